@@ -1,0 +1,20 @@
+"""Measure how far apart dialects are by compression."""
+
+# Each package lists its own public names.
+# ruff: noqa: F403
+
+from ncdialect.atlas import Atlas as Atlas
+from ncdialect.clustering import *
+from ncdialect.compressors import *
+from ncdialect.datasets import simulate_atlas as simulate_atlas
+from ncdialect.engine import *
+from ncdialect.errors import *
+from ncdialect.evaluation import *
+from ncdialect.generators import *
+from ncdialect.geometry import Outline as Outline
+from ncdialect.io import *
+from ncdialect.matrix import DistanceMatrix as DistanceMatrix
+from ncdialect.phonetics import *
+from ncdialect.tables import Table as Table
+from ncdialect.texts import Texts as Texts
+from ncdialect.version import __version__ as __version__

@@ -1,0 +1,3 @@
+"""Clustering."""
+
+__all__: list[str] = []

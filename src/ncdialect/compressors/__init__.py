@@ -1,0 +1,3 @@
+"""Compressors."""
+
+__all__: list[str] = []

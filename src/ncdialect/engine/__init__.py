@@ -1,0 +1,3 @@
+"""Engine."""
+
+__all__: list[str] = []

@@ -1,0 +1,50 @@
+"""Where data came from, and writing that neither half-finishes nor destroys an input."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import attrs
+
+from ncdialect.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+@attrs.frozen
+class Source:
+    """A file that was read, with the SHA-256 digest of its bytes."""
+
+    path: Path
+    sha256: str
+
+    @classmethod
+    def of(cls, path: PathLike, content: bytes) -> "Source":
+        return cls(Path(path).resolve(), hashlib.sha256(content).hexdigest())
+
+
+def refuse_inputs(path: PathLike, inputs: Iterable[Source]) -> None:
+    """Raise if writing to `path` would replace one of the inputs."""
+    target = Path(path)
+    if target.exists() and any(s.path.exists() and target.samefile(s.path) for s in inputs):
+        raise InputError(f"{target} is an input, and is never overwritten. Choose another path.")
+
+
+def write_atomically(path: PathLike, content: bytes | str, inputs: Iterable[Source] = ()) -> Path:
+    """Write a whole file or nothing. Text is written as UTF-8."""
+    refuse_inputs(path, inputs)
+    target = Path(path).resolve()
+    draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            if target.is_file():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    return Path(path)

@@ -1,0 +1,49 @@
+"""Names of sites and items: one spelling for each, and look-up by name."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from ncdialect.arrays import Ints
+from ncdialect.errors import InputError, listed, unknown_name
+
+
+def clean_name(name: object) -> str:
+    """Return a name trimmed and in NFC. A whole float loses the `.0` that spreadsheets add."""
+    if isinstance(name, float) and name.is_integer():
+        name = int(name)
+    return unicodedata.normalize("NFC", str(name)).strip()
+
+
+class NameIndex:
+    """The position of each name. Refuses duplicates, and explains a name that it lacks."""
+
+    def __init__(self, names: Iterable[str], kind: str) -> None:
+        names = list(names)
+        self._kind = kind
+        self._positions = {name: position for position, name in enumerate(names)}
+        if len(self._positions) < len(names):
+            repeated = [name for name, times in Counter(names).items() if times > 1]
+            raise InputError(f"Duplicate {kind}: {listed(repeated)}. Each needs its own name.")
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._positions or clean_name(name) in self._positions
+
+    def __getitem__(self, name: str) -> int:
+        position = self._positions.get(name)
+        if position is None:
+            position = self._positions.get(clean_name(name))
+        if position is None:
+            raise unknown_name(self._kind, name, self._positions)
+        return position
+
+    def positions(self, names: str | Iterable[str]) -> Ints:
+        """Return the positions of several names. A lone string is one name."""
+        return np.array([self[name] for name in as_names(names)], np.intp)
+
+
+def as_names(names: str | Iterable[str]) -> list[str]:
+    """Read a lone string as one name, not as its letters."""
+    return [names] if isinstance(names, str) else list(names)

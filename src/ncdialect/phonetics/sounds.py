@@ -1,0 +1,82 @@
+"""Many segmented forms in flat arrays."""
+
+from collections.abc import Callable, Sequence
+
+import attrs
+import numpy as np
+
+from ncdialect.arrays import Ints, factorise, offsets
+from ncdialect.phonetics.symbols import STRESS_MARKS, SYLLABIC, Kind, kind_of
+
+END_OF_FORM = "\n"
+
+
+@attrs.frozen(eq=False)
+class Sounds:
+    """Form `i` is `inventory[code]` for each code in `codes[bounds[i]:bounds[i + 1]]`.
+
+    The inventory is sorted, so codes do not depend on the order of the forms.
+    """
+
+    inventory: tuple[str, ...]
+    codes: Ints
+    bounds: Ints
+
+    @classmethod
+    def from_stream(cls, segments: Sequence[str]) -> "Sounds":
+        """Build from the segments of all forms, each form followed by `END_OF_FORM`."""
+        spellings, codes = factorise(segments)
+        ends = np.array([spelling == END_OF_FORM for spelling in spellings], bool)[codes]
+        bounds = np.concatenate([[0], np.flatnonzero(ends) + 1])
+        return cls._gather(["" if s == END_OF_FORM else s for s in spellings], codes, bounds)
+
+    @classmethod
+    def _gather(cls, spellings: Sequence[str], codes: Ints, bounds: Ints) -> "Sounds":
+        """Merge equal spellings, and drop empty and unused ones."""
+        used = np.flatnonzero(np.bincount(codes, minlength=len(spellings)))
+        inventory = sorted({spellings[code] for code in used.tolist()} - {""})
+        place = {segment: code for code, segment in enumerate(inventory)}
+        codes = np.array([place.get(spelling, -1) for spelling in spellings], np.intp)[codes]
+        kept = codes >= 0
+        return cls(tuple(inventory), codes[kept], offsets(kept.view(np.uint8))[bounds])
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def __getitem__(self, form: int) -> tuple[str, ...]:
+        codes = self.codes[self.bounds[form] : self.bounds[form + 1]]
+        return tuple(self.inventory[code] for code in codes.tolist())
+
+    @property
+    def lengths(self) -> Ints:
+        """The number of segments in each form."""
+        return np.diff(self.bounds)
+
+    def respelled(self, respell: Callable[[str], str]) -> "Sounds":
+        """Replace each segment. One that becomes empty is dropped."""
+        return self._gather(list(map(respell, self.inventory)), self.codes, self.bounds)
+
+    def with_stress_on_vowels(self) -> "Sounds":
+        """Move each stress mark to its syllable's nucleus, wherever it was typed."""
+        bare = [segment.lstrip(STRESS_MARKS) for segment in self.inventory]
+        stresses = [s.removesuffix(rest) for s, rest in zip(self.inventory, bare, strict=True)]
+        nuclei = [bool(s) and (kind_of(s) is Kind.VOWEL or SYLLABIC in s) for s in bare]
+        is_nucleus = np.array(nuclei, bool)[self.codes]
+        marked = np.flatnonzero(np.array(list(map(bool, stresses)), bool)[self.codes] & ~is_nucleus)
+        if not len(marked):
+            return self
+        nucleus_at = np.append(np.flatnonzero(is_nucleus), len(self.codes))
+        targets = nucleus_at[np.searchsorted(nucleus_at, marked)]
+        in_form = targets < self.bounds[np.searchsorted(self.bounds, marked, side="right")]
+        # Where two marks precede one nucleus, only the nearer moves.
+        moves = in_form & np.append(targets[1:] != targets[:-1], True)
+        marked, targets = marked[moves], targets[moves]
+        size = len(bare)
+        pairs, pair_of = np.unique(
+            self.codes[marked] * size + self.codes[targets], return_inverse=True
+        )
+        stressed = [stresses[pair // size] + self.inventory[pair % size] for pair in pairs.tolist()]
+        codes = self.codes.copy()
+        codes[marked] += size
+        codes[targets] = 2 * size + pair_of
+        return self._gather([*self.inventory, *bare, *stressed], codes, self.bounds)

@@ -1,0 +1,124 @@
+"""Results that print as tables, in terminals and notebooks, and convert to records."""
+
+import html
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Generic, TypeVar
+
+import attrs
+
+from ncdialect.errors import require
+
+_Row = TypeVar("_Row")
+SHOWN_ROWS = 60
+
+
+class Tabular(ABC):
+    """A result with rows. A subclass gives `to_records`, and may give a `caption`.
+
+    Declare an attrs subclass with `repr=False`, so that it shows as a table at the prompt.
+    """
+
+    __slots__ = ()
+
+    @abstractmethod
+    def to_records(self) -> list[dict[str, Any]]:
+        """Return one dict per row."""
+
+    @property
+    def caption(self) -> str:
+        """The lines that are printed above the table."""
+        return ""
+
+    def to_pandas(self) -> Any:
+        """Return the rows as a pandas data frame."""
+        return require("pandas").DataFrame(self.to_records())
+
+    def to_text(self, rows: int | None = None) -> str:
+        """Return the table in aligned columns: all of it, or its first `rows` rows."""
+        cells, rest = self._cells(rows)
+        widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+        lines = [
+            "  ".join(c + " " * (w - _width(c)) for c, w in zip(row, widths, strict=True)).rstrip()
+            for row in cells
+        ]
+        return "\n".join(filter(None, [self.caption, *lines, rest]))
+
+    def __repr__(self) -> str:
+        return self.to_text(SHOWN_ROWS)
+
+    def _repr_html_(self) -> str:
+        (header, *body), rest = self._cells(SHOWN_ROWS)
+        caption = html.escape(self.caption).replace("\n", "<br>")
+        rows = _html_row("th", header) + "".join(_html_row("td", row) for row in body)
+        # The classes keep a notebook from reading `$` in a form as mathematics.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{caption}</p>'
+            f"<table>{rows}</table><p>{rest}</p></div>"
+        )
+
+    def _cells(self, rows: int | None) -> tuple[list[list[str]], str]:
+        records = self.to_records()
+        shown = records[:rows]
+        columns = list(dict.fromkeys(key for record in shown for key in record))
+        body = [[format_cell(record.get(column)) for column in columns] for record in shown]
+        hidden = len(records) - len(shown)
+        rest = f"… and {hidden} more rows; to_text() gives them all" if hidden else ""
+        return [[format_cell(column) for column in columns], *body], rest
+
+
+@attrs.frozen(repr=False)
+class Table(Tabular, Generic[_Row]):
+    """A sequence of typed rows, each an attrs value."""
+
+    rows: Sequence[_Row]
+    title: str = ""
+
+    @property
+    def caption(self) -> str:
+        return self.title
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return records_of(self.rows)
+
+    def __iter__(self) -> Iterator[_Row]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, position: int) -> _Row:
+        return self.rows[position]
+
+
+def records_of(rows: Iterable[Any]) -> list[dict[str, Any]]:
+    """Turn attrs values into dicts."""
+    return [attrs.asdict(row, recurse=False) for row in rows]
+
+
+def format_cell(value: object) -> str:
+    """Write a value for a reader: four significant digits, and lists without brackets."""
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    if isinstance(value, tuple | list):
+        return ", ".join(map(format_cell, value))
+    return printable(str(value))
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that a name cannot drive the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(repr(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in text)
+
+
+def _width(text: str) -> int:
+    spacing = [c for c in text if unicodedata.category(c) != "Mn"]
+    return len(spacing) + sum(unicodedata.east_asian_width(c) in "WF" for c in spacing)
+
+
+def _html_row(tag: str, cells: list[str]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"

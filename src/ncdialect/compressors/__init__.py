@@ -1,3 +1,27 @@
-"""Compressors."""
+"""Compressors: the protocol, the built-in ones, and plugins from other packages."""
 
-__all__: list[str] = []
+from ncdialect.compressors.protocols import (
+    Compressor,
+    Fittable,
+    KeepsPrefix,
+    PairSizes,
+    SizesAllPairs,
+)
+from ncdialect.compressors.registry import (
+    CompressorLike,
+    as_compressor,
+    get_compressor,
+    list_compressors,
+)
+
+__all__ = [
+    "Compressor",
+    "CompressorLike",
+    "Fittable",
+    "KeepsPrefix",
+    "PairSizes",
+    "SizesAllPairs",
+    "as_compressor",
+    "get_compressor",
+    "list_compressors",
+]

@@ -1,0 +1,33 @@
+"""bzip2: block sorting."""
+
+from typing import Any
+
+import attrs
+
+from ncdialect.compressors.settings import whole_number
+
+# The stream's header and footer, and the block's marker and checksum.
+_FRAMING = 24
+
+
+@attrs.frozen
+class Bz2Compressor:
+    """bzip2 (Burrows and Wheeler 1994), without its framing. `level` is the block in 100 kB."""
+
+    level: int = whole_number(9, 1, 9)
+
+    name = "bz2"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return attrs.asdict(self)
+
+    @property
+    def window(self) -> int:
+        # Both texts must fall in one block, after a first stage that can add a quarter.
+        return (self.level * 100_000 - 19) * 2 // 5
+
+    def compressed_size(self, data: bytes) -> float:
+        import bz2
+
+        return max(len(bz2.compress(data, self.level)) - _FRAMING, 0)

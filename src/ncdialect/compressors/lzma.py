@@ -1,0 +1,41 @@
+"""LZMA, the method of 7-Zip and xz."""
+
+from typing import Any
+
+import attrs
+
+from ncdialect.compressors.settings import fitted_window_log, longest, whole_number
+from ncdialect.texts import Texts
+
+# Every call clears tables as large as the window, so a small one is much faster on short texts.
+_STEPS = (16, 19, 22, 25, 28)
+
+
+@attrs.frozen
+class LzmaCompressor:
+    """LZMA as a raw stream. Its window of `2**window_log` bytes is fitted unless it is given."""
+
+    level: int = whole_number(6, 0, 9)
+    window_log: int | None = whole_number(None, 12, _STEPS[-1])
+
+    name = "lzma"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return attrs.asdict(self)
+
+    @property
+    def window(self) -> int:
+        return 1 << (self.window_log or _STEPS[-1])
+
+    def fit(self, texts: Texts) -> "LzmaCompressor":
+        if self.window_log:
+            return self
+        return attrs.evolve(self, window_log=fitted_window_log(longest(texts), _STEPS))
+
+    def compressed_size(self, data: bytes) -> float:
+        import lzma
+
+        window_log = self.window_log or fitted_window_log(len(data), _STEPS)
+        chain = [{"id": lzma.FILTER_LZMA1, "preset": self.level, "dict_size": 1 << window_log}]
+        return len(lzma.compress(data, lzma.FORMAT_RAW, filters=chain))

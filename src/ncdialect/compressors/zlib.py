@@ -1,0 +1,40 @@
+"""Deflate, the method of gzip and zip."""
+
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+
+from ncdialect.compressors.settings import whole_number
+
+_RAW_STREAM = -zlib.MAX_WBITS
+
+
+@attrs.frozen
+class ZlibCompressor:
+    """Deflate (RFC 1951) as a raw stream. It sees back just under 32 KiB."""
+
+    level: int = whole_number(9, 1, 9)
+
+    name = "zlib"
+    # zlib keeps 262 bytes of its window for looking ahead.
+    window = 2**15 - 262
+    version = f"zlib {zlib.ZLIB_RUNTIME_VERSION}"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return attrs.asdict(self)
+
+    def compressed_size(self, data: bytes) -> float:
+        return len(zlib.compress(data, self.level, _RAW_STREAM))
+
+    def after(self, prefix: bytes) -> Callable[[bytes], float]:
+        primed = zlib.compressobj(self.level, wbits=_RAW_STREAM)
+        written = len(primed.compress(prefix))
+
+        def size_with(rest: bytes) -> float:
+            stream = primed.copy()
+            return written + len(stream.compress(rest)) + len(stream.flush())
+
+        return size_with

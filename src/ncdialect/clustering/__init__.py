@@ -1,3 +1,41 @@
-"""Clustering."""
+"""Trees, groups, stability and scaling. This package knows only matrices."""
 
-__all__: list[str] = []
+from ncdialect.clustering.export import to_nexus
+from ncdialect.clustering.groups import (
+    cophenetic_correlation,
+    score_cuts,
+    silhouettes,
+    suggest_groups,
+    typical_sites,
+)
+from ncdialect.clustering.joining import neighbour_joining
+from ncdialect.clustering.linkage import CLUSTER_METHODS, cluster
+from ncdialect.clustering.majority import consensus
+from ncdialect.clustering.scaling import Scaling, scale
+from ncdialect.clustering.stability import (
+    CoMembership,
+    Stability,
+    assess_stability,
+    noisy_clustering,
+)
+from ncdialect.clustering.tree import Tree
+
+__all__ = [
+    "CLUSTER_METHODS",
+    "CoMembership",
+    "Scaling",
+    "Stability",
+    "Tree",
+    "assess_stability",
+    "cluster",
+    "consensus",
+    "cophenetic_correlation",
+    "neighbour_joining",
+    "noisy_clustering",
+    "scale",
+    "score_cuts",
+    "silhouettes",
+    "suggest_groups",
+    "to_nexus",
+    "typical_sites",
+]

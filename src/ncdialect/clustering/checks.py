@@ -1,0 +1,121 @@
+"""The rules that every method applies to its input."""
+
+from numbers import Integral, Real
+
+import numpy as np
+
+from ncdialect.arrays import Floats
+from ncdialect.errors import InputError, warn
+from ncdialect.matrix import DistanceMatrix
+
+LOWEST_DISTANCE = -0.1
+LARGEST_ASYMMETRY = 0.1
+"""As a share of the largest distance."""
+_ROUNDING = 1e-9
+
+
+def prepared(matrix: DistanceMatrix, method: str, least: int = 2) -> DistanceMatrix:
+    """Return a symmetric, non-negative copy with a zero diagonal, and its sites in name order.
+
+    Every method works on this copy, so that ties fall the same way for any order of the sites.
+    """
+    if len(as_matrix(matrix)) < least:
+        raise InputError(f"{method} needs at least {least} sites; the matrix has {len(matrix)}.")
+    labels = sorted(matrix.labels)
+    order = matrix.index.positions(labels)
+    values = matrix.values[np.ix_(order, order)]
+    _clear_diagonal(values)
+    _refuse_gaps(values, labels)
+    _lift_negatives(values, labels)
+    return DistanceMatrix(labels, _symmetric(values, labels))
+
+
+def as_matrix(matrix: object) -> DistanceMatrix:
+    """Return a `DistanceMatrix`, and refuse anything else."""
+    if not isinstance(matrix, DistanceMatrix):
+        raise InputError(
+            f"This needs a DistanceMatrix, not a {type(matrix).__name__}. Get one from "
+            "distances(atlas), or from DistanceMatrix.from_numpy or .from_pandas."
+        )
+    return matrix
+
+
+def whole_number(name: str, value: object, least: int, most: float = np.inf) -> int:
+    """Return an argument that must be a whole number in a range."""
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        raise InputError(f"{name} must be a whole number {_span(least, most)}, not {value!r}.")
+    return int(value)
+
+
+def number(name: str, value: object, least: float, most: float = np.inf) -> float:
+    """Return an argument that must be a finite number in a range."""
+    if not isinstance(value, Real) or not least <= float(value) <= most or value == np.inf:
+        raise InputError(f"{name} must be a number {_span(least, most)}, not {value!r}.")
+    return float(value)
+
+
+def seeded(seed: int) -> np.random.Generator:
+    """Return the random numbers of a seed."""
+    return np.random.default_rng(whole_number("seed", seed, 0))
+
+
+def _span(least: float, most: float) -> str:
+    return f"from {least} up" if most == np.inf else f"from {least} to {most}"
+
+
+def _clear_diagonal(values: Floats) -> None:
+    own = values.diagonal().copy()
+    np.fill_diagonal(values, 0)
+    if (own >= values.max(axis=1)).all() and own.min() > values.sum() / (values.size - len(own)):
+        raise InputError(
+            "No site is nearer to itself than to the others, so these look like similarities. "
+            "Turn them into distances first, for example as 1 − similarity."
+        )
+
+
+def _refuse_gaps(values: Floats, labels: list[str]) -> None:
+    gaps = ~np.isfinite(values)
+    if gaps.any():
+        worst = int((gaps | gaps.T).sum(axis=1).argmax())
+        raise InputError(
+            f"The distance between {_pair(labels, gaps.argmax())} is {values.flat[gaps.argmax()]}, "
+            "and every pair needs a finite one. Leave sites out with matrix.select(); "
+            f"{labels[worst]!r} lacks the most."
+        )
+
+
+def _lift_negatives(values: Floats, labels: list[str]) -> None:
+    lowest = values.min()
+    if lowest < LOWEST_DISTANCE:
+        raise InputError(
+            f"The distance between {_pair(labels, values.argmin())} is {lowest:.4g}. Values down "
+            f"to {LOWEST_DISTANCE} count as 0; lower ones are no distances. Check their source."
+        )
+    if lowest < -_ROUNDING:
+        warn("Negative distances count as 0. A compressor may give them for near copies.")
+    if lowest < 0:
+        np.maximum(values, 0, out=values)
+
+
+def _symmetric(values: Floats, labels: list[str]) -> Floats:
+    if np.array_equal(values, values.T):
+        return values
+    gaps = values - values.T
+    gap, largest = gaps.max(), values.max()
+    cause = f"The matrix is not symmetric: {_pair(labels, gaps.argmax())} differ by {gap:.3g}"
+    if gap > LARGEST_ASYMMETRY * largest:
+        raise InputError(f"{cause} between its halves. matrix.symmetrised() averages them.")
+    if gap > _ROUNDING * largest:
+        warn(f"{cause} between its halves, and no pair by more. The mean of the halves is used.")
+    np.add(values, values.T, out=gaps)
+    gaps /= 2
+    return gaps
+
+
+def _pair(labels: list[str], flat_position: np.intp) -> str:
+    row, column = divmod(int(flat_position), len(labels))
+    return f"{labels[row]!r} and {labels[column]!r}"

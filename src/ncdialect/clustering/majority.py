@@ -1,0 +1,132 @@
+"""Counting the clusters of many trees, and the tree of those that most of them hold."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+import attrs
+import numpy as np
+
+from ncdialect.arrays import read_only
+from ncdialect.clustering.checks import number
+from ncdialect.clustering.groups import as_tree
+from ncdialect.clustering.rooting import Graph, connect, rooted
+from ncdialect.clustering.tree import Tree, from_heights
+from ncdialect.errors import InputError
+
+
+def consensus(trees: Iterable[Tree], threshold: float = 0.5) -> Tree:
+    """Return the majority-rule consensus (Margush and McMorris 1981), with support.
+
+    It has the clusters that are in more than half of the trees, and in at least `threshold` of
+    them, each at its mean height. Trees without a root of their own are compared by their splits.
+    """
+    threshold = checked_threshold(threshold)
+    if not isinstance(trees, Iterable) or (first := next(trees := iter(trees), None)) is None:
+        raise InputError("A consensus needs a list of trees, with at least one in it.")
+    tally = Tally(as_tree(first))
+    tally.add(first)
+    for tree in trees:
+        tally.add(as_tree(tree))
+    return tally.consensus(threshold)
+
+
+def checked_threshold(threshold: float) -> float:
+    """Refuse a share under one half, at which clusters could contradict each other."""
+    return number("threshold", threshold, 0.5, 1)
+
+
+class Tally:
+    """How often each cluster has been seen, among trees of the same sites as `model`.
+
+    A cluster is a whole number with a bit for each site, in name order. In an unrooted tree it
+    stands for a split, and is the side without the first site.
+    """
+
+    def __init__(self, model: Tree) -> None:
+        self._model = model
+        self._labels = sorted(model.labels)
+        self._bits = {label: 1 << site for site, label in enumerate(self._labels)}
+        self._counts: Counter[int] = Counter()
+        self._extents: dict[int, float] = defaultdict(float)
+        """The sum of each cluster's heights, or of each split's branch lengths."""
+        self.trees = 0
+
+    def add(self, tree: Tree) -> None:
+        """Count the clusters of one tree."""
+        if tree.rooted != self._model.rooted:
+            raise InputError(
+                f"Trees by {tree.method!r} and {self._model.method!r} cannot be counted together: "
+                "only one of the methods finds a root. Use linkages alone, or none."
+            )
+        tree = tree.reordered(self._model.labels)
+        clusters = self._clusters(tree)
+        # The two branches at a placed root are one split: it counts once, with both lengths.
+        self._counts.update(dict.fromkeys(clusters).keys())
+        extents = tree.heights if tree.rooted else tree.lengths
+        for cluster, extent in zip(clusters, extents.tolist(), strict=True):
+            self._extents[cluster] += extent
+        self.trees += 1
+
+    def supported(self, tree: Tree) -> Tree:
+        """Return a tree with the share of the counted trees that hold each of its clusters."""
+        counts = np.array([self._counts[cluster] for cluster in self._clusters(tree)])
+        return attrs.evolve(tree, support=read_only(counts / self.trees))
+
+    def consensus(self, threshold: float) -> Tree:
+        """Return the tree of the clusters that a majority, and at least `threshold`, hold."""
+        kept = [
+            cluster
+            for cluster, count in self._counts.items()
+            if 2 * count > self.trees and count / self.trees >= threshold
+        ]
+        sites = list(self._bits.values())
+        inner = sorted((c for c in kept if c.bit_count() > 1), key=lambda c: (c.bit_count(), c))
+        joins = _nest(inner, len(sites))
+        if self._model.rooted:
+            tree = from_heights(self._labels, joins, list(map(self._mean, inner)), "consensus")
+        else:
+            tree = self._unrooted(sites + inner, joins)
+        return self.supported(tree.reordered(self._model.labels))
+
+    def _unrooted(self, clusters: list[int], joins: list[list[int]]) -> Tree:
+        """Root the consensus as the model is rooted, if it has that split, or at its midpoint."""
+        graph: Graph = [{} for _ in clusters]
+        connect(graph, 0, len(clusters) - 1, self._mean(clusters[-1]))
+        for node, below in enumerate(joins, len(self._labels)):
+            for child in below:
+                connect(graph, node, child, self._mean(clusters[child]))
+        side = self._clusters(self._model)[self._model.children[-1][0]]
+        outgroup = {site for site in range(len(self._labels)) if side >> site & 1}
+        return rooted(self._labels, graph, outgroup if side in clusters else None, "consensus")
+
+    def _mean(self, cluster: int) -> float:
+        return self._extents[cluster] / self._counts[cluster]
+
+    def _clusters(self, tree: Tree) -> list[int]:
+        """Return the cluster of each node."""
+        clusters = [self._bits[label] for label in tree.labels]
+        for node in tree.joins:
+            clusters.append(sum(clusters[child] for child in tree.children[node]))
+        if tree.rooted:
+            return clusters
+        return [clusters[-1] ^ cluster if cluster & 1 else cluster for cluster in clusters]
+
+
+def _nest(clusters: Sequence[int], sites: int) -> list[list[int]]:
+    """Return the children of each of some compatible clusters, which are given smallest first."""
+    # The largest node so far that starts at each site, with its cluster.
+    tops = [(site, 1 << site) for site in range(sites)]
+    joins = []
+    for node, cluster in enumerate(clusters, sites):
+        below, rest = [], cluster
+        while rest:
+            child, members = tops[_first_site(rest)]
+            below.append(child)
+            rest ^= members
+        tops[_first_site(cluster)] = node, cluster
+        joins.append(below)
+    return joins
+
+
+def _first_site(cluster: int) -> int:
+    return (cluster & -cluster).bit_length() - 1

@@ -1,0 +1,110 @@
+"""Classical multidimensional scaling, and its first three dimensions as colours."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ncdialect.arrays import Floats, read_only
+from ncdialect.clustering.checks import prepared, whole_number
+from ncdialect.clustering.groups import correlation
+from ncdialect.clustering.linkage import condensed
+from ncdialect.labels import NameIndex
+from ncdialect.matrix import DistanceMatrix
+from ncdialect.tables import Tabular
+
+_MOST_DIMENSIONS = 1000
+_DENSE_SITES = 500
+_NEGLIGIBLE = 1e-10
+
+
+@attrs.frozen(eq=False, repr=False)
+class Scaling(Tabular):
+    """The sites as points, placed so that the distances between them match the matrix."""
+
+    labels: tuple[str, ...]
+    coordinates: Floats
+    """Sites × dimensions. A dimension that the distances do not fill is all 0."""
+    eigenvalues: Floats
+    fit: float
+    """Pearson's r between the distances and those of the points, as Gabmap reports it."""
+    stress: float
+    """The root of Σ(distance − that of the points)² / Σ distance²."""
+
+    @property
+    def rgb(self) -> Floats:
+        """Sites × 3: each of the first three dimensions stretched from 0 to 1, or 0.5 if empty."""
+        axes = self.coordinates[:, :3]
+        spans = np.ptp(axes, axis=0)
+        rgb = np.full((len(axes), 3), 0.5)
+        np.divide(axes - axes.min(axis=0), spans, out=rgb[:, : len(spans)], where=spans > 0)
+        return rgb
+
+    @property
+    def colours(self) -> dict[str, str]:
+        """Each site's `rgb` as `#rrggbb`. Similar dialects get similar colours."""
+        levels = np.rint(self.rgb * 255).astype(np.uint8)
+        return {s: f"#{row.tobytes().hex()}" for s, row in zip(self.labels, levels, strict=True)}
+
+    @property
+    def caption(self) -> str:
+        return f"Classical scaling: r = {self.fit:.3f}, stress = {self.stress:.3f}"
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return [
+            {"site": site, **{f"axis_{n}": x for n, x in enumerate(point, 1)}, "colour": colour}
+            for (site, colour), point in zip(
+                self.colours.items(), self.coordinates.tolist(), strict=True
+            )
+        ]
+
+    def __getitem__(self, site: str) -> tuple[float, ...]:
+        return tuple(self.coordinates[NameIndex(self.labels, "site")[site]].tolist())
+
+
+def scale(matrix: DistanceMatrix, dimensions: int = 3) -> Scaling:
+    """Place the sites in a few dimensions by classical scaling (Torgerson 1952).
+
+    On each axis the site furthest from the centre is on the positive side.
+    """
+    from scipy.spatial.distance import pdist
+
+    dimensions = whole_number("dimensions", dimensions, 1, _MOST_DIMENSIONS)
+    clean = prepared(matrix, "Scaling")
+    eigenvalues, vectors = _principal_axes(_inner_products(clean.values), dimensions)
+    # Rounded, so that two sites equally far out tie, and the earlier name wins.
+    furthest = np.abs(vectors).round(9).argmax(axis=0)
+    points = vectors * np.sign(vectors[furthest, np.arange(dimensions)]) * np.sqrt(eigenvalues)
+    given, placed = condensed(clean), pdist(points)
+    return Scaling(
+        matrix.labels,
+        read_only(points[clean.index.positions(matrix.labels)] + 0.0),
+        read_only(eigenvalues),
+        correlation(given, placed),
+        float(np.linalg.norm(given - placed) / (np.linalg.norm(given) or 1)),
+    )
+
+
+def _inner_products(distances: Floats) -> Floats:
+    products = np.square(distances)
+    means = products.mean(axis=0)
+    products -= means
+    products -= (means - means.mean())[:, None]
+    products *= -0.5
+    return products
+
+
+def _principal_axes(products: Floats, count: int) -> tuple[Floats, Floats]:
+    """Return the largest eigenvalues and their vectors, with 0 for any that is not positive."""
+    from scipy.sparse.linalg import eigsh
+
+    size = len(products)
+    if size > max(_DENSE_SITES, 20 * count) and products.any():
+        start = np.random.default_rng(0).normal(size=size)
+        values, vectors = eigsh(products, count, which="LA", v0=start)
+    else:
+        values, vectors = np.linalg.eigh(products)
+    largest = np.argsort(values)[::-1][:count]
+    largest = largest[values[largest] > _NEGLIGIBLE * values.max()]
+    empty = (0, count - len(largest))
+    return np.pad(values[largest], empty), np.pad(vectors[:, largest], ((0, 0), empty))

@@ -39,3 +39,38 @@ def read_only(array: _Array) -> _Array:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def distinct(keys: Ints, limit: int) -> tuple[Ints, Ints]:
+    """Return `np.unique(keys, return_inverse=True)` for keys in `range(limit)`."""
+    # Marking a table is several times faster than sorting, while the table is of like size.
+    if limit > 32 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    seen = np.zeros(limit, bool)
+    seen[keys] = True
+    values = np.flatnonzero(seen)
+    place = np.empty(limit, np.int32)
+    place[values] = np.arange(len(values))
+    return values, place.take(keys)
+
+
+def first_largest(values: Ints | Floats, group: Ints) -> Ints:
+    """Return the position of the first largest value in each run of a sorted `group`."""
+    starts = np.flatnonzero(np.diff(group, prepend=-1))
+    sizes = np.diff(starts, append=len(group))
+    tops = np.flatnonzero(values == np.repeat(np.maximum.reduceat(values, starts), sizes))
+    return tops[np.searchsorted(tops, starts)]
+
+
+def scrambled(values: Ints) -> NDArray[np.uint64]:
+    """Hash integers with SplitMix64's finaliser. Sums of these hashes identify multisets."""
+    mixed = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
+    return mixed ^ mixed >> np.uint64(31)
+
+
+def run_sums(values: NDArray[Any], bounds: Ints) -> NDArray[Any]:
+    """Sum whole numbers over each run `bounds[i]:bounds[i + 1]`, which may be empty."""
+    totals = np.concatenate([np.zeros(1, values.dtype), np.cumsum(values)])
+    return np.diff(totals[bounds])

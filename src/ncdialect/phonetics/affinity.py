@@ -1,10 +1,13 @@
 """How readily two sounds share a column of an alignment."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
-from ncdialect.arrays import Ints, factorise
+from ncdialect.arrays import Bools, Ints, factorise
 from ncdialect.phonetics.symbols import SYLLABIC, Kind, base_letters, kind_of
 
 # Sounds that often turn into one another. A sound may stand in several families.
@@ -38,27 +41,32 @@ def skeleton(segment: str) -> str:
     return base_letters(segment) + SYLLABIC * (SYLLABIC in segment)
 
 
-def affinities(skeletons: Sequence[str]) -> Ints:
+def affinities(rows: Sequence[str], columns: Sequence[str]) -> Ints:
     """Return the gain from aligning each pair of skeletons. Vowels repel consonants."""
-    kind = np.array([kind_of(sound) for sound in skeletons])
-    letters = factorise([sound.removesuffix(SYLLABIC) for sound in skeletons])[1]
-    same_kind = kind[:, None] == kind
+    letters = factorise([sound.removesuffix(SYLLABIC) for sound in (*rows, *columns)])[1]
+    row_kind = np.array(list(map(kind_of, rows)))[:, None]
+    same_kind = row_kind == np.array(list(map(kind_of, columns)))
     return np.select(
         [
-            letters[:, None] == letters,
-            same_kind & _related(skeletons, _FAMILIES),
-            same_kind & (kind == Kind.VOWEL),
+            letters[: len(rows), None] == letters[len(rows) :],
+            same_kind & _related(rows, columns, _FAMILIES),
+            same_kind & (row_kind == Kind.VOWEL),
             same_kind,
-            _related(skeletons, _GLIDES_AND_THEIR_VOWELS),
+            _related(rows, columns, _GLIDES_AND_THEIR_VOWELS),
         ],
-        [_SAME_LETTER, _SAME_FAMILY, _BOTH_VOWELS, _SAME_KIND, _GLIDE],
-        _APART,
+        np.array([_SAME_LETTER, _SAME_FAMILY, _BOTH_VOWELS, _SAME_KIND, _GLIDE], np.int8),
+        np.int8(_APART),
     )
 
 
-def _related(skeletons: Sequence[str], families: Sequence[str]) -> Ints:
-    members = np.array(
-        [[not letters.isdisjoint(s) for s in skeletons] for letters in map(set, families)], float
+def _related(rows: Sequence[str], columns: Sequence[str], families: Sequence[str]) -> Bools:
+    bits: dict[str, int] = defaultdict(int)
+    for number, family in enumerate(families):
+        for letter in family:
+            bits[letter] |= 1 << number
+    row_bits, column_bits = (
+        np.array([reduce(or_, map(bits.__getitem__, sound)) for sound in sounds], np.int32)
+        for sounds in (rows, columns)
     )
-    related: Ints = members.T @ members > 0
+    related: Bools = row_bits[:, None] & column_bits != 0
     return related

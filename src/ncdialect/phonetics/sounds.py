@@ -1,11 +1,12 @@
 """Many segmented forms in flat arrays."""
 
-from collections.abc import Callable, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Sequence
 
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Ints, factorise, offsets
+from ncdialect.arrays import Ints, factorise, offsets, ranges, run_sums, scrambled
 from ncdialect.phonetics.symbols import STRESS_MARKS, SYLLABIC, Kind, kind_of
 
 END_OF_FORM = "\n"
@@ -31,6 +32,11 @@ class Sounds:
         return cls._gather(["" if s == END_OF_FORM else s for s in spellings], codes, bounds)
 
     @classmethod
+    def from_forms(cls, forms: Iterable[Iterable[str]]) -> "Sounds":
+        """Build from the segments of each form."""
+        return cls.from_stream([segment for form in forms for segment in (*form, END_OF_FORM)])
+
+    @classmethod
     def _gather(cls, spellings: Sequence[str], codes: Ints, bounds: Ints) -> "Sounds":
         """Merge equal spellings, and drop empty and unused ones."""
         used = np.flatnonzero(np.bincount(codes, minlength=len(spellings)))
@@ -51,6 +57,18 @@ class Sounds:
     def lengths(self) -> Ints:
         """The number of segments in each form."""
         return np.diff(self.bounds)
+
+    def take(self, forms: Ints) -> "Sounds":
+        """Return some forms, over the same inventory."""
+        lengths = self.lengths[forms]
+        codes = self.codes[ranges(self.bounds[forms], lengths)]
+        return Sounds(self.inventory, codes, offsets(lengths))
+
+    def fingerprints(self) -> Ints:
+        """Hash each form's segments, to order forms the same way in any atlas."""
+        checksums = np.array([checksum(segment) for segment in self.inventory], np.int64)
+        places = ranges(np.zeros(len(self), np.intp), self.lengths)
+        return run_sums(scrambled(places << 32 | checksums[self.codes]), self.bounds)
 
     def respelled(self, respell: Callable[[str], str]) -> "Sounds":
         """Replace each segment. One that becomes empty is dropped."""
@@ -80,3 +98,8 @@ class Sounds:
         codes[marked] += size
         codes[targets] = 2 * size + pair_of
         return self._gather([*self.inventory, *bare, *stressed], codes, self.bounds)
+
+
+def checksum(symbol: str) -> int:
+    """Return a 32-bit number for a symbol that is the same in every atlas."""
+    return zlib.crc32(symbol.encode(errors="surrogatepass"))

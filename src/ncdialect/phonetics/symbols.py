@@ -2,6 +2,7 @@
 
 import enum
 import unicodedata
+from functools import lru_cache
 
 STRESS_MARKS = "ˈˌ"
 TIE = "\u0361"
@@ -24,11 +25,13 @@ def is_mark(character: str) -> bool:
     return character in "·'" or unicodedata.category(character) in ("Mn", "Mc", "Me", "Lm", "Sk")
 
 
+@lru_cache(4096)
 def base_letters(segment: str) -> str:
     """Return a segment without its stress, length and diacritics."""
     return "".join(c for c in segment if not is_mark(c)) or segment
 
 
+@lru_cache(4096)
 def kind_of(segment: str) -> Kind:
     """Classify a normalised segment by its letters."""
     letters = base_letters(segment)

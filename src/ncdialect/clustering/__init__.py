@@ -11,6 +11,7 @@ from ncdialect.clustering.groups import (
 from ncdialect.clustering.joining import neighbour_joining
 from ncdialect.clustering.linkage import CLUSTER_METHODS, cluster
 from ncdialect.clustering.majority import consensus
+from ncdialect.clustering.quartets import QuartetTree, quartet_tree
 from ncdialect.clustering.scaling import Scaling, scale
 from ncdialect.clustering.stability import (
     CoMembership,
@@ -23,6 +24,7 @@ from ncdialect.clustering.tree import Tree
 __all__ = [
     "CLUSTER_METHODS",
     "CoMembership",
+    "QuartetTree",
     "Scaling",
     "Stability",
     "Tree",
@@ -32,6 +34,7 @@ __all__ = [
     "cophenetic_correlation",
     "neighbour_joining",
     "noisy_clustering",
+    "quartet_tree",
     "scale",
     "score_cuts",
     "silhouettes",

@@ -3,12 +3,12 @@
 from ncdialect.arrays import Floats
 from ncdialect.clustering.checks import prepared
 from ncdialect.clustering.joining import neighbour_joining
+from ncdialect.clustering.quartets import quartet_tree
 from ncdialect.clustering.tree import Tree, from_heights
 from ncdialect.errors import unknown_name
 from ncdialect.matrix import DistanceMatrix
 
-LINKAGES = ("single", "complete", "average", "weighted", "ward")
-CLUSTER_METHODS = (*LINKAGES, "nj")
+CLUSTER_METHODS = ("single", "complete", "average", "weighted", "ward", "nj", "quartet")
 _OTHER_NAMES = {
     "upgma": "average",
     "wpgma": "weighted",
@@ -21,11 +21,13 @@ def cluster(matrix: DistanceMatrix, method: str = "average") -> Tree:
     """Build a tree of the sites. It does not depend on their order: ties go by name.
 
     `method` is one of scipy's linkages, "single", "complete", "average" (UPGMA), "weighted"
-    (WPGMA) and "ward", or "nj" for `neighbour_joining`.
+    (WPGMA) and "ward", or else "nj" for `neighbour_joining` or "quartet" for `quartet_tree`.
     """
     method = method_name(method)
     if method == "nj":
         return neighbour_joining(matrix)
+    if method == "quartet":
+        return quartet_tree(matrix)
     clean = prepared(matrix, "Clustering")
     return _linked(clean.labels, condensed(clean), method).reordered(matrix.labels)
 

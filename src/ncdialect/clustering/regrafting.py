@@ -1,0 +1,120 @@
+"""The quartet cost of a tree, and of every tree that is one move away.
+
+A move prunes one side of a branch and grafts it onto another branch. Carrying the side S across a
+node, from the part X to the part Y of the three parts X, Y, Z that meet there, changes only the
+quartets with a site in each of S, X, Y and Z. With S next to X, those cost
+
+    |Y|·|Z|·D(S, X) + |S|·|X|·D(Y, Z),
+
+where D sums the distances between two sets. So one table of D prices a step in constant time, and
+a longer move is the sum of its steps.
+"""
+
+import numpy as np
+
+from ncdialect.arrays import Bools, Floats, Ints
+from ncdialect.clustering.rooting import Graph, connect, disconnect, walk
+
+_NEXT, _LAST = [1, 2, 0], [2, 0, 1]
+
+
+class Topology:
+    """An unrooted binary tree, hung from its first site.
+
+    Each other node names the branch above it. Of B branches, side b is the sites below branch b,
+    and side B + b the rest.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._parents = walk(graph, 0)
+        self._nodes = list(self._parents)[1:]
+        branch = {node: place for place, node in enumerate(self._nodes)}
+        count, sites = len(branch), len(graph) // 2 + 1
+        ends, forks = list(range(1, count + 1)), []
+        for node in reversed(self._nodes):
+            if node >= sites:
+                left, right = (branch[n] for n in graph[node] if n != self._parents[node])
+                ends[branch[node]] = max(ends[left], ends[right])
+                forks.append((count + branch[node], left, right))
+        # The three sides that meet at each inner node: above it, then its children.
+        self._forks = np.array(forks).T
+        # Whether branch i is at or below branch j. Depth first, those below j follow it in a run.
+        places = np.arange(count)[:, None]
+        self._under = (places >= places.T) & (places < np.array(ends))
+        below = np.zeros((count, sites))
+        below[:, 1:] = self._under[[branch[site] for site in range(1, sites)]].T
+        self._sides = np.vstack([below, 1 - below])
+        self._sizes = self._sides.sum(axis=1)
+
+    def cost(self, distances: Floats) -> float:
+        """Return the sum of d(u, v) + d(w, x) over the quartets uv|wx that the tree embeds."""
+        sides, sizes = self._sides[self._forks], self._sizes[self._forks]
+        # A pair whose path crosses a node is set against each pair in the node's third part.
+        across = (sides[_NEXT] @ distances * sides[_LAST]).sum(axis=2)
+        return float((across * sizes * (sizes - 1) / 2).sum())
+
+    def prices(self, distances: Floats) -> Floats:
+        """Return branches × sides: the change in cost if that side is grafted onto that branch."""
+        forks, sizes, count = self._forks, self._sizes, len(self._nodes)
+        sums = self._sides @ distances @ self._sides.T
+        # Arrays below are 3 parts × inner nodes × pruned sides; a part loses the side it holds.
+        holds = self._holds()[forks]
+        to_part = sums[forks]
+        part_size = sizes[forks][..., None] - holds * sizes
+        between_others = sums[forks[_NEXT], forks[_LAST]][..., None] - (
+            holds[_NEXT] * to_part[_LAST] + holds[_LAST] * to_part[_NEXT]
+        )
+        costs = part_size[_NEXT] * part_size[_LAST] * (to_part - holds * sums.diagonal())
+        costs += sizes * part_size * between_others
+        # No part holds the side at a node inside it, where nothing can be grafted.
+        costs *= holds.any(axis=0)
+        totals = np.zeros((count, 2 * count))
+        totals[forks[1:]] = costs[1:] - costs[0]
+        for above, left, right in forks.T[::-1].tolist():
+            totals[left] += totals[above - count]
+            totals[right] += totals[above - count]
+        return totals - totals[np.tile(np.arange(count), 2), np.arange(2 * count)]
+
+    def moves(self) -> Ints:
+        """Return a row of (branch, side) for each move that changes the tree."""
+        outside = np.logical_or(*np.split(self._holds(), 2))
+        np.fill_diagonal(outside, False)
+        np.fill_diagonal(outside[:, len(outside) :], False)
+        # A side is already joined to the two other branches at its node.
+        for others in (_NEXT, _LAST):
+            outside[self._forks[others] % len(outside), self._forks] = False
+        return np.argwhere(outside)
+
+    def moved(self, branch: int, side: int) -> "Topology":
+        """Return the tree with a side grafted onto a branch that does not touch it."""
+        upper, cut = divmod(side, len(self._nodes))
+        stem, joint = self._ends(cut)[::-1] if upper else self._ends(cut)
+        graph = list(map(dict, self.graph))
+        first, second = (node for node in graph[joint] if node != stem)
+        disconnect(graph, joint, first)
+        disconnect(graph, joint, second)
+        connect(graph, first, second)
+        disconnect(graph, *self._ends(branch))
+        for end in self._ends(branch):
+            connect(graph, joint, end)
+        return Topology(graph)
+
+    def measured(self, distances: Floats) -> Graph:
+        """Return the tree with the branch lengths that fit the distances by least squares."""
+        below, above = np.split(self._sides, 2)
+        between = below @ above.T
+        crossing_both = (below @ below.T) * (above @ above.T) + between * between.T
+        lengths = np.linalg.solve(crossing_both, (below @ distances * above).sum(axis=1))
+        graph: Graph = [{} for _ in self.graph]
+        for branch, length in enumerate(lengths):
+            connect(graph, *self._ends(branch), length)
+        return graph
+
+    def _holds(self) -> Bools:
+        """Return sides × sides: whether the first holds all the sites of the second."""
+        under = self._under
+        return np.block([[under.T, np.zeros_like(under)], [~(under | under.T), under]])
+
+    def _ends(self, branch: int) -> tuple[int, int]:
+        return self._nodes[branch], self._parents[self._nodes[branch]]

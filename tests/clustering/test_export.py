@@ -1,0 +1,67 @@
+import io
+
+import dendropy
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ncdialect as nd
+
+NAMES = [
+    "Golema Rakovica, Elin Pelin",
+    "'s-Hertogenbosch",
+    'the "old" town',
+    "Ar (upper) [2]",
+    "a_b",
+    "a b",
+    "x:y;z/w=1",
+    "Бабек",
+    "北京",
+    "2",
+    "END",
+    "100%",
+]
+
+
+def read_nexus(text):
+    """Read the DISTANCES block with DendroPy's Nexus tokeniser, which has no reader for it."""
+    tokens = list(dendropy.dataio.nexusprocessing.NexusTokenizer(io.StringIO(text)))
+    size = int(tokens[tokens.index("NTAX") + 2])
+    rows = np.reshape(tokens[tokens.index("MATRIX") + 1 : -3], (size, size + 1))
+    return nd.DistanceMatrix(rows[:, 0].tolist(), rows[:, 1:].astype(float))
+
+
+@pytest.fixture
+def matrix(matrices):
+    return nd.DistanceMatrix(NAMES, matrices.random(len(NAMES)).values)
+
+
+@pytest.mark.parametrize("method", ["average", "nj"])
+def test_newick_keeps_names_lengths_and_support(matrix, parse, method):
+    result = nd.noisy_clustering(matrix, 10, noise=1, method=method)
+    for tree in [result.tree, result.consensus]:
+        parsed, along = parse(tree), tree.cophenetic()
+        paths = parsed.phylogenetic_distance_matrix()
+        assert sorted(taxon.label for taxon in parsed.taxon_namespace) == sorted(NAMES)
+        for a, b in paths.distinct_taxon_pair_iter():
+            assert paths(a, b) == pytest.approx(along[a.label, b.label])
+        assert {
+            tuple(leaf.taxon.label for leaf in node.leaf_iter()): float(node.label)
+            for node in parsed.internal_nodes(exclude_seed_node=True)
+        } == {tree.members(node): tree.support[node] for node in tree.joins[:-1]}
+
+
+@given(st.text(st.characters(exclude_categories=["Cs"]), min_size=2))
+def test_any_name_survives_newick(parse, name):
+    tree = nd.cluster(nd.DistanceMatrix.from_condensed([1], [name, "x"]))
+    assert {taxon.label for taxon in parse(tree).taxon_namespace} == {name, "x"}
+
+
+def test_nexus_keeps_names_and_distances(matrix):
+    text = nd.to_nexus(matrix)
+    read = read_nexus(text)
+    assert read.labels == matrix.labels
+    assert np.allclose(read.values, matrix.values, rtol=1e-11)
+    taxa = dendropy.DataSet.get(data=text, schema="nexus").taxon_namespaces[0]
+    assert taxa.labels() == NAMES

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist
+from sklearn.decomposition import PCA
+from sklearn.metrics import silhouette_samples, silhouette_score
+
+import ncdialect as nd
+
+
+def test_silhouettes_agree_with_scikit_learn(matrices):
+    matrix = matrices.shuffled(matrices.random(25))
+    tree = nd.cluster(matrix)
+    for cut in nd.score_cuts(matrix, tree, most=15):
+        groups = tree.cut(cut.groups)
+        arguments = {"X": matrix.values, "labels": list(groups.values()), "metric": "precomputed"}
+        widths = nd.silhouettes(matrix, groups)
+        assert list(widths.values()) == pytest.approx(silhouette_samples(**arguments))
+        assert cut.silhouette == pytest.approx(silhouette_score(**arguments))
+
+
+@pytest.mark.parametrize("sizes", [[1, 1], [6, 4], [5, 9, 3, 7]])
+def test_the_suggested_number_is_that_of_clear_groups(matrices, sizes):
+    assert nd.suggest_groups(matrices.blobs(sizes)) == len(sizes)
+
+
+def test_the_typical_site_is_the_medoid():
+    places = {"a": 0, "b": 1, "c": 5, "d": 6, "f": 21, "e": 20, "g": 3, "h": 40}
+    matrix = nd.DistanceMatrix.from_condensed(pdist(np.c_[list(places.values())]), places)
+    groups = {"a": "west", "b": "west", "c": "west", "f": "east", "e": "east", "g": None}
+    assert nd.typical_sites(matrix, groups) == {"east": "e", "west": "b"}
+    assert list(nd.silhouettes(matrix, groups)) == list("abcfe")
+
+
+def test_bad_groups_are_explained(matrices):
+    matrix = matrices.random(4)
+    with pytest.raises(nd.InputError, match="at least two"):
+        nd.silhouettes(matrix, dict.fromkeys(matrix.labels, 1))
+    with pytest.raises(nd.InputError, match="map each site"):
+        nd.typical_sites(matrix, [1, 1, 2, 2])
+    with pytest.raises(nd.InputError, match="'s0004'"):
+        nd.suggest_groups(matrix, nd.cluster(matrices.random(5)))
+    with pytest.raises(nd.InputError, match="needs a Tree"):
+        nd.cophenetic_correlation(matrix, matrix)
+
+
+@pytest.mark.parametrize("size", [20, 520])
+def test_scaling_of_points_is_their_principal_components(matrices, size):
+    points = np.random.default_rng(0).normal(size=(size, 5)) * [5, 4, 3, 2, 1]
+    matrix = matrices.points(points)
+    scaling, expected = nd.scale(matrix), PCA(3).fit_transform(points)
+    expected *= np.sign(expected[np.abs(expected).argmax(axis=0), range(3)])
+    assert np.allclose(scaling.coordinates, expected)
+    assert scaling.eigenvalues == pytest.approx((expected**2).sum(axis=0))
+    assert scaling.fit == pytest.approx(np.corrcoef(pdist(points), pdist(expected))[0, 1])
+    assert nd.scale(matrix, 5).stress == pytest.approx(0, abs=1e-9) != scaling.stress
+    shuffled = nd.scale(matrices.shuffled(matrix))
+    assert shuffled.colours == scaling.colours
+    assert shuffled["s0003"] == scaling["s0003"]
+
+
+@pytest.mark.parametrize("dimensions", [1, 3, 7])
+def test_dimensions_that_the_distances_lack_are_grey(matrices, dimensions):
+    scaling = nd.scale(matrices.points([[0], [1], [5]]), dimensions)
+    assert scaling.coordinates.shape == (3, dimensions)
+    assert list(scaling.colours.values()) == ["#008080", "#338080", "#ff8080"]
+    assert "r = 1.000" in repr(scaling)
+
+
+@pytest.mark.parametrize("size", [2, 520])
+def test_identical_sites_share_one_point(matrices, size):
+    assert not nd.scale(matrices.points(np.zeros((size, 1)))).coordinates.any()

@@ -67,7 +67,8 @@ def scrambled(values: Ints) -> NDArray[np.uint64]:
     mixed = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
-    return mixed ^ mixed >> np.uint64(31)
+    mixed ^= mixed >> np.uint64(31)
+    return mixed
 
 
 def run_sums(values: NDArray[Any], bounds: Ints) -> NDArray[Any]:

@@ -218,6 +218,12 @@ class Atlas:
             groups={name: self.groups[name] for name in names if name in self.groups},
         )
 
+    def without(self, sites: Iterable[str] = (), items: Iterable[str] = ()) -> "Atlas":
+        """Return the atlas less some sites or items."""
+        rows = np.delete(np.arange(len(self.sites)), self.site_index.positions(sites))
+        columns = np.delete(np.arange(len(self.items)), self.item_index.positions(items))
+        return self.select([self.sites[i] for i in rows], [self.items[i] for i in columns])
+
     def to_records(self) -> list[dict[str, Any]]:
         """Return a dict per variant, with `segments` and `derived` where the atlas has any."""
         variants = self.variants

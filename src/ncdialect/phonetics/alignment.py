@@ -107,7 +107,8 @@ def _column_names(skeletons: Sounds, item: Ints, seeds: Sounds) -> Ints:
     place = np.full(len(names), _PLACES - 1)
     rank = np.arange(len(run)) - np.searchsorted(run, run)
     place[inserted] = rank * len(Kind) + kinds[skeletons.codes[inserted]]
-    return names + place
+    names += place
+    return names
 
 
 def _match(skeletons: Sounds, item: Ints, seeds: Sounds) -> tuple[Ints, Bools]:

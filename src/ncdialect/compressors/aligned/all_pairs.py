@@ -9,8 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ncdialect.arrays import Floats, Ints, offsets
-from ncdialect.compressors.aligned.grid import SLOTS, SYMBOL_BITS, Grid
+from ncdialect.compressors.aligned.grid import Grid
 from ncdialect.compressors.aligned.model import CHANGED_RECORD, REPEATED_RECORD, CodeBook
+from ncdialect.compressors.aligned.records import SLOTS, SYMBOL_BITS
 
 _BATCH_ENTRIES = 2_000_000
 _CACHED_ENTRIES = 100_000
@@ -28,7 +29,8 @@ class CellCosts:
 
     def alone(self, cells: Ints) -> Floats:
         """Return the cost of each part of each text that has these cells."""
-        return (self._alone[cells] * self._weights).astype(np.float64)
+        costs: Floats = np.multiply(self._alone[cells], self._weights, dtype=np.float64)
+        return costs
 
     def savings(self, rows: Ints, columns: Ints) -> Floats:
         """Return C(x) + C(y) − C(xy) for each pair of texts."""
@@ -50,9 +52,9 @@ class CellCosts:
         batch = np.cumsum(tables.sizes[parts]) * len(columns) // _BATCH_ENTRIES
         for some in np.split(parts, np.flatnonzero(np.diff(batch)) + 1) if len(parts) else ():
             starts = offsets(tables.sizes[some])
-            table = np.empty((starts[-1], len(columns)), kind)
+            table: Ints = np.empty((starts[-1], len(columns)), kind)
             for part, start, end in zip(some.tolist(), starts, starts[1:], strict=False):
-                own = tables.savings(part).astype(kind)
+                own: Ints = tables.savings(part).astype(kind)
                 if self._weights[part] != 1:
                     own *= self._weights[part]
                 own.take(column_cells[part], axis=1, out=table[start:end], mode="clip")
@@ -106,7 +108,7 @@ class _PartTables:
         ]
         n_words, size = words - word, cells - cell
         gain = self._gain[feature:features]
-        slots = np.zeros((size, features - feature), self._float)
+        slots: Floats = np.zeros((size, features - feature), self._float)
         slots.put(self._ones[entry:entries], SLOTS)
         if mixes > mix:
             slots[n_words:-1] = slots.take(self._mixes[mix:mixes], axis=0).sum(axis=1) / SLOTS

@@ -11,13 +11,13 @@ import numpy as np
 
 from ncdialect.arrays import Floats, Ints, offsets
 from ncdialect.compressors.aligned.compressor import AlignedCompressor
-from ncdialect.compressors.aligned.grid import END, NUMBER, SLOTS, SYMBOL_BITS, Record
 from ncdialect.compressors.aligned.model import (
     CHANGED_RECORD,
     REPEATED_RECORD,
     TICKS_PER_BIT,
     CodeBook,
 )
+from ncdialect.compressors.aligned.records import END, NUMBER, SLOTS, SYMBOL_BITS, Record
 
 # The coder's probabilities have 24 bits, so a rarer choice is made in several steps.
 _RAREST = 2.0**-14

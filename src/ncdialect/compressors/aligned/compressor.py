@@ -8,13 +8,7 @@ import numpy as np
 
 from ncdialect.arrays import Ints, offsets
 from ncdialect.compressors.aligned.all_pairs import CellCosts
-from ncdialect.compressors.aligned.grid import (
-    SYMBOL_BITS,
-    Grid,
-    Record,
-    check_widths,
-    split_texts,
-)
+from ncdialect.compressors.aligned.grid import Grid
 from ncdialect.compressors.aligned.model import (
     CHANGED_RECORD,
     REPEATED_RECORD,
@@ -22,6 +16,8 @@ from ncdialect.compressors.aligned.model import (
     CodeBook,
     learn,
 )
+from ncdialect.compressors.aligned.records import SYMBOL_BITS, Record, check_widths, split_texts
+from ncdialect.compressors.aligned.weighting import CONTRASTIVE, NORMAL
 from ncdialect.compressors.protocols import PairSizes
 from ncdialect.errors import CompressorError, InputError
 from ncdialect.texts import Texts
@@ -70,7 +66,8 @@ class AlignedCompressor:
         grid, _, (cells,) = self._read(Texts.of(texts))
         if (cells < 0).all():
             raise InputError("The texts are empty.")
-        return attrs.evolve(self, book=learn(grid, cells, self.contrastive))
+        weighting = CONTRASTIVE if self.contrastive else NORMAL
+        return attrs.evolve(self, book=learn(grid, cells, weighting))
 
     @property
     def fitted_book(self) -> CodeBook:
@@ -128,17 +125,26 @@ class AlignedCompressor:
         return PairSizes(alone, alone, alone + again)
 
     def _read(self, *sets: Texts) -> tuple[Grid, Ints, list[Ints]]:
-        """Return one grid for some sets of texts, each part's weight, and each set's cells."""
-        grid, weights = sets[0].store, sets[0].weights
-        widths = self.book.widths if self.book else None
-        if (
-            isinstance(grid, Grid)
-            and all(t.store is grid and np.array_equal(t.weights, weights) for t in sets)
-            and (widths is None or np.array_equal(widths, grid.widths))
-        ):
-            return grid, weights, [np.where(t.present, grid.cells[t.rows], -1) for t in sets]
-        grid, weights = Grid.parse((text for t in sets for text in t.values()), widths)
-        return grid, weights, np.split(grid.cells, np.cumsum(list(map(len, sets)))[:-1])
+        """Return one grid for one or two sets of texts, each part's weight, and each set's cells."""
+        grid, weights, cells = self._grid_of(sets[0])
+        if len(sets) == 1 or sets[0] is sets[1]:
+            return grid, weights, [cells] * len(sets)
+        other, other_weights, other_cells = self._grid_of(sets[1])
+        if (weights != other_weights)[(weights > 0) & (other_weights > 0)].any():
+            raise CompressorError("Aligned texts must repeat each item equally often.")
+        if other is not grid:
+            grid = Grid.stack(
+                [attrs.evolve(grid, cells=cells), attrs.evolve(other, cells=other_cells)]
+            )
+            cells, other_cells = np.split(grid.cells, [len(cells)])
+        return grid, weights, [cells, other_cells]
+
+    def _grid_of(self, texts: Texts) -> tuple[Grid, Ints, Ints]:
+        grid, widths = texts.store, self.book.widths if self.book else None
+        if isinstance(grid, Grid) and (widths is None or np.array_equal(widths, grid.widths)):
+            return grid, texts.weights, np.where(texts.present, grid.cells[texts.rows], -1)
+        grid, weights = Grid.parse(texts.values(), widths)
+        return grid, weights, grid.cells
 
     def __repr__(self) -> str:
         return f"AlignedCompressor(contrastive={self.contrastive}{', fitted' if self.book else ''})"

@@ -1,70 +1,22 @@
-"""Aligned texts: their bytes, and the arrays that hold many of them compactly.
+"""Many aligned texts in compact arrays."""
 
-A text is a record for each part, then `END`. A record is the part's number and its width, then
-`SLOTS` rows of that many symbols, sorted down each position. Every number is a little-endian
-uint32. The variants of a word fill the slots in proportion.
-"""
-
-import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from ncdialect.arrays import Ints, distinct, offsets, ranges, run_sums, scrambled
+from ncdialect.compressors.aligned.records import (
+    END,
+    SLOTS,
+    SYMBOL_BITS,
+    Record,
+    check_widths,
+    not_aligned,
+    split_texts,
+)
 from ncdialect.errors import CompressorError
-
-SLOTS = 6
-SYMBOL_BITS = 32
-NUMBER = np.dtype("<u4")
-END = b"\xff" * 8
-_HEADER = struct.Struct("<II")
-
-
-class Record(NamedTuple):
-    """One part of one text. `symbols` is slots × positions."""
-
-    part: int
-    symbols: Ints
-
-    def to_bytes(self) -> bytes:
-        ordered = np.sort(self.symbols, axis=0).astype(NUMBER)
-        return _HEADER.pack(self.part, ordered.shape[1]) + ordered.tobytes()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "Record":
-        symbols = np.frombuffer(data, NUMBER, offset=_HEADER.size).reshape(SLOTS, -1)
-        if (symbols[1:] < symbols[:-1]).any():
-            raise not_aligned()
-        return cls(_HEADER.unpack_from(data)[0], symbols)
-
-
-def split_texts(data: bytes) -> Iterator[list[bytes]]:
-    """Yield the records of each text in some concatenated texts."""
-    records: list[bytes] = []
-    start = 0
-    while start + _HEADER.size <= len(data):
-        if data.startswith(END, start):
-            yield records
-            records, start = [], start + len(END)
-            continue
-        width = _HEADER.unpack_from(data, start)[1]
-        if not width:
-            break
-        end = start + _HEADER.size + width * SLOTS * NUMBER.itemsize
-        records.append(data[start:end])
-        start = end
-    if records or start != len(data):
-        raise not_aligned()
-
-
-def not_aligned() -> CompressorError:
-    return CompressorError(
-        "The aligned compressor takes only whole texts of the AlignedGenerator that it was fitted "
-        "with. For other texts use a byte compressor, such as 'zstd'."
-    )
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -98,26 +50,60 @@ class Grid:
             widths = _widths(records)
         check_widths(records, widths)
         parts = np.array([record.part for record in records], np.intp)
-        mixed = np.array([(r.symbols[0] != r.symbols[-1]).any() for r in records], bool)
-        order = np.argsort(parts, kind="stable")
-        slots = np.where(mixed, SLOTS, 1)[order]
-        words = [records[r].symbols[:n].ravel() for r, n in zip(order, slots, strict=True)]
-        alphabet, codes = np.unique(np.concatenate([widths[:0], *words]), return_inverse=True)
-        first_word = offsets(slots)[:-1]
-        cell = np.empty(len(records), np.intp)
-        cell[order] = np.where(mixed[order], slots.sum() + np.cumsum(mixed[order]) - 1, first_word)
         cells = np.full((len(rows), len(widths)), -1)
         repeats = np.zeros_like(cells)
         for number, row in enumerate(rows):
-            cells[number, parts[row]] = cell[row]
+            cells[number, parts[row]] = row
             repeats[number] = np.bincount(parts[row], minlength=len(widths))
-            if (cells[number, parts[row]] != cell[row]).any():
+            if (cells[number, parts[row]] != row).any():
                 raise not_aligned()
         weights = repeats.max(axis=0, initial=0)
         if (repeats != weights * (cells >= 0)).any():
             raise CompressorError("Aligned texts must repeat each item equally often.")
-        mixes = first_word[mixed[order], None] + np.arange(SLOTS)
-        return cls(widths, np.repeat(parts[order], slots), alphabet, codes, mixes, cells), weights
+        symbols = np.concatenate([widths[:0], *(record.symbols.ravel() for record in records)])
+        alphabet, codes = np.unique(symbols, return_inverse=True)
+        slots = np.arange(len(records) * SLOTS).reshape(-1, SLOTS)
+        mixed = np.array([(r.symbols[0] != r.symbols[-1]).any() for r in records], bool)
+        cell = np.where(mixed, slots.size + np.cumsum(mixed) - 1, slots[:, 0])
+        cells = np.append(cell, -1)[cells]
+        grid = cls(widths, np.repeat(parts, SLOTS), alphabet, codes, slots[mixed], cells)
+        return grid._sorted(), weights
+
+    @classmethod
+    def stack(cls, grids: Sequence["Grid"]) -> "Grid":
+        """Put the texts of several grids with the same widths into one."""
+        alphabet = np.unique(np.concatenate([grid.alphabet for grid in grids]))
+        words = offsets(np.array([len(grid.word_part) for grid in grids]))
+        mixes = offsets(np.array([len(grid.mixes) for grid in grids])) + words[-1]
+        numbers = [
+            np.r_[words[i] : words[i + 1], mixes[i] : mixes[i + 1], -1] for i in range(len(grids))
+        ]
+        return cls(
+            grids[0].widths,
+            np.concatenate([grid.word_part for grid in grids]),
+            alphabet,
+            np.concatenate([np.searchsorted(alphabet, g.alphabet)[g.codes] for g in grids]),
+            np.concatenate([n[grid.mixes] for n, grid in zip(numbers, grids, strict=True)]),
+            np.concatenate([n[grid.cells] for n, grid in zip(numbers, grids, strict=True)]),
+        )._sorted()
+
+    def _sorted(self) -> "Grid":
+        """Sort words and mixes by part, and drop the words that no cell uses."""
+        n_words = len(self.word_part)
+        used = np.zeros(n_words + len(self.mixes) + 1, bool)
+        used[self.cells] = used[self.mixes] = True
+        words = np.flatnonzero(used[:n_words])
+        words = words[np.argsort(self.word_part[words], kind="stable")]
+        mixes = np.argsort(self.word_part[self.mixes[:, 0]], kind="stable")
+        number = np.full(len(used), -1)
+        number[np.append(words, n_words + mixes)] = np.arange(len(words) + len(mixes))
+        return attrs.evolve(
+            self,
+            word_part=self.word_part[words],
+            codes=self.codes[ranges(self.bounds[words], np.diff(self.bounds)[words])],
+            mixes=number[self.mixes[mixes]],
+            cells=number[self.cells],
+        )
 
     @cached_property
     def bounds(self) -> Ints:
@@ -164,12 +150,6 @@ class Grid:
         for cell in set(cells).difference(self._written):
             self._written[cell] = self.record(cell).to_bytes()
         return b"".join([*map(self._written.__getitem__, cells), END])
-
-
-def check_widths(records: Iterable[Record], widths: Ints) -> None:
-    """Refuse records that another generator laid out."""
-    if any(r.part >= len(widths) or r.symbols.shape[1] != widths[r.part] for r in records):
-        raise not_aligned()
 
 
 def _widths(records: list[Record]) -> Ints:

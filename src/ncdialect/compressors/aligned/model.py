@@ -1,8 +1,7 @@
 """The code lengths that the aligned compressor learns from an atlas.
 
-Lengths are chosen for what a shared sound tells about two sites, not for the shortest output. Any
-lengths that satisfy Kraft's inequality are a code, and these do. They are whole numbers of ticks,
-so sums are exact and do not depend on their order.
+Any lengths that satisfy Kraft's inequality are a code, and these are made to. They are whole
+numbers of ticks, so sums are exact and do not depend on their order.
 """
 
 import hashlib
@@ -12,8 +11,10 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Floats, Ints, first_largest
-from ncdialect.compressors.aligned.grid import SLOTS, SYMBOL_BITS, Grid
+from ncdialect.arrays import Floats, Ints
+from ncdialect.compressors.aligned.grid import Grid
+from ncdialect.compressors.aligned.records import SLOTS, SYMBOL_BITS
+from ncdialect.compressors.aligned.weighting import Weighting
 
 TICKS_PER_BIT = 256
 TICKS_PER_BYTE = 8 * TICKS_PER_BIT
@@ -26,13 +27,6 @@ CHANGED_RECORD = 7 * TICKS_PER_BIT
 # escape to any other symbol gets the second. After another text, the rest goes to copying it.
 _SEEN_MASS = 3 / 4
 ESCAPE_BITS = 6
-
-_SCALE_BITS = 64.0
-_COMMONNESS_POWER = 1.5
-_RARE_SHARE = 0.1
-_REGULARITY_POWER = 0.85
-_LONE_CHANGE = 0.2
-_CAP_IN_WORDS = 1.5
 
 
 class Lengths(NamedTuple):
@@ -72,25 +66,12 @@ class CodeBook:
         return hashlib.sha256(arrays.tobytes()).hexdigest()
 
 
-def learn(grid: Grid, cells: Ints, contrastive: bool) -> CodeBook:
+def learn(grid: Grid, cells: Ints, weighting: Weighting) -> CodeBook:
     """Fit code lengths to the texts that have these cells."""
     features, share = _shares(grid, cells)
-    position = features >> SYMBOL_BITS
-    n_positions = int(grid.widths.sum())
-    # Sharing a sound that nearly all sites have says little, and the rarest are mostly slips.
-    telling = (1 - share) ** _COMMONNESS_POWER * share / (share + _RARE_SHARE)
-    novelty = _novelty(features, share)[position]
-    scale = _SCALE_BITS * (telling @ share + 1e-9) / ((novelty * telling) @ share + 1e-9)
-    bits = scale * novelty * telling
-    word_bits = (bits @ share - np.log2(_SEEN_MASS) * n_positions) / np.count_nonzero(grid.widths)
-    bits = np.minimum(bits, _CAP_IN_WORDS * word_bits)
-    contrast = np.zeros(len(bits))
-    if contrastive:
-        weight = scale * novelty * (1 - share) ** (_COMMONNESS_POWER - 1)
-        expected = np.bincount(position, weight * share**2)[position]
-        contrast = weight * share - expected / 2
-        bits = np.maximum(weight - 2 * contrast, 0)
-    return CodeBook(grid.widths, features, _as_code(bits, contrast, position, n_positions))
+    bits, contrast = weighting.bits(features, share, int(np.count_nonzero(grid.widths)))
+    lengths = _as_code(bits, contrast, features >> SYMBOL_BITS, int(grid.widths.sum()))
+    return CodeBook(grid.widths, features, lengths)
 
 
 def _shares(grid: Grid, cells: Ints) -> tuple[Ints, Floats]:
@@ -105,25 +86,6 @@ def _shares(grid: Grid, cells: Ints) -> tuple[Ints, Floats]:
     features, filled = features[filled > 0], filled[filled > 0]
     position = features >> SYMBOL_BITS
     return features, filled / np.bincount(position, filled)[position]
-
-
-def _novelty(features: Ints, share: Floats) -> Floats:
-    """Weigh each position by how seldom its sound changes recur in the rest of the text.
-
-    A regular change shows in dozens of words but happened once, so those words divide its weight.
-    """
-    position, symbol = np.divmod(features, 1 << SYMBOL_BITS)
-    commonest = first_largest(share, position)
-    usual = np.zeros(position[-1] + 1, np.int64)
-    usual[position[commonest]] = symbol[commonest]
-    changed = np.where(symbol == usual[position], 0, share)
-    low, high = np.minimum(symbol, usual[position]), np.maximum(symbol, usual[position])
-    change = np.unique(low << SYMBOL_BITS | high, return_inverse=True)[1]
-    weight = (1 + np.bincount(change, changed) / _LONE_CHANGE)[change] ** -_REGULARITY_POWER
-    novelty: Floats = np.bincount(position, weight * changed) / (
-        np.bincount(position, changed) + 1e-12
-    )
-    return novelty
 
 
 def _as_code(bits: Floats, contrast_bits: Floats, position: Ints, n_positions: int) -> Lengths:

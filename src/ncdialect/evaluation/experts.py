@@ -1,0 +1,200 @@
+"""Agreement with a classification, or a matrix, that an expert made."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ncdialect.arrays import Bools, Floats, Ints, factorise
+from ncdialect.atlas import Atlas
+from ncdialect.clustering import cluster, suggest_groups
+from ncdialect.clustering.checks import as_matrix
+from ncdialect.clustering.groups import correlation
+from ncdialect.errors import InputError, listed
+from ncdialect.evaluation.matching import (
+    left_out_note,
+    matched,
+    named_groups,
+    narrowed,
+    warn_left_out,
+)
+from ncdialect.matrix import DistanceMatrix
+from ncdialect.tables import Table, Tabular, format_cell
+
+Expert = Atlas | Mapping[str, object] | DistanceMatrix
+
+
+@attrs.frozen
+class Disagreement:
+    """A site that is not in its group's cluster.
+
+    `went_to` is the expert's group that its cluster stands for; none where it stands for no group.
+    """
+
+    site: str
+    group: str
+    went_to: str | None
+    cluster: str
+    nearest_site: str
+    nearest_group: str
+
+
+@attrs.frozen(repr=False)
+class Agreement(Tabular):
+    """Scores that reach 1 at full agreement. It prints them above `disagreements`, its records.
+
+    `correlation` is Pearson's r with an expert's matrix. `left_out` are the sites that only one
+    side has.
+    """
+
+    adjusted_rand: float
+    mutual_information: float
+    nearest_neighbour: float
+    correlation: float | None
+    disagreements: Table[Disagreement]
+    sites: int
+    left_out: tuple[str, ...]
+
+    @property
+    def caption(self) -> str:
+        scores = {
+            "Adjusted Rand index": self.adjusted_rand,
+            "Normalised mutual information": self.mutual_information,
+            "Nearest-neighbour agreement": self.nearest_neighbour,
+            "Correlation of the distances": self.correlation,
+        }
+        lines = [f"{name}: {format_cell(x)}" for name, x in scores.items() if x is not None]
+        lines.append(left_out_note(self.left_out, "as only one side has them"))
+        lines.append(f"Sites that disagree: {len(self.disagreements)} of {self.sites}.")
+        return "\n".join(filter(None, lines))
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return self.disagreements.to_records()
+
+
+def expert_agreement(
+    matrix: DistanceMatrix,
+    expert: Expert,
+    *,
+    clusters: int | Mapping[str, object] | None = None,
+    method: str = "average",
+) -> Agreement:
+    """Score distances against `{site: group}`, an atlas's own groups, or an expert's distances.
+
+    The classified sites are clustered by `method` into as many groups as the expert has, unless
+    `clusters` gives another number or the clusters themselves. Those are scored by the adjusted
+    Rand index (Hubert and Arabie 1985), and by mutual information over the mean entropy.
+    Nearest-neighbour agreement is the share of sites whose nearest site is in their own group,
+    not counting a site that is alone in its group.
+
+    An expert's matrix is clustered as well, by default into its `suggest_groups`; there a site
+    agrees when its nearest site is also the expert's nearest.
+    """
+    given = None if clusters is None or np.isscalar(clusters) else named_groups(clusters)  # type: ignore[arg-type]
+    count: Any = clusters if given is None else len(set(given.values()))
+    if isinstance(expert, DistanceMatrix):
+        matrix, expert, left_out = matched(matrix, expert)
+        tree = cluster(expert, method)
+        groups = named_groups(tree.cut(suggest_groups(expert, tree) if count is None else count))
+        accepted = _nearest(expert.values)
+        r = correlation(matrix.to_condensed(), expert.to_condensed())
+    else:
+        matrix, groups, left_out = _classified(matrix, expert)
+        _, group = factorise([groups[site] for site in matrix.labels])
+        accepted, r = (group[:, None] == group) & ~np.eye(len(group), dtype=bool), None
+    if given is None:
+        count = len(set(groups.values())) if count is None else count
+        given = named_groups(cluster(matrix, method).cut(count))
+    if lacking := [site for site in matrix.labels if site not in given]:
+        raise InputError(f"Each classified site needs a cluster, but {listed(lacking)} have none.")
+    return _scored(matrix, groups, given, accepted, r, left_out)
+
+
+def _classified(
+    matrix: DistanceMatrix, expert: Atlas | Mapping[str, object]
+) -> tuple[DistanceMatrix, dict[str, str], tuple[str, ...]]:
+    groups = named_groups(expert.groups if isinstance(expert, Atlas) else expert)
+    if not groups:
+        raise InputError(
+            "No site has a group. Pass {site: group}, or add a group column to the sites file."
+        )
+    unknown = tuple(site for site in groups if site not in as_matrix(matrix))
+    groups = {matrix.labels[matrix.index[s]]: group for s, group in groups.items() if s in matrix}
+    matrix, left_out = narrowed(matrix, groups, "a group")
+    if not isinstance(expert, Atlas):
+        warn_left_out(unknown, "as the matrix has no site of that name")
+    if not 1 < len(set(groups.values())) < len(groups):
+        raise InputError(
+            "A classification needs at least two groups, and two sites in one of them."
+        )
+    return matrix, groups, tuple(sorted(left_out + unknown))
+
+
+def _scored(
+    matrix: DistanceMatrix,
+    groups: Mapping[str, str],
+    clusters: Mapping[str, str],
+    accepted: Bools,
+    r: float | None,
+    left_out: tuple[str, ...],
+) -> Agreement:
+    sites = matrix.labels
+    group_names, group = factorise([groups[site] for site in sites])
+    cluster_names, found = factorise([clusters[site] for site in sites])
+    overlap = np.zeros((len(group_names), len(cluster_names)), np.int64)
+    np.add.at(overlap, (group, found), 1)
+    stands_for = {cluster_names[c]: group_names[g] for g, c in _best_match(overlap)}
+    nearest = _nearest(matrix.values)
+    # Tied neighbours each count in part, so that the order of the sites decides nothing.
+    hits = (nearest & accepted).sum(axis=1) / nearest.sum(axis=1)
+    neighbours = [sites[other] for other in nearest.argmax(axis=1).tolist()]
+    rows = [
+        Disagreement(site, groups[site], went_to, clusters[site], other, groups[other])
+        for site, other in zip(sites, neighbours, strict=True)
+        if (went_to := stands_for.get(clusters[site])) != groups[site]
+    ]
+    return Agreement(
+        _adjusted_rand(overlap),
+        _mutual_information(overlap),
+        float(hits[accepted.any(axis=1)].mean()),
+        r,
+        Table(sorted(rows, key=lambda row: row.group), "Sites that are not with their group"),
+        len(sites),
+        left_out,
+    )
+
+
+def _nearest(distances: Floats) -> Bools:
+    others = distances + np.diag(np.full(len(distances), np.inf))
+    nearest: Bools = others == others.min(axis=1, keepdims=True)
+    return nearest
+
+
+def _best_match(overlap: Ints) -> list[tuple[int, int]]:
+    """Pair groups with clusters one to one, so that the most sites agree."""
+    from scipy.optimize import linear_sum_assignment
+
+    groups, clusters = linear_sum_assignment(overlap, maximize=True)
+    pairs = zip(groups.tolist(), clusters.tolist(), strict=True)
+    return [pair for pair in pairs if overlap[pair]]
+
+
+def _adjusted_rand(overlap: Ints) -> float:
+    both, grouped, clustered, every = (
+        int(np.sum(counts * (counts - 1) // 2))
+        for counts in (overlap, overlap.sum(axis=1), overlap.sum(axis=0), overlap.sum())
+    )
+    chance = grouped * clustered / every
+    most = (grouped + clustered) / 2
+    return (both - chance) / (most - chance) if most != chance else 1.0
+
+
+def _mutual_information(overlap: Ints) -> float:
+    apart = _entropy(overlap.sum(axis=0)) + _entropy(overlap.sum(axis=1))
+    return float(np.clip(2 - 2 * _entropy(overlap) / apart, 0, 1)) if apart else 1.0
+
+
+def _entropy(counts: Ints) -> float:
+    shares = counts[counts > 0] / counts.sum()
+    return float(-shares @ np.log(shares))

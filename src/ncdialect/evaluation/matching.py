@@ -1,0 +1,69 @@
+"""Check inputs, and bring them to the same sites: by label, never by position."""
+
+from collections.abc import Collection, Mapping
+
+from ncdialect.atlas import Atlas
+from ncdialect.clustering.checks import as_matrix, prepared
+from ncdialect.errors import InputError, listed, warn
+from ncdialect.labels import clean_name
+from ncdialect.matrix import DistanceMatrix
+
+FEWEST_SITES = 3
+
+
+def checked_atlas(atlas: Atlas) -> Atlas:
+    """Refuse anything but an atlas, such as a path or a matrix given in its place."""
+    if not isinstance(atlas, Atlas):
+        raise InputError(
+            f"This needs an Atlas, not a {type(atlas).__name__}. read_atlas makes one from a file."
+        )
+    return atlas
+
+
+def named_groups(groups: Mapping[str, object]) -> dict[str, str]:
+    """Return a classification as `{site: group}`, without the sites whose group is empty."""
+    if not hasattr(groups, "items") or isinstance(groups, Atlas):
+        raise InputError(
+            f"Groups must map each site to its group, as tree.cut(3) does; not {groups!r:.60}."
+        )
+    # Only NaN, a data frame's missing value, differs from itself.
+    given = {site: group for site, group in groups.items() if group is not None and group == group}
+    names = {clean_name(site): clean_name(group) for site, group in given.items()}
+    return {site: group for site, group in names.items() if group}
+
+
+def narrowed(
+    matrix: DistanceMatrix, known: Collection[str], having: str
+) -> tuple[DistanceMatrix, tuple[str, ...]]:
+    """Return the matrix of the known sites in order of name, and the sites that it leaves out."""
+    labels = sorted(as_matrix(matrix).labels)
+    kept = [label for label in labels if label in known]
+    left_out = tuple(label for label in labels if label not in known)
+    if len(kept) < FEWEST_SITES:
+        lacking = f" These do not: {listed(left_out)}." if left_out else ""
+        raise InputError(
+            f"This needs at least {FEWEST_SITES} sites that have {having}, "
+            f"but the matrix has {len(kept)}.{lacking}"
+        )
+    return prepared(matrix.select(kept), "Scoring"), left_out
+
+
+def matched(
+    first: DistanceMatrix, second: DistanceMatrix
+) -> tuple[DistanceMatrix, DistanceMatrix, tuple[str, ...]]:
+    """Return two matrices on the sites that both have, and the sites that only one has."""
+    having = "a row in both matrices"
+    first, only_first = narrowed(first, set(as_matrix(second).labels), having)
+    second, only_second = narrowed(second, set(first.labels), having)
+    return first, second, tuple(sorted(only_first + only_second))
+
+
+def left_out_note(left_out: Collection[str], reason: str) -> str:
+    """Name the sites that a score leaves out; say nothing where there are none."""
+    return f"Left out, {reason}: {listed(left_out, 10)}." if left_out else ""
+
+
+def warn_left_out(left_out: Collection[str], reason: str) -> None:
+    """Name the sites that a bare number leaves out."""
+    if left_out:
+        warn(left_out_note(left_out, reason))

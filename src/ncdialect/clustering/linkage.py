@@ -1,5 +1,7 @@
 """`cluster`: from a matrix to a tree, by any of the methods."""
 
+from collections.abc import Callable
+
 from ncdialect.arrays import Floats
 from ncdialect.clustering.checks import prepared
 from ncdialect.clustering.joining import neighbour_joining
@@ -8,7 +10,11 @@ from ncdialect.clustering.tree import Tree, from_heights
 from ncdialect.errors import unknown_name
 from ncdialect.matrix import DistanceMatrix
 
-CLUSTER_METHODS = ("single", "complete", "average", "weighted", "ward", "nj", "quartet")
+_UNROOTED: dict[str, Callable[[DistanceMatrix], Tree]] = {
+    "nj": neighbour_joining,
+    "quartet": quartet_tree,
+}
+CLUSTER_METHODS = ("single", "complete", "average", "weighted", "ward", *_UNROOTED)
 _OTHER_NAMES = {
     "upgma": "average",
     "wpgma": "weighted",
@@ -24,12 +30,10 @@ def cluster(matrix: DistanceMatrix, method: str = "average") -> Tree:
     (WPGMA) and "ward", or else "nj" for `neighbour_joining` or "quartet" for `quartet_tree`.
     """
     method = method_name(method)
-    if method == "nj":
-        return neighbour_joining(matrix)
-    if method == "quartet":
-        return quartet_tree(matrix)
+    if method in _UNROOTED:
+        return _UNROOTED[method](matrix)
     clean = prepared(matrix, "Clustering")
-    return _linked(clean.labels, condensed(clean), method).reordered(matrix.labels)
+    return cluster_condensed(clean.labels, condensed(clean), method).reordered(matrix.labels)
 
 
 def method_name(method: str) -> str:
@@ -48,8 +52,11 @@ def condensed(matrix: DistanceMatrix) -> Floats:
     return squareform(matrix.values, checks=False)
 
 
-def _linked(labels: tuple[str, ...], distances: Floats, method: str) -> Tree:
+def cluster_condensed(labels: tuple[str, ...], distances: Floats, method: str) -> Tree:
+    """Cluster the upper triangle of a prepared matrix, which a linkage need not check again."""
     from scipy.cluster.hierarchy import linkage
 
+    if method in _UNROOTED:
+        return cluster(DistanceMatrix.from_condensed(distances, labels), method)
     rows = linkage(distances, method)  # type: ignore[arg-type]
     return from_heights(labels, rows[:, :2].astype(int).tolist(), rows[:, 2].tolist(), method)

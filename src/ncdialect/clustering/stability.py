@@ -10,7 +10,7 @@ import numpy as np
 from ncdialect.arrays import Floats, Ints, read_only
 from ncdialect.clustering.checks import number, prepared, seeded, whole_number
 from ncdialect.clustering.groups import group_codes, suggest_groups
-from ncdialect.clustering.linkage import cluster, condensed, method_name
+from ncdialect.clustering.linkage import cluster, cluster_condensed, condensed, method_name
 from ncdialect.clustering.majority import Tally, checked_threshold
 from ncdialect.clustering.tree import Tree
 from ncdialect.errors import InputError
@@ -216,8 +216,7 @@ def noisy_clustering(
     ]
     if not methods:
         raise InputError('Noisy clustering needs at least one method, such as "average".')
-    noisy = _noisy_matrices(prepared(matrix, "Noisy clustering"), runs, noise, seeded(seed))
-    trees = (cluster(replicate, name) for replicate in noisy for name in methods)
+    trees = _noisy_trees(matrix, runs, noise, methods, seed)
     result = assess_stability(matrix, trees, method=methods[0], groups=groups, threshold=threshold)
     return described(result, "noise", runs=runs, noise=noise, methods=methods, seed=seed)
 
@@ -227,16 +226,16 @@ def described(result: Stability, procedure: str, **settings: Any) -> Stability:
     return attrs.evolve(result, settings={"procedure": procedure, **result.settings, **settings})
 
 
-def _noisy_matrices(
-    clean: DistanceMatrix, runs: int, noise: float, random: np.random.Generator
-) -> Iterator[DistanceMatrix]:
-    from scipy.spatial.distance import squareform
-
+def _noisy_trees(
+    matrix: DistanceMatrix, runs: int, noise: float, methods: list[str], seed: int
+) -> Iterator[Tree]:
+    clean, random = prepared(matrix, "Noisy clustering"), seeded(seed)
     distances = condensed(clean)
     most = noise * distances.std()
     for _ in range(runs):
         disturbed = distances + random.uniform(0, most, len(distances))
-        yield DistanceMatrix(clean.labels, squareform(disturbed))
+        for method in methods:
+            yield cluster_condensed(clean.labels, disturbed, method)
 
 
 def _tree_of(source: DistanceMatrix | Tree, method: str) -> Tree:

@@ -1,5 +1,6 @@
 """Compressors: the protocol, the built-in ones, and plugins from other packages."""
 
+from ncdialect.compressors.function import FunctionCompressor
 from ncdialect.compressors.protocols import (
     Compressor,
     Fittable,
@@ -18,6 +19,7 @@ __all__ = [
     "Compressor",
     "CompressorLike",
     "Fittable",
+    "FunctionCompressor",
     "KeepsPrefix",
     "PairSizes",
     "SizesAllPairs",

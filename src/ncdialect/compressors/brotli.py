@@ -9,16 +9,23 @@ from ncdialect.compressors.settings import whole_number
 
 @attrs.frozen
 class BrotliCompressor:
-    """Brotli (RFC 7932)."""
+    """Brotli (RFC 7932). Its built-in dictionary favours English and a few other languages."""
 
     level: int = whole_number(5, 2, 11)
 
     name = "brotli"
-    window = 2**22 - 16
+    # From 1 MiB on brotli searches in another way, so x and xy would meet different compressors.
+    window = 2**19 - 1
 
     @property
     def settings(self) -> dict[str, Any]:
         return attrs.asdict(self)
+
+    @property
+    def version(self) -> str:
+        import brotli
+
+        return f"brotli {brotli.version}"
 
     def compressed_size(self, data: bytes) -> float:
         import brotli

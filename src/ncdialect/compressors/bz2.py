@@ -4,7 +4,7 @@ from typing import Any
 
 import attrs
 
-from ncdialect.compressors.settings import whole_number
+from ncdialect.compressors.settings import linked_version, whole_number
 
 # The stream's header and footer, and the block's marker and checksum.
 _FRAMING = 24
@@ -21,6 +21,10 @@ class Bz2Compressor:
     @property
     def settings(self) -> dict[str, Any]:
         return attrs.asdict(self)
+
+    @property
+    def version(self) -> str:
+        return f"libbz2 {linked_version('_bz2', 'BZ2_bzlibVersion')}"
 
     @property
     def window(self) -> int:

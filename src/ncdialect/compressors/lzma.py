@@ -4,7 +4,7 @@ from typing import Any
 
 import attrs
 
-from ncdialect.compressors.settings import fitted_window_log, longest, whole_number
+from ncdialect.compressors.settings import first_step, linked_version, longest, whole_number
 from ncdialect.texts import Texts
 
 # Every call clears tables as large as the window, so a small one is much faster on short texts.
@@ -25,17 +25,25 @@ class LzmaCompressor:
         return attrs.asdict(self)
 
     @property
+    def version(self) -> str:
+        return f"liblzma {linked_version('_lzma', 'lzma_version_string')}"
+
+    @property
     def window(self) -> int:
-        return 1 << (self.window_log or _STEPS[-1])
+        return _window(self.window_log or _STEPS[-1])
 
     def fit(self, texts: Texts) -> "LzmaCompressor":
         if self.window_log:
             return self
-        return attrs.evolve(self, window_log=fitted_window_log(longest(texts), _STEPS))
+        return attrs.evolve(self, window_log=first_step(_STEPS, _window, longest(texts)))
 
     def compressed_size(self, data: bytes) -> float:
         import lzma
 
-        window_log = self.window_log or fitted_window_log(len(data), _STEPS)
+        window_log = self.window_log or first_step(_STEPS, _window, len(data) // 2)
         chain = [{"id": lzma.FILTER_LZMA1, "preset": self.level, "dict_size": 1 << window_log}]
         return len(lzma.compress(data, lzma.FORMAT_RAW, filters=chain))
+
+
+def _window(window_log: int) -> int:
+    return 1 << window_log

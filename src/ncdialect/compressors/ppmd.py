@@ -4,15 +4,22 @@ from typing import Any
 
 import attrs
 
-from ncdialect.compressors.settings import whole_number
+from ncdialect.compressors.settings import first_step, longest, whole_number
 from ncdialect.errors import require
+from ncdialect.texts import Texts
+
+_STEPS = (24, 27, 30)
 
 
 @attrs.frozen
 class PpmdCompressor:
-    """PPMd (Shkarin 2002)."""
+    """PPMd, variant I. It predicts each byte from the `order` bytes before it.
 
-    order: int = whole_number(16, 2, 64)
+    Its model takes up to `2**memory_log` bytes, which is fitted unless it is given.
+    """
+
+    order: int = whole_number(16, 2, 16)
+    memory_log: int | None = whole_number(None, 16, _STEPS[-1])
 
     name = "ppmd"
     holds_gil = True
@@ -21,5 +28,25 @@ class PpmdCompressor:
     def settings(self) -> dict[str, Any]:
         return attrs.asdict(self)
 
+    @property
+    def version(self) -> str:
+        return f"pyppmd {require('pyppmd', 'ppmd').__version__}"
+
+    @property
+    def window(self) -> int:
+        return _window(self.memory_log or _STEPS[-1])
+
+    def fit(self, texts: Texts) -> "PpmdCompressor":
+        if self.memory_log:
+            return self
+        return attrs.evolve(self, memory_log=first_step(_STEPS, _window, longest(texts)))
+
     def compressed_size(self, data: bytes) -> float:
-        return len(require("pyppmd", "ppmd").compress(data, max_order=self.order))
+        memory = 1 << (self.memory_log or first_step(_STEPS, _window, len(data) // 2))
+        return len(require("pyppmd", "ppmd").compress(data, max_order=self.order, mem_size=memory))
+
+
+def _window(memory_log: int) -> int:
+    # A full model starts afresh and forgets x. Random bytes fill it fastest, and with a copy
+    # take under 256 bytes each at order 16.
+    return 1 << (memory_log - 8)

@@ -1,45 +1,109 @@
 """Compressors by name."""
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-from ncdialect.compressors.brotli import BrotliCompressor
-from ncdialect.compressors.bz2 import Bz2Compressor
-from ncdialect.compressors.lzma import LzmaCompressor
-from ncdialect.compressors.ppmd import PpmdCompressor
+from ncdialect.compressors.function import FunctionCompressor
 from ncdialect.compressors.protocols import Compressor
-from ncdialect.compressors.zlib import ZlibCompressor
-from ncdialect.compressors.zstd import ZstdCompressor
-from ncdialect.errors import unknown_name
+from ncdialect.errors import (
+    CompressorError,
+    InputError,
+    NcdialectError,
+    UnknownNameError,
+    listed,
+    require,
+    unknown_name,
+    warn,
+)
 
 CompressorLike = str | Compressor | Callable[[bytes], bytes]
 
-_KNOWN: dict[str, Any] = {
-    kind.name: kind  # type: ignore[attr-defined]
-    for kind in (
-        BrotliCompressor,
-        Bz2Compressor,
-        LzmaCompressor,
-        PpmdCompressor,
-        ZlibCompressor,
-        ZstdCompressor,
-    )
-}
-
 
 def list_compressors() -> list[str]:
-    """Return the names that `get_compressor` knows."""
-    return sorted(_KNOWN)
+    """Return the names of the installed compressors. Each broken plugin gives a warning."""
+    from ncdialect.compressors.plugins import rediscover
+
+    plugins = rediscover()
+    for fault in plugins.faults:
+        warn(fault)
+    return plugins.names
 
 
-def get_compressor(name: str, **settings: Any) -> Compressor:
-    """Return the compressor of this name."""
-    if name not in _KNOWN:
-        raise unknown_name("compressor", name, _KNOWN)
-    compressor: Compressor = _KNOWN[name](**settings)
+def get_compressor(name: str, /, **settings: Any) -> Compressor:
+    """Return a built-in or plugged-in compressor, as in `get_compressor("zstd", level=9)`."""
+    factory = _factory(name)
+    with blaming(name):
+        if settings:
+            _check_settings(name, factory, settings)
+        compressor = factory(**settings)
+        if lacking := _lacking(compressor):
+            raise CompressorError(f"The plugin's compressor {name!r} has no {listed(lacking)}.")
     return compressor
 
 
 def as_compressor(compressor: CompressorLike) -> Compressor:
-    """Take a name or a compressor."""
-    return get_compressor(compressor) if isinstance(compressor, str) else compressor  # type: ignore[return-value]
+    """Take a compressor, the name of one, or a function from bytes to compressed bytes."""
+    if isinstance(compressor, str):
+        return get_compressor(compressor)
+    if isinstance(compressor, type):
+        raise InputError(f"Pass a compressor, not its class: {compressor.__name__}().")
+    if callable(compressor) and not hasattr(compressor, "compressed_size"):
+        return FunctionCompressor(compressor)
+    if lacking := _lacking(compressor):
+        raise InputError(
+            f"A {type(compressor).__name__} is no compressor: it has no {listed(lacking)}. "
+            "Pass a name from list_compressors(), a Compressor, or a function from bytes to bytes."
+        )
+    return compressor  # type: ignore[return-value]
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Report a failure in a compressor's own code under its name."""
+    try:
+        yield
+    except NcdialectError:
+        raise
+    except Exception as error:
+        raise CompressorError(
+            f"The compressor {name!r} failed: {type(error).__name__}: {error}"
+        ) from error
+
+
+def _lacking(compressor: object) -> list[str]:
+    # Looks at the class first, so that a costly `settings` property is not run.
+    return [
+        member
+        for member in ("name", "settings", "compressed_size")
+        if not hasattr(type(compressor), member) and not hasattr(compressor, member)
+    ]
+
+
+def _factory(name: str) -> Callable[..., Compressor]:
+    from ncdialect.compressors.plugins import discover, rediscover
+
+    plugins = discover() if name in discover().names else rediscover()
+    if name not in plugins.names:
+        if name == "ppmd":
+            require("pyppmd", "ppmd")
+        error = unknown_name("compressor", name, plugins.names)
+        raise UnknownNameError(" ".join([str(error), *plugins.faults]))
+    owners = [plugin for plugin, factories in plugins.offers.items() if name in factories]
+    if len(owners) > 1:
+        raise CompressorError(
+            f"The compressor {name!r} is offered by {' and by '.join(owners)}. "
+            "Uninstall one, or import the class that you mean and pass an instance of it."
+        )
+    return plugins.offers[owners[0]][name]
+
+
+def _check_settings(name: str, factory: Callable[..., Any], settings: Mapping[str, Any]) -> None:
+    known = inspect.signature(factory).parameters
+    open_ended = any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values())
+    if not open_ended and (unknown := [setting for setting in settings if setting not in known]):
+        raise InputError(
+            f"The compressor {name!r} has no setting {listed(unknown)}. "
+            f"It takes {listed(known, 10) or 'none'}."
+        )

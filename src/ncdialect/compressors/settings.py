@@ -1,6 +1,9 @@
-"""Checks and fitting steps that the built-in compressors share."""
+"""Settings, windows and versions, as the built-in compressors share them."""
 
-from collections.abc import Callable
+import importlib
+import sys
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import attrs
@@ -21,12 +24,11 @@ def whole_number(default: int | None, least: int, most: int) -> Any:
                 f"not {value!r}."
             )
 
-    converter: Callable[[Any], Any] = _plain
-    return attrs.field(default=default, converter=converter, validator=check)
+    return attrs.field(default=default, converter=plain, validator=check)
 
 
-def _plain(value: Any) -> Any:
-    """Turn a numpy integer, as from a sweep over `arange`, into one that JSON can hold."""
+def plain(value: Any) -> Any:
+    """Turn a numpy scalar, as from a sweep over `arange`, into one that JSON can hold."""
     return value.item() if getattr(value, "ndim", None) == 0 else value
 
 
@@ -35,9 +37,26 @@ def longest(texts: Texts) -> int:
     return max((len(texts.text(position)) for position in range(len(texts))), default=0)
 
 
-def fitted_window_log(length: int, steps: tuple[int, ...]) -> int:
-    """Return the first step whose window holds two texts of this length, or else the last.
+def first_step(steps: Iterable[int], window: Callable[[int], int], length: int) -> int:
+    """Return the first step whose window holds a text of this length, or else the last.
 
-    The steps are coarse, so that one more text seldom changes the compressor and its cached sizes.
+    Steps are coarse, so that one more text seldom changes the compressor and its cached sizes.
     """
-    return next((step for step in steps if 2 * length <= 1 << step), steps[-1])
+    for step in steps:
+        if length <= window(step):
+            break
+    return step
+
+
+@cache
+def linked_version(extension: str, symbol: str) -> str:
+    """Ask the C library behind a standard module for its version, which Python does not expose."""
+    import ctypes
+
+    try:
+        function = ctypes.CDLL(importlib.import_module(extension).__file__)[symbol]
+    except (AttributeError, OSError):
+        # The library is built into Python, and changes only with it.
+        return f"of Python {sys.version.split()[0]}"
+    function.restype = ctypes.c_char_p
+    return str(function().decode())

@@ -18,8 +18,8 @@ class ZlibCompressor:
     level: int = whole_number(9, 1, 9)
 
     name = "zlib"
-    # zlib keeps 262 bytes of its window for looking ahead.
-    window = 2**15 - 262
+    # The rest of its 32 KiB is kept for looking ahead.
+    window = 32_500
     version = f"zlib {zlib.ZLIB_RUNTIME_VERSION}"
 
     @property

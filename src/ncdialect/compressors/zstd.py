@@ -1,20 +1,25 @@
 """Zstandard."""
 
 import threading
-from functools import lru_cache
 from typing import Any
 
 import attrs
 
-from ncdialect.compressors.settings import fitted_window_log, longest, whole_number
+from ncdialect.compressors.settings import first_step, longest, whole_number
 from ncdialect.texts import Texts
 
-_STEPS = (19, 23, 27, 30)
+_STEPS = (20, 24, 28, 30)
+# zstd re-splits full blocks of 128 KiB only, which would let xy code x better than x alone does.
+_BLOCK = 1 << 16
+_thread = threading.local()
 
 
 @attrs.frozen
 class ZstdCompressor:
-    """Zstandard (RFC 8878). Its window of `2**window_log` bytes is fitted unless it is given."""
+    """Zstandard (RFC 8878) with long-distance matching, and no magic number, length or checksum.
+
+    Its window of `2**window_log` bytes holds both texts, and is fitted unless it is given.
+    """
 
     level: int = whole_number(3, 1, 22)
     window_log: int | None = whole_number(None, 10, _STEPS[-1])
@@ -26,28 +31,51 @@ class ZstdCompressor:
         return attrs.asdict(self)
 
     @property
+    def version(self) -> str:
+        import zstandard
+
+        return "libzstd " + ".".join(map(str, zstandard.ZSTD_VERSION))
+
+    @property
     def window(self) -> int:
-        return 1 << (self.window_log or _STEPS[-1])
+        return _window(self.window_log or _STEPS[-1])
 
     def fit(self, texts: Texts) -> "ZstdCompressor":
         if self.window_log:
             return self
-        return attrs.evolve(self, window_log=fitted_window_log(longest(texts), _STEPS))
+        return attrs.evolve(self, window_log=first_step(_STEPS, _window, longest(texts)))
 
     def compressed_size(self, data: bytes) -> float:
-        window_log = self.window_log or fitted_window_log(len(data), _STEPS)
-        return len(_context(self.level, window_log, threading.get_ident()).compress(data))
+        return len(self.compress(data))
+
+    def compress(self, data: bytes) -> bytes:
+        """Return the frame. zstd is not told the length, to which it would adapt its tables."""
+        window_log = self.window_log or first_step(_STEPS, _window, len(data) // 2)
+        stream = _context(self.level, window_log).compressobj()
+        frame = [stream.compress(data[:_BLOCK])]
+        for start in range(_BLOCK, len(data), _BLOCK):
+            frame += stream.flush(_thread.end_block), stream.compress(data[start : start + _BLOCK])
+        frame.append(stream.flush())
+        return b"".join(frame)
 
 
-@lru_cache(64)
-def _context(level: int, window_log: int, thread: int) -> Any:
-    import zstandard
+def _window(window_log: int) -> int:
+    return 1 << (window_log - 1)
 
-    parameters = zstandard.ZstdCompressionParameters.from_level(
-        level,
-        window_log=window_log,
-        format=zstandard.FORMAT_ZSTD1_MAGICLESS,
-        write_content_size=False,
-        enable_ldm=window_log > _STEPS[0],
-    )
-    return zstandard.ZstdCompressor(compression_params=parameters)
+
+def _context(level: int, window_log: int) -> Any:
+    """Return this thread's own context: one is slow to build, and cannot be shared."""
+    if getattr(_thread, "settings", None) != (level, window_log):
+        import zstandard
+
+        parameters = zstandard.ZstdCompressionParameters.from_level(
+            level,
+            source_size=1 << window_log,
+            window_log=window_log,
+            format=zstandard.FORMAT_ZSTD1_MAGICLESS,
+            enable_ldm=True,
+        )
+        _thread.context = zstandard.ZstdCompressor(compression_params=parameters)
+        _thread.end_block = zstandard.COMPRESSOBJ_FLUSH_BLOCK
+        _thread.settings = level, window_log
+    return _thread.context

@@ -2,5 +2,6 @@
 
 from ncdialect.engine.engine import DistanceEngine
 from ncdialect.engine.formula import ncd_from_sizes
+from ncdialect.engine.rectangle import DistanceRectangle
 
-__all__ = ["DistanceEngine", "ncd_from_sizes"]
+__all__ = ["DistanceEngine", "DistanceRectangle", "ncd_from_sizes"]

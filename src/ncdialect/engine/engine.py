@@ -1,69 +1,237 @@
-"""Distances between texts."""
+"""The distance engine."""
 
-from collections.abc import Mapping
-from typing import Any
+import copy
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+import attrs
 import numpy as np
 
-from ncdialect.compressors import CompressorLike, Fittable, SizesAllPairs, as_compressor
-from ncdialect.engine.formula import ncd_from_sizes
+from ncdialect.arrays import Floats
+from ncdialect.compressors import (
+    Compressor,
+    CompressorLike,
+    FunctionCompressor,
+    SizesAllPairs,
+    as_compressor,
+)
+from ncdialect.compressors.registry import blaming
+from ncdialect.engine import all_pairs, sight
+from ncdialect.engine.cache import SizeCache
+from ncdialect.engine.entries import Entry, entries_of
+from ncdialect.engine.provenance import cache_key, result_settings, settings_of
+from ncdialect.engine.rectangle import DistanceRectangle, check_count
+from ncdialect.engine.shared import shared_items, shared_items_between
+from ncdialect.engine.sizer import BLOCK_SIDE, Sizer, Stats
+from ncdialect.engine.workers import Workers
+from ncdialect.errors import InputError, warn
+from ncdialect.files import PathLike
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.texts import Texts, as_bytes
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+AnyTexts = Mapping[str, bytes | str]
+
 
 class DistanceEngine:
-    """Measures the normalised compression distance between texts."""
+    """Measures the normalised compression distance (Cilibrasi and Vitányi 2005) between texts.
+
+    A pair is sized on the parts that both texts have, and C(xy) is the mean of both orders.
+
+    `compressor` is a name, a `Compressor`, or a function from bytes to bytes. `cache` is an SQLite
+    file that keeps sizes between runs; without one they are kept in memory. `workers` is the
+    number of threads, by default one for each usable core. `executor` is any
+    `concurrent.futures.Executor` to use in place of threads; `workers` then tells its size.
+    None of the last three changes a distance.
+    """
 
     def __init__(
         self,
         compressor: CompressorLike = "zstd",
-        cache: Any = None,
+        cache: PathLike | None = None,
         workers: int | None = None,
-        executor: Any = None,
+        executor: "Executor | None" = None,
     ) -> None:
-        self.compressor = as_compressor(compressor)
+        if workers is not None:
+            check_count("workers", workers)
+        if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
+            raise InputError(
+                f"executor must be a running concurrent.futures.Executor, not {executor!r}."
+            )
+        if cache is not None and not isinstance(cache, str | os.PathLike):
+            raise InputError(f"cache must be the path of a file, such as sizes.db, not {cache!r}.")
+        self._compressor = as_compressor(compressor)
+        self._cache = SizeCache(None if cache is None else Path(cache).expanduser().absolute())
+        self._workers, self._executor = workers, executor
+        self._stats = Stats()
+        if isinstance(self._compressor, FunctionCompressor) and self._compressor.version is None:
+            self._keep_in_memory("FunctionCompressor(function, name=…, version=…) names one")
 
-    def fit(self, texts: Mapping[str, bytes | str]) -> "DistanceEngine":
-        """Return an engine whose compressor is fitted to these texts."""
-        if isinstance(self.compressor, Fittable):
-            return DistanceEngine(self.compressor.fit(Texts.of(texts)))
-        return self
+    @property
+    def compressor(self) -> Compressor:
+        return self._compressor
+
+    @property
+    def stats(self) -> Stats:
+        """The work done so far, here and by the engines that `fit` returned."""
+        return attrs.evolve(self._stats)
+
+    def fit(self, texts: AnyTexts) -> "DistanceEngine":
+        """Return an engine whose compressor has its window or model fitted to these texts.
+
+        It shares this engine's cache and workers. An unfitted engine fits anew for each call.
+        """
+        if not hasattr(self._compressor, "fit"):
+            return self
+        with blaming(self._compressor.name):
+            fitted = as_compressor(self._compressor.fit(Texts.of(texts)))
+        if fitted is self._compressor:
+            return self
+        engine = copy.copy(self)
+        engine._compressor = fitted
+        if settings_of(fitted) == settings_of(self._compressor):
+            engine._keep_in_memory("its settings must show what fit() changed")
+        return engine
 
     def size(self, text: bytes | str) -> float:
         """Return C(x) in bytes."""
-        return self.compressor.compressed_size(as_bytes(text))
+        text = as_bytes(text)
+        with self._fit_window(text)._sizer(here=True) as sizer:
+            return sizer.text_sizes([Entry.of(text)])[0].alone
 
     def ncd(self, x: bytes | str, y: bytes | str) -> float:
         """Return the distance between two texts."""
-        x, y = as_bytes(x), as_bytes(y)
-        joint = (self.size(x + y) + self.size(y + x)) / 2
-        return float(ncd_from_sizes(self.size(x), self.size(y), joint))
+        shorter, longer = (Entry.of(text) for text in sorted(map(as_bytes, (x, y)), key=len))
+        if not shorter.whole:
+            raise InputError("A text is empty, and an empty text has no distance.")
+        engine = self._fit_window(longer.whole)
+        label = ["x" if len(as_bytes(x)) == len(longer.whole) else "y"]
+        sight.check_window(engine._compressor, label, [longer])
+        with engine._sizer(here=True) as sizer:
+            distance = float(sizer.distances([shorter], [longer])[0, 0])
+            if distance >= sight.BLIND and len(longer.whole) > 4 * sight.PROBE_BYTES:
+                sight.check_sight(sizer, label, [longer])
+        return distance
 
-    def matrix(self, texts: Mapping[str, bytes | str]) -> DistanceMatrix:
-        """Return the distance between every two texts."""
-        texts = Texts.of(texts)
+    def matrix(self, texts: AnyTexts) -> DistanceMatrix:
+        """Return the distance between every two texts. The diagonal is 0."""
+        texts = _as_texts(texts)
+        shared = shared_items(texts.labels, texts.present)
         engine = self.fit(texts)
-        compressor = engine.compressor
-        if isinstance(compressor, SizesAllPairs):
-            values = ncd_from_sizes(*compressor.pair_sizes(texts, texts))
-            own = ncd_from_sizes(*compressor.copy_sizes(texts))
-        else:
-            values = np.zeros((len(texts), len(texts)))
-            for i, j in zip(*np.triu_indices(len(texts)), strict=True):
-                values[i, j] = values[j, i] = engine.ncd(
-                    *texts.pair(texts.labels[i], texts.labels[j])
-                )
-            own = values.diagonal().copy()
+        values, self_distances = engine._measure(texts, texts)
         np.fill_diagonal(values, 0)
-        present = texts.present.astype(np.float32)
         return DistanceMatrix(
             texts.labels,
             values,
-            settings={
-                "generator": dict(texts.settings),
-                "compressor": {"name": compressor.name, **compressor.settings},
-            },
-            shared_items=(present @ present.T).astype(np.int32),
-            self_distances=own,
+            settings=result_settings(engine._compressor, texts),
+            shared_items=shared,
+            self_distances=self_distances,
             sources=texts.sources,
         )
+
+    def between(self, rows: AnyTexts, columns: AnyTexts) -> DistanceRectangle:
+        """Return the distance from each of `rows` to each of `columns`, and size no other pair.
+
+        An unfitted model is fitted to the columns alone, so the rows do not move it.
+        """
+        rows, columns = _as_texts(rows), _as_texts(columns)
+        shared = shared_items_between(rows, columns)
+        engine = self._fit_between(rows, columns)
+        values, _ = engine._measure(rows, columns)
+        for row, column in _same_sites(rows, columns):
+            values[row, column] = 0
+        return DistanceRectangle(
+            rows.labels,
+            columns.labels,
+            values,
+            settings=result_settings(engine._compressor, columns),
+            shared_items=shared,
+            sources=tuple(dict.fromkeys(columns.sources + rows.sources)),
+        )
+
+    def nearest(
+        self, rows: AnyTexts, columns: AnyTexts, count: int = 5
+    ) -> dict[str, list[tuple[str, float]]]:
+        """Return the `count` columns that are nearest to each row, with their distances.
+
+        Only a band of rows is held at a time, and a site is not its own neighbour.
+        """
+        check_count("count", count)
+        rows, columns = _as_texts(rows), _as_texts(columns)
+        engine = self._fit_between(rows, columns)
+        found: dict[str, list[tuple[str, float]]] = {}
+        for top in range(0, len(rows), BLOCK_SIDE):
+            band = engine.between(rows.subset(rows.labels[top : top + BLOCK_SIDE]), columns)
+            found |= {label: band.nearest(label, count) for label in band.rows}
+        return found
+
+    def __repr__(self) -> str:
+        cache = f", cache {self._cache.path}" if self._cache.path else ""
+        return f"<DistanceEngine: {self._compressor.name}{cache}>"
+
+    def _measure(self, rows: Texts, columns: Texts) -> tuple[Floats, Floats]:
+        """Return all distances, and those of the smaller side's texts from their own copies."""
+        compressor, name = self._compressor, self._compressor.name
+        probed = min(rows, columns, key=len)
+        if isinstance(compressor, SizesAllPairs):
+            own = all_pairs.copy_distances(name, compressor, probed)
+            sight.warn_of_far_copies(name, probed.labels, own)
+            return all_pairs.pair_distances(name, compressor, rows, columns), own
+        sides = entries_of(rows) * 2 if rows is columns else entries_of(rows, columns)
+        sight.check_window(compressor, rows.labels + columns.labels, sides[0] + sides[1])
+        with self._sizer() as sizer:
+            own = sight.check_sight(sizer, probed.labels, min(sides, key=len))
+            sight.warn_of_far_copies(name, probed.labels, own)
+            return sizer.distances(*sides), own
+
+    @contextmanager
+    def _sizer(self, here: bool = False) -> Iterator[Sizer]:
+        compressor = self._compressor
+        count, executor = (1, None) if here else (self._workers, self._executor)
+        with Workers(compressor, count, executor) as workers:
+            yield Sizer(compressor.name, cache_key(compressor), self._cache, workers, self._stats)
+
+    def _fit_window(self, text: bytes) -> "DistanceEngine":
+        """Fit a window to a lone text. A model needs more than that, and is left to raise."""
+        return self.fit({"": text}) if _window(self._compressor) else self
+
+    def _fit_between(self, rows: Texts, columns: Texts) -> "DistanceEngine":
+        engine = self.fit(columns)
+        if engine is self or not _window(engine._compressor):
+            return engine
+        return max(engine, self.fit(rows), key=lambda fitted: _window(fitted._compressor))
+
+    def _keep_in_memory(self, remedy: str) -> None:
+        """Give a compressor whose key could also be another's a cache of its own."""
+        if self._cache.path:
+            warn(
+                f"{self._cache.path} is not used, because nothing tells this "
+                f"{self._compressor.name!r} from another version of it: {remedy}."
+            )
+        self._cache = SizeCache()
+
+
+def _window(compressor: Compressor) -> int:
+    return getattr(compressor, "window", None) or 0
+
+
+def _as_texts(texts: AnyTexts) -> Texts:
+    texts = Texts.of(texts)
+    texts.index.positions(())  # Refuses duplicate names before any work is done.
+    return texts
+
+
+def _same_sites(rows: Texts, columns: Texts) -> Sequence[tuple[int, int]]:
+    """Find the sites that are on both sides, with the same name and the same text."""
+    namesakes = [(r, columns.index[name]) for r, name in enumerate(rows) if name in columns]
+    return [
+        (row, column)
+        for row, column in namesakes
+        if (rows.store is columns.store and rows.rows[row] == columns.rows[column])
+        or rows.text(row) == columns.text(column)
+    ]

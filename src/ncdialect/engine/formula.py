@@ -11,5 +11,6 @@ def ncd_from_sizes(x: ArrayLike, y: ArrayLike, joint: ArrayLike) -> Floats:
 
     The measure is from Cilibrasi and Vitányi (2005), "Clustering by compression".
     """
-    distances: Floats = np.subtract(joint, np.minimum(x, y)) / np.maximum(x, y)
+    distances: Floats = np.subtract(joint, np.minimum(x, y), dtype=np.float64)
+    distances /= np.maximum(x, y)
     return distances

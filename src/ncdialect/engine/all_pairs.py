@@ -1,0 +1,38 @@
+"""Distances from a compressor that sizes all pairs at once."""
+
+import numpy as np
+
+from ncdialect.arrays import Floats
+from ncdialect.compressors import PairSizes, SizesAllPairs
+from ncdialect.compressors.registry import blaming
+from ncdialect.engine.sizes import check_sizes, checked_ncd
+from ncdialect.errors import CompressorError
+from ncdialect.texts import Texts
+
+_CELLS_AT_ONCE = 1 << 18
+
+
+def pair_distances(name: str, compressor: SizesAllPairs, rows: Texts, columns: Texts) -> Floats:
+    """Return the distance from each row to each column."""
+    with blaming(name):
+        return _distances(name, compressor.pair_sizes(rows, columns), (len(rows), len(columns)))
+
+
+def copy_distances(name: str, compressor: SizesAllPairs, texts: Texts) -> Floats:
+    """Return each text's distance from its own copy."""
+    with blaming(name):
+        return _distances(name, compressor.copy_sizes(texts), (len(texts),))
+
+
+def _distances(name: str, sizes: PairSizes, shape: tuple[int, ...]) -> Floats:
+    """Work in bands, over the joint sizes, so that no further table is needed."""
+    row, column, joint = sizes
+    if not row.shape == column.shape == joint.shape == shape:
+        raise CompressorError(f"The compressor {name!r} must give three arrays of shape {shape}.")
+    reusable = joint.dtype == np.float64 and joint.flags.writeable
+    distances = joint if reusable else np.empty(shape)
+    height = max(1, _CELLS_AT_ONCE * len(joint) // joint.size)
+    for top in range(0, len(joint), height):
+        band = [check_sizes(name, table[top : top + height]) for table in sizes]
+        distances[top : top + height] = checked_ncd(name, *band)
+    return distances

@@ -1,0 +1,106 @@
+"""Distinct texts, each with a digest, in a form that can be cut to parts on another machine."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from ncdialect.arrays import Bools, Ints
+from ncdialect.texts import PieceStore, Store, Texts
+
+DIGEST_BYTES = 16
+_PLAIN_PARTS = Texts.of({"": b""}).parts
+
+
+@attrs.frozen(eq=False)
+class _Cutter:
+    store: Store
+    row: int
+    weights: Ints
+    bits: Ints
+    """The bit that stands for each of the store's parts."""
+
+    def cut(self, parts: int) -> bytes:
+        packed = np.frombuffer(parts.to_bytes(int(self.bits.max()) // 8 + 1, "little"), np.uint8)
+        kept = np.unpackbits(packed, bitorder="little")[self.bits]
+        return self.store.join(self.row, self.weights * kept)
+
+
+@attrs.frozen(eq=False)
+class Entry:
+    """A text. `digest` covers its bytes and their parts; `parts` has a bit set for each part."""
+
+    digest: bytes
+    whole: bytes
+    parts: int = 1
+    cutter: _Cutter | None = None
+
+    @classmethod
+    def of(cls, text: bytes) -> "Entry":
+        return cls(_digest(text, b""), text)
+
+    def cut(self, parts: int) -> bytes:
+        """Return the text with only these of its parts."""
+        return self.cutter.cut(parts) if self.cutter and parts != self.parts else self.whole
+
+
+def entries_of(*sides: Texts) -> list[list[Entry]]:
+    """Return an entry for each text of each side. Parts of one name get one bit."""
+    names = sorted({part for texts in sides for part in texts.parts})
+    bit_of = {name: bit for bit, name in enumerate(names)}
+    bits = [np.array([bit_of[part] for part in texts.parts]) for texts in sides]
+    masks = [_masks(t.present, b, len(names)) for t, b in zip(sides, bits, strict=True)]
+    uncut = len({mask for side in masks for mask in side}) == 1
+    return [
+        [_entry(texts, p, mask, None if uncut else own_bits) for p, mask in enumerate(own_masks)]
+        for texts, own_bits, own_masks in zip(sides, bits, masks, strict=True)
+    ]
+
+
+def distinct(entries: Sequence[Entry]) -> tuple[list[Entry], Ints]:
+    """Return the distinct entries, longest first, and each entry's place among them."""
+    unique = {entry.digest: entry for entry in entries}
+    ordered = sorted(unique.values(), key=lambda entry: (-len(entry.whole), entry.digest))
+    places = {entry.digest: place for place, entry in enumerate(ordered)}
+    return ordered, np.array([places[entry.digest] for entry in entries])
+
+
+def _masks(present: Bools, bits: Ints, width: int) -> list[int]:
+    spread = np.zeros((len(present), width), bool)
+    spread[:, bits] = present
+    packed = np.packbits(spread, axis=1, bitorder="little")
+    return [int.from_bytes(row.tobytes(), "little") for row in packed]
+
+
+def _entry(texts: Texts, position: int, parts: int, bits: Ints | None) -> Entry:
+    whole = texts.text(position)
+    digest = _digest(whole, b"" if texts.parts == _PLAIN_PARTS else _layout(texts, position))
+    if bits is None:
+        return Entry(digest, whole, parts)
+    store, row = texts.store, int(texts.rows[position])
+    if isinstance(store, PieceStore):
+        # A worker is sent this text's pieces, and not every text's.
+        store, row = PieceStore([store.pieces[row]], store.owner, store.order), 0
+    return Entry(digest, whole, parts, _Cutter(store, row, texts.weights, bits))
+
+
+def _layout(texts: Texts, position: int) -> bytes:
+    """Say which bytes belong to which part, without regard to the other texts and their parts."""
+    store, present = texts.store, texts.present[position]
+    own = np.flatnonzero(present).tolist()
+    names = json.dumps([texts.parts[part] for part in own]).encode()
+    if not isinstance(store, PieceStore):
+        every = np.arange(len(present))
+        return names + b"".join(_digest(texts.text(position, every == part), b"") for part in own)
+    lengths = np.fromiter(map(len, store.pieces[int(texts.rows[position])]), np.intp)
+    spans = lengths * (texts.weights * present)[store.owner]
+    table = np.stack([present.cumsum()[store.owner], spans], axis=1).astype("<u4")
+    return names + bytes(table.take(store.order[spans[store.order] > 0], axis=0).data)
+
+
+def _digest(text: bytes, layout: bytes) -> bytes:
+    digest = hashlib.sha256(len(layout).to_bytes(8, "little") + layout)
+    digest.update(text)
+    return digest.digest()[:DIGEST_BYTES]

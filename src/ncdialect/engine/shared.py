@@ -1,0 +1,84 @@
+"""The items that pairs of sites share, and what to say when they share too few."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from ncdialect.arrays import Bools, Ints
+from ncdialect.errors import InputError, listed, warn
+from ncdialect.texts import Texts
+
+FEW_ITEMS = 10
+_ROWS_AT_ONCE = 512
+
+
+def shared_items(labels: Sequence[str], present: Bools) -> Ints:
+    """Count the items that each two sites have, given sites × items.
+
+    Raises for a single site, an empty one, or two with no item in common. Warns where a pair
+    shares under `FEW_ITEMS` items and under half of all.
+    """
+    if len(labels) < 2:
+        found = f"only {labels[0]!r}" if labels else "none"
+        raise InputError(f"Distances need at least two sites, but there is {found}.")
+    _refuse_empty(labels, present)
+    counts = _count(present, present)
+    _judge(counts, labels, labels, int(present.any(axis=0).sum()))
+    return counts
+
+
+def shared_items_between(rows: Texts, columns: Texts) -> Ints:
+    """Count and judge likewise for each row and column. Items are matched by name."""
+    for side, texts in ("rows", rows), ("columns", columns):
+        if not len(texts):
+            raise InputError(f"There are no texts in the {side}.")
+        _refuse_empty(texts.labels, texts.present)
+    places = {part: place for place, part in enumerate(columns.parts)}
+    common = [place for place, part in enumerate(rows.parts) if part in places]
+    counts = _count(
+        rows.present[:, common], columns.present[:, [places[rows.parts[p]] for p in common]]
+    )
+    items = max(int(texts.present.any(axis=0).sum()) for texts in (rows, columns))
+    _judge(counts, rows.labels, columns.labels, items)
+    return counts
+
+
+def _refuse_empty(labels: Sequence[str], present: Bools) -> None:
+    if empty := list(compress(labels, ~present.any(axis=1))):
+        raise InputError(
+            f"The text of {listed(empty)} is empty, and an empty text has no distance. "
+            "Leave it out."
+        )
+
+
+def _count(rows: Bools, columns: Bools) -> Ints:
+    shape = len(rows), len(columns)
+    if rows.all() and columns.all():
+        return np.broadcast_to(np.int32(rows.shape[1]), shape)
+    # Only floats are multiplied fast; float32 counts exactly to 16 million.
+    left, right = rows.astype(np.float32), columns.T.astype(np.float32)
+    counts = np.empty(shape, np.int32)
+    for top in range(0, len(rows), _ROWS_AT_ONCE):
+        counts[top : top + _ROWS_AT_ONCE] = left[top : top + _ROWS_AT_ONCE] @ right
+    return counts
+
+
+def _judge(counts: Ints, rows: Sequence[str], columns: Sequence[str], items: int) -> None:
+    fewest, enough = int(counts.min()), min(FEW_ITEMS, items / 2)
+    if fewest >= enough:
+        return
+    thin = counts < enough if fewest else counts == 0
+    scores = counts
+    if rows is columns:
+        np.fill_diagonal(thin, False)
+        scores = np.where(thin, counts, items)
+    row, column = divmod(int(scores.argmin()), len(columns))
+    others = int(thin.sum()) // (2 if rows is columns else 1) - 1
+    pair = f"{rows[row]!r} and {columns[column]!r}"
+    remedy = "Leave out the sites that have few items; see atlas.select(min_site_coverage=…)."
+    if not fewest:
+        more = f" Nor do {others} more pairs." if others else ""
+        raise InputError(f"{pair} have no item in common, and so no distance.{more} {remedy}")
+    more = f" {others} more pairs share under {enough:g}." if others else ""
+    warn(f"{pair} share only {fewest} of {items} items: their distance is unsure.{more} {remedy}")

@@ -1,0 +1,126 @@
+"""Distances from a compressor that sizes one text at a time: recall what is known, do the rest."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import attrs
+import numpy as np
+
+from ncdialect.arrays import Floats
+from ncdialect.engine.blocks import Block
+from ncdialect.engine.cache import SizeCache, TextSizes
+from ncdialect.engine.entries import Entry, distinct
+from ncdialect.engine.progress import Progress
+from ncdialect.engine.sizes import checked_ncd
+from ncdialect.engine.tiles import CALL_LOAD, Tile
+from ncdialect.engine.workers import Workers
+
+BLOCK_SIDE = 512
+"""Pairs are planned and recalled in blocks, so that memory stays bounded."""
+
+_UNKNOWN = TextSizes(math.nan, math.nan)
+
+
+@attrs.define
+class Stats:
+    """What an engine has done so far. A compressor that sizes all pairs at once adds nothing."""
+
+    compressions: int = 0
+    """Sizes that the compressor computed: one for a text, two for a pair."""
+    recalled_pairs: int = 0
+    """Pairs that came from the cache."""
+
+
+@attrs.define
+class Sizer:
+    """Sizes the texts and pairs of one call of the engine. `key` stands for the compressor."""
+
+    name: str
+    key: bytes
+    cache: SizeCache
+    workers: Workers
+    stats: Stats
+    _texts: dict[bytes, TextSizes] = attrs.field(factory=dict, init=False)
+
+    def text_sizes(self, entries: Sequence[Entry], doubled: bool = False) -> list[TextSizes]:
+        """Return C(x) for each text, and C(xx) too if it is to be `doubled`."""
+        unique = distinct(entries)[0]
+        new = [entry.digest for entry in unique if entry.digest not in self._texts]
+        self._texts |= dict.fromkeys(new, _UNKNOWN) | self.cache.recall_texts(self.key, new)
+        wanted = [
+            (entry, joined)
+            for entry in unique
+            for joined in (False, True)[: 1 + doubled]
+            if math.isnan(self._texts[entry.digest][joined])
+        ]
+        with Progress(len(wanted), " sizes") as progress:
+            for sizes, requests in self.workers.run(self._text_tiles(wanted)):
+                self._keep_texts(requests, sizes)
+                progress.advance(len(sizes))
+        return [self._texts[entry.digest] for entry in entries]
+
+    def _text_tiles(
+        self, wanted: list[tuple[Entry, bool]]
+    ) -> Iterator[tuple[Tile, list[tuple[Entry, bool]]]]:
+        start = 0
+        while start < len(wanted):
+            load = 2 * len(wanted[start][0].whole) + CALL_LOAD
+            requests = wanted[start : start + self.workers.share(load, len(wanted) - start)]
+            start += len(requests)
+            entries, joined = zip(*requests, strict=True)
+            each = np.arange(len(entries))
+            yield Tile(entries, each, each, np.array(joined)), requests
+
+    def _keep_texts(self, requests: list[tuple[Entry, bool]], sizes: Floats) -> None:
+        for (entry, joined), size in zip(requests, sizes.tolist(), strict=True):
+            alone, doubled = self._texts[entry.digest]
+            self._texts[entry.digest] = (
+                TextSizes(alone, size) if joined else TextSizes(size, doubled)
+            )
+        self.stats.compressions += len(sizes)
+        self.cache.keep_texts(self.key, {e.digest: self._texts[e.digest] for e, _ in requests})
+
+    def copy_distances(self, entries: Sequence[Entry]) -> Floats:
+        """Return each text's distance from its own copy."""
+        alone, doubled = np.array(self.text_sizes(entries, doubled=True)).T
+        return checked_ncd(self.name, alone, alone, doubled)
+
+    def distances(self, rows: Sequence[Entry], columns: Sequence[Entry]) -> Floats:
+        """Return the distance from each row to each column. C(xy) is the mean of both orders."""
+        square = rows is columns
+        (rows, row_places), (columns, column_places) = distinct(rows), distinct(columns)
+        self.text_sizes([*rows, *columns])
+        in_rows = {entry.digest for entry in rows}
+        self.text_sizes([entry for entry in columns if entry.digest in in_rows], doubled=True)
+        values = np.empty((len(rows), len(columns)))
+        pairs = math.comb(len(rows), 2) if square else values.size
+        with Progress(pairs, " pairs") as progress:
+            for down, across in product(_spans(len(rows)), _spans(len(columns))):
+                if square and across.start < down.start:
+                    values[down, across] = values[across, down].T
+                else:
+                    x, y, xy, yx = self._pair_sizes(rows[down], columns[across], progress)
+                    values[down, across] = checked_ncd(self.name, x, y, (xy + yx) / 2)
+        by_label: Floats = values[np.ix_(row_places, column_places)]
+        return by_label
+
+    def _pair_sizes(self, rows: list[Entry], columns: list[Entry], progress: Progress) -> Floats:
+        known = self.cache.recall_pairs(self.key, _digests(rows), _digests(columns))
+        block = Block(rows, columns, known, self._texts)
+        self.stats.recalled_pairs += block.pairs - block.unknown
+        progress.advance(block.pairs - block.unknown)
+        for found, place in self.workers.run(block.deal(self.workers.share)):
+            down, across, sizes = block.fill(place, found)
+            self.stats.compressions += len(found)
+            self.cache.keep_pairs(self.key, _digests(down), _digests(across), sizes)
+            progress.advance(len(place.rows))
+        return block.finish()
+
+
+def _spans(length: int) -> list[slice]:
+    return [slice(start, start + BLOCK_SIDE) for start in range(0, length, BLOCK_SIDE)]
+
+
+def _digests(entries: Sequence[Entry]) -> list[bytes]:
+    return [entry.digest for entry in entries]

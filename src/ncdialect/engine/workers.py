@@ -1,0 +1,120 @@
+"""Running tiles in this thread, in several, or on an executor, at a size that suits their speed."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from ncdialect.arrays import Floats
+from ncdialect.compressors import Compressor
+from ncdialect.engine.tiles import Tile, size_tile
+from ncdialect.errors import CompressorError, NcdialectError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+_Note = TypeVar("_Note")
+
+# A tile's seconds: long enough to outweigh its handling, and short enough to lose in a crash.
+_SHORTEST, _LONGEST = 0.02, 0.5
+# Sending a tile to another process costs some milliseconds.
+_SHORTEST_SENT = 0.1
+_MOST_BYTES = 1 << 27
+_SLOW_SECONDS_PER_BYTE = 1e-5
+# An executor does not tell its size, so it gets enough tiles for this many workers.
+_EXECUTOR_WORKERS = 32
+_TILES_PER_WORKER = 3
+
+
+def usable_cores() -> int:
+    """Count the cores that this process may use, given its affinity and its container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    try:
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):
+        return cores or 1
+    return min(cores or 1, -(-quota // period))
+
+
+class Workers:
+    """Sizes tiles for one call of the engine. Leaving the `with` block drops unfinished ones."""
+
+    def __init__(
+        self, compressor: Compressor, count: int | None, executor: "Executor | None"
+    ) -> None:
+        self._compressor = compressor
+        self._executor = executor
+        serial = executor is None and getattr(compressor, "holds_gil", False)
+        self._count = count or (1 if serial else usable_cores())
+        self._most_busy = self._count if count or executor is None else _EXECUTOR_WORKERS
+        self._threads: Executor | None = None
+        self._running: deque[Future[tuple[Floats, float]]] = deque()
+        self._seconds_per_byte: float | None = None
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for future in self._running:
+            future.cancel()
+        if self._threads:
+            self._threads.shutdown(wait=not self._running)
+
+    def share(self, load: int, remaining: int) -> int:
+        """Return how many of the `remaining` jobs, each of `load` bytes, the next tile should take.
+
+        Tiles shrink towards the end, so that all workers finish together.
+        """
+        seconds = load * (self._seconds_per_byte or _SLOW_SECONDS_PER_BYTE)
+        shortest = _SHORTEST if self._executor is None else _SHORTEST_SENT
+        even = max(remaining / (2 * self._count), shortest / seconds)
+        return max(1, int(min(even, _LONGEST / seconds, _MOST_BYTES / load)))
+
+    def run(self, jobs: Iterable[tuple[Tile, _Note]]) -> Iterator[tuple[Floats, _Note]]:
+        """Yield each tile's sizes with its note, in order. Jobs are drawn only as needed."""
+        waiting: deque[tuple[Tile, _Note]] = deque()
+        for tile, note in jobs:
+            if self._executor is None and self._count == 1:
+                yield self._timed(tile, *size_tile(self._compressor, tile)), note
+                continue
+            self._submit(tile)
+            waiting.append((tile, note))
+            # Until one tile is timed, the next ones would be cut at a guess.
+            ahead = _TILES_PER_WORKER * self._most_busy if self._seconds_per_byte else self._count
+            if len(waiting) >= ahead:
+                yield self._collect(*waiting.popleft())
+        while waiting:
+            yield self._collect(*waiting.popleft())
+
+    def _submit(self, tile: Tile) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        executor = self._threads if self._executor is None else self._executor
+        if executor is None:
+            executor = self._threads = ThreadPoolExecutor(self._count, "ncdialect")
+        try:
+            self._running.append(executor.submit(size_tile, self._compressor, tile))
+        except Exception as error:
+            raise self._failure(error) from error
+
+    def _collect(self, tile: Tile, note: _Note) -> tuple[Floats, _Note]:
+        try:
+            result = self._running[0].result()
+        except NcdialectError:
+            raise
+        except Exception as error:
+            raise self._failure(error) from error
+        self._running.popleft()
+        return self._timed(tile, *result), note
+
+    def _timed(self, tile: Tile, sizes: Floats, seconds: float) -> Floats:
+        self._seconds_per_byte = seconds / tile.load
+        return sizes
+
+    def _failure(self, error: Exception) -> CompressorError:
+        return CompressorError(
+            f"The workers could not run {self._compressor.name!r}: {type(error).__name__}: "
+            f"{error}. An executor must be open, and able to pickle and import the compressor. "
+            "With cache=PATH, another run resumes where this one stopped."
+        )

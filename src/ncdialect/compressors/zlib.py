@@ -9,6 +9,8 @@ import attrs
 from ncdialect.compressors.settings import whole_number
 
 _RAW_STREAM = -zlib.MAX_WBITS
+# A shorter prefix is compressed again in less time than the state takes to copy.
+_WORTH_KEEPING = 1500
 
 
 @attrs.frozen
@@ -30,6 +32,8 @@ class ZlibCompressor:
         return len(zlib.compress(data, self.level, _RAW_STREAM))
 
     def after(self, prefix: bytes) -> Callable[[bytes], float]:
+        if len(prefix) < _WORTH_KEEPING:
+            return lambda rest: self.compressed_size(prefix + rest)
         primed = zlib.compressobj(self.level, wbits=_RAW_STREAM)
         written = len(primed.compress(prefix))
 

@@ -27,6 +27,7 @@ MEMORY_BYTES = 1 << 27
 SWAPPED = [1, 0, 3, 2]
 """Turns C(x), C(y), C(xy), C(yx) into the same four for the pair (y, x)."""
 
+_PAGE_BYTES = 4096
 _TEXT_SIZES = struct.Struct("<2d")
 
 
@@ -134,8 +135,7 @@ class SizeCache:
 
 
 def _bytes_used(database: "Connection") -> int:
-    pages, size = (database.execute(f"PRAGMA page_{of}").fetchone()[0] for of in ("count", "size"))
-    return int(pages * size)
+    return int(database.execute("PRAGMA page_count").fetchone()[0]) * _PAGE_BYTES
 
 
 def _checksum(*fields: bytes) -> int:

@@ -22,7 +22,7 @@ from ncdialect.compressors.registry import blaming
 from ncdialect.engine import all_pairs, sight
 from ncdialect.engine.cache import SizeCache
 from ncdialect.engine.entries import Entry, entries_of
-from ncdialect.engine.provenance import cache_key, result_settings, settings_of
+from ncdialect.engine.provenance import cache_key, result_settings
 from ncdialect.engine.rectangle import DistanceRectangle, check_count
 from ncdialect.engine.shared import shared_items, shared_items_between
 from ncdialect.engine.sizer import BLOCK_SIDE, Sizer, Stats
@@ -90,11 +90,12 @@ class DistanceEngine:
             return self
         with blaming(self._compressor.name):
             fitted = as_compressor(self._compressor.fit(Texts.of(texts)))
-        if fitted is self._compressor:
-            return self
+            if fitted is self._compressor:
+                return self
+            hides_its_model = fitted.settings == self._compressor.settings
         engine = copy.copy(self)
         engine._compressor = fitted
-        if settings_of(fitted) == settings_of(self._compressor):
+        if hides_its_model:
             engine._keep_in_memory("its settings must show what fit() changed")
         return engine
 
@@ -106,16 +107,17 @@ class DistanceEngine:
 
     def ncd(self, x: bytes | str, y: bytes | str) -> float:
         """Return the distance between two texts."""
-        shorter, longer = (Entry.of(text) for text in sorted(map(as_bytes, (x, y)), key=len))
-        if not shorter.whole:
-            raise InputError("A text is empty, and an empty text has no distance.")
-        engine = self._fit_window(longer.whole)
-        label = ["x" if len(as_bytes(x)) == len(longer.whole) else "y"]
-        sight.check_window(engine._compressor, label, [longer])
+        texts = {"x": Entry.of(as_bytes(x)), "y": Entry.of(as_bytes(y))}
+        shorter, longer = sorted(texts, key=lambda label: len(texts[label].whole))
+        if not texts[shorter].whole:
+            raise InputError(f"The text {shorter} is empty, and an empty text has no distance.")
+        engine = self._fit_window(texts[longer].whole)
+        sight.check_window(engine._compressor, [longer], [texts[longer]])
         with engine._sizer(here=True) as sizer:
-            distance = float(sizer.distances([shorter], [longer])[0, 0])
-            if distance >= sight.BLIND and len(longer.whole) > 4 * sight.PROBE_BYTES:
-                sight.check_sight(sizer, label, [longer])
+            distance = sizer.distance(texts["x"], texts["y"])
+            # Either the texts are unrelated, or the compressor is blind.
+            if distance >= sight.BLIND and len(texts[longer].whole) > sight.SMALLEST_WINDOW:
+                sight.check_sight(sizer, [longer], [texts[longer]])
         return distance
 
     def matrix(self, texts: AnyTexts) -> DistanceMatrix:

@@ -1,7 +1,6 @@
 """The items that pairs of sites share, and what to say when they share too few."""
 
 from collections.abc import Sequence
-from itertools import compress
 
 import numpy as np
 
@@ -45,7 +44,7 @@ def shared_items_between(rows: Texts, columns: Texts) -> Ints:
 
 
 def _refuse_empty(labels: Sequence[str], present: Bools) -> None:
-    if empty := list(compress(labels, ~present.any(axis=1))):
+    if empty := [labels[position] for position in np.flatnonzero(~present.any(axis=1)).tolist()]:
         raise InputError(
             f"The text of {listed(empty)} is empty, and an empty text has no distance. "
             "Leave it out."

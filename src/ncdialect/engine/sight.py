@@ -13,7 +13,8 @@ from ncdialect.errors import LimitError, warn
 
 FAR_FROM_COPY = 0.1
 BLIND = 0.9
-PROBE_BYTES = 1024
+SMALLEST_WINDOW = 4096
+_PROBE_BYTES = 1024
 # A text that shrinks more than this is all repeats, and its copy costs as much however well seen.
 _ALL_REPEATS = 50
 
@@ -32,7 +33,7 @@ def check_sight(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -
     for position in np.flatnonzero(distances >= BLIND).tolist():
         entry = entries[position]
         length = len(entry.whole)
-        if length > PROBE_BYTES and sizer.text_sizes([entry])[0].alone > length / _ALL_REPEATS:
+        if length > SMALLEST_WINDOW and sizer.text_sizes([entry])[0].alone > length / _ALL_REPEATS:
             if limit := _measured_window(sizer, entry.whole):
                 raise _too_long(sizer.name, labels[position], length, f"about {limit:,}")
             break
@@ -59,7 +60,7 @@ def _measured_window(sizer: Sizer, text: bytes) -> int | None:
     def sees(length: int) -> bool:
         return bool(sizer.copy_distances([Entry.of(text[:length])])[0] < BLIND / 2)
 
-    low, high = PROBE_BYTES, len(text)
+    low, high = _PROBE_BYTES, len(text)
     if not sees(low):
         return None
     while high > 1.05 * low:

@@ -47,7 +47,8 @@ class Sizer:
         """Return C(x) for each text, and C(xx) too if it is to be `doubled`."""
         unique = distinct(entries)[0]
         new = [entry.digest for entry in unique if entry.digest not in self._texts]
-        self._texts |= dict.fromkeys(new, _UNKNOWN) | self.cache.recall_texts(self.key, new)
+        if new:
+            self._texts |= dict.fromkeys(new, _UNKNOWN) | self.cache.recall_texts(self.key, new)
         wanted = [
             (entry, joined)
             for entry in unique
@@ -86,6 +87,26 @@ class Sizer:
         alone, doubled = np.array(self.text_sizes(entries, doubled=True)).T
         return checked_ncd(self.name, alone, alone, doubled)
 
+    def distance(self, x: Entry, y: Entry) -> float:
+        """Return one distance. Planning a block for it would take longer than most compressors."""
+        if x.digest == y.digest:
+            return float(self.copy_distances([x])[0])
+        pair = self.key, [x.digest], [y.digest]
+        sizes = self.cache.recall_pairs(*pair)
+        if math.isnan(sizes.item(0)):
+            sizes[:2, 0, 0] = [text.alone for text in self.text_sizes([x, y])]
+            both = Tile([x, y], np.array([0, 1]), np.array([1, 0]), np.ones(2, bool))
+            ((sizes[2:, 0, 0], _),) = self.workers.run([(both, None)])
+            self.stats.compressions += 2
+            self.cache.keep_pairs(*pair, sizes)
+        else:
+            self.stats.recalled_pairs += 1
+        return self._from_sizes(sizes).item()
+
+    def _from_sizes(self, sizes: Floats) -> Floats:
+        x, y, xy, yx = sizes
+        return checked_ncd(self.name, x, y, (xy + yx) / 2)
+
     def distances(self, rows: Sequence[Entry], columns: Sequence[Entry]) -> Floats:
         """Return the distance from each row to each column. C(xy) is the mean of both orders."""
         square = rows is columns
@@ -100,8 +121,8 @@ class Sizer:
                 if square and across.start < down.start:
                     values[down, across] = values[across, down].T
                 else:
-                    x, y, xy, yx = self._pair_sizes(rows[down], columns[across], progress)
-                    values[down, across] = checked_ncd(self.name, x, y, (xy + yx) / 2)
+                    sizes = self._pair_sizes(rows[down], columns[across], progress)
+                    values[down, across] = self._from_sizes(sizes)
         by_label: Floats = values[np.ix_(row_places, column_places)]
         return by_label
 

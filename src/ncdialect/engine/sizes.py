@@ -14,7 +14,7 @@ from ncdialect.errors import CompressorError
 def as_sizes(name: str, sizes: Sequence[object]) -> Floats:
     """Return what the compressor `name` gave as an array, if each is a size."""
     for kind in set(map(type, sizes)):
-        if not issubclass(kind, Real) or kind is bool:
+        if kind is bool or not issubclass(kind, Real):
             raise _not_a_size(name, next(size for size in sizes if type(size) is kind))
     return check_sizes(name, np.array(sizes, np.float64))
 

@@ -1,0 +1,5 @@
+from ncdialect.testing import check_compressor
+
+
+def test_conforms():
+    check_compressor("lz77")

@@ -15,6 +15,7 @@ class TextGenerator(Protocol):
         """Return texts whose labels are the sites and whose parts are the items, by name."""
 
 
+@runtime_checkable
 class Encoding(Protocol):
     """Says which symbols stand for a segment."""
 

@@ -1,49 +1,135 @@
 """How the forms of an atlas are written, and so how they split into segments."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
 
-from ncdialect.errors import unknown_name
+from ncdialect.errors import InputError, unknown_name
+from ncdialect.labels import as_names
 from ncdialect.phonetics.segments import normalise, split
 from ncdialect.phonetics.sounds import END_OF_FORM, Sounds
+from ncdialect.phonetics.xsampa import ipa_to_xsampa, substitute, xsampa_to_ipa
 
-NOTATIONS = ("ipa",)
+NOTATIONS = ("ipa", "xsampa", "categorical")
+# While a text is split, each multigraph is one letter of the last private-use plane.
+_FIRST_STAND_IN = 0x100000
+
+
+def _spelling(text: object) -> str:
+    if not isinstance(text, str) or END_OF_FORM in text:
+        raise InputError(f"A notation's profile holds pieces of one-line text, not {text!r}.")
+    return unicodedata.normalize("NFC", text)
+
+
+def _multigraphs(multigraphs: str | Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(map(_spelling, as_names(multigraphs)))))
+
+
+def _marks(marks: Iterable[str]) -> tuple[str, ...]:
+    return _multigraphs(list(marks))
+
+
+def _replacements(
+    pairs: Mapping[str, str] | Iterable[Sequence[str]],
+) -> tuple[tuple[str, str], ...]:
+    try:
+        table = dict(pairs.items() if isinstance(pairs, Mapping) else ((a, b) for a, b in pairs))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"replacements must map spellings to spellings: {pairs!r}.") from error
+    return tuple(sorted((_spelling(old), _spelling(new)) for old, new in table.items()))
 
 
 @attrs.frozen
 class Notation:
-    """A system of transcription."""
+    """A system of transcription, with a profile of an atlas's own habits.
 
-    name: str = attrs.field(default="ipa")
+    `name` is "ipa", "xsampa", or "categorical", in which each form is one symbol. `replacements`
+    respell the forms and `ignore` deletes from them (a string is a set of characters), in one
+    pass with the longest match first. Each of the `multigraphs` is then one segment.
+    """
 
-    @name.validator
-    def _check_name(self, _: object, name: str) -> None:
-        if name not in NOTATIONS:
-            raise unknown_name("notation", name, NOTATIONS)
+    name: str = "ipa"
+    multigraphs: tuple[str, ...] = attrs.field(default=(), converter=_multigraphs, kw_only=True)
+    replacements: tuple[tuple[str, str], ...] = attrs.field(
+        default=(), converter=_replacements, kw_only=True
+    )
+    ignore: tuple[str, ...] = attrs.field(default=(), converter=_marks, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        if self.name not in NOTATIONS:
+            raise unknown_name("notation", self.name, NOTATIONS)
+        if "" in self._respellings:
+            raise InputError("A notation cannot join, replace or ignore an empty string.")
+        if self.multigraphs and self.name == "categorical":
+            raise InputError("A categorical form is one symbol already; leave out multigraphs.")
 
     @classmethod
     def of(cls, notation: "str | Notation") -> "Notation":
+        """Return a notation as it is, or the one with this name."""
         return notation if isinstance(notation, Notation) else cls(notation)
 
     @property
     def settings(self) -> dict[str, Any]:
         """Plain values from which `Notation(**settings)` rebuilds this notation."""
-        return {"name": self.name}
+        profile = {
+            "multigraphs": list(self.multigraphs),
+            "replacements": dict(self.replacements),
+            "ignore": list(self.ignore),
+        }
+        return {"name": self.name} | {key: value for key, value in profile.items() if value}
 
     def sounds(self, forms: Sequence[str], given: Sequence[str]) -> Sounds:
         """Segment many forms at once. `given` holds a file's own segments, or an empty string."""
+        if self.name == "categorical":
+            labels = self._respelled(END_OF_FORM.join([*forms, ""])).split(END_OF_FORM)[:-1]
+            return Sounds.from_stream([s for label in labels for s in (label, END_OF_FORM)])
         typed = [form for form, own in zip(forms, given, strict=True) if not own]
-        stream = split(normalise(END_OF_FORM.join([*typed, ""])))
+        stream = self._split(self._to_ipa(END_OF_FORM.join([*typed, ""])))
         if len(typed) == len(forms):
             return Sounds.from_stream(stream)
+        own_segments = list(set(" ".join(given).split()))
+        converted = self._to_ipa(END_OF_FORM.join(own_segments)).split(END_OF_FORM)
+        in_ipa = dict(zip(own_segments, converted, strict=True)).__getitem__
         found = iter(stream)
         merged: list[str] = []
         for own in given:
-            merged += own.split() if own else iter(found.__next__, END_OF_FORM)
+            merged += map(in_ipa, own.split()) if own else iter(found.__next__, END_OF_FORM)
             merged.append(END_OF_FORM)
-        return Sounds.from_stream(merged).respelled(normalise)
+        return Sounds.from_stream(merged)
+
+    def spell(self, segment: str) -> str:
+        """Write a normalised segment in this notation."""
+        if self.name == "xsampa":
+            return ipa_to_xsampa(segment)
+        return unicodedata.normalize("NFC", segment)
+
+    @property
+    def _respellings(self) -> dict[str, str]:
+        # A multigraph maps to itself, so that no shorter replacement breaks it up.
+        kept = {multigraph: multigraph for multigraph in self.multigraphs}
+        return kept | dict.fromkeys(self.ignore, "") | dict(self.replacements)
+
+    def _respelled(self, text: str) -> str:
+        """Replace letters while composed, so that c is not found in č; then accents."""
+        table = self._respellings
+        accents = {old: table.pop(old) for old in list(table) if unicodedata.combining(old[0])}
+        text = substitute(unicodedata.normalize("NFC", text), table)
+        return unicodedata.normalize("NFC", substitute(unicodedata.normalize("NFD", text), accents))
+
+    def _to_ipa(self, text: str) -> str:
+        if self._respellings:
+            text = self._respelled(text)
+        return normalise(xsampa_to_ipa(text) if self.name == "xsampa" else text)
+
+    def _split(self, text: str) -> list[str]:
+        if not self.multigraphs:
+            return split(text)
+        joined = filter(None, map(self._to_ipa, self.multigraphs))
+        stand_ins = {letters: chr(code) for code, letters in enumerate(joined, _FIRST_STAND_IN)}
+        restored = {ord(stand_in): letters for letters, stand_in in stand_ins.items()}
+        return [segment.translate(restored) for segment in split(substitute(text, stand_ins))]
 
 
 def segment(form: str, notation: str | Notation = "ipa") -> tuple[str, ...]:

@@ -1,0 +1,33 @@
+"""The plainest text: each site's words, one after another."""
+
+import attrs
+import numpy as np
+
+from ncdialect.atlas import Atlas
+from ncdialect.generators.alphabet import END_OF_WORD
+from ncdialect.generators.encodings import get_encoding
+from ncdialect.generators.protocols import Encoding
+from ncdialect.generators.words import MAX_BYTES, Words, at_least, check_size
+from ncdialect.texts import Texts
+
+
+@attrs.frozen
+class WordListGenerator:
+    """Writes each site's forms in order of the items' names, with a space after each.
+
+    A cell's variants are all written, sorted, and as often as their frequencies require.
+    `max_bytes` limits the size of all texts together.
+    """
+
+    encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding)
+    max_bytes: int | None = attrs.field(
+        default=MAX_BYTES, validator=at_least(1, optional=True), kw_only=True
+    )
+
+    def generate(self, atlas: Atlas) -> Texts:
+        """Return one text per site, with a part per item."""
+        words = Words.of(atlas, self.encoding)
+        pieces = [b"".join(word) + END_OF_WORD for word in words.distinct]
+        size = int(np.array(list(map(len, pieces)))[words.word].sum())
+        check_size(size, self.max_bytes, "Select fewer sites or items")
+        return words.texts(words.in_sequence(pieces, words.word), "word list", {})

@@ -24,7 +24,7 @@ from ncdialect.engine.cache import SizeCache
 from ncdialect.engine.entries import Entry, entries_of
 from ncdialect.engine.provenance import cache_key, result_settings
 from ncdialect.engine.rectangle import DistanceRectangle, check_count
-from ncdialect.engine.shared import shared_items, shared_items_between
+from ncdialect.engine.shared import refuse_no_texts, shared_items, shared_items_between
 from ncdialect.engine.sizer import BLOCK_SIDE, Sizer, Stats
 from ncdialect.engine.workers import Workers
 from ncdialect.errors import InputError, warn
@@ -165,6 +165,7 @@ class DistanceEngine:
         """
         check_count("count", count)
         rows, columns = _as_texts(rows), _as_texts(columns)
+        refuse_no_texts(rows, columns)
         engine = self._fit_between(rows, columns)
         found: dict[str, list[tuple[str, float]]] = {}
         for top in range(0, len(rows), BLOCK_SIDE):

@@ -29,10 +29,7 @@ def shared_items(labels: Sequence[str], present: Bools) -> Ints:
 
 def shared_items_between(rows: Texts, columns: Texts) -> Ints:
     """Count and judge likewise for each row and column. Items are matched by name."""
-    for side, texts in ("rows", rows), ("columns", columns):
-        if not len(texts):
-            raise InputError(f"There are no texts in the {side}.")
-        _refuse_empty(texts.labels, texts.present)
+    refuse_no_texts(rows, columns)
     places = {part: place for place, part in enumerate(columns.parts)}
     common = [place for place, part in enumerate(rows.parts) if part in places]
     counts = _count(
@@ -41,6 +38,14 @@ def shared_items_between(rows: Texts, columns: Texts) -> Ints:
     items = max(int(texts.present.any(axis=0).sum()) for texts in (rows, columns))
     _judge(counts, rows.labels, columns.labels, items)
     return counts
+
+
+def refuse_no_texts(rows: Texts, columns: Texts) -> None:
+    """Raise if a side has no texts, or an empty one."""
+    for side, texts in ("rows", rows), ("columns", columns):
+        if not len(texts):
+            raise InputError(f"There are no texts in the {side}.")
+        _refuse_empty(texts.labels, texts.present)
 
 
 def _refuse_empty(labels: Sequence[str], present: Bools) -> None:

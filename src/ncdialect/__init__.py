@@ -11,10 +11,15 @@ from ncdialect.engine import *
 from ncdialect.errors import *
 from ncdialect.evaluation import *
 from ncdialect.generators import *
+from ncdialect.generators.aligned import AlignedGenerator as AlignedGenerator
 from ncdialect.geometry import Outline as Outline
 from ncdialect.io import *
 from ncdialect.matrix import DistanceMatrix as DistanceMatrix
 from ncdialect.phonetics import *
+from ncdialect.pipeline import Model as Model
+from ncdialect.pipeline import distances as distances
+from ncdialect.pipeline import fit as fit
+from ncdialect.pipeline import load_model as load_model
 from ncdialect.tables import Table as Table
 from ncdialect.texts import Texts as Texts
 from ncdialect.version import __version__ as __version__

@@ -140,13 +140,13 @@ def _best_moves(gains: Ints, seed: Ints, sounds: list[Ints]) -> list[Ints]:
     """
     width, count = seed.shape
     low = (1 << _MOVE_BITS) - 1
-    # Stored inverted, so that among equal scores the earliest match wins.
-    insert = (low - 2 * np.arange(width + 1, dtype=np.int32) - 1)[:, None]
+    # Stored so that equal scores match early in both words: it is mostly endings that differ.
+    insert = (low - 2 * np.arange(width + 1, dtype=np.int32))[:, None]
     seed = seed * gains.shape[1]
     table = [np.zeros((width + 1, count), np.int32)]
     for sound in sounds:
         row = table[-1][:, : len(sound)] & ~low | insert
-        np.maximum(row[1:], row[:-1] + gains.take(seed[:, : len(sound)] + sound) + 1, out=row[1:])
+        np.maximum(row[1:], row[:-1] + gains.take(seed[:, : len(sound)] + sound) - 3, out=row[1:])
         for shift in (1 << power for power in range(width.bit_length())):
             row[shift:] = np.maximum(row[shift:], row[:-shift])
         table.append(row)
@@ -154,6 +154,7 @@ def _best_moves(gains: Ints, seed: Ints, sounds: list[Ints]) -> list[Ints]:
     moves = []
     for row in reversed(table[1:]):
         size = row.shape[1]
-        moves.append((low - (row.take(passed[:size] * size + every[:size]) & low)) ^ 1)
+        stored = low - (row.take(passed[:size] * size + every[:size]) & low)
+        moves.append(stored - 2 * (stored & 1))
         passed[:size] = moves[-1] >> 1
     return moves[::-1]

@@ -27,7 +27,7 @@ _SPELLINGS = {
     **dict(zip("˩˨˧˦˥", TONE_DIGITS[1:6], strict=True)),
 }
 # A ring above means voiceless only where there is no room below: å is a letter of its own.
-_VOICELESS_ABOVE = re.compile("(?<=[^aAuU])\u030a")
+_VOICELESS_ABOVE = re.compile("(?<![aAuU])\u030a")
 _PRENASALS = "ᵐᶬⁿᶯᶮᵑᶰ"
 
 

@@ -91,12 +91,12 @@ class _PartTables:
         self._change[place] = CHANGED_RECORD / 2
         if contrast.any():
             self._change[place] += grid.per_cell(contrast.take(feature))
-        self._gain = gain
         largest = np.abs(self._copy) + 4 * np.abs(self._change)
         self.bound = np.maximum.reduceat(largest, self._starts[:-1]) + 4096 * grid.widths
         # Single precision is twice as fast, and exact for whole numbers up to 2 ** 24.
         self._float = np.float32 if self.bound.max() < 2**24 else np.float64
-        self._gain, self._change = gain.astype(self._float), self._change.astype(self._float)
+        self._gain: Floats = gain.astype(self._float)
+        self._change = self._change.astype(self._float)
 
     def numbered(self, cells: Ints) -> Ints:
         """Return each cell's number in its part's table."""

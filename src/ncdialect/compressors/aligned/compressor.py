@@ -125,7 +125,7 @@ class AlignedCompressor:
         return PairSizes(alone, alone, alone + again)
 
     def _read(self, *sets: Texts) -> tuple[Grid, Ints, list[Ints]]:
-        """Return one grid for one or two sets of texts, each part's weight, and each set's cells."""
+        """Return one grid for one or two sets of texts, its weights, and each set's cells."""
         grid, weights, cells = self._grid_of(sets[0])
         if len(sets) == 1 or sets[0] is sets[1]:
             return grid, weights, [cells] * len(sets)

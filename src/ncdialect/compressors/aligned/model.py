@@ -85,7 +85,8 @@ def _shares(grid: Grid, cells: Ints) -> tuple[Ints, Floats]:
     filled = np.bincount(feature, np.repeat(slots, np.diff(grid.bounds)))
     features, filled = features[filled > 0], filled[filled > 0]
     position = features >> SYMBOL_BITS
-    return features, filled / np.bincount(position, filled)[position]
+    share: Floats = np.divide(filled, np.bincount(position, filled)[position])
+    return features, share
 
 
 def _as_code(bits: Floats, contrast_bits: Floats, position: Ints, n_positions: int) -> Lengths:

@@ -14,8 +14,7 @@ from ncdialect.compressors.aligned.records import SYMBOL_BITS
 _SCALE_BITS = 64.0
 # A change that fills this share of one position, and no other, counts as happening once.
 _LONE_CHANGE = 0.2
-# No sound outweighs this many average words, each taken to cost at least the bits below.
-_MOST_WORDS = 1.5
+# What a position costs even where all sites agree.
 _LEAST_BITS_PER_POSITION = 0.4
 
 
@@ -25,12 +24,14 @@ class Weighting:
 
     `commonness` is how fast a sound's cost falls as more sites have it. Sounds rarer than
     `rare_share` are discounted, as many are slips. `regularity` is how fully the words that show
-    one change divide its weight. `contrast` is the extra cost of a change.
+    one change divide its weight. No sound outweighs `most_words` average words.
+    `contrast` is the extra cost of a change.
     """
 
     commonness: float
     rare_share: float
     regularity: float
+    most_words: float
     contrast: float
 
     def bits(self, features: Ints, share: Floats, n_parts: int) -> tuple[Floats, Floats]:
@@ -42,7 +43,9 @@ class Weighting:
         spread = share * rarity
         weight *= _SCALE_BITS * (telling @ spread) / (weight @ spread or 1)
         text_bits = weight @ spread + _LEAST_BITS_PER_POSITION * share.sum()
-        weight = np.minimum(weight, _MOST_WORDS * text_bits / n_parts / np.maximum(rarity, 1e-9))
+        weight = np.minimum(
+            weight, self.most_words * text_bits / n_parts / np.maximum(rarity, 1e-9)
+        )
         if not self.contrast:
             return weight * rarity, np.zeros(len(share))
         # Centred on the atlas: two sites that agree no more than chance save nothing.
@@ -68,5 +71,7 @@ class Weighting:
         return novelty
 
 
-NORMAL = Weighting(commonness=1.5, rare_share=0.1, regularity=0.85, contrast=0.0)
-CONTRASTIVE = Weighting(commonness=1.5, rare_share=0.0, regularity=0.85, contrast=1.1)
+NORMAL = Weighting(commonness=1.5, rare_share=0.1, regularity=0.7, most_words=0.75, contrast=0.0)
+CONTRASTIVE = Weighting(
+    commonness=1.5, rare_share=0.0, regularity=0.85, most_words=10.0, contrast=1.15
+)

@@ -1,0 +1,147 @@
+"""The file that holds a fitted aligned generator and compressor: NumPy arrays and JSON in a zip.
+
+It keeps the texts and code lengths themselves, so old distances stay as they were even if a later
+release would fit the atlas differently.
+"""
+
+import io
+import json
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ncdialect.atlas import Atlas
+from ncdialect.compressors.aligned import AlignedCompressor
+from ncdialect.compressors.aligned.grid import Grid
+from ncdialect.compressors.aligned.model import CodeBook, Lengths
+from ncdialect.errors import InputError, LimitError, NcdialectError
+from ncdialect.files import PathLike, Source, write_atomically
+from ncdialect.generators.aligned import AlignedGenerator, Layout
+from ncdialect.generators.encodings import get_encoding
+from ncdialect.geometry import Outline
+from ncdialect.phonetics.alignment import Frame
+from ncdialect.phonetics.notation import Notation
+from ncdialect.texts import Texts
+from ncdialect.variants import Variants
+
+FORMAT = "ncdialect model"
+FORMAT_VERSION = 1
+MAX_UNPACKED_BYTES = 8 << 30
+
+_GRID = ("widths", "word_part", "alphabet", "codes", "mixes", "cells")
+_VARIANTS = ("site", "item", "form", "derived")
+
+Fitted = tuple[Atlas, AlignedGenerator, AlignedCompressor, Texts]
+
+
+def write_model(
+    path: PathLike, atlas: Atlas, generator: object, compressor: object, texts: Texts
+) -> Path:
+    """Write an atlas and what was fitted to it."""
+    if not (
+        isinstance(generator, AlignedGenerator)
+        and generator.layout
+        and isinstance(compressor, AlignedCompressor)
+    ):
+        raise InputError("Only the aligned generator with the aligned compressor can be saved.")
+    book, layout = compressor.fitted_book, generator.layout
+    header = {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "sites": atlas.sites,
+        "items": atlas.items,
+        "forms": atlas.variants.forms,
+        "segments": atlas.variants.segments,
+        "coordinates": atlas.coordinates,
+        "groups": atlas.groups,
+        "outline": atlas.outline and attrs.astuple(atlas.outline),
+        "notation": atlas.notation.settings,
+        "encoding": dict(generator.encoding.settings),
+        "frequencies": generator.frequencies,
+        "parts": layout.items,
+        "tiers": layout.tiers,
+        "frame": layout.frame.to_lists(),
+        "contrastive": compressor.contrastive,
+    }
+    arrays: dict[str, Any] = {
+        "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
+        "weights": texts.weights,
+        "features": book.features,
+        **book.lengths._asdict(),
+        **{name: getattr(texts.store, name) for name in _GRID},
+        **{name: getattr(atlas.variants, name) for name in _VARIANTS},
+    }
+    content = io.BytesIO()
+    np.savez_compressed(content, **arrays)
+    return write_atomically(path, content.getvalue(), atlas.sources)
+
+
+def read_model(path: PathLike) -> Fitted:
+    """Read what `write_model` wrote."""
+    try:
+        content = Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise LimitError(f"{path} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GiB.")
+        arrays = np.load(io.BytesIO(content), allow_pickle=False)
+        header = json.loads(arrays["header"].tobytes())
+        if header["format"] != FORMAT:
+            raise ValueError(header["format"])
+        if header["version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format version {header['version']}, and this release reads up to "
+                f"{FORMAT_VERSION}. Upgrade ncdialect."
+            )
+        return _rebuilt(header, arrays, (Source.of(path, content),))
+    except NcdialectError:
+        raise
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        LookupError,
+        TypeError,
+        ValueError,
+        RuntimeError,
+    ) as error:
+        raise InputError(f"{path} is not a saved ncdialect model, or it is damaged.") from error
+
+
+def _rebuilt(header: dict[str, Any], arrays: Any, sources: tuple[Source, ...]) -> Fitted:
+    variants = Variants(
+        forms=tuple(header["forms"]),
+        segments=tuple(header["segments"]),
+        **{name: arrays[name] for name in _VARIANTS},
+    )
+    atlas = Atlas(
+        header["sites"],
+        header["items"],
+        variants,
+        header["coordinates"],
+        header["groups"],
+        header["outline"] and Outline(*_tuples(header["outline"])),
+        Notation(**header["notation"]),
+        sources,
+    )
+    layout = Layout(
+        tuple(header["parts"]), Frame.from_lists(*header["frame"]), tuple(header["tiers"])
+    )
+    generator = AlignedGenerator(
+        get_encoding(**header["encoding"]), header["frequencies"], layout=layout
+    )
+    grid = Grid(*(arrays[name] for name in _GRID))
+    book = CodeBook(grid.widths, arrays["features"], Lengths(*(arrays[n] for n in Lengths._fields)))
+    texts = Texts(atlas.sites, layout.items, grid.cells >= 0, grid, generator.settings, sources)
+    compressor = AlignedCompressor(header["contrastive"], book=book)
+    return atlas, generator, compressor, texts.repeated(arrays["weights"])
+
+
+def _tuples(nested: Any) -> Any:
+    return tuple(map(_tuples, nested)) if isinstance(nested, list) else nested

@@ -1,0 +1,61 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ncdialect as nd
+from ncdialect.phonetics.segments import normalise
+from ncdialect.phonetics.sounds import Sounds
+
+PHONETIC = st.text("aetsʃn ˈˌːʲʰᵐ⁵¹5⁻˥\u0361\u0303\u0329\u030aç", max_size=12)
+
+
+@pytest.mark.parametrize(
+    ("form", "segments"),
+    [
+        ("t͡ʃiˈrɛʃa", "t͡ʃ|i|ˈr|ɛ|ʃ|a"),
+        ("\u0361ts", "\u0361t|s"),
+        ("kaᵐba", "k|a|ᵐb|a"),
+        ("kaⁿ", "k|aⁿ"),
+        ("ˈkeˌke", "ˈk|e|ˌk|e"),
+        ("ma⁵¹ma²¹⁻³⁵", "m|a|⁵¹|m|a|²¹⁻³⁵"),
+        ("ˀda¹³ˀba", "ˀd|a|¹³|ˀb|a"),
+        ("ʡa∂ tʲʰaː", "ʡ|a|∂| |tʲʰ|aː"),
+        ("aˈ", "a|ˈ"),
+    ],
+)
+def test_hard_cases(form, segments):
+    assert nd.segment(form) == tuple(segments.split("|"))
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [("ʦa", "t͡sa", "t͜sa"), ("ga", "ɡa"), ("ma⁵¹", "ma51", "ma˥˩"), ("a:", "aː"), ("ŋ̊", "ŋ̥")],
+)
+def test_one_sound_has_one_spelling(spellings):
+    assert len(set(map(nd.segment, spellings))) == 1
+
+
+@given(PHONETIC | st.text(max_size=12))
+def test_no_character_is_lost(form):
+    assert "".join(nd.segment(form)) == normalise(" ".join(form.split()))
+
+
+@given(PHONETIC)
+def test_composition_makes_no_difference(form):
+    composed, decomposed = (unicodedata.normalize(kind, form) for kind in ("NFC", "NFD"))
+    assert nd.segment(composed) == nd.segment(decomposed)
+
+
+@given(st.lists(PHONETIC.filter(str.strip), min_size=1, max_size=6))
+def test_an_atlas_segments_each_form_as_if_alone(forms):
+    atlas = nd.Atlas.from_dict({"A": {"x": forms}})
+    assert atlas.segments("A", "x") == tuple(map(nd.segment, forms))
+
+
+def test_stress_moves_to_the_nucleus_of_its_own_word():
+    typed = [["ˈs", "t", "a"], ["s", "t", "ˈa"], ["ˈv", "r̩", "x"], ["a", "ˈt"], ["a"]]
+    moved = Sounds.from_forms(typed).with_stress_on_vowels()
+    expected = ["s t ˈa", "s t ˈa", "v ˈr̩ x", "a ˈt", "a"]
+    assert [" ".join(moved[form]) for form in range(5)] == expected

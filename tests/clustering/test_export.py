@@ -1,5 +1,4 @@
-import io
-
+import commonnexus
 import dendropy
 import numpy as np
 import pytest
@@ -18,18 +17,10 @@ NAMES = [
     "x:y;z/w=1",
     "Бабек",
     "北京",
-    "2",
+    "101",
     "END",
     "100%",
 ]
-
-
-def read_nexus(text):
-    """Read the DISTANCES block with DendroPy's Nexus tokeniser, which has no reader for it."""
-    tokens = list(dendropy.dataio.nexusprocessing.NexusTokenizer(io.StringIO(text)))
-    size = int(tokens[tokens.index("NTAX") + 2])
-    rows = np.reshape(tokens[tokens.index("MATRIX") + 1 : -3], (size, size + 1))
-    return nd.DistanceMatrix(rows[:, 0].tolist(), rows[:, 1:].astype(float))
 
 
 @pytest.fixture
@@ -60,8 +51,9 @@ def test_any_name_survives_newick(parse, name):
 
 def test_nexus_keeps_names_and_distances(matrix):
     text = nd.to_nexus(matrix)
-    read = read_nexus(text)
-    assert read.labels == matrix.labels
-    assert np.allclose(read.values, matrix.values, rtol=1e-11)
+    read = commonnexus.Nexus(text).DISTANCES.get_matrix()
+    assert list(read) == NAMES
+    values = [[float(read[a][b]) for b in NAMES] for a in NAMES]
+    assert np.allclose(values, matrix.values, rtol=1e-11)
     taxa = dendropy.DataSet.get(data=text, schema="nexus").taxon_namespaces[0]
     assert taxa.labels() == NAMES

@@ -10,8 +10,8 @@ from ncdialect.matrix import DistanceMatrix
 if TYPE_CHECKING:
     from ncdialect.clustering.tree import Tree
 
-# Readers turn a bare underscore into a space, and Nexus ends a bare word at a hyphen.
-_BARE = re.compile(r"[A-Za-z][A-Za-z0-9]*")
+# Readers turn a bare underscore into a space, and Nexus has hyphens and END as syntax.
+_BARE = re.compile(r"(?!(?i:end|endblock)$)[A-Za-z][A-Za-z0-9]*")
 
 
 def newick(tree: "Tree") -> str:

@@ -66,12 +66,20 @@ def scrambled(values: Ints) -> NDArray[np.uint64]:
     """Hash integers with SplitMix64's finaliser. Sums of these hashes identify multisets."""
     mixed = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
     mixed ^= mixed >> np.uint64(31)
     return mixed
 
 
 def run_sums(values: NDArray[Any], bounds: Ints) -> NDArray[Any]:
     """Sum whole numbers over each run `bounds[i]:bounds[i + 1]`, which may be empty."""
-    totals = np.concatenate([np.zeros(1, values.dtype), np.cumsum(values)])
+    totals = np.zeros(len(values) + 1, values.dtype)
+    np.cumsum(values, out=totals[1:])
     return np.diff(totals[bounds])
+
+
+def run_hashes(values: Ints, bounds: Ints) -> NDArray[np.uint64]:
+    """Hash each run of 32-bit values to 64 bits."""
+    places = np.arange(len(values)) - np.repeat(bounds[:-1], np.diff(bounds))
+    return run_sums(scrambled(places << 32 | values), bounds)

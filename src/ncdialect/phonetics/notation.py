@@ -2,9 +2,11 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import attrs
+import numpy as np
 
 from ncdialect.errors import InputError, unknown_name
 from ncdialect.labels import as_names
@@ -85,19 +87,13 @@ class Notation:
         if self.name == "categorical":
             labels = self._respelled(END_OF_FORM.join([*forms, ""])).split(END_OF_FORM)[:-1]
             return Sounds.from_stream([s for label in labels for s in (label, END_OF_FORM)])
-        typed = [form for form, own in zip(forms, given, strict=True) if not own]
-        stream = self._split(self._to_ipa(END_OF_FORM.join([*typed, ""])))
-        if len(typed) == len(forms):
-            return Sounds.from_stream(stream)
-        own_segments = list(set(" ".join(given).split()))
-        converted = self._to_ipa(END_OF_FORM.join(own_segments)).split(END_OF_FORM)
-        in_ipa = dict(zip(own_segments, converted, strict=True)).__getitem__
-        found = iter(stream)
-        merged: list[str] = []
-        for own in given:
-            merged += map(in_ipa, own.split()) if own else iter(found.__next__, END_OF_FORM)
-            merged.append(END_OF_FORM)
-        return Sounds.from_stream(merged)
+        is_given = np.array(list(map(bool, given)), bool)
+        typed = self._split(self._to_ipa(END_OF_FORM.join([*compress(forms, ~is_given), ""])))
+        if not is_given.any():
+            return typed
+        stream = f" {END_OF_FORM} ".join([*filter(None, given), ""]).split(" ")
+        own = Sounds.from_stream(stream).respelled(self._to_ipa)
+        return typed.followed_by(own).take(np.argsort(np.argsort(is_given, kind="stable")))
 
     def spell(self, segment: str) -> str:
         """Write a normalised segment in this notation."""
@@ -123,13 +119,13 @@ class Notation:
             text = self._respelled(text)
         return normalise(xsampa_to_ipa(text) if self.name == "xsampa" else text)
 
-    def _split(self, text: str) -> list[str]:
+    def _split(self, text: str) -> Sounds:
         if not self.multigraphs:
             return split(text)
         joined = filter(None, map(self._to_ipa, self.multigraphs))
         stand_ins = {letters: chr(code) for code, letters in enumerate(joined, _FIRST_STAND_IN)}
         restored = {ord(stand_in): letters for letters, stand_in in stand_ins.items()}
-        return [segment.translate(restored) for segment in split(substitute(text, stand_ins))]
+        return split(substitute(text, stand_ins)).respelled(lambda s: s.translate(restored))
 
 
 def segment(form: str, notation: str | Notation = "ipa") -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Ints, factorise, offsets, ranges, run_sums, scrambled
+from ncdialect.arrays import Ints, factorise, offsets, ranges, run_hashes
 from ncdialect.phonetics.symbols import STRESS_MARKS, SYLLABIC, Kind, kind_of
 
 END_OF_FORM = "\n"
@@ -26,7 +26,11 @@ class Sounds:
     @classmethod
     def from_stream(cls, segments: Sequence[str]) -> "Sounds":
         """Build from the segments of all forms, each form followed by `END_OF_FORM`."""
-        spellings, codes = factorise(segments)
+        return cls.from_codes(*factorise(segments))
+
+    @classmethod
+    def from_codes(cls, spellings: Sequence[str], codes: Ints) -> "Sounds":
+        """Build from a stream that is written as places in `spellings`."""
         ends = np.array([spelling == END_OF_FORM for spelling in spellings], bool)[codes]
         bounds = np.concatenate([[0], np.flatnonzero(ends) + 1])
         return cls._gather(["" if s == END_OF_FORM else s for s in spellings], codes, bounds)
@@ -44,7 +48,8 @@ class Sounds:
         place = {segment: code for code, segment in enumerate(inventory)}
         codes = np.array([place.get(spelling, -1) for spelling in spellings], np.intp)[codes]
         kept = codes >= 0
-        return cls(tuple(inventory), codes[kept], offsets(kept.view(np.uint8))[bounds])
+        dropped = np.searchsorted(np.flatnonzero(~kept), bounds)
+        return cls(tuple(inventory), codes[kept], bounds - dropped)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -64,11 +69,16 @@ class Sounds:
         codes = self.codes[ranges(self.bounds[forms], lengths)]
         return Sounds(self.inventory, codes, offsets(lengths))
 
+    def followed_by(self, other: "Sounds") -> "Sounds":
+        """Return these forms and then the other's."""
+        codes = np.append(self.codes, other.codes + len(self.inventory))
+        bounds = np.append(self.bounds, other.bounds[1:] + len(self.codes))
+        return self._gather(self.inventory + other.inventory, codes, bounds)
+
     def fingerprints(self) -> Ints:
         """Hash each form's segments, to order forms the same way in any atlas."""
         checksums = np.array([checksum(segment) for segment in self.inventory], np.int64)
-        places = ranges(np.zeros(len(self), np.intp), self.lengths)
-        return run_sums(scrambled(places << 32 | checksums[self.codes]), self.bounds)
+        return run_hashes(checksums[self.codes], self.bounds)
 
     def respelled(self, respell: Callable[[str], str]) -> "Sounds":
         """Replace each segment. One that becomes empty is dropped."""

@@ -116,7 +116,7 @@ class _PartTables:
         table: Floats = np.minimum(slots, 1) * gain @ slots.T
         if mixes > mix:
             table[n_words:-1, :n_words] = table[:n_words, n_words:-1].T
-            levels = (slots[n_words:-1, None] > _LEVELS).astype(self._float)
+            levels: Floats = (slots[n_words:-1, None] > _LEVELS).astype(self._float)
             table[n_words:-1, n_words:-1] = (levels * gain).reshape(mixes - mix, -1) @ (
                 levels.reshape(mixes - mix, -1).T
             )

@@ -6,7 +6,7 @@ numbers of ticks, so sums are exact and do not depend on their order.
 
 import hashlib
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -85,7 +85,7 @@ def _shares(grid: Grid, cells: Ints) -> tuple[Ints, Floats]:
     filled = np.bincount(feature, np.repeat(slots, np.diff(grid.bounds)))
     features, filled = features[filled > 0], filled[filled > 0]
     position = features >> SYMBOL_BITS
-    share: Floats = np.divide(filled, np.bincount(position, filled)[position])
+    share: Any = filled / np.bincount(position, filled)[position]
     return features, share
 
 

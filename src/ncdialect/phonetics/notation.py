@@ -96,10 +96,13 @@ class Notation:
         return typed.followed_by(own).take(np.argsort(np.argsort(is_given, kind="stable")))
 
     def spell(self, segment: str) -> str:
-        """Write a normalised segment in this notation."""
+        """Write a normalised segment as this notation would have it typed."""
+        typed = {new: old for old, new in reversed(self.replacements) if new}
         if self.name == "xsampa":
-            return ipa_to_xsampa(segment)
-        return unicodedata.normalize("NFC", segment)
+            return substitute(ipa_to_xsampa(segment), typed)
+        if self.name == "ipa":
+            typed = {normalise(new): old for new, old in typed.items()}
+        return unicodedata.normalize("NFC", substitute(segment, typed))
 
     @property
     def _respellings(self) -> dict[str, str]:

@@ -1,0 +1,151 @@
+"""Probes that feed a compressor altered or invented texts."""
+
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+import attrs
+import numpy as np
+
+from ncdialect.compressors import Compressor
+from ncdialect.compressors.registry import blaming
+from ncdialect.engine.formula import ncd_from_sizes
+from ncdialect.engine.sight import BLIND
+
+Size = Callable[[bytes], float]
+_TOLERANCE = 0.1
+_SMALLEST_PROBE = 1 << 10
+_SWAP_EVERY = 32
+_CYCLES = 10
+_STEPS = 16
+
+
+@attrs.frozen
+class Finding:
+    """One check: its mean `value` and its `worst`, where 0 is ideal.
+
+    `verdict` is "holds" or "fails" by the worst value, "not applicable", or "" for a probe that
+    only describes the compressor.
+    """
+
+    check: str
+    value: float | None
+    worst: float | None
+    verdict: str
+    meaning: str
+
+    @classmethod
+    def of(
+        cls, check: str, values: Sequence[float], meaning: str, tolerance: float | None = None
+    ) -> "Finding":
+        worst = float(max(values))
+        verdict = "" if tolerance is None else "holds" if worst <= tolerance else "fails"
+        return cls(check, fmean(values), worst, verdict, meaning)
+
+    @classmethod
+    def not_applicable(cls, check: str, why: str) -> "Finding":
+        return cls(check, None, None, "not applicable", why)
+
+
+def stream_basedness(
+    compressor: Compressor, size: Size, groups: Sequence[Sequence[bytes]]
+) -> Finding:
+    """Measure whether what follows x changes how x is coded.
+
+    This gets no verdict: coders that work in blocks rewrite all of x, and still measure well.
+    """
+    pairs = [(group[0], group[-1]) for group in groups]
+    compress = getattr(compressor, "compress", None)
+    if compress is None:
+        falls = [_largest_fall(size, x, y) / size(x) for x, y in pairs]
+        meaning = "the largest fall in size as y is added to x bit by bit, as a share of C(x)"
+        return Finding.of("stream-basedness", falls, meaning)
+    with blaming(compressor.name):
+        changes = [_share_rewritten(compress(x), compress(x + y)) for x, y in pairs]
+    return Finding.of("stream-basedness", changes, "the share of x's code that y rewrites")
+
+
+def _largest_fall(size: Size, x: bytes, y: bytes) -> float:
+    sizes = np.array([size(x + y[: len(y) * step // _STEPS]) for step in range(_STEPS + 1)])
+    return float((np.maximum.accumulate(sizes) - sizes).max())
+
+
+def _share_rewritten(alone: bytes, joint: bytes) -> float:
+    common = min(len(alone), len(joint))
+    kept = np.frombuffer(alone, np.uint8, common) == np.frombuffer(joint, np.uint8, common)
+    return 1 - int(kept.sum()) / len(alone)
+
+
+def header_overhead(size: Size, texts: Sequence[bytes]) -> Finding:
+    """Measure what an empty text costs."""
+    header = size(b"")
+    meaning = f"the {header:g} bytes of an empty text, as a share of C(x)"
+    return Finding.of("header overhead", [header / size(x) for x in texts], meaning, _TOLERANCE)
+
+
+def blind_size(
+    size_for: Callable[[bytes], Size], texts: Sequence[bytes], longest: int, limit: int, seed: int
+) -> Finding:
+    """Find the size from which a random text of these letters is far from its own copy."""
+    letters = np.unique(np.frombuffer(b"".join(texts), np.uint8))
+    # Under 16 letters, repeats by chance would hide the true one from a match finder.
+    letters = np.union1d(letters, np.arange(16, dtype=np.uint8)) if len(letters) < 16 else letters
+    picks = np.random.default_rng(seed).integers(len(letters), size=limit, dtype=np.uint8)
+    noise = letters[picks].tobytes()
+
+    def is_blind(length: int) -> bool:
+        size = size_for(noise[:length])
+        return size(noise[:length] * 2) / size(noise[:length]) - 1 >= BLIND
+
+    seen, length = 0, min(_SMALLEST_PROBE, limit)
+    while not is_blind(length):
+        if length == limit:
+            return Finding("blind size", None, None, "holds", f"sees a copy of {limit:,} bytes")
+        seen, length = length, min(8 * length, limit)
+    while length - seen > max(1, length // 20):
+        middle = (seen + length) // 2
+        seen, length = (seen, middle) if is_blind(middle) else (middle, length)
+    meaning = f"bytes from which a text is {BLIND} from its copy; the longest here has {longest:,}"
+    return Finding("blind size", length, length, "holds" if longest < length else "fails", meaning)
+
+
+def reordering(size: Size, texts: Sequence[bytes]) -> Finding:
+    """Swap two neighbours here and there, as abab becomes aabb."""
+
+    def swapped(text: bytes) -> bytes:
+        letters = np.frombuffer(text, np.uint8).copy()
+        at = np.arange(1, len(text) - 1, _SWAP_EVERY)
+        letters[at], letters[at + 1] = letters[at + 1], letters[at]
+        return letters.tobytes()
+
+    what = f"two neighbours swap in every {_SWAP_EVERY} bytes"
+    return _altered("reordering", what, size, texts, swapped)
+
+
+def substitution(size: Size, texts: Sequence[bytes]) -> Finding:
+    """Write one letter for another throughout."""
+
+    def substituted(text: bytes) -> bytes:
+        counts = np.bincount(np.frombuffer(text, np.uint8), minlength=256)
+        new = int(counts.argmin())
+        counts[ord(" ")] = 0
+        old = int(counts.argmax())
+        return text.translate(bytes.maketrans(bytes([old, new]), bytes([new, old])))
+
+    return _altered("substitution", "another letter replaces the commonest", size, texts, substituted)
+
+
+def cycles(size: Size, texts: Sequence[bytes]) -> Finding:
+    """Write a text many times over."""
+    costs = [(size(x * _CYCLES) / size(x) - 1) / (_CYCLES - 1) for x in texts]
+    meaning = f"the cost of each repeat in {_CYCLES} cycles of x, as a share of C(x)"
+    return Finding.of("cycles", costs, meaning)
+
+
+def _altered(
+    check: str, what: str, size: Size, texts: Sequence[bytes], alter: Callable[[bytes], bytes]
+) -> Finding:
+    pairs = [(text, alter(text)) for text in texts]
+    x, y, joint = np.array([(size(a), size(b), size(a + b)) for a, b in pairs]).T
+    distance = ncd_from_sizes(x, y, joint).mean()
+    meaning = f"the change in C(x) when {what}; NCD to the original is {distance:.2f}"
+    return Finding.of(check, (np.abs(y - x) / x).tolist(), meaning)

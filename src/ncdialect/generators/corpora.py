@@ -1,0 +1,144 @@
+"""Corpora, streamed in chunks of UTF-8 that end between words."""
+
+import gzip
+import hashlib
+import os
+import weakref
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from itertools import islice
+from pathlib import Path
+
+import attrs
+
+from ncdialect.errors import InputError
+from ncdialect.files import PathLike, Source
+
+CorpusLike = PathLike | Iterable[str] | Iterable[PathLike]
+_CHUNK_BYTES = 1 << 19
+_CHUNK_TOKENS = 1 << 14
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BufferedIOBase]:
+    """Open a file, plain or gzip, and explain what goes wrong while it is read."""
+    try:
+        with path.open("rb") as file:
+            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8, plain or gzip.") from error
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(
+            f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}."
+        ) from error
+
+
+def _source_of(path: Path) -> Source:
+    """Record a file that is too large to hold."""
+    with path.open("rb") as file:
+        return Source(path.resolve(), hashlib.file_digest(file, "sha256").hexdigest())
+
+
+def read_text(path: Path) -> tuple[str, Source]:
+    """Read the whole of a UTF-8 file, plain or gzip."""
+    with _opened(path) as file:
+        return file.read().decode("utf-8-sig"), _source_of(path)
+
+
+@attrs.frozen
+class Corpus:
+    """Running text that can be read many times: files, or a sequence of tokens."""
+
+    paths: tuple[Path, ...] = ()
+    tokens: list[str] | tuple[str, ...] = attrs.field(default=(), repr=False)
+    spooled: bool = False
+
+    @classmethod
+    def of(cls, corpus: "CorpusLike | Corpus") -> "Corpus":
+        """Take a path, a list of paths, or tokens. An iterator is drained to a temporary file."""
+        if isinstance(corpus, Corpus):
+            return corpus
+        if isinstance(corpus, str | os.PathLike):
+            return cls._of_files([corpus])
+        if isinstance(corpus, list | tuple):
+            if corpus and all(map(_names_a_file, corpus)):
+                return cls._of_files(corpus)
+            return cls(tokens=corpus)
+        if (
+            not isinstance(corpus, Iterable)
+            or isinstance(corpus, bytes | set)
+            or hasattr(corpus, "keys")
+        ):
+            raise InputError(
+                f"A corpus is tokens in order, or text files; not a {type(corpus).__name__}. "
+                "Counts of words go in frequencies=."
+            )
+        rest = iter(corpus)
+        head = list(islice(rest, 1))
+        if head and isinstance(head[0], os.PathLike):
+            return cls._of_files(sorted(map(Path, [*head, *rest])))
+        return cls._spool(head, rest)
+
+    @classmethod
+    def _of_files(cls, paths: Iterable[PathLike]) -> "Corpus":
+        for path in paths:
+            if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a long text)
+                raise InputError(
+                    f"There is no corpus file {os.fspath(path)!r:.80}. "
+                    "If this is the text itself, pass its tokens: text.split()."
+                )
+        return cls(tuple(Path(path).absolute() for path in paths))
+
+    @classmethod
+    def _spool(cls, *runs: Iterable[object]) -> "Corpus":
+        import tempfile
+
+        with tempfile.NamedTemporaryFile(prefix="ncdialect-", delete=False) as file:
+            corpus = cls((Path(file.name),), spooled=True)
+            weakref.finalize(corpus, corpus.paths[0].unlink, missing_ok=True)
+            for run in runs:
+                file.writelines(_token_chunks(run))
+        return corpus
+
+    def chunks(self) -> Iterator[bytes]:
+        """Yield the text. Each chunk is valid UTF-8."""
+        yield from _token_chunks(self.tokens)
+        for path in self.paths:
+            with _opened(path) as file:
+                yield from _file_chunks(path, file)
+
+    def sources(self) -> tuple[Source, ...]:
+        """Return the user's files, with their digests."""
+        return () if self.spooled else tuple(map(_source_of, self.paths))
+
+
+def _names_a_file(entry: object) -> bool:
+    if isinstance(entry, str):
+        return bool(Path(entry).suffix) and os.path.isfile(entry)  # noqa: PTH113
+    return isinstance(entry, os.PathLike)
+
+
+def _token_chunks(tokens: Iterable[object]) -> Iterator[bytes]:
+    remaining = iter(tokens)
+    while batch := list(islice(remaining, _CHUNK_TOKENS)):
+        try:
+            text = " ".join(batch)  # type: ignore[arg-type]
+        except TypeError:
+            stray = next(token for token in batch if not isinstance(token, str))
+            raise InputError(f"A corpus's tokens must be strings, not {stray!r:.60}.") from None
+        yield text.encode(errors="replace") + b" "
+
+
+def _file_chunks(path: Path, file: BufferedIOBase) -> Iterator[bytes]:
+    tail = b""
+    while block := file.read(_CHUNK_BYTES):
+        end = max(map(block.rfind, b" \n\r\t")) + 1
+        if not end and len(block) == _CHUNK_BYTES:
+            raise InputError(f"{path} has no spaces between its words. Split it into words first.")
+        chunk, tail = (tail + block[:end], block[end:]) if end else (b"", tail + block)
+        chunk.decode()
+        yield chunk
+    tail.decode()
+    yield tail

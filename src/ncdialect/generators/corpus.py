@@ -1,0 +1,184 @@
+"""Texts in which words recur as they do in a corpus."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from ncdialect.arrays import Floats, Ints, offsets
+from ncdialect.atlas import Atlas
+from ncdialect.errors import InputError, listed, warn
+from ncdialect.files import PathLike
+from ncdialect.generators.alphabet import END_OF_WORD
+from ncdialect.generators.chance import draws, shuffles
+from ncdialect.generators.corpora import Corpus, CorpusLike
+from ncdialect.generators.encodings import get_encoding
+from ncdialect.generators.frequencies import FrequencyList, ItemCounts, apportion
+from ncdialect.generators.matching import Spellings, find_items
+from ncdialect.generators.protocols import Encoding
+from ncdialect.generators.words import MAX_BYTES, Words, at_least, check_atlas, check_size
+from ncdialect.texts import Texts
+
+TOKENS_PER_ITEM = 20
+_TOKENS_AT_ONCE = 1 << 16
+
+
+def _corpus(corpus: CorpusLike | Corpus | None) -> Corpus | None:
+    return None if corpus is None else Corpus.of(corpus)
+
+
+def _frequencies(
+    frequencies: Mapping[str, float] | PathLike | FrequencyList | None,
+) -> FrequencyList | None:
+    return None if frequencies is None else FrequencyList.of(frequencies)
+
+
+def _spellings(spellings: Spellings | None) -> Spellings:
+    if spellings is None:
+        return {}
+    if not isinstance(spellings, Mapping) or not all(
+        isinstance(own, Sequence) and all(isinstance(spelling, str) for spelling in own)
+        for own in spellings.values()
+    ):
+        raise InputError("spellings must map each item to a spelling, or to a list of them.")
+    return dict(spellings)
+
+
+@attrs.frozen
+class CorpusGenerator:
+    """Keeps a corpus's listed words, and puts each site's forms in their place.
+
+    This is the corpus-based text of Simov and Osenova (2005). `corpus` is an iterable of tokens,
+    or UTF-8 text files, plain or gzip, which are streamed. Without one, `n_tokens` words (by
+    default 20 for each item) are shuffled: in the proportions of `frequencies`, a mapping or a
+    file of words and counts, or else in equal numbers.
+
+    An item is found by its name or its `spellings`, whatever the case and punctuation. Variants
+    share an item's tokens in proportion. `max_bytes` limits the size of all texts together.
+    """
+
+    corpus: Corpus | None = attrs.field(default=None, converter=_corpus)
+    frequencies: FrequencyList | None = attrs.field(
+        default=None, converter=_frequencies, kw_only=True
+    )
+    n_tokens: int | None = attrs.field(
+        default=None, validator=at_least(1, optional=True), kw_only=True
+    )
+    spellings: Spellings = attrs.field(default=None, converter=_spellings, kw_only=True, repr=False)
+    encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding, kw_only=True)
+    seed: int = attrs.field(default=0, validator=at_least(0), kw_only=True)
+    max_bytes: int | None = attrs.field(
+        default=MAX_BYTES, validator=at_least(1, optional=True), kw_only=True
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.corpus and (self.frequencies or self.n_tokens):
+            raise InputError("Give a corpus, or frequencies and n_tokens, but not both.")
+
+    def counts(self, atlas: Atlas) -> ItemCounts:
+        """Return how often each item is written, and which were never found.
+
+        The result also serves as `AlignedGenerator(frequencies=...)`.
+        """
+        check_atlas(atlas)
+        items = sorted(atlas.items)
+        if self.corpus is None:
+            return ItemCounts.of(items, self._drawn_counts(items))
+        counts = np.zeros(len(items), np.int64)
+        for found in find_items(self.corpus.chunks(), items, self.spellings):
+            counts += np.bincount(found, minlength=len(items))
+        _check_found(items, counts)
+        return ItemCounts.of(items, counts)
+
+    def generate(self, atlas: Atlas) -> Texts:
+        """Return one text per site, with a part per item. Its settings hold the counts."""
+        words = Words.of(atlas, self.encoding)
+        pieces = np.array([b"".join(word) + END_OF_WORD for word in words.distinct], object)
+        order, counts = self._order(words.items, _bytes_per_token(words, pieces))
+        report = ItemCounts.of(words.items, counts)
+        if report.never_found:
+            warn(
+                f"{len(report.never_found)} of {len(report)} items were never found, and are left "
+                f"out: {listed(report.never_found)}. spellings={{item: spelling}} can find them."
+            )
+        store = _TokenStore(
+            pieces[words.word], words.bounds, order, draws(self.seed, 0, len(order))
+        )
+        settings = {
+            "source": "corpus" if self.corpus else "frequencies" if self.frequencies else "equal",
+            "seed": self.seed,
+            "counts": dict(report),
+            "never_found": list(report.never_found),
+            "order_sha256": hashlib.sha256(order.tobytes()).hexdigest(),
+        }
+        texts = words.texts(store, "corpus", settings)
+        read = self.corpus.sources() if self.corpus else getattr(self.frequencies, "sources", ())
+        return attrs.evolve(
+            texts, present=texts.present & (counts > 0), sources=texts.sources + read
+        )
+
+    def _drawn_counts(self, items: Sequence[str]) -> Ints:
+        frequencies: Floats = np.ones(len(items))
+        if self.frequencies:
+            frequencies = self.frequencies.of_items(items, self.spellings)
+        _check_found(items, frequencies)
+        return apportion(frequencies, self.n_tokens or TOKENS_PER_ITEM * len(items))
+
+    def _order(self, items: Sequence[str], bytes_per_token: Floats) -> tuple[Ints, Ints]:
+        """Return the item of each token and the count of each item, unless they are too many."""
+        if self.corpus is None:
+            counts = self._drawn_counts(items)
+            size = round(float(counts @ bytes_per_token))
+            check_size(size, self.max_bytes, "Set a lower n_tokens, select fewer sites")
+            tokens = np.repeat(np.arange(len(items), dtype=np.uint32), counts)
+            return tokens[shuffles(self.seed, 1, len(tokens))[0]], counts
+        counts, kept = np.zeros(len(items), np.int64), []
+        for found in find_items(self.corpus.chunks(), items, self.spellings):
+            counts += np.bincount(found, minlength=len(items))
+            if self.max_bytes is None or counts @ bytes_per_token <= self.max_bytes:
+                kept.append(found)
+        _check_found(items, counts)
+        size = round(float(counts @ bytes_per_token))
+        check_size(size, self.max_bytes, "Use a shorter corpus, select fewer sites or items")
+        return np.concatenate(kept), counts
+
+
+@attrs.frozen(eq=False)
+class _TokenStore:
+    """Token `t` is item `order[t]`, and `chance[t]` picks its variant, alike at every site."""
+
+    words: NDArray[Any]
+    bounds: Ints
+    order: Ints
+    chance: Ints
+
+    def join(self, row: int, weights: Ints) -> bytes:
+        return b"".join(self._stretches(row, weights))
+
+    def _stretches(self, row: int, weights: Ints) -> Iterator[bytes]:
+        bounds = self.bounds[row * len(weights) : (row + 1) * len(weights) + 1]
+        variants = np.diff(bounds)
+        for start in range(0, len(self.order), _TOKENS_AT_ONCE):
+            stretch = slice(start, start + _TOKENS_AT_ONCE)
+            item = self.order[stretch].astype(np.intp)
+            word = bounds[item] + (self.chance[stretch] * variants[item] >> 32)
+            yield b"".join(self.words[np.repeat(word, weights[item])].tolist())
+
+
+def _bytes_per_token(words: Words, pieces: NDArray[Any]) -> Floats:
+    """Return what one token of each item adds to all texts together, on average."""
+    lengths = np.array(list(map(len, pieces)))[words.word]
+    cells = np.diff(offsets(lengths)[words.bounds]).reshape(words.counts.shape)
+    per_token: Floats = (cells / np.maximum(words.counts, 1)).sum(axis=0)
+    return per_token
+
+
+def _check_found(items: Sequence[str], counts: Ints | Floats) -> None:
+    if not counts.any():
+        raise InputError(
+            f"None of the atlas's items ({listed(items, 3)}) is in the corpus or frequency list. "
+            "Where it spells them otherwise, pass spellings={item: spelling}."
+        )

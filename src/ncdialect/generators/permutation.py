@@ -1,0 +1,115 @@
+"""Texts made of every order of each word's segments."""
+
+from collections.abc import Sequence
+from itertools import permutations
+from math import factorial
+
+import attrs
+import numpy as np
+
+from ncdialect.arrays import Ints
+from ncdialect.atlas import Atlas
+from ncdialect.errors import InputError
+from ncdialect.generators.alphabet import END_OF_WORD
+from ncdialect.generators.chance import shuffles
+from ncdialect.generators.encodings import get_encoding
+from ncdialect.generators.protocols import Encoding
+from ncdialect.generators.words import MAX_BYTES, Word, Words, at_least, check_size
+from ncdialect.texts import Texts
+
+# With equal room, every cell is as long as `max_orders` orders of six segments and a space.
+_ROOM_PER_ORDER = 7
+
+
+@attrs.frozen
+class PermutationGenerator:
+    """Writes every order of each word's segments (Simov and Osenova 2005).
+
+    Orders come in the talk's sequence: beli, beil, blei and so on. A word with more than
+    `max_orders` orders gets a seeded sample, the same for every form of its length; `None` lifts
+    the limit. With `equal_room`, each cell has the same number of symbols, so short words recur
+    in seeded orders. Each distinct variant is written once, since a repeat would be a cycle.
+    `max_bytes` limits the size of all texts together.
+    """
+
+    encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding)
+    max_orders: int | None = attrs.field(
+        default=720, validator=at_least(1, optional=True), kw_only=True
+    )
+    equal_room: bool = attrs.field(default=False, kw_only=True)
+    seed: int = attrs.field(default=0, validator=at_least(0), kw_only=True)
+    max_bytes: int | None = attrs.field(
+        default=MAX_BYTES, validator=at_least(1, optional=True), kw_only=True
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.equal_room and self.max_orders is None:
+            raise InputError("equal_room takes its size from max_orders, which cannot be None.")
+
+    def generate(self, atlas: Atlas) -> Texts:
+        """Return one text per site, with a part per item."""
+        words = Words.of(atlas, self.encoding, repeats=False)
+        counts = words.counts.ravel()
+        sharing = np.repeat(counts, counts) if self.equal_room else np.ones_like(words.word)
+        kinds, piece, uses = np.unique(
+            sharing * len(words.distinct) + words.word, return_inverse=True, return_counts=True
+        )
+        plans = [
+            (words.distinct[word], self._count(len(words.distinct[word]), variants))
+            for variants, word in (divmod(kind, len(words.distinct)) for kind in kinds.tolist())
+        ]
+        sizes = (count * len(b"".join(word) + END_OF_WORD) for word, count in plans)
+        size = sum(size * times for size, times in zip(sizes, uses.tolist(), strict=True))
+        check_size(size, self.max_bytes, "Set a lower max_orders, select fewer sites or items")
+        settings = {"max_orders": self.max_orders, "equal_room": self.equal_room, "seed": self.seed}
+        return words.texts(words.in_sequence(self._write(plans), piece), "permutation", settings)
+
+    def _count(self, length: int, variants: int) -> int:
+        """Return how many orders are written of a word that shares its cell's room."""
+        if self.max_orders is None:
+            return factorial(length)
+        if self.equal_room:
+            return max(1, _ROOM_PER_ORDER * self.max_orders // ((length + 1) * variants))
+        return min(factorial(length), self.max_orders)
+
+    def _write(self, plans: Sequence[tuple[Word, int]]) -> list[bytes]:
+        orders: dict[tuple[int, int], Ints] = {}
+        for length, count in {(len(word), count) for word, count in plans}:
+            ends = np.full((count, 1), length)
+            orders[length, count] = np.hstack([self._orders(length, count), ends]).ravel()
+        return [_in_order((*word, END_OF_WORD), orders[len(word), count]) for word, count in plans]
+
+    def _orders(self, length: int, count: int) -> Ints:
+        """Return orders of `length` segments as rows, the word's own order first."""
+        if length < 2:
+            return np.zeros((count, length), np.uint8)
+        total = factorial(length)
+        if total > 2 * count:
+            return _sample(self.seed, length, count)
+        every: Ints = np.fromiter(permutations(range(length)), (np.uint8, length), total)
+        if total > count:
+            others = 1 + shuffles(self.seed, 1, total - 1)[0, : count - 1]
+            return every[np.sort(np.append(0, others))]
+        # Each further round has an order of its own, so that the text has no cycle.
+        rounds = shuffles(self.seed, count // total, total).ravel()
+        return every[np.append(np.arange(total), rounds)[:count]]
+
+
+def _sample(seed: int, length: int, count: int) -> Ints:
+    """Draw distinct orders, where there are too many to list, and sort them."""
+    found = {tuple(range(length)): None}
+    tries = count
+    while len(found) < count:
+        tries *= 2
+        found |= dict.fromkeys(map(tuple, shuffles(seed, tries, length).tolist()))
+    return np.array(sorted(list(found)[:count]))
+
+
+def _in_order(segments: Word, order: Ints) -> bytes:
+    lengths = np.array(list(map(len, segments)))
+    width = int(lengths.max())
+    padded = np.frombuffer(b"".join(s.ljust(width) for s in segments), np.uint8).reshape(-1, width)
+    if width == 1:
+        return padded.ravel().take(order).tobytes()
+    filled = np.arange(width) < lengths[:, None]
+    return padded.take(order, axis=0)[filled.take(order, axis=0)].tobytes()

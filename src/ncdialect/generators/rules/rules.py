@@ -1,0 +1,159 @@
+"""Apply a file of rules to an atlas."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from ncdialect.atlas import Atlas
+from ncdialect.errors import InputError, listed
+from ncdialect.files import PathLike, Source
+from ncdialect.generators.corpora import read_text
+from ncdialect.generators.rules.agreement import Derive, RuleAgreement, agreements
+from ncdialect.generators.rules.changes import Word, words_of
+from ncdialect.generators.rules.syntax import Rule, parse
+from ncdialect.generators.words import check_atlas
+from ncdialect.phonetics.notation import Notation
+from ncdialect.tables import Table
+from ncdialect.variants import Variants
+
+Base = str | Mapping[str, str | Iterable[str]]
+
+
+@attrs.frozen
+class Rules:
+    """Ordered sound changes for sites or groups: the "sure rules" of Simov and Osenova (2005).
+
+    `text` is in the atlas's notation, for example:
+
+        front = i e
+        [Srem]
+        k > t͡ʃ / _ front
+
+    The rules start from a `base`: a mapping from items to forms, or the name of one site.
+    """
+
+    text: str = attrs.field()
+    sources: tuple[Source, ...] = attrs.field(default=(), kw_only=True)
+
+    @text.validator
+    def _check_text(self, _: object, text: object) -> None:
+        if not isinstance(text, str) or not any(arrow in text for arrow in ">→"):
+            raise InputError(
+                f"There is no rule, such as 'k > t͡ʃ / _ i', in {text!r:.60}. "
+                "Rules takes the rules themselves, and read_rules a file."
+            )
+
+    def derive(self, atlas: Atlas, base: Base) -> Atlas:
+        """Return the atlas with a derived form wherever a site has none for an item of `base`.
+
+        Items that the atlas lacks are added. Attested forms stay, and so do the sites that the
+        rules do not name. `to_records()` marks the new rows as `derived`.
+        """
+        return self._extend(atlas, _base_words(atlas, base))
+
+    def fill_gaps(self, atlas: Atlas, base: Base) -> Atlas:
+        """Like `derive`, but only for the items that the atlas already has."""
+        return self._extend(atlas, _in_atlas(atlas, _base_words(atlas, base)))
+
+    def check(self, atlas: Atlas, base: Base) -> Table[RuleAgreement]:
+        """Report how often each rule agrees with the attested forms."""
+        words = _in_atlas(atlas, _base_words(atlas, base))
+        rules, _ = self._parse(atlas)
+        if isinstance(base, str):
+            # The base site's forms are the rules' input, so they are no evidence.
+            source = {atlas.sites[atlas.site_index[base]]}
+            rules = [attrs.evolve(rule, sites=rule.sites - source) for rule in rules]
+        rows = agreements(atlas, words, rules, _deriver(rules))
+        return Table(rows, "Agreement of each rule with the attested forms")
+
+    def _parse(self, atlas: Atlas) -> tuple[list[Rule], set[str]]:
+        return parse(self.text, atlas, self.sources[0].path.name if self.sources else "The rules")
+
+    def _extend(self, atlas: Atlas, base: Mapping[str, Sequence[Word]]) -> Atlas:
+        rules, covered = self._parse(atlas)
+        derive = _deriver(rules)
+        items = [*atlas.items, *(item for item in base if item not in atlas.item_index)]
+        present = np.pad(atlas.present, [(0, 0), (0, len(items) - len(atlas.items))])
+        rows = []
+        for site in atlas.site_index.positions(sorted(covered)).tolist():
+            own = [number for number, rule in enumerate(rules) if atlas.sites[site] in rule.sites]
+            for item in np.flatnonzero(~present[site]).tolist():
+                derived = (derive(own, word)[-1] for word in base.get(items[item], ()))
+                rows += [(site, item, word) for word in derived if word]
+        variants = _with_derived(atlas.variants, rows, atlas.notation)
+        sources = tuple(dict.fromkeys(atlas.sources + self.sources))
+        return attrs.evolve(atlas, items=items, variants=variants, sources=sources)
+
+
+def read_rules(path: PathLike) -> Rules:
+    """Read a UTF-8 file of rules. See `Rules`."""
+    text, source = read_text(Path(path))
+    return Rules(text, sources=(source,))
+
+
+def _deriver(rules: Sequence[Rule]) -> Derive:
+    @cache
+    def apply(number: int, word: Word) -> Word:
+        return rules[number].change.apply(word)
+
+    def derive(numbers: Sequence[int], word: Word) -> list[Word]:
+        history = [word]
+        for number in numbers:
+            history.append(apply(number, history[-1]))
+        return history
+
+    return derive
+
+
+def _base_words(atlas: Atlas, base: Base) -> dict[str, list[Word]]:
+    check_atlas(atlas)
+    if isinstance(base, str):
+        source = atlas.select(sites=[base])
+    elif isinstance(base, Mapping) and base:
+        source = Atlas.from_dict({"base": base}, notation=atlas.notation)
+    else:
+        raise InputError("base must map items to forms, or be the name of a site.")
+    words = words_of(source.sounds)
+    by_item: dict[str, list[Word]] = {}
+    for item, form in zip(source.variants.item, source.variants.form, strict=True):
+        by_item.setdefault(source.items[item], []).append(words[form])
+    return by_item
+
+
+def _in_atlas(atlas: Atlas, base: Mapping[str, list[Word]]) -> dict[str, list[Word]]:
+    known = {item: words for item, words in base.items() if item in atlas.item_index}
+    if not known:
+        raise InputError(f"The atlas has none of the base's items, {listed(base)}.")
+    return known
+
+
+def _with_derived(old: Variants, rows: Sequence[tuple[int, int, Word]], notation: Notation) -> Variants:
+    if not rows:
+        return old
+    sites, items, words = zip(*rows, strict=True)
+    typed = _typed(set(words), notation)
+    forms, segments = zip(*map(typed.__getitem__, words), strict=True)
+    merged = Variants.of(
+        np.append(old.site, sites),
+        np.append(old.item, items),
+        [*map(old.forms.__getitem__, old.form.tolist()), *forms],
+        [*map(old.segments.__getitem__, old.form.tolist()), *segments],
+    )
+    # Rows are only ever dropped from the new ones, where nothing but a space is left of a word.
+    derived = np.append(old.derived, np.ones(len(merged) - len(old), bool))
+    return attrs.evolve(merged, derived=derived)
+
+
+def _typed(words: Iterable[Word], notation: Notation) -> dict[Word, tuple[str, str]]:
+    """Spell each word, with its segments where the spelling alone would be split otherwise."""
+    spell = cache(notation.spell)
+    segments = {word: tuple(sound.mark + sound.letters for sound in word) for word in words}
+    forms = ["".join(map(spell, own)) for own in segments.values()]
+    read = notation.sounds(forms, [""] * len(forms))
+    return {
+        word: (forms[at], "" if read[at] == own else " ".join(spell(s).strip() or "_" for s in own))
+        for at, (word, own) in enumerate(segments.items())
+    }

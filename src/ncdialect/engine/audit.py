@@ -135,8 +135,10 @@ def _sample(texts: Texts, samples: int, seed: int) -> list[list[bytes]]:
         if comb(len(rows), size) <= 20 * samples:
             drawn = random.permutation(list(combinations(rows, size)))
         else:
-            drawn = np.array([random.choice(rows, size, replace=False) for _ in range(20 * samples)])
-        sharing = [(group, texts.present[group].all(axis=0)) for group in drawn]
+            drawn = np.array(
+                [random.choice(rows, size, replace=False) for _ in range(20 * samples)]
+            )
+        sharing = [(group, np.logical_and.reduce(texts.present[group])) for group in drawn]
         kept = [(group, parts) for group, parts in sharing if parts.any()][:samples]
         if kept:
             return [[texts.text(row, parts) for row in group] for group, parts in kept]

@@ -131,7 +131,9 @@ def substitution(size: Size, texts: Sequence[bytes]) -> Finding:
         old = int(counts.argmax())
         return text.translate(bytes.maketrans(bytes([old, new]), bytes([new, old])))
 
-    return _altered("substitution", "another letter replaces the commonest", size, texts, substituted)
+    return _altered(
+        "substitution", "another letter replaces the commonest", size, texts, substituted
+    )
 
 
 def cycles(size: Size, texts: Sequence[bytes]) -> Finding:

@@ -1,7 +1,24 @@
 """From an atlas to one text per site."""
 
+from ncdialect.generators.aligned import AlignedGenerator
+from ncdialect.generators.corpus import CorpusGenerator
 from ncdialect.generators.encodings import get_encoding
+from ncdialect.generators.frequencies import ItemCounts
+from ncdialect.generators.permutation import PermutationGenerator
 from ncdialect.generators.protocols import Encoding, TextGenerator
+from ncdialect.generators.rules import RuleAgreement, Rules, read_rules
 from ncdialect.generators.word_list import WordListGenerator
 
-__all__ = ["Encoding", "TextGenerator", "WordListGenerator", "get_encoding"]
+__all__ = [
+    "AlignedGenerator",
+    "CorpusGenerator",
+    "Encoding",
+    "ItemCounts",
+    "PermutationGenerator",
+    "RuleAgreement",
+    "Rules",
+    "TextGenerator",
+    "WordListGenerator",
+    "get_encoding",
+    "read_rules",
+]

@@ -89,10 +89,10 @@ class PermutationGenerator:
         every: Ints = np.fromiter(permutations(range(length)), (np.uint8, length), total)
         if total > count:
             others = 1 + shuffles(self.seed, 1, total - 1)[0, : count - 1]
-            return every[np.sort(np.append(0, others))]
+            return every.take(np.sort(np.append(0, others)), axis=0)
         # Each further round has an order of its own, so that the text has no cycle.
         rounds = shuffles(self.seed, count // total, total).ravel()
-        return every[np.append(np.arange(total), rounds)[:count]]
+        return every.take(np.append(np.arange(total), rounds)[:count], axis=0)
 
 
 def _sample(seed: int, length: int, count: int) -> Ints:

@@ -48,7 +48,9 @@ def agreements(
             if changed:
                 rest = own[site][step + 1 :]
                 miss = _nearest([history[-1] for history in changed], attested)
-                unaided = _nearest([derive(rest, history[step])[-1] for history in changed], attested)
+                unaided = _nearest(
+                    [derive(rest, history[step])[-1] for history in changed], attested
+                )
                 example = f"{site}: {item} {atlas.forms(site, item)[0]}"
                 verdicts[number].append((example, miss < unaided or not miss, not miss))
     return [_summary(rule, verdicts[number]) for number, rule in enumerate(rules)]

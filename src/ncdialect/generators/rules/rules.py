@@ -130,7 +130,9 @@ def _in_atlas(atlas: Atlas, base: Mapping[str, list[Word]]) -> dict[str, list[Wo
     return known
 
 
-def _with_derived(old: Variants, rows: Sequence[tuple[int, int, Word]], notation: Notation) -> Variants:
+def _with_derived(
+    old: Variants, rows: Sequence[tuple[int, int, Word]], notation: Notation
+) -> Variants:
     if not rows:
         return old
     sites, items, words = zip(*rows, strict=True)

@@ -101,7 +101,9 @@ class _Reader:
 
     def define(self, name: str, members: str) -> None:
         patterns = [self._pattern(token) for token in members.replace(",", " ").split()]
-        if not patterns or any(not p.members or p.repeat or p.stressed is not None for p in patterns):
+        if not patterns or any(
+            not p.members or p.repeat or p.stressed is not None for p in patterns
+        ):
             raise InputError("A class lists segments, or classes that were defined above it.")
         sounds = tuple(member for pattern in patterns for member in pattern.members)
         self._classes[name] = Pattern(sounds, is_class=True)

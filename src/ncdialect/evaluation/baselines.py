@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Bools, Floats, Ints, factorise
+from ncdialect.arrays import Floats, Ints, factorise
 from ncdialect.atlas import Atlas
-from ncdialect.errors import InputError, unknown_name
+from ncdialect.engine.shared import shared_items
+from ncdialect.errors import unknown_name
 from ncdialect.evaluation.cells import Cells, FormCosts, ItemTable, Words
 from ncdialect.evaluation.matching import checked_atlas
 from ncdialect.evaluation.segment_costs import pmi_costs, tokenised_costs
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.version import __version__
+
+Baseline = str | Callable[[Atlas], DistanceMatrix]
+"""One of the five functions below, or its name."""
 
 
 def levenshtein(atlas: Atlas) -> DistanceMatrix:
@@ -99,6 +103,14 @@ BASELINES: dict[str, Callable[[Atlas, Cells], FormCosts]] = {
 }
 
 
+def baseline_name(baseline: Baseline) -> str:
+    """Return the name of a baseline, or refuse one that is unknown."""
+    name = str(getattr(baseline, "__name__", baseline)).replace("-", "_")
+    if name not in BASELINES or not (isinstance(baseline, str) or baseline.__module__ == __name__):
+        raise unknown_name("baseline", name if name not in BASELINES else baseline, BASELINES)
+    return name
+
+
 @attrs.frozen(eq=False)
 class ItemDistances:
     """A baseline's table for each item. They are made as they are read, so can be read once.
@@ -112,9 +124,8 @@ class ItemDistances:
     discounts: Iterable[ItemTable] | None = None
 
     @classmethod
-    def of(cls, atlas: Atlas, method: str) -> "ItemDistances":
-        if method not in BASELINES:
-            raise unknown_name("baseline", method, BASELINES)
+    def of(cls, atlas: Atlas, baseline: Baseline) -> "ItemDistances":
+        method = baseline_name(baseline)
         cells = Cells.of(checked_atlas(atlas))
         tables = cells.tables(BASELINES[method](atlas, cells))
         if method != "weighted_identity":
@@ -131,7 +142,7 @@ class ItemDistances:
         """Return the distances between sites, with each item counted once or so many times."""
         atlas = self.atlas
         weights = np.ones(len(atlas.items), np.intp) if times is None else times
-        shared = _shared_items(atlas.sites, atlas.present & (weights > 0))
+        shared = shared_items(atlas.sites, atlas.present & (weights > 0))
         counted = shared if times is None else (atlas.present * weights * 1.0) @ atlas.present.T
         total = self._sum(self.tables, weights)
         if self.discounts is not None:
@@ -152,11 +163,3 @@ class ItemDistances:
             if weight:
                 total += (distances if weight == 1 else weight * distances).take(cell, 1)[cell]
         return total
-
-
-def _shared_items(labels: tuple[str, ...], present: Bools) -> Ints:
-    shared = (present.astype(np.float32) @ present.astype(np.float32).T).astype(np.int32)
-    if not shared.all():
-        a, b = np.argwhere(shared == 0)[0]
-        raise InputError(f"{labels[a]!r} and {labels[b]!r} have no item in common.")
-    return shared

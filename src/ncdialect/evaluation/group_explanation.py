@@ -10,9 +10,10 @@ from ncdialect.arrays import Ints, factorise
 from ncdialect.atlas import Atlas
 from ncdialect.errors import InputError, unknown_name
 from ncdialect.evaluation.cells import Cells
-from ncdialect.evaluation.group_sounds import SoundContrast
+from ncdialect.evaluation.group_sounds import Columns, SoundContrast
 from ncdialect.evaluation.group_words import WordContrast, contrast_words, word_usage
 from ncdialect.evaluation.matching import checked_atlas, named_groups
+from ncdialect.generators.aligned import AlignedGenerator
 from ncdialect.labels import as_names, clean_name
 from ncdialect.tables import Table, Tabular
 
@@ -84,9 +85,11 @@ def explain_groups(atlas: Atlas, groups: Mapping[str, _Group]) -> dict[_Group, G
 def _explained(atlas: Atlas, group: Ints) -> Iterable[GroupExplanation]:
     cells = Cells.of(atlas)
     usage = word_usage(atlas, cells, group)
+    aligned = AlignedGenerator().alignments(atlas)
+    columns = Columns.of(atlas, cells.words, [aligned.get(item, {}) for item in atlas.items])
     for number, words in enumerate(contrast_words(atlas, cells, group, usage)):
         sites = tuple(atlas.sites[site] for site in np.flatnonzero(group == number).tolist())
-        sounds: list[SoundContrast] = []
+        sounds = columns.contrasts(usage[number], cells.words.sites - usage[number])
         who = f"{len(sites)} of {len(group)} sites"
         yield GroupExplanation(
             sites,

@@ -60,7 +60,7 @@ def matched(
 
 def left_out_note(left_out: Collection[str], reason: str) -> str:
     """Name the sites that a score leaves out; say nothing where there are none."""
-    return f"Left out, {reason}: {listed(left_out, 10)}." if left_out else ""
+    return f"Left out {reason}: {listed(left_out, 10)}." if left_out else ""
 
 
 def warn_left_out(left_out: Collection[str], reason: str) -> None:

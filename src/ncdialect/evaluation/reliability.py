@@ -1,0 +1,128 @@
+"""Whether there are enough items: would other words give the same distances?"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ncdialect.arrays import Floats, Ints, offsets
+from ncdialect.atlas import Atlas
+from ncdialect.clustering.checks import seeded, whole_number
+from ncdialect.clustering.groups import correlation
+from ncdialect.compressors import CompressorLike
+from ncdialect.errors import InputError
+from ncdialect.evaluation.baselines import Baseline, ItemDistances
+from ncdialect.evaluation.cells import ItemTable
+from ncdialect.evaluation.matching import FEWEST_SITES, checked_atlas
+from ncdialect.evaluation.resampling import Measure, baseline_measure, halves, pipeline_measure
+from ncdialect.generators.protocols import TextGenerator
+from ncdialect.tables import Tabular, records_of
+
+
+@attrs.frozen(repr=False)
+class SplitHalf(Tabular):
+    """The mean, lowest and highest `correlation` between halves, and the whole's `reliability`."""
+
+    reliability: float
+    correlation: float
+    lowest: float
+    highest: float
+    splits: int
+
+    @property
+    def caption(self) -> str:
+        return "Split-half reliability"
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return records_of([self])
+
+
+def split_half(
+    atlas: Atlas,
+    generator: TextGenerator | None = None,
+    compressor: CompressorLike | None = None,
+    *,
+    baseline: Baseline | None = None,
+    splits: int = 10,
+    seed: int = 0,
+) -> SplitHalf:
+    """Correlate the distances from two random halves of the items, `splits` times.
+
+    The pipeline is that of `distances`, or else a `baseline` such as "levenshtein". The
+    Spearman–Brown formula, 2r / (1 + r), steps the mean correlation up to all the items.
+    """
+    splits, random = whole_number("splits", splits, 1), seeded(seed)
+    if baseline is not None and (generator is not None or compressor is not None):
+        raise InputError("Give a baseline, or a generator and a compressor, but not both.")
+    _check_size(atlas)
+    pairs = [halves(atlas, random) for _ in range(splits)]
+    if baseline is None:
+        return between_halves(pipeline_measure(atlas, generator, compressor), pairs)
+    return between_halves(baseline_measure(atlas, baseline), pairs)
+
+
+def between_halves(measure: Measure, splits: Iterable[list[Ints]]) -> SplitHalf:
+    """Return the reliability of a measure on given halves of the items."""
+    each = [
+        correlation(*(measure.on_sample(half).to_condensed() for half in split)) for split in splits
+    ]
+    mean = float(np.mean(each))
+    # The formula has no meaning for halves that contradict each other.
+    return SplitHalf(2 * max(mean, 0) / (1 + max(mean, 0)), mean, min(each), max(each), len(each))
+
+
+def cronbach_alpha(atlas: Atlas, baseline: Baseline = "levenshtein") -> float:
+    """Return Cronbach's (1951) alpha of a baseline, as RuG/L04 computes it.
+
+    Pairs of sites are the cases and items the variables. Each variance and covariance is taken
+    over the pairs that have the items. Compression is no mean over items: see `split_half`.
+    """
+    _check_size(atlas)
+    distances = ItemDistances.of(atlas, baseline)
+    if distances.discounts is not None:
+        raise InputError(
+            "Weighted identity is no mean over items, so has no alpha. Use split_half."
+        )
+    tables, present = list(distances.tables), atlas.present.astype(float)
+    sites = present.T @ present
+    cases = sites * (sites - 1) / 2
+    sums, known = _sums(tables, present), cases > 1
+    covariance = (_products(tables) - sums * sums.T / np.maximum(cases, 1)) / np.maximum(
+        cases - 1, 1
+    )
+    own = np.eye(len(tables), dtype=bool)
+    variances, covariances = covariance[known & own], covariance[known & ~own]
+    if not len(covariances) or variances.max() < 1e-12:
+        raise InputError("Alpha needs two items that three sites share, and distances that vary.")
+    items, mean = len(variances), covariances.mean()
+    return float(items * mean / (variances.mean() + (items - 1) * mean))
+
+
+def _check_size(atlas: Atlas) -> None:
+    if len(checked_atlas(atlas).sites) < FEWEST_SITES or len(atlas.items) < 2:
+        raise InputError(f"Reliability needs at least {FEWEST_SITES} sites and 2 items: {atlas}.")
+
+
+def _sums(tables: list[ItemTable], present: Floats) -> Floats:
+    """Sum item i's distances over the pairs of sites that have item j."""
+    from scipy.sparse import csr_array
+
+    sums, sites = np.empty((len(tables),) * 2), np.arange(len(present))
+    for row, (cell, distances) in zip(sums, tables, strict=True):
+        shape = len(distances), len(sites)
+        counts = csr_array((np.ones(len(sites)), (cell, sites)), shape=shape) @ present
+        row[:] = np.einsum("cj,cj->j", distances @ counts, counts) / 2
+    return sums
+
+
+def _products(tables: list[ItemTable]) -> Floats:
+    """Sum the products of two items' distances over all pairs, a site's pairs at a time."""
+    cells = np.array([table.cell for table in tables]).T.copy()
+    sizes = np.array([len(table.distances) for table in tables])
+    flat = np.concatenate([table.distances.ravel() for table in tables])
+    starts, products = offsets(sizes**2)[:-1], np.zeros((len(tables),) * 2)
+    for site, own in enumerate(cells):
+        distances = flat.take(starts + own * sizes + cells[:site])
+        products += distances.T @ distances
+    return products

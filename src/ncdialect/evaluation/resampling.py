@@ -1,0 +1,77 @@
+"""Measure an atlas once, and then again on samples of its items."""
+
+import warnings
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import NamedTuple
+
+import numpy as np
+
+from ncdialect.arrays import Ints
+from ncdialect.atlas import Atlas
+from ncdialect.compressors import CompressorLike
+from ncdialect.errors import InputError, NcdialectWarning
+from ncdialect.evaluation.baselines import Baseline, ItemDistances
+from ncdialect.generators.protocols import TextGenerator
+from ncdialect.matrix import DistanceMatrix
+from ncdialect.pipeline import fit
+from ncdialect.texts import Texts
+
+_ATTEMPTS = 50
+
+
+class Measure(NamedTuple):
+    """`matrix` gives the distances with each item counted so many times, or else once.
+
+    One that `needs_halves` stores a repeated item almost for free: see `bootstrap_matrices`.
+    """
+
+    matrix: Callable[[Ints | None], DistanceMatrix]
+    needs_halves: bool = False
+
+    def on_sample(self, times: Ints) -> DistanceMatrix:
+        with quietly():
+            return self.matrix(times)
+
+
+def baseline_measure(atlas: Atlas, baseline: Baseline) -> Measure:
+    """Compare each item's forms once, for every sample."""
+    return Measure(ItemDistances.of(atlas, baseline).kept().matrix)
+
+
+def pipeline_measure(
+    atlas: Atlas, generator: TextGenerator | None, compressor: CompressorLike | None
+) -> Measure:
+    """Fit a pipeline once, for every sample."""
+    model = fit(atlas, generator, compressor)
+    engine, texts = model.engine(), Texts.of(model.texts)
+
+    def matrix(times: Ints | None) -> DistanceMatrix:
+        if times is None:
+            return engine.matrix(texts)
+        if not set(texts.parts) <= set(atlas.items):
+            raise InputError("The generator's texts have no part per item, so cannot be sampled.")
+        return engine.matrix(texts.repeated(times[atlas.item_index.positions(texts.parts)]))
+
+    return Measure(matrix, getattr(model.compressor, "accepts_any_bytes", True))
+
+
+def quietly() -> AbstractContextManager[None]:
+    """Drop the warnings that every sample would repeat, or that hold for a sample alone."""
+    return warnings.catch_warnings(action="ignore", category=NcdialectWarning)
+
+
+def halves(atlas: Atlas, random: np.random.Generator) -> list[Ints]:
+    """Split the items at random, so that every two sites share an item in both halves."""
+    present = atlas.present.astype(np.float32)
+    items = sorted(np.flatnonzero(present.any(axis=0)), key=atlas.items.__getitem__)
+    for _ in range(_ATTEMPTS):
+        side = np.full(len(atlas.items), -1)
+        side[items] = random.permutation(len(items)) % 2
+        if all(((some := present[:, side == half]) @ some.T).all() for half in (0, 1)):
+            return [(side == half).astype(np.intp) for half in (0, 1)]
+    raise InputError(
+        "Some sites share too few items to be compared on each half of them; the sparsest is "
+        f"{atlas.sites[present.sum(axis=1).argmin()]!r}. "
+        "Leave such sites out with atlas.select(min_site_coverage=0.5)."
+    )

@@ -1,0 +1,114 @@
+from itertools import combinations
+
+import attrs
+import numpy as np
+import pytest
+from rapidfuzz.distance import Indel
+from scipy.stats import zscore
+
+import ncdialect as nd
+
+EAST = ["e1", "e2", "e3"]
+
+
+@pytest.fixture(scope="module")
+def split():
+    """The east has a for e in two words, and drops a final t; `noise` cuts across the border."""
+    east = {"milk": "mlako", "white": "bal", "bridge": "mos", "house": "dom"}
+    west = {"milk": "mleko", "white": "bel", "bridge": "most", "house": "dom"}
+    return nd.Atlas.from_dict(
+        {
+            f"{side}{n}": {**words, "noise": "pu" if n == 1 else "pi"}
+            for side, words in (("e", east), ("w", west))
+            for n in (1, 2, 3)
+        },
+        groups={f"{side}{n}": side for side in "ew" for n in (1, 2, 3)},
+    )
+
+
+def test_word_scores_are_gabmaps_cluster_determinants():
+    atlas = nd.simulate_atlas(16, 12, missing=0.1, variants=0)
+    group = set(atlas.sites[:7])
+    words = nd.explain_group(atlas, group).words
+    assert len(words) == 12
+    for row in words:
+        forms = {s: atlas.forms(s, row.item)[0] for s in atlas.sites if atlas.forms(s, row.item)}
+        pairs = list(combinations(forms, 2))
+        z = zscore([Indel.normalized_distance(forms[a], forms[b]) for a, b in pairs])
+        members = np.array([len(group.intersection(pair)) for pair in pairs])
+        assert row.score == pytest.approx(z[members == 1].mean() - z[members == 2].mean())
+    assert [row.score for row in words] == sorted((row.score for row in words), reverse=True)
+
+
+def test_planted_words_come_first_with_their_forms(split):
+    words = nd.explain_group(split, EAST).words
+    assert [row.item for row in words] == ["bridge", "milk", "white", "house", "noise"]
+    assert (words[1].inside, words[1].outside) == ({"mlako": 1}, {"mleko": 1})
+    assert str(words[-1].inside) == "pi 67%, pu 33%"
+
+
+def test_planted_sounds_are_found_and_shared_variation_is_not(split):
+    rows = [attrs.astuple(row) for row in nd.explain_group(split, "e").sounds]
+    assert rows == [("a", "e", 2, 2, ("milk", "white")), ("∅", "t", 1, 1, ("bridge",))]
+
+
+def test_all_groups_at_once_equal_one_at_a_time(simulated):
+    every = nd.explain_groups(simulated, simulated.groups)
+    assert list(every) == [f"region-{n}" for n in (1, 2, 3, 4)]
+    for name, explanation in every.items():
+        assert explanation.to_text() == nd.explain_group(simulated, name).to_text()
+
+
+def test_a_site_without_a_group_is_on_neither_side(split):
+    explanation = nd.explain_groups(split, {"e1": 1, "e2": 1, "e3": None, "w1": 2})[1]
+    assert explanation.sites == ("e1", "e2")
+    assert explanation.words[0].outside == {"most": 1}
+
+
+def test_one_site_is_a_group(split):
+    assert nd.explain_group(split, "e1").words[0].item == "noise"
+
+
+def test_yat_marks_the_east_of_bulgaria(real):
+    atlas = real("bulgarian")
+    east = [site for site, (_, longitude) in atlas.coordinates.items() if longitude > 24.5]
+    explanation = nd.explain_group(atlas.select(atlas.coordinates), east)
+    assert {"млякото", "сряда"} <= {row.item for row in explanation.words.rows[:5]}
+
+
+def test_names_stay_text_in_a_notebook():
+    atlas = nd.Atlas.from_dict({"A": {"<b>": "pa"}, "B": {"<b>": "pe"}})
+    for result in nd.explain_group(atlas, "A"), nd.explain_item(atlas, "<b>"):
+        assert "&lt;b&gt;" in result._repr_html_()
+        assert "<b>" not in result._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("group", "message"),
+    [
+        ([], "one site inside"),
+        ([*EAST, "w1", "w2", "w3"], "one outside"),
+        ("north", "no group or site"),
+        (["e1", "e9"], "no site 'e9'"),
+        (1, "explain_groups"),
+    ],
+)
+def test_a_bad_group_is_explained(split, group, message):
+    with pytest.raises(nd.NcdialectError, match=message):
+        nd.explain_group(split, group)
+
+
+def test_an_item_is_a_table_of_columns(split):
+    table = nd.explain_item(split, "bridge")
+    assert [(row.columns, row.sites) for row in table] == [
+        (("m", "o", "s", ""), ("e1", "e2", "e3")),
+        (("m", "o", "s", "t"), ("w1", "w2", "w3")),
+    ]
+    assert list(table.to_pandas()["4"]) == ["-", "t"]
+
+
+def test_an_alignment_loses_no_form_and_no_sound(simulated):
+    for item in simulated.items[:5]:
+        table = nd.explain_item(simulated, item)
+        expected = {(f, site) for site in simulated.sites for f in simulated.forms(site, item)}
+        assert {("".join(row.columns), site) for row in table for site in row.sites} == expected

@@ -98,4 +98,8 @@ class Variants:
 
 
 def _single_spaced(texts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(map(" ".join, map(str.split, texts))) if any(texts) else texts
+    # Most files are tidy, and a few searches show it: no other white space is printable.
+    joined = "|".join(["", *texts, ""])
+    if joined.isprintable() and not any(stray in joined for stray in ("  ", " |", "| ")):
+        return texts
+    return tuple(map(" ".join, map(str.split, texts)))

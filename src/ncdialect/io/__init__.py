@@ -1,7 +1,19 @@
 """Read atlases, sites, texts and matrices from the field's file formats, and write them."""
 
+from ncdialect.io.atlas_writing import write_atlas
 from ncdialect.io.atlases import read_atlas
-from ncdialect.io.matrices import write_matrix
+from ncdialect.io.matrices import read_matrix, write_matrix
+from ncdialect.io.options import LAYOUTS
+from ncdialect.io.text_folders import is_text_folder, read_texts
 from ncdialect.io.writing import write_table
 
-__all__ = ["read_atlas", "write_matrix", "write_table"]
+__all__ = [
+    "LAYOUTS",
+    "is_text_folder",
+    "read_atlas",
+    "read_matrix",
+    "read_texts",
+    "write_atlas",
+    "write_matrix",
+    "write_table",
+]

@@ -1,36 +1,163 @@
-"""Read an atlas."""
+"""Read an atlas from whichever files hold it."""
 
+from collections.abc import Iterable, Mapping
+from itertools import compress, filterfalse
 from pathlib import Path
 
+import attrs
+import numpy as np
+
+from ncdialect.arrays import offsets
 from ncdialect.atlas import Atlas
-from ncdialect.files import PathLike, Source
+from ncdialect.errors import InputError, listed, warn
+from ncdialect.files import PathLike
+from ncdialect.io.cldf import find_wordlist, read_cldf
+from ncdialect.io.delimited import choose_table, open_tables
+from ncdialect.io.entries import PLACEHOLDERS, Entries, without_placeholders
+from ncdialect.io.grid import Grid
+from ncdialect.io.long_tables import find_long_header, read_long
+from ncdialect.io.maps import GEOJSON_SUFFIXES, KML_SUFFIXES, read_geojson, read_kml
+from ncdialect.io.opening import Opener, as_path, is_folder
+from ncdialect.io.options import Options, option
+from ncdialect.io.places import Places, matched, without_float_endings
+from ncdialect.io.site_tables import read_site_table
+from ncdialect.io.wide_tables import read_wide
 from ncdialect.phonetics.notation import Notation
+from ncdialect.phonetics.xsampa import looks_like_xsampa
+from ncdialect.variants import Variants
 
 
 def read_atlas(
-    forms: PathLike, sites: PathLike | None = None, *, notation: str | Notation | None = None
+    forms: PathLike,
+    sites: PathLike | Iterable[PathLike] | None = None,
+    *,
+    notation: str | Notation | None = None,
+    layout: str | None = None,
+    separator: str | None = None,
+    missing: str | Iterable[str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
 ) -> Atlas:
-    """Read a long table or a Gabmap table."""
-    sources = []
+    """Read an atlas from a table, a workbook, a LingPy word list or a CLDF Wordlist.
 
-    def rows_of(path: PathLike) -> list[list[str]]:
-        content = Path(path).read_bytes()
-        sources.append(Source.of(path, content))
-        return [line.split("\t") for line in content.decode().splitlines()]
+    Args:
+        forms: A long or wide table in TSV, CSV or Excel, or a CLDF folder or metadata file.
+        sites: One or more tables, KML or GeoJSON files with coordinates, groups and an outline.
+        notation: How forms are written. By default IPA, or X-SAMPA where they look like it.
+        layout: `"long"`, `"sites-in-rows"` or `"items-in-rows"`.
+        separator: What stands between the variants in a cell: by default `" / "`; `""` for none.
+        missing: The forms that stand for a missing one: by default `-`, `?` and the like.
+        columns: The header of each role that has an unusual one, as in `{"site": "Ort"}`.
+        sheet: The workbook's sheet of forms: by default the largest.
+        encoding: The encoding of those files that are not Unicode.
 
-    header, *rows = rows_of(forms)
-    places = rows_of(sites)[1:] if sites else []
-    if header[:3] != ["site", "item", "form"]:
-        rows = [
-            [row[0], item, form]
-            for row in rows
-            for item, cell in zip(header[1:], row[1:], strict=True)
-            for form in cell.split(" / ")
-        ]
-    return Atlas.from_columns(
-        *zip(*rows, strict=True),
-        coordinates={p[0]: (p[1], p[2]) for p in places if p[1]},
-        groups={p[0]: p[3] for p in places},
-        notation=notation or "ipa",
-        sources=tuple(sources),
+    A reading that could be wrong comes with an `NcdialectWarning` that names the option.
+    """
+    options = Options(layout, separator, _placeholders(missing), columns or {})
+    opener = Opener(encoding)
+    site_files = [_read_sites(opener, as_path(path), options) for path in _several(sites)]
+    site_sources, opener.sources = opener.sources, []
+    entries, options = _read_entries(opener, as_path(forms), sheet, options, site_files)
+    variants, notation = _interpret(entries, options, notation or options.notation)
+    names = entries.sites
+    places = matched(names, [entries.places, *site_files])
+    if not options.verbatim:
+        names, variants = _without_silent_sites(entries.grid.name, names, variants)
+    renamed = dict(
+        zip(names, names if options.verbatim else without_float_endings(names), strict=True)
     )
+    try:
+        return Atlas(
+            renamed.values(),
+            entries.items,
+            variants,
+            {renamed[site]: at for site, at in places.coordinates.items() if site in renamed},
+            {renamed[site]: group for site, group in places.groups.items() if site in renamed},
+            places.outline,
+            notation,
+            (*opener.sources, *site_sources),
+        )
+    except InputError as error:
+        raise type(error)(f"{entries.grid.name}: {error}") from None
+
+
+def _several(paths: PathLike | Iterable[PathLike] | None) -> list[PathLike]:
+    if paths is None:
+        return []
+    return list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+
+
+def _placeholders(missing: str | Iterable[str] | None) -> tuple[str, ...] | None:
+    if missing is None:
+        return None
+    several = isinstance(missing, Iterable) and not isinstance(missing, str)
+    return tuple(str(form).strip() for form in (missing if several else [missing]))
+
+
+def _read_sites(opener: Opener, path: Path, options: Options) -> Places:
+    if path.suffix.lower() in KML_SUFFIXES:
+        return read_kml(opener, path)
+    if path.suffix.lower() in GEOJSON_SUFFIXES:
+        return read_geojson(opener, path, options.columns)
+    sheets = (Grid.of(table) for _, table in open_tables(opener, path))
+    return read_site_table(sheets, options.columns)
+
+
+def _read_entries(
+    opener: Opener, path: Path, sheet: str | None, options: Options, site_files: list[Places]
+) -> tuple[Entries, Options]:
+    if wordlist := find_wordlist(path):
+        return read_cldf(opener, wordlist, options, site_files), options
+    if is_folder(path):
+        raise InputError(
+            f"{path} is a folder with no CLDF Wordlist. Name the table of forms in it, "
+            "or read a folder of plain texts with read_texts."
+        )
+    if path.suffix.lower() in (".kml", ".kmz", ".geojson"):
+        raise InputError(f"{path} is a map. Give the forms first, and the map as sites= (--sites).")
+    grid = Grid.of(choose_table(opener, path, sheet))
+    options = options.with_notes(grid.comments())
+    if found := find_long_header(grid, options):
+        if options.verbatim and options.separator is None:
+            options = attrs.evolve(options, separator="")
+        return read_long(grid, *found, options), options
+    return read_wide(grid, options, site_files), options
+
+
+def _interpret(
+    entries: Entries, options: Options, notation: str | Notation | None
+) -> tuple[Variants, Notation]:
+    """Settle what the cells mean, and say so wherever that was a guess."""
+    name = entries.grid.name
+    variants = entries.variants(options)
+    if notation is None and not options.verbatim and _is_xsampa(variants):
+        notation = "xsampa"
+        warn(
+            f"{name}: the forms look like X-SAMPA, and were read so. Confirm it with "
+            f"{option('notation', 'xsampa')}, or pass {option('notation', 'ipa')}."
+        )
+    notation = Notation.of(notation or "ipa")
+    if options.missing is not None or not options.verbatim:
+        variants = without_placeholders(name, variants, options.missing, notation.name)
+    if not len(variants):
+        raise InputError(f"{name} has no forms.")
+    if options.separator is None and not options.verbatim:
+        entries.warn_of_other_separators(variants, notation.name)
+    return variants, notation
+
+
+def _is_xsampa(variants: Variants) -> bool:
+    return looks_like_xsampa(filterfalse(PLACEHOLDERS.__contains__, variants.forms))
+
+
+def _without_silent_sites(
+    name: str, sites: list[str], variants: Variants
+) -> tuple[list[str], Variants]:
+    """A site with no form has no distance to any other, and is often a stray note."""
+    heard = np.bincount(variants.site, minlength=len(sites)) > 0
+    if heard.all():
+        return sites, variants
+    warn(f"{name}: left out {listed(compress(sites, ~heard))}, for which it has no forms.")
+    site = offsets(heard.view(np.uint8))[variants.site]
+    return list(compress(sites, heard)), attrs.evolve(variants, site=site)

@@ -1,0 +1,112 @@
+"""Bring TSV, CSV and workbooks to one shape: UTF-8 lines whose cells end at a delimiter."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import attrs
+
+from ncdialect.errors import InputError, listed, unknown_name, warn
+from ncdialect.io.opening import Opener
+from ncdialect.io.options import option
+from ncdialect.io.workbooks import is_workbook, read_sheets
+
+# UTF-8 never uses these bytes, so they can stand for characters that are no markup in a cell.
+_HASH, _JOINT, _DELIMITER, _LINE_END = b"\xfc", b"\xfd", b"\xfe", b"\xff"
+_SAMPLE_BYTES = 1 << 18
+_SAMPLE_LINES = 60
+
+
+@attrs.frozen
+class Delimited:
+    """A table in which every delimiter and line end is markup. `name` is for messages."""
+
+    name: str
+    content: bytes
+    delimiter: bytes
+
+    @classmethod
+    def of_text(cls, name: str, content: bytes) -> "Delimited":
+        delimiter = _delimiter_of(content)
+        return cls(name, _unquoted(content, delimiter), delimiter)
+
+    @classmethod
+    def of_rows(cls, name: str, rows: Iterable[list[str]]) -> "Delimited":
+        lines = (_masked(list(map(str.encode, row)), b"\t").replace(_JOINT, b"\t") for row in rows)
+        return cls(name, b"\n".join(lines), b"\t")
+
+    def cells(self, line: bytes) -> list[str]:
+        """Return the cells of a line, which may be as long as a file."""
+        table = bytes.maketrans(
+            self.delimiter + _HASH + _DELIMITER + _LINE_END, b"\0#" + self.delimiter + b"\n"
+        )
+        return line.translate(table).decode().split("\0")
+
+
+def open_tables(opener: Opener, path: Path) -> Iterator[tuple[str, Delimited]]:
+    """Yield each sheet of a workbook with its name, or the one table of a text file."""
+    content = opener.read(path)
+    if is_workbook(content):
+        for sheet, rows in read_sheets(path, content):
+            yield sheet, Delimited.of_rows(f"{path}, sheet {sheet!r}", rows)
+    else:
+        yield "", Delimited.of_text(str(path), opener.utf8(path, content))
+
+
+def choose_table(opener: Opener, path: Path, sheet: str | None) -> Delimited:
+    """Return a file's table: the named sheet of a workbook, or else its largest."""
+    tables = dict(open_tables(opener, path))
+    if sheet is not None:
+        if "" in tables:
+            raise InputError(f"{path} is a text file, so it has no sheet {sheet!r}.")
+        if str(sheet) not in tables:
+            raise unknown_name("sheet", sheet, tables)
+        return tables[str(sheet)]
+    largest = max(tables, key=lambda name: len(tables[name].content))
+    if others := [name for name in tables if name != largest]:
+        warn(
+            f"{path}: read its largest sheet, {largest!r}, and not {listed(others)}. "
+            f"Confirm it with {option('sheet', largest)}, or name another."
+        )
+    return tables[largest]
+
+
+def _delimiter_of(content: bytes) -> bytes:
+    """Take tabs where most lines have one, or else whatever splits the lines most evenly."""
+    sample = content[:_SAMPLE_BYTES]
+
+    def counts(delimiter: bytes) -> list[int]:
+        lines = _unquoted(sample, delimiter).split(b"\n")
+        kept = [line for line in lines if line.strip() and not line.startswith((b"#", b"@"))]
+        return [line.count(delimiter) for line in kept[:_SAMPLE_LINES]]
+
+    def evenness(delimiter: bytes) -> float:
+        found = counts(delimiter)
+        commonest = max(Counter(filter(None, found)).values(), default=0)
+        return (commonest + sum(map(bool, found))) / max(len(found), 1)
+
+    tabs = counts(b"\t")
+    if 2 * sum(map(bool, tabs)) > len(tabs):
+        return b"\t"
+    return max((b"\t", b";", b",", b"|"), key=evenness)
+
+
+def _unquoted(content: bytes, delimiter: bytes) -> bytes:
+    """Remove the quotes round cells. One that is never closed is X-SAMPA's stress, and stays."""
+    if b'"' not in content:
+        return content
+    inner = b"[^" + re.escape(delimiter) + b"\n]"
+    # Between tabs, a lone quote is a ditto mark.
+    opening = b'"(?![\t\n])' if delimiter == b"\t" else b'"'
+    starts_cell = b"(?:(?<!" + inner + b'")|(?<=[^\\w ] ")(?<!' + inner + b' "))'
+    quoted = opening + starts_cell + b'((?:[^"]++|"")*+)" *+(?!' + inner + b")"
+    pieces = re.split(quoted, content)
+    if len(pieces) > 1:
+        pieces[1::2] = _masked(pieces[1::2], delimiter).replace(b'""', b'"').split(_JOINT)
+    return b"".join(pieces)
+
+
+def _masked(cells: list[bytes], delimiter: bytes) -> bytes:
+    table = bytes.maketrans(b"#" + delimiter + b"\n\0", _HASH + _DELIMITER + _LINE_END + b" ")
+    return _JOINT.join(cells).translate(table)

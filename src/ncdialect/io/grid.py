@@ -1,0 +1,163 @@
+"""A table as a rectangle of numbered texts, which knows where each cell stood in its file."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import attrs
+import numpy as np
+
+from ncdialect.arrays import Bools, Ints, distinct, factorise, offsets
+from ncdialect.errors import InputError, LimitError, warn
+from ncdialect.io.cells import split_cells
+from ncdialect.io.delimited import Delimited
+from ncdialect.io.guards import unguarded
+from ncdialect.io.headers import find_roles
+from ncdialect.labels import clean_name
+
+MAX_TABLE_CELLS = 100_000_000
+HEADER_ROWS = 30
+"""How many rows may come before the header, comments aside."""
+
+_REMARK = re.compile(r"#|@[\w-]+ ?:")
+
+
+@attrs.frozen(eq=False)
+class Grid:
+    """`texts[codes[column, row]]` is a cell. Text 0 is the empty one, and no row is empty.
+
+    `rows` holds each row's number in the file, and `lengths` how many cells it had there.
+    """
+
+    name: str
+    texts: list[str]
+    codes: Ints
+    rows: Ints
+    lengths: Ints
+    commented: Bools
+
+    @classmethod
+    def of(cls, table: Delimited) -> "Grid":
+        typed, cells, lengths, initials = split_cells(table)
+        texts = unguarded(list(map(str.strip, typed)))
+        if texts != typed:
+            texts, merged = factorise(texts)
+            cells = merged.astype(np.int32).take(cells)
+        starts = offsets(lengths)[:-1]
+        rows = np.flatnonzero(np.maximum.reduceat(cells, starts))
+        if not len(rows):
+            raise InputError(f"{table.name} is empty.")
+        codes = _rectangle(table.name, cells, starts[rows], lengths[rows])
+        commented = initials[rows] == ord("#")
+        for row in np.flatnonzero(~codes[1:].any(axis=0)).tolist():
+            commented[row] |= bool(_REMARK.match(texts[codes[0, row]]))
+        return cls(table.name, texts, codes, rows, lengths[rows], commented)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def row(self, row: int) -> list[str]:
+        return self.decoded(self.codes[:, row])
+
+    def decoded(self, codes: Ints) -> list[str]:
+        return list(map(self.texts.__getitem__, codes.tolist()))
+
+    def place(self, row: int, column: int) -> str:
+        """Name a cell for a message."""
+        return f"{self.name}, row {self.rows[row]}, column {column + 1}"
+
+    def comments(self) -> list[str]:
+        """Return the comments at the top of the table."""
+        return self.decoded(self.codes[0, :HEADER_ROWS][self.commented[:HEADER_ROWS]])
+
+    def take(self, kept: Ints | Bools | slice) -> "Grid":
+        """Return some of the rows."""
+        parts = self.codes[:, kept], self.rows[kept], self.lengths[kept], self.commented[kept]
+        return Grid(self.name, self.texts, *parts)
+
+    def headers(
+        self, named: Mapping[str, str], roles: Sequence[str]
+    ) -> Iterator[tuple[int, dict[str, int]]]:
+        """Yield each row that could be the header, with the columns of the roles that it has."""
+        for rows in np.flatnonzero(~self.commented), np.flatnonzero(self.commented):
+            for row in rows[:HEADER_ROWS].tolist():
+                yield row, find_roles(self.row(row), named, roles)
+
+    def below(self, header: int) -> "Grid":
+        """Return the data under a header, without comments, repeated headers and footnotes."""
+        body = self.take(slice(header + 1, None))
+        dropped = body.commented.copy()
+        dropped |= (body.codes == self.codes[:, [header]]).all(axis=0)
+        comments = np.flatnonzero(self.commented)
+        comments = comments[(self.lengths[comments] == self.lengths[header]) & (comments != header)]
+        if len(comments := comments[self.codes[1:, comments].any(axis=0)]):
+            warn(
+                f"{self.name}, row {self.rows[comments[0]]}: {self.row(comments[0])[0]!r} starts "
+                f"with #, so the row is skipped as a comment ({len(comments)} such in all). "
+                "Put the cell in double quotes if it is data."
+            )
+        dropped[body._start_of_footnotes() :] = True
+        return body.take(~dropped) if dropped.any() else body
+
+    def _start_of_footnotes(self) -> int:
+        """Footnotes are the last rows, of one cell each, after an empty row."""
+        start = len(self)
+        for row in range(len(self) - 1, max(len(self) - HEADER_ROWS, 0), -1):
+            if np.count_nonzero(self.codes[:, row]) > 1:
+                break
+            if self.rows[row] > self.rows[row - 1] + 1:
+                start = row
+        return start
+
+    def refuse_ragged(self, needed: int, allowed: int) -> None:
+        """Raise where a row has fewer than `needed` cells, or text past the first `allowed`."""
+        for row, column in np.argwhere(self.codes[allowed:].T)[:1].tolist():
+            raise InputError(
+                f"{self.place(row, allowed + column)}: the row is ragged. "
+                f"{self.row(row)[allowed + column]!r} lies past the header's {allowed} columns."
+            )
+        short = np.flatnonzero(self.lengths < needed)
+        if not len(short):
+            return
+        found = self.lengths[short[0]]
+        fault = f"{self.place(short[0], found)}: the row is ragged, with {found} of {needed} cells."
+        # An editor that trims lines shortens many rows, and leaves none with an empty last cell.
+        if len(short) == 1 or not self.codes[self.lengths - 1, np.arange(len(self))].all():
+            raise InputError(f"{fault} A missing value needs an empty cell.")
+        warn(f"{fault} The last cells of all {len(short)} short rows are read as empty.")
+
+    def names(self, column: int, kind: str) -> tuple[list[str], Ints]:
+        """Return a column's distinct names in order of appearance, and each row's among them."""
+        codes = self.codes[column]
+        if not codes.all():
+            raise InputError(f"{self.place(int(codes.argmin()), column)}: the {kind} has no name.")
+        used, place = distinct(codes, len(self.texts))
+        first = np.full(len(used), len(codes))
+        np.minimum.at(first, place, np.arange(len(codes)))
+        order = np.argsort(first)
+        names, merged = factorise(list(map(clean_name, self.decoded(used[order]))))
+        return names, merged[np.argsort(order)].take(place)
+
+    def unique_names(self, column: int, kind: str, remedy: str = "") -> list[str]:
+        """Return the name in each row, where no two rows may share one."""
+        names, place = self.names(column, kind)
+        if len(names) < len(self):
+            row = int(np.argmax(place != np.arange(len(self))))
+            raise InputError(
+                f"{self.place(row, column)}: duplicate {kind} {names[place[row]]!r}, "
+                f"already in row {self.rows[place[row]]}. Each needs its own name.{remedy}"
+            )
+        return names
+
+
+def _rectangle(name: str, cells: Ints, starts: Ints, lengths: Ints) -> Ints:
+    width = int(lengths.max())
+    if width * len(starts) > MAX_TABLE_CELLS:
+        raise LimitError(
+            f"{name} has {len(starts):,} rows of up to {width:,} cells; "
+            f"the limit is {MAX_TABLE_CELLS:,} cells."
+        )
+    padded = np.concatenate([cells, np.zeros(width, cells.dtype)])
+    codes = np.lib.stride_tricks.sliding_window_view(padded, width)[starts]
+    short = np.flatnonzero(lengths < width)
+    codes[short] *= np.arange(width) < lengths[short, None]
+    return np.ascontiguousarray(codes.T)

@@ -1,0 +1,87 @@
+"""Read tables with a row per variant: long tables, and LingPy's and EDICTOR's word lists."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ncdialect.arrays import Bools
+from ncdialect.errors import InputError, listed
+from ncdialect.io.entries import Entries
+from ncdialect.io.grid import Grid
+from ncdialect.io.headers import SYNONYMS, header_key
+from ncdialect.io.options import LONG, SITES_IN_ROWS, Options, column_option, option
+from ncdialect.io.site_tables import places_in
+
+_ROLES = ("site", "item", "form")
+_TRUE = ("true", "1", "yes")
+_MANY_COLUMNS = 16
+
+
+def find_long_header(grid: Grid, options: Options) -> tuple[int, dict[str, int]] | None:
+    """Return the row that names a site, an item and a form, and the column of each role."""
+    if options.layout not in (None, LONG):
+        return None
+    closest: tuple[int, dict[str, int]] = 0, {}
+    for row, roles in grid.headers(options.columns, tuple(SYNONYMS)):
+        if "segments" in roles and "form" not in options.columns:
+            roles.setdefault("form", -1)
+        if all(role in roles for role in _ROLES):
+            _refuse_unknown_columns(grid, row, roles, options.columns)
+            return row, roles
+        if len(roles) > len(closest[1]):
+            closest = row, roles
+    if options.layout == LONG or options.columns.keys() & {"item", "form", "segments"}:
+        row, roles = closest
+        lacking = next(role for role in _ROLES if role not in roles)
+        raise _no_column(grid, row, lacking, options.columns)
+    return None
+
+
+def _refuse_unknown_columns(
+    grid: Grid, row: int, roles: Mapping[str, int], named: Mapping[str, str]
+) -> None:
+    # Coordinates and groups may be named for the site file instead.
+    for role in named.keys() & {"segments", "derived"} - roles.keys():
+        raise _no_column(grid, row, role, named)
+
+
+def _no_column(grid: Grid, row: int, role: str, named: Mapping[str, str]) -> InputError:
+    return InputError(
+        f"{grid.name}, row {grid.rows[row]}: there is no column {named.get(role, role)!r} among "
+        f"{listed(grid.row(row), 10)}. Name the {role}'s column with {column_option(role)}."
+    )
+
+
+def read_long(grid: Grid, header: int, roles: Mapping[str, int], options: Options) -> Entries:
+    """Read the rows under a long table's header. A form column of -1 means segments alone."""
+    body = grid.below(header)
+    needed = max(roles.get(role, 0) for role in (*_ROLES, "segments")) + 1
+    body.refuse_ragged(needed, int(grid.lengths[header]))
+    sites, site = body.names(roles["site"], "site")
+    items, item = body.names(roles["item"], "item")
+    many = np.count_nonzero(grid.codes[:, header]) > _MANY_COLUMNS
+    if options.layout is None and many and len(sites) == len(body) and len(items) > 1:
+        raise InputError(
+            f"{grid.name} has the headers of a long table, but only one row for each site. "
+            f"Pass {option('layout', SITES_IN_ROWS)} or {option('layout', LONG)}."
+        )
+    keys = {header_key(grid.row(header)[column]) for column in roles.values()}
+    form = roles["form"]
+    return Entries(
+        body,
+        sites,
+        items,
+        site,
+        item,
+        body.codes[form] if form >= 0 else np.zeros(len(body), np.int32),
+        lambda row: body.place(row, form if form >= 0 else roles["segments"]),
+        segments=body.codes[roles["segments"]] if "segments" in roles else None,
+        in_lingpy_style=bool(keys & {"tokens", "doculect", "languageid"}),
+        derived=_flags(body, roles["derived"]) if "derived" in roles else None,
+        places=places_in(body, roles, sites, site),
+    )
+
+
+def _flags(body: Grid, column: int) -> Bools:
+    codes = body.codes[column]
+    return np.isin(codes, [c for c in np.unique(codes) if body.texts[c].lower() in _TRUE])

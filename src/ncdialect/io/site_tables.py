@@ -1,0 +1,138 @@
+"""Read coordinates and groups from the columns of a table."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from ncdialect.arrays import Ints
+from ncdialect.errors import InputError, listed
+from ncdialect.geometry import Position, checked_position
+from ncdialect.io.entries import PLACEHOLDERS
+from ncdialect.io.grid import Grid
+from ncdialect.io.headers import header_key
+from ncdialect.io.options import column_option
+from ncdialect.io.places import Places
+
+PLACE_ROLES = ("lat", "lon", "group")
+
+_NO_NUMBER = PLACEHOLDERS | {"", "NA", "NaN", "nan", "null", "NULL", "None"}
+_NUMBER = r"\d+(?:\.\d*)?"
+_DEGREES = re.compile(
+    rf"(?P<before>[NSEW])?(?P<sign>[+-])?(?P<degrees>(?:{_NUMBER}|\.\d+)(?:e[+-]?\d+)?)"
+    rf"(?:[°º](?:(?P<minutes>{_NUMBER})['′’](?:(?P<seconds>{_NUMBER})(?:[\"″”]|''))?)?)?"
+    r"(?P<after>[NSEW])?",
+    re.IGNORECASE,
+)
+
+
+def read_site_table(sheets: Iterable[Grid], named: Mapping[str, str]) -> Places:
+    """Read the first sheet that has coordinates or groups."""
+    tried = []
+    for grid in sheets:
+        tried.append(grid)
+        if found := _find_header(grid, named):
+            header, roles = found
+            body = grid.below(header)
+            if not len(body):
+                raise InputError(f"{grid.name} has a header but no sites.")
+            body.refuse_ragged(roles["site"] + 1, int(grid.lengths[header]))
+            sites = body.unique_names(roles["site"], "site")
+            return places_in(body, roles, sites, np.arange(len(body)))
+    raise InputError(
+        f"{tried[0].name} needs a header with a column of site names, and lat and lon or a group. "
+        f"It starts with {listed(tried[0].row(0))}. Name other headers with {column_option('lat')}."
+    )
+
+
+def _find_header(grid: Grid, named: Mapping[str, str]) -> tuple[int, dict[str, int]] | None:
+    for row, roles in grid.headers(named, ("site", *PLACE_ROLES)):
+        if ("lat" in roles) != ("lon" in roles):
+            lacking = "lon" if "lat" in roles else "lat"
+            raise InputError(
+                f"{grid.name}, row {grid.rows[row]}: there is no column {lacking} among "
+                f"{listed(grid.row(row), 10)}. Name it with {column_option(lacking)}."
+            )
+        if not roles.keys() & PLACE_ROLES:
+            continue
+        keys = list(map(header_key, grid.row(row)))
+        free = [
+            c for c in range(len(keys)) if c not in roles.values() and grid.codes[c, row:].any()
+        ]
+        # A header such as "dialect" beside "name" is more likely a group than the site.
+        if "name" in keys and "site" not in named and "site" not in keys:
+            roles["site"] = keys.index("name")
+        elif "site" not in roles and free:
+            roles["site"] = free[0]
+        if "site" in roles and (keys[roles["site"]] or np.count_nonzero(grid.codes[:, row]) > 1):
+            return row, roles
+    return None
+
+
+def places_in(body: Grid, roles: Mapping[str, int], sites: Sequence[str], site: Ints) -> Places:
+    """Read each site's position and group, from rows that may repeat them."""
+    coordinates: dict[str, Position] = {}
+    groups = {}
+    if "lat" in roles and "lon" in roles:
+        columns = roles["lat"], roles["lon"]
+        for row in _distinct_rows(body, site, columns):
+            name = sites[site[row]]
+            position = _position(body, row, columns, name)
+            if position and coordinates.setdefault(name, position) != position:
+                raise InputError(
+                    f"{body.place(row, columns[0])}: {name!r} is at {position} here, "
+                    f"but at {coordinates[name]} in an earlier row."
+                )
+    if "group" in roles:
+        rows = _distinct_rows(body, site, [roles["group"]])
+        names = body.decoded(body.codes[roles["group"], rows])
+        groups = {sites[site[row]]: group for row, group in zip(rows, names, strict=True)}
+        if len(groups) < len(rows):  # The column groups items, not sites.
+            groups = {}
+    return Places(body.name, sites, coordinates, groups)
+
+
+def _distinct_rows(body: Grid, site: Ints, columns: Sequence[int]) -> list[int]:
+    """Return each site's first row with values, and a row for each other set that it has."""
+    cells = np.vstack([body.codes[list(columns)], site])
+    rows = np.flatnonzero(cells[:-1].any(axis=0))
+    first = np.full(site.max(initial=0) + 1, len(site))
+    np.minimum.at(first, site[rows], rows)
+    leader = first[site[rows]]
+    rows = rows[(rows == leader) | (cells[:, rows] != cells[:, leader]).any(axis=0)]
+    return sorted(rows[np.unique(cells[:, rows], axis=1, return_index=True)[1]].tolist())
+
+
+def _position(body: Grid, row: int, columns: tuple[int, int], site: str) -> Position | None:
+    cells = [body.texts[body.codes[column, row]] for column in columns]
+    if _NO_NUMBER.issuperset(cells):
+        return None
+    position = [0.0, 0.0]
+    for axis, (column, cell) in enumerate(zip(columns, cells, strict=True)):
+        try:
+            position[axis] = _degrees(cell, ("NS", "EW")[axis])
+            checked_position(site, (position[0], position[1]))
+        except InputError as error:
+            raise InputError(f"{body.place(row, column)}: {error}") from None
+    return position[0], position[1]
+
+
+def is_degrees(cell: str) -> bool:
+    """Tell whether a cell holds an angle."""
+    return _match_degrees(cell) is not None
+
+
+def _match_degrees(cell: str) -> re.Match[str] | None:
+    return _DEGREES.fullmatch("".join(cell.split()).replace(",", ".").replace("−", "-"))
+
+
+def _degrees(cell: str, sides: str) -> float:
+    """Read `42.5`, `42,5`, `42.5 N` or `42°30'N`."""
+    match = _match_degrees(cell)
+    side = (match["before"] or match["after"] or "").upper() if match else ""
+    if not match or side not in sides:
+        kind = "latitude" if sides == "NS" else "longitude"
+        raise InputError(f"{cell!r} is no {kind}. Write degrees, as in 42.85.")
+    parts = (float(match[part] or 0) for part in ("degrees", "minutes", "seconds"))
+    degrees = sum(part / 60**place for place, part in enumerate(parts))
+    return -degrees if match["sign"] == "-" or side == sides[1] else degrees

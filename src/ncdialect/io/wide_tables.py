@@ -1,0 +1,161 @@
+"""Read tables with a cell for each site and item, as Gabmap and LED-A have them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ncdialect.arrays import Ints
+from ncdialect.errors import InputError, listed, warn
+from ncdialect.io.entries import Entries, numbered
+from ncdialect.io.grid import HEADER_ROWS, Grid
+from ncdialect.io.headers import SYNONYMS, find_roles, header_key
+from ncdialect.io.options import ITEMS_IN_ROWS, SITES_IN_ROWS, Options, column_option, option
+from ncdialect.io.places import Places, count_known
+from ncdialect.io.site_tables import PLACE_ROLES, is_degrees, places_in
+from ncdialect.labels import clean_name
+
+_COUNTERS = ("", "#", "id", "no", "nr", "number", "index")
+_CORNERS = (*SYNONYMS["site"], *SYNONYMS["item"], "name")
+
+
+def read_wide(grid: Grid, options: Options, site_files: Sequence[Places]) -> Entries:
+    """Read a wide table. Sites are in rows, unless the user or a site file says otherwise."""
+    top = _find_header(grid)
+    body = grid.below(top)
+    if not len(body):
+        raise InputError(f"{grid.name} has no forms: it needs a header, and rows under it.")
+    header, shift = _aligned_header(grid, top, body)
+    width = max(column for column, name in enumerate(header) if name) + 1
+    body.refuse_ragged(width, int(grid.lengths[top]) + shift)
+    labels = _label_column(header, body, options.columns)
+    columns = [column for column in range(labels + 1, width) if header[column]]
+    _refuse_unnamed(body, header, labels)
+    layout = options.layout or _layout(body, header, labels, site_files)
+    places = Places()
+    if layout == SITES_IN_ROWS:
+        sites = body.unique_names(labels, "site", _other_readings(options))
+        roles = {} if options.verbatim else _place_roles(body, header, options.columns)
+        places = places_in(body, roles, sites, np.arange(len(body)))
+        columns = [column for column in columns if column not in roles.values()]
+        items = numbered([header[column] for column in columns])
+    else:
+        names, name = body.names(labels, "item")
+        items = numbered([names[code] for code in name.tolist()])
+        sites = _sites_in_header(grid, top, header, columns)
+    cells = body.codes[columns]
+    column, row = np.nonzero(cells)
+    site, item = (row, column) if layout == SITES_IN_ROWS else (column, row)
+
+    def locate(entry: int) -> str:
+        return body.place(row[entry], columns[column[entry]])
+
+    return Entries(body, sites, items, site, item, cells[cells != 0], locate, places=places)
+
+
+def _find_header(grid: Grid) -> int:
+    """The header is the first row that spans the table; those above it are titles."""
+    rows = np.flatnonzero(~grid.commented)[:HEADER_ROWS]
+    filled = grid.codes[:, rows] != 0
+    used = np.flatnonzero(filled.any(axis=1))
+    if len(used) < 2:
+        raise InputError(
+            f"{grid.name} is no table of forms: it needs columns, "
+            "split by tabs, commas or semicolons."
+        )
+    spans = filled[used[1:]].sum(axis=0)
+    return int(rows[np.argmax(2 * spans > spans.max())])
+
+
+def _aligned_header(grid: Grid, top: int, body: Grid) -> tuple[list[str], int]:
+    """Return a name for each column, and 1 if the corner cell was absent."""
+    header = grid.row(top)
+    past = int(np.flatnonzero(grid.codes[:, top])[-1]) + 1
+    if not header[0] or header_key(header[0]) in _CORNERS or past == len(header):
+        return header, 0
+    longer = 2 * np.count_nonzero(body.lengths > grid.lengths[top]) > len(body)
+    shift = longer or 2 * np.count_nonzero(body.codes[past]) > len(body)
+    return (["", *header[:-1]], 1) if shift else (header, 0)
+
+
+def _label_column(header: list[str], body: Grid, named: Mapping[str, str]) -> int:
+    """The labels of the rows are in the first column, or the second after a running number."""
+    if "site" in named and (roles := find_roles(header, named, ["site"])):
+        return roles["site"]
+    first = int(body.codes.any(axis=1).argmax())
+    keys = [*map(header_key, header[first : first + 2]), "?"]
+    counts = keys[0] in _COUNTERS and all(map(str.isdigit, body.decoded(body.codes[first])))
+    return first + (counts and keys[1] in ("", *_CORNERS))
+
+
+def _refuse_unnamed(body: Grid, header: list[str], labels: int) -> None:
+    for column in range(labels + 1, len(header)):
+        if not header[column] and body.codes[column].any():
+            row = int(np.flatnonzero(body.codes[column])[0])
+            raise InputError(
+                f"{body.place(row, column)}: {body.row(row)[column]!r} is in a column "
+                "with no name in the header."
+            )
+
+
+def _layout(body: Grid, header: list[str], labels: int, site_files: Sequence[Places]) -> str:
+    down = count_known(map(clean_name, body.decoded(np.unique(body.codes[labels]))), site_files)
+    across = count_known(map(clean_name, header[labels + 1 :]), site_files)
+    if across > down:
+        return ITEMS_IN_ROWS
+    corner = header_key(header[labels])
+    unsure = not down and corner not in SYNONYMS["site"]
+    if unsure and (corner in SYNONYMS["item"] or _repeats_along_rows(body.codes[labels + 1 :])):
+        warn(
+            f"{body.name}: rows such as {body.row(0)[labels]!r} were read as sites, but look like "
+            f"items. Pass {option('layout', ITEMS_IN_ROWS)} if they are, "
+            f"or confirm with {option('layout', SITES_IN_ROWS)}."
+        )
+    return SITES_IN_ROWS
+
+
+def _repeats_along_rows(cells: Ints) -> bool:
+    """Sites often share a form for an item, and two items seldom share one."""
+    across, down = (
+        np.count_nonzero((lines[1:] == lines[:-1]) & (lines[1:] != 0)) for lines in (cells, cells.T)
+    )
+    return bool(across > 4 * (down + 1))
+
+
+def _other_readings(options: Options) -> str:
+    if options.layout:
+        return ""
+    return (
+        f" The file was read as a wide table with sites in rows. If its rows are items, pass "
+        f"{option('layout', ITEMS_IN_ROWS)}. If it has a row per form, name its site, item and "
+        f"form columns with {column_option('form')}."
+    )
+
+
+def _place_roles(body: Grid, header: list[str], named: Mapping[str, str]) -> dict[str, int]:
+    """Find the columns that describe sites. `long` and `group` alone may well be items."""
+    roles = find_roles(header, named, PLACE_ROLES)
+    if {"lat", "lon"} <= roles.keys():
+        cells = [body.decoded(body.codes[roles[axis]]) for axis in ("lat", "lon")]
+        named_plainly = header_key(header[roles["lat"]]) != "y"
+        if named_plainly and all(any(map(is_degrees, column)) for column in cells):
+            return roles
+    if "group" in roles and "group" in named:
+        return {"group": roles["group"]}
+    if "group" in roles and body.codes[roles["group"]].any():
+        warn(
+            f"{body.name}: the column {header[roles['group']]!r} was read as an item. "
+            f"If it holds the sites' groups, pass {column_option('group')}."
+        )
+    return {}
+
+
+def _sites_in_header(grid: Grid, top: int, header: list[str], columns: list[int]) -> list[str]:
+    sites = [clean_name(header[column]) for column in columns]
+    if repeated := [site for site, times in Counter(sites).items() if times > 1]:
+        second = sites.index(repeated[0], sites.index(repeated[0]) + 1)
+        raise InputError(
+            f"{grid.place(top, columns[second])}: duplicate site {listed(repeated)}. "
+            "Each needs its own name."
+        )
+    return sites

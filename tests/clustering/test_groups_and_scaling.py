@@ -26,7 +26,15 @@ def test_the_suggested_number_is_that_of_clear_groups(matrices, sizes):
 def test_the_typical_site_is_the_medoid():
     places = {"a": 0, "b": 1, "c": 5, "d": 6, "f": 21, "e": 20, "g": 3, "h": 40}
     matrix = nd.DistanceMatrix.from_condensed(pdist(np.c_[list(places.values())]), places)
-    groups = {"a": "west", "b": "west", "c": "west", "f": "east", "e": "east", "g": None}
+    groups = {
+        "a": "west",
+        "b": "west",
+        "c": "west",
+        "f": "east",
+        "e": "east",
+        "g": None,
+        "h": np.nan,
+    }
     assert nd.typical_sites(matrix, groups) == {"east": "e", "west": "b"}
     assert list(nd.silhouettes(matrix, groups)) == list("abcfe")
 

@@ -104,7 +104,8 @@ def _grouped(
     """Return the matrix of the sites that have a group, the groups, and each site's group."""
     if not isinstance(groups, Mapping):
         raise InputError("Groups must map each site to its group, as tree.cut(3) does.")
-    given = {site: group for site, group in groups.items() if group is not None}
+    # Data frames write a missing group as NaN, which alone differs from itself.
+    given = {site: group for site, group in groups.items() if group is not None and group == group}
     some = as_matrix(matrix).select(given)
     by_label = dict(zip(some.labels, given.values(), strict=True))
     clean = prepared(some, "Describing groups")

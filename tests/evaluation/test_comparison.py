@@ -48,7 +48,7 @@ def test_every_combination_is_a_row_and_a_refusal_has_its_reason(small):
         small,
         generators=["aligned", "word-list"],
         encodings=["segment", "features"],
-        compressors=["aligned", "zlib"],
+        compressors=["aligned", "zstd"],
         baselines=[],
         replicates=2,
     )

@@ -1,14 +1,13 @@
 """Run several methods on one atlas, and score them side by side."""
 
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from functools import cache, partial
-from typing import NamedTuple
 
 import attrs
 import numpy as np
 
+from ncdialect.arrays import Floats
 from ncdialect.atlas import Atlas
 from ncdialect.clustering.checks import seeded, whole_number
 from ncdialect.clustering.groups import correlation
@@ -20,7 +19,7 @@ from ncdialect.evaluation.comparison_methods import Method, baseline_methods, pi
 from ncdialect.evaluation.comparison_table import Comparison, Difference, Trial
 from ncdialect.evaluation.experts import expert_agreement
 from ncdialect.evaluation.geography import UNPLACED, score_geography
-from ncdialect.evaluation.matching import checked_atlas, left_out_note
+from ncdialect.evaluation.matching import check_enough, left_out_note
 from ncdialect.evaluation.reliability import between_halves
 from ncdialect.evaluation.resampling import Measure, halves, quietly
 from ncdialect.generators.protocols import Encoding, TextGenerator
@@ -52,21 +51,19 @@ def compare(
     """
     if whole_number("replicates", replicates, 0) == 1:
         raise InputError("replicates must be at least 2, or 0 for no intervals.")
+    check_enough(atlas, "A comparison")
     first, *others = baseline_methods(baselines) + pipeline_methods(
         generators, encodings, compressors
     )
     # Loading a library is no part of a method's time.
     for module in "rapidfuzz", "scipy.optimize":
         require(module)
-    contest = _Contest(checked_atlas(atlas), replicates, whole_number("seed", seed, 0), first)
-    trials = [contest.reference.trial, *map(contest.against_reference, others)]
+    contest = _Contest(atlas, replicates, whole_number("seed", seed, 0), first)
+    trials = [contest.reference, *map(contest.against_reference, others)]
     return Comparison(trials, _caption(atlas, trials, replicates))
 
 
-class _Run(NamedTuple):
-    trial: Trial
-    measure: Measure
-    matrix: DistanceMatrix
+_Scorer = Callable[[DistanceMatrix, Atlas], dict[str, float]]
 
 
 class _Contest:
@@ -74,29 +71,38 @@ class _Contest:
 
     def __init__(self, atlas: Atlas, replicates: int, seed: int, reference: Method) -> None:
         self._atlas, self._replicates, self._seed = atlas, replicates, seed
-        self.reference = self._run(reference)
-        self._reference_scores = cache(partial(self._sample_scores, self.reference.measure))
+        measure, self._reference, seconds = self._timed(reference)
+        self._scorers = [
+            s for s in (_by_geography, _by_groups) if _can_score(s, self._reference, atlas)
+        ]
+        self._reference_scores = self._scores(self._reference)
+        self._reference_samples = cache(partial(self._sample_scores, measure))
+        self.reference = self._trial(reference, measure, self._reference, seconds)
 
     def against_reference(self, method: Method) -> Trial:
         try:
-            trial, measure, matrix = self._run(method)
-            ours = matrix.select(self.reference.matrix.labels).to_condensed()
+            measure, matrix, seconds = self._timed(method)
+            trial = self._trial(method, measure, matrix, seconds)
         except NcdialectError as error:
             return Trial(method.name({}), reason=str(error))
-        likeness = correlation(ours, self.reference.matrix.to_condensed())
-        trial = attrs.evolve(trial, scores={**trial.scores, "r_levenshtein": likeness})
         try:
             return attrs.evolve(trial, differences=self._differences(trial, measure))
         except NcdialectError as error:
             return attrs.evolve(trial, reason=f"No intervals. {error}")
 
-    def _run(self, method: Method) -> _Run:
+    def _timed(self, method: Method) -> tuple[Measure, DistanceMatrix, float]:
         start = time.perf_counter()
         # A fresh copy, or the first method would pay for the segments that the rest reuse.
         measure = method.prepare(attrs.evolve(self._atlas))
-        matrix = measure.matrix(None)
-        seconds = time.perf_counter() - start
-        scores, reason = _scores(matrix, self._atlas), None
+        return measure, measure.matrix(None), time.perf_counter() - start
+
+    def _trial(
+        self, method: Method, measure: Measure, matrix: DistanceMatrix, seconds: float
+    ) -> Trial:
+        scores, reason = self._scores(matrix), None
+        scores["r_levenshtein"] = correlation(
+            matrix.select(self._reference.labels).to_condensed(), self._reference.to_condensed()
+        )
         try:
             if self._replicates:
                 random = seeded(self._seed)
@@ -104,43 +110,48 @@ class _Contest:
                 scores["reliability"] = between_halves(measure, splits).reliability
         except NcdialectError as error:
             reason = f"No reliability. {error}"
-        trial = Trial(method.name(matrix.settings), scores, {}, seconds, reason, matrix)
-        return _Run(trial, measure, matrix)
+        return Trial(method.name(matrix.settings), scores, {}, seconds, reason, matrix)
 
     def _differences(self, trial: Trial, measure: Measure) -> dict[str, Difference]:
         from scipy.special import stdtrit
 
-        base = self.reference.trial.scores
-        scores = [score for score in base if score in trial.scores and score != "reliability"]
-        if not (self._replicates and scores):
+        base = self._reference_scores
+        if not (self._replicates and base):
             return {}
         own = self._sample_scores(measure, measure.needs_halves)
-        pairs = zip(own, self._reference_scores(measure.needs_halves), strict=True)
-        gaps = [[a[score] - b[score] for score in scores] for a, b in pairs]
-        margins = stdtrit(len(gaps) - 1, 0.975) * np.std(gaps, axis=0, ddof=1)
+        spread = np.std(own - self._reference_samples(measure.needs_halves), axis=0, ddof=1)
+        margins = stdtrit(self._replicates - 1, 0.975) * spread
         return {
             score: Difference(gap := trial.scores[score] - base[score], gap - margin, gap + margin)
-            for score, margin in zip(scores, margins.tolist(), strict=True)
+            for score, margin in zip(base, margins.tolist(), strict=True)
         }
 
-    def _sample_scores(self, measure: Measure, in_halves: bool) -> list[dict[str, float]]:
+    def _sample_scores(self, measure: Measure, in_halves: bool) -> Floats:
         with quietly():
             draws = resamples(self._atlas, self._replicates, seed=self._seed, halves=in_halves)
-            return [_scores(measure.matrix(times), self._atlas) for times in draws]
+            return np.array([[*self._scores(measure.matrix(times)).values()] for times in draws])
+
+    def _scores(self, matrix: DistanceMatrix) -> dict[str, float]:
+        return {k: x for scorer in self._scorers for k, x in scorer(matrix, self._atlas).items()}
 
 
-def _scores(matrix: DistanceMatrix, atlas: Atlas) -> dict[str, float]:
-    """Return the scores that the atlas's coordinates and groups allow."""
-    scores = {}
-    with quietly(), suppress(InputError):
-        geography = score_geography(matrix, atlas)
-        scores["local_incoherence"] = geography.local_incoherence
-        scores["r_geography"] = geography.correlation
-    with quietly(), suppress(InputError):
-        agreement = expert_agreement(matrix, atlas)
-        scores["adjusted_rand"] = agreement.adjusted_rand
-        scores["nearest_neighbour"] = agreement.nearest_neighbour
-    return scores
+def _by_geography(matrix: DistanceMatrix, atlas: Atlas) -> dict[str, float]:
+    scores = score_geography(matrix, atlas)
+    return {"local_incoherence": scores.local_incoherence, "r_geography": scores.correlation}
+
+
+def _by_groups(matrix: DistanceMatrix, atlas: Atlas) -> dict[str, float]:
+    scores = expert_agreement(matrix, atlas)
+    return {"adjusted_rand": scores.adjusted_rand, "nearest_neighbour": scores.nearest_neighbour}
+
+
+def _can_score(scorer: _Scorer, matrix: DistanceMatrix, atlas: Atlas) -> bool:
+    """Tell whether the atlas has enough coordinates, or groups, for a scorer."""
+    try:
+        scorer(matrix, atlas)
+    except InputError:
+        return False
+    return True
 
 
 def _caption(atlas: Atlas, trials: list[Trial], replicates: int) -> str:

@@ -53,13 +53,14 @@ class Columns:
         cls, atlas: Atlas, words: Words, alignments: Sequence[Mapping[str, Sequence[str]]]
     ) -> "Columns":
         forms = [atlas.variants.forms[form] for form in words.form.tolist()]
+        widths = np.array([len(next(iter(aligned.values()), ())) for aligned in alignments])
+        # A form that holds only marks which the notation ignores has no alignment.
         rows = [
-            alignment[form]
-            for alignment, span in zip(alignments, words.spans(), strict=True)
+            aligned.get(form) or ("",) * width
+            for aligned, width, span in zip(alignments, widths.tolist(), words.spans(), strict=True)
             for form in forms[span]
         ]
         sounds, sound = factorise([sound or GAP for row in rows for sound in row])
-        widths = np.array([len(next(iter(aligned.values()), ())) for aligned in alignments])
         item = np.repeat(np.arange(len(widths)), np.diff(words.bounds))
         word = np.repeat(np.arange(len(rows)), widths[item])
         column = np.arange(len(word)) + (offsets(widths)[item] - offsets(widths[item])[:-1])[word]

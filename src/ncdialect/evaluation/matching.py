@@ -20,6 +20,12 @@ def checked_atlas(atlas: Atlas) -> Atlas:
     return atlas
 
 
+def check_enough(atlas: Atlas, job: str) -> None:
+    """Refuse an atlas that is too small for its distances to be correlated and resampled."""
+    if len(checked_atlas(atlas).sites) < FEWEST_SITES or len(atlas.items) < 2:
+        raise InputError(f"{job} needs at least {FEWEST_SITES} sites and 2 items: {atlas}.")
+
+
 def named_groups(groups: Mapping[str, object]) -> dict[str, str]:
     """Return a classification as `{site: group}`, without the sites whose group is empty."""
     if not hasattr(groups, "items") or isinstance(groups, Atlas):

@@ -14,7 +14,7 @@ from ncdialect.compressors import CompressorLike
 from ncdialect.errors import InputError
 from ncdialect.evaluation.baselines import Baseline, ItemDistances
 from ncdialect.evaluation.cells import ItemTable
-from ncdialect.evaluation.matching import FEWEST_SITES, checked_atlas
+from ncdialect.evaluation.matching import check_enough
 from ncdialect.evaluation.resampling import Measure, baseline_measure, halves, pipeline_measure
 from ncdialect.generators.protocols import TextGenerator
 from ncdialect.tables import Tabular, records_of
@@ -55,7 +55,7 @@ def split_half(
     splits, random = whole_number("splits", splits, 1), seeded(seed)
     if baseline is not None and (generator is not None or compressor is not None):
         raise InputError("Give a baseline, or a generator and a compressor, but not both.")
-    _check_size(atlas)
+    check_enough(atlas, "Reliability")
     pairs = [halves(atlas, random) for _ in range(splits)]
     if baseline is None:
         return between_halves(pipeline_measure(atlas, generator, compressor), pairs)
@@ -78,7 +78,7 @@ def cronbach_alpha(atlas: Atlas, baseline: Baseline = "levenshtein") -> float:
     Pairs of sites are the cases and items the variables. Each variance and covariance is taken
     over the pairs that have the items. Compression is no mean over items: see `split_half`.
     """
-    _check_size(atlas)
+    check_enough(atlas, "Reliability")
     distances = ItemDistances.of(atlas, baseline)
     if distances.discounts is not None:
         raise InputError(
@@ -97,11 +97,6 @@ def cronbach_alpha(atlas: Atlas, baseline: Baseline = "levenshtein") -> float:
         raise InputError("Alpha needs two items that three sites share, and distances that vary.")
     items, mean = len(variances), covariances.mean()
     return float(items * mean / (variances.mean() + (items - 1) * mean))
-
-
-def _check_size(atlas: Atlas) -> None:
-    if len(checked_atlas(atlas).sites) < FEWEST_SITES or len(atlas.items) < 2:
-        raise InputError(f"Reliability needs at least {FEWEST_SITES} sites and 2 items: {atlas}.")
 
 
 def _sums(tables: list[ItemTable], present: Floats) -> Floats:

@@ -5,6 +5,8 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 ATLASES = (
     "bulgarian",
@@ -56,3 +58,7 @@ def print_table(title, header, rows):
     for row in rows:
         cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
         print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def geometric_mean(values, axis=None):
+    return np.exp(np.log(values).mean(axis))

@@ -71,7 +71,7 @@ class Weighting:
         return novelty
 
 
-NORMAL = Weighting(commonness=1.5, rare_share=0.1, regularity=0.7, most_words=0.75, contrast=0.0)
+NORMAL = Weighting(commonness=1.5, rare_share=0.2, regularity=1.0, most_words=0.75, contrast=0.0)
 CONTRASTIVE = Weighting(
-    commonness=1.5, rare_share=0.0, regularity=0.85, most_words=10.0, contrast=1.15
+    commonness=1.5, rare_share=0.0, regularity=0.7, most_words=10, contrast=1.15
 )

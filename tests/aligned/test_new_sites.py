@@ -1,0 +1,104 @@
+import json
+from pathlib import Path
+
+import attrs
+import numpy as np
+import pytest
+
+import ncdialect as nd
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+@pytest.fixture(scope="module")
+def model(simulated):
+    return nd.fit(simulated.without(sites=["site-01"]))
+
+
+def test_a_fitted_model_gives_the_distances_of_one_call(model):
+    assert model.distances() == nd.distances(model.atlas)
+
+
+def test_an_old_site_lands_where_it_was(model):
+    sites = ["site-07", "site-02"]
+    placed, matrix = model.distances_from(model.atlas.select(sites)), model.distances()
+    for site in sites:
+        others = [other for other in matrix.labels if other != site]
+        assert [placed[site, other] for other in others] == [matrix[site, o] for o in others]
+        assert placed[site, site] < 0.01
+
+
+def test_a_new_site_is_sized_as_each_pair_alone(simulated, model):
+    newcomer = simulated.select(["site-01"])
+    placed, texts = model.distances_from(newcomer), model.generator.generate(newcomer)
+    for number, site in enumerate(model.texts):
+        x, y = (
+            texts.text(0, model.texts.present[number]),
+            model.texts.text(number, texts.present[0]),
+        )
+        assert placed["site-01", site] == pytest.approx(model.engine().ncd(x, y))
+    assert placed.nearest("site-01", 1)[0][0] == nd.distances(simulated).nearest("site-01")[0][0]
+
+
+def test_unseen_sounds_and_longer_words_count_as_differences(model):
+    own = {item: model.atlas.forms("site-02", item) for item in model.atlas.items}
+    longer = {**own, "word-01": [form + "ǃaʘaʙa" for form in own["word-01"]], "extra": "pa"}
+    with pytest.warns(nd.NcdialectWarning, match="not fitted to 'extra'"):
+        placed = model.distances_from(nd.Atlas.from_dict({"same": own, "longer": longer}))
+    assert placed["same", "site-02"] < placed["longer", "site-02"] < 0.2
+    assert placed.nearest("longer", 1)[0][0] == "site-02"
+
+
+def test_an_atlas_of_other_items_is_refused(model):
+    with pytest.raises(nd.InputError, match="none of the items"):
+        model.distances_from(nd.Atlas.from_dict({"A": {"other": "pa"}}))
+
+
+@pytest.mark.parametrize("contrastive", [False, True])
+def test_a_saved_model_reads_back_whole(simulated, tmp_path, contrastive):
+    outline = nd.Outline(((((44.0, 10.0), (47.0, 10.0), (47.0, 15.0)),),))
+    atlas = attrs.evolve(simulated, outline=outline, notation=nd.Notation(ignore="ʰ"))
+    generator = nd.AlignedGenerator(
+        nd.get_encoding("features", hide="length"),
+        frequencies={item: number % 5 for number, item in enumerate(atlas.items)},
+    )
+    model = nd.fit(atlas, generator, nd.get_compressor("aligned", contrastive=contrastive))
+    loaded = nd.load_model(model.save(tmp_path / "atlas.model"))
+    assert (loaded.atlas, loaded.atlas.outline) == (atlas, outline)
+    assert loaded.distances() == model.distances()
+    assert loaded.distances().settings == model.distances().settings
+    newcomers = attrs.evolve(nd.simulate_atlas(3, 30, seed=9), notation=atlas.notation)
+    assert np.array_equal(*(m.distances_from(newcomers).values for m in (model, loaded)))
+
+
+def test_format_version_1_keeps_opening():
+    model = nd.load_model(DATA / "simulated-v1.model")
+    expected = nd.read_matrix(DATA / "simulated-v1-distances.tsv")
+    assert model.distances() == expected
+    placed = model.distances_from(model.atlas.select(["site-1"]))
+    assert placed["site-1", "site-2"] == expected["site-1", "site-2"]
+
+
+def test_other_files_are_refused(model, tmp_path):
+    saved = model.save(tmp_path / "good").read_bytes()
+    middle = len(saved) // 2
+    for content in (
+        b"",
+        b"site\titem\n",
+        saved[:middle],
+        saved[:middle] + b"x" * 9 + saved[middle + 9 :],
+    ):
+        (tmp_path / "bad").write_bytes(content)
+        with pytest.raises(nd.InputError, match="not a saved ncdialect model"):
+            nd.load_model(tmp_path / "bad")
+    header = json.dumps({"format": "ncdialect model", "version": 99}).encode()
+    np.savez(tmp_path / "newer.npz", header=np.frombuffer(header, np.uint8))
+    with pytest.raises(nd.InputError, match="version 99"):
+        nd.load_model(tmp_path / "newer.npz")
+    np.savez(tmp_path / "pickled.npz", header=np.array([{}], object))
+    with pytest.raises(nd.InputError, match="not a saved"):
+        nd.load_model(tmp_path / "pickled.npz")
+    with pytest.raises(nd.InputError, match="Cannot read"):
+        nd.load_model(tmp_path / "absent")
+    with pytest.raises(nd.InputError, match="Only the aligned"):
+        nd.fit(model.atlas, compressor="zlib").save(tmp_path / "bytes")

@@ -102,7 +102,7 @@ def audit(
             refits = getattr(given, "window", None)
             return _size_with(_fit(given, Texts.of({"": text}))) if refits else size
 
-        findings.append(probes.stream_basedness(fitted, size, groups))
+        findings.append(probes.stream_basedness(size, groups))
         findings.append(probes.blind_size(size_for, own, longest, max(largest, longest), seed))
         findings += [probe(size, own) for probe in _PROBES.values()]
     else:

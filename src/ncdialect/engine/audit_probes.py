@@ -6,8 +6,6 @@ from statistics import fmean
 import attrs
 import numpy as np
 
-from ncdialect.compressors import Compressor
-from ncdialect.compressors.registry import blaming
 from ncdialect.engine.formula import ncd_from_sizes
 from ncdialect.engine.sight import BLIND
 
@@ -17,6 +15,8 @@ _SMALLEST_PROBE = 1 << 10
 _SWAP_EVERY = 32
 _CYCLES = 10
 _STEPS = 16
+_STREAMED_BYTES = 1 << 14
+_HALF_BLIND = BLIND / 2
 
 
 @attrs.frozen
@@ -46,33 +46,16 @@ class Finding:
         return cls(check, None, None, "not applicable", why)
 
 
-def stream_basedness(
-    compressor: Compressor, size: Size, groups: Sequence[Sequence[bytes]]
-) -> Finding:
-    """Measure whether what follows x changes how x is coded.
-
-    This gets no verdict: coders that work in blocks rewrite all of x, and still measure well.
-    """
-    pairs = [(group[0], group[-1]) for group in groups]
-    compress = getattr(compressor, "compress", None)
-    if compress is None:
-        falls = [_largest_fall(size, x, y) / size(x) for x, y in pairs]
-        meaning = "the largest fall in size as y is added to x bit by bit, as a share of C(x)"
-        return Finding.of("stream-basedness", falls, meaning)
-    with blaming(compressor.name):
-        changes = [_share_rewritten(compress(x), compress(x + y)) for x, y in pairs]
-    return Finding.of("stream-basedness", changes, "the share of x's code that y rewrites")
-
-
-def _largest_fall(size: Size, x: bytes, y: bytes) -> float:
-    sizes = np.array([size(x + y[: len(y) * step // _STEPS]) for step in range(_STEPS + 1)])
-    return float((np.maximum.accumulate(sizes) - sizes).max())
-
-
-def _share_rewritten(alone: bytes, joint: bytes) -> float:
-    common = min(len(alone), len(joint))
-    kept = np.frombuffer(alone, np.uint8, common) == np.frombuffer(joint, np.uint8, common)
-    return 1 - int(kept.sum()) / len(alone)
+def stream_basedness(size: Size, groups: Sequence[Sequence[bytes]]) -> Finding:
+    """Add y to x little by little. A coder that is done with x never takes back its output."""
+    falls = []
+    for group in groups:
+        x, y = group[0][:_STREAMED_BYTES], group[-1][:_STREAMED_BYTES]
+        ends = np.union1d(np.arange(2 * _STEPS), np.arange(_STEPS + 1) * len(y) // _STEPS)
+        sizes = np.array([size(x + y[:end]) for end in ends])
+        falls.append((np.maximum.accumulate(sizes) - sizes).max() / sizes[0])
+    meaning = "the largest fall in size as y is added to x, as a share of C(x)"
+    return Finding.of("stream-basedness", falls, meaning, _TOLERANCE)
 
 
 def header_overhead(size: Size, texts: Sequence[bytes]) -> Finding:
@@ -94,7 +77,7 @@ def blind_size(
 
     def is_blind(length: int) -> bool:
         size = size_for(noise[:length])
-        return size(noise[:length] * 2) / size(noise[:length]) - 1 >= BLIND
+        return size(noise[:length] * 2) / size(noise[:length]) - 1 >= _HALF_BLIND
 
     seen, length = 0, min(_SMALLEST_PROBE, limit)
     while not is_blind(length):
@@ -104,7 +87,7 @@ def blind_size(
     while length - seen > max(1, length // 20):
         middle = (seen + length) // 2
         seen, length = (seen, middle) if is_blind(middle) else (middle, length)
-    meaning = f"bytes from which a text is {BLIND} from its copy; the longest here has {longest:,}"
+    meaning = f"bytes, from which a copy is {_HALF_BLIND} away; the longest text has {longest:,}"
     return Finding("blind size", length, length, "holds" if longest < length else "fails", meaning)
 
 

@@ -19,7 +19,7 @@ from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.frequencies import FrequencyList, ItemCounts, apportion
 from ncdialect.generators.matching import Spellings, find_items
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.words import MAX_BYTES, Words, at_least, check_atlas, check_size
+from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, at_least, check_atlas, check_size
 from ncdialect.texts import Texts
 
 TOKENS_PER_ITEM = 20
@@ -95,7 +95,7 @@ class CorpusGenerator:
 
     def generate(self, atlas: Atlas) -> Texts:
         """Return one text per site, with a part per item. Its settings hold the counts."""
-        words = Words.of(atlas, self.encoding)
+        words = EncodedAtlas.of(atlas, self.encoding)
         pieces = np.array([b"".join(word) + END_OF_WORD for word in words.distinct], object)
         order, counts = self._order(words.items, _bytes_per_token(words, pieces))
         report = ItemCounts.of(words.items, counts)
@@ -168,7 +168,7 @@ class _TokenStore:
             yield b"".join(self.words[np.repeat(word, weights[item])].tolist())
 
 
-def _bytes_per_token(words: Words, pieces: NDArray[Any]) -> Floats:
+def _bytes_per_token(words: EncodedAtlas, pieces: NDArray[Any]) -> Floats:
     """Return what one token of each item adds to all texts together, on average."""
     lengths = np.array(list(map(len, pieces)))[words.word]
     cells = np.diff(offsets(lengths)[words.bounds]).reshape(words.counts.shape)

@@ -14,7 +14,7 @@ from ncdialect.generators.alphabet import END_OF_WORD
 from ncdialect.generators.chance import shuffles
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.words import MAX_BYTES, Word, Words, at_least, check_size
+from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, Word, at_least, check_size
 from ncdialect.texts import Texts
 
 # With equal room, every cell is as long as `max_orders` orders of six segments and a space.
@@ -48,7 +48,7 @@ class PermutationGenerator:
 
     def generate(self, atlas: Atlas) -> Texts:
         """Return one text per site, with a part per item."""
-        words = Words.of(atlas, self.encoding, repeats=False)
+        words = EncodedAtlas.of(atlas, self.encoding, repeats=False)
         counts = words.counts.ravel()
         sharing = np.repeat(counts, counts) if self.equal_room else np.ones_like(words.word)
         kinds, piece, uses = np.unique(

@@ -7,7 +7,7 @@ from ncdialect.atlas import Atlas
 from ncdialect.generators.alphabet import END_OF_WORD
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.words import MAX_BYTES, Words, at_least, check_size
+from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, at_least, check_size
 from ncdialect.texts import Texts
 
 
@@ -26,7 +26,7 @@ class WordListGenerator:
 
     def generate(self, atlas: Atlas) -> Texts:
         """Return one text per site, with a part per item."""
-        words = Words.of(atlas, self.encoding)
+        words = EncodedAtlas.of(atlas, self.encoding)
         pieces = [b"".join(word) + END_OF_WORD for word in words.distinct]
         size = int(np.array(list(map(len, pieces)))[words.word].sum())
         check_size(size, self.max_bytes, "Select fewer sites or items")

@@ -21,7 +21,7 @@ Word = tuple[bytes, ...]
 
 
 @attrs.frozen(eq=False)
-class Words:
+class EncodedAtlas:
     """Cell `c` holds `distinct[w]` for each `w` in `word[bounds[c]:bounds[c + 1]]`.
 
     Cells run site by site, and within a site in the order of `items`. Words are sorted, and
@@ -36,7 +36,7 @@ class Words:
     bounds: Ints
 
     @classmethod
-    def of(cls, atlas: Atlas, encoding: Encoding, *, repeats: bool = True) -> "Words":
+    def of(cls, atlas: Atlas, encoding: Encoding, *, repeats: bool = True) -> "EncodedAtlas":
         """Encode an atlas. Without `repeats`, a cell holds each of its words once."""
         check_atlas(atlas)
         encoded = _encoded_forms(atlas, encoding)

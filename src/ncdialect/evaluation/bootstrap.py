@@ -1,6 +1,5 @@
 """The bootstrap over items."""
 
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,7 +9,8 @@ from ncdialect.atlas import Atlas
 from ncdialect.clustering.checks import seeded, whole_number
 from ncdialect.clustering.stability import Stability, assess_stability, described
 from ncdialect.compressors import CompressorLike
-from ncdialect.errors import InputError, NcdialectWarning, warn
+from ncdialect.errors import InputError, warn
+from ncdialect.evaluation.resampling import quietly
 from ncdialect.generators.protocols import TextGenerator
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.pipeline import Model, fit
@@ -58,8 +58,7 @@ def bootstrap_matrices(
     texts, engine = model.texts, model.engine()
 
     def measure(counts: Ints) -> DistanceMatrix:
-        # What there is to say of these data is said once, of the whole atlas.
-        with warnings.catch_warnings(action="ignore", category=NcdialectWarning):
+        with quietly():
             return engine.matrix(texts.repeated(counts))
 
     return map(measure, resamples(texts, replicates, seed=seed, halves=_needs_halves(model)))

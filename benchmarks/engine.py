@@ -15,13 +15,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-from common import atlas_files, best_times, load_yardstick, print_table, shared
+from common import ATLASES, atlas_files, best_times, load_yardstick, print_table, shared
 
 import ncdialect as nd
 from ncdialect.engine.workers import usable_cores
 
 LENGTHS = {"1 KB": 1_000, "12 KB": 12_000, "100 KB": 100_000, "2 MB": 2_000_000}
 LOOP_SECONDS = 2.0
+COMPRESSORS = "zstd", "zlib", "brotli", "bz2", "lzma", "ppmd"
 
 
 def related_texts(count, length):
@@ -59,7 +60,7 @@ def against_the_loop(compressor, length):
 
 
 def loop_rows():
-    for name in ("zstd", "zlib", "brotli", "bz2", "lzma", "ppmd"):
+    for name in COMPRESSORS:
         for label, length in LENGTHS.items():
             # At its default level, lzma would need minutes for the longest texts.
             settings = {"level": 2} if (name, label) == ("lzma", "2 MB") else {}
@@ -80,6 +81,20 @@ def cache_rows(folder):
     job = partial(run_engine, "zstd", related_texts(1000, 200), folder / "warm.db")
     cold, warm = best_times(job, job, rounds=1)
     yield "1,000 × 200 B, warm cache", cold, warm, warm / cold
+
+
+def copy_rows():
+    rng, lists = np.random.default_rng(0), []
+    for name in ATLASES:
+        texts = nd.WordListGenerator().generate(nd.read_atlas(atlas_files(name)[0]))
+        for site, present in enumerate(texts.present):
+            if present.sum() >= 36:
+                chosen = rng.choice(np.flatnonzero(present), 36, replace=False)
+                lists.append(texts.text(site, np.isin(np.arange(len(present)), chosen)))
+    for name in COMPRESSORS:
+        size = nd.get_compressor(name).compressed_size
+        distances = [size(text + text) / size(text) - 1 for text in lists]
+        yield name, float(np.median(distances)), max(distances)
 
 
 def damicore(texts, folder):
@@ -134,6 +149,11 @@ def main(folder):
         "zstd before and after adding a cache file, and before and after filling one",
         ["Texts", "Before, s", "After, s", "Ratio"],
         cache_rows(folder),
+    )
+    print_table(
+        "The distance of 36 random words from their own copy, over the sites of eight atlases",
+        ["Compressor", "Median", "Worst"],
+        copy_rows(),
     )
     if not (find_spec("damicore_distance") and find_spec("damicore_normalizer")):
         print("\ndamicore is not installed, so that comparison is left out.")

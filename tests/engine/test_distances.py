@@ -92,7 +92,12 @@ class OwnStore:
         return b"".join(piece * w for piece, w in zip(self.pieces[row], weights, strict=True))
 
 
-@pytest.mark.parametrize("own_store", [False, True])
+class StoreWithLayout(OwnStore):
+    def layout(self, row, weights):
+        return bytes(map(len, self.pieces[row])) + bytes(weights)
+
+
+@pytest.mark.parametrize("own_store", [None, OwnStore, StoreWithLayout])
 def test_equal_bytes_in_other_parts_are_another_text(own_store):
     lists = {
         "a": {"p": b"hello ", "q": b"big world"},
@@ -101,7 +106,7 @@ def test_equal_bytes_in_other_parts_are_another_text(own_store):
     }
     texts = nd.Texts.from_parts(lists)
     if own_store:
-        texts = attrs.evolve(texts, store=OwnStore(texts.store.pieces))
+        texts = attrs.evolve(texts, store=own_store(texts.store.pieces))
     matrix = nd.DistanceEngine("zlib").matrix(texts)
     assert matrix["a", "c"] == by_hand(deflated, lists["a"], lists["c"]) != matrix["b", "c"]
     assert matrix["b", "c"] == by_hand(deflated, lists["b"], lists["c"])

@@ -21,7 +21,8 @@ def pair_distances(name: str, compressor: SizesAllPairs, rows: Texts, columns: T
 def copy_distances(name: str, compressor: SizesAllPairs, texts: Texts) -> Floats:
     """Return each text's distance from its own copy."""
     with blaming(name):
-        return _distances(name, compressor.copy_sizes(texts), (len(texts),))
+        sizes = PairSizes(*map(np.array, compressor.copy_sizes(texts)))
+        return _distances(name, sizes, (len(texts),))
 
 
 def _distances(name: str, sizes: PairSizes, shape: tuple[int, ...]) -> Floats:

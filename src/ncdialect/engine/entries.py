@@ -23,8 +23,9 @@ class _Cutter:
     """The bit that stands for each of the store's parts."""
 
     def cut(self, parts: int) -> bytes:
-        packed = np.frombuffer(parts.to_bytes(int(self.bits.max()) // 8 + 1, "little"), np.uint8)
-        kept = np.unpackbits(packed, bitorder="little")[self.bits]
+        packed = np.frombuffer(parts.to_bytes(parts.bit_length() // 8 + 1, "little"), np.uint8)
+        # The last bit is always 0, and answers for those past the end.
+        kept = np.unpackbits(packed, bitorder="little").take(self.bits, mode="clip")
         return self.store.join(self.row, self.weights * kept)
 
 
@@ -87,10 +88,15 @@ def _entry(texts: Texts, position: int, parts: int, bits: Ints | None) -> Entry:
 
 
 def _layout(texts: Texts, position: int) -> bytes:
-    """Say which bytes belong to which part, without regard to the other texts and their parts."""
+    """Say which bytes belong to which part, without regard to the other texts and their parts.
+
+    A store may answer with its own `layout(row, weights)`. Otherwise each part is written alone.
+    """
     store, present = texts.store, texts.present[position]
     own = np.flatnonzero(present).tolist()
     names = json.dumps([texts.parts[part] for part in own]).encode()
+    if hasattr(store, "layout"):
+        return names + bytes(store.layout(int(texts.rows[position]), texts.weights * present))
     if not isinstance(store, PieceStore):
         every = np.arange(len(present))
         return names + b"".join(_digest(texts.text(position, every == part), b"") for part in own)

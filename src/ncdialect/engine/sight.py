@@ -46,11 +46,11 @@ def warn_of_far_copies(name: str, labels: Sequence[str], distances: Floats) -> N
     if not far.any():
         return
     worst = int(np.abs(distances).argmax())
-    remedy = "Longer texts" if name in ("zstd", "aligned") else 'Longer texts or compressor="zstd"'
+    remedy = "More words" if name in ("zstd", "aligned") else 'compressor="zstd"'
     warn(
         f"The compressor {name!r} puts {labels[worst]!r} {distances[worst]:.2f} from its own copy "
         f"({far.sum()} of {len(far)} texts are at {FAR_FROM_COPY} or more), which blurs small "
-        f"distances. {remedy} would come nearer."
+        f"distances. {remedy} should bring it nearer."
     )
 
 

@@ -1,6 +1,6 @@
 """The phonetic features of a segment, after the IPA chart."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from functools import cache
 
 from ncdialect.phonetics.symbols import TIE, Kind, base_letters, kind_of
@@ -87,20 +87,16 @@ def features_of(segment: str) -> dict[str, str]:
     features = dict(chart().get(letters[0], {"letter": letters[0]}))
     if letters[1:]:
         features["release"] = letters[1:]
-    for feature, marks in mark_features(segment).items():
-        features[feature] = features.get(feature, "") + marks
-    return features
+    return with_marks(features, "".join(c for c in segment if c not in letters and c != TIE))
 
 
-def mark_features(segment: str) -> dict[str, str]:
-    """Return a segment's marks, by the feature that each one shows."""
-    letters = base_letters(segment)
-    features: dict[str, str] = {}
-    for mark in segment:
-        if mark not in letters and mark != TIE:
-            feature = _feature_of_mark(mark)
-            features[feature] = features.get(feature, "") + mark
-    return features
+def with_marks(features: Mapping[str, str], marks: str) -> dict[str, str]:
+    """Add each mark to the feature that it shows."""
+    marked = dict(features)
+    for mark in marks:
+        feature = _feature_of_mark(mark)
+        marked[feature] = marked.get(feature, "") + mark
+    return marked
 
 
 def without(segment: str, hidden: Set[str]) -> str:

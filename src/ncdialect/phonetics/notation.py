@@ -9,7 +9,6 @@ import attrs
 import numpy as np
 
 from ncdialect.errors import InputError, unknown_name
-from ncdialect.labels import as_names
 from ncdialect.phonetics.segments import normalise, split
 from ncdialect.phonetics.sounds import END_OF_FORM, Sounds
 from ncdialect.phonetics.xsampa import ipa_to_xsampa, substitute, xsampa_to_ipa
@@ -26,11 +25,13 @@ def _spelling(text: object) -> str:
 
 
 def _multigraphs(multigraphs: str | Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted(set(map(_spelling, as_names(multigraphs)))))
+    return _marks([multigraphs] if isinstance(multigraphs, str) else multigraphs)
 
 
 def _marks(marks: Iterable[str]) -> tuple[str, ...]:
-    return _multigraphs(list(marks))
+    if not isinstance(marks, Iterable):
+        raise InputError(f"multigraphs and ignore take a list of spellings, not {marks!r}.")
+    return tuple(sorted(set(map(_spelling, marks))))
 
 
 def _replacements(

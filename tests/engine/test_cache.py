@@ -133,6 +133,10 @@ SPOILERS = {
     "one byte": (lambda path: path.write_text("\n"), "no cache"),
     "cut short": (lambda path: path.write_bytes(path.read_bytes()[:6000]), "corrupt"),
     "bad page": (lambda path: overwrite(path, 4096, b"\xff" * 4096), "corrupt"),
+    "bad schema": (
+        lambda path: overwrite(path, path.read_bytes().find(b"TABLE"), b"\xff"),
+        "corrupt",
+    ),
     "bad size": (lambda path: sql(path, "UPDATE tiles SET sizes = zeroblob(32)"), "checksum"),
     "bad type": (lambda path: sql(path, "UPDATE texts SET sizes = 'text'"), "checksum"),
     "lost tile": (lambda path: sql(path, "DELETE FROM tiles"), "checksum"),

@@ -111,7 +111,8 @@ class SizeCache:
                 yield database
         except (OSError, sqlite3.OperationalError) as error:
             raise unusable(self.path, f"{error}. Choose another path.") from error
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            # SQLite quotes a damaged schema in its message, which then may not be UTF-8.
             raise damaged(self.path, error) from error
 
     def _open(self) -> "Connection":

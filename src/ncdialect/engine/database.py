@@ -77,7 +77,7 @@ def _inspect(path: Path) -> None:
     # An ordinary connection could replay another program's journal into its file. An error here
     # may only mean that another process is writing, so that is left for `connect` to judge.
     with (
-        suppress(sqlite3.Error),
+        suppress(sqlite3.Error, UnicodeDecodeError),
         closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as database,
     ):
         if database.execute("PRAGMA page_count").fetchone()[0]:

@@ -73,6 +73,19 @@ def test_namesakes_are_told_apart_by_their_settings(small):
     ]
 
 
+def test_a_generator_without_parts_is_scored_but_not_resampled(small):
+    class FirstForms:
+        def generate(self, atlas):
+            return {
+                s: " ".join(f for i in atlas.items for f in atlas.forms(s, i)) for s in atlas.sites
+            }
+
+    row = nd.compare(small, generators=FirstForms(), baselines=[], replicates=2)[1]
+    assert (row.method, row.differences) == ("first forms + zstd", {})
+    assert "local_incoherence" in row.scores
+    assert "no part per item" in row.reason
+
+
 def test_an_atlas_without_coordinates_or_groups_still_has_scores(small):
     table = nd.compare(attrs.evolve(small, coordinates={}, groups={}), baselines=[], replicates=2)
     assert set(table[1].scores) == {"reliability", "r_levenshtein"}

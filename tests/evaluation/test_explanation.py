@@ -65,6 +65,12 @@ def test_a_site_without_a_group_is_on_neither_side(split):
     assert explanation.words[0].outside == {"most": 1}
 
 
+def test_categories_differ_alike_however_they_are_spelt():
+    cells = {"A": {"w": "type1", "v": "x"}, "B": {"w": "type2", "v": "y"}}
+    words = nd.explain_group(nd.Atlas.from_dict(cells, notation="categorical"), "A").words
+    assert [row.between for row in words] == [1, 1]
+
+
 def test_one_site_is_a_group(split):
     assert nd.explain_group(split, "e1").words[0].item == "noise"
 

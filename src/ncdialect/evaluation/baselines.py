@@ -64,8 +64,7 @@ def weighted_identity(atlas: Atlas) -> DistanceMatrix:
     return ItemDistances.of(atlas, "weighted_identity").matrix()
 
 
-def plain_costs(atlas: Atlas, _: Cells) -> FormCosts:
-    """Measure words by plain Levenshtein distance."""
+def _plain_costs(atlas: Atlas, _: Cells) -> FormCosts:
     from rapidfuzz import distance, process
 
     def costs(words: Words) -> Iterator[Floats]:
@@ -95,7 +94,7 @@ def _identity_costs(atlas: Atlas, cells: Cells, *, weighted: bool = False) -> Fo
 
 
 BASELINES: dict[str, Callable[[Atlas, Cells], FormCosts]] = {
-    "levenshtein": plain_costs,
+    "levenshtein": _plain_costs,
     "tokenised_levenshtein": tokenised_costs,
     "pmi_levenshtein": pmi_costs,
     "relative_identity": _identity_costs,

@@ -8,19 +8,20 @@ from typing import Any, NamedTuple
 import attrs
 
 from ncdialect.atlas import Atlas
-from ncdialect.compressors import as_compressor, list_compressors
-from ncdialect.errors import InputError, unknown_name
+from ncdialect.compressors import CompressorLike, as_compressor
+from ncdialect.errors import CompressorError, InputError, MissingExtraError, unknown_name
 from ncdialect.evaluation.baselines import BASELINES, Baseline, baseline_name
 from ncdialect.evaluation.resampling import Measure, baseline_measure, pipeline_measure
-from ncdialect.generators import WordListGenerator
-from ncdialect.generators.aligned import AlignedGenerator
+from ncdialect.generators import AlignedGenerator, PermutationGenerator, WordListGenerator
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding, TextGenerator
 from ncdialect.pipeline import default_generator
+from ncdialect.tables import format_cell
 
 GENERATORS: dict[str, Callable[[], TextGenerator]] = {
     "aligned": AlignedGenerator,
     "word list": WordListGenerator,
+    "permutation": PermutationGenerator,
 }
 
 
@@ -46,10 +47,7 @@ def pipeline_methods(generators: object, encodings: object, compressors: object)
     """Return every combination. A misspelt name is an error here, before anything has run."""
     chosen = [_generator(generator) for generator in _several(generators)]
     coded = [None if name is None else get_encoding(name) for name in _several(encodings)]
-    packers, known = _several(compressors), list_compressors()
-    for compressor in packers:
-        if isinstance(compressor, str) and compressor not in known:
-            raise unknown_name("compressor", compressor, known)
+    packers = [_compressor(compressor) for compressor in _several(compressors)]
     return [
         _pipeline(*parts)
         for parts in product(_labelled(chosen), _labelled(coded), _labelled(packers))
@@ -75,6 +73,14 @@ def _generator(generator: str | TextGenerator | None) -> TextGenerator | None:
     if name not in GENERATORS:
         raise unknown_name("generator", generator, GENERATORS)
     return GENERATORS[name]()
+
+
+def _compressor(compressor: CompressorLike | None) -> CompressorLike | None:
+    try:
+        return None if compressor is None else as_compressor(compressor)
+    except (CompressorError, MissingExtraError):
+        # Its rows will give the reason.
+        return compressor
 
 
 def _pipeline(generator: _Choice, encoding: _Choice, compressor: _Choice) -> Method:
@@ -108,9 +114,9 @@ def _labelled(values: list[Any]) -> list[_Choice]:
     for value, (name, settings) in zip(values, described, strict=True):
         rivals = [other for other_name, other in described if other_name == name]
         own = [
-            f"{key}={getattr(setting, 'name', setting)!s:.30}"
+            f"{key}={format_cell(getattr(setting, 'name', setting)):.30}"
             for key, setting in settings.items()
-            if any(other.get(key, setting) != setting for other in rivals)
+            if any(other.get(key) != setting for other in rivals)
         ]
         choices.append(_Choice(value, f"{name}({', '.join(own)})" if own else name))
     return choices

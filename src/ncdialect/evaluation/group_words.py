@@ -5,7 +5,7 @@ import numpy as np
 
 from ncdialect.arrays import Floats, Ints
 from ncdialect.atlas import Atlas
-from ncdialect.evaluation.baselines import plain_costs
+from ncdialect.evaluation.baselines import BASELINES
 from ncdialect.evaluation.cells import Cells, ItemTable
 
 _FORMS_SHOWN = 3
@@ -53,7 +53,9 @@ def contrast_words(
     sizes = np.bincount(group)
     needed = np.maximum(np.minimum(sizes, 2), _LEAST_COVERAGE * sizes)
     rows: list[list[WordContrast]] = [[] for _ in sizes]
-    tables = cells.tables(plain_costs(atlas, cells))
+    # How a category is spelt means nothing.
+    baseline = "relative_identity" if atlas.notation.name == "categorical" else "levenshtein"
+    tables = cells.tables(BASELINES[baseline](atlas, cells))
     for item, table, span in zip(atlas.items, tables, cells.words.spans(), strict=True):
         forms = [atlas.variants.forms[form] for form in cells.words.form[span].tolist()]
         sites, within, between, deviation = _spread(table, group)

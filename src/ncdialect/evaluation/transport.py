@@ -77,6 +77,7 @@ def _by_programme(costs: Floats, left: Ints, right: Ints) -> Floats:
         costs.ravel(),
         A_eq=coo_array((np.ones(len(unknowns)), (np.concatenate(sums), unknowns))),
         b_eq=np.concatenate([_shares(left).ravel(), _shares(right).ravel()]),
+        options={"presolve": False},
     ).x
     total: Floats = (flows.reshape(costs.shape) * costs).sum(axis=(1, 2))
     return total

@@ -1,0 +1,32 @@
+"""The `ncdialect` command. It parses, prints, and leaves the work to the library."""
+
+import shlex
+import sys
+from collections.abc import Sequence
+
+from ncdialect.cli import commands
+from ncdialect.cli.arguments import parser
+from ncdialect.cli.console import Console
+from ncdialect.errors import NcdialectError
+
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = parser().parse_args(words or ["--help"])
+    arguments.typed = shlex.join(["ncdialect", *words])
+    with Console() as console:
+        try:
+            getattr(commands, arguments.command)(arguments, console)
+        except (NcdialectError, OSError) as error:
+            console.complain("error", error)
+        except MemoryError:
+            console.complain("error", "Out of memory. Try fewer sites, or shorter texts.")
+        except KeyboardInterrupt:
+            console.complain("error", "Interrupted.")
+            return _INTERRUPTED
+        else:
+            return 0
+    return 1

@@ -1,0 +1,191 @@
+"""What each command does."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+import ncdialect as nd
+from ncdialect.cli.choices import compressor_of, generators_of
+from ncdialect.cli.console import Console
+from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
+from ncdialect.clustering.linkage import method_name
+from ncdialect.errors import listed
+from ncdialect.io.writing import delimiter_for
+from ncdialect.pipeline import default_generator
+from ncdialect.report.analysis import TABLE_FILES
+
+_REPORT = "report.html"
+_DEMO_SIZE = 120, 100
+_NAMES_SHOWN = 4
+_ATLAS_OPTIONS = (
+    "sites",
+    "notation",
+    "layout",
+    "separator",
+    "missing",
+    "column",
+    "sheet",
+    "min_site_coverage",
+    "min_item_coverage",
+    "generator",
+    "sound_encoding",
+    "corpus",
+    "frequencies",
+)
+
+
+def demo(arguments: Namespace, console: Console) -> None:
+    check_outputs(_results(arguments), ())
+    note = "This atlas is simulated: its sites, words and sound changes are made up."
+    console.say(note)
+    atlas = nd.simulate_atlas(*_DEMO_SIZE, seed=arguments.seed)
+    _describe(atlas, "Simulated", console)
+    analysis = nd.analyse(atlas, method=arguments.linkage, groups=arguments.groups)
+    _deliver(analysis, arguments, console, "A simulated atlas", note)
+
+
+def analyse(arguments: Namespace, console: Console) -> None:
+    outputs = _results(arguments) + ([arguments.cache] if arguments.cache else [])
+    check_outputs(outputs, named_inputs(arguments))
+    method = method_name(arguments.linkage)
+    compressor = compressor_of(arguments.compressor) if arguments.compressor else None
+    data: nd.Atlas | nd.Texts
+    if nd.is_text_folder(arguments.forms):
+        check_apart(outputs, arguments.forms)
+        generator, data = None, _read_texts(arguments, console)
+    else:
+        generator, data = _generator(arguments, compressor), _read_atlas(arguments, console)
+    check_outputs(outputs, data.sources)
+    analysis = nd.analyse(
+        data,
+        generator,
+        compressor,
+        method=method,
+        groups=arguments.groups,
+        cache=arguments.cache,
+        workers=arguments.workers,
+    )
+    _deliver(analysis, arguments, console, f"Dialect distances: {arguments.forms.resolve().name}")
+
+
+def compare(arguments: Namespace, console: Console) -> None:
+    outputs = [] if arguments.out is None else [_table_path(arguments.out)]
+    check_outputs(outputs, named_inputs(arguments))
+    generators = generators_of(arguments.generator, arguments)
+    # A bare name stays a name, so that a compressor which is not installed becomes a row.
+    compressors = [compressor_of(c) if ":" in c else c for c in arguments.compressor or []]
+    atlas = _read_atlas(arguments, console)
+    check_outputs(outputs, atlas.sources)
+    comparison = nd.compare(
+        atlas,
+        generators=generators or None,
+        encodings=arguments.sound_encoding,
+        compressors=compressors or None,
+        baselines=arguments.baseline,
+        replicates=arguments.replicates,
+        seed=arguments.seed,
+    )
+    console.say(f"\n{comparison.to_text()}")
+    records = comparison.to_records()
+    for path in outputs:
+        nd.write_table(path, list(records[0]), (list(record.values()) for record in records))
+        console.say(f"\nWrote {path}")
+
+
+def _results(arguments: Namespace) -> list[Path]:
+    return [arguments.out / name for name in [*TABLE_FILES, *[_REPORT] * (not arguments.no_report)]]
+
+
+def _table_path(out: Path) -> Path:
+    if out.is_dir() or not out.suffix:
+        return out / "comparison.tsv"
+    delimiter_for(out)  # refuses a workbook
+    return out
+
+
+def _generator(arguments: Namespace, compressor: nd.Compressor | None) -> nd.TextGenerator:
+    named = generators_of(arguments.generator and [arguments.generator], arguments)
+    generator: Any = named[0] if named else default_generator(compressor)
+    if arguments.sound_encoding:
+        generator = attrs.evolve(generator, encoding=arguments.sound_encoding)
+    return generator  # type: ignore[no-any-return]
+
+
+def _read_atlas(arguments: Namespace, console: Console) -> nd.Atlas:
+    atlas = nd.read_atlas(
+        arguments.forms,
+        arguments.sites,
+        notation=arguments.notation,
+        layout=arguments.layout,
+        separator=arguments.separator,
+        missing=arguments.missing,
+        columns=arguments.column and dict(arguments.column),
+        sheet=arguments.sheet,
+        encoding=arguments.encoding,
+    )
+    _describe(atlas, "Read", console)
+    if not (arguments.min_site_coverage or arguments.min_item_coverage):
+        return atlas
+    kept = atlas.select(
+        min_site_coverage=arguments.min_site_coverage or 0,
+        min_item_coverage=arguments.min_item_coverage or 0,
+    )
+    for kind, names, index in (
+        ("sites", atlas.sites, kept.site_index),
+        ("items", atlas.items, kept.item_index),
+    ):
+        if sparse := [name for name in names if name not in index]:
+            console.say(f"Left out {len(sparse)} sparse {kind}: {listed(sparse)}")
+    return kept
+
+
+def _read_texts(arguments: Namespace, console: Console) -> nd.Texts:
+    for option in _ATLAS_OPTIONS:
+        if getattr(arguments, option) is not None:
+            raise nd.InputError(
+                f"{arguments.forms} is a folder of plain texts, and "
+                f"--{option.replace('_', '-')} is only for an atlas."
+            )
+    texts = nd.read_texts(arguments.forms, encoding=arguments.encoding)
+    console.say(f"Read {len(texts)} texts: {listed(texts, _NAMES_SHOWN)}")
+    return texts
+
+
+def _describe(atlas: nd.Atlas, verb: str, console: Console) -> None:
+    console.say(
+        f"{verb} {len(atlas.sites)} sites and {len(atlas.items)} items: "
+        f"{len(atlas.variants):,} forms, {atlas.present.mean():.1%} of the cells filled, "
+        f"{len(atlas.coordinates)} sites with a position.\n"
+        f"  sites: {listed(atlas.sites, _NAMES_SHOWN)}\n"
+        f"  items: {listed(atlas.items, _NAMES_SHOWN)}"
+    )
+
+
+def _deliver(
+    analysis: nd.Analysis, arguments: Namespace, console: Console, title: str, *notes: str
+) -> None:
+    """Print the groups and write the tables. The report comes last, as it takes longest."""
+    console.say(f"\n{analysis.to_text()}\n")
+    for path in analysis.write(arguments.out):
+        console.say(f"Wrote {path}")
+    report = arguments.out / _REPORT
+    if not arguments.no_report:
+        try:
+            nd.write_report(
+                analysis,
+                report,
+                title=title,
+                replicates=arguments.replicates,
+                seed=arguments.seed,
+                notes=[*notes, *console.warnings],
+                command=arguments.typed,
+            )
+        except (nd.MissingExtraError, nd.LimitError) as error:
+            console.complain("warning", f"No report was written. {error}")
+        else:
+            console.say(f"Wrote {report}")
+            return
+    if report.exists():
+        console.complain("warning", f"{report} is from an earlier run, and was left as it is.")

@@ -1,0 +1,44 @@
+"""Checks, before any work, that the results can be written and would harm no input."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ncdialect.errors import InputError
+from ncdialect.files import Source, refuse_inputs
+
+
+def named_inputs(arguments: Namespace) -> list[Source]:
+    """Return the files that the command line names. Nothing is read, so they have no digest."""
+    paths = [
+        arguments.forms,
+        arguments.frequencies,
+        *(arguments.sites or []),
+        *(arguments.corpus or []),
+    ]
+    return [Source(path, "") for path in paths if path is not None]
+
+
+def check_outputs(paths: Sequence[Path], inputs: Iterable[Source]) -> None:
+    """Refuse an output that is an input, another output or a folder, or that cannot be written."""
+    inputs, seen = list(inputs), set()
+    for path in paths:
+        refuse_inputs(path, inputs)
+        if (target := path.resolve()) in seen:
+            raise InputError(f"{path} would be written twice. Give the cache another path.")
+        seen.add(target)
+        if target.is_dir():
+            raise InputError(f"Cannot write {path}: it is a folder.")
+        parent = next(folder for folder in target.parents if folder.exists())
+        if not parent.is_dir():
+            raise InputError(f"Cannot write {path}: {parent} is a file, not a folder.")
+        if not os.access(parent, os.W_OK):
+            raise InputError(f"Cannot write {path}: no permission to write in {parent}.")
+
+
+def check_apart(paths: Iterable[Path], texts: Path) -> None:
+    """Refuse an output among plain texts, where the next run would read it as a site."""
+    for path in paths:
+        if path.resolve().parent == texts.resolve():
+            raise InputError(f"{path} would lie among the texts in {texts}. Choose another folder.")

@@ -1,0 +1,164 @@
+"""What every figure shares: its axes, its lettering, its keys, and saving it."""
+
+import io
+import math
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+
+from ncdialect.errors import InputError
+from ncdialect.files import PathLike, write_atomically
+from ncdialect.plot.palette import INK, Groups
+from ncdialect.tables import printable
+
+Size = tuple[float, float]
+"""Width and height in inches."""
+
+PAGE_WIDTH = 7.0
+FORMATS = ("png", "svg", "pdf")
+TEXT_SIZE = 8
+SMALL_SIZE = 7
+# matplotlib ships these. They fill in whatever IPA or Cyrillic the user's own font lacks.
+_FALLBACK_FONTS = ("DejaVu Sans", "DejaVu Serif", "STIXGeneral")
+_LONGEST_NAME = 48
+_SAVING: Any = {
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
+    "svg.hashsalt": "ncdialect",
+    "svg.image_inline": True,
+}
+_NO_DATE: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def save(figure: Axes | Figure, path: PathLike, *, dpi: int = 300) -> Path:
+    """Write a figure as PNG, SVG or PDF, by the path's suffix: cropped, with its fonts embedded."""
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in FORMATS:
+        raise InputError(f"Cannot tell the format of {path}. End it with .png, .svg or .pdf.")
+    return write_atomically(path, rendered(figure, kind, dpi))
+
+
+def rendered(
+    figure: Axes | Figure, kind: str, dpi: int, settings: Mapping[str, Any] | None = None
+) -> bytes:
+    """Return the bytes of a figure's file. The same figure gives the same bytes."""
+    if not isinstance(figure, Axes | Figure):
+        raise InputError(f"This saves an Axes or a Figure, not a {type(figure).__name__}.")
+    whole: Any = figure.figure.figure
+    file = io.BytesIO()
+    with matplotlib.rc_context(_SAVING | dict(settings or {})):
+        whole.savefig(file, format=kind, dpi=dpi, bbox_inches="tight", metadata=_NO_DATE.get(kind))
+    return file.getvalue()
+
+
+def axes(ax: Axes | None, size: Size) -> Axes:
+    """Return the caller's axes, or those of a new figure."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        return pyplot.figure(figsize=size, layout="compressed").add_subplot()
+    if not isinstance(ax, Axes):
+        raise InputError(f"ax must be one matplotlib Axes, not a {type(ax).__name__}.")
+    return ax
+
+
+def font(size: float = TEXT_SIZE) -> FontProperties:
+    return FontProperties([*matplotlib.rcParams["font.family"], *_FALLBACK_FONTS], size=size)
+
+
+def lettering(size: float = TEXT_SIZE, colour: str = INK) -> dict[str, Any]:
+    """Return the keywords that draw text as it is typed, dollars and all."""
+    return {"fontproperties": font(size), "color": colour, "parse_math": False, "usetex": False}
+
+
+def shown(name: object) -> str:
+    """Return a name on one line, and cut short if it would crowd out the figure."""
+    text = printable(str(name))
+    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
+
+
+def counted(name: object, sites: int) -> str:
+    return f"{shown(name)} ({sites} site{'' if sites == 1 else 's'})"
+
+
+def add_legend(
+    ax: Axes, entries: list[tuple[Any, str]], title: str, left: bool = False, rows: int = 24
+) -> None:
+    """Put a legend of (sample, text) beside the axes, where it covers nothing."""
+    legend = ax.legend(
+        [sample for sample, _ in entries],
+        [text for _, text in entries],
+        title=title,
+        loc="upper right" if left else "upper left",
+        bbox_to_anchor=(0 if left else 1, 1),
+        ncols=-(-len(entries) // rows),
+        alignment="left",
+        frameon=False,
+        prop=font(),
+        handlelength=1.8,
+        handleheight=1.3,
+    )
+    for text in legend.get_title(), *legend.get_texts():
+        text.update(lettering())
+    legend.get_title().set_fontweight("bold")
+
+
+def group_entries(groups: Groups, samples: Mapping[Hashable, Any]) -> list[tuple[Any, str]]:
+    """Return a legend's entry for each group that has a site."""
+    sizes = Counter(groups.values())
+    return [(samples[group], counted(group, sizes[group])) for group in samples if sizes[group]]
+
+
+def add_colour_bar(
+    ax: Axes,
+    scale: ScalarMappable,
+    title: str,
+    bottom: float = 0.2,
+    height: float = 0.6,
+    **options: Any,
+) -> None:
+    bar = ax.figure.colorbar(scale, cax=ax.inset_axes((1.03, bottom, 0.025, height)), **options)
+    bar.set_label(title, **lettering())
+    bar.ax.tick_params(labelsize=SMALL_SIZE, width=0.5, length=2.5)
+    bar.ax.spines[:].set_linewidth(0.5)
+
+
+def style_chart(ax: Axes, across: str, up: str) -> None:
+    """Title the two axes, and drop the rest of the frame."""
+    ax.set_xlabel(across, **lettering())
+    ax.set_ylabel(up, **lettering())
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[:].set_linewidth(0.6)
+    ax.tick_params(labelsize=SMALL_SIZE, width=0.6, length=3)
+
+
+def style_bare(ax: Axes) -> None:
+    """Keep shapes true, and show no frame. Unlike `axis("off")`, this keeps the axis titles."""
+    ax.set(xticks=[], yticks=[], aspect="equal", frame_on=False)
+
+
+def round_length(most: float) -> float:
+    """Return 1, 2 or 5 times a power of ten: the longest that fits."""
+    power = 10.0 ** math.floor(math.log10(most))
+    return max(step * power for step in (1, 2, 5) if step == 1 or step * power <= most)
+
+
+def add_scale_bar(ax: Axes, start: tuple[float, float], most: float, unit: str = "") -> None:
+    """Draw a bar of a round length, no longer than `most`."""
+    (x, y), length = start, round_length(most)
+    ends: dict[str, Any] = {"marker": "|", "markersize": 4, "markeredgewidth": 0.8}
+    ax.plot([x, x + length], [y, y], color=INK, linewidth=0.8, gid="scale-bar", **ends)
+    ax.annotate(
+        f"{length:g} {unit}".strip(),
+        (x + length, y),
+        (4, 0),
+        textcoords="offset points",
+        va="center",
+        **lettering(SMALL_SIZE),
+    )

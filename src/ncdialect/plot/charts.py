@@ -1,0 +1,165 @@
+"""Figures without a map: the heat map, the scaling plot, and distance against geography."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap
+from matplotlib.lines import Line2D
+
+from ncdialect.arrays import Floats
+from ncdialect.atlas import Atlas
+from ncdialect.clustering import Scaling, Tree, cluster, scale
+from ncdialect.clustering.checks import as_matrix
+from ncdialect.clustering.groups import as_tree
+from ncdialect.evaluation import geographic_distances, score_geography
+from ncdialect.matrix import DistanceMatrix
+from ncdialect.plot import canvas
+from ncdialect.plot.area_maps import DISTANCE_SCALE
+from ncdialect.plot.bands import BAND_POINTS, add_band, grouping
+from ncdialect.plot.names import Labels, chosen, name_points, name_tips
+from ncdialect.plot.palette import (
+    COLOURS,
+    INK,
+    NO_DATA,
+    Colours,
+    Groups,
+    Look,
+    colour_map,
+    is_greyscale,
+)
+
+CHART_SIZE = (canvas.PAGE_WIDTH, 4.8)
+_MOST_ROWS = 70
+_MOST_PAIRS = 200_000
+_MOST_VECTOR_PAIRS = 3000
+
+
+def heat_map(
+    matrix: DistanceMatrix,
+    tree: Tree | None = None,
+    groups: Groups | None = None,
+    *,
+    colours: Colours = None,
+    shades: str | Colormap | None = None,
+    labels: Labels = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the distances with the sites in the order of a tree, by default of average linkage.
+
+    `colours` is for the groups along the edges, and `shades` for the distances.
+    """
+    order = (cluster(matrix) if tree is None else as_tree(tree)).order
+    values = as_matrix(matrix).select(order).values
+    groups, looks = grouping(order, groups, colours)
+    named = chosen(labels, order, _MOST_ROWS)
+    scale = colour_map(
+        "greyscale" if is_greyscale(colours) and not shades else shades, DISTANCE_SCALE
+    )
+    ax = canvas.axes(ax, heat_map_size(len(order)))
+    # The diagonal's 0 would squeeze the real distances into one end of the scale.
+    image = ax.imshow(
+        np.ma.array(values, mask=np.eye(len(order), dtype=bool)), scale, interpolation="none"
+    )
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set_linewidth(0.5)
+    canvas.add_colour_bar(ax, image, "Distance", bottom=0, height=0.4)
+    names, gap = [order[row] for row in named], 3 + BAND_POINTS * bool(groups)
+    name_tips(ax, names, np.column_stack([np.full(len(named), -0.5), named]), 180, gap)
+    name_tips(ax, names, np.column_stack([named, np.full(len(named), len(order) - 0.5)]), 270, gap)
+    if groups:
+        for side in "left", "bottom":
+            add_band(ax, order, groups, looks, side)
+        entries = canvas.group_entries(groups, {g: look.swatch() for g, look in looks.items()})
+        canvas.add_legend(ax, entries, "Group", rows=10)
+    return ax
+
+
+def heat_map_size(sites: int) -> canvas.Size:
+    """Return the size of a figure with room for the names, where they are shown by default."""
+    side = max(5.5, 2 + 0.115 * sites) if sites <= _MOST_ROWS else 5.5
+    return side + 1.5, side
+
+
+def scaling_plot(
+    matrix: DistanceMatrix | Scaling,
+    groups: Groups | None = None,
+    *,
+    colours: Colours = None,
+    labels: Labels = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot the sites on the first two dimensions of classical scaling, both to one scale."""
+    scaling = matrix if isinstance(matrix, Scaling) else scale(matrix, 2)
+    groups, looks = grouping(scaling.labels, groups, colours)
+    named = chosen(labels, scaling.labels)
+    ax = canvas.axes(ax, CHART_SIZE)
+    points = np.pad(scaling.coordinates, ((0, 0), (0, 1)))[:, :2]
+    if entries := mark_sites(ax, scaling.labels, points, groups, looks):
+        canvas.add_legend(ax, entries, "Group")
+    dimensions = scaling.coordinates.shape[1]
+    fit = f"r = {scaling.fit:.2f} with the distances, in {dimensions} dimensions"
+    canvas.style_chart(ax, f"Dimension 1 ({fit})", "Dimension 2")
+    ax.margins(0.12 if named else 0.05)
+    ax.set_aspect("equal", adjustable="datalim")
+    name_points(ax, scaling.labels, points, named, gap=5)
+    return ax
+
+
+def geography_plot(
+    atlas: Atlas,
+    matrix: DistanceMatrix,
+    *,
+    colours: Literal["greyscale"] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot each pair's distance against kilometres, with a logarithmic fit (Séguy's curve).
+
+    Past 200,000 pairs the dots are a sample; the curve and r always use every pair.
+    """
+    scores = score_geography(matrix, atlas)
+    placed = [site for site in matrix.labels if site not in scores.left_out]
+    kilometres = geographic_distances(atlas).select(placed).to_condensed()
+    distances = matrix.select(placed).to_condensed()
+    colour = "#666666" if is_greyscale(colours) else COLOURS[0]
+    ax = canvas.axes(ax, CHART_SIZE)
+    count = min(len(distances), _MOST_PAIRS)
+    sample = np.random.default_rng(0).choice(len(distances), count, replace=False)
+    ax.plot(
+        kilometres[sample],
+        distances[sample],
+        "o",
+        color=colour,
+        markersize=float(np.clip(25 / count**0.25, 1.2, 4)),
+        markeredgewidth=0,
+        alpha=float(np.clip(35 / count**0.5, 0.08, 0.8)),
+        rasterized=count > _MOST_VECTOR_PAIRS,
+    )
+    slope, intercept = np.polyfit(np.log1p(kilometres), distances, 1)
+    reach = np.geomspace(1 + kilometres.min(), 1 + kilometres.max(), 200) - 1
+    (curve,) = ax.plot(reach, intercept + slope * np.log1p(reach), color=INK, linewidth=1.2)
+    fit = f"Logarithmic fit, r = {scores.correlation:.2f} ({len(placed)} sites)"
+    ax.legend([curve], [fit], loc="lower right", frameon=False, prop=canvas.font())
+    canvas.style_chart(ax, "Geographic distance (km)", "Linguistic distance")
+    ax.set(xlim=(0, None), ylim=(min(0, distances.min()), None))
+    return ax
+
+
+def mark_sites(
+    ax: Axes,
+    sites: Sequence[str],
+    points: Floats,
+    groups: Groups,
+    looks: Mapping[Hashable, Look],
+    size: float = 1,
+) -> list[tuple[Any, str]]:
+    """Draw each site with the marker of its group, and return the legend's entries."""
+    size *= float(np.clip(400 / len(sites) ** 0.5, 10, 40))
+    samples = {}
+    for group, look in [*looks.items(), (None, Look(NO_DATA if looks else COLOURS[0]))]:
+        own = [groups.get(site) == group for site in sites]
+        edge: dict[str, Any] = {"marker": look.marker, "mec": INK, "mew": 0.35, "ls": ""}
+        ax.plot(*points[own].T, color=look.colour, markersize=size**0.5, zorder=3, **edge)
+        samples[group] = Line2D([], [], color=look.colour, markersize=6, **edge)
+    return canvas.group_entries(groups, samples)

@@ -1,0 +1,158 @@
+"""How groups and quantities look. A group looks the same in every figure."""
+
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import attrs
+import matplotlib
+import numpy as np
+from matplotlib.colors import Colormap, ListedColormap, is_color_like, to_hex, to_rgb
+from matplotlib.patches import Patch
+
+from ncdialect.errors import InputError, listed, unknown_name, warn
+from ncdialect.labels import clean_name
+
+Groups = Mapping[str, Hashable]
+Colours = str | Sequence[Any] | Mapping[Any, Any] | None
+""""greyscale", a list of colours in the order of the groups, or a dict from group to colour."""
+
+_Group = TypeVar("_Group", bound=Hashable)
+
+INK = "#222222"
+NO_DATA = "#ffffff"
+# From the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
+COLOURS = (
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#88ccee",
+    "#882255",
+    "#f0e442",
+    "#d55e00",
+    "#332288",
+    "#666666",
+)
+_GREYS = ("#d9d9d9", "#8c8c8c", "#f7f7f7", "#b3b3b3", "#595959")
+_HATCHES = ("", "///", "\\\\\\", "xxx", "---", "|||", "oo")
+_MARKERS = "os^Dv<P>X"
+_GREYSCALE = ("greyscale", "grayscale")
+
+
+@attrs.frozen
+class Look:
+    """The fill, the hatching and the marker of one group."""
+
+    colour: str
+    hatch: str = ""
+    marker: str = "o"
+
+    @property
+    def contrast(self) -> str:
+        """The colour for hatching and text on top of the fill."""
+        return "#ffffff" if np.dot(to_rgb(self.colour), (0.3, 0.59, 0.11)) < 0.47 else INK
+
+    @property
+    def fill(self) -> dict[str, Any]:
+        """The keywords that paint a patch."""
+        return {
+            "facecolor": self.colour,
+            "edgecolor": self.contrast,
+            "hatch": self.hatch or None,
+            "hatch_linewidth": 0.5,
+            "linewidth": 0,
+        }
+
+    def swatch(self) -> tuple[Patch, Patch]:
+        """Return a legend's sample, with a frame."""
+        return Patch(**self.fill), Patch(fill=False, edgecolor=INK, linewidth=0.4)
+
+
+def group_colours(groups: Mapping[str, _Group], colours: Colours = None) -> dict[_Group, str]:
+    """Return the colour that every figure gives each group of `{site: group}`, as `#rrggbb`."""
+    return {group: look.colour for group, look in looks_of(groups, colours).items()}
+
+
+def checked_groups(groups: Mapping[str, _Group]) -> dict[str, _Group]:
+    """Return `{site: group}` without the sites whose group is empty."""
+    if not isinstance(groups, Mapping):
+        raise InputError(
+            "Groups must map each site to its group, as tree.cut(3) and atlas.groups do; "
+            f"this is a {type(groups).__name__}."
+        )
+    # Only NaN, a data frame's missing value, differs from itself.
+    given = {clean_name(s): g for s, g in groups.items() if g not in (None, "") and g == g}
+    if not given:
+        raise InputError("No site has a group. tree.cut(3) gives each site one.")
+    return given
+
+
+def looks_of(groups: Mapping[str, _Group], colours: Colours) -> dict[_Group, Look]:
+    """Return the look of each group, in order.
+
+    Group n of a cut takes the nth look, whichever other groups are shown.
+    """
+    names: list[Any] = sorted(set(checked_groups(groups).values()), key=_natural)
+    numbered = all(isinstance(name, int | np.integer) and name > 0 for name in names)
+    if numbered and colours is not None and not isinstance(colours, str):
+        numbered = names[-1] <= len(colours)
+    return looks_at({name: name - 1 if numbered else n for n, name in enumerate(names)}, colours)
+
+
+def looks_at(places: Mapping[_Group, int], colours: Colours) -> dict[_Group, Look]:
+    """Return the look at each place in the palette."""
+    looks = {name: _standard(place, is_greyscale(colours)) for name, place in places.items()}
+    if colours is not None and not is_greyscale(colours):
+        return {n: Look(c, "", looks[n].marker) for n, c in _own(places, colours).items()}
+    if len({(look.colour, look.hatch) for look in looks.values()}) < len(looks):
+        warn(f"{len(looks)} groups are more than a figure can tell apart, so some look alike.")
+    return looks
+
+
+def is_greyscale(colours: object) -> bool:
+    return isinstance(colours, str) and colours in _GREYSCALE
+
+
+def colour_map(colours: str | Colormap | None, default: str) -> Colormap:
+    """Return a scale for quantities. Greyscale runs from dark to light, as the default does."""
+    if isinstance(colours, Colormap):
+        return colours
+    if is_greyscale(colours):
+        greys = matplotlib.colormaps["gray"](np.linspace(0.1, 0.92, 256))
+        return ListedColormap(greys[::-1] if default.endswith("_r") else greys)
+    name = default if colours is None else colours
+    if not isinstance(name, str) or name not in matplotlib.colormaps:
+        raise unknown_name("colour map", name, ["greyscale", *matplotlib.colormaps])
+    return matplotlib.colormaps[name]
+
+
+def _standard(place: int, grey: bool) -> Look:
+    marker = _MARKERS[place % len(_MARKERS)]
+    if grey:
+        return Look(_GREYS[place % len(_GREYS)], _HATCHES[place % len(_HATCHES)], marker)
+    lap, step = divmod(place, len(COLOURS))
+    return Look(COLOURS[step], _HATCHES[lap % len(_HATCHES)], marker)
+
+
+def _own(places: Mapping[_Group, int], colours: Colours) -> dict[_Group, str]:
+    if isinstance(colours, Mapping):
+        chosen = {name: colours[name] for name in places if name in colours}
+    elif isinstance(colours, Iterable) and not isinstance(colours, str):
+        given = list(colours)
+        chosen = {name: given[place] for name, place in places.items() if place < len(given)}
+    else:
+        raise InputError(
+            f'colours must be "greyscale", a list, or a dict from group to colour, not {colours!r}.'
+        )
+    if lacking := [name for name in places if name not in chosen]:
+        raise InputError(f"colours has none for {listed(lacking)}. Give one for each group.")
+    if wrong := [colour for colour in chosen.values() if not is_color_like(colour)]:
+        raise InputError(f"Not a colour: {listed(wrong)}. Use a name, or '#rrggbb'.")
+    return {name: to_hex(colour) for name, colour in chosen.items()}
+
+
+def _natural(name: object) -> tuple[list[str], str]:
+    """Sort "group 2" before "group 10"."""
+    pieces = re.split(r"([0-9]+)", str(name).casefold())
+    return [piece.zfill(20) if n % 2 else piece for n, piece in enumerate(pieces)], repr(name)

@@ -1,0 +1,167 @@
+"""Drawings of trees: the dendrogram, and the unrooted tree."""
+
+from collections.abc import Hashable, Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from ncdialect.arrays import Floats
+from ncdialect.clustering import Stability, Tree
+from ncdialect.clustering.groups import as_tree
+from ncdialect.plot import canvas
+from ncdialect.plot.bands import BAND_POINTS, add_band, grouping
+from ncdialect.plot.charts import mark_sites
+from ncdialect.plot.names import Labels, chosen, name_tips, number_points, width_of
+from ncdialect.plot.palette import INK, Colours, Groups, Look, is_greyscale
+
+_ROW_INCHES = 0.118
+_MOST_ROWS = 1000
+_MOST_TIPS = 70
+_LEAST_SUPPORT = 0.5
+_SUPPORT_SIZE = 6
+
+
+def dendrogram(
+    tree: Tree | Stability,
+    groups: Groups | None = None,
+    *,
+    colours: Colours = None,
+    labels: Labels = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a tree with its groups, and with support of 50% or more where the tree has any.
+
+    A `Stability` brings its own tree and groups. A new figure is tall enough to name up to 1,000
+    sites; with `labels=False` it fits a page.
+    """
+    tree, groups = _unpacked(tree, groups)
+    groups, looks = grouping(tree.labels, groups, colours)
+    named = chosen(labels, tree.order, _MOST_ROWS)
+    ax = canvas.axes(ax, dendrogram_size(tree, labels))
+    x, y = tree.heights if tree.rooted else tree.depths, _rows(tree)
+    end = 0 if tree.rooted else x.max()
+    elbows = {
+        child: [(x[node], y[node]), (x[node], y[child]), (x[child], y[child])]
+        for node in tree.joins
+        for child in tree.children[node]
+    }
+    _branches(ax, tree, elbows, groups, {} if is_greyscale(colours) else looks)
+    if not tree.rooted:
+        guides = [[(x[leaf], y[leaf]), (end, y[leaf])] for leaf in range(len(tree))]
+        ax.add_collection(LineCollection(guides, colors="#cccccc", linewidths=0.3, zorder=1))
+    span = x.max() or 1
+    ax.set_xlim((1.06 * span, 0) if tree.rooted else (-0.06 * span, span))
+    ax.set(ylim=(len(tree) - 0.2, -0.8), yticks=[])
+    title = "Distance at which clusters join" if tree.rooted else "Distance along the branches"
+    if tree.support is not None:
+        title += "\nNumbers are support in per cent, from 50"
+    canvas.style_chart(ax, title, "")
+    ax.spines["left"].set_visible(False)
+    if ax.bbox.height > 12 * ax.figure.dpi:
+        ax.tick_params(top=True, labeltop=True)
+        ax.spines["top"].set_visible(True)
+    _support(ax, tree, x, y)
+    tips = np.column_stack([np.full(len(named), end), named])
+    name_tips(ax, [tree.order[row] for row in named], tips, 0, 3 + BAND_POINTS * bool(groups))
+    if groups:
+        add_band(ax, tree.order, groups, looks, "right")
+        entries = canvas.group_entries(groups, {g: look.swatch() for g, look in looks.items()})
+        canvas.add_legend(ax, entries, "Group", left=True)
+    return ax
+
+
+def dendrogram_size(tree: Tree, labels: Labels) -> canvas.Size:
+    """Return the size of a figure with room for the names."""
+    every = len(chosen(labels, tree.order, _MOST_ROWS)) == len(tree)
+    rows = _ROW_INCHES * min(len(tree), _MOST_ROWS)
+    return canvas.PAGE_WIDTH, max(3, 0.9 + rows if every else min(0.9 + rows, 6))
+
+
+def unrooted_tree(
+    tree: Tree | Stability,
+    groups: Groups | None = None,
+    *,
+    colours: Colours = None,
+    labels: Labels = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a tree with no root and with branches to scale, by equal angles (Felsenstein 2004)."""
+    tree, groups = _unpacked(tree, groups)
+    groups, looks = grouping(tree.labels, groups, colours)
+    named = chosen(labels, tree.labels, _MOST_TIPS)
+    ax = canvas.axes(ax, (canvas.PAGE_WIDTH, 6))
+    angles = 2 * np.pi * (tree.starts + tree.sizes / 2) / len(tree)
+    outwards = np.column_stack([np.cos(angles), np.sin(angles)])
+    steps = np.maximum(tree.lengths, 0)[:, None] * outwards
+    points, branches = np.zeros(steps.shape), {}
+    for node in reversed(tree.joins):
+        for child in tree.children[node]:
+            points[child] = points[node] + steps[child]
+            branches[child] = [tuple(points[node]), tuple(points[child])]
+    _branches(ax, tree, branches, groups, {} if is_greyscale(colours) else looks)
+    entries = mark_sites(ax, tree.labels, points[: len(tree)], groups, looks, size=0.5)
+    name_tips(ax, [tree.labels[n] for n in named], points[named], np.degrees(angles[named]), 4.5)
+    extent = np.ptp(points, axis=0).max() or 1
+    ends = _with_names(ax, points, extent, {node: tree.labels[node] for node in named}, outwards)
+    low, high = ends.min(axis=0) - 0.04 * extent, ends.max(axis=0) + 0.04 * extent
+    canvas.style_bare(ax)
+    canvas.add_scale_bar(ax, (low[0], low[1]), 0.15 * extent)
+    ax.set(xlim=(low[0] - 0.02 * extent, high[0]), ylim=(low[1] - 0.02 * extent, high[1]))
+    if entries:
+        canvas.add_legend(ax, entries, "Group")
+    return ax
+
+
+def _with_names(
+    ax: Axes, points: Floats, extent: float, names: Mapping[int, str], outwards: Floats
+) -> Floats:
+    """Return the points together with the places where their names will end."""
+    widths = np.array([width_of(name) for name in names.values()])
+    side = min(ax.bbox.size) * 72 / ax.figure.dpi
+    per_point = extent / max(side - 2 * widths.max(initial=0), side / 3)
+    ends = points[list(names)] + per_point * widths[:, None] * outwards[list(names)]
+    return np.concatenate([points, ends])
+
+
+def _unpacked(tree: Tree | Stability, groups: Groups | None) -> tuple[Tree, Groups | None]:
+    if isinstance(tree, Stability):
+        return tree.tree, tree.groups if groups is None else groups
+    return as_tree(tree), groups
+
+
+def _rows(tree: Tree) -> Floats:
+    rows = tree.starts.astype(float)
+    for node in tree.joins:
+        rows[node] = (rows[tree.children[node][0]] + rows[tree.children[node][-1]]) / 2
+    return rows
+
+
+def _branches(
+    ax: Axes,
+    tree: Tree,
+    lines: Mapping[int, Sequence[tuple[float, ...]]],
+    groups: Groups,
+    looks: Mapping[Hashable, Look],
+) -> None:
+    """Draw the branch above each node, in a group's colour where all the sites below are in it."""
+    group = [groups.get(site) for site in tree.labels]
+    for node in tree.joins:
+        below = {group[child] for child in tree.children[node]}
+        group.append(below.pop() if len(below) == 1 else None)
+    width = 1.0 if len(tree) <= 250 else 0.6
+    colours = [looks.get(group[node], Look(INK)).colour for node in lines]
+    drawn = LineCollection(list(lines.values()), colors=colours, linewidths=width, clip_on=False)
+    ax.add_collection(drawn)
+
+
+def _support(ax: Axes, tree: Tree, x: Floats, y: Floats) -> None:
+    """Write support above the branches, largest cluster first, where it covers no other."""
+    if tree.support is None:
+        return
+    held = [node for node in tree.joins[:-1] if tree.support[node] >= _LEAST_SUPPORT]
+    rows_per_number = _SUPPORT_SIZE / 72 * ax.figure.dpi * len(tree) / ax.bbox.height
+    held = [node for node in held if tree.sizes[node] >= 2 * rows_per_number]
+    held.sort(key=lambda node: -tree.sizes[node])
+    numbers = [f"{int(100 * tree.support[node] + 1e-9)}" for node in held]
+    number_points(ax, numbers, np.column_stack([x[held], y[held]]), _SUPPORT_SIZE)

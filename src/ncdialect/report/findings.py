@@ -1,0 +1,119 @@
+"""The report's tables: the groups, what sets them apart, and how the distances score."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import attrs
+
+from ncdialect import plot
+from ncdialect.atlas import Atlas
+from ncdialect.clustering import Stability, cluster
+from ncdialect.clustering.groups import correlation
+from ncdialect.errors import InputError
+from ncdialect.evaluation import expert_agreement, explain_groups, levenshtein, score_geography
+from ncdialect.matrix import DistanceMatrix
+from ncdialect.report.analysis import Analysis
+from ncdialect.tables import Tabular, format_cell
+
+_ROWS_PER_GROUP = 6
+_MOST_EXPLAINED = 20
+_MOST_ROWS = 300
+
+
+@attrs.frozen
+class Cells:
+    """A table, ready to show."""
+
+    header: list[str]
+    rows: list[list[str]]
+    hidden: int
+
+    @classmethod
+    def of(cls, records: Iterable[Mapping[str, Any]]) -> "Cells":
+        records = list(records)
+        keys = list(dict.fromkeys(key for record in records for key in record))
+        rows = [[_cell(record.get(key)) for key in keys] for record in records[:_MOST_ROWS]]
+        return cls([key.replace("_", " ") for key in keys], rows, len(records) - len(rows))
+
+
+@attrs.frozen
+class GroupCard:
+    number: int
+    colour: str
+    sites: list[str]
+    typical: str
+    support: float | None
+    overlap: float | None
+    words: Cells | None
+    sounds: Cells | None
+    best_item: str | None
+
+
+def group_cards(analysis: Analysis, stability: Stability | None) -> list[GroupCard]:
+    """Describe each group. The largest are explained by their words and sounds."""
+    explained = {}
+    if analysis.atlas is not None and analysis.group_count > 1:
+        # The small groups of a fine cut count as one, on the outside of the rest.
+        merged = {site: min(n, _MOST_EXPLAINED + 1) for site, n in analysis.groups.items()}
+        explained = explain_groups(analysis.atlas, merged)
+        explained.pop(_MOST_EXPLAINED + 1, None)
+    held = {} if stability is None else {row.group: row for row in stability.group_stability}
+    colours, cards = plot.group_colours(analysis.groups), []
+    for record in analysis.to_records():
+        number, own = record["group"], explained.get(record["group"])
+        cards.append(
+            GroupCard(
+                number,
+                colours[number],
+                record["sites"],
+                record["typical site"],
+                held[number].support if held else None,
+                held[number].overlap if held else None,
+                _top(own.words, "item", "inside", "outside", "score") if own else None,
+                _top(own.sounds, "inside", "outside", "words", "items") if own else None,
+                own.words[0].item if own and len(own.words) else None,
+            )
+        )
+    return cards
+
+
+def comparison(atlas: Atlas, analysis: Analysis) -> Cells:
+    """Score the distances and plain Levenshtein side by side."""
+    own, theirs = analysis.matrix, levenshtein(atlas).select(analysis.matrix.labels)
+    scores = [_scores(matrix, atlas, analysis.tree.method) for matrix in (own, theirs)]
+    scores[1]["Correlation with these distances"] = correlation(
+        own.to_condensed(), theirs.to_condensed()
+    )
+    with suppress(InputError):
+        cut = cluster(theirs, analysis.tree.method).cut(analysis.group_count)
+        same = expert_agreement(theirs, analysis.groups, clusters=cut).adjusted_rand
+        scores[1][f"Agreement with these {analysis.group_count} groups (adjusted Rand)"] = same
+    return Cells.of(
+        {"score": name, "these distances": scores[0].get(name), "Levenshtein": value}
+        for name, value in scores[1].items()
+    )
+
+
+def _scores(matrix: DistanceMatrix, atlas: Atlas, method: str) -> dict[str, float]:
+    """Return the scores that the atlas's coordinates and groups allow."""
+    scores = {}
+    with suppress(InputError):
+        geography = score_geography(matrix, atlas)
+        scores["Local incoherence (lower is better)"] = geography.local_incoherence
+        scores["Correlation with log kilometres"] = geography.correlation
+    with suppress(InputError):
+        agreement = expert_agreement(matrix, atlas, method=method)
+        scores["Your groups: adjusted Rand index"] = agreement.adjusted_rand
+        scores["Your groups: normalised mutual information"] = agreement.mutual_information
+        scores["Your groups: nearest site in the same group"] = agreement.nearest_neighbour
+    return scores
+
+
+def _top(table: Tabular, *keys: str) -> Cells:
+    records = table.to_records()
+    return Cells.of({key: record[key] for key in keys} for record in records[:_ROWS_PER_GROUP])
+
+
+def _cell(value: object) -> str:
+    return f"{value:.3f}" if isinstance(value, float) else format_cell(value)

@@ -1,0 +1,122 @@
+"""Gather the parts of the report, and fill its template."""
+
+import base64
+import hashlib
+from contextlib import suppress
+from importlib import resources
+from typing import Any
+
+import jinja2
+
+from ncdialect import plot
+from ncdialect.atlas import Atlas
+from ncdialect.clustering import Stability, cophenetic_correlation, scale
+from ncdialect.errors import InputError
+from ncdialect.evaluation import check_data, expert_agreement
+from ncdialect.plot.areas import areas_of
+from ncdialect.plot.charts import CHART_SIZE
+from ncdialect.report import figures
+from ncdialect.report.analysis import Analysis
+from ncdialect.report.explorer import explorer_data
+from ncdialect.report.findings import Cells, GroupCard, comparison, group_cards
+from ncdialect.report.methods import methods_paragraph, settings_record
+
+_MOST_ITEM_MAPS = 4
+_MOST_OWN_GROUPS = 24
+
+
+def render(
+    analysis: Analysis, stability: Stability | None, title: str, notes: list[str], command: str
+) -> str:
+    """Return the page."""
+    atlas, scaling = analysis.atlas, scale(analysis.matrix)
+    mapped = atlas if atlas is not None and len(atlas.coordinates) > 1 else None
+    areas, cards = areas_of(mapped) if mapped else None, group_cards(analysis, stability)
+    script = _asset("report.js")
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    return environment.from_string(_asset("report.html")).render(
+        title=title,
+        notes=notes,
+        command=command,
+        analysis=analysis,
+        atlas=atlas,
+        areas=areas,
+        stability=stability,
+        cards=cards,
+        data=explorer_data(analysis, scaling, areas),
+        maps=figures.maps(mapped, analysis, scaling, stability) if mapped else [],
+        item_maps=_item_maps(mapped, cards) if mapped else [],
+        scaling=figures.scaling_picture(analysis),
+        heat_map=figures.heat_picture(analysis),
+        trees=figures.trees(analysis, stability),
+        cophenetic=cophenetic_correlation(analysis.matrix, analysis.tree),
+        methods=methods_paragraph(analysis, stability),
+        settings=settings_record(analysis, stability),
+        style=_asset("report.css"),
+        script=script,
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **(_check(atlas) | _evaluation(atlas, analysis) if atlas else {}),
+    )
+
+
+def _asset(name: str) -> str:
+    return resources.files("ncdialect.report").joinpath(name).read_text("utf-8")
+
+
+def _item_maps(atlas: Atlas, cards: list[GroupCard]) -> list[figures.Picture]:
+    best = {card.best_item: card.number for card in reversed(cards[:_MOST_ITEM_MAPS])}
+    return [
+        figures.map_picture(
+            f"word-of-group-{number}",
+            f"“{item}”, the word that best sets group {number} apart.",
+            plot.item_map,
+            atlas,
+            item,
+        )
+        for item, number in sorted(best.items(), key=lambda pair: pair[1])
+        if item is not None
+    ]
+
+
+def _check(atlas: Atlas) -> dict[str, Any]:
+    check = check_data(atlas)
+    tables: list[Any] = [check.symbols, check.sites, check.items, check.sounds]
+    return {
+        "check": check.caption.splitlines(),
+        "check_tables": [(table.title, Cells.of(table.to_records())) for table in tables],
+        "unplaced": [site for site in atlas.sites if site not in atlas.coordinates],
+    }
+
+
+def _evaluation(atlas: Atlas, analysis: Analysis) -> dict[str, Any]:
+    """Return the comparisons that the atlas's coordinates and groups allow."""
+    pictures, disagreements, refusal = [], None, ""
+    with suppress(InputError):
+        caption = "Each pair of sites: its distance against the kilometres between them."
+        pictures.append(
+            figures.picture(
+                "geography", caption, CHART_SIZE, plot.geography_plot, atlas, analysis.matrix
+            )
+        )
+    if atlas.groups:
+        try:
+            agreement = expert_agreement(analysis.matrix, atlas, method=analysis.tree.method)
+            disagreements = Cells.of(agreement.to_records())
+        except InputError as error:
+            refusal = str(error)
+    if (
+        atlas.groups.keys() & atlas.coordinates.keys()
+        and len(set(atlas.groups.values())) <= _MOST_OWN_GROUPS
+    ):
+        caption = "Your own groups. Their colours are unrelated to those of the groups found."
+        pictures.append(
+            figures.map_picture("own-groups", caption, plot.group_map, atlas, atlas.groups)
+        )
+    return {
+        "comparison": comparison(atlas, analysis),
+        "comparison_pictures": pictures,
+        "disagreements": disagreements,
+        "refusal": refusal,
+    }

@@ -1,0 +1,32 @@
+"""Support for the report's tree, by the best procedure that the data and the time allow."""
+
+from ncdialect.clustering import Stability, noisy_clustering
+from ncdialect.evaluation import bootstrap
+from ncdialect.report.analysis import Analysis
+
+_FEWEST_ITEMS = 10
+_MOST_COMPARISONS = 400_000_000
+
+
+def assess(analysis: Analysis, replicates: int, seed: int) -> Stability | None:
+    """Bootstrap the items where the distances are quick to measure again, or else add noise."""
+    if not replicates or len(analysis.matrix) < 3:
+        return None
+    atlas, method, count = analysis.atlas, analysis.tree.method, analysis.group_count
+    if (
+        atlas is not None
+        and analysis.pipeline is not None
+        and analysis.matrix.settings["compressor"]["name"] == "aligned"
+        and _FEWEST_ITEMS <= len(atlas.items) <= _MOST_COMPARISONS / len(atlas.sites) ** 2
+    ):
+        generator, compressor = analysis.pipeline
+        return bootstrap(
+            atlas,
+            replicates,
+            seed=seed,
+            method=method,
+            groups=count,
+            generator=generator,
+            compressor=compressor,
+        )
+    return noisy_clustering(analysis.matrix, replicates, method=method, groups=count, seed=seed)

@@ -1,0 +1,65 @@
+"""The call that writes a report. It loads the plotting libraries only when it runs."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ncdialect.clustering.checks import whole_number
+from ncdialect.errors import InputError, LimitError, NcdialectWarning, require, warn
+from ncdialect.files import PathLike, refuse_inputs, write_atomically
+from ncdialect.io.opening import as_path
+from ncdialect.labels import as_names
+from ncdialect.report.analysis import Analysis, Data, analyse
+
+MAX_REPORT_SITES = 3000
+
+
+def write_report(
+    data: Data | Analysis,
+    path: PathLike,
+    *,
+    title: str = "Dialect distances",
+    replicates: int = 100,
+    seed: int = 0,
+    notes: Iterable[str] = (),
+    command: str = "",
+    **options: Any,
+) -> Path:
+    """Write one HTML file, which opens offline, with the maps, the tree and their evaluation.
+
+    `data` is an `Analysis`, or whatever `analyse` takes, with its `options`. Support comes from
+    `replicates` trees; 0 leaves it out. `notes` are shown at the top, together with any warnings,
+    and `command` is recorded with the settings.
+    """
+    for module in "matplotlib", "shapely", "jinja2":
+        require(module, "plot")
+    from ncdialect.report.page import render
+    from ncdialect.report.support import assess
+
+    path = as_path(path)
+    whole_number("replicates", replicates, 0)
+    whole_number("seed", seed, 0)
+    if isinstance(data, Analysis) and options:
+        raise InputError(f"An Analysis is finished; give {', '.join(options)} to analyse instead.")
+    refuse_inputs(path, getattr(data, "sources", ()))
+    _check_size(data)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        analysis = data if isinstance(data, Analysis) else analyse(data, **options)
+        stability = assess(analysis, replicates, seed)
+    messages = list(dict.fromkeys(str(w.message) for w in caught if w.category is NcdialectWarning))
+    for message in messages:
+        warn(message)
+    shown = list(dict.fromkeys([*as_names(notes), *messages]))
+    return write_atomically(
+        path, render(analysis, stability, title, shown, command), analysis.sources
+    )
+
+
+def _check_size(data: Any) -> None:
+    sites = data.matrix if isinstance(data, Analysis) else getattr(data, "sites", data)
+    if hasattr(sites, "__len__") and len(sites) > MAX_REPORT_SITES:
+        raise LimitError(
+            f"A report holds every distance, so its limit is {MAX_REPORT_SITES:,} sites, not "
+            f"{len(sites):,}. Select fewer sites, or draw single figures with ncdialect.plot."
+        )

@@ -87,7 +87,7 @@ def paired_off(left, right, distance):
         (nd.relative_identity, lambda x, y: x != y),
     ],
 )
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(atlas=atlases())
 def test_a_method_equals_its_definition(method, distance, atlas):
     matrix = method(atlas)

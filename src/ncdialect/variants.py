@@ -45,8 +45,8 @@ class Variants:
         return cls(site, item, form, tuple(typed), tuple(given)).tidied()
 
     def tidied(self) -> "Variants":
-        """Return these rows with single spaces in their forms, and without the empty ones."""
-        forms, segments = _single_spaced(self.forms), _single_spaced(self.segments)
+        """Return these rows with their forms trimmed, and without the empty ones."""
+        forms, segments = _trimmed(self.forms), _single_spaced(self.segments)
         tidy = self
         if (forms, segments) != (self.forms, self.segments):
             pairs, code = factorise(
@@ -57,7 +57,7 @@ class Variants:
         elif "" in forms and any(segments):
             forms = tuple(f or s.replace(" ", "") for f, s in zip(forms, segments, strict=True))
             tidy = attrs.evolve(self, forms=forms)
-        longest = max(forms + segments, key=len, default="")
+        longest = max(forms + segments if any(segments) else forms, key=len, default="")
         if len(longest) > MAX_FORM_LENGTH:
             raise LimitError(
                 f"The form {longest[:30]!r}… has {len(longest)} characters; "
@@ -97,9 +97,20 @@ class Variants:
         return order, cells[order]
 
 
+def _trimmed(forms: tuple[str, ...]) -> tuple[str, ...]:
+    """Plain spaces inside a form stay as typed, since Levenshtein tools count each of them."""
+    if _lack(forms, " |", "| "):
+        return forms
+    return tuple(form.strip() if form.isprintable() else " ".join(form.split()) for form in forms)
+
+
 def _single_spaced(texts: tuple[str, ...]) -> tuple[str, ...]:
-    # Most files are tidy, and a few searches show it: no other white space is printable.
-    joined = "|".join(["", *texts, ""])
-    if joined.isprintable() and not any(stray in joined for stray in ("  ", " |", "| ")):
+    if not any(texts) or _lack(texts, " |", "| ", "  "):
         return texts
     return tuple(map(" ".join, map(str.split, texts)))
+
+
+def _lack(texts: tuple[str, ...], *strays: str) -> bool:
+    """Search all texts at once, with `|` at their ends. No white space but " " is printable."""
+    joined = "|".join(["", *texts, ""])
+    return joined.isprintable() and (" " not in joined or not any(s in joined for s in strays))

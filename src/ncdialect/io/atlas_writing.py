@@ -10,13 +10,14 @@ from ncdialect.arrays import Ints
 from ncdialect.atlas import Atlas
 from ncdialect.errors import InputError, listed, unknown_name, warn
 from ncdialect.files import PathLike, Source, refuse_inputs
-from ncdialect.io.entries import PLACEHOLDERS
+from ncdialect.io.entries import PLACEHOLDERS, other_separator
 from ncdialect.io.guards import unguarded
-from ncdialect.io.headers import find_roles
+from ncdialect.io.headers import describes_sites
 from ncdialect.io.opening import as_path
-from ncdialect.io.options import LONG, NOTE, SITES_IN_ROWS, VARIANT_SEPARATOR
+from ncdialect.io.options import LONG, NOTE, SITES_IN_ROWS, VARIANT_SEPARATOR, notation_word
 from ncdialect.io.places import without_float_endings
 from ncdialect.io.writing import delimiter_for, table_cell, table_line, write_table, write_text
+from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.xsampa import looks_like_xsampa
 
 _LAYOUTS = (LONG, SITES_IN_ROWS, "gabmap")
@@ -65,13 +66,16 @@ def _place(atlas: Atlas, site: str) -> list[object]:
 def _note(atlas: Atlas, is_long: bool) -> str:
     """Return a comment for the reader, where it would otherwise take the table for another."""
     forms, sites, words = atlas.variants.forms, list(atlas.sites), []
-    if atlas.notation.name != "ipa" or looks_like_xsampa(set(forms) - PLACEHOLDERS):
-        words.append(f"notation={atlas.notation.name}")
-    if not is_long and find_roles(atlas.items, {}).keys() & {"site", "lat", "group"}:
-        words += [f"layout={SITES_IN_ROWS}", "verbatim"]
-    elif (
-        not PLACEHOLDERS.isdisjoint(forms)
+    if atlas.notation != Notation() or looks_like_xsampa(set(forms) - PLACEHOLDERS):
+        words.append(f"notation={notation_word(atlas.notation)}")
+    misleading = not is_long and any(map(describes_sites, atlas.items))
+    if misleading:
+        words.append(f"layout={SITES_IN_ROWS}")
+    if (
+        misleading
+        or not PLACEHOLDERS.isdisjoint(forms)
         or VARIANT_SEPARATOR in "\0".join(forms)
+        or other_separator(atlas.variants, atlas.notation.name)
         or without_float_endings(sites) != sites
         or not atlas.present.any(axis=1).all()
     ):

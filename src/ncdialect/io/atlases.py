@@ -20,7 +20,7 @@ from ncdialect.io.maps import GEOJSON_SUFFIXES, KML_SUFFIXES, read_geojson, read
 from ncdialect.io.opening import Opener, as_path, is_folder
 from ncdialect.io.options import Options, option
 from ncdialect.io.places import Places, matched, without_float_endings
-from ncdialect.io.site_tables import read_site_table
+from ncdialect.io.site_tables import PLACE_ROLES, read_site_table
 from ncdialect.io.wide_tables import read_wide
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.xsampa import looks_like_xsampa
@@ -60,26 +60,24 @@ def read_atlas(
     site_sources, opener.sources = opener.sources, []
     entries, options = _read_entries(opener, as_path(forms), sheet, options, site_files)
     variants, notation = _interpret(entries, options, notation or options.notation)
+    places = matched(entries.sites, [entries.places, *site_files])
+    _refuse_unused_columns(options, places)
     names = entries.sites
-    places = matched(names, [entries.places, *site_files])
     if not options.verbatim:
         names, variants = _without_silent_sites(entries.grid.name, names, variants)
-    renamed = dict(
-        zip(names, names if options.verbatim else without_float_endings(names), strict=True)
-    )
+    shown = names if options.verbatim else without_float_endings(names)
+    places = places.renamed(dict(zip(names, shown, strict=True)))
+    details = places.coordinates, places.groups, places.outline, notation
     try:
-        return Atlas(
-            renamed.values(),
-            entries.items,
-            variants,
-            {renamed[site]: at for site, at in places.coordinates.items() if site in renamed},
-            {renamed[site]: group for site, group in places.groups.items() if site in renamed},
-            places.outline,
-            notation,
-            (*opener.sources, *site_sources),
-        )
+        return Atlas(shown, entries.items, variants, *details, (*opener.sources, *site_sources))
     except InputError as error:
         raise type(error)(f"{entries.grid.name}: {error}") from None
+
+
+def _refuse_unused_columns(options: Options, places: Places) -> None:
+    for role, header in options.columns.items():
+        if role in PLACE_ROLES and not (places.groups if role == "group" else places.coordinates):
+            raise InputError(f"No file has a column {header!r} with one {role} for each site.")
 
 
 def _several(paths: PathLike | Iterable[PathLike] | None) -> list[PathLike]:

@@ -88,13 +88,12 @@ def read_cldf(
         body = grid.below(0)
         names = _names(body, roles, sites)
         known = count_known(names, site_files) >= count_known(sites, site_files)
-        renamed = dict(zip(sites, names if len(set(names)) == len(names) and known else sites))  # noqa: B905
-        sites = list(renamed.values())
-        rows = np.array([key in renamed for key in body.unique_names(roles["id"], "ID")], bool)
-        body = body.take(rows)
-        listed_sites = [renamed[key] for key in body.unique_names(roles["id"], "ID")]
+        renamed = dict(
+            zip(sites, names if len(set(names)) == len(names) and known else sites, strict=True)
+        )
         roles |= find_roles(grid.row(0), options.columns, ["group"])
-        places = places_in(body, roles, listed_sites, np.arange(len(body)))
+        places = places_in(body, roles, body.unique_names(roles["id"], "ID"), np.arange(len(body)))
+        sites, places = list(renamed.values()), places.renamed(renamed)
     return attrs.evolve(entries, sites=sites, items=items, places=places, in_lingpy_style=True)
 
 

@@ -1,8 +1,10 @@
 """Bring TSV, CSV and workbooks to one shape: UTF-8 lines whose cells end at a delimiter."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import attrs
@@ -15,7 +17,7 @@ from ncdialect.io.workbooks import is_workbook, read_sheets
 # UTF-8 never uses these bytes, so they can stand for characters that are no markup in a cell.
 _HASH, _JOINT, _DELIMITER, _LINE_END = b"\xfc", b"\xfd", b"\xfe", b"\xff"
 _SAMPLE_BYTES = 1 << 18
-_SAMPLE_LINES = 60
+_SAMPLE_LINES = 40
 
 
 @attrs.frozen
@@ -74,22 +76,18 @@ def choose_table(opener: Opener, path: Path, sheet: str | None) -> Delimited:
 
 def _delimiter_of(content: bytes) -> bytes:
     """Take tabs where most lines have one, or else whatever splits the lines most evenly."""
-    sample = content[:_SAMPLE_BYTES]
+    lines = (line for line in io.BytesIO(content[:_SAMPLE_BYTES]) if line[:1] not in b"#@\n")
+    sample = b"".join(islice(lines, _SAMPLE_LINES))
 
-    def counts(delimiter: bytes) -> list[int]:
-        lines = _unquoted(sample, delimiter).split(b"\n")
-        kept = [line for line in lines if line.strip() and not line.startswith((b"#", b"@"))]
-        return [line.count(delimiter) for line in kept[:_SAMPLE_LINES]]
+    def fit(delimiter: bytes) -> tuple[float, int]:
+        unquoted = _unquoted(sample, delimiter)
+        counts = [line.count(delimiter) for line in unquoted.split(b"\n") if line.strip()]
+        split = Counter(filter(None, counts))
+        evenness = (split.total() + max(split.values(), default=0)) / (2 * len(counts) or 1)
+        is_tabbed = delimiter == b"\t" and 2 * split.total() > len(counts)
+        return 1 if is_tabbed else evenness, -unquoted.count(b'"')
 
-    def evenness(delimiter: bytes) -> float:
-        found = counts(delimiter)
-        commonest = max(Counter(filter(None, found)).values(), default=0)
-        return (commonest + sum(map(bool, found))) / max(len(found), 1)
-
-    tabs = counts(b"\t")
-    if 2 * sum(map(bool, tabs)) > len(tabs):
-        return b"\t"
-    return max((b"\t", b";", b",", b"|"), key=evenness)
+    return max((b"\t", b";", b",", b"|"), key=fit)
 
 
 def _unquoted(content: bytes, delimiter: bytes) -> bytes:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from itertools import compress, repeat
+from operator import not_
 
 import attrs
 import numpy as np
@@ -13,7 +14,7 @@ from ncdialect.io.grid import Grid
 from ncdialect.io.options import VARIANT_SEPARATOR, Options, option
 from ncdialect.io.places import Places
 from ncdialect.labels import clean_name
-from ncdialect.variants import MAX_FORM_LENGTH, MAX_VARIANTS_PER_CELL, Variants
+from ncdialect.variants import MAX_VARIANTS_PER_CELL, Variants
 
 PLACEHOLDERS = frozenset(
     "- -- --- – — − ? ?? ??? . .. ... … * _ / ∅ n/a N/A n.a. <NA> "  # noqa: SIM905
@@ -50,17 +51,26 @@ class Entries:
         forms, given, form = self._distinct_cells()
         entry = np.arange(len(form))
         separator = VARIANT_SEPARATOR if options.separator is None else options.separator
-        if separator and separator in "\0".join(forms).replace("\xa0", " "):
+        joined = "\0".join(forms)
+        if "\xa0" in joined:
+            joined = joined.replace("\xa0", " ")
+            forms = joined.split("\0")
+        if separator and separator in joined:
             forms, given, pieces, counts = _split(forms, given, separator)
             times = counts[form]
-            self._refuse_past(times, MAX_VARIANTS_PER_CELL, entry, "the cell has {} variants")
+            if times.max() > MAX_VARIANTS_PER_CELL:
+                raise LimitError(
+                    f"{self.locate(int(times.argmax()))}: the cell has {times.max()} variants; "
+                    f"the limit is {MAX_VARIANTS_PER_CELL}."
+                )
             entry, form = np.repeat(entry, times), pieces[ranges(offsets(counts)[form], times)]
-        if max(map(len, chain(forms, given)), default=0) > MAX_FORM_LENGTH:
-            lengths = np.maximum(list(map(len, forms)), list(map(len, given)))[form]
-            self._refuse_past(lengths, MAX_FORM_LENGTH, entry, "the form has {} characters")
         derived = np.zeros(len(form), bool) if self.derived is None else self.derived[entry]
         site, item = self.site[entry], self.item[entry]
-        return Variants(site, item, form, tuple(forms), tuple(given), derived).tidied()
+        try:
+            return Variants(site, item, form, tuple(forms), tuple(given), derived).tidied()
+        except LimitError as error:
+            longest = np.maximum(list(map(len, forms)), list(map(len, given)))[form].argmax()
+            raise LimitError(f"{self.locate(int(entry[longest]))}: {error}") from None
 
     def _distinct_cells(self) -> tuple[list[str], list[str], Ints]:
         size = len(self.grid.texts)
@@ -73,30 +83,31 @@ class Entries:
             given = list(map(_plain_segments, given))
         return self.grid.decoded(pairs // size), given, cell
 
-    def _refuse_past(self, amounts: Ints, limit: int, entry: Ints, fault: str) -> None:
-        worst = int(amounts.argmax())
-        if amounts[worst] > limit:
-            where = self.locate(int(entry[worst]))
-            raise LimitError(f"{where}: {fault.format(amounts[worst])}; the limit is {limit}.")
-
     def warn_of_other_separators(self, variants: Variants, notation: str) -> None:
         """Warn where forms still look like several variants."""
-        forms = [f for f, own in zip(variants.forms, variants.segments, strict=True) if not own]
-        joined = "\0".join(forms)
-        marks = [mark for mark in _OTHER_SEPARATORS if mark in joined]
-        if notation != "xsampa":
-            least = _DOUBTFUL_SHARE * len(forms)
-            marks += [mark for mark in _DOUBTFUL_SEPARATORS if joined.count(mark) > least]
-        if "\n" in "".join(self.grid.texts):
-            forms = self.grid.decoded(np.unique(self.cell))
-            marks += ["\n"] * any("\n" in form for form in forms)
-        if marks:
-            example = next(form for form in forms if marks[0] in form)
+        found = other_separator(variants, notation)
+        if not found and "\n" in "".join(self.grid.texts):
+            cells = self.grid.decoded(np.unique(self.cell))
+            found = next((("\n", cell) for cell in cells if "\n" in cell), None)
+        if found:
             warn(
-                f"{self.grid.name}: cells such as {example!r} were read as one form. If they hold "
-                f"several, pass {option('separator', marks[0].strip(' '))}; "
+                f"{self.grid.name}: cells such as {found[1]!r} were read as one form. If they hold "
+                f"several, pass {option('separator', found[0].strip(' '))}; "
                 f"if not, {option('separator', VARIANT_SEPARATOR)} confirms it."
             )
+
+
+def other_separator(variants: Variants, notation: str) -> tuple[str, str] | None:
+    """Return a mark that may well separate variants, and a form that has it."""
+    forms: Sequence[str] = variants.forms
+    if any(variants.segments):
+        forms = list(compress(forms, map(not_, variants.segments)))
+    joined = "\0".join(forms)
+    marks = [mark for mark in _OTHER_SEPARATORS if mark.strip() in joined and mark in joined]
+    if notation != "xsampa":
+        least = _DOUBTFUL_SHARE * len(forms)
+        marks += [m for m in _DOUBTFUL_SEPARATORS if m in joined and joined.count(m) > least]
+    return next(((m, f) for m in marks for f in forms if m in f and f not in PLACEHOLDERS), None)
 
 
 def without_placeholders(
@@ -138,17 +149,16 @@ def _split(
     cells: list[str], given: list[str], separator: str
 ) -> tuple[list[str], list[str], Ints, Ints]:
     """Return the distinct forms and their segments, the forms of all cells, and their counts."""
-    parts = [
-        [cell] if own else cell.replace("\xa0", " ").split(separator)
-        for cell, own in zip(cells, given, strict=True)
-    ]
-    counts = np.fromiter(map(len, parts), np.intp, len(parts))
-    pieces = list(chain.from_iterable(parts))
+    cuts = np.fromiter(map(str.count, cells, repeat(separator)), np.intp, len(cells))
     if any(given):
-        own = np.repeat(np.array(given, object), counts).tolist()
-        return pieces, own, np.arange(len(pieces)), counts
+        cuts[np.array(list(map(bool, given)))] = 0  # Given segments show that it is one form.
+    cut = map(str.replace, cells, repeat(separator), repeat("\0"), cuts.tolist())
+    pieces = "\0".join(cut).split("\0")
+    if any(given):
+        own = np.repeat(np.array(given, object), cuts + 1).tolist()
+        return pieces, own, np.arange(len(pieces)), cuts + 1
     forms, codes = factorise(pieces)
-    return forms, [""] * len(forms), codes, counts
+    return forms, [""] * len(forms), codes, cuts + 1
 
 
 def _plain_segments(segments: str) -> str:

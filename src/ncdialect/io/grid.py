@@ -1,7 +1,7 @@
 """A table as a rectangle of numbered texts, which knows where each cell stood in its file."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 import attrs
 import numpy as np
@@ -11,14 +11,14 @@ from ncdialect.errors import InputError, LimitError, warn
 from ncdialect.io.cells import split_cells
 from ncdialect.io.delimited import Delimited
 from ncdialect.io.guards import unguarded
-from ncdialect.io.headers import find_roles
 from ncdialect.labels import clean_name
 
 MAX_TABLE_CELLS = 100_000_000
 HEADER_ROWS = 30
 """How many rows may come before the header, comments aside."""
 
-_REMARK = re.compile(r"#|@[\w-]+ ?:")
+_TITLE_CELLS = 100
+_REMARK = re.compile(r"#+ |@[\w-]+ ?:")  # Alone in a row, even in quotes or in a workbook.
 
 
 @attrs.frozen(eq=False)
@@ -74,13 +74,12 @@ class Grid:
         parts = self.codes[:, kept], self.rows[kept], self.lengths[kept], self.commented[kept]
         return Grid(self.name, self.texts, *parts)
 
-    def headers(
-        self, named: Mapping[str, str], roles: Sequence[str]
-    ) -> Iterator[tuple[int, dict[str, int]]]:
-        """Yield each row that could be the header, with the columns of the roles that it has."""
+    def headers(self) -> Iterator[tuple[int, list[str]]]:
+        """Yield each row that could be the header, with its cells."""
         for rows in np.flatnonzero(~self.commented), np.flatnonzero(self.commented):
-            for row in rows[:HEADER_ROWS].tolist():
-                yield row, find_roles(self.row(row), named, roles)
+            before = offsets(np.count_nonzero(self.codes[:, rows[:HEADER_ROWS]], axis=0))[:-1]
+            for row in rows[: np.searchsorted(before, _TITLE_CELLS)].tolist():
+                yield row, self.row(row)
 
     def below(self, header: int) -> "Grid":
         """Return the data under a header, without comments, repeated headers and footnotes."""

@@ -18,15 +18,23 @@ _NAMES = {
     "derived": "derived",
     "lat": "lat latitude latdd latdeg latitudedeg decimallatitude y",
     "lon": "lon long lng longitude londd londeg longitudedeg decimallongitude x",
-    "group": "group dialectgroup subgroup dialectarea region cluster classification groups",
+    "group": "group dialectgroup subgroup dialectarea dialect region cluster classification groups",
 }
 SYNONYMS = {role: tuple(names.split()) for role, names in _NAMES.items()}
+REMARKS = ("remarks", "comments", "notes")
 
 
 def header_key(header: object) -> str:
     """Reduce a header to its letters and digits, without case or a note in brackets."""
     name = clean_name(header).casefold()
+    if name.isalnum():
+        return name
     return "".join(filter(str.isalnum, name.partition("(")[0])) or name
+
+
+def describes_sites(header: str) -> bool:
+    """Tell whether a wide table's column could be taken for something other than an item."""
+    return header_key(header) in (*SYNONYMS["site"], *SYNONYMS["lat"], *SYNONYMS["group"], *REMARKS)
 
 
 def find_roles(
@@ -39,7 +47,10 @@ def find_roles(
         if role in named and clean_name(named[role]) in exact:
             found[role] = exact.index(clean_name(named[role]))
             continue
-        for key in [header_key(named[role])] if role in named else SYNONYMS[role]:
+        wanted = [header_key(named[role])] if role in named else []
+        # Both the forms and the site file have a site column, and only one may need naming.
+        wanted += SYNONYMS[role] if role == "site" or role not in named else ()
+        for key in wanted:
             if key in keys and keys.index(key) not in found.values():
                 found[role] = keys.index(key)
                 break

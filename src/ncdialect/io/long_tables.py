@@ -1,14 +1,15 @@
 """Read tables with a row per variant: long tables, and LingPy's and EDICTOR's word lists."""
 
+import unicodedata
 from collections.abc import Mapping
 
 import numpy as np
 
 from ncdialect.arrays import Bools
-from ncdialect.errors import InputError, listed
+from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.entries import Entries
 from ncdialect.io.grid import Grid
-from ncdialect.io.headers import SYNONYMS, header_key
+from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.options import LONG, SITES_IN_ROWS, Options, column_option, option
 from ncdialect.io.site_tables import places_in
 
@@ -22,7 +23,8 @@ def find_long_header(grid: Grid, options: Options) -> tuple[int, dict[str, int]]
     if options.layout not in (None, LONG):
         return None
     closest: tuple[int, dict[str, int]] = 0, {}
-    for row, roles in grid.headers(options.columns, tuple(SYNONYMS)):
+    for row, header in grid.headers():
+        roles = find_roles(header, options.columns)
         if "segments" in roles and "form" not in options.columns:
             roles.setdefault("form", -1)
         if all(role in roles for role in _ROLES):
@@ -65,6 +67,8 @@ def read_long(grid: Grid, header: int, roles: Mapping[str, int], options: Option
             f"{grid.name} has the headers of a long table, but only one row for each site. "
             f"Pass {option('layout', SITES_IN_ROWS)} or {option('layout', LONG)}."
         )
+    if not options.verbatim:
+        _warn_of_near_twins(grid.name, sites)
     keys = {header_key(grid.row(header)[column]) for column in roles.values()}
     form = roles["form"]
     return Entries(
@@ -80,6 +84,16 @@ def read_long(grid: Grid, header: int, roles: Mapping[str, int], options: Option
         derived=_flags(body, roles["derived"]) if "derived" in roles else None,
         places=places_in(body, roles, sites, site),
     )
+
+
+def _warn_of_near_twins(name: str, sites: list[str]) -> None:
+    """A site is typed again in every row, so a slip splits it in two."""
+    seen: dict[str, str] = {}
+    for site in sites:
+        key = " ".join(unicodedata.normalize("NFKC", site).casefold().split()).rstrip(".")
+        if len(key) > 2 and seen.setdefault(key, site) != site:
+            warn(f"{name}: {seen[key]!r} and {site!r} were read as two sites. Are they one?")
+            return
 
 
 def _flags(body: Grid, column: int) -> Bools:

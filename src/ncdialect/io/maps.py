@@ -10,9 +10,9 @@ import attrs
 
 from ncdialect.errors import InputError
 from ncdialect.geometry import Line, Outline, Position, checked_position
-from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.opening import ZIP, Opener, damaged_as_input_error, unpacked
 from ncdialect.io.places import Places
+from ncdialect.io.site_tables import site_roles
 from ncdialect.labels import clean_name
 
 if TYPE_CHECKING:
@@ -117,10 +117,7 @@ def read_geojson(opener: Opener, path: Path, named: Mapping[str, str]) -> Places
 
 def _name_and_group(feature: Mapping[str, Any], named: Mapping[str, str]) -> tuple[str, str]:
     given = {k: v for k, v in (feature.get("properties") or {}).items() if v is not None}
-    keys, values = list(map(header_key, given)), list(map(clean_name, given.values()))
-    roles = find_roles(list(given), named, ("site", "group"))
-    if "name" in keys and "site" not in keys and not ("site" in named and "site" in roles):
-        roles["site"] = keys.index("name")
+    values, roles = list(map(clean_name, given.values())), site_roles(list(given), named)
     name = values[roles["site"]] if "site" in roles else clean_name(feature.get("id") or "")
     return name, values[roles["group"]] if "group" in roles else ""
 

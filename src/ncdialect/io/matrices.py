@@ -53,11 +53,12 @@ def _read_text(opener: Opener, path: Path) -> tuple[list[str], Floats]:
     first = next(significant_lines(content), None)
     if first is None:
         raise InputError(f"{path} has only comments.")
-    count = first.text.strip()
+    count = b"" if first.text.startswith(b"\t") else first.text.strip()
     size = int(count) if count.isdigit() and len(count) < 10 else 0
+    matrix_lines.refuse_too_many(name, size)
     if size and (suffix == ".dif" or matrix_lines.is_dif(content, size)):
         return matrix_lines.read_dif(name, content, size)
-    if size and not first.text.startswith(b"\t"):
+    if size:
         return matrix_lines.read_phylip(name, list(significant_lines(content))[1:], size)
     if matrix_lines.is_complearn(first, sum(1 for _ in significant_lines(content))):
         return matrix_lines.read_complearn(name, list(significant_lines(content)))

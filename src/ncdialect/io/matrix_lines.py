@@ -32,10 +32,14 @@ def significant_lines(content: bytes) -> Iterator[Line]:
             yield Line(number, text.removesuffix(b"\n"))
 
 
-def empty_matrix(name: str, size: int) -> Floats:
-    """Return a matrix of unknown distances."""
+def refuse_too_many(name: str, size: int) -> None:
     if size > MAX_SITES:
         raise LimitError(f"{name} has {size:,} sites; the limit is {MAX_SITES:,}.")
+
+
+def empty_matrix(name: str, size: int) -> Floats:
+    """Return a matrix of unknown distances."""
+    refuse_too_many(name, size)
     return np.full((size, size), np.nan)
 
 
@@ -74,7 +78,6 @@ def is_dif(content: bytes, size: int) -> bool:
 
 def read_dif(name: str, content: bytes, size: int) -> tuple[list[str], Floats]:
     """Read L04's format."""
-    values = empty_matrix(name, size)
     head = list(islice(significant_lines(content), size + 1))
     rest = content.split(b"\n", head[-1].number)[head[-1].number :]
     text = b"".join(rest).strip()
@@ -86,7 +89,7 @@ def read_dif(name: str, content: bytes, size: int) -> tuple[list[str], Floats]:
             f"{name}: {size} sites need {size} labels and {size * (size - 1) // 2} distances, "
             f"but the file has {len(head) - 1} and {len(ends)}."
         )
-    start = done = 0
+    values, start, done = empty_matrix(name, size), 0, 0
     for row in range(1, size):
 
         def locate(place: int, done: int = done) -> str:
@@ -116,13 +119,13 @@ def phylip_lines(matrix: DistanceMatrix) -> Iterator[bytes]:
 
 def read_phylip(name: str, lines: list[Line], size: int) -> tuple[list[str], Floats]:
     """Read square or lower-triangular PHYLIP, with strict or relaxed names."""
-    values = empty_matrix(name, size)
     if len(lines) > size:
         lines = _unwrapped(lines)
     if len(lines) != size:
         raise InputError(f"{name} announces {size} sites, but has rows for {len(lines)}.")
-    words = lines[0].text.split()
-    is_square = len(words) >= size + (size < 3) and as_number(words[1 - size]) is not None
+    values, words = empty_matrix(name, size), lines[0].text.split()
+    is_square = len(words) > size or (len(words) == size > 1 and b"." in words[-1])
+    is_square = is_square and as_number(words[1 - size]) is not None
     has_diagonal = len(words) > 1 and as_number(words[-1]) == 0
     counts = [size if is_square else row + has_diagonal for row in range(size)]
     labels = [unquote(label) for label in _fill(name, lines, counts, values)]

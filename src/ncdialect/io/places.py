@@ -7,8 +7,10 @@ import attrs
 
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.geometry import Outline, Position
+from ncdialect.labels import clean_name
 
 _WHOLE_FLOAT = re.compile(r"(\d+)[.,]0")
+_FRACTION = re.compile(r"\d+[.,](?!0$)\d+")
 _SHOWN_NAMES = 10
 
 
@@ -23,6 +25,15 @@ class Places:
     outline: Outline | None = None
     ambiguous: frozenset[str] = frozenset()
 
+    def renamed(self, names: Mapping[str, str]) -> "Places":
+        """Keep the sites that `names` has, under their new names."""
+        return attrs.evolve(
+            self,
+            sites=[names[site] for site in self.sites if site in names],
+            coordinates={names[s]: at for s, at in self.coordinates.items() if s in names},
+            groups={names[s]: group for s, group in self.groups.items() if s in names},
+        )
+
 
 def match_key(name: str) -> str:
     """Return what two spellings of a site's name share: single spaces, and `7` for `7.0`."""
@@ -33,12 +44,12 @@ def match_key(name: str) -> str:
 def count_known(names: Iterable[str], files: Iterable[Places]) -> int:
     """Count the names that site files have."""
     known = {match_key(site) for places in files for site in places.sites}
-    return len(known.intersection(map(match_key, names)))
+    return len(known.intersection(map(match_key, map(clean_name, names)))) if known else 0
 
 
 def without_float_endings(sites: list[str]) -> list[str]:
     """Undo the `.0` that numeric names get, unless other names show that it is meant."""
-    if any(re.fullmatch(r"\d+[.,](?!0$)\d+", site) for site in sites):
+    if not any(map(_WHOLE_FLOAT.fullmatch, sites)) or any(map(_FRACTION.fullmatch, sites)):
         return sites
     whole = [match_key(site) if _WHOLE_FLOAT.fullmatch(site) else site for site in sites]
     return whole if len(set(whole)) == len(sites) else sites
@@ -64,9 +75,10 @@ def matched(sites: Sequence[str], files: Iterable[Places]) -> Places:
 
 def _spellings(sites: Sequence[str], places: Places) -> dict[str, str]:
     """Map each site to its name in a file, and report those that the file lacks."""
-    if not places.sites:
-        return {}
-    exact, loose = set(places.sites), {match_key(name): name for name in places.sites}
+    exact = set(places.sites)
+    if not exact or exact.issuperset(sites):
+        return dict(zip(sites, sites, strict=True))
+    loose = {match_key(name): name for name in places.sites}
     found = {site: site if site in exact else loose.get(match_key(site), "") for site in sites}
     if absent := [site for site in sites if not found[site]]:
         spare = sorted(exact.difference(found.values()))

@@ -10,7 +10,7 @@ from ncdialect.errors import InputError, listed
 from ncdialect.geometry import Position, checked_position
 from ncdialect.io.entries import PLACEHOLDERS
 from ncdialect.io.grid import Grid
-from ncdialect.io.headers import header_key
+from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.options import column_option
 from ncdialect.io.places import Places
 
@@ -46,27 +46,33 @@ def read_site_table(sheets: Iterable[Grid], named: Mapping[str, str]) -> Places:
 
 
 def _find_header(grid: Grid, named: Mapping[str, str]) -> tuple[int, dict[str, int]] | None:
-    for row, roles in grid.headers(named, ("site", *PLACE_ROLES)):
+    for row, header in grid.headers():
+        roles = site_roles(header, named)
         if ("lat" in roles) != ("lon" in roles):
             lacking = "lon" if "lat" in roles else "lat"
             raise InputError(
                 f"{grid.name}, row {grid.rows[row]}: there is no column {lacking} among "
                 f"{listed(grid.row(row), 10)}. Name it with {column_option(lacking)}."
             )
-        if not roles.keys() & PLACE_ROLES:
+        is_title = not any(header[1:])
+        if is_title or not roles.keys() & PLACE_ROLES:
             continue
-        keys = list(map(header_key, grid.row(row)))
         free = [
-            c for c in range(len(keys)) if c not in roles.values() and grid.codes[c, row:].any()
+            c
+            for c in np.flatnonzero(grid.codes[:, row:].any(axis=1)).tolist()
+            if c not in roles.values()
         ]
-        # A header such as "dialect" beside "name" is more likely a group than the site.
-        if "name" in keys and "site" not in named and "site" not in keys:
-            roles["site"] = keys.index("name")
-        elif "site" not in roles and free:
-            roles["site"] = free[0]
-        if "site" in roles and (keys[roles["site"]] or np.count_nonzero(grid.codes[:, row]) > 1):
-            return row, roles
+        if "site" in roles or free:
+            return row, roles | {"site": roles["site"] if "site" in roles else free[0]}
     return None
+
+
+def site_roles(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
+    """Find the columns of a list of sites. Beside `name`, a `dialect` is a group and no site."""
+    keys = set(map(header_key, header))
+    if "site" not in keys and header_key(named.get("site", "site")) not in keys:
+        named = {**named, "site": "name"}
+    return find_roles(header, named, ("site", *PLACE_ROLES))
 
 
 def places_in(body: Grid, roles: Mapping[str, int], sites: Sequence[str], site: Ints) -> Places:

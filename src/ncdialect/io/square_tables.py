@@ -67,9 +67,11 @@ def _header_and_body(table: Delimited, lines: list[Line]) -> tuple[list[str], li
             "nor in the format of L04, PHYLIP or CompLearn."
         )
     top, end = spans.index(True), len(spans) - spans[::-1].index(True)
-    if top == end - 1:
+    if top == end - 1 and lines[top].text.strip(blank).count(table.delimiter) == 1:
         top -= 1  # The header of a single site.
-    if top < 0:
+    elif end < len(lines) and lines[top].text.rstrip(blank).endswith(lines[end].text.strip(blank)):
+        end += 1  # The last row of an upper triangle.
+    if top < 0 or top == end - 1:
         raise InputError(f"{table.name} has a header but no distances.")
     return table.cells(lines[top].text), lines[top + 1 : end]
 
@@ -99,11 +101,13 @@ def _in_row_order(
 ) -> tuple[list[str], Floats]:
     rows, columns = (unguarded(list(map(clean_name, names))) for names in (rows, columns))
     if rows != columns:
-        place = {match_key(label): column for column, label in enumerate(columns)}
-        keys = list(map(match_key, rows))
-        if unmatched := sorted(place.keys() ^ keys):
+        key = str if set(rows) == set(columns) else lambda label: match_key(label).casefold()
+        place = {key(label): column for column, label in enumerate(columns)}
+        if place.keys() != set(map(key, rows)) or len(place) < len(rows):
+            unmatched = listed(sorted(set(rows) ^ set(columns)) or rows)
             raise InputError(
-                f"{name}: rows and columns need the same names, but differ in {listed(unmatched)}."
+                f"{name}: rows and columns need the same names, once each, "
+                f"but differ in {unmatched}."
             )
-        values = values[:, [place[key] for key in keys]]
+        values = values[:, [place[key(label)] for label in rows]]
     return rows, mirrored(values)

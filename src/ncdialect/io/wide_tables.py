@@ -9,7 +9,7 @@ from ncdialect.arrays import Ints
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.entries import Entries, numbered
 from ncdialect.io.grid import HEADER_ROWS, Grid
-from ncdialect.io.headers import SYNONYMS, find_roles, header_key
+from ncdialect.io.headers import REMARKS, SYNONYMS, find_roles, header_key
 from ncdialect.io.options import ITEMS_IN_ROWS, SITES_IN_ROWS, Options, column_option, option
 from ncdialect.io.places import Places, count_known
 from ncdialect.io.site_tables import PLACE_ROLES, is_degrees, places_in
@@ -28,9 +28,9 @@ def read_wide(grid: Grid, options: Options, site_files: Sequence[Places]) -> Ent
     header, shift = _aligned_header(grid, top, body)
     width = max(column for column, name in enumerate(header) if name) + 1
     body.refuse_ragged(width, int(grid.lengths[top]) + shift)
-    labels = _label_column(header, body, options.columns)
-    columns = [column for column in range(labels + 1, width) if header[column]]
-    _refuse_unnamed(body, header, labels)
+    labels, start = _label_column(header, body, options.columns)
+    others = [column for column in range(start, len(header)) if column != labels]
+    columns = _form_columns(body, header, others, options.verbatim)
     layout = options.layout or _layout(body, header, labels, site_files)
     places = Places()
     if layout == SITES_IN_ROWS:
@@ -64,7 +64,8 @@ def _find_header(grid: Grid) -> int:
             "split by tabs, commas or semicolons."
         )
     spans = filled[used[1:]].sum(axis=0)
-    return int(rows[np.argmax(2 * spans > spans.max())])
+    has_corner = ~filled[used[0]]
+    return int(rows[np.argmax(2 * spans + has_corner > spans.max())])
 
 
 def _aligned_header(grid: Grid, top: int, body: Grid) -> tuple[list[str], int]:
@@ -78,29 +79,41 @@ def _aligned_header(grid: Grid, top: int, body: Grid) -> tuple[list[str], int]:
     return (["", *header[:-1]], 1) if shift else (header, 0)
 
 
-def _label_column(header: list[str], body: Grid, named: Mapping[str, str]) -> int:
-    """The labels of the rows are in the first column, or the second after a running number."""
-    if "site" in named and (roles := find_roles(header, named, ["site"])):
-        return roles["site"]
-    first = int(body.codes.any(axis=1).argmax())
-    keys = [*map(header_key, header[first : first + 2]), "?"]
-    counts = keys[0] in _COUNTERS and all(map(str.isdigit, body.decoded(body.codes[first])))
-    return first + (counts and keys[1] in ("", *_CORNERS))
+def _label_column(header: list[str], body: Grid, named: Mapping[str, str]) -> tuple[int, int]:
+    """Return the column that labels the rows, and the first one after any running number."""
+    used = np.flatnonzero(body.codes.any(axis=1)).tolist()
+    first, key = used[0], header_key(header[used[0]])
+    counts = key in _COUNTERS and all(map(str.isdigit, body.decoded(body.codes[first])))
+    if counts and len(used) > 2 and header_key(header[used[1]]) in ("", *_CORNERS):
+        first, key = used[1], header_key(header[used[1]])
+    if "site" in named or key not in (*_COUNTERS, *_CORNERS):
+        wanted = header_key(named.get("site", "site"))
+        for column in used:
+            if header_key(header[column]) == wanted:
+                return column, first
+        if not header[used[-1]] and body.codes[used[-1]].all():
+            return used[-1], first
+    return first, first
 
 
-def _refuse_unnamed(body: Grid, header: list[str], labels: int) -> None:
-    for column in range(labels + 1, len(header)):
+def _form_columns(body: Grid, header: list[str], columns: list[int], verbatim: bool) -> list[int]:
+    """Leave out columns with no name and no content, and remarks."""
+    for column in columns:
         if not header[column] and body.codes[column].any():
             row = int(np.flatnonzero(body.codes[column])[0])
             raise InputError(
                 f"{body.place(row, column)}: {body.row(row)[column]!r} is in a column "
                 "with no name in the header."
             )
+    remarks = [] if verbatim else [name for name in header if name.casefold() in REMARKS]
+    if remarks:
+        warn(f"{body.name}: left out {listed(remarks)} as remarks. Rename a column of forms.")
+    return [column for column in columns if header[column] not in ("", *remarks)]
 
 
 def _layout(body: Grid, header: list[str], labels: int, site_files: Sequence[Places]) -> str:
-    down = count_known(map(clean_name, body.decoded(np.unique(body.codes[labels]))), site_files)
-    across = count_known(map(clean_name, header[labels + 1 :]), site_files)
+    down = count_known(body.decoded(body.codes[labels]), site_files)
+    across = count_known(header, site_files)
     if across > down:
         return ITEMS_IN_ROWS
     corner = header_key(header[labels])

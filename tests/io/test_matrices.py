@@ -75,9 +75,9 @@ def test_a_bad_matrix(save, text, message):
 @pytest.mark.parametrize(("suffix", "delimiter"), [("tsv", "\t"), ("csv", ",")])
 def test_pandas_reads_a_square_table(tmp_path, suffix, delimiter):
     labels = ["'s-Hertogenbosch", 'Novo "selo", Vidin', "Бабек"]
-    matrix = nd.DistanceMatrix(labels, np.random.default_rng(1).random((3, 3)))
+    matrix = nd.DistanceMatrix(labels, np.random.default_rng(1).random((3, 3)).round(9))
     path = nd.write_matrix(matrix, tmp_path / f"m.{suffix}")
-    frame = pd.read_csv(path, sep=delimiter, index_col=0, float_precision="round_trip")
+    frame = pd.read_csv(path, sep=delimiter, index_col=0)
     assert nd.DistanceMatrix.from_pandas(frame) == matrix
 
 

@@ -17,7 +17,7 @@ from common import ATLASES, atlas_files, print_table, shared
 
 import ncdialect as nd
 
-SITES, ITEMS, CORPUS_WORDS = 30, 100, 55_000_000
+SITES, ITEMS, CORPUS_WORDS = 24, 60, 55_000_000
 ENCODINGS = ("transcribed", "segment", "features")
 COMBINATIONS = (
     ("aligned", nd.AlignedGenerator, ["aligned"]),

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import ncdialect as nd
 from ncdialect.generators import corpora
 from ncdialect.generators.frequencies import apportion
+from ncdialect.generators.matching import find_items, fold
 
 ATLAS = nd.Atlas.from_dict(
     {
@@ -68,14 +69,22 @@ def test_phrases_are_found_across_chunks(tmp_path, monkeypatch, chunk):
     assert nd.CorpusGenerator(tmp_path / "c.txt").counts(atlas) == expected
 
 
+@given(st.text("aAsSßéÉe\u0301İi -'.,\n\0가\u1100\u1161𐐀", max_size=80), st.data())
+def test_the_array_matcher_agrees_with_folding_word_by_word(text, data):
+    words = fold(text)
+    items = data.draw(st.lists(st.sampled_from([*words, "a", "ss"]), min_size=1, unique=True))
+    found = np.concatenate(list(find_items([text], items, {})))
+    assert [items[item] for item in found] == [word for word in words if word in items]
+
+
 def test_a_file_is_streamed(tmp_path):
     path = tmp_path / "large.txt"
-    path.write_text((TEXT + " непротивоконституционствувателствувайте" * 100 + " ") * 3000, "utf-8")
+    path.write_text((TEXT + " непротивоконституционствувателствувайте" * 100 + " ") * 6000, "utf-8")
     tracemalloc.start()
     counts = nd.CorpusGenerator(path).counts(ATLAS)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert counts["вода"] == 6000
+    assert counts["вода"] == 12_000
     assert peak < path.stat().st_size / 3
 
 
@@ -128,6 +137,7 @@ def test_apportioning_keeps_the_total_and_every_item(frequencies, tokens):
         "Counts\n\nword,count\r\nвода,6\r\nхляб,3\r\nмайка,1\r\n,,\r\n",
         '"вода";"6.0"\n"хляб";"3"\n"майка";"1"\n',
         "   6 вода\n   3 хляб\n   1 майка\n 7 2005\n",
+        'Rank\tWord\tFreq\tNote\n1\t"\t9\n2\tвода\t6\t\n3\tхляб\t3\tx\n4\tмайка\t1\n',
         "2005\t8\nвода\t6\nхляб\t3\nмайка\t1",
     ],
 )
@@ -141,6 +151,12 @@ def test_frequency_files_in_their_usual_layouts(tmp_path, content):
 def test_an_ambiguous_count_names_its_line(tmp_path, line):
     (tmp_path / "f.txt").write_text(f"вода 6\n{line}\n", "utf-8")
     with pytest.raises(nd.InputError, match="line 2"):
+        nd.CorpusGenerator(frequencies=tmp_path / "f.txt")
+
+
+def test_points_that_may_separate_thousands_are_refused(tmp_path):
+    (tmp_path / "f.txt").write_text("вода;6.000\nхляб;500\n", "utf-8")
+    with pytest.raises(nd.InputError, match="may be a decimal or thousands"):
         nd.CorpusGenerator(frequencies=tmp_path / "f.txt")
 
 

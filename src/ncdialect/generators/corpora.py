@@ -1,4 +1,4 @@
-"""Corpora, streamed in chunks of UTF-8 that end between words."""
+"""Corpora, streamed in chunks that end between words."""
 
 import gzip
 import hashlib
@@ -17,7 +17,7 @@ from ncdialect.errors import InputError
 from ncdialect.files import PathLike, Source
 
 CorpusLike = PathLike | Iterable[str] | Iterable[PathLike]
-_CHUNK_BYTES = 1 << 19
+_CHUNK_BYTES = 1 << 18
 _CHUNK_TOKENS = 1 << 14
 
 
@@ -99,11 +99,11 @@ class Corpus:
             corpus = cls((Path(file.name),), spooled=True)
             weakref.finalize(corpus, corpus.paths[0].unlink, missing_ok=True)
             for run in runs:
-                file.writelines(_token_chunks(run))
+                file.writelines(chunk.encode(errors="replace") for chunk in _token_chunks(run))
         return corpus
 
-    def chunks(self) -> Iterator[bytes]:
-        """Yield the text. Each chunk is valid UTF-8."""
+    def chunks(self) -> Iterator[str]:
+        """Yield the text."""
         yield from _token_chunks(self.tokens)
         for path in self.paths:
             with _opened(path) as file:
@@ -120,7 +120,7 @@ def _names_a_file(entry: object) -> bool:
     return isinstance(entry, os.PathLike)
 
 
-def _token_chunks(tokens: Iterable[object]) -> Iterator[bytes]:
+def _token_chunks(tokens: Iterable[object]) -> Iterator[str]:
     remaining = iter(tokens)
     while batch := list(islice(remaining, _CHUNK_TOKENS)):
         try:
@@ -128,17 +128,15 @@ def _token_chunks(tokens: Iterable[object]) -> Iterator[bytes]:
         except TypeError:
             stray = next(token for token in batch if not isinstance(token, str))
             raise InputError(f"A corpus's tokens must be strings, not {stray!r:.60}.") from None
-        yield text.encode(errors="replace") + b" "
+        yield text + " "
 
 
-def _file_chunks(path: Path, file: BufferedIOBase) -> Iterator[bytes]:
+def _file_chunks(path: Path, file: BufferedIOBase) -> Iterator[str]:
     tail = b""
     while block := file.read(_CHUNK_BYTES):
         end = max(map(block.rfind, b" \n\r\t")) + 1
         if not end and len(block) == _CHUNK_BYTES:
             raise InputError(f"{path} has no spaces between its words. Split it into words first.")
         chunk, tail = (tail + block[:end], block[end:]) if end else (b"", tail + block)
-        chunk.decode()
-        yield chunk
-    tail.decode()
-    yield tail
+        yield chunk.decode()
+    yield tail.decode()

@@ -47,13 +47,17 @@ def look_up(table: Mapping[str, Entry], segment: str) -> tuple[str, Entry | None
 
 
 def _read(path: Path, of_features: bool) -> dict[str, Entry]:
-    """Read segments from the first column, and symbols or features from the others."""
+    """Read the column named segment, or else the first, and symbols or features from the others."""
     text, _ = read_text(path)
     lines = [line for line in text.splitlines() if not line.startswith("#")]
     reader = csv.reader(lines, delimiter=max("\t;,", key=text.count), skipinitialspace=True)
     rows = [[cell.strip() for cell in row] for row in reader]
     while rows and not any(rows[0][1:]):
         del rows[0]  # a title
+    names = [name.casefold() for name in rows[0]] if rows else []
+    if "segment" in names:
+        at = names.index("segment")
+        rows = [row[at : at + 1] + row[:at] + row[at + 1 :] for row in rows]
     header = rows.pop(0)[1:] if rows and of_features else ["symbol"]
     table: dict[str, Entry] = {}
     for segment, *cells in filter(any, rows):

@@ -1,5 +1,6 @@
 """How often each item of an atlas occurs, in a corpus or in a frequency list."""
 
+import csv
 import math
 import os
 import re
@@ -23,6 +24,13 @@ _WORD_FIRST = re.compile(rf'(?P<word>.*?[^\s,;])(?:\s*[,;]\s*|\s+)"?(?P<count>{_
 _COUNT_FIRST = re.compile(rf'"?(?P<count>{_NUMBER})"?(?:\s*[,;]\s*|\s+)(?P<word>.+)')
 # A word with a number of its own beside it: a third column, or a count such as 1,234 or 1 234.
 _FURTHER_NUMBER = re.compile(r'[\s,;]"?-?[\d.]+"?$|^"?[\d.]+"?[\s,;]')
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_HEADERS = ("word", "item", "token", "form", "lemma"), ("count", "frequency", "freq")
+_HEADER_LINES = 10
+_LAYOUT = (
+    "Each line needs a word and its count, such as 'water 1234', with no separator of thousands. "
+    "Further columns need a header that names 'word' and 'count'."
+)
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -113,10 +121,12 @@ def _summed(entries: Iterable[tuple[object, object]]) -> dict[str, float]:
     return counts
 
 
-def _entries(path: Path, lines: Iterable[str]) -> Iterator[tuple[str, float]]:
+def _entries(path: Path, lines: list[str]) -> Iterator[tuple[str, float]]:
     """Yield words and counts. Lines before the first count are a title or a header."""
-    layout = None
-    for number, typed in enumerate(lines, 1):
+    named = _named_columns(lines)
+    layout = _WORD_FIRST if named else None
+    counts = set()
+    for number, typed in named or enumerate(lines, 1):
         line = typed.strip().rstrip(",; \t")
         if not line or line.startswith("#"):
             continue
@@ -124,13 +134,29 @@ def _entries(path: Path, lines: Iterable[str]) -> Iterator[tuple[str, float]]:
         if layout is None:
             continue
         match = layout.fullmatch(line)
-        if match is None and not any(fold(re.sub(_NUMBER, "", line))):
+        if match is None and not fold(re.sub(_NUMBER, "", line)):
             continue  # the count of a punctuation mark
         if match is None or _FURTHER_NUMBER.search(match["word"]):
-            raise InputError(
-                f"{path}, line {number}: {line!r:.60} should be a word and one count, "
-                "such as 'water 1234', with no other column and no separator of thousands."
-            )
+            raise InputError(f"{path}, line {number}: {line!r:.60} cannot be read. {_LAYOUT}")
+        counts.add(match["count"])
         yield match["word"], float(match["count"])
-    if layout is None:
-        raise InputError(f"{path} has no line with a word and its count, such as 'water 1234'.")
+    if not counts:
+        raise InputError(f"{path} has no counts. {_LAYOUT}")
+    dotted = sorted(count for count in counts if "." in count)
+    if 0 < len(dotted) < len(counts) and all(map(_THOUSANDS.fullmatch, dotted)):
+        raise InputError(f"{path}: {dotted[0]} may be a decimal or thousands. {_LAYOUT}")
+
+
+def _named_columns(lines: list[str]) -> list[tuple[int, str]]:
+    """Return the word and count of each line below a header that names those two columns."""
+    for top, line in enumerate(lines[:_HEADER_LINES], 1):
+        delimiter = max("\t;, ", key=line.__contains__)
+        names = [name.strip(' "').casefold() for name in line.split(delimiter)]
+        word, count = ([names.index(n) for n in usual if n in names] for usual in _HEADERS)
+        if word and count:
+            rows = csv.reader(lines[top:], delimiter=delimiter, skipinitialspace=True)
+            if delimiter in "\t ":  # where a quotation mark is a word like any other
+                rows = csv.reader(lines[top:], rows.dialect, quoting=csv.QUOTE_NONE)
+            padded = (row + [""] * len(names) for row in rows)
+            return [(n, f"{r[word[0]]}\t{r[count[0]]}") for n, r in enumerate(padded, top + 1)]
+    return []

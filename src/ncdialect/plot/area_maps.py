@@ -23,6 +23,7 @@ from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located, Shape
 from ncdialect.plot.names import Labels, name_points
 from ncdialect.plot.palette import (
+    FORM_COLOURS,
     INK,
     NO_DATA,
     Colours,
@@ -58,7 +59,7 @@ def group_map(
         sheet.fill(members[group], look)
     if not is_greyscale(colours):
         sheet.trace_areas()
-    sheet.trace_groups(groups, linewidths=0.7)
+    sheet.trace_groups(groups, linewidth=0.7)
     entries = canvas.group_entries(groups, {group: look.swatch() for group, look in looks.items()})
     if members[None]:
         entries.append((Look(NO_DATA).swatch(), canvas.counted("none", len(members[None]))))
@@ -141,7 +142,7 @@ def stability_map(
     title = "Replicates that keep the site in its group"
     note = _shade(sheet, stability.sites, shades, title, Normalize(0, 1), PercentFormatter(1))
     casing = [withStroke(linewidth=2, foreground="white")]
-    sheet.trace_groups(checked_groups(stability.groups), linewidths=1.1, path_effects=casing)
+    sheet.trace_groups(checked_groups(stability.groups), linewidth=1.1, path_effects=casing)
     return sheet.finish("Heavy lines part the groups.", note)
 
 
@@ -160,7 +161,7 @@ def item_map(
     if not counts:
         raise InputError(f"No site has a form for {item!r}.")
     common = sorted(counts, key=lambda form: (-counts[form], form))[: whole_number("most", most, 1)]
-    looks = looks_at({form: place for place, form in enumerate(common)}, colours)
+    looks = looks_at({form: place for place, form in enumerate(common)}, colours, FORM_COLOURS)
     other = Look(NO_DATA, "++++") if is_greyscale(colours) else Look("#dddddd")
     sheet = Sheet.of(atlas, atlas.sites, labels, ax)
     areas, pieces = sheet.areas, defaultdict(list)

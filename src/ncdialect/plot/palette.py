@@ -1,7 +1,7 @@
 """How groups and quantities look. A group looks the same in every figure."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Sized
 from typing import Any, TypeVar
 
 import attrs
@@ -33,6 +33,17 @@ COLOURS = (
     "#d55e00",
     "#332288",
     "#666666",
+)
+# Tol's muted scheme, so that a form is not mistaken for a group.
+FORM_COLOURS = (
+    "#44aa99",
+    "#cc6677",
+    "#ddcc77",
+    "#332288",
+    "#88ccee",
+    "#882255",
+    "#117733",
+    "#999933",
 )
 _GREYS = ("#d9d9d9", "#8c8c8c", "#f7f7f7", "#b3b3b3", "#595959")
 _HATCHES = ("", "///", "\\\\\\", "xxx", "---", "|||", "oo")
@@ -95,14 +106,18 @@ def looks_of(groups: Mapping[str, _Group], colours: Colours) -> dict[_Group, Loo
     """
     names: list[Any] = sorted(set(checked_groups(groups).values()), key=_natural)
     numbered = all(isinstance(name, int | np.integer) and name > 0 for name in names)
-    if numbered and colours is not None and not isinstance(colours, str):
+    if numbered and isinstance(colours, Sized) and not isinstance(colours, str):
         numbered = names[-1] <= len(colours)
     return looks_at({name: name - 1 if numbered else n for n, name in enumerate(names)}, colours)
 
 
-def looks_at(places: Mapping[_Group, int], colours: Colours) -> dict[_Group, Look]:
+def looks_at(
+    places: Mapping[_Group, int], colours: Colours, palette: Sequence[str] = COLOURS
+) -> dict[_Group, Look]:
     """Return the look at each place in the palette."""
-    looks = {name: _standard(place, is_greyscale(colours)) for name, place in places.items()}
+    looks = {
+        name: _standard(place, palette, is_greyscale(colours)) for name, place in places.items()
+    }
     if colours is not None and not is_greyscale(colours):
         return {n: Look(c, "", looks[n].marker) for n, c in _own(places, colours).items()}
     if len({(look.colour, look.hatch) for look in looks.values()}) < len(looks):
@@ -127,12 +142,12 @@ def colour_map(colours: str | Colormap | None, default: str) -> Colormap:
     return matplotlib.colormaps[name]
 
 
-def _standard(place: int, grey: bool) -> Look:
+def _standard(place: int, palette: Sequence[str], grey: bool) -> Look:
     marker = _MARKERS[place % len(_MARKERS)]
     if grey:
         return Look(_GREYS[place % len(_GREYS)], _HATCHES[place % len(_HATCHES)], marker)
-    lap, step = divmod(place, len(COLOURS))
-    return Look(COLOURS[step], _HATCHES[lap % len(_HATCHES)], marker)
+    lap, step = divmod(place, len(palette))
+    return Look(palette[step], _HATCHES[lap % len(_HATCHES)], marker)
 
 
 def _own(places: Mapping[_Group, int], colours: Colours) -> dict[_Group, str]:

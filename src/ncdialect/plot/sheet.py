@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.collections import PathCollection
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
@@ -68,18 +68,20 @@ class Sheet:
         self.ax.add_artist(PathPatch(_path(shapely.union_all(shapes)), **look.fill))
 
     def trace(self, shapes: Sequence[Shape], **style: Any) -> None:
-        lines = LineCollection(lines_of(shapes), capstyle="round", joinstyle="round", **style)
-        self.ax.add_collection(lines, autolim=False)
+        path = Path.make_compound_path(*map(Path, lines_of(shapes)))
+        self.ax.add_artist(
+            PathPatch(path, fill=False, capstyle="round", joinstyle="round", **style)
+        )
 
     def trace_areas(self, colour: str = "white", alpha: float = 0.45) -> None:
-        self.trace(self.areas.edges, colors=colour, alpha=alpha, lw=0.35 * self.fineness, zorder=2)
+        self.trace(self.areas.edges, color=colour, alpha=alpha, lw=0.35 * self.fineness, zorder=2)
 
     def trace_groups(self, groups: Groups, **style: Any) -> None:
         """Draw the edges that part one group from another."""
         group: list[Hashable] = [groups.get(site) for site in self.areas.sites]
         pairs = zip(self.areas.neighbours, self.areas.edges, strict=True)
         parting = [edge for (a, b), edge in pairs if group[a] != group[b]]
-        self.trace([shapely.line_merge(shapely.union_all(parting))], colors=INK, zorder=3, **style)
+        self.trace([shapely.line_merge(shapely.union_all(parting))], color=INK, zorder=3, **style)
 
     def finish(self, *notes: str) -> Axes:
         """Draw everything that lies over the data."""
@@ -87,14 +89,9 @@ class Sheet:
         self.paint([areas.land], facecolor=NO_DATA, linewidth=0, zorder=0)
         self.paint([areas.land], facecolor="none", edgecolor=INK, linewidth=0.6, zorder=4)
         casing = [withStroke(linewidth=1.6, foreground="white")]
-        self.trace(areas.borders, colors=INK, lw=0.45, zorder=4, path_effects=casing, gid="borders")
-        dots: dict[str, Any] = {
-            "edgecolors": "white",
-            "linewidths": 0.3 * self.fineness,
-            "zorder": 6,
-        }
-        x, y = areas.points.T
-        self.ax.scatter(x, y, s=6 * self.fineness**2, c=INK, **dots)
+        self.trace(areas.borders, color=INK, lw=0.45, zorder=4, path_effects=casing, gid="borders")
+        dots: dict[str, Any] = {"ms": 2.45 * self.fineness, "mew": 0.3 * self.fineness}
+        self.ax.plot(*areas.points.T, "o", color=INK, mec="white", zorder=6, **dots)
         self._frame()
         name_points(self.ax, areas.sites, areas.points, self.named)
         self._note([*notes, self._missing_note()])

@@ -1,5 +1,6 @@
 """Drawings of trees: the dendrogram, and the unrooted tree."""
 
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
@@ -30,7 +31,7 @@ def dendrogram(
     labels: Labels = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw a tree with its groups, and with support of 50% or more where the tree has any.
+    """Draw a tree with its groups, and with its support where it has any.
 
     A `Stability` brings its own tree and groups. A new figure is tall enough to name up to 1,000
     sites; with `labels=False` it fits a page.
@@ -55,13 +56,13 @@ def dendrogram(
     ax.set(ylim=(len(tree) - 0.2, -0.8), yticks=[])
     title = "Distance at which clusters join" if tree.rooted else "Distance along the branches"
     if tree.support is not None:
-        title += "\nNumbers are support in per cent, from 50"
+        title += f"\nSupport in %: for {'the groups, and ' * bool(groups)}clusters with 50 or more"
     canvas.style_chart(ax, title, "")
     ax.spines["left"].set_visible(False)
     if ax.bbox.height > 12 * ax.figure.dpi:
         ax.tick_params(top=True, labeltop=True)
         ax.spines["top"].set_visible(True)
-    _support(ax, tree, x, y)
+    _support(ax, tree, groups, np.column_stack([x, y]))
     tips = np.column_stack([np.full(len(named), end), named])
     name_tips(ax, [tree.order[row] for row in named], tips, 0, 3 + BAND_POINTS * bool(groups))
     if groups:
@@ -137,6 +138,15 @@ def _rows(tree: Tree) -> Floats:
     return rows
 
 
+def _clade_groups(tree: Tree, groups: Groups) -> list[Hashable]:
+    """Return the group of each node: that of all the sites below it, or else `None`."""
+    group = [groups.get(site) for site in tree.labels]
+    for node in tree.joins:
+        below = {group[child] for child in tree.children[node]}
+        group.append(below.pop() if len(below) == 1 else None)
+    return group
+
+
 def _branches(
     ax: Axes,
     tree: Tree,
@@ -144,24 +154,27 @@ def _branches(
     groups: Groups,
     looks: Mapping[Hashable, Look],
 ) -> None:
-    """Draw the branch above each node, in a group's colour where all the sites below are in it."""
-    group = [groups.get(site) for site in tree.labels]
-    for node in tree.joins:
-        below = {group[child] for child in tree.children[node]}
-        group.append(below.pop() if len(below) == 1 else None)
-    width = 1.0 if len(tree) <= 250 else 0.6
-    colours = [looks.get(group[node], Look(INK)).colour for node in lines]
-    drawn = LineCollection(list(lines.values()), colors=colours, linewidths=width, clip_on=False)
-    ax.add_collection(drawn)
+    """Draw the branch above each node, in the colour of the node's group."""
+    group, inked = _clade_groups(tree, groups), defaultdict(list)
+    for node, line in lines.items():
+        inked[looks.get(group[node], Look(INK)).colour] += [*line, (np.nan, np.nan)]
+    for colour, points in inked.items():
+        width = 1.0 if len(tree) <= 250 else 0.6
+        ax.plot(*np.transpose(points), color=colour, linewidth=width, clip_on=False)
 
 
-def _support(ax: Axes, tree: Tree, x: Floats, y: Floats) -> None:
-    """Write support above the branches, largest cluster first, where it covers no other."""
+def _support(ax: Axes, tree: Tree, groups: Groups, points: Floats) -> None:
+    """Write support above the branches where there is room: that of whole groups comes first."""
     if tree.support is None:
         return
-    held = [node for node in tree.joins[:-1] if tree.support[node] >= _LEAST_SUPPORT]
+    group, sizes = _clade_groups(tree, groups), Counter(groups.values())
+    whole = [node for node in tree.joins[:-1] if tree.sizes[node] == sizes[group[node]]]
     rows_per_number = _SUPPORT_SIZE / 72 * ax.figure.dpi * len(tree) / ax.bbox.height
-    held = [node for node in held if tree.sizes[node] >= 2 * rows_per_number]
-    held.sort(key=lambda node: -tree.sizes[node])
-    numbers = [f"{int(100 * tree.support[node] + 1e-9)}" for node in held]
-    number_points(ax, numbers, np.column_stack([x[held], y[held]]), _SUPPORT_SIZE)
+    held = [
+        node
+        for node in reversed(tree.joins[:-1])
+        if tree.support[node] >= _LEAST_SUPPORT and tree.sizes[node] >= 2 * rows_per_number
+    ]
+    nodes = list(dict.fromkeys(whole + held))
+    numbers = [f"{100 * tree.support[node]:.0f}" for node in nodes]
+    number_points(ax, numbers, points[nodes], _SUPPORT_SIZE)

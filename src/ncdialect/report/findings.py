@@ -14,7 +14,7 @@ from ncdialect.errors import InputError
 from ncdialect.evaluation import expert_agreement, explain_groups, levenshtein, score_geography
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.report.analysis import Analysis
-from ncdialect.tables import Tabular, format_cell
+from ncdialect.tables import Tabular, format_cell, printable
 
 _ROWS_PER_GROUP = 6
 _MOST_EXPLAINED = 20
@@ -23,10 +23,10 @@ _MOST_ROWS = 300
 
 @attrs.frozen
 class Cells:
-    """A table, ready to show."""
+    """A table, ready to show. A cell is a list of pieces, and lines break only between them."""
 
     header: list[str]
-    rows: list[list[str]]
+    rows: list[list[list[str]]]
     hidden: int
 
     @classmethod
@@ -115,5 +115,7 @@ def _top(table: Tabular, *keys: str) -> Cells:
     return Cells.of({key: record[key] for key in keys} for record in records[:_ROWS_PER_GROUP])
 
 
-def _cell(value: object) -> str:
-    return f"{value:.3f}" if isinstance(value, float) else format_cell(value)
+def _cell(value: object) -> list[str]:
+    if isinstance(value, Mapping):
+        return [f"{printable(form)} {share:.0%}" for form, share in value.items()]
+    return [f"{value:.3f}" if isinstance(value, float) else format_cell(value)]

@@ -5,7 +5,8 @@ from ncdialect.evaluation import bootstrap
 from ncdialect.report.analysis import Analysis
 
 _FEWEST_ITEMS = 10
-_MOST_COMPARISONS = 400_000_000
+_MOST_COMPARISONS = 250_000_000
+"""Sites² × items, past which a hundred bootstrap samples would take about a minute."""
 
 
 def assess(analysis: Analysis, replicates: int, seed: int) -> Stability | None:

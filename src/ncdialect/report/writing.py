@@ -44,10 +44,10 @@ def write_report(
         raise InputError(f"An Analysis is finished; give {', '.join(options)} to analyse instead.")
     refuse_inputs(path, getattr(data, "sources", ()))
     _check_size(data)
-    with warnings.catch_warnings(record=True, action="always") as caught:
+    with warnings.catch_warnings(record=True, action="always", category=NcdialectWarning) as caught:
         analysis = data if isinstance(data, Analysis) else analyse(data, **options)
         stability = assess(analysis, replicates, seed)
-    messages = list(dict.fromkeys(str(w.message) for w in caught if w.category is NcdialectWarning))
+    messages = list(dict.fromkeys(str(warning.message) for warning in caught))
     for message in messages:
         warn(message)
     shown = list(dict.fromkeys([*as_names(notes), *messages]))

@@ -31,7 +31,14 @@ def test_hard_cases(form, segments):
 
 @pytest.mark.parametrize(
     "spellings",
-    [("ʦa", "t͡sa", "t͜sa"), ("ga", "ɡa"), ("ma⁵¹", "ma51", "ma˥˩"), ("a:", "aː"), ("ŋ̊", "ŋ̥")],
+    [
+        ("ʦa", "t͡sa", "t͜sa"),
+        ("ga", "ɡa"),
+        ("ma⁵¹", "ma51", "ma˥˩"),
+        ("a:", "aː"),
+        ("ŋ̊", "ŋ̥"),
+        ("a b", "a   b"),
+    ],
 )
 def test_one_sound_has_one_spelling(spellings):
     assert len(set(map(nd.segment, spellings))) == 1

@@ -48,6 +48,8 @@ def normalise(text: str) -> str:
     for spelling, standard in _SPELLINGS.items():
         if spelling in text:
             text = text.replace(spelling, standard)
+    while "  " in text:
+        text = text.replace("  ", " ")
     if "\u030a" in text:
         text = _VOICELESS_ABOVE.sub("\u0325", text)
     # Decomposition would turn the fricative ç into a stop with a mark.

@@ -286,3 +286,27 @@ def test_a_folder_of_texts(save, tmp_path):
     assert nd.is_text_folder(tmp_path / "texts")
     with pytest.raises(nd.InputError, match="read_texts"):
         nd.read_atlas(tmp_path / "texts")
+
+
+@pytest.mark.parametrize("corner", ["", "Dialect"])
+def test_items_that_are_named_like_headers_need_a_layout(save, corner):
+    path = save(f"{corner},village,word,answer\nA,vɪl,wɜd,ansə\nB,vɪl,wɔt,ansər\n")
+    with pytest.raises(nd.InputError, match="--layout sites-in-rows"):
+        nd.read_atlas(path)
+    assert nd.read_atlas(path, layout="sites-in-rows").items == ("village", "word", "answer")
+
+
+def test_a_second_column_of_forms_is_reported(save):
+    with pytest.warns(nd.NcdialectWarning, match="only column 3"):
+        nd.read_atlas(save("site,item,form,form2\nA,x,p,q\n"))
+
+
+def test_a_separator_with_nothing_beyond_it(save):
+    atlas = nd.read_atlas(save("\ta\tb\nA\tp / \t / q\xa0/ p\n"))
+    assert (atlas.forms("A", "a"), atlas.forms("A", "b")) == (("p",), ("q", "p"))
+
+
+def test_a_long_table_splits_the_cells_that_have_no_segments(save):
+    atlas = nd.read_atlas(save("site,item,form,segments\nA,x,pa / ba,\nB,x,pa,p a\nC,x,ba,\n"))
+    found = [(r["site"], r["form"], r["segments"]) for r in atlas.to_records()]
+    assert found == [("A", "pa", ""), ("A", "ba", ""), ("B", "pa", "p a"), ("C", "ba", "")]

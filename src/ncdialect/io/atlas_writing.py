@@ -74,7 +74,7 @@ def _note(atlas: Atlas, is_long: bool) -> str:
     if (
         misleading
         or not PLACEHOLDERS.isdisjoint(forms)
-        or VARIANT_SEPARATOR in "\0".join(forms)
+        or VARIANT_SEPARATOR in " ".join(["", *forms, ""])
         or other_separator(atlas.variants, atlas.notation.name)
         or without_float_endings(sites) != sites
         or not atlas.present.any(axis=1).all()

@@ -1,9 +1,10 @@
 """The cells of an atlas as a file has them, and how they become variants."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import compress, repeat
-from operator import not_
+from itertools import compress, count, islice, repeat
+from operator import contains, not_
 
 import attrs
 import numpy as np
@@ -51,19 +52,17 @@ class Entries:
         forms, given, form = self._distinct_cells()
         entry = np.arange(len(form))
         separator = VARIANT_SEPARATOR if options.separator is None else options.separator
-        joined = "\0".join(forms)
-        if "\xa0" in joined:
-            joined = joined.replace("\xa0", " ")
-            forms = joined.split("\0")
-        if separator and separator in joined:
-            forms, given, pieces, counts = _split(forms, given, separator)
+        if separator == VARIANT_SEPARATOR:
+            forms = _with_plain_slashes(forms)
+        if separator and separator in "\0".join(forms):
+            forms, given, pieces, starts, counts = _split(forms, given, separator)
             times = counts[form]
             if times.max() > MAX_VARIANTS_PER_CELL:
                 raise LimitError(
                     f"{self.locate(int(times.argmax()))}: the cell has {times.max()} variants; "
                     f"the limit is {MAX_VARIANTS_PER_CELL}."
                 )
-            entry, form = np.repeat(entry, times), pieces[ranges(offsets(counts)[form], times)]
+            entry, form = np.repeat(entry, times), pieces[ranges(starts[form], times)]
         derived = np.zeros(len(form), bool) if self.derived is None else self.derived[entry]
         site, item = self.site[entry], self.item[entry]
         try:
@@ -145,20 +144,36 @@ def numbered(names: Sequence[str]) -> list[str]:
     return result
 
 
+def _with_plain_slashes(cells: list[str]) -> list[str]:
+    """Accept no-break spaces round a slash, and drop one with no variant beyond it."""
+    joined = "\0".join(["", *cells, ""])
+    if "/" not in joined:
+        return cells
+    plain = joined.replace("\xa0", " ").replace(" /\0", "\0").replace("\0/ ", "\0")
+    return cells if plain == joined else plain.split("\0")[1:-1]
+
+
 def _split(
     cells: list[str], given: list[str], separator: str
-) -> tuple[list[str], list[str], Ints, Ints]:
-    """Return the distinct forms and their segments, the forms of all cells, and their counts."""
-    cuts = np.fromiter(map(str.count, cells, repeat(separator)), np.intp, len(cells))
+) -> tuple[list[str], list[str], Ints, Ints, Ints]:
+    """Return the forms, their segments, a list of forms, and each cell's run in that list."""
+    is_split = np.frombuffer(bytes(map(contains, cells, repeat(separator))), bool)
     if any(given):
-        cuts[np.array(list(map(bool, given)))] = 0  # Given segments show that it is one form.
-    cut = map(str.replace, cells, repeat(separator), repeat("\0"), cuts.tolist())
-    pieces = "\0".join(cut).split("\0")
-    if any(given):
-        own = np.repeat(np.array(given, object), cuts + 1).tolist()
-        return pieces, own, np.arange(len(pieces)), cuts + 1
-    forms, codes = factorise(pieces)
-    return forms, [""] * len(forms), codes, cuts + 1
+        is_split = is_split & np.array(list(map(not_, given)))  # Segments show that it is one form.
+    several, kept = list(compress(cells, is_split.tolist())), (~is_split).tolist()
+    forms, given = list(compress(cells, kept)), list(compress(given, kept))
+    # A variant takes the number of the cell that has it alone, or else a new one.
+    known = compress(enumerate(forms), map(not_, given))
+    numbers = defaultdict(count(len(forms)).__next__, {form: number for number, form in known})
+    known_count = len(numbers)
+    pieces = "\0".join(several).replace(separator, "\0").split("\0") if several else []
+    codes = np.fromiter(map(numbers.__getitem__, pieces), np.intp, len(pieces))
+    starts, counts = np.cumsum(~is_split) - 1, np.ones(len(cells), np.intp)
+    counts[is_split] += np.fromiter(map(str.count, several, repeat(separator)), np.intp)
+    starts[is_split] = len(forms) + offsets(counts[is_split])[:-1]
+    codes = np.concatenate([np.arange(len(forms)), codes])
+    forms += islice(numbers, known_count, None)
+    return forms, given + [""] * (len(forms) - len(given)), codes, starts, counts
 
 
 def _plain_segments(segments: str) -> str:

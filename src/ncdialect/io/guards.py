@@ -16,6 +16,6 @@ def guarded(text: str) -> str:
 def unguarded(texts: list[str]) -> list[str]:
     """Undo `guarded`, unless a bare formula shows that the apostrophes are the author's own."""
     joined = "\0".join(["", *texts, ""])
-    if "'" not in joined or _UNGUARDED.search(joined):
+    if "'" not in joined or not _GUARDED.search(joined) or _UNGUARDED.search(joined):
         return texts
     return _GUARDED.sub("\0", joined).split("\0")[1:-1]

@@ -9,13 +9,12 @@ from ncdialect.arrays import Bools
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.entries import Entries
 from ncdialect.io.grid import Grid
-from ncdialect.io.headers import find_roles, header_key
+from ncdialect.io.headers import SYNONYMS, find_roles, header_key
 from ncdialect.io.options import LONG, SITES_IN_ROWS, Options, column_option, option
 from ncdialect.io.site_tables import places_in
 
 _ROLES = ("site", "item", "form")
 _TRUE = ("true", "1", "yes")
-_MANY_COLUMNS = 16
 
 
 def find_long_header(grid: Grid, options: Options) -> tuple[int, dict[str, int]] | None:
@@ -56,20 +55,17 @@ def _no_column(grid: Grid, row: int, role: str, named: Mapping[str, str]) -> Inp
 
 def read_long(grid: Grid, header: int, roles: Mapping[str, int], options: Options) -> Entries:
     """Read the rows under a long table's header. A form column of -1 means segments alone."""
-    body = grid.below(header)
+    body, names = grid.below(header), grid.row(header)
+    if options.layout is None:
+        _refuse_if_wide(body, names, roles)
+    _warn_of_further_forms(grid.name, names, roles["form"])
     needed = max(roles.get(role, 0) for role in (*_ROLES, "segments")) + 1
     body.refuse_ragged(needed, int(grid.lengths[header]))
     sites, site = body.names(roles["site"], "site")
     items, item = body.names(roles["item"], "item")
-    many = np.count_nonzero(grid.codes[:, header]) > _MANY_COLUMNS
-    if options.layout is None and many and len(sites) == len(body) and len(items) > 1:
-        raise InputError(
-            f"{grid.name} has the headers of a long table, but only one row for each site. "
-            f"Pass {option('layout', SITES_IN_ROWS)} or {option('layout', LONG)}."
-        )
     if not options.verbatim:
         _warn_of_near_twins(grid.name, sites)
-    keys = {header_key(grid.row(header)[column]) for column in roles.values()}
+    keys = {header_key(names[column]) for column in roles.values()}
     form = roles["form"]
     return Entries(
         body,
@@ -84,6 +80,33 @@ def read_long(grid: Grid, header: int, roles: Mapping[str, int], options: Option
         derived=_flags(body, roles["derived"]) if "derived" in roles else None,
         places=places_in(body, roles, sites, site),
     )
+
+
+def _refuse_if_wide(body: Grid, header: list[str], roles: Mapping[str, int]) -> None:
+    """A wide table may well have items such as `village`, `word` and `answer`."""
+    keys = list(map(header_key, header))
+    if {"item", "form"} <= set(keys) or keys[0] not in ("", "name", *SYNONYMS["site"]):
+        return
+    if len(list(filter(None, keys))) + (not keys[0]) <= len(roles) or len(body) < 2:
+        return
+    labels = body.codes[0]
+    if np.bincount(labels).max() > 1 or len(np.unique(body.codes[roles["item"]])) < 2:
+        return
+    is_row_number = not keys[0] and all(map(str.isdigit, body.decoded(labels)))
+    if not is_row_number:
+        raise InputError(
+            f"{body.name} has the headers of a long table, but names each row as a wide one does. "
+            f"Pass {option('layout', SITES_IN_ROWS)} or {option('layout', LONG)}."
+        )
+
+
+def _warn_of_further_forms(name: str, header: list[str], form: int) -> None:
+    stems = [header_key(cell).rstrip("0123456789") for cell in header]
+    if form >= 0 and stems[form] and stems.count(stems[form]) > 1:
+        warn(
+            f"{name}: of its {stems.count(stems[form])} columns like {header[form]!r}, only column "
+            f"{form + 1} was read. Give each variant a row of its own."
+        )
 
 
 def _warn_of_near_twins(name: str, sites: list[str]) -> None:

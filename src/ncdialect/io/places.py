@@ -7,6 +7,7 @@ import attrs
 
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.geometry import Outline, Position
+from ncdialect.io.options import column_option
 from ncdialect.labels import clean_name
 
 _WHOLE_FLOAT = re.compile(r"(\d+)[.,]0")
@@ -87,7 +88,7 @@ def _spellings(sites: Sequence[str], places: Places) -> dict[str, str]:
         unused = f" Its names {listed(spare)} match no site." if spare else ""
         message = f"{places.name} lacks {len(absent)} of the {len(sites)} sites: {names}{rest}."
         if len(absent) == len(sites):
-            raise InputError(message + unused)
+            raise InputError(f"{message}{unused} {column_option('site')} picks another column.")
         warn(message + unused)
     return {site: own for site, own in found.items() if own}
 

@@ -310,3 +310,8 @@ def test_a_long_table_splits_the_cells_that_have_no_segments(save):
     atlas = nd.read_atlas(save("site,item,form,segments\nA,x,pa / ba,\nB,x,pa,p a\nC,x,ba,\n"))
     found = [(r["site"], r["form"], r["segments"]) for r in atlas.to_records()]
     assert found == [("A", "pa", ""), ("A", "ba", ""), ("B", "pa", "p a"), ("C", "ba", "")]
+
+
+def test_a_corner_that_only_seems_absent_is_reported(save):
+    with pytest.warns(nd.NcdialectWarning, match="lacking its corner"):
+        assert nd.read_atlas(save(table([["eau", "nez", ""], *WIDE[1:3]]))).items == ATLAS.items

@@ -9,7 +9,7 @@ from operator import contains, not_
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Bools, Ints, distinct, factorise, offsets, ranges
+from ncdialect.arrays import Bools, Ints, distinct, offsets, ranges
 from ncdialect.errors import LimitError, listed, warn
 from ncdialect.io.grid import Grid
 from ncdialect.io.options import VARIANT_SEPARATOR, Options, option

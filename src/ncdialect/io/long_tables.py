@@ -87,7 +87,7 @@ def _refuse_if_wide(body: Grid, header: list[str], roles: Mapping[str, int]) -> 
     keys = list(map(header_key, header))
     if {"item", "form"} <= set(keys) or keys[0] not in ("", "name", *SYNONYMS["site"]):
         return
-    if len(list(filter(None, keys))) + (not keys[0]) <= len(roles) or len(body) < 2:
+    if len(list(filter(None, keys))) + (not keys[0]) <= len(_ROLES) or len(body) < 2:
         return
     labels = body.codes[0]
     if np.bincount(labels).max() > 1 or len(np.unique(body.codes[roles["item"]])) < 2:

@@ -74,9 +74,14 @@ def _aligned_header(grid: Grid, top: int, body: Grid) -> tuple[list[str], int]:
     past = int(np.flatnonzero(grid.codes[:, top])[-1]) + 1
     if not header[0] or header_key(header[0]) in _CORNERS or past == len(header):
         return header, 0
-    longer = 2 * np.count_nonzero(body.lengths > grid.lengths[top]) > len(body)
-    shift = longer or 2 * np.count_nonzero(body.codes[past]) > len(body)
-    return (["", *header[:-1]], 1) if shift else (header, 0)
+    if 2 * np.count_nonzero(body.lengths > grid.lengths[top]) <= len(body):
+        if 2 * np.count_nonzero(body.codes[past]) <= len(body):
+            return header, 0
+        warn(
+            f"{grid.place(top, past)}: the last column has no name, so the header was read as "
+            f"lacking its corner, with {header[0]!r} over column 2. Add the corner to confirm."
+        )
+    return ["", *header[:-1]], 1
 
 
 def _label_column(header: list[str], body: Grid, named: Mapping[str, str]) -> tuple[int, int]:
@@ -91,8 +96,6 @@ def _label_column(header: list[str], body: Grid, named: Mapping[str, str]) -> tu
         for column in used:
             if header_key(header[column]) == wanted:
                 return column, first
-        if not header[used[-1]] and body.codes[used[-1]].all():
-            return used[-1], first
     return first, first
 
 

@@ -8,6 +8,7 @@ import tempfile
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import chain, islice, repeat
 from multiprocessing import get_context
 from pathlib import Path
@@ -24,6 +25,7 @@ COMBINATIONS = (
     ("word list", nd.WordListGenerator, ["zstd", "zlib", "brotli", "bz2", "lzma", "ppmd"]),
     ("corpus, equal frequencies", nd.CorpusGenerator, ["zstd"]),
     ("permutation", nd.PermutationGenerator, ["zstd", "zlib"]),
+    ("permutation, max_orders=24", partial(nd.PermutationGenerator, max_orders=24), ["zstd"]),
 )
 
 

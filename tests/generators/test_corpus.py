@@ -4,6 +4,7 @@ import random
 import re
 import tracemalloc
 import unicodedata
+import warnings
 from collections import Counter
 
 import numpy as np
@@ -113,6 +114,17 @@ def test_a_frequency_list_gives_a_seeded_text_without_cycles():
     assert all(text[period:] != text[:-period] for period in range(1, 250))
     assert written(**options) == text != written(**options, seed=1)
     assert Counter(written()) == {"voda": 20, "lep": 20, "mama": 20}
+
+
+def test_the_cache_tells_texts_apart_by_their_items(tmp_path):
+    """The same bytes from other items must not get each other's sizes on a cut."""
+    cells = {"one": "pataka", "two": "pataka"}
+    atlas = nd.Atlas.from_dict({"a": cells, "b": {"one": "pataku"}})
+    engine = nd.DistanceEngine(cache=tmp_path / "sizes.db")
+    for tokens in ["one"] * 40 + ["two"], ["one"] + ["two"] * 40:
+        texts = nd.CorpusGenerator(tokens).generate(atlas)
+        with warnings.catch_warnings(action="ignore", category=nd.NcdialectWarning):
+            assert engine.matrix(texts) == nd.DistanceEngine().matrix(texts)
 
 
 def test_variants_share_tokens_by_their_frequency():

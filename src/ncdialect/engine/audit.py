@@ -44,7 +44,7 @@ class Audit(Tabular):
 
     @property
     def failed(self) -> tuple[str, ...]:
-        """The checks that passed their tolerance."""
+        """The checks whose worst value is beyond their tolerance."""
         return tuple(finding.check for finding in self.findings if finding.verdict == "fails")
 
     @property
@@ -87,7 +87,7 @@ def audit(
     """
     check_count("samples", samples)
     check_count("largest", largest)
-    if not isinstance(seed, int) or seed < 0:
+    if not isinstance(seed, int | np.integer) or seed < 0:
         raise InputError(f"seed must be a whole number from 0 up, not {seed!r}.")
     given, texts = as_compressor(compressor), Texts.of(texts)
     groups = _sample(texts, samples, seed)

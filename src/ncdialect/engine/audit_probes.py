@@ -1,7 +1,6 @@
 """Probes that feed a compressor altered or invented texts."""
 
 from collections.abc import Callable, Sequence
-from statistics import fmean
 
 import attrs
 import numpy as np
@@ -39,7 +38,7 @@ class Finding:
     ) -> "Finding":
         worst = float(max(values))
         verdict = "" if tolerance is None else "holds" if worst <= tolerance else "fails"
-        return cls(check, fmean(values), worst, verdict, meaning)
+        return cls(check, float(np.mean(values)), worst, verdict, meaning)
 
     @classmethod
     def not_applicable(cls, check: str, why: str) -> "Finding":

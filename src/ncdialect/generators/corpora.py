@@ -1,11 +1,10 @@
 """Corpora, streamed in chunks that end between words."""
 
-import gzip
 import hashlib
 import os
 import weakref
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from io import BufferedIOBase
 from itertools import islice
@@ -24,6 +23,8 @@ _CHUNK_TOKENS = 1 << 14
 @contextmanager
 def _opened(path: Path) -> Iterator[BufferedIOBase]:
     """Open a file, plain or gzip, and explain what goes wrong while it is read."""
+    import gzip
+
     try:
         with path.open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
@@ -41,8 +42,11 @@ def _source_of(path: Path) -> Source:
         return Source(path.resolve(), hashlib.file_digest(file, "sha256").hexdigest())
 
 
-def read_text(path: Path) -> tuple[str, Source]:
+def read_text(path: PathLike) -> tuple[str, Source]:
     """Read the whole of a UTF-8 file, plain or gzip."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"This needs the path of a file, not {path!r:.60}.")
+    path = Path(path)
     with _opened(path) as file:
         return file.read().decode("utf-8-sig"), _source_of(path)
 
@@ -66,11 +70,7 @@ class Corpus:
             if corpus and all(map(_names_a_file, corpus)):
                 return cls._of_files(corpus)
             return cls(tokens=corpus)
-        if (
-            not isinstance(corpus, Iterable)
-            or isinstance(corpus, bytes | set)
-            or hasattr(corpus, "keys")
-        ):
+        if not isinstance(corpus, Iterable) or isinstance(corpus, bytes | set | Mapping):
             raise InputError(
                 f"A corpus is tokens in order, or text files; not a {type(corpus).__name__}. "
                 "Counts of words go in frequencies=."

@@ -19,7 +19,7 @@ from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.frequencies import FrequencyList, ItemCounts, apportion
 from ncdialect.generators.matching import Spellings, find_items
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, at_least, check_atlas, check_size
+from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_atlas, check_size, whole_from
 from ncdialect.texts import Texts
 
 TOKENS_PER_ITEM = 20
@@ -64,15 +64,11 @@ class CorpusGenerator:
     frequencies: FrequencyList | None = attrs.field(
         default=None, converter=_frequencies, kw_only=True
     )
-    n_tokens: int | None = attrs.field(
-        default=None, validator=at_least(1, optional=True), kw_only=True
-    )
+    n_tokens: int | None = whole_from(1, None)
     spellings: Spellings = attrs.field(default=None, converter=_spellings, kw_only=True, repr=False)
     encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding, kw_only=True)
-    seed: int = attrs.field(default=0, validator=at_least(0), kw_only=True)
-    max_bytes: int | None = attrs.field(
-        default=MAX_BYTES, validator=at_least(1, optional=True), kw_only=True
-    )
+    seed: int = whole_from(0, 0, optional=False)
+    max_bytes: int | None = whole_from(1, MAX_BYTES)
 
     def __attrs_post_init__(self) -> None:
         if self.corpus and (self.frequencies or self.n_tokens):
@@ -158,8 +154,18 @@ class _TokenStore:
     def join(self, row: int, weights: Ints) -> bytes:
         return b"".join(self._stretches(row, weights))
 
+    def layout(self, row: int, weights: Ints) -> bytes:
+        """Return what decides which bytes belong to which item, for the size cache's key."""
+        bounds = self._bounds_of(row, len(weights))
+        lengths = list(map(len, self.words[bounds[0] : bounds[-1]]))
+        facts = weights, np.diff(bounds), lengths, self.order, self.chance
+        return b"".join(np.asarray(fact).astype("<u4").tobytes() for fact in facts)
+
+    def _bounds_of(self, row: int, n_items: int) -> Ints:
+        return self.bounds[row * n_items : (row + 1) * n_items + 1]
+
     def _stretches(self, row: int, weights: Ints) -> Iterator[bytes]:
-        bounds = self.bounds[row * len(weights) : (row + 1) * len(weights) + 1]
+        bounds = self._bounds_of(row, len(weights))
         variants = np.diff(bounds)
         for start in range(0, len(self.order), _TOKENS_AT_ONCE):
             stretch = slice(start, start + _TOKENS_AT_ONCE)

@@ -21,7 +21,9 @@ ENCODINGS = ("transcribed", "segment", "features")
 
 
 def _names(names: str | Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted(set(map(str, as_names(names or ())))))
+    return tuple(
+        sorted(set(map(str, as_names(names if isinstance(names, Iterable) else str(names)))))
+    )
 
 
 @attrs.frozen(slots=False)

@@ -81,7 +81,7 @@ class FrequencyList:
         if isinstance(frequencies, FrequencyList):
             return frequencies
         if isinstance(frequencies, str | os.PathLike):
-            text, source = read_text(Path(frequencies))
+            text, source = read_text(frequencies)
             return cls(_summed(_entries(Path(frequencies), text.splitlines())), (source,))
         if not hasattr(frequencies, "items"):
             raise InputError("frequencies must map words to counts, or be the path of such a list.")
@@ -100,7 +100,7 @@ def apportion(frequencies: Floats, tokens: int) -> Ints:
     occurs = frequencies > 0
     if tokens < occurs.sum():
         raise InputError(f"n_tokens is {tokens}, but {occurs.sum()} items need a token each.")
-    ample = occurs
+    frequencies, ample = frequencies / frequencies.max(), occurs
     while True:
         quotas = frequencies * ample / frequencies[ample].sum() * (tokens - (occurs ^ ample).sum())
         if (quotas[ample] >= 1 - 1e-9).all():

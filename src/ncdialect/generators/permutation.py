@@ -14,7 +14,7 @@ from ncdialect.generators.alphabet import END_OF_WORD
 from ncdialect.generators.chance import shuffles
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, Word, at_least, check_size
+from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, Word, check_size, whole_from
 from ncdialect.texts import Texts
 
 # With equal room, every cell is as long as `max_orders` orders of six segments and a space.
@@ -33,14 +33,10 @@ class PermutationGenerator:
     """
 
     encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding)
-    max_orders: int | None = attrs.field(
-        default=720, validator=at_least(1, optional=True), kw_only=True
-    )
-    equal_room: bool = attrs.field(default=False, kw_only=True)
-    seed: int = attrs.field(default=0, validator=at_least(0), kw_only=True)
-    max_bytes: int | None = attrs.field(
-        default=MAX_BYTES, validator=at_least(1, optional=True), kw_only=True
-    )
+    max_orders: int | None = whole_from(1, 720)
+    equal_room: bool = attrs.field(default=False, converter=bool, kw_only=True)
+    seed: int = whole_from(0, 0, optional=False)
+    max_bytes: int | None = whole_from(1, MAX_BYTES)
 
     def __attrs_post_init__(self) -> None:
         if self.equal_room and self.max_orders is None:

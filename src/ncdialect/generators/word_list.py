@@ -7,7 +7,7 @@ from ncdialect.atlas import Atlas
 from ncdialect.generators.alphabet import END_OF_WORD
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, at_least, check_size
+from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_size, whole_from
 from ncdialect.texts import Texts
 
 
@@ -20,9 +20,7 @@ class WordListGenerator:
     """
 
     encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding)
-    max_bytes: int | None = attrs.field(
-        default=MAX_BYTES, validator=at_least(1, optional=True), kw_only=True
-    )
+    max_bytes: int | None = whole_from(1, MAX_BYTES)
 
     def generate(self, atlas: Atlas) -> Texts:
         """Return one text per site, with a part per item."""

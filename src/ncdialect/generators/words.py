@@ -9,6 +9,7 @@ import numpy as np
 
 from ncdialect.arrays import Ints, offsets
 from ncdialect.atlas import Atlas
+from ncdialect.compressors.settings import plain
 from ncdialect.errors import InputError, LimitError
 from ncdialect.generators.alphabet import encode_symbols
 from ncdialect.generators.encodings import sounds_to_encode
@@ -108,12 +109,11 @@ def check_size(size: int, max_bytes: int | None, remedy: str) -> None:
         )
 
 
-def at_least(least: int, *, optional: bool = False) -> Any:
-    """Return an attrs validator for a whole number, or for `None` too where that is optional."""
+def whole_from(least: int, default: int | None, *, optional: bool = True) -> Any:
+    """Declare a setting that is a whole number, or `None` too where that is optional."""
 
     def check(_: object, field: "attrs.Attribute[Any]", value: object) -> None:
-        whole = isinstance(value, int) and not isinstance(value, bool) and value >= least
-        if not whole and not (optional and value is None):
+        if not (type(value) is int and value >= least) and not (optional and value is None):
             raise InputError(f"{field.name} must be a whole number from {least} up, not {value!r}.")
 
-    return check
+    return attrs.field(default=default, converter=plain, validator=check, kw_only=True)

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
 
 import attrs
 
@@ -36,32 +38,46 @@ def agreements(
     atlas: Atlas, base: Mapping[str, Sequence[Word]], rules: Sequence[Rule], derive: Derive
 ) -> list[RuleAgreement]:
     """Test each rule in every attested cell that has a base form."""
-    verdicts: dict[int, list[tuple[str, bool, bool]]] = defaultdict(list)
+    words = words_of(atlas.sounds)
+
+    @cache
+    def judge(
+        own: tuple[int, ...], item: str, forms: tuple[int, ...]
+    ) -> list[tuple[int, _Verdict]]:
+        attested = [words[form] for form in forms]
+        histories = [derive(own, word) for word in base.get(item, ())]
+        judged = []
+        for step, number in enumerate(own):
+            if changed := [history for history in histories if history[step] != history[step + 1]]:
+                without_it = [derive(own[step + 1 :], history[step])[-1] for history in changed]
+                miss = _nearest([history[-1] for history in changed], attested)
+                agreed = not miss or miss < _nearest(without_it, attested)
+                judged.append((number, _Verdict(agreed, not miss, atlas.variants.forms[forms[0]])))
+        return judged
+
     own = {
-        site: [number for number, rule in enumerate(rules) if site in rule.sites]
+        site: tuple(number for number, rule in enumerate(rules) if site in rule.sites)
         for site in atlas.sites
     }
-    for (site, item), attested in sorted(_attested(atlas).items()):
-        histories = [derive(own[site], word) for word in base.get(item, ())]
-        for step, number in enumerate(own[site]):
-            changed = [history for history in histories if history[step] != history[step + 1]]
-            if changed:
-                rest = own[site][step + 1 :]
-                miss = _nearest([history[-1] for history in changed], attested)
-                unaided = _nearest(
-                    [derive(rest, history[step])[-1] for history in changed], attested
-                )
-                example = f"{site}: {item} {atlas.forms(site, item)[0]}"
-                verdicts[number].append((example, miss < unaided or not miss, not miss))
-    return [_summary(rule, verdicts[number]) for number, rule in enumerate(rules)]
+    verdicts: list[dict[tuple[str, str], _Verdict]] = [{} for _ in rules]
+    for cell, forms in _attested(atlas).items():
+        for number, verdict in judge(own[cell[0]], cell[1], forms):
+            verdicts[number][cell] = verdict
+    return list(map(_summary, rules, verdicts))
 
 
-def _attested(atlas: Atlas) -> dict[tuple[str, str], list[Word]]:
-    words, variants = words_of(atlas.sounds), atlas.variants
-    cells = defaultdict(list)
+class _Verdict(NamedTuple):
+    agreed: bool
+    exact: bool
+    form: str
+
+
+def _attested(atlas: Atlas) -> dict[tuple[str, str], tuple[int, ...]]:
+    variants = atlas.variants
+    cells: dict[tuple[str, str], tuple[int, ...]] = defaultdict(tuple)
     columns = (c[~variants.derived].tolist() for c in (variants.site, variants.item, variants.form))
     for site, item, form in zip(*columns, strict=True):
-        cells[atlas.sites[site], atlas.items[item]].append(words[form])
+        cells[atlas.sites[site], atlas.items[item]] += (form,)
     return cells
 
 
@@ -76,8 +92,8 @@ def _symbols(word: Word) -> list[str]:
     return [symbol for sound in word for symbol in (sound.stress, sound.letters) if symbol]
 
 
-def _summary(rule: Rule, verdicts: Sequence[tuple[str, bool, bool]]) -> RuleAgreement:
-    exceptions = [example for example, agreed, _ in verdicts if not agreed]
+def _summary(rule: Rule, verdicts: Mapping[tuple[str, str], _Verdict]) -> RuleAgreement:
+    exceptions = sorted((*cell, v.form) for cell, v in verdicts.items() if not v.agreed)
     agreed = len(verdicts) - len(exceptions)
     return RuleAgreement(
         line=rule.line,
@@ -86,6 +102,6 @@ def _summary(rule: Rule, verdicts: Sequence[tuple[str, bool, bool]]) -> RuleAgre
         applied=len(verdicts),
         agreed=agreed,
         agreement=agreed / len(verdicts) if verdicts else None,
-        exact=sum(exact for *_, exact in verdicts),
-        exceptions=tuple(exceptions[:_EXAMPLES]),
+        exact=sum(verdict.exact for verdict in verdicts.values()),
+        exceptions=tuple(f"{site}: {item} {form}" for site, item, form in exceptions[:_EXAMPLES]),
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from pathlib import Path
 
 import attrs
 import numpy as np
@@ -90,7 +89,7 @@ class Rules:
 
 def read_rules(path: PathLike) -> Rules:
     """Read a UTF-8 file of rules. See `Rules`."""
-    text, source = read_text(Path(path))
+    text, source = read_text(path)
     return Rules(text, sources=(source,))
 
 
@@ -112,7 +111,7 @@ def _base_words(atlas: Atlas, base: Base) -> dict[str, list[Word]]:
     check_atlas(atlas)
     if isinstance(base, str):
         source = atlas.select(sites=[base])
-    elif isinstance(base, Mapping) and base:
+    elif isinstance(base, Mapping) and any(base.values()):
         source = Atlas.from_dict({"base": base}, notation=atlas.notation)
     else:
         raise InputError("base must map items to forms, or be the name of a site.")

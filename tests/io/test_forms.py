@@ -315,3 +315,10 @@ def test_a_long_table_splits_the_cells_that_have_no_segments(save):
 def test_a_corner_that_only_seems_absent_is_reported(save):
     with pytest.warns(nd.NcdialectWarning, match="lacking its corner"):
         assert nd.read_atlas(save(table([["eau", "nez", ""], *WIDE[1:3]]))).items == ATLAS.items
+
+
+@pytest.mark.parametrize(
+    "top", ["eau,nez\n", "Patois, 1925\n,eau,nez\n", "Patois, 1925\nSite,eau,nez\n"]
+)
+def test_a_short_header_is_told_from_a_title(save, top):
+    assert nd.read_atlas(save(top + "A,o,ne\nB,u,na\n")).items == ATLAS.items

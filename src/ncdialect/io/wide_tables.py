@@ -35,7 +35,8 @@ def read_wide(grid: Grid, options: Options, site_files: Sequence[Places]) -> Ent
     places = Places()
     if layout == SITES_IN_ROWS:
         sites = body.unique_names(labels, "site", _other_readings(options))
-        roles = {} if options.verbatim else _place_roles(body, header, options.columns)
+        others_only = [*header[:labels], "", *header[labels + 1 :]]
+        roles = {} if options.verbatim else _place_roles(body, others_only, options.columns)
         places = places_in(body, roles, sites, np.arange(len(body)))
         columns = [column for column in columns if column not in roles.values()]
         items = numbered([header[column] for column in columns])
@@ -64,8 +65,11 @@ def _find_header(grid: Grid) -> int:
             "split by tabs, commas or semicolons."
         )
     spans = filled[used[1:]].sum(axis=0)
-    has_corner = ~filled[used[0]]
-    return int(rows[np.argmax(2 * spans + has_corner > spans.max())])
+    corners = map(header_key, grid.decoded(grid.codes[used[0], rows]))
+    has_corner = np.array([key in ("", *_CORNERS) for key in corners])
+    # A row that spans just half is the header, unless a likelier one follows.
+    likely = has_corner | ~np.append(has_corner[1:], False)
+    return int(rows[np.argmax(2 * spans + likely > spans.max())])
 
 
 def _aligned_header(grid: Grid, top: int, body: Grid) -> tuple[list[str], int]:

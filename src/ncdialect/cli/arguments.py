@@ -101,9 +101,8 @@ def _results(command: ArgumentParser, folder: str) -> None:
     add(
         "--replicates",
         type=_from(0),
-        default=100,
         metavar="N",
-        help="for the report's support (default: 100; 0 for none)",
+        help="for the report's support (default: 100, or 10 quartet trees; 0 for none)",
     )
     add("--seed", type=_from(0), default=0, metavar="N", help="for all that is random (default: 0)")
 

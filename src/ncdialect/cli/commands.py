@@ -74,8 +74,7 @@ def compare(arguments: Namespace, console: Console) -> None:
     outputs = [] if arguments.out is None else [_table_path(arguments.out)]
     check_outputs(outputs, named_inputs(arguments))
     generators = generators_of(arguments.generator, arguments)
-    # A bare name stays a name, so that a compressor which is not installed becomes a row.
-    compressors = [compressor_of(c) if ":" in c else c for c in arguments.compressor or []]
+    compressors = list(map(compressor_of, arguments.compressor or []))
     atlas = _read_atlas(arguments, console)
     check_outputs(outputs, atlas.sources)
     comparison = nd.compare(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import Any, Protocol
 
 import attrs
@@ -20,6 +21,7 @@ Shape = Any
 _LONE_SPACING_KM = 10.0
 _LONGEST_STEP_DEGREES = 0.5
 _HULL_RATIO = 0.4
+_PRINTED_DETAIL = 1 / 3000
 
 
 class Located(Protocol):
@@ -39,6 +41,7 @@ class Areas:
     projection: Projection
     sites: tuple[str, ...]
     points: Floats
+    """Where the sites are drawn: slightly apart, where they share a position."""
     shapes: Sequence[Shape]
     land: Shape
     borders: Sequence[Shape]
@@ -57,8 +60,11 @@ class Areas:
         return west, south, east, north
 
 
-def areas_of(atlas: Located) -> Areas:
-    """Divide the outline among the sites, or a padded hull where there is no outline."""
+def areas_of(atlas: Located, detail: float = _PRINTED_DETAIL) -> Areas:
+    """Divide the outline among the sites, or a padded hull where there is no outline.
+
+    Bends smaller than `detail`, as a share of the map's size, are smoothed away.
+    """
     if not hasattr(atlas, "coordinates"):
         raise InputError(f"A map needs the Atlas first, not a {type(atlas).__name__}.")
     if not atlas.coordinates:
@@ -66,7 +72,7 @@ def areas_of(atlas: Located) -> Areas:
             "A map needs coordinates, and the atlas has none. Give them with "
             "read_atlas(forms, sites=...), or draw a scaling_plot instead."
         )
-    return _areas(tuple(sorted(atlas.coordinates.items())), atlas.outline or Outline())
+    return _areas(tuple(sorted(atlas.coordinates.items())), atlas.outline or Outline(), detail)
 
 
 def polygons_of(shape: Shape) -> list[Shape]:
@@ -80,7 +86,7 @@ def lines_of(shape: Shape) -> list[Floats]:
 
 
 @lru_cache(maxsize=4)
-def _areas(placed: tuple[tuple[str, Position], ...], outline: Outline) -> Areas:
+def _areas(placed: tuple[tuple[str, Position], ...], outline: Outline, detail: float) -> Areas:
     sites, positions = zip(*placed, strict=True)
     projection = Projection.around(positions)
     points = projection.forward(positions)
@@ -88,28 +94,29 @@ def _areas(placed: tuple[tuple[str, Position], ...], outline: Outline) -> Areas:
     land = _land(outline, projection)
     if land.is_empty:
         land = _padded_hull(seeds, spacing)
-    cells, pairs, ridges = _voronoi(seeds, land)
-    shapes = _clipped(cells, land)
-    outside: Bools = ~shapely.contains_xy(land, *seeds.T)
-    radius = max(0.4 * spacing, 0.008 * _extent(shapely.get_coordinates(land), seeds))
-    discs = shapely.buffer(shapely.points(seeds[outside]), radius)
-    islands = shapely.intersection(discs, cells[outside])
-    shapes[outside] = shapely.union(shapes[outside], islands)
-    # The margin closes the hairline cracks between islands that touch.
-    land = shapely.union_all([land, *shapely.buffer(islands, radius / 1000)])
+    outside = tuple(compress(sites, ~shapely.intersects_xy(land, *points.T)))
+    extent = _extent(shapely.get_coordinates(land), seeds)
+    land = land.simplify(detail * extent)
+    cells, pairs, ridges = _voronoi(seeds, extent)
+    shapes, land = _with_islands(cells, seeds, land, max(0.4 * spacing, 0.008 * extent))
     edges = _clipped(ridges, land)
     touching = shapely.length(edges) > 0
+    lines = (shapely.LineString(_flat(line, projection)) for line in outline.borders if line[1:])
+    borders = [line.simplify(detail * extent) for line in lines]
     return Areas(
-        projection,
-        sites,
-        points,
-        shapes,
-        land,
-        [shapely.LineString(_flat(line, projection)) for line in outline.borders if len(line) > 1],
-        pairs[touching],
-        edges[touching],
-        tuple(site for site, out in zip(sites, outside, strict=True) if out),
+        projection, sites, seeds, shapes, land, borders, pairs[touching], edges[touching], outside
     )
+
+
+def _with_islands(cells: Shape, seeds: Floats, land: Shape, radius: float) -> tuple[Shape, Shape]:
+    """Clip the cells to the land, and add to both a disc around each seed that is off it."""
+    shapes = _clipped(cells, land)
+    adrift: Bools = ~shapely.contains_xy(land, *seeds.T)
+    discs = shapely.buffer(shapely.points(seeds[adrift]), radius)
+    islands = shapely.intersection(discs, cells[adrift])
+    shapes[adrift] = shapely.union(shapes[adrift], islands)
+    # The margin closes the hairline cracks between islands that touch.
+    return shapes, shapely.union_all([land, *shapely.buffer(islands, radius / 1000)])
 
 
 def _separated(points: Floats) -> tuple[Floats, float]:
@@ -123,12 +130,12 @@ def _separated(points: Floats) -> tuple[Floats, float]:
     place, room = place.ravel(), np.array([_LONE_SPACING_KM])
     if len(places) > 1:
         room = np.asarray(KDTree(places).query(places, 2)[0])[:, 1]
-    seeds = points.copy()
+    seeds, spacing = points.copy(), float(np.median(room))
     for shared in np.flatnonzero(counts > 1):
         angles = 2 * np.pi * np.arange(counts[shared]) / counts[shared]
         circle = np.column_stack([np.cos(angles), np.sin(angles)])
-        seeds[place == shared] = places[shared] + 0.02 * room[shared] * circle
-    return seeds, float(np.median(room))
+        seeds[place == shared] = places[shared] + 0.1 * min(room[shared], spacing) * circle
+    return seeds, spacing
 
 
 def _land(outline: Outline, projection: Projection) -> Shape:
@@ -162,11 +169,10 @@ def _extent(*points: Floats) -> float:
     return float(np.ptp(np.concatenate(points), axis=0).max()) or _LONE_SPACING_KM
 
 
-def _voronoi(seeds: Floats, land: Shape) -> tuple[Shape, Ints, Shape]:
+def _voronoi(seeds: Floats, extent: float) -> tuple[Shape, Ints, Shape]:
     """Return each seed's cell, the pairs of seeds with a common ridge, and those ridges."""
     # Four far corners close every cell, even where the seeds lie on one line.
-    reach = 5 * _extent(shapely.get_coordinates(land), seeds)
-    corners = seeds.mean(axis=0) + reach * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)])
+    corners = seeds.mean(axis=0) + 5 * extent * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)])
     diagram = Voronoi(np.concatenate([seeds, corners]))
     cells = [
         shapely.multipoints(diagram.vertices[diagram.regions[region]])

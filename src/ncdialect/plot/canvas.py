@@ -69,7 +69,7 @@ def axes(ax: Axes | None, size: Size) -> Axes:
 
 
 def font(size: float = TEXT_SIZE) -> FontProperties:
-    return FontProperties([*matplotlib.rcParams["font.family"], *_FALLBACK_FONTS], size=size)
+    return FontProperties(family=[*matplotlib.rcParams["font.family"], *_FALLBACK_FONTS], size=size)
 
 
 def lettering(size: float = TEXT_SIZE, colour: str = INK) -> dict[str, Any]:

@@ -24,7 +24,7 @@ def write_geojson(
 
     A site without a position is a feature without a geometry, and a warning names it.
     """
-    areas, groups = areas_of(atlas), checked_groups(groups)
+    areas, groups = areas_of(atlas, detail=0), checked_groups(groups)
     palette = group_colours(groups, colours)
     shapes = dict(zip(areas.sites, areas.shapes, strict=True))
     missing = [site for site in groups if site not in shapes]

@@ -63,8 +63,13 @@ def name_points(
     else:
         names = _Names(ax, dots=points[:0], margin=3)
         places = [_Place(*side, gap + 2, leader=True) for side in _SIDES[:4]]
+    mirrored = [place._replace(across=-place.across) for place in places]
     for site in named:
-        names.add(sites[site], points[site], places, bbox=_PLATE, in_layout=False)
+        # A name starts on the side away from the nearest site, so that it is not taken for that.
+        steps = np.delete(points, site, axis=0) - points[site]
+        crowded = len(steps) and steps[np.hypot(*steps.T).argmin(), 0] > 0
+        own = mirrored if crowded else places
+        names.add(sites[site], points[site], own, bbox=_PLATE, in_layout=False)
 
 
 def name_tips(

@@ -32,7 +32,7 @@ COLOURS = (
     "#f0e442",
     "#d55e00",
     "#332288",
-    "#666666",
+    "#bbbbbb",
 )
 # Tol's muted scheme, so that a form is not mistaken for a group.
 FORM_COLOURS = (

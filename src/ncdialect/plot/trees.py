@@ -13,7 +13,7 @@ from ncdialect.clustering.groups import as_tree
 from ncdialect.plot import canvas
 from ncdialect.plot.bands import BAND_POINTS, add_band, grouping
 from ncdialect.plot.charts import mark_sites
-from ncdialect.plot.names import Labels, chosen, name_tips, number_points, width_of
+from ncdialect.plot.names import FEW_SITES, Labels, chosen, name_tips, number_points, width_of
 from ncdialect.plot.palette import INK, Colours, Groups, Look, is_greyscale
 
 _ROW_INCHES = 0.118
@@ -56,7 +56,8 @@ def dendrogram(
     ax.set(ylim=(len(tree) - 0.2, -0.8), yticks=[])
     title = "Distance at which clusters join" if tree.rooted else "Distance along the branches"
     if tree.support is not None:
-        title += f"\nSupport in %: for {'the groups, and ' * bool(groups)}clusters with 50 or more"
+        whose = "the groups, and of " if groups else ""
+        title += f"\nNumbers: support (%) of {whose}clusters that reach 50%"
     canvas.style_chart(ax, title, "")
     ax.spines["left"].set_visible(False)
     if ax.bbox.height > 12 * ax.figure.dpi:
@@ -91,7 +92,7 @@ def unrooted_tree(
     tree, groups = _unpacked(tree, groups)
     groups, looks = grouping(tree.labels, groups, colours)
     named = chosen(labels, tree.labels, _MOST_TIPS)
-    ax = canvas.axes(ax, (canvas.PAGE_WIDTH, 6))
+    ax = canvas.axes(ax, (9, 8) if len(named) > FEW_SITES else (canvas.PAGE_WIDTH, 6))
     angles = 2 * np.pi * (tree.starts + tree.sizes / 2) / len(tree)
     outwards = np.column_stack([np.cos(angles), np.sin(angles)])
     steps = np.maximum(tree.lengths, 0)[:, None] * outwards
@@ -155,7 +156,8 @@ def _branches(
     looks: Mapping[Hashable, Look],
 ) -> None:
     """Draw the branch above each node, in the colour of the node's group."""
-    group, inked = _clade_groups(tree, groups), defaultdict(list)
+    group = _clade_groups(tree, groups)
+    inked: dict[str, list[tuple[float, ...]]] = defaultdict(list)
     for node, line in lines.items():
         inked[looks.get(group[node], Look(INK)).colour] += [*line, (np.nan, np.nan)]
     for colour, points in inked.items():

@@ -78,21 +78,26 @@ def group_cards(analysis: Analysis, stability: Stability | None) -> list[GroupCa
     return cards
 
 
-def comparison(atlas: Atlas, analysis: Analysis) -> Cells:
+@attrs.frozen
+class AgainstLevenshtein:
+    """How alike the two methods' distances and groups are, and the scores of each."""
+
+    correlation: float
+    adjusted_rand: float | None
+    scores: Cells
+
+
+def comparison(atlas: Atlas, analysis: Analysis) -> AgainstLevenshtein:
     """Score the distances and plain Levenshtein side by side."""
-    own, theirs = analysis.matrix, levenshtein(atlas).select(analysis.matrix.labels)
-    scores = [_scores(matrix, atlas, analysis.tree.method) for matrix in (own, theirs)]
-    scores[1]["Correlation with these distances"] = correlation(
-        own.to_condensed(), theirs.to_condensed()
-    )
-    with suppress(InputError):
-        cut = cluster(theirs, analysis.tree.method).cut(analysis.group_count)
-        same = expert_agreement(theirs, analysis.groups, clusters=cut).adjusted_rand
-        scores[1][f"Agreement with these {analysis.group_count} groups (adjusted Rand)"] = same
-    return Cells.of(
-        {"score": name, "these distances": scores[0].get(name), "Levenshtein": value}
-        for name, value in scores[1].items()
-    )
+    own, method = analysis.matrix, analysis.tree.method
+    plain, adjusted_rand = levenshtein(atlas).select(own.labels), None
+    if 1 < analysis.group_count < len(own):
+        cut = cluster(plain, method).cut(analysis.group_count)
+        adjusted_rand = expert_agreement(plain, analysis.groups, clusters=cut).adjusted_rand
+    ours, theirs = _scores(own, atlas, method), _scores(plain, atlas, method)
+    rows = [{"score": s, "these distances": ours[s], "Levenshtein": theirs.get(s)} for s in ours]
+    likeness = correlation(own.to_condensed(), plain.to_condensed())
+    return AgainstLevenshtein(likeness, adjusted_rand, Cells.of(rows))
 
 
 def _scores(matrix: DistanceMatrix, atlas: Atlas, method: str) -> dict[str, float]:

@@ -48,7 +48,7 @@ function drawScene(root) {
   const partings = svg(root, "path", { class: "line", "stroke-width": 1.3 });
   if (scene.areas) drawLand(root, 2.4 * fineness);
   const marker = svg(root, "circle", { class: "chosen", r: 8 });
-  if (sites.length <= MOST_NAMED) drawNames(root, scene.areas ? 8 : 17);
+  if (sites.length <= MOST_NAMED) drawNames(root, scene.areas ? 11 : 17);
   return { shapes, partings, marker };
 }
 
@@ -64,19 +64,31 @@ function drawLand(root, radius) {
   svg(root, "text", { x: scene.bar.length + 8, y: y + 7 }, scene.bar.text);
 }
 
-// Each name points to the middle of the scene, and one that would cover another is left out.
+// Each name takes the first side on which it covers no site and no other name, if there is one.
 function drawNames(root, gap) {
-  const taken = [];
+  const frame = root.viewBox.baseVal;
+  const dots = scene.points.filter(Boolean);
+  const taken = dots.map(([x, y]) => ({ x: x - 4, y: y - 4, width: 8, height: 8 }));
   const overlap = (a, b) =>
     a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+  const sides = [
+    [gap, 6, "start"],
+    [-gap, 6, "end"],
+    [0, -gap - 2, "middle"],
+    [0, gap + 14, "middle"],
+  ];
   scene.points.forEach((point, site) => {
-    if (!point) return;
-    const left = point[0] > scene.size[0] / 2;
-    const place = { x: point[0] + (left ? -gap : gap), y: point[1] + 6 };
-    const name = svg(root, "text", { ...place, "text-anchor": left ? "end" : "start" }, sites[site]);
-    const box = name.getBBox();
-    if (taken.some((other) => overlap(box, other))) name.remove();
-    else taken.push(box);
+    for (const [across, down, anchor] of point ? sides : []) {
+      const place = { x: point[0] + across, y: point[1] + down, "text-anchor": anchor };
+      const name = svg(root, "text", place, sites[site]);
+      const box = name.getBBox();
+      const inside = box.x >= frame.x && box.x + box.width <= frame.x + frame.width;
+      if (inside && !taken.some((other) => overlap(box, other))) {
+        taken.push(box);
+        break;
+      }
+      name.remove();
+    }
   });
 }
 

@@ -4,13 +4,17 @@ from ncdialect.clustering import Stability, noisy_clustering
 from ncdialect.evaluation import bootstrap
 from ncdialect.report.analysis import Analysis
 
+_REPLICATES = 100
+_QUARTET_REPLICATES = 10
 _FEWEST_ITEMS = 10
 _MOST_COMPARISONS = 250_000_000
 """Sites² × items, past which a hundred bootstrap samples would take about a minute."""
 
 
-def assess(analysis: Analysis, replicates: int, seed: int) -> Stability | None:
+def assess(analysis: Analysis, replicates: int | None, seed: int) -> Stability | None:
     """Bootstrap the items where the distances are quick to measure again, or else add noise."""
+    if replicates is None:
+        replicates = _QUARTET_REPLICATES if analysis.tree.method == "quartet" else _REPLICATES
     if not replicates or len(analysis.matrix) < 3:
         return None
     atlas, method, count = analysis.atlas, analysis.tree.method, analysis.group_count

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ncdialect.clustering.checks import whole_number
-from ncdialect.errors import InputError, LimitError, NcdialectWarning, require, warn
+from ncdialect.errors import InputError, LimitError, NcdialectWarning, require, unknown_name, warn
 from ncdialect.files import PathLike, refuse_inputs, write_atomically
 from ncdialect.io.opening import as_path
 from ncdialect.labels import as_names
@@ -20,7 +20,7 @@ def write_report(
     path: PathLike,
     *,
     title: str = "Dialect distances",
-    replicates: int = 100,
+    replicates: int | None = None,
     seed: int = 0,
     notes: Iterable[str] = (),
     command: str = "",
@@ -29,8 +29,8 @@ def write_report(
     """Write one HTML file, which opens offline, with the maps, the tree and their evaluation.
 
     `data` is an `Analysis`, or whatever `analyse` takes, with its `options`. Support comes from
-    `replicates` trees; 0 leaves it out. `notes` are shown at the top, together with any warnings,
-    and `command` is recorded with the settings.
+    `replicates` trees: by default 100, or 10 by the slow quartet method; 0 leaves it out. `notes`
+    are shown at the top, together with any warnings, and `command` is recorded with the settings.
     """
     for module in "matplotlib", "shapely", "jinja2":
         require(module, "plot")
@@ -38,10 +38,14 @@ def write_report(
     from ncdialect.report.support import assess
 
     path = as_path(path)
-    whole_number("replicates", replicates, 0)
+    if replicates is not None:
+        whole_number("replicates", replicates, 0)
     whole_number("seed", seed, 0)
     if isinstance(data, Analysis) and options:
         raise InputError(f"An Analysis is finished; give {', '.join(options)} to analyse instead.")
+    known = analyse.__annotations__.keys() - {"data", "return"}
+    for option in options.keys() - known:
+        raise unknown_name("option", option, sorted(known))
     refuse_inputs(path, getattr(data, "sources", ()))
     _check_size(data)
     with warnings.catch_warnings(record=True, action="always", category=NcdialectWarning) as caught:

@@ -1,0 +1,195 @@
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import dendropy
+import pytest
+
+import ncdialect as nd
+from ncdialect.cli import main
+
+QUICK = "analyse forms.tsv --out out --no-report"
+CORPUS = " ".join(f"word-{n % 40 + 1:02}" for n in range(70))
+
+
+@pytest.fixture(autouse=True)
+def atlas(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(nd.__file__).parents[1]))
+    monkeypatch.chdir(tmp_path)
+    atlas = nd.simulate_atlas(10, 40)
+    nd.write_atlas(atlas, "forms.tsv", sites="sites.tsv")
+    return atlas
+
+
+@pytest.fixture
+def texts(atlas):
+    Path("texts").mkdir()
+    for site in atlas.sites:
+        words = " ".join(form for item in atlas.items for form in atlas.forms(site, item))
+        Path("texts", f"{site}.txt").write_text(words, "utf-8")
+
+
+def run(line):
+    return main(line.split())
+
+
+def table(path):
+    with Path(path).open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def test_analyse_prints_and_writes_what_the_library_computes(atlas, capsys):
+    assert run(f"{QUICK} --sites sites.tsv --groups 3 --linkage ward") == 0
+    out, errors = capsys.readouterr()
+    assert errors == ""
+    for part in "10 sites and 40 items", "'site-01'", "'word-01'", "10 sites in 3 groups":
+        assert part in out
+    matrix = nd.distances(atlas)
+    assert nd.read_matrix("out/distances.tsv") == matrix
+    groups = {row["site"]: int(row["group"]) for row in table("out/groups.tsv")}
+    assert groups == nd.cluster(matrix, "ward").cut(3)
+    tree = dendropy.Tree.get(path="out/tree.nwk", schema="newick")
+    assert sorted(taxon.label for taxon in tree.taxon_namespace) == list(atlas.sites)
+
+
+def test_the_demo_says_that_it_is_simulated(capsys):
+    assert run("demo --out out --replicates 2") == 0
+    assert "is simulated" in capsys.readouterr().out
+    assert "is simulated" in Path("out/report.html").read_text("utf-8")
+    assert len(table("out/groups.tsv")) == len(nd.read_matrix("out/distances.tsv")) == 120
+
+
+@pytest.mark.parametrize(
+    ("options", "generator", "compressor"),
+    [
+        ("--compressor zlib", None, "zlib"),
+        ("--compressor zstd:level=1", None, nd.get_compressor("zstd", level=1)),
+        (
+            "--compressor aligned:contrastive=True",
+            None,
+            nd.get_compressor("aligned", contrastive=True),
+        ),
+        ("--generator word-list --sound-encoding features", nd.WordListGenerator("features"), None),
+        ("--generator corpus --seed 3", nd.CorpusGenerator(seed=3), None),
+        ("--corpus corpus.txt", nd.CorpusGenerator(CORPUS.split()), None),
+    ],
+)
+def test_the_choices_reach_the_library(options, generator, compressor, atlas):
+    Path("corpus.txt").write_text(CORPUS)
+    assert run(f"{QUICK} {options}") == 0
+    assert nd.read_matrix("out/distances.tsv") == nd.distances(atlas, generator, compressor)
+
+
+def test_the_cache_is_filled(atlas):
+    assert run(f"{QUICK} --compressor zlib --cache sizes.db --workers 1") == 0
+    engine = nd.DistanceEngine("zlib", cache="sizes.db")
+    engine.matrix(nd.WordListGenerator().generate(atlas))
+    assert engine.stats.compressions == 0
+
+
+def test_the_reading_options_reach_the_reader(capsys):
+    rows = "Ort;Wort;Laut\nKöln;a;tS@|S@\nKöln;b;ta\nBonn;a;S@\nBonn;b;nil\nUlm;a;ta\nUlm;b;da\n"
+    Path("odd.csv").write_text(rows, "cp1252")
+    options = (
+        "--column site=Ort --column item=Wort --column form=Laut --layout long --separator | "
+        "--missing nil --notation xsampa --encoding cp1252 --min-site-coverage 0.9"
+    )
+    assert run(f"analyse odd.csv --out out --no-report {options}") == 0
+    out = capsys.readouterr().out
+    assert "3 sites and 2 items: 6 forms" in out
+    assert "Left out 1 sparse sites: 'Bonn'" in out
+    assert nd.read_matrix("out/distances.tsv").labels == ("Köln", "Ulm")
+
+
+@pytest.mark.usefixtures("texts")
+def test_a_folder_of_texts_goes_to_the_engine(capsys):
+    assert run("analyse texts --out out --replicates 2") == 0
+    assert "Read 10 texts" in capsys.readouterr().out
+    expected = nd.DistanceEngine().matrix(nd.read_texts("texts"))
+    assert nd.read_matrix("out/distances.tsv") == expected
+    assert 'id="figure-scaling"' in Path("out/report.html").read_text("utf-8")
+
+
+def test_compare_prints_and_writes_a_row_for_each_method(atlas, capsys):
+    options = "--compressors zlib aligned --generator word-list --baseline levenshtein"
+    assert run(f"compare forms.tsv --sites sites.tsv {options} --replicates 2 --out out") == 0
+    first, packed, refused = rows = table("out/comparison.tsv")
+    out = capsys.readouterr().out
+    assert all(row["method"] in out for row in rows)
+    assert first["method"] == "levenshtein"
+    expected = nd.local_incoherence(nd.distances(atlas, compressor="zlib"), atlas)
+    assert float(packed["local_incoherence"]) == pytest.approx(expected)
+    assert refused["reason"]
+
+
+@pytest.mark.usefixtures("texts")
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("analyse absent.tsv", "absent.tsv"),
+        ("analyse forms.tsv --compressor zsdt", "Did you mean 'zstd'"),
+        ("analyse forms.tsv --compressor zstd:9", "zstd:level=9"),
+        ("analyse forms.tsv --linkage wards", "Did you mean 'ward'"),
+        ("analyse forms.tsv --groups 11", "number of groups"),
+        ("analyse forms.tsv --generator word-list --corpus sites.tsv", "--generator corpus"),
+        ("analyse forms.tsv --out sites.tsv", "is a file"),
+        ("analyse forms.tsv --cache forms.tsv", "is an input"),
+        ("analyse forms.tsv --out out --cache out/tree.nwk", "written twice"),
+        ("analyse groups.tsv --out .", "is an input"),
+        ("analyse forms.tsv --sites groups.tsv --out texts/..", "is an input"),
+        ("analyse texts --out texts", "among the texts"),
+        ("analyse texts --sites sites.tsv", "--sites is only for an atlas"),
+        ("compare forms.tsv --out forms.tsv", "is an input"),
+        ("compare forms.tsv --out scores.xlsx", "workbook"),
+        ("compare forms.tsv --baseline nothing", "nothing"),
+    ],
+)
+def test_an_error_is_one_plain_message_and_changes_no_file(line, message, capsys):
+    Path("groups.tsv").write_text("not yet read, so it need not be a table")
+    before = {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+    assert run(line) == 1
+    (error,) = capsys.readouterr().err.splitlines()
+    assert error.startswith("ncdialect: error: ")
+    assert message in error
+    assert {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")} == before
+
+
+def test_a_warning_is_a_plain_line_and_reaches_the_report(capsys):
+    assert run("analyse forms.tsv --out out --compressor bz2 --replicates 0") == 0
+    (warning,) = capsys.readouterr().err.splitlines()
+    assert warning.startswith("ncdialect: warning: ")
+    assert "own copy" in warning
+    assert "own copy" in Path("out/report.html").read_text("utf-8")
+    assert run(QUICK) == 0
+    assert "report.html is from an earlier run" in capsys.readouterr().err
+
+
+def test_without_the_extra_the_tables_are_still_written(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "shapely", None)
+    assert run("analyse forms.tsv --out out") == 0
+    assert "'plot' extra" in capsys.readouterr().err
+    written = sorted(path.name for path in Path("out").iterdir())
+    assert written == ["distances.tsv", "groups.tsv", "tree.nwk"]
+
+
+def test_the_module_runs_in_a_terminal_without_cyrillic():
+    Path("forms.tsv").write_text(
+        Path("forms.tsv").read_text("utf-8").replace("site-", "село-"), "utf-8"
+    )
+    done = subprocess.run(
+        [sys.executable, "-m", "ncdialect", *QUICK.split()],
+        env={**os.environ, "PYTHONIOENCODING": "ascii"},
+        capture_output=True,
+        check=True,
+    )
+    assert done.stderr == b""
+    assert table("out/groups.tsv")[0]["site"] == "село-01"
+
+
+@pytest.mark.parametrize("line", ["", "demo -h", "analyse -h", "compare -h"])
+def test_help(line, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        run(line)
+    assert "usage: ncdialect" in capsys.readouterr().out

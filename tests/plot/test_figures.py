@@ -1,0 +1,276 @@
+import subprocess
+import sys
+import warnings
+from itertools import combinations
+
+import attrs
+import numpy as np
+import pytest
+import shapely
+from colorspacious import cspace_convert
+from matplotlib import pyplot
+from matplotlib.colors import to_hex, to_rgb
+from matplotlib.image import imread
+from matplotlib.text import Text
+
+import ncdialect as nd
+from ncdialect import plot
+from ncdialect.plot.areas import areas_of
+
+FIGURES = {
+    "group": lambda a, m, s, **o: plot.group_map(a, s.groups, **o),
+    "continuum": lambda a, m, s, **o: plot.continuum_map(a, m, **o),
+    "reference": lambda a, m, s, **o: plot.reference_map(a, m, a.sites[0], **o),
+    "beam": lambda a, m, s, **o: plot.beam_map(a, m, **o),
+    "network": lambda a, m, s, **o: plot.network_map(a, m, **o),
+    "border": lambda a, m, s, **o: plot.border_map(a, m, **o),
+    "item": lambda a, m, s, **o: plot.item_map(a, a.items[0], **o),
+    "stability": lambda a, m, s, **o: plot.stability_map(a, s, **o),
+    "dendrogram": lambda a, m, s, **o: plot.dendrogram(s, **o),
+    "unrooted": lambda a, m, s, **o: plot.unrooted_tree(nd.cluster(m, "nj"), s.groups, **o),
+    "heat": lambda a, m, s, **o: plot.heat_map(m, s.tree, s.groups, **o),
+    "scaling": lambda a, m, s, **o: plot.scaling_plot(m, s.groups, **o),
+    "geography": lambda a, m, s, **o: plot.geography_plot(a, m, **o),
+}
+AWKWARD = ["$x^{$", "a $1 or $2", "_hidden", "Пловдив", "t͡ʃʲɤ̃ːʡ˥˩ᵑɡ"]
+
+
+def pixels(ax):
+    ax.figure.canvas.draw()
+    return np.asarray(ax.figure.canvas.buffer_rgba())[..., :3]
+
+
+def colours_at(ax, points):
+    image = pixels(ax)
+    places = ax.transData.transform(points).astype(int)
+    return [to_hex(image[-1 - y, x] / 255) for x, y in places]
+
+
+def site_colours(ax, atlas):
+    """Read the drawn colour of each area, between its dot and its edge."""
+    areas = areas_of(atlas)
+    rooms = shapely.difference(areas.shapes, shapely.buffer(shapely.points(areas.points), 3))
+    inner = [shapely.maximum_inscribed_circle(room).coords[0] for room in rooms]
+    return dict(zip(areas.sites, colours_at(ax, inner), strict=True))
+
+
+def visible_names(ax, sites):
+    ax.figure.canvas.draw()
+    return [text for text in ax.texts if text.get_visible() and text.get_text() in sites]
+
+
+def legend_texts(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    sites = {
+        site: {"$\\oops$": AWKWARD[n], "b": "ta" * (n % 3 + 1)} for n, site in enumerate(AWKWARD)
+    }
+    coordinates = {site: (50 + n % 2, 4 + n) for n, site in enumerate(AWKWARD)}
+    atlas = nd.Atlas.from_dict(sites, coordinates=coordinates)
+    matrix = nd.levenshtein(atlas)
+    return atlas, matrix, nd.noisy_clustering(matrix, 2, groups=2)
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_figure_draws_any_name_in_grey_on_given_axes(name, awkward):
+    ax = pyplot.figure(layout="constrained").add_subplot()
+    with warnings.catch_warnings(action="error"):  # a missing glyph is a warning
+        assert FIGURES[name](*awkward, ax=ax, colours="greyscale") is ax
+        image = pixels(ax)
+    assert len(pyplot.get_fignums()) == 1
+    assert np.ptp(image, axis=2).max() <= 1
+    assert not any(t.get_parse_math() for t in ax.figure.findobj(Text) if "$" in t.get_text())
+    if name != "geography":
+        assert {text.get_text() for text in visible_names(ax, AWKWARD)} == set(AWKWARD)
+
+
+def test_every_ipa_and_cyrillic_letter_has_a_glyph(atlas):
+    letters = "".join(
+        map(chr, [*range(0x250, 0x2B9), *range(0x400, 0x460), *range(0x1D00, 0x1D2C)])
+    )
+    groups = {site: letters[n * 11 :][:11] + "a\u0329\u032f" for n, site in enumerate(atlas.sites)}
+    with warnings.catch_warnings(action="error"):
+        ax = plot.group_map(atlas, groups, labels=False)
+        pixels(ax)
+    assert set(letters) <= set("".join(legend_texts(ax)))
+
+
+def test_a_group_has_one_colour_in_every_figure(atlas, matrix, stability):
+    groups, colours = stability.groups, plot.group_colours(stability.groups)
+    drawn = site_colours(plot.group_map(atlas, groups, labels=False), atlas)
+    assert drawn == {site: colours[group] for site, group in groups.items()}
+    scaling = nd.scale(matrix, 2)
+    for line in plot.scaling_plot(scaling, groups).lines:
+        for point in line.get_xydata():
+            site = scaling.labels[np.hypot(*(scaling.coordinates - point).T).argmin()]
+            assert line.get_color() == colours[groups[site]]
+    ax = plot.dendrogram(stability)
+    band = {
+        row: to_hex(p.get_facecolor())
+        for p in ax.patches
+        if p.get_fill()
+        for row in range(int(p.get_y() + 0.5), int(p.get_y() + 0.5 + p.get_height()))
+    }
+    assert band == {row: colours[groups[site]] for row, site in enumerate(stability.tree.order)}
+    assert plot.group_colours({"only": 3}) == {3: colours[3]}
+
+
+@pytest.mark.parametrize("kind", ["protanomaly", "deuteranomaly", "tritanomaly"])
+def test_colour_blind_readers_can_tell_ten_groups_apart(kind):
+    rgb = list(map(to_rgb, plot.group_colours({str(n): n for n in range(1, 11)}).values()))
+    eyes = {"name": "sRGB1+CVD", "cvd_type": kind, "severity": 100}
+    seen = cspace_convert(np.clip(cspace_convert(rgb, eyes, "sRGB1"), 0, 1), "sRGB1", "CAM02-UCS")
+    assert min(np.linalg.norm(a - b) for a, b in combinations(seen, 2)) > 10
+
+
+def test_own_colours_and_hatching(atlas):
+    own = {"region-1": "red", "region-2": "#00ff00", "region-3": (0, 0, 1), "region-4": "k"}
+    expected = {site: to_hex(own[group]) for site, group in atlas.groups.items()}
+    for colours in own, list(own.values()):
+        ax = plot.group_map(atlas, atlas.groups, colours=colours, labels=False)
+        assert site_colours(ax, atlas) == expected
+    grey = plot.group_map(atlas, atlas.groups, colours="greyscale")
+    assert len({patch.get_hatch() for patch in grey.patches if patch.get_fill()}) == 4
+
+
+def test_reference_map_darkens_with_distance(atlas, matrix):
+    drawn = site_colours(plot.reference_map(atlas, matrix, "site-07", labels=False), atlas)
+    assert drawn["site-07"] == "#ffffff"
+    nearest = [site for site, _ in matrix.nearest("site-07", 23)]
+    lightness = cspace_convert([to_rgb(drawn[site]) for site in nearest], "sRGB1", "CIELab")[:, 0]
+    assert (np.diff(lightness) < 0.5).all()
+    assert lightness[0] - lightness[-1] > 60
+
+
+def test_continuum_matches_sites_by_name(atlas, matrix):
+    reversed_matrix = matrix.select(matrix.labels[::-1])
+    ax = plot.continuum_map(atlas, reversed_matrix, labels=False)
+    assert site_colours(ax, atlas) == nd.scale(matrix).colours
+
+
+def test_beams_join_exactly_the_near_pairs(atlas, matrix):
+    areas = areas_of(atlas)
+    site_at = dict(zip(map(tuple, areas.points), areas.sites, strict=True))
+    beams = plot.beam_map(atlas, matrix, max_distance=0.5).collections[0].get_segments()
+    near = {frozenset(pair) for pair in combinations(atlas.sites, 2) if matrix[pair] <= 0.5}
+    assert near
+    assert {frozenset(site_at[tuple(end)] for end in beam) for beam in beams} == near
+
+
+def test_the_heaviest_border_lies_between_the_most_different_neighbours(atlas, matrix):
+    areas, borders = areas_of(atlas), plot.border_map(atlas, matrix).collections[0]
+    touching = [
+        (matrix[a, b], first.buffer(1e-6).intersection(second))
+        for (a, first), (b, second) in combinations(zip(areas.sites, areas.shapes, strict=True), 2)
+        if first.distance(second) < 1e-9
+    ]
+    heaviest = shapely.LineString(borders.get_segments()[np.argmax(borders.get_linewidths())])
+    assert heaviest.hausdorff_distance(max(touching, key=lambda pair: pair[0])[1]) < 1e-3
+
+
+def test_variants_share_an_area_in_proportion():
+    cells = {"a": {"w": ["x", "x", "x", "y"]}, "b": {"w": None, "v": "z"}}
+    atlas = nd.Atlas.from_dict(cells, coordinates={"a": (50, 4)})
+    ax = plot.item_map(atlas, "w", colours={"x": "red", "y": "blue"}, labels=False)
+    red, blue = ((pixels(ax) == rgb).all(axis=2).sum() for rgb in [(255, 0, 0), (0, 0, 255)])
+    assert red / blue == pytest.approx(3, 0.03)
+    assert legend_texts(ax) == ["x (1 site)", "y (1 site)", "no form (1 site)"]
+
+
+def test_a_map_has_a_true_scale_bar_its_borders_and_the_names_it_lacks(atlas):
+    coordinates = {site: at for site, at in atlas.coordinates.items() if site != "site-05"}
+    outline = nd.Outline(borders=(((45, 11), (46, 11)),))
+    ax = plot.group_map(attrs.evolve(atlas, coordinates=coordinates, outline=outline), atlas.groups)
+    (bar,), (border,) = (
+        ax.findobj(lambda a, g=g: a.get_gid() == g) for g in ("scale-bar", "borders")
+    )
+    assert f"{np.ptp(bar.get_xdata()):g} km" in [text.get_text() for text in ax.texts]
+    assert shapely.LineString(border.get_path().vertices).length == pytest.approx(111.2, abs=0.2)
+    assert "site-05" in ax.get_xlabel()
+
+
+@pytest.mark.parametrize(("sites", "least"), [(10, 10), (600, 60)])
+def test_names_on_a_map_never_overlap(sites, least):
+    atlas = nd.simulate_atlas(sites, 2)
+    names = visible_names(plot.group_map(atlas, atlas.groups, labels=True), atlas.sites)
+    boxes = [name.get_window_extent() for name in names]
+    assert len(names) >= least
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def test_a_dendrogram_names_every_site_in_order_and_shows_support():
+    stability = nd.noisy_clustering(nd.distances(nd.simulate_atlas(120, 20)), 5, groups=3)
+    ax = plot.dendrogram(stability)
+    names = sorted(visible_names(ax, stability.labels), key=lambda t: -t.get_window_extent().y0)
+    assert tuple(name.get_text() for name in names) == stability.tree.order
+    numbers = [text.get_text() for text in ax.texts[:3]]
+    assert sorted(numbers) == sorted(f"{100 * g.support:.0f}" for g in stability.group_stability)
+
+
+def test_an_unrooted_tree_keeps_its_branch_lengths(matrix):
+    tree = nd.cluster(matrix, "nj")
+    ends = plot.unrooted_tree(tree).lines[0].get_xydata().reshape(-1, 3, 2)
+    assert sorted(np.hypot(*(ends[:, 0] - ends[:, 1]).T)) == pytest.approx(
+        sorted(tree.lengths[:-1])
+    )
+
+
+def test_a_consensus_with_unresolved_joins_is_drawn(matrix):
+    consensus = nd.noisy_clustering(matrix, 10, noise=3).consensus
+    assert max(map(len, consensus.children)) > 2
+    assert len(visible_names(plot.dendrogram(consensus), matrix.labels)) == len(matrix)
+
+
+def test_a_heat_map_is_in_tree_order(matrix, stability):
+    shown = plot.heat_map(matrix, stability.tree).images[0].get_array()
+    assert np.array_equal(shown.filled(0), matrix.select(stability.tree.order).values)
+
+
+def test_saved_files_are_fit_for_print(atlas, tmp_path):
+    ax = plot.group_map(atlas, atlas.groups, colours="greyscale", labels=["site-01"])
+    assert imread(plot.save(ax, tmp_path / "map.png")).shape[1] > 1800
+    assert b"<svg" in plot.save(ax, tmp_path / "map.SVG").read_bytes()
+    pdf = plot.save(ax.figure, tmp_path / "map.pdf").read_bytes()
+    assert b"/FontFile2" in pdf
+    assert b"/Type3" not in pdf
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (
+            lambda a, m: plot.group_map(attrs.evolve(a, coordinates={}), a.groups),
+            "needs coordinates",
+        ),
+        (lambda a, m: plot.group_map(m, a.groups), "Atlas first"),
+        (lambda a, m: plot.group_map(a, nd.cluster(m)), "tree.cut"),
+        (lambda a, m: plot.group_map(a, {"elsewhere": 1}), "None of these sites"),
+        (lambda a, m: plot.group_map(a, a.groups, colours=["red"]), "none for 'region-2'"),
+        (lambda a, m: plot.group_map(a, a.groups, colours=["x"] * 4), "Not a colour"),
+        (lambda a, m: plot.group_map(a, a.groups, colours="red"), "greyscale"),
+        (lambda a, m: plot.group_map(a, a.groups, labels=["site-1"]), "Did you mean"),
+        (lambda a, m: plot.reference_map(a, m, "nowhere"), "no site 'nowhere'"),
+        (lambda a, m: plot.border_map(a, m, colours="viridiss"), "Did you mean 'viridis'"),
+        (lambda a, m: plot.beam_map(a, m, max_distance=0), "No pair"),
+        (lambda a, m: plot.item_map(a, "word-99"), "no item"),
+        (lambda a, m: plot.stability_map(a, m), "noisy_clustering"),
+        (lambda a, m: plot.dendrogram(m), "needs a Tree"),
+        (lambda a, m: plot.scaling_plot(m, {"elsewhere": 1}), "other sites"),
+        (lambda a, m: plot.save(plot.scaling_plot(m), "figure.doc"), ".png, .svg or .pdf"),
+    ],
+)
+def test_bad_arguments_are_explained(call, message, atlas, matrix):
+    with pytest.raises(nd.NcdialectError, match=message):
+        call(atlas, matrix)
+
+
+def test_plotting_libraries_load_on_first_use():
+    script = (
+        "import sys, ncdialect as nd, ncdialect.cli; nd.write_report\n"
+        "assert not {'matplotlib', 'shapely', 'jinja2'} & set(sys.modules)\n"
+        "nd.plot.group_map"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -192,6 +192,19 @@ def test_a_map_has_a_true_scale_bar_its_borders_and_the_names_it_lacks(atlas):
     assert "site-05" in ax.get_xlabel()
 
 
+def test_an_outline_that_holds_no_site_gives_a_warning(atlas):
+    swapped = nd.Outline(((((10, 44), (14, 44), (14, 47), (10, 47)),),))
+    with pytest.warns(nd.NcdialectWarning, match="right way round"):
+        plot.group_map(attrs.evolve(atlas, outline=swapped), atlas.groups)
+
+
+def test_a_legend_of_too_many_groups_is_cut_short():
+    atlas = nd.simulate_atlas(80, 2)
+    with pytest.warns(nd.NcdialectWarning, match="look alike"):
+        ax = plot.group_map(atlas, dict(zip(atlas.sites, atlas.sites, strict=True)))
+    assert legend_texts(ax)[46:] == ["site-47 (1 site)", "and 33 more"]
+
+
 @pytest.mark.parametrize(("sites", "least"), [(10, 10), (600, 60)])
 def test_names_on_a_map_never_overlap(sites, least):
     atlas = nd.simulate_atlas(sites, 2)

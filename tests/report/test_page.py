@@ -11,7 +11,7 @@ import ncdialect as nd
 @pytest.fixture(scope="module", params=["map", "no coordinates"])
 def report(request, marked_up, tmp_path_factory):
     atlas = marked_up if request.param == "map" else attrs.evolve(marked_up, coordinates={})
-    analysis = nd.analyse(atlas, groups=3)
+    analysis = nd.analyse(atlas, groups=2)
     path = tmp_path_factory.mktemp("report") / "report.html"
     title, note = atlas.sites[:2]
     nd.write_report(analysis, path, title=title, notes=[note], command=note, replicates=5)
@@ -86,7 +86,7 @@ def test_a_site_without_a_position_can_be_chosen(browser, analysis):
 
 
 def test_the_control_changes_the_number_of_groups(browser, analysis):
-    for count in 3, 4, 5:
+    for count in 2, 3, 4:
         groups = analysis.tree.cut(count)
         colours, drawn = nd.plot.group_colours(groups), fills(browser, analysis)
         assert len(drawn) >= 13

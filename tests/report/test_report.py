@@ -20,7 +20,7 @@ def settings_in(page):
 @pytest.fixture
 def atlas(tmp_path):
     files = tmp_path / "forms.tsv", tmp_path / "sites.tsv"
-    nd.write_atlas(nd.simulate_atlas(12, 30), files[0], sites=files[1])
+    nd.write_atlas(nd.simulate_atlas(8, 30, n_groups=2), files[0], sites=files[1])
     return nd.read_atlas(*files)
 
 

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.patches import Patch
 
 from ncdialect.errors import InputError
 from ncdialect.files import PathLike, write_atomically
@@ -91,6 +92,9 @@ def add_legend(
     ax: Axes, entries: list[tuple[Any, str]], title: str, left: bool = False, rows: int = 24
 ) -> None:
     """Put a legend of (sample, text) beside the axes, where it covers nothing."""
+    if len(entries) > 2 * rows:
+        kept = entries[: 2 * rows - 1]
+        entries = [*kept, (Patch(visible=False), f"and {len(entries) - len(kept)} more")]
     legend = ax.legend(
         [sample for sample, _ in entries],
         [text for _, text in entries],

@@ -13,7 +13,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 
-from ncdialect.errors import InputError, listed
+from ncdialect.errors import InputError, listed, warn
 from ncdialect.labels import clean_name
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Areas, Located, Shape, areas_of, lines_of, polygons_of
@@ -50,6 +50,8 @@ class Sheet:
                 f"None of these sites has a position: {listed(sites)}. "
                 f"The map has {listed(areas.sites)}."
             )
+        if len(areas.outside) == len(areas.sites):
+            warn("No site lies inside the outline. Are latitude and longitude the right way round?")
         named = chosen(labels, areas.sites)
         return cls(canvas.axes(ax, map_size(atlas)), areas, named, missing)
 
@@ -92,6 +94,9 @@ class Sheet:
         self.trace(areas.borders, color=INK, lw=0.45, zorder=4, path_effects=casing, gid="borders")
         dots: dict[str, Any] = {"ms": 2.45 * self.fineness, "mew": 0.3 * self.fineness}
         self.ax.plot(*areas.points.T, "o", color=INK, mec="white", zorder=6, **dots)
+        if len(self.named) < len(areas.sites):
+            singled_out = areas.points[list(self.named)].T
+            self.ax.plot(*singled_out, "o", color=INK, mec="white", mew=0.6, ms=4, zorder=6)
         self._frame()
         name_points(self.ax, areas.sites, areas.points, self.named)
         self._note([*notes, self._missing_note()])

@@ -42,7 +42,9 @@ def test_the_links_lead_somewhere(page):
 
 def test_the_api_page_has_every_public_name():
     words = set(re.findall(r"\w+", text_of(ROOT / "docs" / "api.md")))
-    public = [name for name in dir(nd) if name[0] != "_" and not inspect.ismodule(getattr(nd, name))]
+    public = [
+        name for name in dir(nd) if name[0] != "_" and not inspect.ismodule(getattr(nd, name))
+    ]
     assert [name for name in (*public, *nd.plot.__all__) if name not in words] == []
 
 

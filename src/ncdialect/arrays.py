@@ -72,14 +72,12 @@ def scrambled(values: Ints) -> NDArray[np.uint64]:
     return mixed
 
 
-def run_sums(values: NDArray[Any], bounds: Ints) -> NDArray[Any]:
-    """Sum whole numbers over each run `bounds[i]:bounds[i + 1]`, which may be empty."""
-    totals = np.zeros(len(values) + 1, values.dtype)
-    np.cumsum(values, out=totals[1:])
-    return np.diff(totals[bounds])
-
-
 def run_hashes(values: Ints, bounds: Ints) -> NDArray[np.uint64]:
     """Hash each run of 32-bit values to 64 bits."""
-    places = np.arange(len(values)) - np.repeat(bounds[:-1], np.diff(bounds))
-    return run_sums(scrambled(places << 32 | values), bounds)
+    lengths = np.diff(bounds)
+    hashes = np.zeros(len(lengths), np.uint64)
+    runs = np.flatnonzero(lengths)
+    for place in range(lengths.max(initial=0)):
+        hashes[runs] = scrambled(hashes[runs] ^ values[bounds[runs] + place].astype(np.uint64))
+        runs = runs[lengths[runs] > place + 1]
+    return hashes

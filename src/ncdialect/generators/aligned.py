@@ -78,12 +78,11 @@ class AlignedGenerator:
 
     def generate(self, atlas: Atlas) -> Texts:
         """Return a text per site. An unfitted generator is fitted for this call."""
-        layout, words, alignment = self._align(atlas)
+        layout, words, alignment, described = self._align(atlas)
         entries, filling = _fill_columns(words, alignment)
-        described = [[self._tiers(atlas, segment) for segment in entry] for entry in entries]
         symbols = [
-            checksum("\0".join([tier, *(values.get(tier, "") for values in entry)]))
-            for entry in described
+            checksum("\0".join([tier, *[described[segment].get(tier, "") for segment in entry]]))
+            for entry in entries
             for tier in layout.tiers
         ]
         alphabet, code = np.unique(np.array(symbols, np.int64), return_inverse=True)
@@ -102,7 +101,7 @@ class AlignedGenerator:
 
     def alignments(self, atlas: Atlas) -> dict[str, dict[str, tuple[str, ...]]]:
         """Return `alignment` for every item."""
-        layout, words, alignment = self._align(atlas)
+        layout, words, alignment, _ = self._align(atlas)
         entries, filling = _fill_columns(words, alignment)
         sounds = np.array(list(map("".join, entries)), object)[filling].tolist()
         bounds = offsets(np.diff(layout.frame.bounds)[words.part]).tolist()
@@ -115,7 +114,8 @@ class AlignedGenerator:
                 result[layout.items[words.part[word]]][atlas.variants.forms[form]] = row
         return result
 
-    def _align(self, atlas: Atlas) -> tuple[Layout, Words, Alignment]:
+    def _align(self, atlas: Atlas) -> tuple[Layout, Words, Alignment, dict[str, Mapping[str, str]]]:
+        """Also return the value of each segment on each tier."""
         sounds = sounds_to_encode(atlas, self.encoding)
         described = {segment: self._tiers(atlas, segment) for segment in sounds.inventory}
         if not all(described.values()):
@@ -124,10 +124,10 @@ class AlignedGenerator:
         words = Words.of(atlas, sounds, items)
         skeletons = words.sounds.respelled((lambda _: "x") if _is_categorical(atlas) else skeleton)
         if self.layout:
-            return self.layout, words, align_to(self.layout.frame, skeletons, words.part)
+            return self.layout, words, align_to(self.layout.frame, skeletons, words.part), described
         alignment = align(skeletons, words.part, words.uses, len(items))
         tiers = sorted({tier for values in described.values() for tier in values})
-        return Layout(items, alignment.frame, tuple(tiers)), words, alignment
+        return Layout(items, alignment.frame, tuple(tiers)), words, alignment, described
 
     def _tiers(self, atlas: Atlas, segment: str) -> Mapping[str, str]:
         values = self.encoding.describe(segment)

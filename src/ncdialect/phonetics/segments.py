@@ -5,7 +5,7 @@ import unicodedata
 
 import numpy as np
 
-from ncdialect.arrays import Bools, Ints, distinct, run_hashes
+from ncdialect.arrays import Bools, Ints, distinct, offsets, ranges, run_hashes
 from ncdialect.phonetics.sounds import Sounds
 from ncdialect.phonetics.symbols import STRESS_MARKS, TIE, TONE_DIGITS, is_mark
 
@@ -63,8 +63,13 @@ def split(text: str) -> Sounds:
     roles = np.array([_role(chr(point)) for point in characters.tolist()], np.int8)
     starts = np.flatnonzero(_segment_starts(roles.take(character)))
     bounds = np.append(starts, len(text))
-    _, code = np.unique(run_hashes(points, bounds), return_inverse=True)
-    example = np.empty(code.max(initial=-1) + 1, np.intp)
+    # Most segments are one character, and only the others need hashing.
+    code = character[starts].astype(np.intp)
+    longer = np.flatnonzero(np.diff(bounds) > 1)
+    sizes = np.diff(bounds)[longer]
+    hashes = run_hashes(points[ranges(starts[longer], sizes)], offsets(sizes))
+    code[longer] = len(characters) + np.unique(hashes, return_inverse=True)[1]
+    example = np.zeros(code.max(initial=-1) + 1, np.intp)
     example[code] = np.arange(len(code))
     spans = zip(bounds[example].tolist(), bounds[example + 1].tolist(), strict=True)
     return Sounds.from_codes([text[start:end] for start, end in spans], code)

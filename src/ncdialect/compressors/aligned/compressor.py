@@ -6,16 +6,18 @@ from typing import Any, ClassVar, NamedTuple
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Ints, offsets
-from ncdialect.compressors.aligned.all_pairs import CellCosts
+from ncdialect.arrays import Floats, Ints, offsets
+from ncdialect.compressors.aligned.all_pairs import savings
 from ncdialect.compressors.aligned.grid import Grid
 from ncdialect.compressors.aligned.model import (
     CHANGED_RECORD,
     REPEATED_RECORD,
     TICKS_PER_BYTE,
     CodeBook,
+    Lengths,
     learn,
 )
+from ncdialect.compressors.aligned.part_tables import PartTables
 from ncdialect.compressors.aligned.records import SYMBOL_BITS, Record, check_widths, split_texts
 from ncdialect.compressors.aligned.weighting import CONTRASTIVE, NORMAL
 from ncdialect.compressors.protocols import PairSizes
@@ -102,14 +104,13 @@ class AlignedCompressor:
     def pair_sizes(self, rows: Texts, columns: Texts) -> PairSizes:
         """Return C(x), C(y) and C(xy) for all pairs, each on the items that both texts have."""
         grid, weights, (row_cells, column_cells) = self._read(rows, columns)
-        costs = CellCosts(grid, self.fitted_book, weights)
-        row = costs.alone(row_cells) / TICKS_PER_BYTE @ (column_cells >= 0).T
-        column = (
-            row.T
-            if rows is columns
-            else (row_cells >= 0) @ (costs.alone(column_cells) / TICKS_PER_BYTE).T
-        )
-        joint = costs.savings(row_cells, column_cells)
+        lengths, alone = self._cell_costs(grid)
+        row = _by_part(alone, weights, row_cells) @ (column_cells >= 0).T
+        if rows is columns:
+            column = row.T
+        else:
+            column = (row_cells >= 0) @ _by_part(alone, weights, column_cells).T
+        joint = savings(PartTables(grid, lengths, alone), weights, row_cells, column_cells)
         if not self.contrastive:
             np.maximum(joint, 0, out=joint)
         joint /= -TICKS_PER_BYTE
@@ -120,9 +121,15 @@ class AlignedCompressor:
     def copy_sizes(self, texts: Texts) -> PairSizes:
         """Return C(x), C(x) and C(xx) for each text."""
         grid, weights, (cells,) = self._read(texts)
-        alone = CellCosts(grid, self.fitted_book, weights).alone(cells).sum(axis=1) / TICKS_PER_BYTE
+        alone = _by_part(self._cell_costs(grid)[1], weights, cells).sum(axis=1)
         again = (cells >= 0) @ weights * REPEATED_RECORD / TICKS_PER_BYTE
         return PairSizes(alone, alone, alone + again)
+
+    def _cell_costs(self, grid: Grid) -> tuple[Lengths, Ints]:
+        """Return the lengths of a grid's features, and each cell's ticks in a first text."""
+        features, feature = grid.features
+        lengths = self.fitted_book.look_up(features)
+        return lengths, grid.per_cell(lengths.alone.take(feature))
 
     def _read(self, *sets: Texts) -> tuple[Grid, Ints, list[Ints]]:
         """Return one grid for one or two sets of texts, its weights, and each set's cells."""
@@ -148,6 +155,12 @@ class AlignedCompressor:
 
     def __repr__(self) -> str:
         return f"AlignedCompressor(contrastive={self.contrastive}{', fitted' if self.book else ''})"
+
+
+def _by_part(alone: Ints, weights: Ints, cells: Ints) -> Floats:
+    """Return the bytes that each part of each text costs."""
+    costs: Floats = np.append(alone, 0)[cells] * (weights / TICKS_PER_BYTE)
+    return costs
 
 
 def _ticks(steps: list[Step]) -> int:

@@ -6,7 +6,7 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Ints, distinct, offsets, ranges, run_sums, scrambled
+from ncdialect.arrays import Ints, distinct, offsets, ranges, scrambled
 from ncdialect.compressors.aligned.records import (
     END,
     SLOTS,
@@ -130,7 +130,7 @@ class Grid:
 
     def per_cell(self, values: Ints) -> Ints:
         """Sum a value for each entry of `codes` over all the slots of each cell."""
-        words = run_sums(values, self.bounds)
+        words = np.add.reduceat(values, self.bounds[:-1])
         return np.concatenate([words * SLOTS, words[self.mixes].sum(axis=1)])
 
     def record(self, cell: int) -> Record:

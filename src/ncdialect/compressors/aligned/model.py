@@ -6,7 +6,7 @@ numbers of ticks, so sums are exact and do not depend on their order.
 
 import hashlib
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -85,8 +85,7 @@ def _shares(grid: Grid, cells: Ints) -> tuple[Ints, Floats]:
     filled = np.bincount(feature, np.repeat(slots, np.diff(grid.bounds)))
     features, filled = features[filled > 0], filled[filled > 0]
     position = features >> SYMBOL_BITS
-    share: Any = filled / np.bincount(position, filled)[position]
-    return features, share
+    return features, filled.astype(np.float64) / np.bincount(position, filled)[position]
 
 
 def _as_code(bits: Floats, contrast_bits: Floats, position: Ints, n_positions: int) -> Lengths:
@@ -96,14 +95,14 @@ def _as_code(bits: Floats, contrast_bits: Floats, position: Ints, n_positions: i
     np.minimum.at(lowest, position, contrast)
 
     def mass(lengths: Floats) -> Floats:
-        return np.bincount(position, 2.0**-lengths, n_positions)
+        return np.bincount(position, np.exp2(-lengths), n_positions)
 
     # Seen from the symbol of least contrast, the others are as cheap as they ever get.
     contrast_above = (contrast + lowest[position]) / TICKS_PER_BIT
     heaviest = np.maximum(np.maximum(mass(bits), mass(bits + contrast_above)), 1)
     alone = _ticks(bits + np.log2(heaviest / _SEEN_MASS)[position])
     changed = (alone + contrast + lowest[position]) / TICKS_PER_BIT
-    others = (mass(changed)[position] - 2.0**-changed) * 2.0 ** (
+    others = (mass(changed)[position] - np.exp2(-changed)) * np.exp2(
         (lowest[position] - contrast) / TICKS_PER_BIT
     )
     escape = 2.0**-ESCAPE_BITS

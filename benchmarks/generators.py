@@ -50,7 +50,7 @@ def score(atlases, generator, compressor):
         nd.local_incoherence(matrix, atlas) / nd.local_incoherence(nd.levenshtein(atlas), atlas)
         for matrix, atlas in zip(matrices, atlases, strict=True)
     ]
-    checks = [nd.check_metric(matrix).saturation for matrix in matrices]
+    checks = [matrix.check().saturation for matrix in matrices]
     near_one = sum(check.failures for check in checks) / sum(check.cases for check in checks)
     return f"{geometric_mean(ratios):.2f}", f"{max(ratios):.2f}", f"{near_one:.0%}", seconds
 

@@ -41,7 +41,7 @@ def main(arguments=None):
         agreement = nd.expert_agreement(matrix, reference, clusters=groups)
         print(f"Adjusted Rand index against Levenshtein: {agreement.adjusted_rand:.2f}")
         print(f"Pairs that Levenshtein groups otherwise: {disputed(groups, reference)}")
-        print(nd.check_metric(matrix).caption)
+        print(matrix.check().caption)
 
 
 def draw(atlas, corpus, seed):

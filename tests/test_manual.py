@@ -19,7 +19,7 @@ def examples(page):
 
 
 @pytest.mark.filterwarnings("ignore::ncdialect.NcdialectWarning")
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     nd.write_atlas(nd.simulate_atlas(n_sites=24, n_items=40), "forms.tsv", sites="sites.tsv")

@@ -7,6 +7,7 @@ import importlib as _importlib
 import typing as _typing
 
 from ncdialect.atlas import Atlas as Atlas
+from ncdialect.axioms import MetricCheck as MetricCheck
 from ncdialect.clustering import *
 from ncdialect.compressors import *
 from ncdialect.datasets import simulate_atlas as simulate_atlas
@@ -14,7 +15,6 @@ from ncdialect.engine import *
 from ncdialect.errors import *
 from ncdialect.evaluation import *
 from ncdialect.generators import *
-from ncdialect.generators.aligned import AlignedGenerator as AlignedGenerator
 from ncdialect.geometry import Outline as Outline
 from ncdialect.io import *
 from ncdialect.matrix import DistanceMatrix as DistanceMatrix

@@ -253,6 +253,16 @@ class Atlas:
         )
 
 
+def checked_atlas(atlas: Atlas) -> Atlas:
+    """Refuse anything but an atlas, such as a path or a matrix given in its place."""
+    if not isinstance(atlas, Atlas):
+        raise InputError(
+            f"This needs an Atlas, not a {type(atlas).__name__}. read_atlas makes one from a "
+            "file, and Atlas.from_dict from a dict."
+        )
+    return atlas
+
+
 def _coded(names: Sequence[object]) -> tuple[list[str], Ints]:
     typed, code = factorise(names)
     cleaned, merged = factorise([clean_name(_text(name) and name) for name in typed])

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ncdialect.arrays import Floats, Ints, read_only
+from ncdialect.axioms import MetricCheck, check_metric
 from ncdialect.errors import InputError, listed, require
 from ncdialect.files import Source
 from ncdialect.labels import NameIndex, clean_name
@@ -116,6 +117,13 @@ class DistanceMatrix:
         own = self.index[label]
         order = np.lexsort((self.labels, self.values[own]))
         return [(self.labels[i], float(self.values[own, i])) for i in order[order != own][:count]]
+
+    def check(self) -> MetricCheck:
+        """Count where the matrix breaks the metric axioms, leaves [0, 1] or crowds against 1.
+
+        Past 1,000 sites, the triangle inequality is checked on a fixed sample of 1,000.
+        """
+        return check_metric(self.labels, self.values)
 
     def __getitem__(self, pair: tuple[str, str]) -> float:
         if not isinstance(pair, tuple) or len(pair) != 2:

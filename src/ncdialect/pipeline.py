@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from ncdialect.atlas import Atlas
+from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.compressors import Compressor, CompressorLike, as_compressor
 from ncdialect.compressors.aligned import AlignedCompressor
 from ncdialect.compressors.aligned.grid import Grid
@@ -38,7 +38,7 @@ def distances(
     the texts are word lists; given only another generator, the compressor is zstd.
     """
     generator, compressor = _chosen(generator, compressor)
-    texts = Texts.of(generator.generate(_checked(atlas)))
+    texts = Texts.of(generator.generate(checked_atlas(atlas)))
     engine = DistanceEngine(
         compressor or _compressor_for(texts), cache=cache, workers=workers, executor=executor
     )
@@ -73,7 +73,7 @@ class Model:
                 "in another way than the old. Generate both from one atlas, and use "
                 "DistanceEngine.between."
             )
-        return self.engine().between(self.generator.generate(_checked(newcomers)), self.texts)
+        return self.engine().between(self.generator.generate(checked_atlas(newcomers)), self.texts)
 
     def save(self, path: PathLike) -> Path:
         """Write an aligned model, with its atlas, to a file that `load_model` reads."""
@@ -89,8 +89,8 @@ def fit(
     """Fit a generator and a compressor to an atlas. The defaults are those of `distances`."""
     generator, compressor = _chosen(generator, compressor)
     if hasattr(generator, "fit"):
-        generator = generator.fit(_checked(atlas))
-    texts = Texts.of(generator.generate(_checked(atlas)))
+        generator = generator.fit(checked_atlas(atlas))
+    texts = Texts.of(generator.generate(checked_atlas(atlas)))
     engine = DistanceEngine(compressor or _compressor_for(texts)).fit(texts)
     return Model(atlas, generator, engine.compressor, texts)
 
@@ -117,15 +117,6 @@ def _chosen(
             f"A generator is an object such as WordListGenerator(), not {generator!r}."
         )
     return generator, chosen
-
-
-def _checked(atlas: Atlas) -> Atlas:
-    if not isinstance(atlas, Atlas):
-        raise InputError(
-            f"This needs an Atlas, not a {type(atlas).__name__}. Use read_atlas for a file, "
-            "Atlas.from_dict for a dict, or DistanceEngine for plain texts."
-        )
-    return atlas
 
 
 def _compressor_for(texts: Texts) -> CompressorLike:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ncdialect as nd
-from ncdialect.engine import axioms
+from ncdialect import axioms
 
 ATLAS = nd.simulate_atlas(8, 80, seed=2)
 TEXTS = nd.WordListGenerator().generate(ATLAS)
@@ -108,7 +108,7 @@ def test_triangles_are_counted_as_by_brute_force(size, seed):
         for c in matrix.labels
         if c not in (a, b)
     }
-    check = nd.check_metric(matrix)
+    check = matrix.check()
     assert check.triangle.cases == len(excess)
     assert check.triangle.failures == sum(value > 0 for value in excess.values())
     assert check.is_metric == (check.triangle.failures == 0)
@@ -118,7 +118,7 @@ def test_triangles_are_counted_as_by_brute_force(size, seed):
 
 def test_each_axiom_names_its_worst_pair():
     values = [[0.1, -0.2, 0, 1.5], [-0.2, 0, 0.5, np.nan], [0, 0.4, 0, 1], [1.5, np.nan, 1, 0]]
-    check = nd.check_metric(nd.DistanceMatrix("abcd", values))
+    check = nd.DistanceMatrix("abcd", values).check()
     assert {name: "".join(row["sites"]) for name, row in attrs.asdict(check).items()} == {
         "known": "bd",
         "non_negative": "ab",
@@ -134,6 +134,6 @@ def test_each_axiom_names_its_worst_pair():
 
 def test_a_large_matrix_is_sampled_and_says_so(monkeypatch):
     monkeypatch.setattr(axioms, "MAX_TRIANGLE_SITES", 4)
-    check = nd.check_metric(nd.distances(ATLAS))
+    check = nd.distances(ATLAS).check()
     assert check.triangle.cases == 12
     assert "on 4 sites" in check.triangle.condition

@@ -48,7 +48,7 @@ def test_malomir_joins_kulina_voda_first_unlike_the_slide(method):
     ("name", "triangles", "saturated"), [("corpus", 4, True), ("permutation", 12, False)]
 )
 def test_the_tables_against_the_metric_axioms(name, triangles, saturated):
-    check = nd.check_metric(table(name))
+    check = table(name).check()
     assert (check.triangle.failures, check.triangle.cases) == (triangles, 360)
     assert check.symmetry.failures == 0
     assert check.is_saturated == saturated

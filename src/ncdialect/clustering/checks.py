@@ -1,7 +1,5 @@
 """The rules that every method applies to its input."""
 
-from numbers import Integral, Real
-
 import numpy as np
 
 from ncdialect.arrays import Floats
@@ -38,33 +36,6 @@ def as_matrix(matrix: object) -> DistanceMatrix:
             "distances(atlas), or from DistanceMatrix.from_numpy or .from_pandas."
         )
     return matrix
-
-
-def whole_number(name: str, value: object, least: int, most: float = np.inf) -> int:
-    """Return an argument that must be a whole number in a range."""
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        raise InputError(f"{name} must be a whole number {_span(least, most)}, not {value!r}.")
-    return int(value)
-
-
-def number(name: str, value: object, least: float, most: float = np.inf) -> float:
-    """Return an argument that must be a finite number in a range."""
-    if not isinstance(value, Real) or not least <= float(value) <= most or value == np.inf:
-        raise InputError(f"{name} must be a number {_span(least, most)}, not {value!r}.")
-    return float(value)
-
-
-def seeded(seed: int) -> np.random.Generator:
-    """Return the random numbers of a seed."""
-    return np.random.default_rng(whole_number("seed", seed, 0))
-
-
-def _span(least: float, most: float) -> str:
-    return f"from {least} up" if most == np.inf else f"from {least} to {most}"
 
 
 def _clear_diagonal(values: Floats) -> None:

@@ -6,8 +6,9 @@ from typing import TypeVar
 import attrs
 import numpy as np
 
+from ncdialect.arguments import whole_number
 from ncdialect.arrays import Floats, Ints, factorise
-from ncdialect.clustering.checks import as_matrix, prepared, whole_number
+from ncdialect.clustering.checks import as_matrix, prepared
 from ncdialect.clustering.linkage import cluster, condensed
 from ncdialect.clustering.tree import Tree
 from ncdialect.errors import InputError

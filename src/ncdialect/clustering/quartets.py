@@ -6,8 +6,9 @@ from collections.abc import Iterable
 import attrs
 import numpy as np
 
+from ncdialect.arguments import number, seeded, whole_number
 from ncdialect.arrays import Floats
-from ncdialect.clustering.checks import as_matrix, number, prepared, seeded, whole_number
+from ncdialect.clustering.checks import as_matrix, prepared
 from ncdialect.clustering.joining import joined
 from ncdialect.clustering.regrafting import Topology
 from ncdialect.clustering.rooting import outgroup_leaves, rooted

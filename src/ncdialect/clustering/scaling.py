@@ -5,8 +5,9 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ncdialect.arguments import whole_number
 from ncdialect.arrays import Floats, read_only
-from ncdialect.clustering.checks import prepared, whole_number
+from ncdialect.clustering.checks import prepared
 from ncdialect.clustering.groups import correlation
 from ncdialect.clustering.linkage import condensed
 from ncdialect.labels import NameIndex

@@ -7,8 +7,9 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ncdialect.arguments import number, seeded, whole_number
 from ncdialect.arrays import Floats, Ints, read_only
-from ncdialect.clustering.checks import number, prepared, seeded, whole_number
+from ncdialect.clustering.checks import prepared
 from ncdialect.clustering.groups import group_codes, suggest_groups
 from ncdialect.clustering.linkage import cluster, cluster_condensed, condensed, method_name
 from ncdialect.clustering.majority import Tally, checked_threshold

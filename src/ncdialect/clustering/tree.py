@@ -7,9 +7,9 @@ from typing import Self
 import attrs
 import numpy as np
 
+from ncdialect.arguments import number, whole_number
 from ncdialect.arrays import Floats, Ints, read_only
 from ncdialect.clustering import export, printing
-from ncdialect.clustering.checks import number, whole_number
 from ncdialect.errors import InputError, listed
 from ncdialect.labels import NameIndex
 from ncdialect.matrix import DistanceMatrix

@@ -4,14 +4,14 @@ from typing import Any
 
 import attrs
 
-from ncdialect.compressors.settings import whole_number
+from ncdialect.arguments import whole_setting
 
 
 @attrs.frozen
 class BrotliCompressor:
     """Brotli (RFC 7932). Its built-in dictionary favours English and a few other languages."""
 
-    level: int = whole_number(5, 2, 11)
+    level: int = whole_setting(5, 2, 11)
 
     name = "brotli"
     # From 1 MiB on brotli searches in another way, so x and xy would meet different compressors.

@@ -4,7 +4,8 @@ from typing import Any
 
 import attrs
 
-from ncdialect.compressors.settings import linked_version, whole_number
+from ncdialect.arguments import whole_setting
+from ncdialect.compressors.settings import linked_version
 
 # The stream's header and footer, and the block's marker and checksum.
 _FRAMING = 24
@@ -14,7 +15,7 @@ _FRAMING = 24
 class Bz2Compressor:
     """bzip2 (Burrows and Wheeler 1994), without its framing. `level` is the block in 100 kB."""
 
-    level: int = whole_number(9, 1, 9)
+    level: int = whole_setting(9, 1, 9)
 
     name = "bz2"
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import attrs
 
-from ncdialect.compressors.settings import first_step, linked_version, longest, whole_number
+from ncdialect.arguments import whole_setting
+from ncdialect.compressors.settings import first_step, linked_version, longest
 from ncdialect.texts import Texts
 
 # Every call clears tables as large as the window, so a small one is much faster on short texts.
@@ -15,8 +16,8 @@ _STEPS = (16, 19, 22, 25, 28)
 class LzmaCompressor:
     """LZMA as a raw stream. Its window of `2**window_log` bytes is fitted unless it is given."""
 
-    level: int = whole_number(6, 0, 9)
-    window_log: int | None = whole_number(None, 12, _STEPS[-1])
+    level: int = whole_setting(6, 0, 9)
+    window_log: int | None = whole_setting(None, 12, _STEPS[-1], optional=True)
 
     name = "lzma"
 

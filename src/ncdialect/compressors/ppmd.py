@@ -4,7 +4,8 @@ from typing import Any
 
 import attrs
 
-from ncdialect.compressors.settings import first_step, longest, whole_number
+from ncdialect.arguments import whole_setting
+from ncdialect.compressors.settings import first_step, longest
 from ncdialect.errors import require
 from ncdialect.texts import Texts
 
@@ -18,8 +19,8 @@ class PpmdCompressor:
     Its model takes up to `2**memory_log` bytes, which is fitted unless it is given.
     """
 
-    order: int = whole_number(16, 2, 16)
-    memory_log: int | None = whole_number(None, 16, _STEPS[-1])
+    order: int = whole_setting(16, 2, 16)
+    memory_log: int | None = whole_setting(None, 16, _STEPS[-1], optional=True)
 
     name = "ppmd"
     holds_gil = True

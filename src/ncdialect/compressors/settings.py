@@ -4,32 +4,8 @@ import importlib
 import sys
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
 
-import attrs
-
-from ncdialect.errors import InputError
 from ncdialect.texts import Texts
-
-
-def whole_number(default: int | None, least: int, most: int) -> Any:
-    """Declare a setting that is a whole number in a range. A default of None means unfitted."""
-
-    def check(compressor: Any, field: Any, value: object) -> None:
-        if value is None and default is None:
-            return
-        if not isinstance(value, int) or isinstance(value, bool) or not least <= value <= most:
-            raise InputError(
-                f"{compressor.name}'s {field.name} must be a whole number from {least} to {most}, "
-                f"not {value!r}."
-            )
-
-    return attrs.field(default=default, converter=plain, validator=check)
-
-
-def plain(value: Any) -> Any:
-    """Turn a numpy scalar, as from a sweep over `arange`, into one that JSON can hold."""
-    return value.item() if getattr(value, "ndim", None) == 0 else value
 
 
 def longest(texts: Texts) -> int:

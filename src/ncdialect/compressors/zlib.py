@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from ncdialect.compressors.settings import whole_number
+from ncdialect.arguments import whole_setting
 
 _RAW_STREAM = -zlib.MAX_WBITS
 # A shorter prefix is compressed again in less time than the state takes to copy.
@@ -17,7 +17,7 @@ _WORTH_KEEPING = 1500
 class ZlibCompressor:
     """Deflate (RFC 1951) as a raw stream. It sees back just under 32 KiB."""
 
-    level: int = whole_number(9, 1, 9)
+    level: int = whole_setting(9, 1, 9)
 
     name = "zlib"
     # The rest of its 32 KiB is kept for looking ahead.

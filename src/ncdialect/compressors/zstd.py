@@ -5,7 +5,8 @@ from typing import Any
 
 import attrs
 
-from ncdialect.compressors.settings import first_step, longest, whole_number
+from ncdialect.arguments import whole_setting
+from ncdialect.compressors.settings import first_step, longest
 from ncdialect.texts import Texts
 
 _STEPS = (20, 24, 28, 30)
@@ -21,8 +22,8 @@ class ZstdCompressor:
     Its window of `2**window_log` bytes holds both texts, and is fitted unless it is given.
     """
 
-    level: int = whole_number(3, 1, 22)
-    window_log: int | None = whole_number(None, 10, _STEPS[-1])
+    level: int = whole_setting(3, 1, 22)
+    window_log: int | None = whole_setting(None, 10, _STEPS[-1], optional=True)
 
     name = "zstd"
 

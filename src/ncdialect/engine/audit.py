@@ -8,12 +8,12 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ncdialect.arguments import whole_number
 from ncdialect.compressors import Compressor, CompressorLike, as_compressor
 from ncdialect.compressors.registry import blaming
 from ncdialect.engine import audit_probes as probes
 from ncdialect.engine.audit_probes import Finding, Size
 from ncdialect.engine.engine import DistanceEngine
-from ncdialect.engine.rectangle import check_count
 from ncdialect.engine.sizes import as_sizes
 from ncdialect.errors import CompressorError, InputError, unknown_name
 from ncdialect.tables import Tabular, records_of
@@ -85,8 +85,8 @@ def audit(
     shares. The probes are those of Simov and Osenova (2005). The search for the size at which
     the compressor goes blind stops at `largest` bytes, or at the longest text if that is more.
     """
-    check_count("samples", samples)
-    check_count("largest", largest)
+    whole_number("samples", samples, 1)
+    whole_number("largest", largest, 1)
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise InputError(f"seed must be a whole number from 0 up, not {seed!r}.")
     given, texts = as_compressor(compressor), Texts.of(texts)

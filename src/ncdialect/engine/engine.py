@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
+from ncdialect.arguments import whole_number
 from ncdialect.arrays import Floats
 from ncdialect.compressors import (
     Compressor,
@@ -23,7 +24,7 @@ from ncdialect.engine import all_pairs, sight
 from ncdialect.engine.cache import SizeCache
 from ncdialect.engine.entries import Entry, entries_of
 from ncdialect.engine.provenance import cache_key, result_settings
-from ncdialect.engine.rectangle import DistanceRectangle, check_count
+from ncdialect.engine.rectangle import DistanceRectangle
 from ncdialect.engine.shared import refuse_no_texts, shared_items, shared_items_between
 from ncdialect.engine.sizer import BLOCK_SIDE, Sizer, Stats
 from ncdialect.engine.workers import Workers
@@ -58,7 +59,7 @@ class DistanceEngine:
         executor: "Executor | None" = None,
     ) -> None:
         if workers is not None:
-            check_count("workers", workers)
+            whole_number("workers", workers, 1)
         if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
             raise InputError(
                 f"executor must be a running concurrent.futures.Executor, not {executor!r}."
@@ -163,7 +164,7 @@ class DistanceEngine:
 
         Only a band of rows is held at a time, and a site is not its own neighbour.
         """
-        check_count("count", count)
+        whole_number("count", count, 1)
         rows, columns = _as_texts(rows), _as_texts(columns)
         refuse_no_texts(rows, columns)
         engine = self._fit_between(rows, columns)

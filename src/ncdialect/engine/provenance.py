@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from ncdialect.arguments import plain
 from ncdialect.compressors import Compressor, FunctionCompressor
 from ncdialect.compressors.registry import blaming
-from ncdialect.compressors.settings import plain
 from ncdialect.engine.entries import DIGEST_BYTES
 from ncdialect.errors import CompressorError
 from ncdialect.texts import Texts

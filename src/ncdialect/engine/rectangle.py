@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import attrs
 import numpy as np
 
+from ncdialect.arguments import whole_number
 from ncdialect.arrays import Floats, Ints, read_only
 from ncdialect.errors import InputError, require
 from ncdialect.files import Source
@@ -53,7 +53,7 @@ class DistanceRectangle(Tabular):
 
     def nearest(self, row: str, count: int = 5) -> list[tuple[str, float]]:
         """Return the other sites that are nearest to a row, with distances. Ties go by name."""
-        check_count("count", count)
+        whole_number("count", count, 1)
         position = self._row_index[row]
         distances = self.values[position]
         order = self._by_name[np.argsort(distances[self._by_name], kind="stable")]
@@ -75,9 +75,3 @@ class DistanceRectangle(Tabular):
     def to_pandas(self) -> Any:
         """Return a data frame of rows × columns."""
         return require("pandas").DataFrame(self.values.copy(), list(self.rows), list(self.columns))
-
-
-def check_count(name: str, count: object) -> None:
-    """Refuse anything but a whole number from 1 up."""
-    if not isinstance(count, Integral) or isinstance(count, bool) or int(count) < 1:
-        raise InputError(f"{name} must be a whole number, 1 or more, not {count!r}.")

@@ -6,11 +6,10 @@ import attrs
 import numpy as np
 
 from ncdialect.arrays import Floats, Ints, factorise
-from ncdialect.atlas import Atlas
+from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.engine.shared import shared_items
 from ncdialect.errors import unknown_name
 from ncdialect.evaluation.cells import Cells, FormCosts, ItemTable, Words
-from ncdialect.evaluation.matching import checked_atlas
 from ncdialect.evaluation.segment_costs import pmi_costs, tokenised_costs
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.version import __version__

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ncdialect.arguments import seeded, whole_number
 from ncdialect.arrays import Bools, Ints
 from ncdialect.atlas import Atlas
-from ncdialect.clustering.checks import seeded, whole_number
 from ncdialect.clustering.stability import Stability, assess_stability, described
 from ncdialect.compressors import CompressorLike
 from ncdialect.errors import InputError, warn

@@ -7,9 +7,9 @@ from functools import cache, partial
 import attrs
 import numpy as np
 
+from ncdialect.arguments import seeded, whole_number
 from ncdialect.arrays import Floats
 from ncdialect.atlas import Atlas
-from ncdialect.clustering.checks import seeded, whole_number
 from ncdialect.clustering.groups import correlation
 from ncdialect.compressors import CompressorLike
 from ncdialect.errors import InputError, NcdialectError, require

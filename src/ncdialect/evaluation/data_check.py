@@ -8,8 +8,7 @@ import attrs
 import numpy as np
 
 from ncdialect.arrays import Bools, Ints, factorise, offsets, ranges
-from ncdialect.atlas import Atlas
-from ncdialect.evaluation.matching import checked_atlas
+from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.phonetics.segments import normalise
 from ncdialect.phonetics.symbols import TONE_DIGITS, kind_of
 from ncdialect.tables import Table, Tabular

@@ -6,10 +6,10 @@ import attrs
 import numpy as np
 
 from ncdialect.arrays import Floats
-from ncdialect.atlas import Atlas
+from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.clustering.groups import correlation
 from ncdialect.errors import InputError
-from ncdialect.evaluation.matching import checked_atlas, left_out_note, narrowed, warn_left_out
+from ncdialect.evaluation.matching import left_out_note, narrowed, warn_left_out
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.tables import Tabular
 

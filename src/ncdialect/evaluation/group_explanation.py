@@ -7,12 +7,12 @@ import attrs
 import numpy as np
 
 from ncdialect.arrays import Ints, factorise
-from ncdialect.atlas import Atlas
+from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.errors import InputError, unknown_name
 from ncdialect.evaluation.cells import Cells
 from ncdialect.evaluation.group_sounds import Columns, SoundContrast
 from ncdialect.evaluation.group_words import WordContrast, contrast_words, word_usage
-from ncdialect.evaluation.matching import checked_atlas, named_groups
+from ncdialect.evaluation.matching import named_groups
 from ncdialect.generators.aligned import AlignedGenerator
 from ncdialect.labels import as_names, clean_name
 from ncdialect.tables import Table, Tabular

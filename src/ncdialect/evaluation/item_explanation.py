@@ -4,9 +4,8 @@ from typing import Any
 
 import attrs
 
-from ncdialect.atlas import Atlas
+from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.errors import InputError
-from ncdialect.evaluation.matching import checked_atlas
 from ncdialect.generators.aligned import AlignedGenerator
 from ncdialect.tables import Table
 

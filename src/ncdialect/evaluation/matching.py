@@ -2,22 +2,13 @@
 
 from collections.abc import Collection, Mapping
 
-from ncdialect.atlas import Atlas
+from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.clustering.checks import as_matrix, prepared
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.labels import clean_name
 from ncdialect.matrix import DistanceMatrix
 
 FEWEST_SITES = 3
-
-
-def checked_atlas(atlas: Atlas) -> Atlas:
-    """Refuse anything but an atlas, such as a path or a matrix given in its place."""
-    if not isinstance(atlas, Atlas):
-        raise InputError(
-            f"This needs an Atlas, not a {type(atlas).__name__}. read_atlas makes one from a file."
-        )
-    return atlas
 
 
 def check_enough(atlas: Atlas, job: str) -> None:

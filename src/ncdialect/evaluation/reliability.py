@@ -6,9 +6,9 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ncdialect.arguments import seeded, whole_number
 from ncdialect.arrays import Floats, Ints, offsets
 from ncdialect.atlas import Atlas
-from ncdialect.clustering.checks import seeded, whole_number
 from ncdialect.clustering.groups import correlation
 from ncdialect.compressors import CompressorLike
 from ncdialect.errors import InputError

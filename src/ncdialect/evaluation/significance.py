@@ -5,8 +5,8 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ncdialect.arguments import seeded, whole_number
 from ncdialect.arrays import Floats
-from ncdialect.clustering.checks import seeded, whole_number
 from ncdialect.errors import InputError, unknown_name
 from ncdialect.evaluation.matching import left_out_note, matched
 from ncdialect.matrix import DistanceMatrix

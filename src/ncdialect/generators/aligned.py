@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from ncdialect.arrays import Ints, offsets
-from ncdialect.atlas import Atlas
+from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.compressors.aligned.grid import Grid
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.generators.aligned_words import Words
@@ -116,7 +116,7 @@ class AlignedGenerator:
 
     def _align(self, atlas: Atlas) -> tuple[Layout, Words, Alignment, dict[str, Mapping[str, str]]]:
         """Also return the value of each segment on each tier."""
-        sounds = sounds_to_encode(atlas, self.encoding)
+        sounds = sounds_to_encode(checked_atlas(atlas), self.encoding)
         described = {segment: self._tiers(atlas, segment) for segment in sounds.inventory}
         if not all(described.values()):
             sounds = sounds.respelled(lambda segment: segment if described[segment] else "")

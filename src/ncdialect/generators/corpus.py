@@ -8,8 +8,9 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from ncdialect.arguments import whole_setting
 from ncdialect.arrays import Floats, Ints, offsets
-from ncdialect.atlas import Atlas
+from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.files import PathLike
 from ncdialect.generators.alphabet import END_OF_WORD
@@ -19,7 +20,7 @@ from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.frequencies import FrequencyList, ItemCounts, apportion
 from ncdialect.generators.matching import Spellings, find_items
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_atlas, check_size, whole_from
+from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_size
 from ncdialect.texts import Texts
 
 TOKENS_PER_ITEM = 20
@@ -64,11 +65,11 @@ class CorpusGenerator:
     frequencies: FrequencyList | None = attrs.field(
         default=None, converter=_frequencies, kw_only=True
     )
-    n_tokens: int | None = whole_from(1, None)
+    n_tokens: int | None = whole_setting(None, 1, optional=True)
     spellings: Spellings = attrs.field(default=None, converter=_spellings, kw_only=True, repr=False)
     encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding, kw_only=True)
-    seed: int = whole_from(0, 0, optional=False)
-    max_bytes: int | None = whole_from(1, MAX_BYTES)
+    seed: int = whole_setting(0, 0)
+    max_bytes: int | None = whole_setting(MAX_BYTES, 1, optional=True)
 
     def __attrs_post_init__(self) -> None:
         if self.corpus and (self.frequencies or self.n_tokens):
@@ -79,7 +80,7 @@ class CorpusGenerator:
 
         The result also serves as `AlignedGenerator(frequencies=...)`.
         """
-        check_atlas(atlas)
+        checked_atlas(atlas)
         items = sorted(atlas.items)
         if self.corpus is None:
             return ItemCounts.of(items, self._drawn_counts(items))

@@ -7,6 +7,7 @@ from math import factorial
 import attrs
 import numpy as np
 
+from ncdialect.arguments import whole_setting
 from ncdialect.arrays import Ints
 from ncdialect.atlas import Atlas
 from ncdialect.errors import InputError
@@ -14,7 +15,7 @@ from ncdialect.generators.alphabet import END_OF_WORD
 from ncdialect.generators.chance import shuffles
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, Word, check_size, whole_from
+from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, Word, check_size
 from ncdialect.texts import Texts
 
 # With equal room, every cell is as long as `max_orders` orders of six segments and a space.
@@ -33,10 +34,10 @@ class PermutationGenerator:
     """
 
     encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding)
-    max_orders: int | None = whole_from(1, 720)
+    max_orders: int | None = whole_setting(720, 1, optional=True)
     equal_room: bool = attrs.field(default=False, converter=bool, kw_only=True)
-    seed: int = whole_from(0, 0, optional=False)
-    max_bytes: int | None = whole_from(1, MAX_BYTES)
+    seed: int = whole_setting(0, 0)
+    max_bytes: int | None = whole_setting(MAX_BYTES, 1, optional=True)
 
     def __attrs_post_init__(self) -> None:
         if self.equal_room and self.max_orders is None:

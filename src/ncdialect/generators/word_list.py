@@ -3,11 +3,12 @@
 import attrs
 import numpy as np
 
+from ncdialect.arguments import whole_setting
 from ncdialect.atlas import Atlas
 from ncdialect.generators.alphabet import END_OF_WORD
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_size, whole_from
+from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_size
 from ncdialect.texts import Texts
 
 
@@ -20,7 +21,7 @@ class WordListGenerator:
     """
 
     encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding)
-    max_bytes: int | None = whole_from(1, MAX_BYTES)
+    max_bytes: int | None = whole_setting(MAX_BYTES, 1, optional=True)
 
     def generate(self, atlas: Atlas) -> Texts:
         """Return one text per site, with a part per item."""

@@ -8,9 +8,8 @@ import attrs
 import numpy as np
 
 from ncdialect.arrays import Ints, offsets
-from ncdialect.atlas import Atlas
-from ncdialect.compressors.settings import plain
-from ncdialect.errors import InputError, LimitError
+from ncdialect.atlas import Atlas, checked_atlas
+from ncdialect.errors import LimitError
 from ncdialect.generators.alphabet import encode_symbols
 from ncdialect.generators.encodings import sounds_to_encode
 from ncdialect.generators.protocols import Encoding
@@ -39,7 +38,7 @@ class EncodedAtlas:
     @classmethod
     def of(cls, atlas: Atlas, encoding: Encoding, *, repeats: bool = True) -> "EncodedAtlas":
         """Encode an atlas. Without `repeats`, a cell holds each of its words once."""
-        check_atlas(atlas)
+        checked_atlas(atlas)
         encoded = _encoded_forms(atlas, encoding)
         distinct = sorted(set(encoded))
         place = {word: number for number, word in enumerate(distinct)}
@@ -93,12 +92,6 @@ def _encoded_forms(atlas: Atlas, encoding: Encoding) -> list[Word]:
     return [tuple(filter(None, stream[a:b])) for a, b in pairwise(sounds.bounds.tolist())]
 
 
-def check_atlas(atlas: object) -> None:
-    """Refuse anything but an atlas."""
-    if not isinstance(atlas, Atlas):
-        raise InputError(f"This needs an Atlas, not a {type(atlas).__name__}; see read_atlas.")
-
-
 def check_size(size: int, max_bytes: int | None, remedy: str) -> None:
     """Refuse a run whose texts together would pass the limit."""
     if max_bytes is not None and size > max_bytes:
@@ -107,13 +100,3 @@ def check_size(size: int, max_bytes: int | None, remedy: str) -> None:
             f"The texts would take {amount} bytes, and max_bytes is {max_bytes:,}. "
             f"{remedy}, or raise max_bytes."
         )
-
-
-def whole_from(least: int, default: int | None, *, optional: bool = True) -> Any:
-    """Declare a setting that is a whole number, or `None` too where that is optional."""
-
-    def check(_: object, field: "attrs.Attribute[Any]", value: object) -> None:
-        if not (type(value) is int and value >= least) and not (optional and value is None):
-            raise InputError(f"{field.name} must be a whole number from {least} up, not {value!r}.")
-
-    return attrs.field(default=default, converter=plain, validator=check, kw_only=True)

@@ -11,12 +11,12 @@ from matplotlib.colors import Colormap, Normalize
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import PercentFormatter
 
+from ncdialect.arguments import whole_number
 from ncdialect.arrays import Floats
-from ncdialect.atlas import Atlas
+from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.clustering import Scaling, Stability, scale
-from ncdialect.clustering.checks import as_matrix, whole_number
+from ncdialect.clustering.checks import as_matrix
 from ncdialect.errors import InputError
-from ncdialect.evaluation.matching import checked_atlas
 from ncdialect.labels import clean_name
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.plot import canvas

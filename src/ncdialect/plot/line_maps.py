@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Colormap, ListedColormap, Normalize
 
+from ncdialect.arguments import number
 from ncdialect.arrays import Floats, Ints
-from ncdialect.clustering.checks import as_matrix, number
+from ncdialect.clustering.checks import as_matrix
 from ncdialect.errors import InputError
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.plot import canvas

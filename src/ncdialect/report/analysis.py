@@ -6,9 +6,9 @@ from typing import Any
 
 import attrs
 
+from ncdialect.arguments import whole_number
 from ncdialect.atlas import Atlas
 from ncdialect.clustering import Tree, cluster, suggest_groups, typical_sites
-from ncdialect.clustering.checks import whole_number
 from ncdialect.clustering.linkage import method_name
 from ncdialect.compressors import CompressorLike
 from ncdialect.engine import DistanceEngine

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ncdialect.clustering.checks import whole_number
+from ncdialect.arguments import whole_number
 from ncdialect.errors import InputError, LimitError, NcdialectWarning, require, unknown_name, warn
 from ncdialect.files import PathLike, refuse_inputs, write_atomically
 from ncdialect.io.opening import as_path

@@ -85,7 +85,7 @@ def _shares(grid: Grid, cells: Ints) -> tuple[Ints, Floats]:
     filled = np.bincount(feature, np.repeat(slots, np.diff(grid.bounds)))
     features, filled = features[filled > 0], filled[filled > 0]
     position = features >> SYMBOL_BITS
-    return features, filled.astype(np.float64) / np.bincount(position, filled)[position]
+    return features, filled / np.bincount(position, filled)[position]
 
 
 def _as_code(bits: Floats, contrast_bits: Floats, position: Ints, n_positions: int) -> Lengths:
@@ -95,7 +95,7 @@ def _as_code(bits: Floats, contrast_bits: Floats, position: Ints, n_positions: i
     np.minimum.at(lowest, position, contrast)
 
     def mass(lengths: Floats) -> Floats:
-        return np.bincount(position, np.exp2(-lengths), n_positions)
+        return np.bincount(position, np.exp2(-lengths), n_positions).astype(np.float64)
 
     # Seen from the symbol of least contrast, the others are as cheap as they ever get.
     contrast_above = (contrast + lowest[position]) / TICKS_PER_BIT

@@ -115,7 +115,7 @@ def _batches(words: Ints, mixes: Ints, features: Ints) -> list[Batch]:
         most = np.maximum.accumulate(sizes[:_BATCH_PARTS])
         rows = most[:, 0] + SLOTS * most[:, 1]
         entries = np.arange(1, len(most) + 1) * rows * np.maximum(rows, most[:, 2])
-        count = max(1, np.count_nonzero(entries <= _BATCH_ENTRIES))
+        count = max(1, int((entries <= _BATCH_ENTRIES).sum()))
         most_words, most_mixes, most_features = most[count - 1].tolist()
         batches.append(Batch(order[:count], most_words, most_words + most_mixes + 1, most_features))
         order, sizes = order[count:], sizes[count:]

@@ -6,14 +6,13 @@ from functools import cache
 import attrs
 import numpy as np
 
-from ncdialect.atlas import Atlas
+from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.errors import InputError, listed
 from ncdialect.files import PathLike, Source
 from ncdialect.generators.corpora import read_text
 from ncdialect.generators.rules.agreement import Derive, RuleAgreement, agreements
 from ncdialect.generators.rules.changes import Word, words_of
 from ncdialect.generators.rules.syntax import Rule, parse
-from ncdialect.generators.words import check_atlas
 from ncdialect.phonetics.notation import Notation
 from ncdialect.tables import Table
 from ncdialect.variants import Variants
@@ -108,7 +107,7 @@ def _deriver(rules: Sequence[Rule]) -> Derive:
 
 
 def _base_words(atlas: Atlas, base: Base) -> dict[str, list[Word]]:
-    check_atlas(atlas)
+    checked_atlas(atlas)
     if isinstance(base, str):
         source = atlas.select(sites=[base])
     elif isinstance(base, Mapping) and any(base.values()):

@@ -1,5 +1,6 @@
 """Check a matrix against the metric axioms, and for saturation."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -7,7 +8,6 @@ import numpy as np
 
 from ncdialect.arrays import Bools, Floats
 from ncdialect.errors import InputError
-from ncdialect.matrix import DistanceMatrix
 from ncdialect.tables import Tabular, records_of
 
 ROUNDING = 1e-9
@@ -29,7 +29,7 @@ class AxiomCheck:
 
 @attrs.frozen(repr=False)
 class MetricCheck(Tabular):
-    """The result of `check_metric`. A triangle case is a pair and a third site, in that order."""
+    """The result of `DistanceMatrix.check`. A triangle case is a pair, then a third site."""
 
     known: AxiomCheck
     non_negative: AxiomCheck
@@ -60,15 +60,11 @@ class MetricCheck(Tabular):
         return records_of(attrs.astuple(self, recurse=False))
 
 
-def check_metric(matrix: DistanceMatrix) -> MetricCheck:
-    """Count where a matrix breaks the metric axioms, leaves [0, 1] or crowds against 1.
-
-    Past 1,000 sites, the triangle inequality is checked on a fixed sample of 1,000.
-    """
-    if not isinstance(matrix, DistanceMatrix) or len(matrix) < 2:
-        raise InputError("check_metric needs a DistanceMatrix of two sites or more.")
-    values, labels = matrix.values, matrix.labels
-    pairs = ~np.tri(len(matrix), dtype=bool)
+def check_metric(labels: Sequence[str], values: Floats) -> MetricCheck:
+    """Count where a square matrix breaks each condition."""
+    if len(labels) < 2:
+        raise InputError("The metric axioms need two sites or more.")
+    pairs = ~np.tri(len(labels), dtype=bool)
     low, high = np.minimum(values, values.T), np.maximum(values, values.T)
 
     def check(condition: str, broken: Bools, amount: Floats, cases: Bools = pairs) -> AxiomCheck:
@@ -85,23 +81,22 @@ def check_metric(matrix: DistanceMatrix) -> MetricCheck:
             check("d(a, b) is known", ~np.isfinite(high), high),
             check("d(a, b) ≥ 0", low < -ROUNDING, low),
             check(
-                "d(a, a) = 0", np.abs(values) > ROUNDING, values, np.eye(len(matrix), dtype=bool)
+                "d(a, a) = 0", np.abs(values) > ROUNDING, values, np.eye(len(labels), dtype=bool)
             ),
             check("d(a, b) ≠ 0 for two sites", low == 0, low),
             check("d(a, b) = d(b, a)", high - low > ROUNDING, high - low),
-            _triangles(matrix),
+            _triangles(labels, values),
             check("d(a, b) ≤ 1", high > 1 + ROUNDING, high),
             check("d(a, b) is not within 0.1 of 1", np.abs(high - 1) <= SATURATED_WITHIN, high),
         )
 
 
-def _triangles(matrix: DistanceMatrix) -> AxiomCheck:
-    condition, labels = "d(a, b) ≤ d(a, c) + d(c, b)", sorted(matrix.labels)
-    if len(labels) > MAX_TRIANGLE_SITES:
-        sample = np.random.default_rng(0).permutation(len(labels))[:MAX_TRIANGLE_SITES]
-        labels = [labels[position] for position in sample]
+def _triangles(labels: Sequence[str], values: Floats) -> AxiomCheck:
+    condition, order = "d(a, b) ≤ d(a, c) + d(c, b)", np.argsort(labels)
+    if len(order) > MAX_TRIANGLE_SITES:
+        order = np.random.default_rng(0).permutation(order)[:MAX_TRIANGLE_SITES]
         condition += f", on {MAX_TRIANGLE_SITES:,} sites"
-    values = matrix.select(labels).to_numpy()
+    labels, values = [labels[position] for position in order], values[np.ix_(order, order)]
     values[~np.isfinite(values)] = np.nan
     # No comparison with NaN holds, so a site is never its own third.
     np.fill_diagonal(values, np.nan)

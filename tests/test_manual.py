@@ -1,4 +1,3 @@
-import inspect
 import re
 from pathlib import Path
 
@@ -42,10 +41,7 @@ def test_the_links_lead_somewhere(page):
 
 def test_the_api_page_has_every_public_name():
     words = set(re.findall(r"\w+", text_of(ROOT / "docs" / "api.md")))
-    public = [
-        name for name in dir(nd) if name[0] != "_" and not inspect.ismodule(getattr(nd, name))
-    ]
-    assert [name for name in (*public, *nd.plot.__all__) if name not in words] == []
+    assert [name for name in (*nd.__all__, *nd.plot.__all__) if name not in words] == []
 
 
 def test_the_readme_lists_every_page():

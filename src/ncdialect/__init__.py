@@ -13,7 +13,6 @@ from ncdialect.compressors import *
 from ncdialect.datasets import simulate_atlas as simulate_atlas
 from ncdialect.engine import *
 from ncdialect.errors import *
-from ncdialect.evaluation import *
 from ncdialect.generators import *
 from ncdialect.geometry import Outline as Outline
 from ncdialect.io import *
@@ -23,17 +22,32 @@ from ncdialect.pipeline import Model as Model
 from ncdialect.pipeline import distances as distances
 from ncdialect.pipeline import fit as fit
 from ncdialect.pipeline import load_model as load_model
-from ncdialect.report import *
 from ncdialect.tables import Table as Table
 from ncdialect.texts import Texts as Texts
 from ncdialect.version import __version__ as __version__
 
 if _typing.TYPE_CHECKING:
     from ncdialect import plot as plot
+    from ncdialect.evaluation import *
+    from ncdialect.report import *
 else:
+    # What the main job does not need loads on first use, to keep the import quick.
+
+    def _late_names():
+        late = [_importlib.import_module(f"ncdialect.{name}") for name in ("evaluation", "report")]
+        return {name: getattr(module, name) for module in late for name in module.__all__}
 
     def __getattr__(name):
-        """Load `plot`, and so matplotlib, on first use."""
         if name == "plot":
             return _importlib.import_module("ncdialect.plot")
-        raise AttributeError(f"module 'ncdialect' has no attribute {name!r}")
+        if not name.startswith("_") or name == "__all__":
+            globals().update(_late_names())
+        if name == "__all__":
+            modules = type(_typing)
+            return [n for n, v in globals().items() if n[0] != "_" and not isinstance(v, modules)]
+        if name not in globals():
+            raise AttributeError(f"module 'ncdialect' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__():
+        return sorted({*_late_names(), *globals()})

@@ -85,7 +85,7 @@ def simulate_atlas(
 class _Country:
     """Sites on the unit square, their regions, and the regular changes that crossed them."""
 
-    def __init__(self, random: np.random.Generator, n_sites: int, n_groups: int) -> None:
+    def __init__(self, random: "np.random.Generator", n_sites: int, n_groups: int) -> None:
         self._random = random
         self.points: Floats = random.random((n_sites, 2))
         # Capitals far from each other give regions of comparable size.

@@ -6,7 +6,6 @@ release would fit the atlas differently.
 
 import io
 import json
-import zipfile
 import zlib
 from pathlib import Path
 from typing import Any
@@ -82,6 +81,8 @@ def write_model(
 
 def read_model(path: PathLike) -> Fitted:
     """Read what `write_model` wrote."""
+    import zipfile
+
     try:
         content = Path(path).read_bytes()
     except OSError as error:

@@ -73,7 +73,7 @@ class _Search:
     distances: Floats
     tolerance: float
     deadline: float
-    random: np.random.Generator
+    random: "np.random.Generator"
 
     def run(self, least_cost: float, patience: int) -> Topology:
         tree = self._climb(Topology(joined(self.distances)))

@@ -110,7 +110,7 @@ def _needs_halves(model: Model) -> bool:
     return getattr(model.compressor, "accepts_any_bytes", True)
 
 
-def _complete(drawn: Ints, present: Bools, random: np.random.Generator) -> bool:
+def _complete(drawn: Ints, present: Bools, random: "np.random.Generator") -> bool:
     """Add items to a draw until every pair shares one, and tell whether any was needed."""
     covered = present[:, drawn > 0]
     added = False

@@ -61,7 +61,7 @@ def quietly() -> AbstractContextManager[None]:
     return warnings.catch_warnings(action="ignore", category=NcdialectWarning)
 
 
-def halves(atlas: Atlas, random: np.random.Generator) -> list[Ints]:
+def halves(atlas: Atlas, random: "np.random.Generator") -> list[Ints]:
     """Split the items at random, so that every two sites share an item in both halves."""
     present = atlas.present.astype(np.float32)
     items = sorted(np.flatnonzero(present.any(axis=0)), key=atlas.items.__getitem__)

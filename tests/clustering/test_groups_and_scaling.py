@@ -23,6 +23,14 @@ def test_the_suggested_number_is_that_of_clear_groups(matrices, sizes):
     assert nd.suggest_groups(matrices.blobs(sizes)) == len(sizes)
 
 
+def test_outliers_do_not_hide_the_main_division():
+    places = [*np.linspace(0, 1, 15), *np.linspace(3, 4, 12), 100, 101, -300]
+    matrix = nd.DistanceMatrix.from_condensed(pdist(np.c_[places]), map(str, range(30)))
+    assert max(nd.score_cuts(matrix), key=lambda cut: cut.silhouette).sizes[0] >= 27
+    assert nd.suggest_groups(matrix) == 4
+    assert nd.suggest_groups(matrix, most=3) == 3
+
+
 def test_the_typical_site_is_the_medoid():
     places = {"a": 0, "b": 1, "c": 5, "d": 6, "f": 21, "e": 20, "g": 3, "h": 40}
     matrix = nd.DistanceMatrix.from_condensed(pdist(np.c_[list(places.values())]), places)

@@ -74,8 +74,14 @@ def score_cuts(matrix: DistanceMatrix, tree: Tree | None = None, most: int = 10)
 
 
 def suggest_groups(matrix: DistanceMatrix, tree: Tree | None = None, most: int = 10) -> int:
-    """Return the number of groups, from 2 to `most`, with the highest mean silhouette."""
-    return max(score_cuts(matrix, tree, most), key=lambda cut: cut.silhouette).groups
+    """Return the number of groups, from 2 to `most`, with the highest mean silhouette.
+
+    A cut that only peels off outliers scores well and says little. So where any cut has two groups
+    of at least two sites and a tenth of all, the choice is among those cuts.
+    """
+    cuts = score_cuts(matrix, tree, most)
+    least = max(2, len(matrix) / 10)
+    return max(cuts, key=lambda cut: (cut.sizes[1] >= least, cut.silhouette)).groups
 
 
 def group_codes(tree: Tree, count: int) -> Ints:

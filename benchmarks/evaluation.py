@@ -51,7 +51,7 @@ def jobs(atlas):
         "expert_agreement": partial(nd.expert_agreement, matrix, groups),
         "explain_groups, 6 groups": partial(nd.explain_groups, atlas, groups),
         "explain_item": partial(nd.explain_item, atlas, atlas.items[0]),
-        "compare, baselines=[]": partial(nd.compare, atlas, baselines=[]),
+        "compare": partial(nd.compare, atlas),
     }
 
 

@@ -4,12 +4,32 @@ import pytest
 from scipy.stats import t
 
 import ncdialect as nd
+from ncdialect.evaluation import baselines
 from ncdialect.evaluation.bootstrap import resamples
 
 
 @pytest.fixture(scope="module")
 def small():
     return nd.simulate_atlas(9, 40, n_groups=2)
+
+
+def repeated(atlas, times):
+    return nd.Atlas.from_records(
+        (record["site"], f"{record['item']}/{copy}", record["form"])
+        for record in atlas.to_records()
+        for copy in range(times[atlas.item_index[record["item"]]])
+    )
+
+
+@pytest.mark.parametrize("method", [nd.levenshtein, nd.weighted_identity])
+def test_samples_measured_together_are_those_of_repeated_items(small, method, monkeypatch):
+    monkeypatch.setattr(baselines, "_SAMPLED_AT_ONCE", 2 * len(small.sites) ** 2)
+    draws = list(resamples(small, 5, seed=0))
+    samples = baselines.ItemDistances.of(small, method).kept().samples(draws)
+    for times, sample in zip(draws, samples, strict=True):
+        assert sample.values == pytest.approx(
+            method(repeated(small, times)).select(small.sites).values
+        )
 
 
 def test_scores_are_those_of_the_separate_functions(simulated):
@@ -28,11 +48,7 @@ def test_intervals_come_from_paired_samples_of_the_items(simulated):
     row = nd.compare(simulated, generators=[], baselines="relative_identity", replicates=4)[1]
 
     def gap(times):
-        sample = nd.Atlas.from_records(
-            (record["site"], f"{record['item']}/{copy}", record["form"])
-            for record in simulated.to_records()
-            for copy in range(times[simulated.item_index[record["item"]]])
-        )
+        sample = repeated(simulated, times)
         ours, theirs = nd.relative_identity(sample), nd.levenshtein(sample)
         return nd.geographic_correlation(ours, simulated) - nd.geographic_correlation(
             theirs, simulated

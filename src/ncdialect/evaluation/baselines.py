@@ -1,6 +1,6 @@
 """The methods that compression is compared with. Each is a mean over the items two sites share."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import attrs
 import numpy as np
@@ -9,13 +9,14 @@ from ncdialect.arrays import Floats, Ints, factorise
 from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.engine.shared import shared_items
 from ncdialect.errors import unknown_name
-from ncdialect.evaluation.cells import Cells, FormCosts, ItemTable, Words
+from ncdialect.evaluation.cells import Cells, FormCosts, ItemTable, Words, by_pair
 from ncdialect.evaluation.segment_costs import pmi_costs, tokenised_costs
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.version import __version__
 
 Baseline = str | Callable[[Atlas], DistanceMatrix]
 """One of the five functions below, or its name."""
+_SAMPLED_AT_ONCE = 30_000_000
 
 
 def levenshtein(atlas: Atlas) -> DistanceMatrix:
@@ -136,28 +137,55 @@ class ItemDistances:
         discounts = None if self.discounts is None else list(self.discounts)
         return attrs.evolve(self, tables=list(self.tables), discounts=discounts)
 
-    def matrix(self, times: Ints | None = None) -> DistanceMatrix:
-        """Return the distances between sites, with each item counted once or so many times."""
+    def matrix(self) -> DistanceMatrix:
+        """Return the distances between sites."""
         atlas = self.atlas
-        weights = np.ones(len(atlas.items), np.intp) if times is None else times
-        shared = shared_items(atlas.sites, atlas.present & (weights > 0))
-        counted = shared if times is None else (atlas.present * weights * 1.0) @ atlas.present.T
-        total = self._sum(self.tables, weights)
-        if self.discounts is not None:
-            counted = total + counted - self._sum(self.discounts, weights)
-        values = total / counted
-        np.fill_diagonal(values, 0)
+        shared = shared_items(atlas.sites, atlas.present)
+        discount = None if self.discounts is None else self._sum(self.discounts)
         return DistanceMatrix(
             atlas.sites,
-            values,
+            _mean(self._sum(self.tables), shared, discount),
             settings={"method": self.method, "versions": {"ncdialect": __version__}},
             shared_items=shared,
             sources=atlas.sources,
         )
 
-    def _sum(self, tables: Iterable[ItemTable], weights: Ints) -> Floats:
+    def samples(self, draws: Sequence[Ints]) -> Iterator[DistanceMatrix]:
+        """Yield the distances of `kept` tables for each draw: how many times each item counts.
+
+        Looking the pairs up costs far more than weighing them, so many draws share one pass.
+        """
+        sites, present = self.atlas.sites, self.atlas.present.astype(np.float32)
+        step = max(1, _SAMPLED_AT_ONCE // len(sites) ** 2)
+        for start in range(0, len(draws), step):
+            weights = np.array(draws[start : start + step], float)
+            totals = _weighed(self.tables, weights)
+            discounts = None if self.discounts is None else _weighed(self.discounts, weights)
+            for times in weights.astype(np.float32):
+                counted = (present * times) @ present.T
+                if not counted.all():
+                    shared_items(sites, present * times > 0)  # which names the pair
+                values = _mean(
+                    next(totals), counted, None if discounts is None else next(discounts)
+                )
+                # Equal distances stay tied, in whatever order the product added their items.
+                yield DistanceMatrix(sites, values.round(12))
+
+    def _sum(self, tables: Iterable[ItemTable]) -> Floats:
         total = np.zeros((len(self.atlas.sites),) * 2)
-        for (cell, distances), weight in zip(tables, weights.tolist(), strict=True):
-            if weight:
-                total += (distances if weight == 1 else weight * distances).take(cell, 1)[cell]
+        for cell, distances in tables:
+            total += distances.take(cell, 1)[cell]
         return total
+
+
+def _weighed(tables: Iterable[ItemTable], weights: Floats) -> Iterator[Floats]:
+    """Return the square table of sums over the items, for each row of weights."""
+    from scipy.spatial.distance import squareform
+
+    return map(squareform, np.hstack([weights @ rows.T for rows in by_pair(list(tables))]))
+
+
+def _mean(total: Floats, counted: Ints | Floats, discount: Floats | None) -> Floats:
+    values: Floats = total / (counted if discount is None else total + counted - discount)
+    np.fill_diagonal(values, 0)
+    return values

@@ -10,7 +10,7 @@ from ncdialect.atlas import Atlas
 from ncdialect.clustering.stability import Stability, assess_stability, described
 from ncdialect.compressors import CompressorLike
 from ncdialect.errors import InputError, warn
-from ncdialect.evaluation.resampling import quietly
+from ncdialect.evaluation.resampling import needs_halves, quietly
 from ncdialect.generators.protocols import TextGenerator
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.pipeline import Model, fit
@@ -40,7 +40,7 @@ def bootstrap(
     matrices = bootstrap_matrices(model, replicates, seed=seed)
     matrix = model.distances()
     result = assess_stability(matrix, matrices, method=method, groups=groups, threshold=threshold)
-    procedure = "jackknife" if _needs_halves(model) else "bootstrap"
+    procedure = "jackknife" if needs_halves(model) else "bootstrap"
     return described(result, procedure, replicates=replicates, seed=seed, distances=matrix.settings)
 
 
@@ -61,7 +61,7 @@ def bootstrap_matrices(
         with quietly():
             return engine.matrix(texts.repeated(counts))
 
-    return map(measure, resamples(texts, replicates, seed=seed, halves=_needs_halves(model)))
+    return map(measure, resamples(texts, replicates, seed=seed, halves=needs_halves(model)))
 
 
 def resamples(
@@ -104,10 +104,6 @@ def resamples(
             )
 
     return draws()
-
-
-def _needs_halves(model: Model) -> bool:
-    return getattr(model.compressor, "accepts_any_bytes", True)
 
 
 def _complete(drawn: Ints, present: Bools, random: "np.random.Generator") -> bool:

@@ -1,6 +1,6 @@
 """Distances item by item. Sites repeat each other, so only distinct cells are compared."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -139,6 +139,16 @@ class Cells:
             distance = least_cost(costs, self.count[left], self.count[right])
             flat[start[a] + width[a] * cell[a] + cell[b]] = distance
             flat[start[a] + width[a] * cell[b] + cell[a]] = distance
+
+
+def by_pair(tables: Sequence[ItemTable]) -> Iterator[Floats]:
+    """Yield each site's distances from the later sites, as sites × items: the condensed order."""
+    cells = np.array([table.cell for table in tables]).T.copy()
+    sizes = np.array([len(table.distances) for table in tables])
+    flat = np.concatenate([table.distances.ravel() for table in tables])
+    starts = offsets(sizes**2)[:-1]
+    for later, own in enumerate(cells[:-1], 1):
+        yield flat.take(starts + own * sizes + cells[later:])
 
 
 def pairs_within(bounds: Ints, *, with_itself: bool = False) -> tuple[Ints, Ints]:

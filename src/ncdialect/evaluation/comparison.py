@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache, partial
 
 import attrs
@@ -18,8 +19,8 @@ from ncdialect.evaluation.bootstrap import resamples
 from ncdialect.evaluation.comparison_methods import Method, baseline_methods, pipeline_methods
 from ncdialect.evaluation.comparison_table import Comparison, Difference, Trial
 from ncdialect.evaluation.experts import expert_agreement
-from ncdialect.evaluation.geography import UNPLACED, score_geography
-from ncdialect.evaluation.matching import check_enough, left_out_note
+from ncdialect.evaluation.geography import UNPLACED, Ground
+from ncdialect.evaluation.matching import check_enough, left_out_note, narrowed
 from ncdialect.evaluation.reliability import between_halves
 from ncdialect.evaluation.resampling import Measure, halves, quietly
 from ncdialect.generators.protocols import Encoding, TextGenerator
@@ -63,7 +64,7 @@ def compare(
     return Comparison(trials, _caption(atlas, trials, replicates))
 
 
-_Scorer = Callable[[DistanceMatrix, Atlas], dict[str, float]]
+_Scorer = Callable[[DistanceMatrix], dict[str, float]]
 
 
 class _Contest:
@@ -72,9 +73,7 @@ class _Contest:
     def __init__(self, atlas: Atlas, replicates: int, seed: int, reference: Method) -> None:
         self._atlas, self._replicates, self._seed = atlas, replicates, seed
         measure, self._reference, seconds = self._timed(reference)
-        self._scorers = [
-            s for s in (_by_geography, _by_groups) if _can_score(s, self._reference, atlas)
-        ]
+        self._scorers = _scorers(self._reference, atlas)
         self._reference_scores = self._scores(self._reference)
         self._reference_samples = cache(partial(self._sample_scores, measure))
         self.reference = self._trial(reference, measure, self._reference, seconds)
@@ -94,15 +93,15 @@ class _Contest:
         start = time.perf_counter()
         # A fresh copy, or the first method would pay for the segments that the rest reuse.
         measure = method.prepare(attrs.evolve(self._atlas))
-        return measure, measure.matrix(None), time.perf_counter() - start
+        return measure, measure.whole(), time.perf_counter() - start
 
     def _trial(
         self, method: Method, measure: Measure, matrix: DistanceMatrix, seconds: float
     ) -> Trial:
+        # First, as it refuses a matrix that lacks some of the sites.
+        distances = matrix.select(self._reference.labels).to_condensed()
         scores, reason = self._scores(matrix), None
-        scores["r_levenshtein"] = correlation(
-            matrix.select(self._reference.labels).to_condensed(), self._reference.to_condensed()
-        )
+        scores["r_levenshtein"] = correlation(distances, self._reference.to_condensed())
         try:
             if self._replicates:
                 random = seeded(self._seed)
@@ -129,29 +128,36 @@ class _Contest:
     def _sample_scores(self, measure: Measure, in_halves: bool) -> Floats:
         with quietly():
             draws = resamples(self._atlas, self._replicates, seed=self._seed, halves=in_halves)
-            return np.array([[*self._scores(measure.matrix(times)).values()] for times in draws])
+            return np.array([[*self._scores(m).values()] for m in measure.samples(list(draws))])
 
     def _scores(self, matrix: DistanceMatrix) -> dict[str, float]:
-        return {k: x for scorer in self._scorers for k, x in scorer(matrix, self._atlas).items()}
+        return {k: x for scorer in self._scorers for k, x in scorer(matrix).items()}
 
 
-def _by_geography(matrix: DistanceMatrix, atlas: Atlas) -> dict[str, float]:
-    scores = score_geography(matrix, atlas)
-    return {"local_incoherence": scores.local_incoherence, "r_geography": scores.correlation}
+def _scorers(reference: DistanceMatrix, atlas: Atlas) -> list[_Scorer]:
+    """Return the scorers that the atlas has enough coordinates, or groups, for."""
+    scorers: list[_Scorer] = []
+    with suppress(InputError):
+        ground = Ground(reference, atlas)
+        ground.incoherence(ground.matrix)
+        scorers.append(partial(_by_geography, ground))
+    with suppress(InputError):
+        _by_groups(atlas, reference)
+        scorers.append(partial(_by_groups, atlas))
+    return scorers
 
 
-def _by_groups(matrix: DistanceMatrix, atlas: Atlas) -> dict[str, float]:
+def _by_geography(ground: Ground, matrix: DistanceMatrix) -> dict[str, float]:
+    placed, _ = narrowed(matrix, set(ground.matrix.labels), "coordinates")
+    return {
+        "local_incoherence": ground.incoherence(placed),
+        "r_geography": ground.correlation(placed),
+    }
+
+
+def _by_groups(atlas: Atlas, matrix: DistanceMatrix) -> dict[str, float]:
     scores = expert_agreement(matrix, atlas)
     return {"adjusted_rand": scores.adjusted_rand, "nearest_neighbour": scores.nearest_neighbour}
-
-
-def _can_score(scorer: _Scorer, matrix: DistanceMatrix, atlas: Atlas) -> bool:
-    """Tell whether the atlas has enough coordinates, or groups, for a scorer."""
-    try:
-        scorer(matrix, atlas)
-    except InputError:
-        return False
-    return True
 
 
 def _caption(atlas: Atlas, trials: list[Trial], replicates: int) -> str:

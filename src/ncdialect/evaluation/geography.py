@@ -1,5 +1,6 @@
 """Scores that need no gold standard: similar dialects tend to be near each other."""
 
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -8,6 +9,7 @@ import numpy as np
 from ncdialect.arrays import Floats
 from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.clustering.groups import correlation
+from ncdialect.clustering.linkage import condensed
 from ncdialect.errors import InputError
 from ncdialect.evaluation.matching import left_out_note, narrowed, warn_left_out
 from ncdialect.matrix import DistanceMatrix
@@ -55,9 +57,9 @@ def local_incoherence(matrix: DistanceMatrix, atlas: Atlas) -> float:
     It is 0 when each site's most similar sites are its nearest on the map, and lower is better.
     Values are comparable only on one set of sites. A warning names sites without coordinates.
     """
-    matrix, kilometres, left_out = _placed(matrix, atlas)
-    warn_left_out(left_out, UNPLACED)
-    return _incoherence(matrix.values, kilometres.values)
+    ground = Ground(matrix, atlas)
+    warn_left_out(ground.left_out, UNPLACED)
+    return ground.incoherence(ground.matrix)
 
 
 def geographic_correlation(matrix: DistanceMatrix, atlas: Atlas) -> float:
@@ -66,16 +68,45 @@ def geographic_correlation(matrix: DistanceMatrix, atlas: Atlas) -> float:
     Dialect distance grows about as the logarithm of geographic distance (Séguy's curve).
     A warning names sites without coordinates.
     """
-    matrix, kilometres, left_out = _placed(matrix, atlas)
-    warn_left_out(left_out, UNPLACED)
-    return _correlation(matrix, kilometres)
+    ground = Ground(matrix, atlas)
+    warn_left_out(ground.left_out, UNPLACED)
+    return ground.correlation(ground.matrix)
 
 
 def score_geography(matrix: DistanceMatrix, atlas: Atlas) -> GeographyScores:
     """Return `local_incoherence` and `geographic_correlation`, with the sites they leave out."""
-    matrix, kilometres, left_out = _placed(matrix, atlas)
-    incoherence = _incoherence(matrix.values, kilometres.values)
-    return GeographyScores(incoherence, _correlation(matrix, kilometres), len(matrix), left_out)
+    ground = Ground(matrix, atlas)
+    placed = ground.matrix
+    return GeographyScores(
+        ground.incoherence(placed), ground.correlation(placed), len(placed), ground.left_out
+    )
+
+
+class Ground:
+    """The map of a matrix's sites. It scores `matrix`, or any prepared matrix of the same sites."""
+
+    def __init__(self, matrix: DistanceMatrix, atlas: Atlas) -> None:
+        self.matrix, self.left_out = narrowed(matrix, _coordinates(atlas), "coordinates")
+        self._kilometres = geographic_distances(atlas).select(self.matrix.labels)
+
+    def incoherence(self, matrix: DistanceMatrix) -> float:
+        found, best = _reach(matrix.values, self._kilometres.values), self._least_reach
+        # A site whose nearest neighbours all share its position has no ratio.
+        spread = best > 0
+        if not spread.any():
+            raise InputError("The sites share their positions, so geography cannot rank them.")
+        return float(np.mean(found[spread] / best[spread])) - 1
+
+    def correlation(self, matrix: DistanceMatrix) -> float:
+        return correlation(condensed(matrix), self._logarithms)
+
+    @cached_property
+    def _least_reach(self) -> Floats:
+        return _reach(self._kilometres.values, self._kilometres.values)
+
+    @cached_property
+    def _logarithms(self) -> Floats:
+        return np.log1p(condensed(self._kilometres))
 
 
 def _coordinates(atlas: Atlas) -> dict[str, tuple[float, float]]:
@@ -84,26 +115,6 @@ def _coordinates(atlas: Atlas) -> dict[str, tuple[float, float]]:
             "The atlas has no coordinates. Give them with read_atlas(forms, sites=...)."
         )
     return dict(atlas.coordinates)
-
-
-def _placed(
-    matrix: DistanceMatrix, atlas: Atlas
-) -> tuple[DistanceMatrix, DistanceMatrix, tuple[str, ...]]:
-    matrix, left_out = narrowed(matrix, _coordinates(atlas), "coordinates")
-    return matrix, geographic_distances(atlas).select(matrix.labels), left_out
-
-
-def _correlation(matrix: DistanceMatrix, kilometres: DistanceMatrix) -> float:
-    return correlation(matrix.to_condensed(), np.log1p(kilometres.to_condensed()))
-
-
-def _incoherence(distances: Floats, kilometres: Floats) -> float:
-    found, best = _reach(distances, kilometres), _reach(kilometres, kilometres)
-    # A site whose nearest neighbours all share its position has no ratio.
-    spread = best > 0
-    if not spread.any():
-        raise InputError("The sites share their positions, so geography cannot rank them.")
-    return float(np.mean(found[spread] / best[spread])) - 1
 
 
 def _reach(distances: Floats, kilometres: Floats) -> Floats:

@@ -42,7 +42,7 @@ def narrowed(
             f"This needs at least {FEWEST_SITES} sites that have {having}, "
             f"but the matrix has {len(kept)}.{lacking}"
         )
-    return prepared(matrix.select(kept), "Scoring"), left_out
+    return prepared(matrix.select(kept) if left_out else matrix, "Scoring"), left_out
 
 
 def matched(

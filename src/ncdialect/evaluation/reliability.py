@@ -7,15 +7,22 @@ import attrs
 import numpy as np
 
 from ncdialect.arguments import seeded, whole_number
-from ncdialect.arrays import Floats, Ints, offsets
+from ncdialect.arrays import Floats, Ints
 from ncdialect.atlas import Atlas
 from ncdialect.clustering.groups import correlation
+from ncdialect.clustering.linkage import condensed
 from ncdialect.compressors import CompressorLike
 from ncdialect.errors import InputError
 from ncdialect.evaluation.baselines import Baseline, ItemDistances
-from ncdialect.evaluation.cells import ItemTable
+from ncdialect.evaluation.cells import ItemTable, by_pair
 from ncdialect.evaluation.matching import check_enough
-from ncdialect.evaluation.resampling import Measure, baseline_measure, halves, pipeline_measure
+from ncdialect.evaluation.resampling import (
+    Measure,
+    baseline_measure,
+    halves,
+    pipeline_measure,
+    quietly,
+)
 from ncdialect.generators.protocols import TextGenerator
 from ncdialect.tables import Tabular, records_of
 
@@ -64,9 +71,9 @@ def split_half(
 
 def between_halves(measure: Measure, splits: Iterable[list[Ints]]) -> SplitHalf:
     """Return the reliability of a measure on given halves of the items."""
-    each = [
-        correlation(*(measure.on_sample(half).to_condensed() for half in split)) for split in splits
-    ]
+    with quietly():
+        samples = map(condensed, measure.samples([half for split in splits for half in split]))
+        each = [correlation(first, next(samples)) for first in samples]
     mean = float(np.mean(each))
     # The formula has no meaning for halves that contradict each other.
     return SplitHalf(2 * max(mean, 0) / (1 + max(mean, 0)), mean, min(each), max(each), len(each))
@@ -113,11 +120,7 @@ def _sums(tables: list[ItemTable], present: Floats) -> Floats:
 
 def _products(tables: list[ItemTable]) -> Floats:
     """Sum the products of two items' distances over all pairs, a site's pairs at a time."""
-    cells = np.array([table.cell for table in tables]).T.copy()
-    sizes = np.array([len(table.distances) for table in tables])
-    flat = np.concatenate([table.distances.ravel() for table in tables])
-    starts, products = offsets(sizes**2)[:-1], np.zeros((len(tables),) * 2)
-    for site, own in enumerate(cells):
-        distances = flat.take(starts + own * sizes + cells[:site])
+    products = np.zeros((len(tables),) * 2)
+    for distances in by_pair(tables):
         products += distances.T @ distances
     return products

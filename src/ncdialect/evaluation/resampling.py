@@ -1,8 +1,9 @@
 """Measure an atlas once, and then again on samples of its items."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,29 +15,26 @@ from ncdialect.errors import InputError, NcdialectWarning
 from ncdialect.evaluation.baselines import Baseline, ItemDistances
 from ncdialect.generators.protocols import TextGenerator
 from ncdialect.matrix import DistanceMatrix
-from ncdialect.pipeline import fit
-from ncdialect.texts import Texts
+from ncdialect.pipeline import Model, fit
 
 _ATTEMPTS = 50
 
 
 class Measure(NamedTuple):
-    """`matrix` gives the distances with each item counted so many times, or else once.
+    """The `whole` atlas's distances, and those of `samples`, which count each item so many times.
 
     One that `needs_halves` stores a repeated item almost for free: see `bootstrap_matrices`.
     """
 
-    matrix: Callable[[Ints | None], DistanceMatrix]
+    whole: Callable[[], DistanceMatrix]
+    samples: Callable[[Sequence[Ints]], Iterator[DistanceMatrix]]
     needs_halves: bool = False
-
-    def on_sample(self, times: Ints) -> DistanceMatrix:
-        with quietly():
-            return self.matrix(times)
 
 
 def baseline_measure(atlas: Atlas, baseline: Baseline) -> Measure:
     """Compare each item's forms once, for every sample."""
-    return Measure(ItemDistances.of(atlas, baseline).kept().matrix)
+    distances = ItemDistances.of(atlas, baseline).kept()
+    return Measure(distances.matrix, distances.samples)
 
 
 def pipeline_measure(
@@ -44,16 +42,20 @@ def pipeline_measure(
 ) -> Measure:
     """Fit a pipeline once, for every sample."""
     model = fit(atlas, generator, compressor)
-    engine, texts = model.engine(), Texts.of(model.texts)
+    engine, texts = model.engine(), model.texts
 
-    def matrix(times: Ints | None) -> DistanceMatrix:
-        if times is None:
-            return engine.matrix(texts)
+    def samples(draws: Sequence[Ints]) -> Iterator[DistanceMatrix]:
         if not set(texts.parts) <= set(atlas.items):
             raise InputError("The generator's texts have no part per item, so cannot be sampled.")
-        return engine.matrix(texts.repeated(times[atlas.item_index.positions(texts.parts)]))
+        parts = atlas.item_index.positions(texts.parts)
+        return (engine.matrix(texts.repeated(times[parts])) for times in draws)
 
-    return Measure(matrix, getattr(model.compressor, "accepts_any_bytes", True))
+    return Measure(partial(engine.matrix, texts), samples, needs_halves(model))
+
+
+def needs_halves(model: Model) -> bool:
+    """Tell whether a model's compressor is one of bytes, which must not see an item twice."""
+    return getattr(model.compressor, "accepts_any_bytes", True)
 
 
 def quietly() -> AbstractContextManager[None]:

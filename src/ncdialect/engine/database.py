@@ -29,7 +29,7 @@ def connect(path: Path | None) -> sqlite3.Connection:
     if path:
         _inspect(path)
     database = sqlite3.connect(
-        path or ":memory:", _WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
     )
     try:
         # The journal still undoes a write that `kill -9` cuts short. Write-ahead logging is left

@@ -17,6 +17,7 @@ from ncdialect.generators.protocols import TextGenerator
 from ncdialect.generators.word_list import WordListGenerator
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.model_file import read_model, write_model
+from ncdialect.newcomers import read_like
 from ncdialect.texts import Texts
 
 if TYPE_CHECKING:
@@ -65,7 +66,8 @@ class Model:
     def distances_from(self, newcomers: Atlas) -> DistanceRectangle:
         """Return the distance from each site of another atlas to each of the model's own.
 
-        The model stays as it is, so no other distance moves.
+        The model stays as it is, so no other distance moves. An atlas that was read with no
+        notation of its own is read as the model's was.
         """
         if not hasattr(self.generator, "fit"):
             raise InputError(
@@ -73,7 +75,8 @@ class Model:
                 "in another way than the old. Generate both from one atlas, and use "
                 "DistanceEngine.between."
             )
-        return self.engine().between(self.generator.generate(checked_atlas(newcomers)), self.texts)
+        newcomers = read_like(self.atlas, checked_atlas(newcomers))
+        return self.engine().between(self.generator.generate(newcomers), self.texts)
 
     def save(self, path: PathLike) -> Path:
         """Write an aligned model, with its atlas, to a file that `load_model` reads."""

@@ -102,3 +102,34 @@ def test_other_files_are_refused(model, tmp_path):
         nd.load_model(tmp_path / "absent")
     with pytest.raises(nd.InputError, match="Only the aligned"):
         nd.fit(model.atlas, compressor="zlib").save(tmp_path / "bytes")
+
+
+@pytest.mark.parametrize(
+    "notation", ["categorical", "xsampa", nd.Notation(ignore="S", replacements={"E": "e"})]
+)
+def test_a_new_site_is_read_in_the_models_notation(notation):
+    cells = {"A": {"x": "SEp", "y": "tSa"}, "B": {"x": "sip", "y": "ka"}}
+    model = nd.fit(nd.Atlas.from_dict(cells, notation=notation))
+    placed = model.distances_from(nd.Atlas.from_dict({"new": cells["A"]}))
+    assert placed["new", "A"] < 0.01
+    assert placed["new", "B"] == model.distances()["A", "B"]
+
+
+def test_ipa_is_measured_against_xsampa_but_categories_are_not():
+    model = nd.fit(nd.Atlas.from_dict({"A": {"x": "SEp"}, "B": {"x": "sip"}}, notation="xsampa"))
+    assert model.distances_from(nd.Atlas.from_dict({"new": {"x": "ʃɛp"}}))["new", "A"] < 0.01
+    with pytest.raises(nd.InputError, match="categories cannot be compared"):
+        model.distances_from(nd.Atlas.from_dict({"new": {"x": "SEp"}}, notation="categorical"))
+
+
+@pytest.mark.parametrize("notation", ["ipa", nd.Notation(replacements={"a": "ɑ"})])
+def test_a_new_site_without_segments_is_split_as_the_old_were(notation):
+    def atlas(records):
+        return nd.Atlas.from_records(records, notation=notation)
+
+    old = {"A": ["tsʰ ai", "n a i"], "B": ["s ai n", "n e"], "C": ["tsʰ e", "n a"]}
+    rows = [(site, "xy"[i], "", form) for site in old for i, form in enumerate(old[site])]
+    model = nd.fit(atlas(rows))
+    split = model.distances_from(atlas([("N", "x", "", "tsʰ ai n"), ("N", "y", "", "n a i")]))
+    typed = model.distances_from(atlas([("N", "x", "tsʰain"), ("N", "y", "nai")]))
+    assert np.array_equal(typed.values, split.values)

@@ -24,17 +24,25 @@ class Source:
         return cls(Path(path).resolve(), hashlib.sha256(content).hexdigest())
 
 
+def as_path(path: PathLike) -> Path:
+    """Return a path, or explain that an argument is none."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"Expected the path of a file, not {path!r:.60}.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises on "~$book.xlsx"
+
+
 def refuse_inputs(path: PathLike, inputs: Iterable[Source]) -> None:
     """Raise if writing to `path` would replace one of the inputs."""
-    target = Path(path)
+    target = as_path(path)
     if target.exists() and any(s.path.exists() and target.samefile(s.path) for s in inputs):
         raise InputError(f"{target} is an input, and is never overwritten. Choose another path.")
 
 
 def write_atomically(path: PathLike, content: bytes | str, inputs: Iterable[Source] = ()) -> Path:
     """Write a whole file or nothing. Text is written as UTF-8."""
+    path = as_path(path)
     refuse_inputs(path, inputs)
-    target = Path(path).resolve()
+    target = path.resolve()
     draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -47,4 +55,4 @@ def write_atomically(path: PathLike, content: bytes | str, inputs: Iterable[Sour
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-    return Path(path)
+    return path

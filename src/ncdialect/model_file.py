@@ -18,7 +18,7 @@ from ncdialect.compressors.aligned import AlignedCompressor
 from ncdialect.compressors.aligned.grid import Grid
 from ncdialect.compressors.aligned.model import CodeBook, Lengths
 from ncdialect.errors import InputError, LimitError, NcdialectError
-from ncdialect.files import PathLike, Source, write_atomically
+from ncdialect.files import PathLike, Source, as_path, write_atomically
 from ncdialect.generators.aligned import AlignedGenerator, Layout
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.geometry import Outline
@@ -83,8 +83,9 @@ def read_model(path: PathLike) -> Fitted:
     """Read what `write_model` wrote."""
     import zipfile
 
+    path = as_path(path)
     try:
-        content = Path(path).read_bytes()
+        content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     try:

@@ -133,3 +133,13 @@ def test_a_new_site_without_segments_is_split_as_the_old_were(notation):
     split = model.distances_from(atlas([("N", "x", "", "tsʰ ai n"), ("N", "y", "", "n a i")]))
     typed = model.distances_from(atlas([("N", "x", "tsʰain"), ("N", "y", "nai")]))
     assert np.array_equal(typed.values, split.values)
+
+
+def test_a_model_is_saved_under_the_home_folder(model, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    assert model.save("~/survey.model") == tmp_path / "home" / "survey.model"
+    assert nd.load_model("~/survey.model").atlas == model.atlas
+    for call in model.save, nd.load_model:
+        with pytest.raises(nd.InputError, match="path of a file"):
+            call(None)

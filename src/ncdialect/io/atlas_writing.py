@@ -9,11 +9,10 @@ import numpy as np
 from ncdialect.arrays import Ints
 from ncdialect.atlas import Atlas
 from ncdialect.errors import InputError, listed, unknown_name, warn
-from ncdialect.files import PathLike, Source, refuse_inputs
+from ncdialect.files import PathLike, Source, as_path, refuse_inputs
 from ncdialect.io.entries import PLACEHOLDERS, other_separator
 from ncdialect.io.guards import unguarded
 from ncdialect.io.headers import describes_sites
-from ncdialect.io.opening import as_path
 from ncdialect.io.options import LONG, NOTE, SITES_IN_ROWS, VARIANT_SEPARATOR, notation_word
 from ncdialect.io.places import without_float_endings
 from ncdialect.io.writing import delimiter_for, table_cell, table_line, write_table, write_text

@@ -10,14 +10,14 @@ import numpy as np
 from ncdialect.arrays import offsets
 from ncdialect.atlas import Atlas
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.files import PathLike
+from ncdialect.files import PathLike, as_path
 from ncdialect.io.cldf import find_wordlist, read_cldf
 from ncdialect.io.delimited import choose_table, open_tables
 from ncdialect.io.entries import PLACEHOLDERS, Entries, without_placeholders
 from ncdialect.io.grid import Grid
 from ncdialect.io.long_tables import find_long_header, read_long
 from ncdialect.io.maps import GEOJSON_SUFFIXES, KML_SUFFIXES, read_geojson, read_kml
-from ncdialect.io.opening import Opener, as_path, is_folder
+from ncdialect.io.opening import Opener, is_folder
 from ncdialect.io.options import Options, option
 from ncdialect.io.places import Places, matched, without_float_endings
 from ncdialect.io.site_tables import PLACE_ROLES, read_site_table

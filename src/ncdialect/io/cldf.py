@@ -9,12 +9,13 @@ import attrs
 import numpy as np
 
 from ncdialect.errors import InputError, listed
+from ncdialect.files import as_path
 from ncdialect.io.delimited import Delimited
 from ncdialect.io.entries import Entries, numbered
 from ncdialect.io.grid import Grid
 from ncdialect.io.headers import find_roles
 from ncdialect.io.long_tables import read_long
-from ncdialect.io.opening import ZIP, Opener, as_path, damaged_as_input_error, is_folder, unpacked
+from ncdialect.io.opening import ZIP, Opener, damaged_as_input_error, is_folder, unpacked
 from ncdialect.io.options import LONG, Options
 from ncdialect.io.places import Places, count_known
 from ncdialect.io.site_tables import places_in

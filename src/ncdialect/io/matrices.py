@@ -9,11 +9,11 @@ import numpy as np
 from ncdialect.arrays import Floats
 from ncdialect.clustering import to_nexus
 from ncdialect.errors import InputError
-from ncdialect.files import PathLike, Source, write_atomically
+from ncdialect.files import PathLike, Source, as_path, write_atomically
 from ncdialect.io import matrix_lines
 from ncdialect.io.delimited import Delimited, choose_table
 from ncdialect.io.matrix_lines import significant_lines
-from ncdialect.io.opening import Opener, as_path
+from ncdialect.io.opening import Opener
 from ncdialect.io.square_tables import read_square, square_lines
 from ncdialect.io.workbooks import WORKBOOK_SUFFIXES
 from ncdialect.io.writing import byte_order_mark, delimiter_for

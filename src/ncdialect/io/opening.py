@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from ncdialect.errors import InputError, LimitError, NcdialectError, warn
-from ncdialect.files import PathLike, Source
+from ncdialect.files import Source
 from ncdialect.io.options import option
 
 if TYPE_CHECKING:
@@ -26,13 +26,6 @@ _UNICODE = ("utf_8", "utf_16", "utf_32")
 # More candidates make worse guesses: with cp1250 among them, French is read as Czech.
 _CODE_PAGES = ("cp1252", "cp1251")
 _BOM = b"\xef\xbb\xbf"
-
-
-def as_path(path: PathLike) -> Path:
-    """Return a path, or explain that an argument is none."""
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise InputError(f"Expected the path of a file, not {path!r:.60}.")
-    return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises on "~$book.xlsx"
 
 
 def is_folder(path: Path) -> bool:

@@ -7,9 +7,9 @@ import attrs
 
 from ncdialect.atlas import MAX_SITES
 from ncdialect.errors import InputError, LimitError
-from ncdialect.files import PathLike
+from ncdialect.files import PathLike, as_path
 from ncdialect.io.cldf import find_wordlist
-from ncdialect.io.opening import Opener, as_path, is_folder
+from ncdialect.io.opening import Opener, is_folder
 from ncdialect.labels import clean_name
 from ncdialect.texts import Texts
 

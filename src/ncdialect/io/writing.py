@@ -7,9 +7,8 @@ from numbers import Real
 from pathlib import Path
 
 from ncdialect.errors import InputError
-from ncdialect.files import PathLike, Source, write_atomically
+from ncdialect.files import PathLike, Source, as_path, write_atomically
 from ncdialect.io.guards import guarded
-from ncdialect.io.opening import as_path
 from ncdialect.io.workbooks import WORKBOOK_SUFFIXES
 
 # A semicolon is the delimiter of many a spreadsheet, and `#` starts a comment.

@@ -7,8 +7,7 @@ from typing import Any
 
 from ncdialect.arguments import whole_number
 from ncdialect.errors import InputError, LimitError, NcdialectWarning, require, unknown_name, warn
-from ncdialect.files import PathLike, refuse_inputs, write_atomically
-from ncdialect.io.opening import as_path
+from ncdialect.files import PathLike, as_path, refuse_inputs, write_atomically
 from ncdialect.labels import as_names
 from ncdialect.report.analysis import Analysis, Data, analyse
 

@@ -94,7 +94,8 @@ def test_what_cannot_be_scored_is_explained(simulated, matrix):
 
 
 @pytest.mark.parametrize(("method", "statistic"), [("pearson", pearsonr), ("spearman", spearmanr)])
-def test_mantel_approaches_the_exact_test(method, statistic):
+def test_mantel_approaches_the_exact_test(method, statistic, monkeypatch):
+    monkeypatch.setattr("ncdialect.evaluation.significance._ENTRIES_AT_ONCE", 10)
     random = np.random.default_rng(3)
     x, y = (nd.DistanceMatrix.from_condensed(random.integers(1, 6, 10), "abcde") for _ in "xy")
     every = [

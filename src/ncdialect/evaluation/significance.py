@@ -6,13 +6,14 @@ import attrs
 import numpy as np
 
 from ncdialect.arguments import seeded, whole_number
-from ncdialect.arrays import Floats
+from ncdialect.arrays import Floats, Ints
 from ncdialect.errors import InputError, unknown_name
 from ncdialect.evaluation.matching import left_out_note, matched
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.tables import Tabular
 
 _METHODS = ("pearson", "spearman")
+_ENTRIES_AT_ONCE = 50_000
 
 
 @attrs.frozen(repr=False)
@@ -53,12 +54,21 @@ def mantel(
     random = seeded(seed)
     first, second, left_out = matched(first, second)
     x, y = (_standardised_square(matrix, method) for matrix in (first, second))
-    observed = float(np.vdot(x, y)) / 2
-    orders = (random.permutation(len(x)) for _ in range(permutations))
-    shuffled = np.array([np.vdot(x[order].take(order, 1), y) / 2 for order in orders])
+    y = np.tril(y)
+    observed = _product(x, y, np.arange(len(x)))
+    shuffled = np.array([_product(x, y, random.permutation(len(x))) for _ in range(permutations)])
     reached = int((shuffled >= observed - 1e-12).sum())
     p_value = (reached + 1) / (permutations + 1)
     return MantelTest(min(observed, 1.0), p_value, method, permutations, len(x), left_out)
+
+
+def _product(square: Floats, triangle: Floats, order: Ints) -> float:
+    """Multiply a reordered matrix by a lower triangle, in bands that stay in the cache."""
+    total, step = 0.0, max(1, _ENTRIES_AT_ONCE // len(order))
+    for top in range(0, len(order), step):
+        band = square[order[top : top + step]].take(order[: top + step], axis=1, mode="clip")
+        total += np.einsum("ij,ij", band, triangle[top : top + step, : top + step])
+    return float(total)
 
 
 def _standardised(distances: Floats) -> Floats:

@@ -87,8 +87,7 @@ def audit(
     """
     whole_number("samples", samples, 1)
     whole_number("largest", largest, 1)
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"seed must be a whole number from 0 up, not {seed!r}.")
+    whole_number("seed", seed, 0)
     given, texts = as_compressor(compressor), Texts.of(texts)
     groups = _sample(texts, samples, seed)
     fitted = _fit(given, texts)

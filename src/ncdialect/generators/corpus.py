@@ -24,6 +24,7 @@ from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_size
 from ncdialect.texts import Texts
 
 TOKENS_PER_ITEM = 20
+_MOST_TOKENS = 10**15
 _TOKENS_AT_ONCE = 1 << 16
 
 
@@ -65,7 +66,7 @@ class CorpusGenerator:
     frequencies: FrequencyList | None = attrs.field(
         default=None, converter=_frequencies, kw_only=True
     )
-    n_tokens: int | None = whole_setting(None, 1, optional=True)
+    n_tokens: int | None = whole_setting(None, 1, _MOST_TOKENS, optional=True)
     spellings: Spellings = attrs.field(default=None, converter=_spellings, kw_only=True, repr=False)
     encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding, kw_only=True)
     seed: int = whole_setting(0, 0)

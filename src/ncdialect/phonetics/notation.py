@@ -134,4 +134,6 @@ class Notation:
 
 def segment(form: str, notation: str | Notation = "ipa") -> tuple[str, ...]:
     """Split one form into normalised IPA segments."""
+    if not isinstance(form, str):
+        raise InputError(f"A form is a string, not {form!r:.60}.")
     return Notation.of(notation).sounds([" ".join(form.split())], [""])[0]

@@ -78,3 +78,29 @@ def test_an_experts_matrix_is_matched_by_label():
 def test_a_classification_that_cannot_be_scored_is_explained(expert, clusters, message):
     with pytest.raises(nd.InputError, match=message):
         nd.expert_agreement(LINE, expert, clusters=clusters)
+
+
+@pytest.mark.parametrize("missing", [None, "", " ", float("nan"), pd.NA])
+def test_every_function_leaves_out_a_site_without_a_group(simulated, missing):
+    matrix, (first, *others) = nd.levenshtein(simulated), simulated.sites
+    groups = pd.Series(dict(simulated.groups) | {first: missing}, dtype=object)
+    assert nd.expert_agreement(matrix, groups).left_out == (first,)
+    assert list(nd.silhouettes(matrix, groups)) == others
+    assert nd.typical_sites(matrix, groups).keys() == nd.explain_groups(simulated, groups).keys()
+
+
+def test_lists_of_sites_by_group_are_refused(simulated):
+    matrix, groups = nd.levenshtein(simulated), {"east": list(simulated.sites[:3])}
+    for job in nd.expert_agreement, nd.silhouettes:
+        with pytest.raises(nd.InputError, match="map each site"):
+            job(matrix, groups)
+    with pytest.raises(nd.InputError, match="map each site"):
+        nd.explain_groups(simulated, groups)
+
+
+def test_labels_with_decomposed_accents_keep_their_groups(simulated):
+    labels = [f"{site}e\u0301" for site in simulated.sites]
+    matrix = nd.DistanceMatrix(labels, nd.levenshtein(simulated).values)
+    groups = nd.cluster(matrix).cut(3)
+    for expert, clusters in (groups, None), (groups, groups), (matrix, None):
+        assert nd.expert_agreement(matrix, expert, clusters=clusters).adjusted_rand == 1

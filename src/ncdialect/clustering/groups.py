@@ -1,6 +1,6 @@
 """How well a tree and its groups fit the distances."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeVar
 
 import attrs
@@ -12,6 +12,7 @@ from ncdialect.clustering.checks import as_matrix, prepared
 from ncdialect.clustering.linkage import cluster, condensed
 from ncdialect.clustering.tree import Tree
 from ncdialect.errors import InputError
+from ncdialect.labels import clean_name
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.tables import Table
 
@@ -53,7 +54,7 @@ def typical_sites(matrix: DistanceMatrix, groups: Mapping[str, _Group]) -> dict[
     order = np.lexsort((within, codes))
     medoids = order[np.searchsorted(codes[order], np.arange(len(names)))]
     typical = {name: clean.labels[site] for name, site in zip(names, medoids, strict=True)}
-    return {name: typical[name] for name in sorted(names, key=lambda n: (len(str(n)), str(n)))}
+    return {name: typical[name] for name in in_order(names)}
 
 
 def score_cuts(matrix: DistanceMatrix, tree: Tree | None = None, most: int = 10) -> Table[CutScore]:
@@ -89,6 +90,26 @@ def group_codes(tree: Tree, count: int) -> Ints:
     return np.fromiter(tree.cut(count).values(), np.intp, len(tree)) - 1
 
 
+def given_groups(groups: Mapping[str, _Group]) -> dict[str, _Group]:
+    """Return a classification, a mapping or a pandas series, less the sites that lack a group."""
+    pairs = list(groups.items()) if callable(getattr(groups, "items", None)) else None
+    if pairs is None or not all(isinstance(group, Hashable) for _, group in pairs):
+        raise InputError(
+            f"Groups must map each site to its group, as tree.cut(3) does; not {groups!r:.60}."
+        )
+    # A data frame's missing values, NaN and NA, are not plainly equal to themselves.
+    return {
+        site: group
+        for site, group in pairs
+        if group is not None and str(group == group) == "True" and clean_name(group)
+    }
+
+
+def in_order(groups: Iterable[_Group]) -> list[_Group]:
+    """Sort the names of groups, with 2 before 10."""
+    return sorted(groups, key=lambda name: (len(str(name)), str(name)))
+
+
 def as_tree(tree: object) -> Tree:
     """Return a `Tree`, and refuse anything else."""
     if not isinstance(tree, Tree):
@@ -109,10 +130,7 @@ def _grouped(
     matrix: DistanceMatrix, groups: Mapping[str, _Group]
 ) -> tuple[DistanceMatrix, list[_Group], Ints]:
     """Return the matrix of the sites that have a group, the groups, and each site's group."""
-    if not isinstance(groups, Mapping):
-        raise InputError("Groups must map each site to its group, as tree.cut(3) does.")
-    # Data frames write a missing group as NaN, which alone differs from itself.
-    given = {site: group for site, group in groups.items() if group is not None and group == group}
+    given = given_groups(groups)
     some = as_matrix(matrix).select(given)
     by_label = dict(zip(some.labels, given.values(), strict=True))
     clean = prepared(some, "Describing groups")

@@ -10,15 +10,10 @@ from ncdialect.arrays import Bools, Floats, Ints, factorise
 from ncdialect.atlas import Atlas
 from ncdialect.clustering import cluster, suggest_groups
 from ncdialect.clustering.checks import as_matrix
-from ncdialect.clustering.groups import correlation
+from ncdialect.clustering.groups import correlation, given_groups
 from ncdialect.errors import InputError, listed
-from ncdialect.evaluation.matching import (
-    left_out_note,
-    matched,
-    named_groups,
-    narrowed,
-    warn_left_out,
-)
+from ncdialect.evaluation.matching import left_out_note, matched, narrowed, warn_left_out
+from ncdialect.labels import clean_name
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.tables import Table, Tabular, format_cell
 
@@ -91,12 +86,12 @@ def expert_agreement(
     An expert's matrix is clustered as well, by default into its `suggest_groups`; there a site
     agrees when its nearest site is also the expert's nearest.
     """
-    given = None if clusters is None or np.isscalar(clusters) else named_groups(clusters)  # type: ignore[arg-type]
+    given = None if clusters is None or np.isscalar(clusters) else _named(clusters, matrix)  # type: ignore[arg-type]
     count: Any = clusters if given is None else len(set(given.values()))
     if isinstance(expert, DistanceMatrix):
         matrix, expert, left_out = matched(matrix, expert)
         tree = cluster(expert, method)
-        groups = named_groups(tree.cut(suggest_groups(expert, tree) if count is None else count))
+        groups = _named(tree.cut(suggest_groups(expert, tree) if count is None else count), matrix)
         accepted = _nearest(expert.values)
         r = correlation(matrix.to_condensed(), expert.to_condensed())
     else:
@@ -105,22 +100,31 @@ def expert_agreement(
         accepted, r = (group[:, None] == group) & ~np.eye(len(group), dtype=bool), None
     if given is None:
         count = len(set(groups.values())) if count is None else count
-        given = named_groups(cluster(matrix, method).cut(count))
+        given = _named(cluster(matrix, method).cut(count), matrix)
     if lacking := [site for site in matrix.labels if site not in given]:
         raise InputError(f"Each classified site needs a cluster, but {listed(lacking)} have none.")
     return _scored(matrix, groups, given, accepted, r, left_out)
 
 
+def _named(groups: Mapping[str, object], matrix: DistanceMatrix) -> dict[str, str]:
+    """Return groups as text, under the matrix's own spelling of each site that it has."""
+    index, labels = as_matrix(matrix).index, matrix.labels
+    return {
+        labels[index[site]] if site in index else clean_name(site): clean_name(group)
+        for site, group in given_groups(groups).items()
+    }
+
+
 def _classified(
     matrix: DistanceMatrix, expert: Atlas | Mapping[str, object]
 ) -> tuple[DistanceMatrix, dict[str, str], tuple[str, ...]]:
-    groups = named_groups(expert.groups if isinstance(expert, Atlas) else expert)
+    groups = _named(expert.groups if isinstance(expert, Atlas) else expert, matrix)
     if not groups:
         raise InputError(
             "No site has a group. Pass {site: group}, or add a group column to the sites file."
         )
-    unknown = tuple(site for site in groups if site not in as_matrix(matrix))
-    groups = {matrix.labels[matrix.index[s]]: group for s, group in groups.items() if s in matrix}
+    unknown = tuple(site for site in groups if site not in matrix)
+    groups = {site: group for site, group in groups.items() if site in matrix}
     matrix, left_out = narrowed(matrix, groups, "a group")
     if not isinstance(expert, Atlas):
         warn_left_out(unknown, "as the matrix has no site of that name")

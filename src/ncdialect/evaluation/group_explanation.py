@@ -8,11 +8,11 @@ import numpy as np
 
 from ncdialect.arrays import Ints, factorise
 from ncdialect.atlas import Atlas, checked_atlas
+from ncdialect.clustering.groups import given_groups, in_order
 from ncdialect.errors import InputError, unknown_name
 from ncdialect.evaluation.cells import Cells
 from ncdialect.evaluation.group_sounds import Columns, SoundContrast
 from ncdialect.evaluation.group_words import WordContrast, contrast_words, word_usage
-from ncdialect.evaluation.matching import named_groups
 from ncdialect.generators.aligned import AlignedGenerator
 from ncdialect.labels import as_names, clean_name
 from ncdialect.tables import Table, Tabular
@@ -71,15 +71,14 @@ def explain_groups(atlas: Atlas, groups: Mapping[str, _Group]) -> dict[_Group, G
 
     A site that has no group is on neither side.
     """
-    classified = named_groups(groups)
-    given = {clean_name(s): group for s, group in groups.items() if clean_name(s) in classified}
+    given = {clean_name(site): group for site, group in given_groups(groups).items()}
     if len(set(given.values())) < 2:
         raise InputError("A group needs at least one site inside it and one outside.")
     if len(set(checked_atlas(atlas).site_index.positions(given).tolist())) < len(atlas.sites):
         atlas = atlas.select(given)
     names, group = factorise([given[site] for site in atlas.sites])
     explained = dict(zip(names, _explained(atlas, group), strict=True))
-    return {name: explained[name] for name in sorted(names, key=lambda n: (len(str(n)), str(n)))}
+    return {name: explained[name] for name in in_order(names)}
 
 
 def _explained(atlas: Atlas, group: Ints) -> Iterable[GroupExplanation]:

@@ -1,11 +1,10 @@
 """Check inputs, and bring them to the same sites: by label, never by position."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.clustering.checks import as_matrix, prepared
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.labels import clean_name
 from ncdialect.matrix import DistanceMatrix
 
 FEWEST_SITES = 3
@@ -15,18 +14,6 @@ def check_enough(atlas: Atlas, job: str) -> None:
     """Refuse an atlas that is too small for its distances to be correlated and resampled."""
     if len(checked_atlas(atlas).sites) < FEWEST_SITES or len(atlas.items) < 2:
         raise InputError(f"{job} needs at least {FEWEST_SITES} sites and 2 items: {atlas}.")
-
-
-def named_groups(groups: Mapping[str, object]) -> dict[str, str]:
-    """Return a classification as `{site: group}`, without the sites whose group is empty."""
-    if not hasattr(groups, "items") or isinstance(groups, Atlas):
-        raise InputError(
-            f"Groups must map each site to its group, as tree.cut(3) does; not {groups!r:.60}."
-        )
-    # Only NaN, a data frame's missing value, differs from itself.
-    given = {site: group for site, group in groups.items() if group is not None and group == group}
-    names = {clean_name(site): clean_name(group) for site, group in given.items()}
-    return {site: group for site, group in names.items() if group}
 
 
 def narrowed(

@@ -74,3 +74,9 @@ def test_what_has_no_reliability_is_explained(simulated):
         nd.cronbach_alpha(simulated, "weighted_identity")
     with pytest.raises(nd.InputError, match="not both"):
         nd.split_half(simulated, compressor="zlib", baseline="levenshtein")
+
+
+def test_items_that_cancel_out_have_no_alpha():
+    forms = {site: {item: "pt"[site == item] for item in "abc"} for site in "abc"}
+    with pytest.raises(nd.InputError, match="cancel"):
+        nd.cronbach_alpha(nd.Atlas.from_dict(forms))

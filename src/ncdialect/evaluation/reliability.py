@@ -103,7 +103,11 @@ def cronbach_alpha(atlas: Atlas, baseline: Baseline = "levenshtein") -> float:
     if not len(covariances) or variances.max() < 1e-12:
         raise InputError("Alpha needs two items that three sites share, and distances that vary.")
     items, mean = len(variances), covariances.mean()
-    return float(items * mean / (variances.mean() + (items - 1) * mean))
+    # The variance of the sum of the items, over their number.
+    total = variances.mean() + (items - 1) * mean
+    if total < 1e-12:
+        raise InputError("The items' distances cancel each other out, so they have no alpha.")
+    return float(items * mean / total)
 
 
 def _sums(tables: list[ItemTable], present: Floats) -> Floats:

@@ -57,11 +57,12 @@ def score(atlases, generator, compressor):
 
 def combinations():
     atlases = [sample(name) for name in ATLASES]
+    default = min(score(atlases, nd.AlignedGenerator(), "aligned")[-1] for _ in range(3))
     for title, generator, compressors in COMBINATIONS:
         for compressor in compressors:
             for encoding in ENCODINGS:
-                scores = score(atlases, generator(encoding=encoding), compressor)
-                yield title, encoding, compressor, *scores
+                *scores, seconds = score(atlases, generator(encoding=encoding), compressor)
+                yield title, encoding, compressor, *scores, seconds, seconds and seconds / default
 
 
 def frequencies():
@@ -112,7 +113,16 @@ if __name__ == "__main__":
     print_table(
         f"Local incoherence relative to Levenshtein (lower is better) on eight atlases, "
         f"at most {SITES} sites and {ITEMS} items of each",
-        ["Generator", "Encoding", "Compressor", "Geometric mean", "Worst", "Near 1", "CPU s"],
+        [
+            "Generator",
+            "Encoding",
+            "Compressor",
+            "Geometric mean",
+            "Worst",
+            "Near 1",
+            "CPU s",
+            "× default",
+        ],
         combinations(),
     )
     print_table(

@@ -1,4 +1,4 @@
-"""Checks of numeric arguments and settings."""
+"""Checks of arguments and settings."""
 
 import math
 from numbers import Integral, Real
@@ -26,6 +26,13 @@ def number(name: str, value: object, least: float, most: float = math.inf) -> fl
     if not isinstance(value, Real) or not least <= float(value) <= most or value == math.inf:
         raise InputError(f"{name} must be a number {_span(least, most)}, not {value!r}.")
     return float(value)
+
+
+def checked_frame(frame: Any) -> Any:
+    """Return an argument that must be a pandas data frame."""
+    if not (hasattr(frame, "columns") and hasattr(frame, "index")):
+        raise InputError(f"This needs a pandas DataFrame, not {frame!r:.60}.")
+    return frame
 
 
 def seeded(seed: int) -> "np.random.Generator":

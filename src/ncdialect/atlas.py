@@ -8,11 +8,12 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ncdialect.arguments import checked_frame, number
 from ncdialect.arrays import Bools, Ints, factorise, read_only
 from ncdialect.errors import InputError, LimitError, listed
 from ncdialect.files import Source
 from ncdialect.geometry import Outline, Position, checked_position
-from ncdialect.labels import NameIndex, clean_name
+from ncdialect.labels import NameIndex, as_text, clean_name
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.sounds import Sounds
 from ncdialect.variants import MAX_VARIANTS_PER_CELL, Variants
@@ -25,12 +26,20 @@ def _names(names: Iterable[object]) -> tuple[str, ...]:
     return tuple(map(clean_name, names))
 
 
-def _positions(coordinates: Mapping[str, Position]) -> Mapping[str, Position]:
-    return {clean_name(site): checked_position(site, at) for site, at in coordinates.items()}
+def _positions(coordinates: Mapping[str, Position] | None) -> Mapping[str, Position]:
+    return {site: checked_position(site, at) for site, at in _by_site("coordinates", coordinates)}
 
 
-def _groups(groups: Mapping[str, object]) -> Mapping[str, str]:
-    return {clean_name(site): clean_name(name) for site, name in groups.items() if _text(name)}
+def _groups(groups: Mapping[str, object] | None) -> Mapping[str, str]:
+    return {site: clean_name(name) for site, name in _by_site("groups", groups) if as_text(name)}
+
+
+def _by_site(name: str, values: Mapping[str, Any] | None) -> list[tuple[str, Any]]:
+    if values is None:
+        return []
+    if not hasattr(values, "items"):
+        raise InputError(f"{name} must be a dict with sites as its keys, not {values!r:.60}.")
+    return [(clean_name(site), value) for site, value in values.items()]
 
 
 def _notation(notation: str | Notation) -> Notation:
@@ -65,6 +74,8 @@ class Atlas:
                 f"The atlas has {len(self.sites):,} sites and {len(self.items):,} items; "
                 f"the limits are {MAX_SITES:,} sites and {MAX_CELLS:,} cells."
             )
+        if not isinstance(self.outline, Outline | None):
+            raise InputError(f"outline must be an Outline, not {self.outline!r:.60}.")
         self.site_index.positions([*self.coordinates, *self.groups])
         self.item_index.positions([])
         if self.counts.max() > MAX_VARIANTS_PER_CELL:
@@ -97,7 +108,7 @@ class Atlas:
         cls, records: Iterable[Mapping[str, Any] | Sequence[Any]], **details: Any
     ) -> "Atlas":
         """Build from `(site, item, form[, segments])` tuples, or from dicts with those keys."""
-        rows = [_record(number, record) for number, record in enumerate(records, 1)]
+        rows = [_record(row, record) for row, record in enumerate(records, 1)]
         if not rows:
             raise InputError("The atlas has no forms.")
         sites, items, forms, segments = zip(*rows, strict=True)
@@ -108,14 +119,15 @@ class Atlas:
         cls, cells: Mapping[str, Mapping[str, str | Iterable[str] | None]], **details: Any
     ) -> "Atlas":
         """Build from `{site: {item: form}}`. A cell is a form, a list of variants or `None`."""
-        NameIndex(_names(cells), "site")
-        for site, row in cells.items():
+        rows = _by_site("cells", cells)
+        NameIndex((site for site, _ in rows), "site")
+        for site, row in rows:
             if not isinstance(row, Mapping) or not row:
                 raise InputError(f"{site!r} needs a dict from items to forms, not {row!r}.")
         return cls.from_records(
             (
                 (site, item, form)
-                for site, row in cells.items()
+                for site, row in rows
                 for item, cell in row.items()
                 for form in _as_variants(cell)
             ),
@@ -129,11 +141,11 @@ class Atlas:
         A long frame has the columns site, item, form and optionally segments. Any other has
         sites as its index and items as its columns, with ` / ` between variants.
         """
-        frame = frame.astype(object).where(frame.notna(), None)
+        frame = checked_frame(frame).astype(object).where(frame.notna(), None)
         lowered = frame.rename(columns=lambda name: clean_name(name).lower())
         if {"site", "item", "form"} <= set(lowered.columns):
             return cls.from_records(lowered.to_dict("records"), **details)
-        if type(frame.index).__name__ == "RangeIndex":
+        if frame.index.name is None and frame.index.dtype.kind in "iu":  # mere row numbers
             raise InputError(
                 "A data frame needs the columns site, item and form, or its sites as the index "
                 f"(see set_index). This one has the columns {listed(frame.columns)}."
@@ -192,8 +204,8 @@ class Atlas:
 
         Coverage is the share of cells with a form. Sparse items go first, then sparse sites.
         """
-        if not (0 <= min_site_coverage <= 1 and 0 <= min_item_coverage <= 1):
-            raise InputError("A coverage is a share between 0 and 1.")
+        number("min_site_coverage", min_site_coverage, 0, 1)
+        number("min_item_coverage", min_item_coverage, 0, 1)
         rows = self.site_index.positions(self.sites if sites is None else sites)
         columns = self.item_index.positions(self.items if items is None else items)
         present = self.present[rows]
@@ -265,7 +277,7 @@ def checked_atlas(atlas: Atlas) -> Atlas:
 
 def _coded(names: Sequence[object]) -> tuple[list[str], Ints]:
     typed, code = factorise(names)
-    cleaned, merged = factorise([clean_name(_text(name) and name) for name in typed])
+    cleaned, merged = factorise([clean_name(as_text(name)) for name in typed])
     return cleaned, merged[code]
 
 
@@ -275,23 +287,21 @@ def _renumbering(kept: Ints, size: int) -> Ints:
     return numbers
 
 
-def _text(value: object) -> str:
-    """Data frames write a missing value as `None` or NaN, which alone differs from itself."""
-    return "" if value is None or value != value else str(value)
-
-
 def _as_variants(cell: object) -> list[object]:
-    if isinstance(cell, Iterable) and not isinstance(cell, str):
+    if isinstance(cell, Iterable) and not isinstance(cell, str | bytes | Mapping):
         return list(cell) or [None]
     return [cell]
 
 
-def _record(number: int, record: object) -> tuple[object, object, str, str]:
+def _record(row: int, record: object) -> tuple[object, object, str, str]:
     if isinstance(record, Mapping) and {"site", "item", "form"} <= record.keys():
         record = [record.get(key) for key in ("site", "item", "form", "segments")]
     if isinstance(record, str) or not isinstance(record, Sequence) or len(record) not in (3, 4):
-        raise InputError(f"Record {number} needs a site, an item and a form, not {record!r}.")
+        raise InputError(f"Record {row} needs a site, an item and a form, not {record!r}.")
     site, item, form, segments = (*record, None)[:4]
-    if isinstance(form, list | tuple | set):
-        raise InputError(f"Record {number} has the forms {form!r}; give a record per variant.")
-    return site, item, _text(form), " ".join(map(_text, _as_variants(segments)))
+    if isinstance(form, Iterable) and not isinstance(form, str):
+        raise InputError(
+            f"{site!r} has {form!r:.60} as one form of {item!r}. A form is a str; give each "
+            "variant apart, and repeat one that is more frequent."
+        )
+    return site, item, as_text(form), " ".join(map(as_text, _as_variants(segments)))

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ncdialect import arguments
 from ncdialect.arrays import Bools, Floats, Ints
 from ncdialect.atlas import MAX_CELLS, MAX_SITES, Atlas
-from ncdialect.errors import InputError, LimitError
+from ncdialect.errors import LimitError
 from ncdialect.variants import Variants
 
 # A sound changes into a neighbour in its own series. The empty sound is a loss.
@@ -46,13 +47,13 @@ def simulate_atlas(
     a centre as far as they get. `missing` is the share of empty cells, and `variants` the share
     of cells that also have a neighbour's form.
     """
-    if min(n_sites, n_items, n_groups) < 1 or seed < 0:
-        raise InputError("n_sites, n_items and n_groups must be at least 1, and seed at least 0.")
-    if not (0 <= missing < 1 and 0 <= variants <= 1):
-        raise InputError("missing and variants are shares: from 0 to 1, and missing below 1.")
+    for name, count in ("n_sites", n_sites), ("n_items", n_items), ("n_groups", n_groups):
+        arguments.whole_number(name, count, 1)
+    arguments.number("missing", missing, 0, 0.99)
+    arguments.number("variants", variants, 0, 1)
     if n_sites > MAX_SITES or n_sites * n_items > MAX_CELLS:
         raise LimitError(f"The limits are {MAX_SITES:,} sites and {MAX_CELLS:,} cells.")
-    random = np.random.default_rng(seed)
+    random = arguments.seeded(seed)
     country = _Country(random, n_sites, min(n_groups, n_sites))
     forms: dict[str, int] = {}
     own = np.empty((n_sites, n_items), np.intp)

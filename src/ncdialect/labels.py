@@ -11,10 +11,20 @@ from ncdialect.errors import InputError, listed, unknown_name
 
 
 def clean_name(name: object) -> str:
-    """Return a name trimmed and in NFC. A whole float loses the `.0` that spreadsheets add."""
-    if isinstance(name, float) and name.is_integer():
-        name = int(name)
-    return unicodedata.normalize("NFC", str(name)).strip()
+    """Return a name trimmed and in NFC."""
+    return unicodedata.normalize("NFC", _written(name)).strip()
+
+
+def as_text(value: object) -> str:
+    """Return a table's cell as text. The missing values of a data frame are empty."""
+    if isinstance(value, str):
+        return str(value)
+    return "" if str(value) in ("None", "nan", "<NA>", "NaT") else _written(value)
+
+
+def _written(value: object) -> str:
+    """A whole float loses the `.0` that spreadsheets add."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 class NameIndex:
@@ -29,15 +39,18 @@ class NameIndex:
             raise InputError(f"Duplicate {kind}: {listed(repeated)}. Each needs its own name.")
 
     def __contains__(self, name: object) -> bool:
-        return name in self._positions or clean_name(name) in self._positions
+        return self._find(name) is not None
 
     def __getitem__(self, name: str) -> int:
-        position = self._positions.get(name)
-        if position is None:
-            position = self._positions.get(clean_name(name))
+        position = self._find(name)
         if position is None:
             raise unknown_name(self._kind, name, self._positions)
         return position
+
+    def _find(self, name: object) -> int | None:
+        if isinstance(name, str) and name in self._positions:
+            return self._positions[name]
+        return self._positions.get(clean_name(name))
 
     def positions(self, names: str | Iterable[str]) -> Ints:
         """Return the positions of several names. A lone string is one name."""
@@ -45,5 +58,5 @@ class NameIndex:
 
 
 def as_names(names: str | Iterable[str]) -> list[str]:
-    """Read a lone string as one name, not as its letters."""
-    return [names] if isinstance(names, str) else list(names)
+    """Read a lone string as one name, not as its letters. So is a lone number."""
+    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from ncdialect.arguments import checked_frame, whole_number
 from ncdialect.arrays import Floats, Ints, read_only
 from ncdialect.axioms import MetricCheck, check_metric
 from ncdialect.errors import InputError, listed, require
@@ -70,7 +71,7 @@ class DistanceMatrix:
     @classmethod
     def from_pandas(cls, frame: Any) -> "DistanceMatrix":
         """Build from a square data frame. Columns are matched to rows by name."""
-        rows, columns = _labels(frame.index), _labels(frame.columns)
+        rows, columns = _labels(checked_frame(frame).index), _labels(frame.columns)
         if unmatched := sorted(set(rows) ^ set(columns)):
             raise InputError(
                 f"Rows and columns need the same names, but differ in {listed(unmatched)}."
@@ -114,6 +115,7 @@ class DistanceMatrix:
 
     def nearest(self, label: str, count: int = 5) -> list[tuple[str, float]]:
         """Return the sites nearest to one, with their distances. Ties go by name."""
+        whole_number("count", count, 1)
         own = self.index[label]
         order = np.lexsort((self.labels, self.values[own]))
         return [(self.labels[i], float(self.values[own, i])) for i in order[order != own][:count]]

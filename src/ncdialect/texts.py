@@ -71,6 +71,9 @@ class Texts(Mapping[str, bytes]):
     @classmethod
     def from_parts(cls, texts: Mapping[str, Mapping[str, bytes | str]], **details: Any) -> "Texts":
         """Build from `{label: {part: bytes}}`. Parts are written in order of their names."""
+        for label, text in texts.items():
+            if not isinstance(text, Mapping):
+                raise InputError(f"{label!r} needs a dict from parts to texts, not {text!r:.60}.")
         parts = sorted({part for text in texts.values() for part in text})
         pieces = [[as_bytes(text.get(part, b"")) for part in parts] for text in texts.values()]
         present = np.array([list(map(bool, row)) for row in pieces], bool)

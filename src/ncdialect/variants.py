@@ -8,6 +8,7 @@ import numpy as np
 
 from ncdialect.arrays import Bools, Ints, factorise, offsets
 from ncdialect.errors import LimitError
+from ncdialect.labels import as_text
 
 MAX_FORM_LENGTH = 500
 MAX_VARIANTS_PER_CELL = 1000
@@ -42,7 +43,9 @@ class Variants:
             pairs, form = np.unique(form * len(splits) + split_of, return_inverse=True)
             typed = [typed[code] for code in (pairs // max(len(splits), 1)).tolist()]
             given = [splits[code] for code in (pairs % max(len(splits), 1)).tolist()]
-        return cls(site, item, form, tuple(typed), tuple(given)).tidied()
+        return cls(
+            site, item, form, tuple(map(as_text, typed)), tuple(map(as_text, given))
+        ).tidied()
 
     def tidied(self) -> "Variants":
         """Return these rows with their forms trimmed, and without the empty ones."""

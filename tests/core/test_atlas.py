@@ -34,6 +34,18 @@ def test_records_and_frames_give_the_same_atlas():
     assert nd.Atlas.from_records(records[1:]) != atlas
 
 
+def test_numbers_and_gaps_from_a_data_frame_are_read_as_typed():
+    frame = pd.DataFrame({"id": [1, 2, 3], "x": [1, None, 2], "y": [1, 1, 2]}).set_index("id")
+    cells = {"1": {"x": "1", "y": "1"}, "2": {"y": "1"}, "3": {"x": "2", "y": "2"}}
+    assert nd.Atlas.from_pandas(frame) == nd.Atlas.from_dict(cells)
+    for gap in None, np.nan, pd.NA:
+        atlas = nd.Atlas.from_columns(
+            "AAB", "xyx", ["nan", gap, 7], [gap] * 3, groups={"A": gap}, coordinates=None
+        )
+        assert atlas == nd.Atlas.from_dict({"A": {"x": "nan", "y": gap}, "B": {"x": "7"}})
+        assert [record["form"] for record in atlas.to_records()] == ["nan", "7"]
+
+
 def test_given_segments_are_used_as_given():
     atlas = nd.Atlas.from_records([("A", "x", "tʃai", ["tʃ", "ai"]), ("B", "x", "tʃai")])
     assert atlas.segments("A", "x") == (("tʃ", "ai"),)
@@ -72,6 +84,18 @@ def test_narrowing_by_name_and_by_coverage():
         (lambda: nd.Atlas.from_dict(CELLS).select(["Srem"], ["milk"]), "leaves no forms"),
         (lambda: nd.Atlas.from_dict(CELLS).select(["Srem", "Srem"]), "Duplicate site"),
         (lambda: nd.Atlas.from_pandas(pd.DataFrame({"place": ["A"]})), "set_index"),
+        (lambda: nd.Atlas.from_pandas(pd.DataFrame({"place": [*"ABC"]}, [0, 4, 1])), "set_index"),
+        (lambda: nd.Atlas.from_pandas(CELLS), "pandas DataFrame"),
+        (lambda: nd.Atlas.from_dict("forms.tsv"), "cells must be a dict"),
+        (lambda: nd.Atlas.from_dict({"A": {"x": b"pa"}}), "A form is a str"),
+        (lambda: nd.Atlas.from_dict({"A": {"x": {"pa": 3, "ba": 1}}}), "repeat one"),
+        (lambda: nd.Atlas.from_dict(CELLS, coordinates=[(42, 25)]), "coordinates must be a dict"),
+        (lambda: nd.Atlas.from_dict(CELLS, outline="map.kml"), "must be an Outline"),
+        (lambda: nd.Atlas.from_dict(CELLS).select(3), "no site 3"),
+        (lambda: nd.Atlas.from_dict(CELLS).forms(["Srem"], "milk"), "Did you mean 'Srem'"),
+        (lambda: nd.Atlas.from_dict(CELLS).select(min_site_coverage="half"), "from 0 to 1"),
+        (lambda: nd.simulate_atlas(2.5), "n_sites must be a whole number"),
+        (lambda: nd.simulate_atlas(seed=None), "seed must be a whole number"),
     ],
 )
 def test_bad_input_is_named(build, message):

@@ -35,6 +35,8 @@ def test_nearest_sites_break_ties_by_name():
         (lambda: nd.DistanceMatrix.from_condensed([1, 2], "abc"), "need 3"),
         (lambda: nd.DistanceMatrix("ab", [[0, 1], [2, 0]]).to_condensed(), "not symmetric"),
         (lambda: nd.DistanceMatrix("ab", np.zeros((2, 2)))["a", "z"], "no site 'z'"),
+        (lambda: nd.DistanceMatrix("ab", np.zeros((2, 2))).nearest("a", -1), "count must be"),
+        (lambda: nd.DistanceMatrix.from_pandas(np.zeros((2, 2))), "pandas DataFrame"),
     ],
 )
 def test_a_bad_matrix_is_named(build, message):

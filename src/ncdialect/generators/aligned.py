@@ -96,7 +96,7 @@ class AlignedGenerator:
 
     def alignment(self, atlas: Atlas, item: str) -> dict[str, tuple[str, ...]]:
         """Return each form of an item with its sound in each column; a gap is empty."""
-        name = atlas.items[atlas.item_index[item]]
+        name = checked_atlas(atlas).items[atlas.item_index[item]]
         return self.alignments(atlas.select(items=[name])).get(name, {})
 
     def alignments(self, atlas: Atlas) -> dict[str, dict[str, tuple[str, ...]]]:

@@ -20,7 +20,7 @@ from ncdialect.compressors.aligned.model import CodeBook, Lengths
 from ncdialect.errors import InputError, LimitError, NcdialectError
 from ncdialect.files import PathLike, Source, as_path, write_atomically
 from ncdialect.generators.aligned import AlignedGenerator, Layout
-from ncdialect.generators.encodings import get_encoding
+from ncdialect.generators.encodings import SoundEncoding, get_encoding
 from ncdialect.geometry import Outline
 from ncdialect.phonetics.alignment import Frame
 from ncdialect.phonetics.notation import Notation
@@ -47,6 +47,11 @@ def write_model(
         and isinstance(compressor, AlignedCompressor)
     ):
         raise InputError("Only the aligned generator with the aligned compressor can be saved.")
+    if type(generator.encoding) is not SoundEncoding:
+        raise InputError(
+            "A model file holds no code, so it could not bring back your own encoding. "
+            "get_encoding(table=…) makes one that can be saved."
+        )
     book, layout = compressor.fitted_book, generator.layout
     header = {
         "format": FORMAT,
@@ -140,7 +145,7 @@ def _rebuilt(header: dict[str, Any], arrays: Any, sources: tuple[Source, ...]) -
     )
     grid = Grid(*(arrays[name] for name in _GRID))
     book = CodeBook(grid.widths, arrays["features"], Lengths(*(arrays[n] for n in Lengths._fields)))
-    texts = Texts(atlas.sites, layout.items, grid.cells >= 0, grid, generator.settings, sources)
+    texts = generator.wrap(atlas, layout.items, grid)
     compressor = AlignedCompressor(header["contrastive"], book=book)
     return atlas, generator, compressor, texts.repeated(arrays["weights"])
 

@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import attrs
 import numpy as np
@@ -143,3 +144,23 @@ def test_a_model_is_saved_under_the_home_folder(model, tmp_path, monkeypatch):
     for call in model.save, nd.load_model:
         with pytest.raises(nd.InputError, match="path of a file"):
             call(None)
+
+
+def test_texts_of_another_generator_are_refused_even_where_they_are_as_wide():
+    atlas = nd.Atlas.from_dict({"A": {"x": "pa", "y": "to"}, "B": {"x": "ba", "y": "do"}})
+    rows, columns = (nd.AlignedGenerator().generate(a) for a in (atlas.select("A", "y"), atlas))
+    with pytest.raises(nd.CompressorError, match="that it was fitted with"):
+        nd.DistanceEngine("aligned").between(rows, columns)
+
+
+def test_a_model_that_could_not_be_read_back_is_not_saved(simulated, tmp_path):
+    own = SimpleNamespace(settings={"name": "first"}, describe=lambda s: {"segment": s[0]})
+    with pytest.raises(nd.InputError, match="your own encoding"):
+        nd.fit(simulated, nd.AlignedGenerator(own)).save(tmp_path / "own.model")
+
+
+def test_the_result_records_the_notation_and_converts_to_numpy(simulated):
+    model = nd.fit(attrs.evolve(simulated, notation=nd.Notation(ignore="ʰ")))
+    placed = model.distances_from(simulated.select("site-01"))
+    assert placed.settings["generator"]["notation"] == {"name": "ipa", "ignore": ["ʰ"]}
+    assert np.array_equal(np.asarray(placed), placed.values)

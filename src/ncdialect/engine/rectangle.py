@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from ncdialect.arguments import whole_number
 from ncdialect.arrays import Floats, Ints, read_only
@@ -50,6 +51,9 @@ class DistanceRectangle(Tabular):
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise InputError(f"A distance needs a row and a column, as in [a, b], not {pair!r}.")
         return float(self.values[self._row_index[pair[0]], self._column_index[pair[1]]])
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.values, dtype, copy=copy)
 
     def nearest(self, row: str, count: int = 5) -> list[tuple[str, float]]:
         """Return the other sites that are nearest to a row, with distances. Ties go by name."""

@@ -89,10 +89,13 @@ class AlignedGenerator:
         codes = code.reshape(len(entries), -1).astype(np.int32).take(filling, axis=0).ravel()
         widths = np.diff(layout.frame.bounds) * len(layout.tiers)
         grid = Grid(widths, words.part, alphabet, codes, *words.cells(atlas, len(layout.items)))
-        texts = Texts(
-            atlas.sites, layout.items, grid.cells >= 0, grid, self.settings, atlas.sources
-        )
+        texts = self.wrap(atlas, layout.items, grid)
         return texts if self.frequencies is None else texts.repeated(self._repeats(layout.items))
+
+    def wrap(self, atlas: Atlas, items: tuple[str, ...], grid: Grid) -> Texts:
+        """Return a grid as the texts of an atlas, with a record of how they were made."""
+        record = {**self.settings, "notation": atlas.notation.settings}
+        return Texts(atlas.sites, items, grid.cells >= 0, grid, record, atlas.sources)
 
     def alignment(self, atlas: Atlas, item: str) -> dict[str, tuple[str, ...]]:
         """Return each form of an item with its sound in each column; a gap is empty."""

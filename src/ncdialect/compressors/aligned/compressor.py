@@ -18,7 +18,13 @@ from ncdialect.compressors.aligned.model import (
     learn,
 )
 from ncdialect.compressors.aligned.part_tables import PartTables
-from ncdialect.compressors.aligned.records import SYMBOL_BITS, Record, check_widths, split_texts
+from ncdialect.compressors.aligned.records import (
+    SYMBOL_BITS,
+    Record,
+    check_widths,
+    not_aligned,
+    split_texts,
+)
 from ncdialect.compressors.aligned.weighting import CONTRASTIVE, NORMAL
 from ncdialect.compressors.protocols import PairSizes
 from ncdialect.errors import CompressorError, InputError
@@ -136,6 +142,9 @@ class AlignedCompressor:
         grid, weights, cells = self._grid_of(sets[0])
         if len(sets) == 1 or sets[0] is sets[1]:
             return grid, weights, [cells] * len(sets)
+        # A record names its part by number, which another list of items would give another word.
+        if sets[0].parts != sets[1].parts:
+            raise not_aligned()
         other, other_weights, other_cells = self._grid_of(sets[1])
         if (weights != other_weights)[(weights > 0) & (other_weights > 0)].any():
             raise CompressorError("Aligned texts must repeat each item equally often.")

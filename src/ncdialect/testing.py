@@ -31,6 +31,7 @@ from ncdialect.engine import DistanceEngine, ncd_from_sizes
 from ncdialect.engine.provenance import cache_key
 from ncdialect.engine.sizes import as_sizes
 from ncdialect.errors import CompressorError, InputError, unknown_name
+from ncdialect.labels import as_names
 from ncdialect.tables import Table
 from ncdialect.texts import Texts
 
@@ -94,7 +95,7 @@ def check_compressor(
     if len(samples) < 2:
         raise InputError("The checks need at least two texts.")
     subject = _Subject(given, samples, _fit(given, samples))
-    outcomes = [_run(check, subject) for check in (CHECKS if checks is None else checks)]
+    outcomes = [_run(check, subject) for check in as_names(CHECKS if checks is None else checks)]
     if failures := [f"- {o.check}: {o.reason}" for o in outcomes if o.result == "failed"]:
         raise ConformanceError("\n".join([f"The compressor {given.name!r} fails:", *failures]))
     return Table(outcomes, f"Conformance of {given.name}")

@@ -12,6 +12,9 @@ from ncdialect.errors import InputError
 from ncdialect.files import Source
 from ncdialect.labels import NameIndex, as_names
 
+PLAIN_PART = "text"
+"""The one part of a text that was given whole."""
+
 
 class Store(Protocol):
     """The bytes behind `Texts`."""
@@ -66,7 +69,7 @@ class Texts(Mapping[str, bytes]):
             return texts
         if not isinstance(texts, Mapping):
             raise InputError(f"Texts must map names to texts; this is a {type(texts).__name__}.")
-        return cls.from_parts({label: {"text": text} for label, text in texts.items()})
+        return cls.from_parts({label: {PLAIN_PART: text} for label, text in texts.items()})
 
     @classmethod
     def from_parts(cls, texts: Mapping[str, Mapping[str, bytes | str]], **details: Any) -> "Texts":

@@ -61,3 +61,7 @@ def test_a_sound_compressor_passes_what_applies_to_it():
 def test_an_unknown_check():
     with pytest.raises(nd.UnknownNameError, match="Did you mean 'threads'"):
         check_compressor("zstd", checks=["thread"])
+
+
+def test_one_check_can_be_named_alone():
+    assert [outcome.check for outcome in check_compressor("zlib", checks="prefix")] == ["prefix"]

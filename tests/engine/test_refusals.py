@@ -145,3 +145,22 @@ def test_a_cyclic_text_inside_the_window_is_measured():
     with warnings.catch_warnings(action="ignore"):
         matrix = nd.DistanceEngine("zlib").matrix({"a": b"a" * 32_000, "b": b"ab" * 16_000})
     assert matrix.self_distances.min() > 0.5
+
+
+def test_a_blind_compressor_is_caught_on_the_larger_side_of_a_rectangle():
+    long = {name: np.random.default_rng(ord(name)).bytes(60_000) for name in "ab"}
+    short = {"start": long["a"][:3000]}
+    for sides in (short, long), (long, short):
+        with pytest.raises(nd.LimitError, match="60,000 bytes"):
+            nd.DistanceEngine(zlib.compress).between(*sides)
+
+
+def test_plain_texts_against_texts_in_parts_are_explained():
+    parts = nd.Texts.from_parts({"A": {"white": "bel"}, "B": {"white": "bjal"}})
+    with pytest.raises(nd.InputError, match="both as plain dicts"):
+        nd.DistanceEngine().between({"new": "bel"}, parts)
+
+
+def test_a_functions_window_is_a_number():
+    with pytest.raises(nd.InputError, match="window must be a whole number"):
+        nd.FunctionCompressor(zlib.compress, window="32k")

@@ -5,6 +5,7 @@ from typing import Any
 
 import attrs
 
+from ncdialect.arguments import whole_setting
 from ncdialect.errors import CompressorError
 
 
@@ -24,7 +25,7 @@ class FunctionCompressor:
     function: Callable[[bytes], bytes]
     name: str = attrs.field(default=attrs.Factory(_function_name, takes_self=True), kw_only=True)
     version: str | None = attrs.field(default=None, kw_only=True)
-    window: int | None = attrs.field(default=None, kw_only=True)
+    window: int | None = whole_setting(None, 1, optional=True)
 
     # Nor does anything tell that threads can share it: a bound `compress` method often cannot be.
     holds_gil = True

@@ -117,8 +117,8 @@ class DistanceEngine:
         with engine._sizer(here=True) as sizer:
             distance = sizer.distance(texts["x"], texts["y"])
             # Either the texts are unrelated, or the compressor is blind.
-            if distance >= sight.BLIND and len(texts[longer].whole) > sight.SMALLEST_WINDOW:
-                sight.check_sight(sizer, [longer], [texts[longer]])
+            if distance >= sight.BLIND:
+                sight.check_longest(sizer, [longer], [texts[longer]])
         return distance
 
     def matrix(self, texts: AnyTexts) -> DistanceMatrix:
@@ -190,6 +190,7 @@ class DistanceEngine:
         sight.check_window(compressor, rows.labels + columns.labels, sides[0] + sides[1])
         with self._sizer() as sizer:
             own = sight.check_sight(sizer, probed.labels, min(sides, key=len))
+            sight.check_longest(sizer, rows.labels + columns.labels, sides[0] + sides[1])
             sight.warn_of_far_copies(name, probed.labels, own)
             return sizer.distances(*sides), own
 

@@ -8,10 +8,9 @@ import attrs
 import numpy as np
 
 from ncdialect.arrays import Bools, Ints
-from ncdialect.texts import PieceStore, Store, Texts
+from ncdialect.texts import PLAIN_PART, PieceStore, Store, Texts
 
 DIGEST_BYTES = 16
-_PLAIN_PARTS = Texts.of({"": b""}).parts
 
 
 @attrs.frozen(eq=False)
@@ -77,7 +76,7 @@ def _masks(present: Bools, bits: Ints, width: int) -> list[int]:
 
 def _entry(texts: Texts, position: int, parts: int, bits: Ints | None) -> Entry:
     whole = texts.text(position)
-    digest = _digest(whole, b"" if texts.parts == _PLAIN_PARTS else _layout(texts, position))
+    digest = _digest(whole, b"" if texts.parts == (PLAIN_PART,) else _layout(texts, position))
     if bits is None:
         return Entry(digest, whole, parts)
     store, row = texts.store, int(texts.rows[position])

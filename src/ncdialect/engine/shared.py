@@ -6,7 +6,7 @@ import numpy as np
 
 from ncdialect.arrays import Bools, Ints
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.texts import Texts
+from ncdialect.texts import PLAIN_PART, Texts
 
 FEW_ITEMS = 10
 _ROWS_AT_ONCE = 512
@@ -32,6 +32,11 @@ def shared_items_between(rows: Texts, columns: Texts) -> Ints:
     refuse_no_texts(rows, columns)
     places = {part: place for place, part in enumerate(columns.parts)}
     common = [place for place, part in enumerate(rows.parts) if part in places]
+    if not common and (PLAIN_PART,) in (rows.parts, columns.parts):
+        raise InputError(
+            "One side is plain texts and the other is in items, so they have no item in common. "
+            "Make both with one generator, or pass both as plain dicts."
+        )
     counts = _count(
         rows.present[:, common], columns.present[:, [places[rows.parts[p]] for p in common]]
     )

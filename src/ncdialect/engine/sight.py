@@ -13,7 +13,7 @@ from ncdialect.errors import LimitError, warn
 
 FAR_FROM_COPY = 0.1
 BLIND = 0.9
-SMALLEST_WINDOW = 4096
+_SMALLEST_WINDOW = 4096
 _PROBE_BYTES = 1024
 # A text that shrinks more than this is all repeats, and its copy costs as much however well seen.
 _ALL_REPEATS = 50
@@ -33,11 +33,18 @@ def check_sight(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -
     for position in np.flatnonzero(distances >= BLIND).tolist():
         entry = entries[position]
         length = len(entry.whole)
-        if length > SMALLEST_WINDOW and sizer.text_sizes([entry])[0].alone > length / _ALL_REPEATS:
+        if length > _SMALLEST_WINDOW and sizer.text_sizes([entry])[0].alone > length / _ALL_REPEATS:
             if limit := _measured_window(sizer, entry.whole):
                 raise _too_long(sizer.name, labels[position], length, f"about {limit:,}")
             break
     return distances
+
+
+def check_longest(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -> None:
+    """Check the sight of the longest text alone, if any window could be too small for it."""
+    label, entry = max(zip(labels, entries, strict=True), key=lambda pair: len(pair[1].whole))
+    if len(entry.whole) > _SMALLEST_WINDOW:
+        check_sight(sizer, [label], [entry])
 
 
 def warn_of_far_copies(name: str, labels: Sequence[str], distances: Floats) -> None:

@@ -6,7 +6,6 @@ release would fit the atlas differently.
 
 import io
 import json
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -109,15 +108,8 @@ def read_model(path: PathLike) -> Fitted:
         return _rebuilt(header, arrays, (Source.of(path, content),))
     except NcdialectError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        LookupError,
-        TypeError,
-        ValueError,
-        RuntimeError,
-    ) as error:
+    except Exception as error:
+        # Damage can surface in zipfile, any of its decoders, numpy or json, each with its errors.
         raise InputError(f"{path} is not a saved ncdialect model, or it is damaged.") from error
 
 

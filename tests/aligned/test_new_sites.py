@@ -82,11 +82,12 @@ def test_format_version_1_keeps_opening():
 
 def test_other_files_are_refused(model, tmp_path):
     saved = model.save(tmp_path / "good").read_bytes()
-    middle = len(saved) // 2
+    middle, method = len(saved) // 2, saved.index(b"PK\x01\x02") + 10
     for content in (
         b"",
         b"site\titem\n",
         saved[:middle],
+        saved[:method] + b"\x0c" + saved[method + 1 :],
         saved[:middle] + b"x" * 9 + saved[middle + 9 :],
     ):
         (tmp_path / "bad").write_bytes(content)

@@ -36,6 +36,15 @@ def test_listed_words_are_replaced_in_corpus_order():
     assert written(TEXT.split(), "east") == ["vuda", "ljap", "vuda", "ljap"]
 
 
+def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch):
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "a.txt").write_text("вода 3", "utf-8")
+    with pytest.warns(nd.NcdialectWarning, match="never found"):
+        assert written("~/a.txt") == written(["~/a.txt"]) == ["voda"]
+    assert nd.CorpusGenerator(frequencies="~/a.txt", n_tokens=3).counts(ATLAS)["вода"] == 3
+
+
 def test_files_give_the_same_as_tokens(tmp_path):
     plain, packed = tmp_path / "a.txt", tmp_path / "b.dat"
     plain.write_text(unicodedata.normalize("NFD", TEXT), "utf-8-sig")

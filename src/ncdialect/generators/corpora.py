@@ -13,7 +13,7 @@ from pathlib import Path
 import attrs
 
 from ncdialect.errors import InputError
-from ncdialect.files import PathLike, Source
+from ncdialect.files import PathLike, Source, as_path
 
 CorpusLike = PathLike | Iterable[str] | Iterable[PathLike]
 _CHUNK_BYTES = 1 << 18
@@ -44,9 +44,7 @@ def _source_of(path: Path) -> Source:
 
 def read_text(path: PathLike) -> tuple[str, Source]:
     """Read the whole of a UTF-8 file, plain or gzip."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"This needs the path of a file, not {path!r:.60}.")
-    path = Path(path)
+    path = as_path(path)
     with _opened(path) as file:
         return file.read().decode("utf-8-sig"), _source_of(path)
 
@@ -83,13 +81,14 @@ class Corpus:
 
     @classmethod
     def _of_files(cls, paths: Iterable[PathLike]) -> "Corpus":
-        for path in paths:
+        files = list(map(as_path, paths))
+        for path in files:
             if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a long text)
                 raise InputError(
                     f"There is no corpus file {os.fspath(path)!r:.80}. "
                     "If this is the text itself, pass its tokens: text.split()."
                 )
-        return cls(tuple(Path(path).absolute() for path in paths))
+        return cls(tuple(path.absolute() for path in files))
 
     @classmethod
     def _spool(cls, *runs: Iterable[object]) -> "Corpus":
@@ -116,7 +115,7 @@ class Corpus:
 
 def _names_a_file(entry: object) -> bool:
     if isinstance(entry, str):
-        return bool(Path(entry).suffix) and os.path.isfile(entry)  # noqa: PTH113
+        return bool(Path(entry).suffix) and os.path.isfile(os.path.expanduser(entry))  # noqa: PTH111, PTH113
     return isinstance(entry, os.PathLike)
 
 

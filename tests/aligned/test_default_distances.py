@@ -51,6 +51,15 @@ def test_one_sound_in_a_hundred_words_is_a_small_difference(copies, strangers):
     assert 0 < nd.distances(nd.Atlas.from_dict(cells))["A", "B"] < 0.05
 
 
+@pytest.mark.parametrize("notation", ["ipa", "categorical"])
+@pytest.mark.parametrize("word", ["a", "ta", "tatatata"])
+@pytest.mark.parametrize("sound", ["o", "k", "ak"])
+def test_any_one_change_is_small_for_two_sites_alone(notation, word, sound):
+    words = {f"item {number}": word for number in range(100)}
+    cells = {"A": words, "B": words | {"item 0": word[:-1] + sound}}
+    assert 0 < nd.distances(nd.Atlas.from_dict(cells, notation=notation))["A", "B"] < 0.05
+
+
 @pytest.mark.filterwarnings("ignore::ncdialect.NcdialectWarning")
 def test_repeated_variants_carry_frequency():
     cells = {

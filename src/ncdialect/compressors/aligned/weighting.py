@@ -16,6 +16,8 @@ _SCALE_BITS = 64.0
 _LONE_CHANGE = 0.2
 # What a position costs even where all sites agree.
 _LEAST_BITS_PER_POSITION = 0.4
+# Where sites hardly differ, words must still cost enough that one change is a small part of all.
+_LEAST_BITS_PER_WORD = 8.0
 
 
 @attrs.frozen
@@ -46,12 +48,13 @@ class Weighting:
         weight = np.minimum(
             weight, self.most_words * text_bits / n_parts / np.maximum(rarity, 1e-9)
         )
+        padding = max(_LEAST_BITS_PER_WORD * n_parts - text_bits, 0) / share.sum()
         if not self.contrast:
-            return weight * rarity, np.zeros(len(share))
+            return weight * rarity + padding, np.zeros(len(share))
         # Centred on the atlas: two sites that agree no more than chance save nothing.
         chance = np.bincount(position, weight * share**2)[position]
         contrast = self.contrast * (weight * share - chance / 2)
-        return np.maximum(weight - 2 * contrast, 0), contrast
+        return np.maximum(weight - 2 * contrast, 0) + padding, contrast
 
     def _novelty(self, features: Ints, share: Floats) -> Floats:
         """Weigh each position by how seldom its changes recur in the rest of the text.

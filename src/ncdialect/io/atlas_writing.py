@@ -15,7 +15,8 @@ from ncdialect.io.guards import unguarded
 from ncdialect.io.headers import describes_sites
 from ncdialect.io.options import LONG, NOTE, SITES_IN_ROWS, VARIANT_SEPARATOR, notation_word
 from ncdialect.io.places import without_float_endings
-from ncdialect.io.writing import delimiter_for, table_cell, table_line, write_table, write_text
+from ncdialect.io.site_tables import NO_VALUE, PLACE_ROLES
+from ncdialect.io.writing import delimiter_for, table_cell, table_line, write_text
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.xsampa import looks_like_xsampa
 
@@ -53,9 +54,15 @@ def write_atlas(
     if sites is not None:
         if as_path(sites).resolve() == path.resolve():
             raise InputError(f"The forms and the sites cannot both be written to {path}.")
-        rows = ([site, *_place(atlas, site)] for site in atlas.sites)
-        write_table(sites, ["site", "lat", "lon", "group"], rows, inputs=inputs)
+        write_text(sites, _site_table(atlas, delimiter_for(sites)), inputs)
     return write_text(path, _note(atlas, layout == LONG) + text, inputs)
+
+
+def _site_table(atlas: Atlas, delimiter: str) -> str:
+    rows = [[site, *_place(atlas, site)] for site in atlas.sites]
+    header = table_line(["site", *PLACE_ROLES], delimiter)
+    note = "" if NO_VALUE.isdisjoint(atlas.groups.values()) else f"{NOTE} verbatim\n"
+    return note + header + "".join(table_line(row, delimiter) for row in rows)
 
 
 def _place(atlas: Atlas, site: str) -> list[object]:
@@ -72,7 +79,8 @@ def _note(atlas: Atlas, is_long: bool) -> str:
         words.append(f"layout={SITES_IN_ROWS}")
     if (
         misleading
-        or not PLACEHOLDERS.isdisjoint(forms)
+        or not (PLACEHOLDERS | {"NA"}).isdisjoint(forms)
+        or (is_long and not NO_VALUE.isdisjoint(atlas.groups.values()))
         or VARIANT_SEPARATOR in " ".join(["", *forms, ""])
         or other_separator(atlas.variants, atlas.notation.name)
         or without_float_endings(sites) != sites

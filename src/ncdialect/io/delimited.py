@@ -94,15 +94,41 @@ def _unquoted(content: bytes, delimiter: bytes) -> bytes:
     """Remove the quotes round cells. One that is never closed is X-SAMPA's stress, and stays."""
     if b'"' not in content:
         return content
+    if content.startswith(b'"') and re.search(rb'\s"\\"[^\s",;]', content):
+        content = re.sub(rb'\\"(?![\t\n,;])', b'""', content)  # The escape of R's write.table.
+    pieces = _split_at_quotes(content, delimiter, b'[^"]')
+    if any(delimiter in cell for cell in pieces[1::2]) and _is_even(content, pieces, delimiter):
+        pieces = _split_at_quotes(content, delimiter, b'[^"\n' + delimiter + b"]")
+    if len(pieces) > 1:
+        pieces[1::2] = _masked(pieces[1::2], delimiter).replace(b'""', b'"').split(_JOINT)
+        if not pieces[0]:
+            pieces[::2] = _without_bare_na(pieces[::2], delimiter)
+    return b"".join(pieces)
+
+
+def _split_at_quotes(content: bytes, delimiter: bytes, allowed: bytes) -> list[bytes]:
+    """Return what lies outside and inside quotes, by turns."""
     inner = b"[^" + re.escape(delimiter) + b"\n]"
     # Between tabs, a lone quote is a ditto mark.
     opening = b'"(?![\t\n])' if delimiter == b"\t" else b'"'
     starts_cell = b"(?:(?<!" + inner + b'")|(?<=[^\\w ] ")(?<!' + inner + b' "))'
-    quoted = opening + starts_cell + b'((?:[^"]++|"")*+)" *+(?!' + inner + b")"
-    pieces = re.split(quoted, content)
-    if len(pieces) > 1:
-        pieces[1::2] = _masked(pieces[1::2], delimiter).replace(b'""', b'"').split(_JOINT)
-    return b"".join(pieces)
+    cell = b"((?:" + allowed + b'++|"")*+)'
+    return re.split(opening + starts_cell + cell + b'" *+(?!' + inner + b")", content)
+
+
+def _is_even(content: bytes, pieces: list[bytes], delimiter: bytes) -> bool:
+    """Where every line is as wide as a plain header, no pair of quotes spans two cells."""
+    header, *lines = filter(None, content.split(b"\n"))
+    width = header.count(delimiter)
+    is_plain = pieces[0].count(delimiter) >= width > 0
+    return is_plain and all(line.count(delimiter) == width for line in lines)
+
+
+def _without_bare_na(outside: list[bytes], delimiter: bytes) -> list[bytes]:
+    """R quotes every word. Where all else outside quotes is a number, `NA` is its missing value."""
+    joined = _JOINT.join(outside).replace(b"NA", b"")
+    has_words = joined.translate(None, b"0123456789.,e+-\n" + delimiter + _JOINT)
+    return outside if has_words else joined.split(_JOINT)
 
 
 def _masked(cells: list[bytes], delimiter: bytes) -> bytes:

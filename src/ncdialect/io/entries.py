@@ -25,6 +25,7 @@ _OTHER_SEPARATORS = (";", ",", "/", " ~ ", " | ")
 # Narrow transcriptions use these two inside a form, so a few of them mean nothing.
 _DOUBTFUL_SEPARATORS = ("|", "~")
 _DOUBTFUL_SHARE = 0.02
+_MOST_HOMONYMS = 2
 
 
 @attrs.frozen(eq=False)
@@ -113,6 +114,8 @@ def without_placeholders(
     name: str, variants: Variants, missing: Iterable[str] | None, notation: str
 ) -> Variants:
     """Drop the forms that stand for a missing one. The usual ones go with a warning."""
+    if missing is None and notation != "categorical":
+        _warn_of_na(name, variants)
     found = (PLACEHOLDERS if missing is None else set(missing)).intersection(variants.forms)
     if not found:
         return variants
@@ -130,6 +133,17 @@ def without_placeholders(
         )
     dropped = np.fromiter(map(found.__contains__, variants.forms), bool)
     return variants.rows(~dropped[variants.form])
+
+
+def _warn_of_na(name: str, variants: Variants) -> None:
+    """`NA` may be a word, but hardly the word for many things."""
+    if "NA" in variants.forms:
+        is_na = np.fromiter(map("NA".__eq__, variants.forms), bool)
+        if (items := len(np.unique(variants.item[is_na[variants.form]]))) > _MOST_HOMONYMS:
+            warn(
+                f"{name}: 'NA' was read as a word, for {items} items. "
+                f"If it marks a missing form, as in R, pass {option('missing', 'NA')}."
+            )
 
 
 def numbered(names: Sequence[str]) -> list[str]:

@@ -47,6 +47,8 @@ class Grid:
         if not len(rows):
             raise InputError(f"{table.name} is empty.")
         codes = _rectangle(table.name, cells, starts[rows], lengths[rows])
+        if _lacks_corner(texts, codes, lengths[rows]):
+            codes[:, 0], lengths[rows[0]] = np.roll(codes[:, 0], 1), len(codes)
         commented = initials[rows] == ord("#")
         for row in np.flatnonzero(~codes[1:].any(axis=0)).tolist():
             commented[row] |= bool(_REMARK.match(texts[codes[0, row]]))
@@ -64,6 +66,11 @@ class Grid:
     def place(self, row: int, column: int) -> str:
         """Name a cell for a message."""
         return f"{self.name}, row {self.rows[row]}, column {column + 1}"
+
+    def counts_rows(self, column: int) -> bool:
+        """Tell whether a column numbers the rows, from 1 as R does or from 0 as pandas does."""
+        cells = self.decoded(self.codes[column])
+        return any(cells == list(map(str, range(n, len(self) + n))) for n in (0, 1))
 
     def comments(self) -> list[str]:
         """Return the comments at the top of the table."""
@@ -146,6 +153,15 @@ class Grid:
                 f"already in row {self.rows[place[row]]}. Each needs its own name.{remedy}"
             )
         return names
+
+
+def _lacks_corner(texts: list[str], codes: Ints, lengths: Ints) -> bool:
+    """R's write.table numbers the rows, and leaves that column out of the header."""
+    return (
+        len(lengths) > 1
+        and bool((lengths[1:] == lengths[0] + 1).all() and codes[-1].any())
+        and all(texts[code] == str(row) for row, code in enumerate(codes[0, 1:], 1))
+    )
 
 
 def _rectangle(name: str, cells: Ints, starts: Ints, lengths: Ints) -> Ints:

@@ -78,7 +78,7 @@ def read_long(grid: Grid, header: int, roles: Mapping[str, int], options: Option
         segments=body.codes[roles["segments"]] if "segments" in roles else None,
         in_lingpy_style=bool(keys & {"tokens", "doculect", "languageid"}),
         derived=_flags(body, roles["derived"]) if "derived" in roles else None,
-        places=places_in(body, roles, sites, site),
+        places=places_in(body, roles, sites, site, options.verbatim),
     )
 
 

@@ -12,7 +12,7 @@ from ncdialect.errors import InputError
 from ncdialect.geometry import Line, Outline, Position, checked_position
 from ncdialect.io.opening import ZIP, Opener, damaged_as_input_error, unpacked
 from ncdialect.io.places import Places
-from ncdialect.io.site_tables import site_roles
+from ncdialect.io.site_tables import NO_VALUE, site_roles
 from ncdialect.labels import clean_name
 
 if TYPE_CHECKING:
@@ -119,7 +119,8 @@ def _name_and_group(feature: Mapping[str, Any], named: Mapping[str, str]) -> tup
     given = {k: v for k, v in (feature.get("properties") or {}).items() if v is not None}
     values, roles = list(map(clean_name, given.values())), site_roles(list(given), named)
     name = values[roles["site"]] if "site" in roles else clean_name(feature.get("id") or "")
-    return name, values[roles["group"]] if "group" in roles else ""
+    group = values[roles["group"]] if "group" in roles else ""
+    return name, "" if group in NO_VALUE else group
 
 
 def _shapes(geometry: Mapping[str, Any] | None) -> Iterator[tuple[str, Any]]:

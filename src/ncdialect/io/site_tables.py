@@ -11,12 +11,12 @@ from ncdialect.geometry import Position, checked_position
 from ncdialect.io.entries import PLACEHOLDERS
 from ncdialect.io.grid import Grid
 from ncdialect.io.headers import find_roles, header_key
-from ncdialect.io.options import column_option
+from ncdialect.io.options import Options, column_option
 from ncdialect.io.places import Places
 
 PLACE_ROLES = ("lat", "lon", "group")
 
-_NO_NUMBER = PLACEHOLDERS | {"", "NA", "NaN", "nan", "null", "NULL", "None"}
+NO_VALUE = PLACEHOLDERS | {"", "NA", "NaN", "nan", "null", "NULL", "None"}
 _NUMBER = r"\d+(?:\.\d*)?"
 _DEGREES = re.compile(
     rf"(?P<before>[NSEW])?(?P<sign>[+-])?(?P<degrees>(?:{_NUMBER}|\.\d+)(?:e[+-]?\d+)?)"
@@ -38,7 +38,8 @@ def read_site_table(sheets: Iterable[Grid], named: Mapping[str, str]) -> Places:
                 raise InputError(f"{grid.name} has a header but no sites.")
             body.refuse_ragged(roles["site"] + 1, int(grid.lengths[header]))
             sites = body.unique_names(roles["site"], "site")
-            return places_in(body, roles, sites, np.arange(len(body)))
+            verbatim = Options().with_notes(grid.comments()).verbatim
+            return places_in(body, roles, sites, np.arange(len(body)), verbatim)
     raise InputError(
         f"{tried[0].name} needs a header with a column of site names, and lat and lon or a group. "
         f"It starts with {listed(tried[0].row(0))}. Name other headers with {column_option('lat')}."
@@ -57,11 +58,10 @@ def _find_header(grid: Grid, named: Mapping[str, str]) -> tuple[int, dict[str, i
         is_title = not any(header[1:])
         if is_title or not roles.keys() & PLACE_ROLES:
             continue
-        free = [
-            c
-            for c in np.flatnonzero(grid.codes[:, row:].any(axis=1)).tolist()
-            if c not in roles.values()
-        ]
+        used = np.flatnonzero(grid.codes[:, row:].any(axis=1)).tolist()
+        free = [column for column in used if column not in roles.values()]
+        if len(free) > 1 and not header[free[0]] and grid.below(row).counts_rows(free[0]):
+            del free[0]
         if "site" in roles or free:
             return row, roles | {"site": roles["site"] if "site" in roles else free[0]}
     return None
@@ -75,7 +75,9 @@ def site_roles(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int
     return find_roles(header, named, ("site", *PLACE_ROLES))
 
 
-def places_in(body: Grid, roles: Mapping[str, int], sites: Sequence[str], site: Ints) -> Places:
+def places_in(
+    body: Grid, roles: Mapping[str, int], sites: Sequence[str], site: Ints, verbatim: bool = False
+) -> Places:
     """Read each site's position and group, from rows that may repeat them."""
     coordinates: dict[str, Position] = {}
     groups = {}
@@ -92,8 +94,13 @@ def places_in(body: Grid, roles: Mapping[str, int], sites: Sequence[str], site: 
     if "group" in roles:
         rows = _distinct_rows(body, site, [roles["group"]])
         names = body.decoded(body.codes[roles["group"], rows])
-        groups = {sites[site[row]]: group for row, group in zip(rows, names, strict=True)}
-        if len(groups) < len(rows):  # The column groups items, not sites.
+        given = [
+            (sites[site[row]], group)
+            for row, group in zip(rows, names, strict=True)
+            if verbatim or group not in NO_VALUE
+        ]
+        groups = dict(given)
+        if len(groups) < len(given):  # The column groups items, not sites.
             groups = {}
     return Places(body.name, sites, coordinates, groups)
 
@@ -111,7 +118,7 @@ def _distinct_rows(body: Grid, site: Ints, columns: Sequence[int]) -> list[int]:
 
 def _position(body: Grid, row: int, columns: tuple[int, int], site: str) -> Position | None:
     cells = [body.texts[body.codes[column, row]] for column in columns]
-    if _NO_NUMBER.issuperset(cells):
+    if NO_VALUE.issuperset(cells):
         return None
     position = [0.0, 0.0]
     for axis, (column, cell) in enumerate(zip(columns, cells, strict=True)):

@@ -10,13 +10,18 @@ from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.entries import Entries, numbered
 from ncdialect.io.grid import HEADER_ROWS, Grid
 from ncdialect.io.headers import REMARKS, SYNONYMS, find_roles, header_key
+from ncdialect.io.numerals import as_number
 from ncdialect.io.options import ITEMS_IN_ROWS, SITES_IN_ROWS, Options, column_option, option
 from ncdialect.io.places import Places, count_known
 from ncdialect.io.site_tables import PLACE_ROLES, is_degrees, places_in
 from ncdialect.labels import clean_name
 
-_COUNTERS = ("", "#", "id", "no", "nr", "number", "index")
+_COUNTERS = ("", "#", "id", "no", "nr", "number", "index", "unnamed0")
 _CORNERS = (*SYNONYMS["site"], *SYNONYMS["item"], "name")
+
+
+class HoldsDistancesError(InputError):
+    """A table that was given as forms is a distance matrix."""
 
 
 def read_wide(grid: Grid, options: Options, site_files: Sequence[Places]) -> Entries:
@@ -40,11 +45,15 @@ def read_wide(grid: Grid, options: Options, site_files: Sequence[Places]) -> Ent
         places = places_in(body, roles, sites, np.arange(len(body)))
         columns = [column for column in columns if column not in roles.values()]
         items = numbered([header[column] for column in columns])
+        if not (options.verbatim or "site" in options.columns or count_known(sites, site_files)):
+            _warn_of_other_labels(body, header, labels, columns)
     else:
         names, name = body.names(labels, "item")
         items = numbered([names[code] for code in name.tolist()])
         sites = _sites_in_header(grid, top, header, columns)
     cells = body.codes[columns]
+    if not (options.verbatim or options.layout) and len(sites) > 1 and set(sites) == set(items):
+        _refuse_distances(body, cells)
     column, row = np.nonzero(cells)
     site, item = (row, column) if layout == SITES_IN_ROWS else (column, row)
 
@@ -92,9 +101,11 @@ def _label_column(header: list[str], body: Grid, named: Mapping[str, str]) -> tu
     """Return the column that labels the rows, and the first one after any running number."""
     used = np.flatnonzero(body.codes.any(axis=1)).tolist()
     first, key = used[0], header_key(header[used[0]])
-    counts = key in _COUNTERS and all(map(str.isdigit, body.decoded(body.codes[first])))
-    if counts and len(used) > 2 and header_key(header[used[1]]) in ("", *_CORNERS):
-        first, key = used[1], header_key(header[used[1]])
+    for following in used[1:-1]:
+        counts = key in _COUNTERS and all(map(str.isdigit, body.decoded(body.codes[first])))
+        if not counts or header_key(header[following]) not in ("", "unnamed0", *_CORNERS):
+            break
+        first, key = following, header_key(header[following])
     if "site" in named or key not in (*_COUNTERS, *_CORNERS):
         wanted = header_key(named.get("site", "site"))
         for column in used:
@@ -116,6 +127,30 @@ def _form_columns(body: Grid, header: list[str], columns: list[int], verbatim: b
     if remarks:
         warn(f"{body.name}: left out {listed(remarks)} as remarks. Rename a column of forms.")
     return [column for column in columns if header[column] not in ("", *remarks)]
+
+
+def _warn_of_other_labels(body: Grid, header: list[str], labels: int, columns: list[int]) -> None:
+    """Where nothing says that the labels are sites, another column of names may hold them."""
+    key = header_key(header[labels])
+    is_counter = key in _COUNTERS and body.counts_rows(labels)
+    if len(body) < 2 or key in _CORNERS or not (key or is_counter):
+        return
+    for column in columns:
+        if header_key(header[column]) in SYNONYMS["site"] or (is_counter and column == labels + 1):
+            names = body.decoded(body.codes[column])
+            if len(set(names)) == len(names) and 2 * sum(map(str.istitle, names)) > len(names):
+                warn(
+                    f"{body.name}: the sites were read from column {labels + 1}, and "
+                    f"{header[column]!r}, with {listed(names, 2)}, as an item. "
+                    f"If it names the sites, pass {column_option('site')}."
+                )
+
+
+def _refuse_distances(body: Grid, cells: Ints) -> None:
+    if all(as_number(text.encode()) is not None for text in body.decoded(np.unique(cells))):
+        raise HoldsDistancesError(
+            f"{body.name} holds distances between sites, not forms. Read it with read_matrix."
+        )
 
 
 def _layout(body: Grid, header: list[str], labels: int, site_files: Sequence[Places]) -> str:

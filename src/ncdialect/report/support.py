@@ -7,8 +7,8 @@ from ncdialect.report.analysis import Analysis
 _REPLICATES = 100
 _QUARTET_REPLICATES = 10
 _FEWEST_ITEMS = 10
-_MOST_COMPARISONS = 250_000_000
-"""Sites² × items, past which a hundred bootstrap samples would take about a minute."""
+_MOST_COMPARISONS = 100_000_000
+"""Sites² × items, past which a hundred bootstrap samples outlast all the rest of a report."""
 
 
 def assess(analysis: Analysis, replicates: int | None, seed: int) -> Stability | None:

@@ -193,3 +193,26 @@ def test_help(line, capsys):
     with pytest.raises(SystemExit, match="0"):
         run(line)
     assert "usage: ncdialect" in capsys.readouterr().out
+
+
+def test_a_table_of_distances_is_clustered_as_it_is(atlas):
+    matrix = nd.levenshtein(atlas)
+    nd.write_matrix(matrix, "differences.txt")
+    assert run("analyse differences.txt --out out --no-report") == 0
+    assert nd.read_matrix("out/distances.tsv") == matrix
+
+
+def test_the_report_names_files_but_not_their_folders(tmp_path):
+    private = tmp_path / "my secret"
+    private.mkdir()
+    Path("forms.tsv").rename(private / "forms.tsv")
+    (private / "sites.tsv").write_text("site\tgroup\nsite-01\twest\n")
+    (private / "corpus.txt").write_text(CORPUS)
+    words = ["analyse", f"{private}/forms.tsv", "--sites", "./my secret/sites.tsv"]
+    words += [f"--corpus={private}/corpus.txt", "--out", f"{private}/out/", "--replicates", "0"]
+    assert main(words) == 0
+    page = (private / "out" / "report.html").read_text("utf-8")
+    assert "secret" not in page
+    assert tmp_path.name not in page
+    assert "analyse forms.tsv --sites sites.tsv --corpus=corpus.txt --out out" in page
+    assert ">sites.tsv lacks 9" in page

@@ -1,6 +1,5 @@
 """The `ncdialect` command. It parses, prints, and leaves the work to the library."""
 
-import shlex
 import sys
 from collections.abc import Sequence
 
@@ -16,7 +15,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
     arguments = parser().parse_args(words or ["--help"])
-    arguments.typed = shlex.join(["ncdialect", *words])
+    arguments.typed = words
     with Console() as console:
         try:
             getattr(commands, arguments.command)(arguments, console)

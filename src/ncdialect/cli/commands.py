@@ -1,5 +1,6 @@
 """What each command does."""
 
+import shlex
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,14 @@ import attrs
 import ncdialect as nd
 from ncdialect.cli.choices import compressor_of, generators_of
 from ncdialect.cli.console import Console
-from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
+from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs, named_paths
 from ncdialect.clustering.linkage import method_name
 from ncdialect.errors import listed
+from ncdialect.io.wide_tables import HoldsDistancesError
 from ncdialect.io.writing import delimiter_for
 from ncdialect.pipeline import default_generator
 from ncdialect.report.analysis import TABLE_FILES
+from ncdialect.report.writing import without_folders
 
 _REPORT = "report.html"
 _DEMO_SIZE = 120, 100
@@ -51,12 +54,15 @@ def analyse(arguments: Namespace, console: Console) -> None:
     check_outputs(outputs, named_inputs(arguments))
     method = method_name(arguments.linkage)
     compressor = compressor_of(arguments.compressor) if arguments.compressor else None
-    data: nd.Atlas | nd.Texts
+    data: nd.Atlas | nd.Texts | nd.DistanceMatrix
     if nd.is_text_folder(arguments.forms):
         check_apart(outputs, arguments.forms)
         generator, data = None, _read_texts(arguments, console)
     else:
-        generator, data = _generator(arguments, compressor), _read_atlas(arguments, console)
+        try:
+            generator, data = _generator(arguments, compressor), _read_atlas(arguments, console)
+        except HoldsDistancesError:
+            generator, data = None, _read_matrix(arguments, console)
     check_outputs(outputs, data.sources)
     analysis = nd.analyse(
         data,
@@ -140,13 +146,24 @@ def _read_atlas(arguments: Namespace, console: Console) -> nd.Atlas:
     return kept
 
 
-def _read_texts(arguments: Namespace, console: Console) -> nd.Texts:
+def _refuse_atlas_options(arguments: Namespace, kind: str) -> None:
     for option in _ATLAS_OPTIONS:
         if getattr(arguments, option) is not None:
             raise nd.InputError(
-                f"{arguments.forms} is a folder of plain texts, and "
+                f"{arguments.forms} is {kind}, and "
                 f"--{option.replace('_', '-')} is only for an atlas."
             )
+
+
+def _read_matrix(arguments: Namespace, console: Console) -> nd.DistanceMatrix:
+    _refuse_atlas_options(arguments, "a table of distances")
+    matrix = nd.read_matrix(arguments.forms, encoding=arguments.encoding)
+    console.say(f"Read the distances of {len(matrix)} sites: {listed(matrix.labels, _NAMES_SHOWN)}")
+    return matrix
+
+
+def _read_texts(arguments: Namespace, console: Console) -> nd.Texts:
+    _refuse_atlas_options(arguments, "a folder of plain texts")
     texts = nd.read_texts(arguments.forms, encoding=arguments.encoding)
     console.say(f"Read {len(texts)} texts: {listed(texts, _NAMES_SHOWN)}")
     return texts
@@ -162,6 +179,17 @@ def _describe(atlas: nd.Atlas, verb: str, console: Console) -> None:
     )
 
 
+def _shareable_command(words: list[str], paths: list[Path]) -> str:
+    """Return the command with each path cut to its last part."""
+    shown = ["ncdialect"]
+    for word in words:
+        value = word.partition("=")[2] if word.startswith("--") else word
+        if value and Path(value) in paths:
+            word = word.removesuffix(value) + (Path(value).name or ".")
+        shown.append(word)
+    return shlex.join(shown)
+
+
 def _deliver(
     analysis: nd.Analysis, arguments: Namespace, console: Console, title: str, *notes: str
 ) -> None:
@@ -170,6 +198,7 @@ def _deliver(
     for path in analysis.write(arguments.out):
         console.say(f"Wrote {path}")
     report = arguments.out / _REPORT
+    paths = named_paths(arguments)
     if not arguments.no_report:
         try:
             nd.write_report(
@@ -178,8 +207,8 @@ def _deliver(
                 title=title,
                 replicates=arguments.replicates,
                 seed=arguments.seed,
-                notes=[*notes, *console.warnings],
-                command=arguments.typed,
+                notes=[without_folders(note, paths) for note in (*notes, *console.warnings)],
+                command=_shareable_command(arguments.typed, paths),
             )
         except (nd.MissingExtraError, nd.LimitError) as error:
             console.complain("warning", f"No report was written. {error}")

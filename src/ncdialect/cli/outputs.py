@@ -9,6 +9,12 @@ from ncdialect.errors import InputError
 from ncdialect.files import Source, refuse_inputs
 
 
+def named_paths(arguments: Namespace) -> list[Path]:
+    """Return every path on the command line."""
+    values = (value if isinstance(value, list) else [value] for value in vars(arguments).values())
+    return [path for several in values for path in several if isinstance(path, Path)]
+
+
 def named_inputs(arguments: Namespace) -> list[Source]:
     """Return the files that the command line names. Nothing is read, so they have no digest."""
     paths = [

@@ -11,6 +11,10 @@ from ncdialect.report.analysis import Analysis
 from ncdialect.version import __version__
 
 _LIBRARIES = ("numpy", "scipy", "rapidfuzz", "matplotlib", "shapely")
+_WHY_SUGGESTED = (
+    ", the number from 2 to 10 with the highest mean silhouette, "
+    "preferring cuts that do more than split off outliers"
+)
 _METHODS = {
     "average": "average linkage (UPGMA)",
     "weighted": "weighted linkage (WPGMA)",
@@ -23,7 +27,7 @@ _METHODS = {
 def methods_paragraph(analysis: Analysis, stability: Stability | None) -> str:
     """Describe what was done, from the settings that the results record."""
     method = _METHODS.get(analysis.tree.method, f"{analysis.tree.method} linkage")
-    why = ", the number from 2 to 10 with the highest mean silhouette" * analysis.suggested
+    why = _WHY_SUGGESTED * analysis.suggested
     sentences = [
         *_distances(analysis),
         f"The sites were clustered by {method}, and the tree was cut into "

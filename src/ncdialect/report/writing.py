@@ -1,5 +1,7 @@
 """The call that writes a report. It loads the plotting libraries only when it runs."""
 
+import os
+import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -53,10 +55,19 @@ def write_report(
     messages = list(dict.fromkeys(str(warning.message) for warning in caught))
     for message in messages:
         warn(message)
-    shown = list(dict.fromkeys([*as_names(notes), *messages]))
+    paths = [*(source.path for source in analysis.sources), options.get("cache") or ""]
+    shown = list(dict.fromkeys(without_folders(n, paths) for n in [*as_names(notes), *messages]))
     return write_atomically(
         path, render(analysis, stability, title, shown, command), analysis.sources
     )
+
+
+def without_folders(text: str, paths: Iterable[PathLike]) -> str:
+    """Leave out the folders of these paths, as a report is passed on to other people."""
+    folders = {path.parent for path in map(as_path, paths) if path.parent.name}
+    for folder in sorted(map(str, folders), key=len, reverse=True):
+        text = re.sub(r"(?<![\w/\\])" + re.escape(folder + os.sep), "", text)
+    return text
 
 
 def _check_size(data: Any) -> None:

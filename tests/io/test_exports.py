@@ -77,6 +77,18 @@ def test_a_group_that_is_really_named_na_reads_back(tmp_path, sites):
     assert nd.read_atlas(nd.write_atlas(atlas, tmp_path / "a.tsv", sites=sites), sites) == atlas
 
 
+def test_a_slip_in_an_item_or_a_group_is_named(save):
+    with pytest.warns(nd.NcdialectWarning, match="'house' and 'House' were read as two items"):
+        nd.read_atlas(save("site,item,form\nA,house,hus\nB,House,hys\n"))
+    with pytest.warns(nd.NcdialectWarning, match="'west' and 'West.' were read as two groups"):
+        nd.read_atlas(save(WIDE), save("site,group\nA,west\nB,West.\n", "sites.csv"))
+
+
+def test_forms_do_not_stand_in_for_an_empty_site_column(save):
+    with pytest.raises(nd.InputError, match="row 2, column 1: the site has no name"):
+        nd.read_atlas(save("site,house,dog\n,hus,hɔnt\n,hys,hunt\n"))
+
+
 def test_distances_are_no_forms(save):
     with pytest.raises(nd.InputError, match="read_matrix"):
         nd.read_atlas(save("\tA\tB\nA\t0\t0.5\nB\t0.5\t0\n"))

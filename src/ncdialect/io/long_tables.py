@@ -1,6 +1,5 @@
 """Read tables with a row per variant: long tables, and LingPy's and EDICTOR's word lists."""
 
-import unicodedata
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,6 +10,7 @@ from ncdialect.io.entries import Entries
 from ncdialect.io.grid import Grid
 from ncdialect.io.headers import SYNONYMS, find_roles, header_key
 from ncdialect.io.options import LONG, SITES_IN_ROWS, Options, column_option, option
+from ncdialect.io.places import warn_of_near_twins
 from ncdialect.io.site_tables import places_in
 
 _ROLES = ("site", "item", "form")
@@ -64,7 +64,8 @@ def read_long(grid: Grid, header: int, roles: Mapping[str, int], options: Option
     sites, site = body.names(roles["site"], "site")
     items, item = body.names(roles["item"], "item")
     if not options.verbatim:
-        _warn_of_near_twins(grid.name, sites)
+        warn_of_near_twins(grid.name, sites, "sites")
+        warn_of_near_twins(grid.name, items, "items")
     keys = {header_key(names[column]) for column in roles.values()}
     form = roles["form"]
     return Entries(
@@ -107,16 +108,6 @@ def _warn_of_further_forms(name: str, header: list[str], form: int) -> None:
             f"{name}: of its {stems.count(stems[form])} columns like {header[form]!r}, only column "
             f"{form + 1} was read. Give each variant a row of its own."
         )
-
-
-def _warn_of_near_twins(name: str, sites: list[str]) -> None:
-    """A site is typed again in every row, so a slip splits it in two."""
-    seen: dict[str, str] = {}
-    for site in sites:
-        key = " ".join(unicodedata.normalize("NFKC", site).casefold().split()).rstrip(".")
-        if len(key) > 2 and seen.setdefault(key, site) != site:
-            warn(f"{name}: {seen[key]!r} and {site!r} were read as two sites. Are they one?")
-            return
 
 
 def _flags(body: Grid, column: int) -> Bools:

@@ -1,6 +1,7 @@
 """Where sites lie and which groups they belong to, and how that is matched to an atlas."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 import attrs
@@ -46,6 +47,16 @@ def count_known(names: Iterable[str], files: Iterable[Places]) -> int:
     """Count the names that site files have."""
     known = {match_key(site) for places in files for site in places.sites}
     return len(known.intersection(map(match_key, map(clean_name, names)))) if known else 0
+
+
+def warn_of_near_twins(file: str, names: Iterable[str], kind: str) -> None:
+    """Where a name is typed again in every row, a slip splits it in two."""
+    seen: dict[str, str] = {}
+    for name in names:
+        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+        if len(key) > 2 and seen.setdefault(key, name) != name:
+            warn(f"{file}: {seen[key]!r} and {name!r} were read as two {kind}. Are they one?")
+            return
 
 
 def without_float_endings(sites: list[str]) -> list[str]:

@@ -12,7 +12,8 @@ from ncdialect.io.entries import PLACEHOLDERS
 from ncdialect.io.grid import Grid
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.options import Options, column_option
-from ncdialect.io.places import Places
+from ncdialect.io.places import Places, warn_of_near_twins
+from ncdialect.labels import clean_name
 
 PLACE_ROLES = ("lat", "lon", "group")
 
@@ -102,6 +103,8 @@ def places_in(
         groups = dict(given)
         if len(groups) < len(given):  # The column groups items, not sites.
             groups = {}
+    if not verbatim:
+        warn_of_near_twins(body.name, map(clean_name, dict.fromkeys(groups.values())), "groups")
     return Places(body.name, sites, coordinates, groups)
 
 

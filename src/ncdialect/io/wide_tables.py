@@ -99,7 +99,8 @@ def _aligned_header(grid: Grid, top: int, body: Grid) -> tuple[list[str], int]:
 
 def _label_column(header: list[str], body: Grid, named: Mapping[str, str]) -> tuple[int, int]:
     """Return the column that labels the rows, and the first one after any running number."""
-    used = np.flatnonzero(body.codes.any(axis=1)).tolist()
+    is_named_site = [header_key(name) in SYNONYMS["site"] for name in header]
+    used = np.flatnonzero(body.codes.any(axis=1) | is_named_site).tolist()
     first, key = used[0], header_key(header[used[0]])
     for following in used[1:-1]:
         counts = key in _COUNTERS and all(map(str.isdigit, body.decoded(body.codes[first])))

@@ -60,6 +60,23 @@ def test_any_one_change_is_small_for_two_sites_alone(notation, word, sound):
     assert 0 < nd.distances(nd.Atlas.from_dict(cells, notation=notation))["A", "B"] < 0.05
 
 
+@pytest.mark.parametrize("others", [1, 2, 3, 10])
+@pytest.mark.parametrize("rate", [0.05, 0.1, 0.3])
+def test_a_vowel_for_a_consonant_is_small_where_few_words_vary(others, rate):
+    # Such a change fills two columns, and nothing else in the atlas resembles it.
+    rng = np.random.default_rng(others)
+
+    def word():
+        return rng.choice(list("ptkbdgmnslr")) + rng.choice(list("aeiou"))
+
+    words = {f"item {number}": word() for number in range(100)}
+    cells = {"A": words | {"item 0": "mu"}, "B": words | {"item 0": "uu"}}
+    for other in range(others):
+        changed = {item: word() for item in words if rng.random() < rate / 2}
+        cells[f"other {other}"] = cells["AB"[other % 2]] | changed
+    assert 0 < nd.distances(nd.Atlas.from_dict(cells))["A", "B"] < 0.05
+
+
 @pytest.mark.filterwarnings("ignore::ncdialect.NcdialectWarning")
 def test_repeated_variants_carry_frequency():
     cells = {

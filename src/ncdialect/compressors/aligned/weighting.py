@@ -45,10 +45,12 @@ class Weighting:
         spread = share * rarity
         weight *= _SCALE_BITS * (telling @ spread) / (weight @ spread or 1)
         text_bits = weight @ spread + _LEAST_BITS_PER_POSITION * share.sum()
-        weight = np.minimum(
+        capped = np.minimum(
             weight, self.most_words * text_bits / n_parts / np.maximum(rarity, 1e-9)
         )
-        padding = max(_LEAST_BITS_PER_WORD * n_parts - text_bits, 0) / share.sum()
+        # What the cap takes is spread over all symbols, or words would shrink along with it.
+        shortfall = max(_LEAST_BITS_PER_WORD * n_parts - text_bits, 0) + (weight - capped) @ spread
+        weight, padding = capped, shortfall / share.sum()
         if not self.contrast:
             return weight * rarity + padding, np.zeros(len(share))
         # Centred on the atlas: two sites that agree no more than chance save nothing.

@@ -89,7 +89,7 @@ def _results(command: ArgumentParser, folder: str) -> None:
         metavar="DIR",
         help=f"where to write (default: {folder})",
     )
-    add("--groups", type=_from(1), metavar="N", help="how many (default: the best silhouette)")
+    add("--groups", type=_from(1), metavar="N", help="how many (default: by silhouettes)")
     add(
         "--linkage",
         "--method",

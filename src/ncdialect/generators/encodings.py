@@ -51,7 +51,7 @@ class SoundEncoding:
 
     def describe(self, segment: str) -> Mapping[str, str]:
         """Return a segment's value on each tier, or nothing where the segment is hidden."""
-        if any(kind_of(segment) is CLASSES.get(name) for name in self._hidden):
+        if not segment or any(kind_of(segment) is CLASSES.get(name) for name in self._hidden):
             return {}
         before, entry, after = look_up(self._entries, segment)
         if entry is None or isinstance(entry, str):

@@ -66,7 +66,7 @@ class Analysis(Tabular):
 
     @property
     def caption(self) -> str:
-        why = ", the number with the best silhouette" * self.suggested
+        why = ", a number suggested by silhouettes" * self.suggested
         return f"{len(self.matrix)} sites in {self.group_count} groups{why}."
 
     def to_records(self) -> list[dict[str, Any]]:

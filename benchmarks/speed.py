@@ -27,18 +27,25 @@ def simulated(folder, n_sites, **options):
     return path
 
 
+def run_python(*arguments):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, check=True).stdout
+
+
 def side_by_side(name, path, yardstick):
     theirs, ours = best_times(
         lambda: yardstick.levenshtein(yardstick.read_forms(path)[1]),
         lambda: nd.distances(nd.read_atlas(path)),
         rounds=5,
     )
-    return name, theirs, ours, f"{theirs / ours:.1f}"
+    their_script, our_script = best_times(
+        lambda: run_python(yardstick.__file__, path), lambda: run_python("-c", ALONE, path)
+    )
+    ratios = f"{theirs / ours:.1f}", f"{their_script / our_script:.1f}"
+    return name, theirs, ours, *ratios
 
 
 def in_a_new_process(name, path):
-    output = subprocess.run([sys.executable, "-c", ALONE, path], capture_output=True, check=True)
-    importing, running, megabytes = output.stdout.split()
+    importing, running, megabytes = run_python("-c", ALONE, path).split()
     return name, float(importing), float(running), int(megabytes)
 
 
@@ -50,7 +57,7 @@ def main():
         files["simulated 600 × 550, no variants"] = simulated(folder, 600, variants=0)
         print_table(
             "File to matrix, best of five",
-            ["Atlas", "Yardstick (s)", "ncdialect (s)", "Times as fast"],
+            ["Atlas", "Yardstick (s)", "ncdialect (s)", "Times as fast", "With start-up"],
             (side_by_side(name, path, yardstick) for name, path in files.items()),
         )
         files["simulated 6,000 × 550"] = simulated(folder, 6000)

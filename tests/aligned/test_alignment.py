@@ -73,5 +73,8 @@ def test_the_gold_alignments_are_recovered(shared):
     def pairs(columns):
         return sum(size * (size - 1) // 2 for size in Counter(columns).values())
 
-    assert pairs(placed) / pairs((item, gold) for item, gold, _ in placed) >= 0.95
-    assert pairs(placed) / pairs((item, ours) for item, _, ours in placed) >= 0.95
+    recall = pairs(placed) / pairs((item, gold) for item, gold, _ in placed)
+    precision = pairs(placed) / pairs((item, ours) for item, _, ours in placed)
+    print(f"recall {recall:.3f}, precision {precision:.3f}")
+    assert recall >= 0.95
+    assert precision >= 0.95

@@ -9,6 +9,9 @@ import numpy as np
 from ncdialect.arrays import Ints
 from ncdialect.errors import InputError, listed, unknown_name
 
+REMARKS = ("remarks", "comments", "notes")
+"""Headers of columns that are meant for people."""
+
 
 def clean_name(name: object) -> str:
     """Return a name trimmed and in NFC."""

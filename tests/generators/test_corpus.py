@@ -227,3 +227,11 @@ def test_counts_on_real_text_match_a_regular_expression(shared):
     assert counts == {item: words[item] for item in atlas.items}
     weighted = nd.AlignedGenerator(frequencies=counts).generate(atlas.select(atlas.sites[:3]))
     assert weighted.parts[weighted.weights.argmax()] == next(iter(counts))
+
+
+@pytest.mark.parametrize("text", ["word,count\nwater,about 12\n", "water\tNOUN\t12\n"])
+def test_another_cell_does_not_become_part_of_a_listed_word(tmp_path, text):
+    path = tmp_path / "counts.txt"
+    path.write_text(text)
+    with pytest.raises(nd.InputError, match="cannot be read"):
+        nd.CorpusGenerator(frequencies=path)

@@ -90,6 +90,16 @@ def test_a_table_of_features_can_be_hidden_from_and_rebuilt():
     assert nd.get_encoding(**json.loads(json.dumps(encoding.settings))) == encoding
 
 
+def test_remarks_are_neither_features_nor_symbols(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("Notes,Segment,voice\nchecked,b,V\n,p,U\n")
+    assert nd.get_encoding("features", table=path).describe("b") == {"voice": "V"}
+    assert nd.get_encoding("segment", table=path).describe("b") == {"segment": "V"}
+    path.write_text("segment,symbol\n")
+    with pytest.raises(nd.InputError, match="has no table"):
+        nd.get_encoding("segment", table=path)
+
+
 @pytest.mark.parametrize("separator", "\t,;")
 def test_tables_are_read_from_files(tmp_path, separator):
     path = tmp_path / "table.txt"

@@ -9,6 +9,7 @@ from typing import Any
 from ncdialect.errors import InputError
 from ncdialect.files import PathLike
 from ncdialect.generators.corpora import read_text
+from ncdialect.labels import REMARKS
 from ncdialect.phonetics.symbols import base_letters
 
 Entry = str | Mapping[str, str]
@@ -55,10 +56,11 @@ def _read(path: Path, of_features: bool) -> dict[str, Entry]:
     while rows and not any(rows[0][1:]):
         del rows[0]  # a title
     names = [name.casefold() for name in rows[0]] if rows else []
-    if "segment" in names:
-        at = names.index("segment")
-        rows = [row[at : at + 1] + row[:at] + row[at + 1 :] for row in rows]
-    header = rows.pop(0)[1:] if rows and of_features else ["symbol"]
+    at = names.index("segment") if "segment" in names else 0
+    skipped = {at, *(column for column, name in enumerate(names) if name in REMARKS)}
+    rows = [row[at : at + 1] + [c for i, c in enumerate(row) if i not in skipped] for row in rows]
+    named = rows.pop(0)[1:] if rows and (of_features or "segment" in names) else []
+    header = named if of_features else ["symbol"]
     table: dict[str, Entry] = {}
     for segment, *cells in filter(any, rows):
         values = dict(zip(header, [*cells, ""], strict=False))
@@ -69,5 +71,5 @@ def _read(path: Path, of_features: bool) -> dict[str, Entry]:
             )
         table[segment] = {f: v for f, v in values.items() if f} if of_features else values["symbol"]
     if not table:
-        raise InputError(f"{path} has no table: it needs columns split by tabs or commas.")
+        raise InputError(f"{path} has no table: it needs rows of cells split by tabs or commas.")
     return table

@@ -136,7 +136,7 @@ def _entries(path: Path, lines: list[str]) -> Iterator[tuple[str, float]]:
         match = layout.fullmatch(line)
         if match is None and not fold(re.sub(_NUMBER, "", line)):
             continue  # the count of a punctuation mark
-        if match is None or _FURTHER_NUMBER.search(match["word"]):
+        if match is None or "\t" in match["word"] or _FURTHER_NUMBER.search(match["word"]):
             raise InputError(f"{path}, line {number}: {line!r:.60} cannot be read. {_LAYOUT}")
         counts.add(match["count"])
         yield match["word"], float(match["count"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ncdialect.labels import clean_name
+from ncdialect.labels import REMARKS, clean_name
 
 # Where a table has several names for one role, the earliest wins.
 _NAMES = {
@@ -21,7 +21,6 @@ _NAMES = {
     "group": "group dialectgroup subgroup dialectarea dialect region cluster classification groups",
 }
 SYNONYMS = {role: tuple(names.split()) for role, names in _NAMES.items()}
-REMARKS = ("remarks", "comments", "notes")
 
 
 def header_key(header: object) -> str:

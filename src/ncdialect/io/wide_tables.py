@@ -9,12 +9,12 @@ from ncdialect.arrays import Ints
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.entries import Entries, numbered
 from ncdialect.io.grid import HEADER_ROWS, Grid
-from ncdialect.io.headers import REMARKS, SYNONYMS, find_roles, header_key
+from ncdialect.io.headers import SYNONYMS, find_roles, header_key
 from ncdialect.io.numerals import as_number
 from ncdialect.io.options import ITEMS_IN_ROWS, SITES_IN_ROWS, Options, column_option, option
 from ncdialect.io.places import Places, count_known
 from ncdialect.io.site_tables import PLACE_ROLES, is_degrees, places_in
-from ncdialect.labels import clean_name
+from ncdialect.labels import REMARKS, clean_name
 
 _COUNTERS = ("", "#", "id", "no", "nr", "number", "index", "unnamed0")
 _CORNERS = (*SYNONYMS["site"], *SYNONYMS["item"], "name")
@@ -99,7 +99,7 @@ def _aligned_header(grid: Grid, top: int, body: Grid) -> tuple[list[str], int]:
 
 def _label_column(header: list[str], body: Grid, named: Mapping[str, str]) -> tuple[int, int]:
     """Return the column that labels the rows, and the first one after any running number."""
-    is_named_site = [header_key(name) in SYNONYMS["site"] for name in header]
+    is_named_site = np.isin(list(map(header_key, header)), SYNONYMS["site"])
     used = np.flatnonzero(body.codes.any(axis=1) | is_named_site).tolist()
     first, key = used[0], header_key(header[used[0]])
     for following in used[1:-1]:

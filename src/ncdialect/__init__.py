@@ -22,6 +22,7 @@ from ncdialect.pipeline import Model as Model
 from ncdialect.pipeline import distances as distances
 from ncdialect.pipeline import fit as fit
 from ncdialect.pipeline import load_model as load_model
+from ncdialect.site_map import SiteMap as SiteMap
 from ncdialect.tables import Table as Table
 from ncdialect.texts import Texts as Texts
 from ncdialect.version import __version__ as __version__

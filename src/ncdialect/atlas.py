@@ -12,10 +12,11 @@ from ncdialect.arguments import checked_frame, number
 from ncdialect.arrays import Bools, Ints, factorise, read_only
 from ncdialect.errors import InputError, LimitError, listed
 from ncdialect.files import Source
-from ncdialect.geometry import Outline, Position, checked_position
+from ncdialect.geometry import Outline, Position
 from ncdialect.labels import NameIndex, as_text, clean_name
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.sounds import Sounds
+from ncdialect.site_map import as_groups, as_outline, as_positions, by_site
 from ncdialect.variants import MAX_VARIANTS_PER_CELL, Variants
 
 MAX_SITES = 20_000
@@ -24,22 +25,6 @@ MAX_CELLS = 50_000_000
 
 def _names(names: Iterable[object]) -> tuple[str, ...]:
     return tuple(map(clean_name, names))
-
-
-def _positions(coordinates: Mapping[str, Position] | None) -> Mapping[str, Position]:
-    return {site: checked_position(site, at) for site, at in _by_site("coordinates", coordinates)}
-
-
-def _groups(groups: Mapping[str, object] | None) -> Mapping[str, str]:
-    return {site: clean_name(name) for site, name in _by_site("groups", groups) if as_text(name)}
-
-
-def _by_site(name: str, values: Mapping[str, Any] | None) -> list[tuple[str, Any]]:
-    if values is None:
-        return []
-    if not hasattr(values, "items"):
-        raise InputError(f"{name} must be a dict with sites as its keys, not {values!r:.60}.")
-    return [(clean_name(site), value) for site, value in values.items()]
 
 
 def _notation(notation: str | Notation) -> Notation:
@@ -58,9 +43,9 @@ class Atlas:
     sites: tuple[str, ...] = attrs.field(converter=_names)
     items: tuple[str, ...] = attrs.field(converter=_names)
     variants: Variants
-    coordinates: Mapping[str, Position] = attrs.field(factory=dict, converter=_positions)
-    groups: Mapping[str, str] = attrs.field(factory=dict, converter=_groups)
-    outline: Outline | None = None
+    coordinates: Mapping[str, Position] = attrs.field(factory=dict, converter=as_positions)
+    groups: Mapping[str, str] = attrs.field(factory=dict, converter=as_groups)
+    outline: Outline | None = attrs.field(default=None, converter=as_outline)
     notation: Notation = attrs.field(default=Notation(), converter=_notation)
     sources: tuple[Source, ...] = ()
 
@@ -74,8 +59,6 @@ class Atlas:
                 f"The atlas has {len(self.sites):,} sites and {len(self.items):,} items; "
                 f"the limits are {MAX_SITES:,} sites and {MAX_CELLS:,} cells."
             )
-        if not isinstance(self.outline, Outline | None):
-            raise InputError(f"outline must be an Outline, not {self.outline!r:.60}.")
         self.site_index.positions([*self.coordinates, *self.groups])
         self.item_index.positions([])
         if self.counts.max() > MAX_VARIANTS_PER_CELL:
@@ -119,7 +102,7 @@ class Atlas:
         cls, cells: Mapping[str, Mapping[str, str | Iterable[str] | None]], **details: Any
     ) -> "Atlas":
         """Build from `{site: {item: form}}`. A cell is a form, a list of variants or `None`."""
-        rows = _by_site("cells", cells)
+        rows = by_site("cells", cells)
         NameIndex((site for site, _ in rows), "site")
         for site, row in rows:
             if not isinstance(row, Mapping) or not row:

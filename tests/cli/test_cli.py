@@ -140,7 +140,8 @@ def test_compare_prints_and_writes_a_row_for_each_method(atlas, capsys):
         ("analyse groups.tsv --out .", "is an input"),
         ("analyse forms.tsv --sites groups.tsv --out texts/..", "is an input"),
         ("analyse texts --out texts", "among the texts"),
-        ("analyse texts --sites sites.tsv", "--sites is only for an atlas"),
+        ("analyse texts --notation ipa", "--notation is only for an atlas"),
+        ("analyse texts --column lat=north", "--column is for an atlas or"),
         ("compare forms.tsv --out forms.tsv", "is an input"),
         ("compare forms.tsv --out scores.xlsx", "workbook"),
         ("compare forms.tsv --baseline nothing", "nothing"),
@@ -216,3 +217,14 @@ def test_the_report_names_files_but_not_their_folders(tmp_path):
     assert tmp_path.name not in page
     assert "analyse forms.tsv --sites sites.tsv --corpus=corpus.txt --out out" in page
     assert ">sites.tsv lacks 9" in page
+
+
+@pytest.mark.parametrize("data", ["texts", "given.tsv"])
+def test_sites_put_texts_and_distances_on_a_map(atlas, texts, data):
+    nd.write_matrix(nd.levenshtein(atlas), "given.tsv")
+    assert run(f"analyse {data} --sites sites.tsv --out out --replicates 0") == 0
+    page = Path("out/report.html").read_text("utf-8")
+    score = nd.local_incoherence(nd.read_matrix("out/distances.tsv"), atlas)
+    for part in "10 positions", "<h2>Maps</h2>", f"{score:.3f}", "<td>sites.tsv</td>":
+        assert part in page
+    assert "Levenshtein" not in page

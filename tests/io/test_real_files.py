@@ -45,12 +45,11 @@ def test_gabmap_in_xsampa_and_norwegian(shared):
     assert nd.read_atlas(folder / "Nordavinden-08.txt").counts.shape == (8, 58)
 
 
-def test_the_german_map_has_every_site_of_its_matrix(shared, save):
+def test_the_german_map_has_every_site_of_its_matrix(shared):
     folder = shared / "formats/gabmap"
     matrix = nd.read_matrix(folder / "Germany.differences.txt")
     assert matrix["Aachen", "Adorf"] == 0.221022
-    forms = save("\ta\n" + "".join(f"{site}\tp\n" for site in matrix.labels))
-    assert len(nd.read_atlas(forms, folder / "Germany.kml").coordinates) == 186
+    assert len(nd.read_sites(folder / "Germany.kml", matrix.labels).coordinates) == 186
 
 
 def test_led_a(shared):

@@ -2,6 +2,7 @@
 
 import shlex
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +24,10 @@ _REPORT = "report.html"
 _DEMO_SIZE = 120, 100
 _NAMES_SHOWN = 4
 _ATLAS_OPTIONS = (
-    "sites",
     "notation",
     "layout",
     "separator",
     "missing",
-    "column",
     "sheet",
     "min_site_coverage",
     "min_item_coverage",
@@ -68,6 +67,7 @@ def analyse(arguments: Namespace, console: Console) -> None:
         data,
         generator,
         compressor,
+        sites=None if isinstance(data, nd.Atlas) else _read_sites(data.labels, arguments, console),
         method=method,
         groups=arguments.groups,
         cache=arguments.cache,
@@ -167,6 +167,17 @@ def _read_texts(arguments: Namespace, console: Console) -> nd.Texts:
     texts = nd.read_texts(arguments.forms, encoding=arguments.encoding)
     console.say(f"Read {len(texts)} texts: {listed(texts, _NAMES_SHOWN)}")
     return texts
+
+
+def _read_sites(names: Sequence[str], arguments: Namespace, console: Console) -> nd.SiteMap | None:
+    columns = arguments.column and dict(arguments.column)
+    if not arguments.sites:
+        if columns:
+            raise nd.InputError("--column is for an atlas or for the file of --sites.")
+        return None
+    sites = nd.read_sites(arguments.sites, names, columns=columns, encoding=arguments.encoding)
+    console.say(f"  {len(sites.coordinates)} of the sites have a position.")
+    return sites
 
 
 def _describe(atlas: nd.Atlas, verb: str, console: Console) -> None:

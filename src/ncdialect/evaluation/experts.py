@@ -15,9 +15,10 @@ from ncdialect.errors import InputError, listed
 from ncdialect.evaluation.matching import left_out_note, matched, narrowed, warn_left_out
 from ncdialect.labels import clean_name
 from ncdialect.matrix import DistanceMatrix
+from ncdialect.site_map import SiteMap
 from ncdialect.tables import Table, Tabular, format_cell
 
-Expert = Atlas | Mapping[str, object] | DistanceMatrix
+Expert = Atlas | SiteMap | Mapping[str, object] | DistanceMatrix
 
 
 @attrs.frozen
@@ -116,9 +117,9 @@ def _named(groups: Mapping[str, object], matrix: DistanceMatrix) -> dict[str, st
 
 
 def _classified(
-    matrix: DistanceMatrix, expert: Atlas | Mapping[str, object]
+    matrix: DistanceMatrix, expert: Atlas | SiteMap | Mapping[str, object]
 ) -> tuple[DistanceMatrix, dict[str, str], tuple[str, ...]]:
-    groups = _named(expert.groups if isinstance(expert, Atlas) else expert, matrix)
+    groups = _named(expert.groups if isinstance(expert, Atlas | SiteMap) else expert, matrix)
     if not groups:
         raise InputError(
             "No site has a group. Pass {site: group}, or add a group column to the sites file."
@@ -126,7 +127,7 @@ def _classified(
     unknown = tuple(site for site in groups if site not in matrix)
     groups = {site: group for site, group in groups.items() if site in matrix}
     matrix, left_out = narrowed(matrix, groups, "a group")
-    if not isinstance(expert, Atlas):
+    if not isinstance(expert, Atlas | SiteMap):
         warn_left_out(unknown, "as the matrix has no site of that name")
     if not 1 < len(set(groups.values())) < len(groups):
         raise InputError(

@@ -13,6 +13,7 @@ from ncdialect.clustering.linkage import condensed
 from ncdialect.errors import InputError
 from ncdialect.evaluation.matching import left_out_note, narrowed, warn_left_out
 from ncdialect.matrix import DistanceMatrix
+from ncdialect.site_map import SiteMap
 from ncdialect.tables import Tabular
 
 _EARTH_RADIUS_KM = 6371
@@ -37,7 +38,7 @@ class GeographyScores(Tabular):
         return [attrs.asdict(self, filter=attrs.filters.exclude("left_out"))]
 
 
-def geographic_distances(atlas: Atlas) -> DistanceMatrix:
+def geographic_distances(atlas: Atlas | SiteMap) -> DistanceMatrix:
     """Return great-circle distances in kilometres, between the sites that have coordinates."""
     positions = _coordinates(atlas)
     sites = [site for site in atlas.sites if site in positions]
@@ -51,7 +52,7 @@ def geographic_distances(atlas: Atlas) -> DistanceMatrix:
     return DistanceMatrix(sites, kilometres, settings={"method": "kilometres"})
 
 
-def local_incoherence(matrix: DistanceMatrix, atlas: Atlas) -> float:
+def local_incoherence(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> float:
     """Return Nerbonne and Kleiweg's (2007) local incoherence, as RuG/L04 computes it.
 
     It is 0 when each site's most similar sites are its nearest on the map, and lower is better.
@@ -62,7 +63,7 @@ def local_incoherence(matrix: DistanceMatrix, atlas: Atlas) -> float:
     return ground.incoherence(ground.matrix)
 
 
-def geographic_correlation(matrix: DistanceMatrix, atlas: Atlas) -> float:
+def geographic_correlation(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> float:
     """Return Pearson's r between the distances and log(1 + km).
 
     Dialect distance grows about as the logarithm of geographic distance (Séguy's curve).
@@ -73,7 +74,7 @@ def geographic_correlation(matrix: DistanceMatrix, atlas: Atlas) -> float:
     return ground.correlation(ground.matrix)
 
 
-def score_geography(matrix: DistanceMatrix, atlas: Atlas) -> GeographyScores:
+def score_geography(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> GeographyScores:
     """Return `local_incoherence` and `geographic_correlation`, with the sites they leave out."""
     ground = Ground(matrix, atlas)
     placed = ground.matrix
@@ -85,7 +86,7 @@ def score_geography(matrix: DistanceMatrix, atlas: Atlas) -> GeographyScores:
 class Ground:
     """The map of a matrix's sites. It scores `matrix`, or any prepared matrix of the same sites."""
 
-    def __init__(self, matrix: DistanceMatrix, atlas: Atlas) -> None:
+    def __init__(self, matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> None:
         self.matrix, self.left_out = narrowed(matrix, _coordinates(atlas), "coordinates")
         self._kilometres = geographic_distances(atlas).select(self.matrix.labels)
 
@@ -109,8 +110,8 @@ class Ground:
         return np.log1p(condensed(self._kilometres))
 
 
-def _coordinates(atlas: Atlas) -> dict[str, tuple[float, float]]:
-    if not checked_atlas(atlas).coordinates:
+def _coordinates(atlas: Atlas | SiteMap) -> dict[str, tuple[float, float]]:
+    if not (atlas if isinstance(atlas, SiteMap) else checked_atlas(atlas)).coordinates:
         raise InputError(
             "The atlas has no coordinates. Give them with read_atlas(forms, sites=...)."
         )

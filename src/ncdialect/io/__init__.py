@@ -4,6 +4,7 @@ from ncdialect.io.atlas_writing import write_atlas
 from ncdialect.io.atlases import read_atlas
 from ncdialect.io.matrices import read_matrix, write_matrix
 from ncdialect.io.options import LAYOUTS
+from ncdialect.io.sites import read_sites
 from ncdialect.io.text_folders import is_text_folder, read_texts
 from ncdialect.io.writing import write_table
 
@@ -12,6 +13,7 @@ __all__ = [
     "is_text_folder",
     "read_atlas",
     "read_matrix",
+    "read_sites",
     "read_texts",
     "write_atlas",
     "write_matrix",

@@ -12,15 +12,14 @@ from ncdialect.atlas import Atlas
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.files import PathLike, as_path
 from ncdialect.io.cldf import find_wordlist, read_cldf
-from ncdialect.io.delimited import choose_table, open_tables
+from ncdialect.io.delimited import choose_table
 from ncdialect.io.entries import PLACEHOLDERS, Entries, without_placeholders
 from ncdialect.io.grid import Grid
 from ncdialect.io.long_tables import find_long_header, read_long
-from ncdialect.io.maps import GEOJSON_SUFFIXES, KML_SUFFIXES, read_geojson, read_kml
 from ncdialect.io.opening import Opener, is_folder
 from ncdialect.io.options import Options, option
 from ncdialect.io.places import Places, matched, without_float_endings
-from ncdialect.io.site_tables import PLACE_ROLES, read_site_table
+from ncdialect.io.sites import SiteFiles, read_site_files, refuse_unused_columns
 from ncdialect.io.wide_tables import read_wide
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.xsampa import looks_like_xsampa
@@ -29,7 +28,7 @@ from ncdialect.variants import Variants
 
 def read_atlas(
     forms: PathLike,
-    sites: PathLike | Iterable[PathLike] | None = None,
+    sites: SiteFiles | None = None,
     *,
     notation: str | Notation | None = None,
     layout: str | None = None,
@@ -56,12 +55,12 @@ def read_atlas(
     """
     options = Options(layout, separator, _placeholders(missing), columns or {})
     opener = Opener(encoding)
-    site_files = [_read_sites(opener, as_path(path), options) for path in _several(sites)]
+    site_files = read_site_files(opener, sites, options)
     site_sources, opener.sources = opener.sources, []
     entries, options = _read_entries(opener, as_path(forms), sheet, options, site_files)
     variants, notation = _interpret(entries, options, notation or options.notation)
     places = matched(entries.sites, [entries.places, *site_files])
-    _refuse_unused_columns(options, places)
+    refuse_unused_columns(options, places)
     names = entries.sites
     if not options.verbatim:
         names, variants = _without_silent_sites(entries.grid.name, names, variants)
@@ -74,32 +73,11 @@ def read_atlas(
         raise type(error)(f"{entries.grid.name}: {error}") from None
 
 
-def _refuse_unused_columns(options: Options, places: Places) -> None:
-    for role, header in options.columns.items():
-        if role in PLACE_ROLES and not (places.groups if role == "group" else places.coordinates):
-            raise InputError(f"No file has a column {header!r} with one {role} for each site.")
-
-
-def _several(paths: PathLike | Iterable[PathLike] | None) -> list[PathLike]:
-    if paths is None:
-        return []
-    return list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-
-
 def _placeholders(missing: str | Iterable[str] | None) -> tuple[str, ...] | None:
     if missing is None:
         return None
     several = isinstance(missing, Iterable) and not isinstance(missing, str)
     return tuple(str(form).strip() for form in (missing if several else [missing]))
-
-
-def _read_sites(opener: Opener, path: Path, options: Options) -> Places:
-    if path.suffix.lower() in KML_SUFFIXES:
-        return read_kml(opener, path)
-    if path.suffix.lower() in GEOJSON_SUFFIXES:
-        return read_geojson(opener, path, options.columns)
-    sheets = (Grid.of(table) for _, table in open_tables(opener, path))
-    return read_site_table(sheets, options.columns)
 
 
 def _read_entries(

@@ -25,7 +25,7 @@ _PRINTED_DETAIL = 1 / 3000
 
 
 class Located(Protocol):
-    """What a map is drawn from: an `Atlas`, or anything else with these two attributes."""
+    """What a map is drawn from: an `Atlas`, a `SiteMap`, or anything with these attributes."""
 
     @property
     def coordinates(self) -> Mapping[str, Position]: ...
@@ -66,7 +66,9 @@ def areas_of(atlas: Located, detail: float = _PRINTED_DETAIL) -> Areas:
     Bends smaller than `detail`, as a share of the map's size, are smoothed away.
     """
     if not hasattr(atlas, "coordinates"):
-        raise InputError(f"A map needs the Atlas first, not a {type(atlas).__name__}.")
+        raise InputError(
+            f"A map needs the Atlas first, or a SiteMap, not a {type(atlas).__name__}."
+        )
     if not atlas.coordinates:
         raise InputError(
             "A map needs coordinates, and the atlas has none. Give them with "

@@ -29,6 +29,7 @@ from ncdialect.plot.palette import (
     colour_map,
     is_greyscale,
 )
+from ncdialect.site_map import SiteMap
 
 CHART_SIZE = (canvas.PAGE_WIDTH, 4.8)
 _MOST_ROWS = 70
@@ -108,7 +109,7 @@ def scaling_plot(
 
 
 def geography_plot(
-    atlas: Atlas,
+    atlas: Atlas | SiteMap,
     matrix: DistanceMatrix,
     *,
     colours: Literal["greyscale"] | None = None,

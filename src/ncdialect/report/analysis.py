@@ -18,6 +18,7 @@ from ncdialect.generators import TextGenerator
 from ncdialect.io import write_matrix, write_table
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.pipeline import distances
+from ncdialect.site_map import SiteMap
 from ncdialect.tables import Tabular
 
 Data = Atlas | Mapping[str, bytes | str] | DistanceMatrix
@@ -38,6 +39,13 @@ class Analysis(Tabular):
     atlas: Atlas | None = None
     pipeline: tuple[TextGenerator | None, CompressorLike | None] | None = None
     """The generator and the compressor, where the distances were computed from the atlas."""
+    site_map: SiteMap | None = None
+    """The positions and known groups of the sites, where there is no atlas."""
+
+    @property
+    def located(self) -> Atlas | SiteMap:
+        """Whichever holds the positions and known groups."""
+        return self.atlas or self.site_map or SiteMap()
 
     @property
     def group_count(self) -> int:
@@ -46,8 +54,7 @@ class Analysis(Tabular):
     @property
     def sources(self) -> tuple[Source, ...]:
         """The files that were read."""
-        own = () if self.atlas is None else self.atlas.sources
-        return tuple(dict.fromkeys([*own, *self.matrix.sources]))
+        return tuple(dict.fromkeys([*self.located.sources, *self.matrix.sources]))
 
     def members(self, group: int) -> list[str]:
         """Return the sites of one group, by name."""
@@ -90,6 +97,7 @@ def analyse(
     compressor: CompressorLike | None = None,
     *,
     matrix: DistanceMatrix | None = None,
+    sites: SiteMap | None = None,
     method: str = "average",
     groups: int | None = None,
     cache: PathLike | None = None,
@@ -98,8 +106,8 @@ def analyse(
     """Measure an atlas or some texts, cluster the sites by `method`, and cut the tree.
 
     `data` may also be a `DistanceMatrix`; or give an atlas together with its `matrix`, from any
-    method. `groups` is the number of groups, by default that of `suggest_groups`. The other
-    arguments are those of `distances`.
+    method. `sites` puts texts or a bare matrix on a map. `groups` is the number of groups, by
+    default that of `suggest_groups`. The other arguments are those of `distances`.
     """
     if not isinstance(data, Atlas | Mapping | DistanceMatrix):
         raise InputError(
@@ -110,9 +118,14 @@ def analyse(
     given = _given_matrix(data, matrix)
     if given is not None and (generator is not None or compressor is not None):
         raise InputError("These distances are given, so they take no generator or compressor.")
+    if sites is not None and (atlas is not None or not isinstance(sites, SiteMap)):
+        raise InputError(
+            "sites= takes the SiteMap of read_sites, for texts or a matrix. "
+            "An atlas gets its sites from read_atlas(forms, sites=...)."
+        )
     if groups is not None:
-        sites = given if given is not None else data.sites if isinstance(data, Atlas) else data
-        whole_number("The number of groups", groups, 1, len(sites))
+        labels = given if given is not None else data.sites if isinstance(data, Atlas) else data
+        whole_number("The number of groups", groups, 1, len(labels))
     if given is not None:
         matrix = given
     elif isinstance(data, Atlas):
@@ -124,7 +137,8 @@ def analyse(
     tree = cluster(matrix, method)
     cut = tree.cut(suggest_groups(matrix, tree) if groups is None else groups)
     pipeline = (generator, compressor) if atlas is not None and given is None else None
-    return Analysis(matrix, tree, cut, groups is None, _matched(atlas, matrix), pipeline)
+    site_map = sites and _placed(sites, matrix)
+    return Analysis(matrix, tree, cut, groups is None, _matched(atlas, matrix), pipeline, site_map)
 
 
 def _given_matrix(data: Data, matrix: DistanceMatrix | None) -> DistanceMatrix | None:
@@ -141,3 +155,10 @@ def _matched(atlas: Atlas | None, matrix: DistanceMatrix) -> Atlas | None:
     if atlas is None or set(atlas.sites) == set(matrix.labels):
         return atlas
     return atlas.select(matrix.labels)
+
+
+def _placed(sites: SiteMap, matrix: DistanceMatrix) -> SiteMap:
+    own = sites.only(matrix.labels)
+    if sites.sites and not own.sites:
+        raise InputError(f"None of {listed(sites.sites)} is among {listed(matrix.labels)}.")
+    return own

@@ -11,10 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ncdialect import plot
-from ncdialect.atlas import Atlas
 from ncdialect.clustering import Scaling, Stability
 from ncdialect.plot import canvas
-from ncdialect.plot.areas import areas_of
+from ncdialect.plot.areas import Located, areas_of
 from ncdialect.plot.charts import CHART_SIZE, heat_map_size
 from ncdialect.plot.sheet import map_size
 from ncdialect.plot.trees import dendrogram_size
@@ -51,15 +50,15 @@ def picture(
 
 
 def map_picture(
-    name: str, caption: str, draw: Callable[..., Axes], atlas: Atlas, *data: Any
+    name: str, caption: str, draw: Callable[..., Axes], atlas: Located, *data: Any
 ) -> Picture:
     return picture(name, caption, map_size(atlas), draw, atlas, *data)
 
 
 def maps(
-    atlas: Atlas, analysis: Analysis, scaling: Scaling, stability: Stability | None
+    atlas: Located, analysis: Analysis, scaling: Scaling, stability: Stability | None
 ) -> list[Picture]:
-    """Return the maps of an atlas that has coordinates."""
+    """Return the maps of sites that have coordinates."""
     wanted: list[tuple[str, str, Callable[..., Axes], object]] = [
         (
             "groups",

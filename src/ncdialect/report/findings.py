@@ -14,6 +14,7 @@ from ncdialect.errors import InputError
 from ncdialect.evaluation import expert_agreement, explain_groups, levenshtein, score_geography
 from ncdialect.matrix import DistanceMatrix
 from ncdialect.report.analysis import Analysis
+from ncdialect.site_map import SiteMap
 from ncdialect.tables import Tabular, format_cell, printable
 
 _ROWS_PER_GROUP = 6
@@ -100,7 +101,13 @@ def comparison(atlas: Atlas, analysis: Analysis) -> AgainstLevenshtein:
     return AgainstLevenshtein(likeness, adjusted_rand, Cells.of(rows))
 
 
-def _scores(matrix: DistanceMatrix, atlas: Atlas, method: str) -> dict[str, float]:
+def own_scores(analysis: Analysis) -> Cells:
+    """Score distances that have no forms behind them, and so no Levenshtein to compare with."""
+    scores = _scores(analysis.matrix, analysis.located, analysis.tree.method)
+    return Cells.of({"score": name, "these distances": score} for name, score in scores.items())
+
+
+def _scores(matrix: DistanceMatrix, atlas: Atlas | SiteMap, method: str) -> dict[str, float]:
     """Return the scores that the atlas's coordinates and groups allow."""
     scores = {}
     with suppress(InputError):

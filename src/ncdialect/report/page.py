@@ -18,7 +18,7 @@ from ncdialect.plot.charts import CHART_SIZE
 from ncdialect.report import figures
 from ncdialect.report.analysis import Analysis
 from ncdialect.report.explorer import explorer_data
-from ncdialect.report.findings import Cells, GroupCard, comparison, group_cards
+from ncdialect.report.findings import Cells, GroupCard, comparison, group_cards, own_scores
 from ncdialect.report.methods import methods_paragraph, settings_record
 
 _MOST_ITEM_MAPS = 4
@@ -29,8 +29,8 @@ def render(
     analysis: Analysis, stability: Stability | None, title: str, notes: list[str], command: str
 ) -> str:
     """Return the page."""
-    atlas, scaling = analysis.atlas, scale(analysis.matrix)
-    mapped = atlas if atlas is not None and len(atlas.coordinates) > 1 else None
+    atlas, located, scaling = analysis.atlas, analysis.located, scale(analysis.matrix)
+    mapped = located if len(located.coordinates) > 1 else None
     areas, cards = areas_of(mapped) if mapped else None, group_cards(analysis, stability)
     script = _asset("report.js")
     environment = jinja2.Environment(
@@ -42,12 +42,14 @@ def render(
         command=command,
         analysis=analysis,
         atlas=atlas,
+        located=located,
+        unplaced=[site for site in analysis.matrix.labels if site not in located.coordinates],
         areas=areas,
         stability=stability,
         cards=cards,
         data=explorer_data(analysis, scaling, areas),
         maps=figures.maps(mapped, analysis, scaling, stability) if mapped else [],
-        item_maps=_item_maps(mapped, cards) if mapped else [],
+        item_maps=_item_maps(atlas, cards) if atlas and mapped else [],
         scaling=figures.scaling_picture(analysis),
         heat_map=figures.heat_picture(analysis),
         trees=figures.trees(analysis, stability),
@@ -57,7 +59,8 @@ def render(
         style=_asset("report.css"),
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        **(_check(atlas) | _evaluation(atlas, analysis) if atlas else {}),
+        **(_check(atlas) if atlas else {}),
+        **_evaluation(analysis),
     )
 
 
@@ -86,36 +89,38 @@ def _check(atlas: Atlas) -> dict[str, Any]:
     return {
         "check": check.caption.splitlines(),
         "check_tables": [(table.title, Cells.of(table.to_records())) for table in tables],
-        "unplaced": [site for site in atlas.sites if site not in atlas.coordinates],
     }
 
 
-def _evaluation(atlas: Atlas, analysis: Analysis) -> dict[str, Any]:
-    """Return the comparisons that the atlas's coordinates and groups allow."""
+def _evaluation(analysis: Analysis) -> dict[str, Any]:
+    """Return the comparisons that the sites' coordinates and groups allow."""
+    located = analysis.located
+    against = comparison(analysis.atlas, analysis) if analysis.atlas else None
     pictures, disagreements, refusal = [], None, ""
     with suppress(InputError):
         caption = "Each pair of sites: its distance against the kilometres between them."
         pictures.append(
             figures.picture(
-                "geography", caption, CHART_SIZE, plot.geography_plot, atlas, analysis.matrix
+                "geography", caption, CHART_SIZE, plot.geography_plot, located, analysis.matrix
             )
         )
-    if atlas.groups:
+    if located.groups:
         try:
-            agreement = expert_agreement(analysis.matrix, atlas, method=analysis.tree.method)
+            agreement = expert_agreement(analysis.matrix, located, method=analysis.tree.method)
             disagreements = Cells.of(agreement.to_records())
         except InputError as error:
             refusal = str(error)
     if (
-        atlas.groups.keys() & atlas.coordinates.keys()
-        and len(set(atlas.groups.values())) <= _MOST_OWN_GROUPS
+        located.groups.keys() & located.coordinates.keys()
+        and len(set(located.groups.values())) <= _MOST_OWN_GROUPS
     ):
         caption = "Your own groups. Their colours are unrelated to those of the groups found."
         pictures.append(
-            figures.map_picture("own-groups", caption, plot.group_map, atlas, atlas.groups)
+            figures.map_picture("own-groups", caption, plot.group_map, located, located.groups)
         )
     return {
-        "comparison": comparison(atlas, analysis),
+        "comparison": against,
+        "scores": against.scores if against else own_scores(analysis),
         "comparison_pictures": pictures,
         "disagreements": disagreements,
         "refusal": refusal,

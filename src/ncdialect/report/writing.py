@@ -47,7 +47,8 @@ def write_report(
     known = analyse.__annotations__.keys() - {"data", "return"}
     for option in options.keys() - known:
         raise unknown_name("option", option, sorted(known))
-    refuse_inputs(path, getattr(data, "sources", ()))
+    for given in data, options.get("sites"):
+        refuse_inputs(path, getattr(given, "sources", ()))
     _check_size(data)
     with warnings.catch_warnings(record=True, action="always", category=NcdialectWarning) as caught:
         analysis = data if isinstance(data, Analysis) else analyse(data, **options)

@@ -196,10 +196,11 @@ def test_help(line, capsys):
     assert "usage: ncdialect" in capsys.readouterr().out
 
 
-def test_a_table_of_distances_is_clustered_as_it_is(atlas):
+@pytest.mark.parametrize("name", ["differences.txt", "given.dif", "given.phy"])
+def test_a_table_of_distances_is_clustered_as_it_is(atlas, name):
     matrix = nd.levenshtein(atlas)
-    nd.write_matrix(matrix, "differences.txt")
-    assert run("analyse differences.txt --out out --no-report") == 0
+    nd.write_matrix(matrix, name)
+    assert run(f"analyse {name} --out out --no-report") == 0
     assert nd.read_matrix("out/distances.tsv") == matrix
 
 

@@ -16,11 +16,12 @@ from ncdialect.io.delimited import choose_table
 from ncdialect.io.entries import PLACEHOLDERS, Entries, without_placeholders
 from ncdialect.io.grid import Grid
 from ncdialect.io.long_tables import find_long_header, read_long
+from ncdialect.io.matrices import MATRIX_SUFFIXES
 from ncdialect.io.opening import Opener, is_folder
 from ncdialect.io.options import Options, option
 from ncdialect.io.places import Places, matched, without_float_endings
 from ncdialect.io.sites import SiteFiles, read_site_files, refuse_unused_columns
-from ncdialect.io.wide_tables import read_wide
+from ncdialect.io.wide_tables import HoldsDistancesError, read_wide
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.xsampa import looks_like_xsampa
 from ncdialect.variants import Variants
@@ -92,6 +93,8 @@ def _read_entries(
         )
     if path.suffix.lower() in (".kml", ".kmz", ".geojson"):
         raise InputError(f"{path} is a map. Give the forms first, and the map as sites= (--sites).")
+    if path.suffix.lower() in MATRIX_SUFFIXES:
+        raise HoldsDistancesError.of(str(path))
     grid = Grid.of(choose_table(opener, path, sheet))
     options = options.with_notes(grid.comments())
     if found := find_long_header(grid, options):

@@ -23,6 +23,8 @@ from ncdialect.matrix import DistanceMatrix
 MAX_MATRIX_BYTES = 4_000_000_000
 
 _PHYLIP_SUFFIXES = (".phy", ".phylip", ".dist")
+MATRIX_SUFFIXES = (".dif", *_PHYLIP_SUFFIXES)
+"""The suffixes that only a matrix has."""
 
 
 def read_matrix(

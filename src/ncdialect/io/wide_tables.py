@@ -23,6 +23,10 @@ _CORNERS = (*SYNONYMS["site"], *SYNONYMS["item"], "name")
 class HoldsDistancesError(InputError):
     """A table that was given as forms is a distance matrix."""
 
+    @classmethod
+    def of(cls, name: str) -> "HoldsDistancesError":
+        return cls(f"{name} holds distances between sites, not forms. Read it with read_matrix.")
+
 
 def read_wide(grid: Grid, options: Options, site_files: Sequence[Places]) -> Entries:
     """Read a wide table. Sites are in rows, unless the user or a site file says otherwise."""
@@ -149,9 +153,7 @@ def _warn_of_other_labels(body: Grid, header: list[str], labels: int, columns: l
 
 def _refuse_distances(body: Grid, cells: Ints) -> None:
     if all(as_number(text.encode()) is not None for text in body.decoded(np.unique(cells))):
-        raise HoldsDistancesError(
-            f"{body.name} holds distances between sites, not forms. Read it with read_matrix."
-        )
+        raise HoldsDistancesError.of(body.name)
 
 
 def _layout(body: Grid, header: list[str], labels: int, site_files: Sequence[Places]) -> str:

@@ -3,11 +3,15 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from os import PathLike
+from typing import TypeVar, cast
 
 import numpy as np
 
 from ncdialect.arrays import Ints
 from ncdialect.errors import InputError, listed, unknown_name
+
+_Name = TypeVar("_Name", bound=str | PathLike[str])
 
 REMARKS = ("remarks", "comments", "notes")
 """Headers of columns that are meant for people."""
@@ -60,6 +64,7 @@ class NameIndex:
         return np.array([self[name] for name in as_names(names)], np.intp)
 
 
-def as_names(names: str | Iterable[str]) -> list[str]:
-    """Read a lone string as one name, not as its letters. So is a lone number."""
-    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+def as_names(names: _Name | Iterable[_Name]) -> list[_Name]:
+    """Read a lone string as one name, not as its letters. So is a lone number or path."""
+    is_lone = isinstance(names, str) or not isinstance(names, Iterable)
+    return list(cast(Iterable[_Name], [names] if is_lone else names))

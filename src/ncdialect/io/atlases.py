@@ -22,6 +22,7 @@ from ncdialect.io.options import Options, option
 from ncdialect.io.places import Places, matched, without_float_endings
 from ncdialect.io.sites import SiteFiles, read_site_files, refuse_unused_columns
 from ncdialect.io.wide_tables import HoldsDistancesError, read_wide
+from ncdialect.labels import as_names
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.xsampa import looks_like_xsampa
 from ncdialect.variants import Variants
@@ -77,8 +78,7 @@ def read_atlas(
 def _placeholders(missing: str | Iterable[str] | None) -> tuple[str, ...] | None:
     if missing is None:
         return None
-    several = isinstance(missing, Iterable) and not isinstance(missing, str)
-    return tuple(str(form).strip() for form in (missing if several else [missing]))
+    return tuple(str(form).strip() for form in as_names(missing))
 
 
 def _read_entries(

@@ -42,8 +42,7 @@ def read_sites(
 def read_site_files(opener: Opener, files: SiteFiles | None, options: Options) -> list[Places]:
     if files is None:
         return []
-    several = files if isinstance(files, Iterable) and not isinstance(files, str) else [files]
-    return [_read(opener, as_path(path), options) for path in several]
+    return [_read(opener, as_path(path), options) for path in as_names(files)]
 
 
 def refuse_unused_columns(options: Options, places: Places) -> None:

@@ -81,30 +81,33 @@ def group_cards(analysis: Analysis, stability: Stability | None) -> list[GroupCa
 
 @attrs.frozen
 class AgainstLevenshtein:
-    """How alike the two methods' distances and groups are, and the scores of each."""
+    """How alike the two methods' distances and groups are, and Levenshtein's own distances."""
 
     correlation: float
     adjusted_rand: float | None
-    scores: Cells
+    matrix: DistanceMatrix
 
 
 def comparison(atlas: Atlas, analysis: Analysis) -> AgainstLevenshtein:
-    """Score the distances and plain Levenshtein side by side."""
+    """Compare the distances and their groups with those of plain Levenshtein."""
     own, method = analysis.matrix, analysis.tree.method
     plain, adjusted_rand = levenshtein(atlas).select(own.labels), None
     if 1 < analysis.group_count < len(own):
         cut = cluster(plain, method).cut(analysis.group_count)
         adjusted_rand = expert_agreement(plain, analysis.groups, clusters=cut).adjusted_rand
-    ours, theirs = _scores(own, atlas, method), _scores(plain, atlas, method)
-    rows = [{"score": s, "these distances": ours[s], "Levenshtein": theirs.get(s)} for s in ours]
     likeness = correlation(own.to_condensed(), plain.to_condensed())
-    return AgainstLevenshtein(likeness, adjusted_rand, Cells.of(rows))
+    return AgainstLevenshtein(likeness, adjusted_rand, plain)
 
 
-def own_scores(analysis: Analysis) -> Cells:
-    """Score distances that have no forms behind them, and so no Levenshtein to compare with."""
-    scores = _scores(analysis.matrix, analysis.located, analysis.tree.method)
-    return Cells.of({"score": name, "these distances": score} for name, score in scores.items())
+def score_table(analysis: Analysis, against: AgainstLevenshtein | None) -> Cells:
+    """Score the distances, beside Levenshtein's where there were forms to compute it from."""
+    located, method = analysis.located, analysis.tree.method
+    ours = _scores(analysis.matrix, located, method)
+    others = {"Levenshtein": _scores(against.matrix, located, method)} if against else {}
+    return Cells.of(
+        {"score": name, "these distances": score} | {k: v.get(name) for k, v in others.items()}
+        for name, score in ours.items()
+    )
 
 
 def _scores(matrix: DistanceMatrix, atlas: Atlas | SiteMap, method: str) -> dict[str, float]:

@@ -18,7 +18,7 @@ from ncdialect.plot.charts import CHART_SIZE
 from ncdialect.report import figures
 from ncdialect.report.analysis import Analysis
 from ncdialect.report.explorer import explorer_data
-from ncdialect.report.findings import Cells, GroupCard, comparison, group_cards, own_scores
+from ncdialect.report.findings import Cells, GroupCard, comparison, group_cards, score_table
 from ncdialect.report.methods import methods_paragraph, settings_record
 
 _MOST_ITEM_MAPS = 4
@@ -120,7 +120,7 @@ def _evaluation(analysis: Analysis) -> dict[str, Any]:
         )
     return {
         "comparison": against,
-        "scores": against.scores if against else own_scores(analysis),
+        "scores": score_table(analysis, against),
         "comparison_pictures": pictures,
         "disagreements": disagreements,
         "refusal": refusal,

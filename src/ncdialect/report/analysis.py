@@ -123,9 +123,10 @@ def analyse(
             "sites= takes the SiteMap of read_sites, for texts or a matrix. "
             "An atlas gets its sites from read_atlas(forms, sites=...)."
         )
+    labels = _labels(data if given is None else given)
     if groups is not None:
-        labels = given if given is not None else data.sites if isinstance(data, Atlas) else data
         whole_number("The number of groups", groups, 1, len(labels))
+    site_map = sites and _placed(sites, labels)
     if given is not None:
         matrix = given
     elif isinstance(data, Atlas):
@@ -137,7 +138,6 @@ def analyse(
     tree = cluster(matrix, method)
     cut = tree.cut(suggest_groups(matrix, tree) if groups is None else groups)
     pipeline = (generator, compressor) if atlas is not None and given is None else None
-    site_map = sites and _placed(sites, matrix)
     return Analysis(matrix, tree, cut, groups is None, _matched(atlas, matrix), pipeline, site_map)
 
 
@@ -157,8 +157,14 @@ def _matched(atlas: Atlas | None, matrix: DistanceMatrix) -> Atlas | None:
     return atlas.select(matrix.labels)
 
 
-def _placed(sites: SiteMap, matrix: DistanceMatrix) -> SiteMap:
-    own = sites.only(matrix.labels)
+def _labels(data: Data) -> tuple[str, ...]:
+    if isinstance(data, Mapping):
+        return tuple(data)
+    return data.sites if isinstance(data, Atlas) else data.labels
+
+
+def _placed(sites: SiteMap, labels: tuple[str, ...]) -> SiteMap:
+    own = sites.only(labels)
     if sites.sites and not own.sites:
-        raise InputError(f"None of {listed(sites.sites)} is among {listed(matrix.labels)}.")
+        raise InputError(f"None of {listed(sites.sites)} is among {listed(labels)}.")
     return own

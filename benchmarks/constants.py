@@ -7,9 +7,9 @@ import numpy as np
 from common import ATLASES, atlas_files, geometric_mean, load_yardstick, print_table
 
 import ncdialect as nd
-from ncdialect.compressors.aligned import AlignedCompressor
-from ncdialect.compressors.aligned.model import learn
-from ncdialect.compressors.aligned.weighting import CONTRASTIVE, NORMAL
+from ncdialect.aligned import AlignedCompressor
+from ncdialect.aligned.model import learn
+from ncdialect.aligned.weighting import CONTRASTIVE, NORMAL
 
 BOTH = {"commonness": (1, 1.5, 2), "regularity": (0, 0.5, 0.7, 0.85, 1)}
 SEARCHES = {

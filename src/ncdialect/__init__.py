@@ -6,36 +6,40 @@
 import importlib as _importlib
 import typing as _typing
 
-from ncdialect.atlas import Atlas as Atlas
-from ncdialect.axioms import MetricCheck as MetricCheck
+from ncdialect._util.tables import Table as Table
+from ncdialect._util.version import __version__ as __version__
+from ncdialect.aligned import AlignedGenerator as AlignedGenerator
 from ncdialect.clustering import *
 from ncdialect.compressors import *
+from ncdialect.data.atlas import Atlas as Atlas
+from ncdialect.data.axioms import MetricCheck as MetricCheck
+from ncdialect.data.geometry import Outline as Outline
+from ncdialect.data.matrix import DistanceMatrix as DistanceMatrix
+from ncdialect.data.site_map import SiteMap as SiteMap
+from ncdialect.data.texts import Texts as Texts
 from ncdialect.datasets import simulate_atlas as simulate_atlas
 from ncdialect.engine import *
 from ncdialect.errors import *
 from ncdialect.generators import *
-from ncdialect.geometry import Outline as Outline
 from ncdialect.io import *
-from ncdialect.matrix import DistanceMatrix as DistanceMatrix
 from ncdialect.phonetics import *
 from ncdialect.pipeline import Model as Model
 from ncdialect.pipeline import distances as distances
 from ncdialect.pipeline import fit as fit
 from ncdialect.pipeline import load_model as load_model
-from ncdialect.site_map import SiteMap as SiteMap
-from ncdialect.tables import Table as Table
-from ncdialect.texts import Texts as Texts
-from ncdialect.version import __version__ as __version__
 
 if _typing.TYPE_CHECKING:
     from ncdialect import plot as plot
+    from ncdialect.baselines import *
     from ncdialect.evaluation import *
+    from ncdialect.explain import *
     from ncdialect.report import *
 else:
     # What the main job does not need loads on first use, to keep the import quick.
 
     def _late_names():
-        late = [_importlib.import_module(f"ncdialect.{name}") for name in ("evaluation", "report")]
+        packages = "baselines", "evaluation", "explain", "report"
+        late = [_importlib.import_module(f"ncdialect.{name}") for name in packages]
         return {name: getattr(module, name) for module in late for name in module.__all__}
 
     def __getattr__(name):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ncdialect import arguments
-from ncdialect.arrays import Bools, Floats, Ints
-from ncdialect.atlas import MAX_CELLS, MAX_SITES, Atlas
+from ncdialect._util import arguments
+from ncdialect._util.arrays import Bools, Floats, Ints
+from ncdialect.data.atlas import MAX_CELLS, MAX_SITES, Atlas
+from ncdialect.data.variants import Variants
 from ncdialect.errors import LimitError
-from ncdialect.variants import Variants
 
 # A sound changes into a neighbour in its own series. The empty sound is a loss.
 _CONSONANT_SERIES = (

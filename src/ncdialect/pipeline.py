@@ -5,20 +5,20 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from ncdialect.atlas import Atlas, checked_atlas
+from ncdialect._util.files import PathLike
+from ncdialect.aligned import AlignedCompressor
+from ncdialect.aligned.generator import AlignedGenerator
+from ncdialect.aligned.grid import Grid
+from ncdialect.aligned.storage import read_model, write_model
 from ncdialect.compressors import Compressor, CompressorLike, as_compressor
-from ncdialect.compressors.aligned import AlignedCompressor
-from ncdialect.compressors.aligned.grid import Grid
+from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.newcomers import read_like
+from ncdialect.data.texts import Texts
 from ncdialect.engine import DistanceEngine, DistanceRectangle
 from ncdialect.errors import InputError
-from ncdialect.files import PathLike
-from ncdialect.generators.aligned import AlignedGenerator
 from ncdialect.generators.protocols import TextGenerator
 from ncdialect.generators.word_list import WordListGenerator
-from ncdialect.matrix import DistanceMatrix
-from ncdialect.model_file import read_model, write_model
-from ncdialect.newcomers import read_like
-from ncdialect.texts import Texts
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

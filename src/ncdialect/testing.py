@@ -19,6 +19,8 @@ from itertools import product
 import attrs
 import numpy as np
 
+from ncdialect._util.labels import as_names
+from ncdialect._util.tables import Table
 from ncdialect.compressors import (
     Compressor,
     CompressorLike,
@@ -27,13 +29,11 @@ from ncdialect.compressors import (
     SizesAllPairs,
     as_compressor,
 )
+from ncdialect.data.texts import Texts
 from ncdialect.engine import DistanceEngine, ncd_from_sizes
 from ncdialect.engine.provenance import cache_key
 from ncdialect.engine.sizes import as_sizes
 from ncdialect.errors import CompressorError, InputError, unknown_name
-from ncdialect.labels import as_names
-from ncdialect.tables import Table
-from ncdialect.texts import Texts
 
 __all__ = ["CHECKS", "ConformanceError", "Outcome", "check_compressor"]
 
@@ -117,8 +117,8 @@ def _run(check: str, subject: _Subject) -> Outcome:
 
 def _default_texts(compressor: Compressor) -> Texts:
     if compressor.name == "aligned":
+        from ncdialect.aligned import AlignedGenerator
         from ncdialect.datasets import simulate_atlas
-        from ncdialect.generators import AlignedGenerator
 
         return AlignedGenerator().generate(simulate_atlas(n_sites=5, n_items=20))
     rng = random.Random(0)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ncdialect as nd
-from ncdialect.compressors.aligned.coder import decode, encode
+from ncdialect.aligned.coder import decode, encode
 
 
 @pytest.fixture(params=[False, True], ids=["normal", "contrastive"])

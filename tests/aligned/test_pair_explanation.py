@@ -1,7 +1,7 @@
 import pytest
 
 import ncdialect as nd
-from ncdialect.evaluation.pair_explanation import explain_pair
+from ncdialect.explain.pairs import explain_pair
 
 
 @pytest.mark.parametrize("contrastive", [False, True])

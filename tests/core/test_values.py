@@ -4,7 +4,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import ncdialect as nd
-from ncdialect.files import Source, write_atomically
+from ncdialect._util.files import Source, write_atomically
 
 LABELS = ["c", "a", "d", "b"]
 CONDENSED = pdist(np.random.default_rng(0).random((4, 2)))

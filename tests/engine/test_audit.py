@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ncdialect as nd
-from ncdialect import axioms
+from ncdialect.data import axioms
 
 ATLAS = nd.simulate_atlas(8, 80, seed=2)
 TEXTS = nd.WordListGenerator().generate(ATLAS)

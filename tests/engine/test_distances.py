@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ncdialect as nd
+from ncdialect._util.files import Source
+from ncdialect.data.texts import PieceStore
 from ncdialect.engine import sizer
-from ncdialect.texts import PieceStore
 
 pytestmark = pytest.mark.filterwarnings("ignore::ncdialect.NcdialectWarning")
 BYTE_COMPRESSORS = ["brotli", "bz2", "lzma", "ppmd", "zlib", "zstd"]
@@ -150,7 +151,7 @@ def test_nothing_is_compressed_twice():
 
 
 def test_the_result_records_how_it_was_made():
-    source = nd.files.Source.of("forms.tsv", b"")
+    source = Source.of("forms.tsv", b"")
     texts = nd.Texts.from_parts(word_lists(), settings={"seed": 7}, sources=(source,))
     matrix = nd.DistanceEngine(nd.get_compressor("zstd", level=np.int64(9))).matrix(texts)
     settings = json.loads(json.dumps(matrix.settings))

@@ -11,9 +11,9 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import wasserstein_distance
 
 import ncdialect as nd
-from ncdialect.evaluation import cells, segment_costs
-from ncdialect.evaluation.pairwise import Aligner
-from ncdialect.evaluation.transport import least_cost
+from ncdialect.baselines import cells, segment_costs
+from ncdialect.baselines.pairwise import Aligner
+from ncdialect.baselines.transport import least_cost
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*share only")
 

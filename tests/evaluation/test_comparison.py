@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import t
 
 import ncdialect as nd
-from ncdialect.evaluation import baselines
+from ncdialect.baselines import methods as baselines
 from ncdialect.evaluation.bootstrap import resamples
 
 

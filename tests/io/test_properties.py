@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ncdialect as nd
+from ncdialect._util.labels import clean_name
 from ncdialect.io import cells
 from ncdialect.io.delimited import Delimited
-from ncdialect.labels import clean_name
 
 AWKWARD = st.sampled_from(
     [*"aəʃé\"'#=+-@?,;|/ .01&%\t\n", " / ", ".0", "NA", "site", "item", "form", "lat", "long"]

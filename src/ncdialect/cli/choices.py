@@ -4,10 +4,10 @@ import json
 from argparse import Namespace
 from typing import Any
 
+from ncdialect.aligned import AlignedGenerator
 from ncdialect.compressors import Compressor, get_compressor
 from ncdialect.errors import InputError
 from ncdialect.generators import (
-    AlignedGenerator,
     CorpusGenerator,
     PermutationGenerator,
     TextGenerator,

@@ -6,8 +6,8 @@ import sys
 import warnings
 from typing import Self, TextIO
 
+from ncdialect._util.tables import printable
 from ncdialect.errors import NcdialectWarning
-from ncdialect.tables import printable
 
 
 class Console:

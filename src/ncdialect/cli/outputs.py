@@ -5,8 +5,8 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ncdialect._util.files import Source, refuse_inputs
 from ncdialect.errors import InputError
-from ncdialect.files import Source, refuse_inputs
 
 
 def named_paths(arguments: Namespace) -> list[Path]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, warn
-from ncdialect.matrix import DistanceMatrix
 
 LOWEST_DISTANCE = -0.1
 LARGEST_ASYMMETRY = 0.1

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ncdialect.clustering.checks import prepared
-from ncdialect.matrix import DistanceMatrix
+from ncdialect.data.matrix import DistanceMatrix
 
 if TYPE_CHECKING:
     from ncdialect.clustering.tree import Tree

@@ -6,15 +6,15 @@ from typing import TypeVar
 import attrs
 import numpy as np
 
-from ncdialect.arguments import whole_number
-from ncdialect.arrays import Floats, Ints, factorise
+from ncdialect._util.arguments import whole_number
+from ncdialect._util.arrays import Floats, Ints, factorise
+from ncdialect._util.labels import clean_name
+from ncdialect._util.tables import Table
 from ncdialect.clustering.checks import as_matrix, prepared
 from ncdialect.clustering.linkage import cluster, condensed
 from ncdialect.clustering.tree import Tree
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError
-from ncdialect.labels import clean_name
-from ncdialect.matrix import DistanceMatrix
-from ncdialect.tables import Table
 
 _Group = TypeVar("_Group", bound=Hashable)
 

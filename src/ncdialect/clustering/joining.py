@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
 from ncdialect.clustering.checks import prepared
 from ncdialect.clustering.rooting import Graph, connect, outgroup_leaves, rooted
 from ncdialect.clustering.tree import Tree
-from ncdialect.matrix import DistanceMatrix
+from ncdialect.data.matrix import DistanceMatrix
 
 _ROWS_AT_ONCE = 32
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
 from ncdialect.clustering.checks import prepared
 from ncdialect.clustering.joining import neighbour_joining
 from ncdialect.clustering.quartets import quartet_tree
 from ncdialect.clustering.tree import Tree, from_heights
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import unknown_name
-from ncdialect.matrix import DistanceMatrix
 
 _UNROOTED: dict[str, Callable[[DistanceMatrix], Tree]] = {
     "nj": neighbour_joining,

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import attrs
 import numpy as np
 
-from ncdialect.arguments import number
-from ncdialect.arrays import read_only
+from ncdialect._util.arguments import number
+from ncdialect._util.arrays import read_only
 from ncdialect.clustering.groups import as_tree
 from ncdialect.clustering.rooting import Graph, connect, rooted
 from ncdialect.clustering.tree import Tree, from_heights

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ncdialect._util.tables import format_cell, printable
 from ncdialect.clustering.export import nested, quoted
-from ncdialect.tables import format_cell, printable
 
 if TYPE_CHECKING:
     from ncdialect.clustering.tree import Tree

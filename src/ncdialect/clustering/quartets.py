@@ -6,15 +6,15 @@ from collections.abc import Iterable
 import attrs
 import numpy as np
 
-from ncdialect.arguments import number, seeded, whole_number
-from ncdialect.arrays import Floats
+from ncdialect._util.arguments import number, seeded, whole_number
+from ncdialect._util.arrays import Floats
 from ncdialect.clustering.checks import as_matrix, prepared
 from ncdialect.clustering.joining import joined
 from ncdialect.clustering.regrafting import Topology
 from ncdialect.clustering.rooting import outgroup_leaves, rooted
 from ncdialect.clustering.tree import Tree
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import LimitError
-from ncdialect.matrix import DistanceMatrix
 
 MOST_SITES = 500
 _LONGEST_SHAKE = 8

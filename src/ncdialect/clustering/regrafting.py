@@ -12,7 +12,7 @@ a longer move is the sum of its steps.
 
 import numpy as np
 
-from ncdialect.arrays import Bools, Floats, Ints
+from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect.clustering.rooting import Graph, connect, disconnect, walk
 
 _NEXT, _LAST = [1, 2, 0], [2, 0, 1]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from ncdialect._util.labels import NameIndex
 from ncdialect.clustering.tree import Tree, from_lengths
 from ncdialect.errors import InputError, listed
-from ncdialect.labels import NameIndex
 
 Graph = list[dict[int, float]]
 """Each node's neighbours, with the length of the branch to each. The sites come first."""

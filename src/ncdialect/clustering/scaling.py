@@ -5,14 +5,14 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect.arguments import whole_number
-from ncdialect.arrays import Floats, read_only
+from ncdialect._util.arguments import whole_number
+from ncdialect._util.arrays import Floats, read_only
+from ncdialect._util.labels import NameIndex
+from ncdialect._util.tables import Tabular
 from ncdialect.clustering.checks import prepared
 from ncdialect.clustering.groups import correlation
 from ncdialect.clustering.linkage import condensed
-from ncdialect.labels import NameIndex
-from ncdialect.matrix import DistanceMatrix
-from ncdialect.tables import Tabular
+from ncdialect.data.matrix import DistanceMatrix
 
 _MOST_DIMENSIONS = 1000
 _DENSE_SITES = 500

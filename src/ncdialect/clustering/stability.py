@@ -7,17 +7,17 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect.arguments import number, seeded, whole_number
-from ncdialect.arrays import Floats, Ints, read_only
+from ncdialect._util.arguments import number, seeded, whole_number
+from ncdialect._util.arrays import Floats, Ints, read_only
+from ncdialect._util.labels import as_names
+from ncdialect._util.tables import Table, Tabular
 from ncdialect.clustering.checks import prepared
 from ncdialect.clustering.groups import group_codes, suggest_groups
 from ncdialect.clustering.linkage import cluster, cluster_condensed, condensed, method_name
 from ncdialect.clustering.majority import Tally, checked_threshold
 from ncdialect.clustering.tree import Tree
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError
-from ncdialect.labels import as_names
-from ncdialect.matrix import DistanceMatrix
-from ncdialect.tables import Table, Tabular
 
 
 @attrs.frozen

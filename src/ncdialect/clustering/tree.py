@@ -7,12 +7,12 @@ from typing import Self
 import attrs
 import numpy as np
 
-from ncdialect.arguments import number, whole_number
-from ncdialect.arrays import Floats, Ints, read_only
+from ncdialect._util.arguments import number, whole_number
+from ncdialect._util.arrays import Floats, Ints, read_only
+from ncdialect._util.labels import NameIndex
 from ncdialect.clustering import export, printing
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
-from ncdialect.labels import NameIndex
-from ncdialect.matrix import DistanceMatrix
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)

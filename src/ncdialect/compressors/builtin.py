@@ -5,7 +5,6 @@ from importlib.util import find_spec
 
 import pluggy
 
-from ncdialect.compressors.aligned import AlignedCompressor
 from ncdialect.compressors.brotli import BrotliCompressor
 from ncdialect.compressors.bz2 import Bz2Compressor
 from ncdialect.compressors.lzma import LzmaCompressor
@@ -18,7 +17,6 @@ from ncdialect.compressors.zstd import ZstdCompressor
 @pluggy.HookimplMarker("ncdialect")
 def ncdialect_compressors() -> dict[str, Callable[..., Compressor]]:
     return {
-        "aligned": AlignedCompressor,
         "brotli": BrotliCompressor,
         "bz2": Bz2Compressor,
         "lzma": LzmaCompressor,

@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from ncdialect.arguments import whole_setting
+from ncdialect._util.arguments import whole_setting
 from ncdialect.errors import CompressorError
 
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import attrs
 
-from ncdialect.arguments import whole_setting
+from ncdialect._util.arguments import whole_setting
 from ncdialect.compressors.settings import first_step, linked_version, longest
-from ncdialect.texts import Texts
+from ncdialect.data.texts import Texts
 
 # Every call clears tables as large as the window, so a small one is much faster on short texts.
 _STEPS = (16, 19, 22, 25, 28)

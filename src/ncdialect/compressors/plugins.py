@@ -11,6 +11,7 @@ import pluggy
 from ncdialect.compressors.protocols import Compressor
 
 GROUP = "ncdialect"
+_BUILT_IN = ("ncdialect.compressors.builtin", "ncdialect.aligned.plugin")
 Factories = Mapping[str, Callable[..., Compressor]]
 
 
@@ -36,12 +37,13 @@ class Plugins:
 
 @cache
 def discover() -> Plugins:
-    """Load the built-in plugin and those in the entry-point group.
+    """Load the built-in plugins and those in the entry-point group.
 
     pluggy's own loader stops at the first broken plugin and drops duplicates silently, so each
     entry point is loaded and called apart.
     """
-    offers = {GROUP: _offered(partial(importlib.import_module, "ncdialect.compressors.builtin"))}
+    own = [_offered(partial(importlib.import_module, module)) for module in _BUILT_IN]
+    offers: dict[str, Factories] = {GROUP: {k: v for some in own for k, v in some.items()}}
     faults = []
     for point in entry_points(group=GROUP):
         plugin = f"{point.name} (package {point.dist.name if point.dist else point.module})"

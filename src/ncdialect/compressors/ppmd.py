@@ -4,10 +4,10 @@ from typing import Any
 
 import attrs
 
-from ncdialect.arguments import whole_setting
+from ncdialect._util.arguments import whole_setting
 from ncdialect.compressors.settings import first_step, longest
+from ncdialect.data.texts import Texts
 from ncdialect.errors import require
-from ncdialect.texts import Texts
 
 _STEPS = (24, 27, 30)
 

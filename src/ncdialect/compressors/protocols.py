@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from ncdialect.arrays import Floats
-from ncdialect.texts import Texts
+from ncdialect._util.arrays import Floats
+from ncdialect.data.texts import Texts
 
 
 @runtime_checkable

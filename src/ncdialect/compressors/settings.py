@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from ncdialect.texts import Texts
+from ncdialect.data.texts import Texts
 
 
 def longest(texts: Texts) -> int:

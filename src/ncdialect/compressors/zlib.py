@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from ncdialect.arguments import whole_setting
+from ncdialect._util.arguments import whole_setting
 
 _RAW_STREAM = -zlib.MAX_WBITS
 # A shorter prefix is compressed again in less time than the state takes to copy.

@@ -5,9 +5,9 @@ from typing import Any
 
 import attrs
 
-from ncdialect.arguments import whole_setting
+from ncdialect._util.arguments import whole_setting
 from ncdialect.compressors.settings import first_step, longest
-from ncdialect.texts import Texts
+from ncdialect.data.texts import Texts
 
 _STEPS = (20, 24, 28, 30)
 # zstd re-splits full blocks of 128 KiB only, which would let xy code x better than x alone does.

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
 from ncdialect.compressors import PairSizes, SizesAllPairs
 from ncdialect.compressors.registry import blaming
+from ncdialect.data.texts import Texts
 from ncdialect.engine.sizes import check_sizes, checked_ncd
 from ncdialect.errors import CompressorError
-from ncdialect.texts import Texts
 
 _CELLS_AT_ONCE = 1 << 18
 

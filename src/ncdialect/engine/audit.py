@@ -8,16 +8,16 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect.arguments import whole_number
+from ncdialect._util.arguments import whole_number
+from ncdialect._util.tables import Tabular, records_of
 from ncdialect.compressors import Compressor, CompressorLike, as_compressor
 from ncdialect.compressors.registry import blaming
+from ncdialect.data.texts import Texts
 from ncdialect.engine import audit_probes as probes
 from ncdialect.engine.audit_probes import Finding, Size
 from ncdialect.engine.engine import DistanceEngine
 from ncdialect.engine.sizes import as_sizes
 from ncdialect.errors import CompressorError, InputError, unknown_name
-from ncdialect.tables import Tabular, records_of
-from ncdialect.texts import Texts
 
 _TOLERANCES = {"idempotency": 0.1, "symmetry": 0.05, "monotonicity": 0.05, "distributivity": 0.05}
 _MEANINGS = {

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from ncdialect.engine.formula import ncd_from_sizes
-from ncdialect.engine.sight import BLIND
+from ncdialect.engine.window_check import BLIND
 
 Size = Callable[[bytes], float]
 _TOLERANCE = 0.1

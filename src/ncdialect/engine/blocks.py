@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ncdialect.arrays import Floats, Ints, factorise
+from ncdialect._util.arrays import Floats, Ints, factorise
 from ncdialect.engine.cache import SWAPPED, TextSizes
 from ncdialect.engine.entries import Entry
 from ncdialect.engine.tiles import CALL_LOAD, Tile

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ncdialect.arrays import Floats, Ints
+from ncdialect._util.arrays import Floats, Ints
 from ncdialect.engine.entries import DIGEST_BYTES
 
 if TYPE_CHECKING:

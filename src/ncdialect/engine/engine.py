@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
-from ncdialect.arguments import whole_number
-from ncdialect.arrays import Floats
+from ncdialect._util.arguments import whole_number
+from ncdialect._util.arrays import Floats
+from ncdialect._util.files import PathLike
 from ncdialect.compressors import (
     Compressor,
     CompressorLike,
@@ -20,18 +21,17 @@ from ncdialect.compressors import (
     as_compressor,
 )
 from ncdialect.compressors.registry import blaming
-from ncdialect.engine import all_pairs, sight
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.rectangle import DistanceRectangle
+from ncdialect.data.texts import Texts, as_bytes
+from ncdialect.engine import all_pairs, window_check
 from ncdialect.engine.cache import SizeCache
 from ncdialect.engine.entries import Entry, entries_of
 from ncdialect.engine.provenance import cache_key, result_settings
-from ncdialect.engine.rectangle import DistanceRectangle
 from ncdialect.engine.shared import refuse_no_texts, shared_items, shared_items_between
 from ncdialect.engine.sizer import BLOCK_SIDE, Sizer, Stats
 from ncdialect.engine.workers import Workers
 from ncdialect.errors import InputError, warn
-from ncdialect.files import PathLike
-from ncdialect.matrix import DistanceMatrix
-from ncdialect.texts import Texts, as_bytes
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -113,12 +113,12 @@ class DistanceEngine:
         if not texts[shorter].whole:
             raise InputError(f"The text {shorter} is empty, and an empty text has no distance.")
         engine = self._fit_window(texts[longer].whole)
-        sight.check_window(engine._compressor, [longer], [texts[longer]])
+        window_check.check_window(engine._compressor, [longer], [texts[longer]])
         with engine._sizer(here=True) as sizer:
             distance = sizer.distance(texts["x"], texts["y"])
             # Either the texts are unrelated, or the compressor is blind.
-            if distance >= sight.BLIND:
-                sight.check_longest(sizer, [longer], [texts[longer]])
+            if distance >= window_check.BLIND:
+                window_check.check_longest(sizer, [longer], [texts[longer]])
         return distance
 
     def matrix(self, texts: AnyTexts) -> DistanceMatrix:
@@ -184,14 +184,14 @@ class DistanceEngine:
         probed = min(rows, columns, key=len)
         if isinstance(compressor, SizesAllPairs):
             own = all_pairs.copy_distances(name, compressor, probed)
-            sight.warn_of_far_copies(name, probed.labels, own)
+            window_check.warn_of_far_copies(name, probed.labels, own)
             return all_pairs.pair_distances(name, compressor, rows, columns), own
         sides = entries_of(rows) * 2 if rows is columns else entries_of(rows, columns)
-        sight.check_window(compressor, rows.labels + columns.labels, sides[0] + sides[1])
+        window_check.check_window(compressor, rows.labels + columns.labels, sides[0] + sides[1])
         with self._sizer() as sizer:
-            own = sight.check_sight(sizer, probed.labels, min(sides, key=len))
-            sight.check_longest(sizer, rows.labels + columns.labels, sides[0] + sides[1])
-            sight.warn_of_far_copies(name, probed.labels, own)
+            own = window_check.check_sight(sizer, probed.labels, min(sides, key=len))
+            window_check.check_longest(sizer, rows.labels + columns.labels, sides[0] + sides[1])
+            window_check.warn_of_far_copies(name, probed.labels, own)
             return sizer.distances(*sides), own
 
     @contextmanager

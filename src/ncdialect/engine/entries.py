@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Bools, Ints
-from ncdialect.texts import PLAIN_PART, PieceStore, Store, Texts
+from ncdialect._util.arrays import Bools, Ints
+from ncdialect.data.texts import PLAIN_PART, PieceStore, Store, Texts
 
 DIGEST_BYTES = 16
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
 
 
 def ncd_from_sizes(x: ArrayLike, y: ArrayLike, joint: ArrayLike) -> Floats:

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from ncdialect.arguments import plain
+from ncdialect._util.arguments import plain
+from ncdialect._util.version import __version__
 from ncdialect.compressors import Compressor, FunctionCompressor
 from ncdialect.compressors.registry import blaming
+from ncdialect.data.texts import Texts
 from ncdialect.engine.entries import DIGEST_BYTES
 from ncdialect.errors import CompressorError
-from ncdialect.texts import Texts
-from ncdialect.version import __version__
 
 
 def result_settings(compressor: Compressor, texts: Texts) -> dict[str, Any]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ncdialect.arrays import Bools, Ints
+from ncdialect._util.arrays import Bools, Ints
+from ncdialect.data.texts import PLAIN_PART, Texts
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.texts import PLAIN_PART, Texts
 
 FEW_ITEMS = 10
 _ROWS_AT_ONCE = 512

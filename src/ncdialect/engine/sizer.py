@@ -7,7 +7,7 @@ from itertools import product
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
 from ncdialect.engine.blocks import Block
 from ncdialect.engine.cache import SizeCache, TextSizes
 from ncdialect.engine.entries import Entry, distinct

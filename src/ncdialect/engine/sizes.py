@@ -6,7 +6,7 @@ from numbers import Real
 
 import numpy as np
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
 from ncdialect.engine.formula import ncd_from_sizes
 from ncdialect.errors import CompressorError
 

@@ -8,7 +8,7 @@ from functools import cache
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Bools, Floats, Ints
+from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect.compressors import Compressor
 from ncdialect.compressors.registry import blaming
 from ncdialect.engine.entries import Entry

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
 from ncdialect.compressors import Compressor
 from ncdialect.engine.tiles import Tile, size_tile
 from ncdialect.errors import CompressorError, NcdialectError

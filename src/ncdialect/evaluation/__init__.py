@@ -1,12 +1,5 @@
-"""Other methods, scores with and without a gold standard, and explanations."""
+"""Scores with and without a gold standard, reliability, the bootstrap and comparison."""
 
-from ncdialect.evaluation.baselines import (
-    levenshtein,
-    pmi_levenshtein,
-    relative_identity,
-    tokenised_levenshtein,
-    weighted_identity,
-)
 from ncdialect.evaluation.bootstrap import bootstrap, bootstrap_matrices
 from ncdialect.evaluation.comparison import compare
 from ncdialect.evaluation.comparison_table import Comparison, Trial
@@ -19,9 +12,6 @@ from ncdialect.evaluation.geography import (
     local_incoherence,
     score_geography,
 )
-from ncdialect.evaluation.group_explanation import GroupExplanation, explain_group, explain_groups
-from ncdialect.evaluation.item_explanation import ItemAlignment, explain_item
-from ncdialect.evaluation.pair_explanation import PairExplanation, explain_pair
 from ncdialect.evaluation.reliability import SplitHalf, cronbach_alpha, split_half
 from ncdialect.evaluation.significance import MantelTest, mantel
 
@@ -30,10 +20,7 @@ __all__ = [
     "Comparison",
     "DataCheck",
     "GeographyScores",
-    "GroupExplanation",
-    "ItemAlignment",
     "MantelTest",
-    "PairExplanation",
     "SplitHalf",
     "Trial",
     "bootstrap",
@@ -42,19 +29,10 @@ __all__ = [
     "compare",
     "cronbach_alpha",
     "expert_agreement",
-    "explain_group",
-    "explain_groups",
-    "explain_item",
-    "explain_pair",
     "geographic_correlation",
     "geographic_distances",
-    "levenshtein",
     "local_incoherence",
     "mantel",
-    "pmi_levenshtein",
-    "relative_identity",
     "score_geography",
     "split_half",
-    "tokenised_levenshtein",
-    "weighted_identity",
 ]

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ncdialect.arguments import seeded, whole_number
-from ncdialect.arrays import Bools, Ints
-from ncdialect.atlas import Atlas
+from ncdialect._util.arguments import seeded, whole_number
+from ncdialect._util.arrays import Bools, Ints
 from ncdialect.clustering.stability import Stability, assess_stability, described
 from ncdialect.compressors import CompressorLike
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError, warn
 from ncdialect.evaluation.resampling import needs_halves, quietly
 from ncdialect.generators.protocols import TextGenerator
-from ncdialect.matrix import DistanceMatrix
 from ncdialect.pipeline import Model, fit
-from ncdialect.texts import Texts
 
 
 def bootstrap(

@@ -8,13 +8,14 @@ from functools import cache, partial
 import attrs
 import numpy as np
 
-from ncdialect.arguments import seeded, whole_number
-from ncdialect.arrays import Floats
-from ncdialect.atlas import Atlas
+from ncdialect._util.arguments import seeded, whole_number
+from ncdialect._util.arrays import Floats
+from ncdialect.baselines.methods import Baseline
 from ncdialect.clustering.groups import correlation
 from ncdialect.compressors import CompressorLike
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, NcdialectError, require
-from ncdialect.evaluation.baselines import Baseline
 from ncdialect.evaluation.bootstrap import resamples
 from ncdialect.evaluation.comparison_methods import Method, baseline_methods, pipeline_methods
 from ncdialect.evaluation.comparison_table import Comparison, Difference, Trial
@@ -24,7 +25,6 @@ from ncdialect.evaluation.matching import check_enough, left_out_note, narrowed
 from ncdialect.evaluation.reliability import between_halves
 from ncdialect.evaluation.resampling import Measure, halves, quietly
 from ncdialect.generators.protocols import Encoding, TextGenerator
-from ncdialect.matrix import DistanceMatrix
 
 _SPLITS = 3
 

@@ -7,16 +7,17 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from ncdialect.atlas import Atlas
+from ncdialect._util.tables import format_cell
+from ncdialect.aligned import AlignedGenerator
+from ncdialect.baselines.methods import BASELINES, Baseline, baseline_name
 from ncdialect.compressors import CompressorLike, as_compressor
+from ncdialect.data.atlas import Atlas
 from ncdialect.errors import CompressorError, InputError, MissingExtraError, unknown_name
-from ncdialect.evaluation.baselines import BASELINES, Baseline, baseline_name
 from ncdialect.evaluation.resampling import Measure, baseline_measure, pipeline_measure
-from ncdialect.generators import AlignedGenerator, PermutationGenerator, WordListGenerator
+from ncdialect.generators import PermutationGenerator, WordListGenerator
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding, TextGenerator
 from ncdialect.pipeline import default_generator
-from ncdialect.tables import format_cell
 
 GENERATORS: dict[str, Callable[[], TextGenerator]] = {
     "aligned": AlignedGenerator,

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from ncdialect.matrix import DistanceMatrix
-from ncdialect.tables import Table, Tabular
+from ncdialect._util.tables import Table, Tabular
+from ncdialect.data.matrix import DistanceMatrix
 
 
 class Difference(NamedTuple):

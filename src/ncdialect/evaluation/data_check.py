@@ -7,11 +7,11 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Bools, Ints, factorise, offsets, ranges
-from ncdialect.atlas import Atlas, checked_atlas
+from ncdialect._util.arrays import Bools, Ints, factorise, offsets, ranges
+from ncdialect._util.tables import Table, Tabular
+from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.phonetics.segments import normalise
 from ncdialect.phonetics.symbols import TONE_DIGITS, kind_of
-from ncdialect.tables import Table, Tabular
 
 # The 2020 chart, the raised letters in common use, and word and morpheme boundaries.
 _IPA = frozenset(

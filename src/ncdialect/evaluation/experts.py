@@ -6,17 +6,17 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Bools, Floats, Ints, factorise
-from ncdialect.atlas import Atlas
+from ncdialect._util.arrays import Bools, Floats, Ints, factorise
+from ncdialect._util.labels import clean_name
+from ncdialect._util.tables import Table, Tabular, format_cell
 from ncdialect.clustering import cluster, suggest_groups
 from ncdialect.clustering.checks import as_matrix
 from ncdialect.clustering.groups import correlation, given_groups
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, listed
 from ncdialect.evaluation.matching import left_out_note, matched, narrowed, warn_left_out
-from ncdialect.labels import clean_name
-from ncdialect.matrix import DistanceMatrix
-from ncdialect.site_map import SiteMap
-from ncdialect.tables import Table, Tabular, format_cell
 
 Expert = Atlas | SiteMap | Mapping[str, object] | DistanceMatrix
 

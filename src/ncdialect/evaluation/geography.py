@@ -6,15 +6,15 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Floats
-from ncdialect.atlas import Atlas, checked_atlas
+from ncdialect._util.arrays import Floats
+from ncdialect._util.tables import Tabular
 from ncdialect.clustering.groups import correlation
 from ncdialect.clustering.linkage import condensed
+from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
 from ncdialect.evaluation.matching import left_out_note, narrowed, warn_left_out
-from ncdialect.matrix import DistanceMatrix
-from ncdialect.site_map import SiteMap
-from ncdialect.tables import Tabular
 
 _EARTH_RADIUS_KM = 6371
 _NEIGHBOURS = 8

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from ncdialect.atlas import Atlas, checked_atlas
 from ncdialect.clustering.checks import as_matrix, prepared
+from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.matrix import DistanceMatrix
 
 FEWEST_SITES = 3
 

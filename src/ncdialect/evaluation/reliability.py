@@ -6,15 +6,16 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect.arguments import seeded, whole_number
-from ncdialect.arrays import Floats, Ints
-from ncdialect.atlas import Atlas
+from ncdialect._util.arguments import seeded, whole_number
+from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.tables import Tabular, records_of
+from ncdialect.baselines.cells import ItemTable, by_pair
+from ncdialect.baselines.methods import Baseline, ItemDistances
 from ncdialect.clustering.groups import correlation
 from ncdialect.clustering.linkage import condensed
 from ncdialect.compressors import CompressorLike
+from ncdialect.data.atlas import Atlas
 from ncdialect.errors import InputError
-from ncdialect.evaluation.baselines import Baseline, ItemDistances
-from ncdialect.evaluation.cells import ItemTable, by_pair
 from ncdialect.evaluation.matching import check_enough
 from ncdialect.evaluation.resampling import (
     Measure,
@@ -24,7 +25,6 @@ from ncdialect.evaluation.resampling import (
     quietly,
 )
 from ncdialect.generators.protocols import TextGenerator
-from ncdialect.tables import Tabular, records_of
 
 
 @attrs.frozen(repr=False)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ncdialect.arrays import Ints
-from ncdialect.atlas import Atlas
+from ncdialect._util.arrays import Ints
+from ncdialect.baselines.methods import Baseline, ItemDistances
 from ncdialect.compressors import CompressorLike
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, NcdialectWarning
-from ncdialect.evaluation.baselines import Baseline, ItemDistances
 from ncdialect.generators.protocols import TextGenerator
-from ncdialect.matrix import DistanceMatrix
 from ncdialect.pipeline import Model, fit
 
 _ATTEMPTS = 50

@@ -5,12 +5,12 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect.arguments import seeded, whole_number
-from ncdialect.arrays import Floats, Ints
+from ncdialect._util.arguments import seeded, whole_number
+from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.tables import Tabular
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, unknown_name
 from ncdialect.evaluation.matching import left_out_note, matched
-from ncdialect.matrix import DistanceMatrix
-from ncdialect.tables import Tabular
 
 _METHODS = ("pearson", "spearman")
 _ENTRIES_AT_ONCE = 50_000

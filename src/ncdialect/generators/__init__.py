@@ -1,6 +1,5 @@
 """From an atlas to one text per site."""
 
-from ncdialect.generators.aligned import AlignedGenerator
 from ncdialect.generators.corpus import CorpusGenerator
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.frequencies import ItemCounts
@@ -10,7 +9,6 @@ from ncdialect.generators.rules import RuleAgreement, Rules, read_rules
 from ncdialect.generators.word_list import WordListGenerator
 
 __all__ = [
-    "AlignedGenerator",
     "CorpusGenerator",
     "Encoding",
     "ItemCounts",

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import attrs
 
+from ncdialect._util.files import PathLike, Source, as_path
 from ncdialect.errors import InputError
-from ncdialect.files import PathLike, Source, as_path
 
 CorpusLike = PathLike | Iterable[str] | Iterable[PathLike]
 _CHUNK_BYTES = 1 << 18

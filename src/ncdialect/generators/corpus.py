@@ -8,20 +8,20 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from ncdialect.arguments import whole_setting
-from ncdialect.arrays import Floats, Ints, offsets
-from ncdialect.atlas import Atlas, checked_atlas
+from ncdialect._util.arguments import whole_setting
+from ncdialect._util.arrays import Floats, Ints, offsets
+from ncdialect._util.files import PathLike
+from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.files import PathLike
 from ncdialect.generators.alphabet import END_OF_WORD
-from ncdialect.generators.chance import draws, shuffles
 from ncdialect.generators.corpora import Corpus, CorpusLike
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.frequencies import FrequencyList, ItemCounts, apportion
 from ncdialect.generators.matching import Spellings, find_items
 from ncdialect.generators.protocols import Encoding
+from ncdialect.generators.seeding import draws, shuffles
 from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_size
-from ncdialect.texts import Texts
 
 TOKENS_PER_ITEM = 20
 _MOST_TOKENS = 10**15

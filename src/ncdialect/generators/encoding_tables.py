@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ncdialect._util.files import PathLike
+from ncdialect._util.labels import REMARKS
 from ncdialect.errors import InputError
-from ncdialect.files import PathLike
 from ncdialect.generators.corpora import read_text
-from ncdialect.labels import REMARKS
 from ncdialect.phonetics.symbols import base_letters
 
 Entry = str | Mapping[str, str]

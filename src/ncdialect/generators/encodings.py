@@ -7,11 +7,11 @@ from typing import Any
 
 import attrs
 
-from ncdialect.atlas import Atlas
+from ncdialect._util.labels import as_names
+from ncdialect.data.atlas import Atlas
 from ncdialect.errors import InputError, listed, unknown_name, warn
 from ncdialect.generators.encoding_tables import Entry, TableLike, as_table, look_up
 from ncdialect.generators.protocols import Encoding
-from ncdialect.labels import as_names
 from ncdialect.phonetics.features import CLASSES, FEATURES, features_of, with_marks, without
 from ncdialect.phonetics.segments import normalise
 from ncdialect.phonetics.sounds import Sounds

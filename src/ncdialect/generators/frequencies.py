@@ -12,12 +12,12 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Floats, Ints
+from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.files import PathLike, Source
+from ncdialect._util.tables import Tabular
 from ncdialect.errors import InputError, listed
-from ncdialect.files import PathLike, Source
 from ncdialect.generators.corpora import read_text
 from ncdialect.generators.matching import Spellings, fold, phrases_of
-from ncdialect.tables import Tabular
 
 _NUMBER = r"\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
 _WORD_FIRST = re.compile(rf'(?P<word>.*?[^\s,;])(?:\s*[,;]\s*|\s+)"?(?P<count>{_NUMBER})"?')

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ncdialect.arrays import Ints, offsets, ranges
+from ncdialect._util.arrays import Ints, offsets, ranges
+from ncdialect._util.labels import NameIndex, as_names
 from ncdialect.errors import InputError
-from ncdialect.labels import NameIndex, as_names
 
 Spellings = Mapping[str, str | Sequence[str]]
 _JOINERS = "-‐‑\u00ad'’ʼ\u200c\u200d"

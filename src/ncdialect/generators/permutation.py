@@ -7,16 +7,16 @@ from math import factorial
 import attrs
 import numpy as np
 
-from ncdialect.arguments import whole_setting
-from ncdialect.arrays import Ints
-from ncdialect.atlas import Atlas
+from ncdialect._util.arguments import whole_setting
+from ncdialect._util.arrays import Ints
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError
 from ncdialect.generators.alphabet import END_OF_WORD
-from ncdialect.generators.chance import shuffles
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
+from ncdialect.generators.seeding import shuffles
 from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, Word, check_size
-from ncdialect.texts import Texts
 
 # With equal room, every cell is as long as `max_orders` orders of six segments and a space.
 _ROOM_PER_ORDER = 7

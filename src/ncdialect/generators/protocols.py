@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, Protocol, runtime_checkable
 
-from ncdialect.atlas import Atlas
-from ncdialect.texts import Texts
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.texts import Texts
 
 
 @runtime_checkable

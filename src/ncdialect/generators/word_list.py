@@ -3,13 +3,13 @@
 import attrs
 import numpy as np
 
-from ncdialect.arguments import whole_setting
-from ncdialect.atlas import Atlas
+from ncdialect._util.arguments import whole_setting
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.texts import Texts
 from ncdialect.generators.alphabet import END_OF_WORD
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
 from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_size
-from ncdialect.texts import Texts
 
 
 @attrs.frozen

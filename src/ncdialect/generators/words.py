@@ -7,13 +7,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Ints, offsets
-from ncdialect.atlas import Atlas, checked_atlas
+from ncdialect._util.arrays import Ints, offsets
+from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.texts import PieceStore, Store, Texts, as_bytes
 from ncdialect.errors import LimitError
 from ncdialect.generators.alphabet import encode_symbols
 from ncdialect.generators.encodings import sounds_to_encode
 from ncdialect.generators.protocols import Encoding
-from ncdialect.texts import PieceStore, Store, Texts, as_bytes
 
 MAX_BYTES = 1_000_000_000
 Word = tuple[bytes, ...]

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ncdialect.arrays import Ints
-from ncdialect.atlas import Atlas
+from ncdialect._util.arrays import Ints
+from ncdialect._util.files import PathLike, Source, as_path, refuse_inputs
+from ncdialect.data.atlas import Atlas
 from ncdialect.errors import InputError, listed, unknown_name, warn
-from ncdialect.files import PathLike, Source, as_path, refuse_inputs
 from ncdialect.io.entries import PLACEHOLDERS, other_separator
 from ncdialect.io.guards import unguarded
 from ncdialect.io.headers import describes_sites

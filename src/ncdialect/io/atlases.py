@@ -7,10 +7,12 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from ncdialect.arrays import offsets
-from ncdialect.atlas import Atlas
+from ncdialect._util.arrays import offsets
+from ncdialect._util.files import PathLike, as_path
+from ncdialect._util.labels import as_names
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.variants import Variants
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.files import PathLike, as_path
 from ncdialect.io.cldf import find_wordlist, read_cldf
 from ncdialect.io.delimited import choose_table
 from ncdialect.io.entries import PLACEHOLDERS, Entries, without_placeholders
@@ -22,10 +24,8 @@ from ncdialect.io.options import Options, option
 from ncdialect.io.places import Places, matched, without_float_endings
 from ncdialect.io.sites import SiteFiles, read_site_files, refuse_unused_columns
 from ncdialect.io.wide_tables import HoldsDistancesError, read_wide
-from ncdialect.labels import as_names
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.xsampa import looks_like_xsampa
-from ncdialect.variants import Variants
 
 
 def read_atlas(

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ncdialect.arrays import Ints, offsets, ranges, scrambled
+from ncdialect._util.arrays import Ints, offsets, ranges, scrambled
 from ncdialect.errors import LimitError
 from ncdialect.io.delimited import Delimited
 

@@ -8,8 +8,9 @@ from urllib.parse import unquote
 import attrs
 import numpy as np
 
+from ncdialect._util.files import as_path
+from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, listed
-from ncdialect.files import as_path
 from ncdialect.io.delimited import Delimited
 from ncdialect.io.entries import Entries, numbered
 from ncdialect.io.grid import Grid
@@ -19,7 +20,6 @@ from ncdialect.io.opening import ZIP, Opener, damaged_as_input_error, is_folder,
 from ncdialect.io.options import LONG, Options
 from ncdialect.io.places import Places, count_known
 from ncdialect.io.site_tables import places_in
-from ncdialect.labels import clean_name
 
 # Each table's usual file, and for each role its term in the ontology and its usual header.
 _TABLES = {

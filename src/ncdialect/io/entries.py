@@ -9,13 +9,13 @@ from operator import contains, not_
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Bools, Ints, distinct, offsets, ranges
+from ncdialect._util.arrays import Bools, Ints, distinct, offsets, ranges
+from ncdialect._util.labels import clean_name
+from ncdialect.data.variants import MAX_VARIANTS_PER_CELL, Variants
 from ncdialect.errors import LimitError, listed, warn
 from ncdialect.io.grid import Grid
 from ncdialect.io.options import VARIANT_SEPARATOR, Options, option
 from ncdialect.io.places import Places
-from ncdialect.labels import clean_name
-from ncdialect.variants import MAX_VARIANTS_PER_CELL, Variants
 
 PLACEHOLDERS = frozenset(
     "- -- --- – — − ? ?? ??? . .. ... … * _ / ∅ n/a N/A n.a. <NA> "  # noqa: SIM905

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Bools, Ints, distinct, factorise, offsets
+from ncdialect._util.arrays import Bools, Ints, distinct, factorise, offsets
+from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, LimitError, warn
 from ncdialect.io.cells import split_cells
 from ncdialect.io.delimited import Delimited
 from ncdialect.io.guards import unguarded
-from ncdialect.labels import clean_name
 
 MAX_TABLE_CELLS = 100_000_000
 HEADER_ROWS = 30

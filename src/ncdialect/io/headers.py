@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ncdialect.labels import REMARKS, clean_name
+from ncdialect._util.labels import REMARKS, clean_name
 
 # Where a table has several names for one role, the earliest wins.
 _NAMES = {

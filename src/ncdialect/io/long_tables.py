@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ncdialect.arrays import Bools
+from ncdialect._util.arrays import Bools
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.entries import Entries
 from ncdialect.io.grid import Grid

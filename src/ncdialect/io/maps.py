@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from ncdialect._util.labels import clean_name
+from ncdialect.data.geometry import Line, Outline, Position, checked_position
 from ncdialect.errors import InputError
-from ncdialect.geometry import Line, Outline, Position, checked_position
 from ncdialect.io.opening import ZIP, Opener, damaged_as_input_error, unpacked
 from ncdialect.io.places import Places
 from ncdialect.io.site_tables import NO_VALUE, site_roles
-from ncdialect.labels import clean_name
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

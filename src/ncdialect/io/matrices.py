@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
+from ncdialect._util.files import PathLike, Source, as_path, write_atomically
+from ncdialect._util.labels import clean_name
 from ncdialect.clustering import to_nexus
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError
-from ncdialect.files import PathLike, Source, as_path, write_atomically
 from ncdialect.io import matrix_lines
 from ncdialect.io.delimited import Delimited, choose_table
 from ncdialect.io.matrix_lines import significant_lines
@@ -17,8 +19,6 @@ from ncdialect.io.opening import Opener
 from ncdialect.io.square_tables import read_square, square_lines
 from ncdialect.io.workbooks import WORKBOOK_SUFFIXES
 from ncdialect.io.writing import byte_order_mark, delimiter_for
-from ncdialect.labels import clean_name
-from ncdialect.matrix import DistanceMatrix
 
 MAX_MATRIX_BYTES = 4_000_000_000
 

@@ -9,12 +9,12 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from ncdialect.arrays import Floats
-from ncdialect.atlas import MAX_SITES
+from ncdialect._util.arrays import Floats
+from ncdialect._util.labels import clean_name
+from ncdialect.data.atlas import MAX_SITES
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, LimitError
 from ncdialect.io.numerals import as_number, format_numbers, parse_numbers
-from ncdialect.labels import clean_name
-from ncdialect.matrix import DistanceMatrix
 
 _PHYLIP_NAME = 10
 _COMMENT = re.compile(rb"^[ \t]*+(?:#[^\n]*+)?\n", re.MULTILINE)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
 from ncdialect.errors import InputError
 
 _UNKNOWN = (b"", b"na", b"nan", b"n/a", b"#n/a", b"-", b"?")

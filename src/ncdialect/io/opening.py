@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 import attrs
 
+from ncdialect._util.files import Source
 from ncdialect.errors import InputError, LimitError, NcdialectError, warn
-from ncdialect.files import Source
 from ncdialect.io.options import option
 
 if TYPE_CHECKING:

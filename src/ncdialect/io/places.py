@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import attrs
 
+from ncdialect._util.labels import clean_name
+from ncdialect.data.geometry import Outline, Position
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.geometry import Outline, Position
 from ncdialect.io.options import column_option
-from ncdialect.labels import clean_name
 
 _WHOLE_FLOAT = re.compile(r"(\d+)[.,]0")
 _FRACTION = re.compile(r"\d+[.,](?!0$)\d+")

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ncdialect.arrays import Ints
+from ncdialect._util.arrays import Ints
+from ncdialect._util.labels import clean_name
+from ncdialect.data.geometry import Position, checked_position
 from ncdialect.errors import InputError, listed
-from ncdialect.geometry import Position, checked_position
 from ncdialect.io.entries import PLACEHOLDERS
 from ncdialect.io.grid import Grid
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.options import Options, column_option
 from ncdialect.io.places import Places, warn_of_near_twins
-from ncdialect.labels import clean_name
 
 PLACE_ROLES = ("lat", "lon", "group")
 

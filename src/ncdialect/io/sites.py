@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from ncdialect._util.files import PathLike, as_path
+from ncdialect._util.labels import as_names, clean_name
+from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
-from ncdialect.files import PathLike, as_path
 from ncdialect.io.delimited import open_tables
 from ncdialect.io.grid import Grid
 from ncdialect.io.maps import GEOJSON_SUFFIXES, KML_SUFFIXES, read_geojson, read_kml
@@ -12,8 +14,6 @@ from ncdialect.io.opening import Opener
 from ncdialect.io.options import Options
 from ncdialect.io.places import Places, matched, without_float_endings
 from ncdialect.io.site_tables import PLACE_ROLES, read_site_table
-from ncdialect.labels import as_names, clean_name
-from ncdialect.site_map import SiteMap
 
 SiteFiles = PathLike | Iterable[PathLike]
 

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
+from ncdialect._util.labels import clean_name
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
 from ncdialect.io.delimited import Delimited
 from ncdialect.io.guards import unguarded
@@ -12,8 +14,6 @@ from ncdialect.io.matrix_lines import Line, empty_matrix, mirrored
 from ncdialect.io.numerals import format_numbers, parse_numbers
 from ncdialect.io.places import match_key
 from ncdialect.io.writing import table_cell, table_line
-from ncdialect.labels import clean_name
-from ncdialect.matrix import DistanceMatrix
 
 
 def square_lines(matrix: DistanceMatrix, delimiter: str) -> Iterator[bytes]:

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import attrs
 
-from ncdialect.atlas import MAX_SITES
+from ncdialect._util.files import PathLike, as_path
+from ncdialect._util.labels import clean_name
+from ncdialect.data.atlas import MAX_SITES
+from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError, LimitError
-from ncdialect.files import PathLike, as_path
 from ncdialect.io.cldf import find_wordlist
 from ncdialect.io.opening import Opener, is_folder
-from ncdialect.labels import clean_name
-from ncdialect.texts import Texts
 
 MAX_FOLDER_BYTES = 2_000_000_000
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ncdialect.arrays import Ints
+from ncdialect._util.arrays import Ints
+from ncdialect._util.labels import REMARKS, clean_name
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.entries import Entries, numbered
 from ncdialect.io.grid import HEADER_ROWS, Grid
@@ -14,7 +15,6 @@ from ncdialect.io.numerals import as_number
 from ncdialect.io.options import ITEMS_IN_ROWS, SITES_IN_ROWS, Options, column_option, option
 from ncdialect.io.places import Places, count_known
 from ncdialect.io.site_tables import PLACE_ROLES, is_degrees, places_in
-from ncdialect.labels import REMARKS, clean_name
 
 _COUNTERS = ("", "#", "id", "no", "nr", "number", "index", "unnamed0")
 _CORNERS = (*SYNONYMS["site"], *SYNONYMS["item"], "name")

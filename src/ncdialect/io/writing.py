@@ -6,8 +6,8 @@ from itertools import chain
 from numbers import Real
 from pathlib import Path
 
+from ncdialect._util.files import PathLike, Source, as_path, write_atomically
 from ncdialect.errors import InputError
-from ncdialect.files import PathLike, Source, as_path, write_atomically
 from ncdialect.io.guards import guarded
 from ncdialect.io.workbooks import WORKBOOK_SUFFIXES
 

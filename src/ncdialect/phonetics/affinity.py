@@ -7,7 +7,7 @@ from operator import or_
 
 import numpy as np
 
-from ncdialect.arrays import Bools, Ints, factorise
+from ncdialect._util.arrays import Bools, Ints, factorise
 from ncdialect.phonetics.symbols import SYLLABIC, Kind, base_letters, kind_of
 
 # Sounds that often turn into one another. A sound may stand in several families.

@@ -7,7 +7,7 @@ columns between the seed's. All items are aligned together, a row of the table a
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Bools, Ints, distinct, first_largest, offsets, ranges
+from ncdialect._util.arrays import Bools, Ints, distinct, first_largest, offsets, ranges
 from ncdialect.phonetics.affinity import affinities
 from ncdialect.phonetics.sounds import Sounds
 from ncdialect.phonetics.symbols import Kind, kind_of

@@ -5,7 +5,7 @@ import unicodedata
 
 import numpy as np
 
-from ncdialect.arrays import Bools, Ints, distinct, offsets, ranges, run_hashes
+from ncdialect._util.arrays import Bools, Ints, distinct, offsets, ranges, run_hashes
 from ncdialect.phonetics.sounds import Sounds
 from ncdialect.phonetics.symbols import STRESS_MARKS, TIE, TONE_DIGITS, is_mark
 

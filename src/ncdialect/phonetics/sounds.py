@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 import attrs
 import numpy as np
 
-from ncdialect.arrays import Ints, factorise, offsets, ranges, run_hashes
+from ncdialect._util.arrays import Ints, factorise, offsets, ranges, run_hashes
 from ncdialect.phonetics.symbols import STRESS_MARKS, SYLLABIC, Kind, kind_of
 
 END_OF_FORM = "\n"

@@ -11,14 +11,14 @@ from matplotlib.colors import Colormap, Normalize
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import PercentFormatter
 
-from ncdialect.arguments import whole_number
-from ncdialect.arrays import Floats
-from ncdialect.atlas import Atlas, checked_atlas
+from ncdialect._util.arguments import whole_number
+from ncdialect._util.arrays import Floats
+from ncdialect._util.labels import clean_name
 from ncdialect.clustering import Scaling, Stability, scale
 from ncdialect.clustering.checks import as_matrix
+from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError
-from ncdialect.labels import clean_name
-from ncdialect.matrix import DistanceMatrix
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located, Shape
 from ncdialect.plot.names import Labels, name_points

@@ -10,9 +10,9 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree, Voronoi
 
-from ncdialect.arrays import Bools, Floats, Ints
+from ncdialect._util.arrays import Bools, Floats, Ints
+from ncdialect.data.geometry import Line, Outline, Position
 from ncdialect.errors import InputError
-from ncdialect.geometry import Line, Outline, Position
 from ncdialect.plot.projection import Projection
 
 Shape = Any

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.transforms import Affine2D, ScaledTranslation, blended_transform_factory
 
+from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, listed
-from ncdialect.labels import clean_name
 from ncdialect.plot.palette import INK, Colours, Groups, Look, checked_groups, looks_of
 
 BAND_POINTS = 9

@@ -14,10 +14,10 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Patch
 
+from ncdialect._util.files import PathLike, write_atomically
+from ncdialect._util.tables import printable
 from ncdialect.errors import InputError
-from ncdialect.files import PathLike, write_atomically
 from ncdialect.plot.palette import INK, Groups
-from ncdialect.tables import printable
 
 Size = tuple[float, float]
 """Width and height in inches."""

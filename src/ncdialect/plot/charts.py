@@ -8,13 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap
 from matplotlib.lines import Line2D
 
-from ncdialect.arrays import Floats
-from ncdialect.atlas import Atlas
+from ncdialect._util.arrays import Floats
 from ncdialect.clustering import Scaling, Tree, cluster, scale
 from ncdialect.clustering.checks import as_matrix
 from ncdialect.clustering.groups import as_tree
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.site_map import SiteMap
 from ncdialect.evaluation import geographic_distances, score_geography
-from ncdialect.matrix import DistanceMatrix
 from ncdialect.plot import canvas
 from ncdialect.plot.area_maps import DISTANCE_SCALE
 from ncdialect.plot.bands import BAND_POINTS, add_band, grouping
@@ -29,7 +30,6 @@ from ncdialect.plot.palette import (
     colour_map,
     is_greyscale,
 )
-from ncdialect.site_map import SiteMap
 
 CHART_SIZE = (canvas.PAGE_WIDTH, 4.8)
 _MOST_ROWS = 70

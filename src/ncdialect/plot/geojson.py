@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ncdialect._util.files import PathLike, write_atomically
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.files import PathLike, write_atomically
 from ncdialect.plot.areas import Located, Shape, areas_of, polygons_of
 from ncdialect.plot.palette import Colours, Groups, checked_groups, group_colours
 from ncdialect.plot.projection import Projection

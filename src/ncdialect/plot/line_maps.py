@@ -5,11 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Colormap, ListedColormap, Normalize
 
-from ncdialect.arguments import number
-from ncdialect.arrays import Floats, Ints
+from ncdialect._util.arguments import number
+from ncdialect._util.arrays import Floats, Ints
 from ncdialect.clustering.checks import as_matrix
+from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError
-from ncdialect.matrix import DistanceMatrix
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located, lines_of
 from ncdialect.plot.names import Labels

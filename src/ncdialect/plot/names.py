@@ -13,8 +13,8 @@ from matplotlib.text import Annotation
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, IdentityTransform
 
-from ncdialect.arrays import Floats
-from ncdialect.labels import NameIndex
+from ncdialect._util.arrays import Floats
+from ncdialect._util.labels import NameIndex
 from ncdialect.plot.canvas import SMALL_SIZE, font, lettering, shown
 from ncdialect.plot.palette import INK
 

@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib.colors import Colormap, ListedColormap, is_color_like, to_hex, to_rgb
 from matplotlib.patches import Patch
 
+from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, listed, unknown_name, warn
-from ncdialect.labels import clean_name
 
 Groups = Mapping[str, Hashable]
 Colours = str | Sequence[Any] | Mapping[Any, Any] | None

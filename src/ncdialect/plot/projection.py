@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
 
 _DIAMETER_KM = 12_742
 # The point opposite the centre lies at infinity; this keeps it on the map.

@@ -13,8 +13,8 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 
+from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.labels import clean_name
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Areas, Located, Shape, areas_of, lines_of, polygons_of
 from ncdialect.plot.names import Labels, chosen, name_points

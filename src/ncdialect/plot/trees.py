@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
 from ncdialect.clustering import Stability, Tree
 from ncdialect.clustering.groups import as_tree
 from ncdialect.plot import canvas

@@ -8,13 +8,13 @@ import numpy as np
 import shapely
 from matplotlib.colors import to_hex
 
-from ncdialect.arrays import Floats
+from ncdialect._util.arrays import Floats
+from ncdialect.analysis import Analysis
 from ncdialect.clustering import Scaling
 from ncdialect.plot.area_maps import DISTANCE_SCALE
 from ncdialect.plot.areas import Areas, Shape, lines_of, polygons_of
 from ncdialect.plot.canvas import round_length
 from ncdialect.plot.palette import COLOURS
-from ncdialect.report.analysis import Analysis
 
 _SIDE = 1000
 _NEAREST = 10

@@ -11,13 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ncdialect import plot
+from ncdialect.analysis import Analysis
 from ncdialect.clustering import Scaling, Stability
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located, areas_of
 from ncdialect.plot.charts import CHART_SIZE, heat_map_size
 from ncdialect.plot.sheet import map_size
 from ncdialect.plot.trees import dendrogram_size
-from ncdialect.report.analysis import Analysis
 
 _DPI = 200
 _TREE_ROWS_ON_A_SCREEN = 60

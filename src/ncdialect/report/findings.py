@@ -7,15 +7,17 @@ from typing import Any
 import attrs
 
 from ncdialect import plot
-from ncdialect.atlas import Atlas
+from ncdialect._util.tables import Tabular, format_cell, printable
+from ncdialect.analysis import Analysis
+from ncdialect.baselines import levenshtein
 from ncdialect.clustering import Stability, cluster
 from ncdialect.clustering.groups import correlation
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
-from ncdialect.evaluation import expert_agreement, explain_groups, levenshtein, score_geography
-from ncdialect.matrix import DistanceMatrix
-from ncdialect.report.analysis import Analysis
-from ncdialect.site_map import SiteMap
-from ncdialect.tables import Tabular, format_cell, printable
+from ncdialect.evaluation import expert_agreement, score_geography
+from ncdialect.explain import explain_groups
 
 _ROWS_PER_GROUP = 6
 _MOST_EXPLAINED = 20

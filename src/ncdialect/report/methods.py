@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from importlib import metadata
 from typing import Any
 
+from ncdialect._util.version import __version__
+from ncdialect.analysis import Analysis
 from ncdialect.clustering import Stability
-from ncdialect.report.analysis import Analysis
-from ncdialect.version import __version__
 
 _LIBRARIES = ("numpy", "scipy", "rapidfuzz", "matplotlib", "shapely")
 _WHY_SUGGESTED = (

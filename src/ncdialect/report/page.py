@@ -9,14 +9,14 @@ from typing import Any
 import jinja2
 
 from ncdialect import plot
-from ncdialect.atlas import Atlas
+from ncdialect.analysis import Analysis
 from ncdialect.clustering import Stability, cophenetic_correlation, scale
+from ncdialect.data.atlas import Atlas
 from ncdialect.errors import InputError
 from ncdialect.evaluation import check_data, expert_agreement
 from ncdialect.plot.areas import areas_of
 from ncdialect.plot.charts import CHART_SIZE
 from ncdialect.report import figures
-from ncdialect.report.analysis import Analysis
 from ncdialect.report.explorer import explorer_data
 from ncdialect.report.findings import Cells, GroupCard, comparison, group_cards, score_table
 from ncdialect.report.methods import methods_paragraph, settings_record

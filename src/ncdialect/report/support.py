@@ -1,8 +1,8 @@
 """Support for the report's tree, by the best procedure that the data and the time allow."""
 
+from ncdialect.analysis import Analysis
 from ncdialect.clustering import Stability, noisy_clustering
 from ncdialect.evaluation import bootstrap
-from ncdialect.report.analysis import Analysis
 
 _REPLICATES = 100
 _QUARTET_REPLICATES = 10

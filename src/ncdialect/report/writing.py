@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ncdialect.arguments import whole_number
+from ncdialect._util.arguments import whole_number
+from ncdialect._util.files import PathLike, as_path, refuse_inputs, write_atomically
+from ncdialect._util.labels import as_names
+from ncdialect.analysis import Analysis, Data, analyse
 from ncdialect.errors import InputError, LimitError, NcdialectWarning, require, unknown_name, warn
-from ncdialect.files import PathLike, as_path, refuse_inputs, write_atomically
-from ncdialect.labels import as_names
-from ncdialect.report.analysis import Analysis, Data, analyse
 
 MAX_REPORT_SITES = 3000
 

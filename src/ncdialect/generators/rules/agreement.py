@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import attrs
 
-from ncdialect.atlas import Atlas
+from ncdialect.data.atlas import Atlas
 from ncdialect.generators.rules.changes import Word, words_of
 from ncdialect.generators.rules.syntax import Rule
 

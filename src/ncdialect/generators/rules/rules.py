@@ -6,16 +6,16 @@ from functools import cache
 import attrs
 import numpy as np
 
-from ncdialect.atlas import Atlas, checked_atlas
+from ncdialect._util.files import PathLike, Source
+from ncdialect._util.tables import Table
+from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.variants import Variants
 from ncdialect.errors import InputError, listed
-from ncdialect.files import PathLike, Source
 from ncdialect.generators.corpora import read_text
 from ncdialect.generators.rules.agreement import Derive, RuleAgreement, agreements
 from ncdialect.generators.rules.changes import Word, words_of
 from ncdialect.generators.rules.syntax import Rule, parse
 from ncdialect.phonetics.notation import Notation
-from ncdialect.tables import Table
-from ncdialect.variants import Variants
 
 Base = str | Mapping[str, str | Iterable[str]]
 

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import attrs
 
-from ncdialect.atlas import Atlas
+from ncdialect._util.labels import clean_name
+from ncdialect.data.atlas import Atlas
 from ncdialect.errors import InputError, NcdialectError, unknown_name
 from ncdialect.generators.rules.changes import Change, Pattern, Sound, split_stress
-from ncdialect.labels import clean_name
 from ncdialect.phonetics.notation import segment
 from ncdialect.phonetics.symbols import TIE, Kind
 

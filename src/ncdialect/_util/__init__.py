@@ -1,0 +1,1 @@
+"""Plumbing that every stage shares. Nothing here is public."""

@@ -1,0 +1,70 @@
+"""Names of sites and items: one spelling for each, and look-up by name."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from os import PathLike
+from typing import TypeVar, cast
+
+import numpy as np
+
+from ncdialect._util.arrays import Ints
+from ncdialect.errors import InputError, listed, unknown_name
+
+_Name = TypeVar("_Name", bound=str | PathLike[str])
+
+REMARKS = ("remarks", "comments", "notes")
+"""Headers of columns that are meant for people."""
+
+
+def clean_name(name: object) -> str:
+    """Return a name trimmed and in NFC."""
+    return unicodedata.normalize("NFC", _written(name)).strip()
+
+
+def as_text(value: object) -> str:
+    """Return a table's cell as text. The missing values of a data frame are empty."""
+    if isinstance(value, str):
+        return str(value)
+    return "" if str(value) in ("None", "nan", "<NA>", "NaT") else _written(value)
+
+
+def _written(value: object) -> str:
+    """A whole float loses the `.0` that spreadsheets add."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+class NameIndex:
+    """The position of each name. Refuses duplicates, and explains a name that it lacks."""
+
+    def __init__(self, names: Iterable[str], kind: str) -> None:
+        names = list(names)
+        self._kind = kind
+        self._positions = {name: position for position, name in enumerate(names)}
+        if len(self._positions) < len(names):
+            repeated = [name for name, times in Counter(names).items() if times > 1]
+            raise InputError(f"Duplicate {kind}: {listed(repeated)}. Each needs its own name.")
+
+    def __contains__(self, name: object) -> bool:
+        return self._find(name) is not None
+
+    def __getitem__(self, name: str) -> int:
+        position = self._find(name)
+        if position is None:
+            raise unknown_name(self._kind, name, self._positions)
+        return position
+
+    def _find(self, name: object) -> int | None:
+        if isinstance(name, str) and name in self._positions:
+            return self._positions[name]
+        return self._positions.get(clean_name(name))
+
+    def positions(self, names: str | Iterable[str]) -> Ints:
+        """Return the positions of several names. A lone string is one name."""
+        return np.array([self[name] for name in as_names(names)], np.intp)
+
+
+def as_names(names: _Name | Iterable[_Name]) -> list[_Name]:
+    """Read a lone string as one name, not as its letters. So is a lone number or path."""
+    is_lone = isinstance(names, str) or not isinstance(names, Iterable)
+    return list(cast(Iterable[_Name], [names] if is_lone else names))

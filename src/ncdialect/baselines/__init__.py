@@ -1,0 +1,17 @@
+"""Levenshtein distance and the field's other methods."""
+
+from ncdialect.baselines.methods import (
+    levenshtein,
+    pmi_levenshtein,
+    relative_identity,
+    tokenised_levenshtein,
+    weighted_identity,
+)
+
+__all__ = [
+    "levenshtein",
+    "pmi_levenshtein",
+    "relative_identity",
+    "tokenised_levenshtein",
+    "weighted_identity",
+]

@@ -1,0 +1,138 @@
+"""The options for reading, and what a command says of its input."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+import ncdialect as nd
+from ncdialect.cli.console import Console
+from ncdialect.cli.values import assignment, file_path
+from ncdialect.errors import listed
+from ncdialect.io import LAYOUTS
+from ncdialect.phonetics.notation import NOTATIONS
+
+_NAMES_SHOWN = 4
+
+
+_ATLAS_OPTIONS = (
+    "notation",
+    "layout",
+    "separator",
+    "missing",
+    "sheet",
+    "min_site_coverage",
+    "min_item_coverage",
+    "generator",
+    "sound_encoding",
+    "corpus",
+    "frequencies",
+)
+
+
+def add_options(command: ArgumentParser, others: str) -> None:
+    forms = f"a table, a workbook, a LingPy word list or a CLDF Wordlist{others}"
+    command.add_argument("forms", type=file_path, metavar="FORMS", help=forms)
+    add = command.add_argument_group("reading").add_argument
+    add(
+        "--sites",
+        type=file_path,
+        action="append",
+        metavar="FILE",
+        help="positions, groups or an outline: a table, KML or GeoJSON (repeatable)",
+    )
+    add("--notation", choices=NOTATIONS, help="how the forms are written")
+    add("--layout", choices=LAYOUTS, help="the shape of the table")
+    add("--separator", metavar="TEXT", help='what parts the variants of a cell (default: " / ")')
+    add(
+        "--missing",
+        action="append",
+        metavar="TEXT",
+        help='a form that stands for no form (repeatable; "" for none)',
+    )
+    add(
+        "--column",
+        type=assignment,
+        action="append",
+        metavar="ROLE=HEADER",
+        help="the header of site, item, form, segments, lat, lon or group (repeatable)",
+    )
+    add("--sheet", metavar="NAME", help="the workbook's sheet of forms")
+    add("--encoding", metavar="NAME", help="the code page of files that are not Unicode")
+    add(
+        "--min-site-coverage",
+        type=float,
+        metavar="SHARE",
+        help="leave out sparser sites, as in 0.5",
+    )
+    add("--min-item-coverage", type=float, metavar="SHARE", help="leave out sparser items")
+
+
+def read_atlas(arguments: Namespace, console: Console) -> nd.Atlas:
+    atlas = nd.read_atlas(
+        arguments.forms,
+        arguments.sites,
+        notation=arguments.notation,
+        layout=arguments.layout,
+        separator=arguments.separator,
+        missing=arguments.missing,
+        columns=arguments.column and dict(arguments.column),
+        sheet=arguments.sheet,
+        encoding=arguments.encoding,
+    )
+    describe(atlas, "Read", console)
+    if not (arguments.min_site_coverage or arguments.min_item_coverage):
+        return atlas
+    kept = atlas.select(
+        min_site_coverage=arguments.min_site_coverage or 0,
+        min_item_coverage=arguments.min_item_coverage or 0,
+    )
+    for kind, names, index in (
+        ("sites", atlas.sites, kept.site_index),
+        ("items", atlas.items, kept.item_index),
+    ):
+        if sparse := [name for name in names if name not in index]:
+            console.say(f"Left out {len(sparse)} sparse {kind}: {listed(sparse)}")
+    return kept
+
+
+def read_matrix(arguments: Namespace, console: Console) -> nd.DistanceMatrix:
+    _refuse_atlas_options(arguments, "a table of distances")
+    matrix = nd.read_matrix(arguments.forms, encoding=arguments.encoding)
+    console.say(f"Read the distances of {len(matrix)} sites: {listed(matrix.labels, _NAMES_SHOWN)}")
+    return matrix
+
+
+def read_texts(arguments: Namespace, console: Console) -> nd.Texts:
+    _refuse_atlas_options(arguments, "a folder of plain texts")
+    texts = nd.read_texts(arguments.forms, encoding=arguments.encoding)
+    console.say(f"Read {len(texts)} texts: {listed(texts, _NAMES_SHOWN)}")
+    return texts
+
+
+def read_sites(names: Sequence[str], arguments: Namespace, console: Console) -> nd.SiteMap | None:
+    columns = arguments.column and dict(arguments.column)
+    if not arguments.sites:
+        if columns:
+            raise nd.InputError("--column is for an atlas or for the file of --sites.")
+        return None
+    sites = nd.read_sites(arguments.sites, names, columns=columns, encoding=arguments.encoding)
+    console.say(f"  {len(sites.coordinates)} of the sites have a position.")
+    return sites
+
+
+def describe(atlas: nd.Atlas, verb: str, console: Console) -> None:
+    console.say(
+        f"{verb} {len(atlas.sites)} sites and {len(atlas.items)} items: "
+        f"{len(atlas.variants):,} forms, {atlas.present.mean():.1%} of the cells filled, "
+        f"{len(atlas.coordinates)} sites with a position.\n"
+        f"  sites: {listed(atlas.sites, _NAMES_SHOWN)}\n"
+        f"  items: {listed(atlas.items, _NAMES_SHOWN)}"
+    )
+
+
+def _refuse_atlas_options(arguments: Namespace, kind: str) -> None:
+    for option in _ATLAS_OPTIONS:
+        if getattr(arguments, option) is not None:
+            raise nd.InputError(
+                f"{arguments.forms} is {kind}, and "
+                f"--{option.replace('_', '-')} is only for an atlas."
+            )

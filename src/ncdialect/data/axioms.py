@@ -1,0 +1,115 @@
+"""Check a matrix against the metric axioms, and for saturation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arrays import Bools, Floats
+from ncdialect._util.tables import Tabular, records_of
+from ncdialect.errors import InputError
+
+ROUNDING = 1e-9
+SATURATED_WITHIN = 0.1
+SATURATED_SHARE = 0.25
+MAX_TRIANGLE_SITES = 1000
+
+
+@attrs.frozen
+class AxiomCheck:
+    """How many cases break a condition, by how much at worst, and the sites of the worst."""
+
+    condition: str
+    failures: int
+    cases: int
+    worst: float | None = None
+    sites: tuple[str, ...] = ()
+
+
+@attrs.frozen(repr=False)
+class MetricCheck(Tabular):
+    """The result of `DistanceMatrix.check`. A triangle case is a pair, then a third site."""
+
+    known: AxiomCheck
+    non_negative: AxiomCheck
+    zero_diagonal: AxiomCheck
+    distinct: AxiomCheck
+    symmetry: AxiomCheck
+    triangle: AxiomCheck
+    at_most_one: AxiomCheck
+    saturation: AxiomCheck
+
+    @property
+    def is_metric(self) -> bool:
+        """Whether every distance is known and no axiom is broken."""
+        axioms = self.non_negative, self.zero_diagonal, self.distinct, self.symmetry, self.triangle
+        return not any(check.failures for check in (self.known, *axioms))
+
+    @property
+    def is_saturated(self) -> bool:
+        """Whether over a quarter of the distances are within 0.1 of 1, and so say little."""
+        return self.saturation.failures > SATURATED_SHARE * self.saturation.cases
+
+    @property
+    def caption(self) -> str:
+        metric = "is a metric" if self.is_metric else "is not strictly a metric"
+        return f"The matrix {metric}, and is {'' if self.is_saturated else 'not '}saturated."
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return records_of(attrs.astuple(self, recurse=False))
+
+
+def check_metric(labels: Sequence[str], values: Floats) -> MetricCheck:
+    """Count where a square matrix breaks each condition."""
+    if len(labels) < 2:
+        raise InputError("The metric axioms need two sites or more.")
+    pairs = ~np.tri(len(labels), dtype=bool)
+    low, high = np.minimum(values, values.T), np.maximum(values, values.T)
+
+    def check(condition: str, broken: Bools, amount: Floats, cases: Bools = pairs) -> AxiomCheck:
+        rows, columns = np.nonzero(broken & cases)
+        if not len(rows):
+            return AxiomCheck(condition, 0, int(cases.sum()))
+        at = int(np.abs(amount[rows, columns]).argmax())
+        sites = tuple(dict.fromkeys([labels[rows[at]], labels[columns[at]]]))
+        worst = float(amount[rows[at], columns[at]])
+        return AxiomCheck(condition, len(rows), int(cases.sum()), worst, sites)
+
+    with np.errstate(invalid="ignore"):
+        return MetricCheck(
+            check("d(a, b) is known", ~np.isfinite(high), high),
+            check("d(a, b) ≥ 0", low < -ROUNDING, low),
+            check(
+                "d(a, a) = 0", np.abs(values) > ROUNDING, values, np.eye(len(labels), dtype=bool)
+            ),
+            check("d(a, b) ≠ 0 for two sites", low == 0, low),
+            check("d(a, b) = d(b, a)", high - low > ROUNDING, high - low),
+            _triangles(labels, values),
+            check("d(a, b) ≤ 1", high > 1 + ROUNDING, high),
+            check("d(a, b) is not within 0.1 of 1", np.abs(high - 1) <= SATURATED_WITHIN, high),
+        )
+
+
+def _triangles(labels: Sequence[str], values: Floats) -> AxiomCheck:
+    condition, order = "d(a, b) ≤ d(a, c) + d(c, b)", np.argsort(labels)
+    if len(order) > MAX_TRIANGLE_SITES:
+        order = np.random.default_rng(0).permutation(order)[:MAX_TRIANGLE_SITES]
+        condition += f", on {MAX_TRIANGLE_SITES:,} sites"
+    labels, values = [labels[position] for position in order], values[np.ix_(order, order)]
+    values[~np.isfinite(values)] = np.nan
+    # No comparison with NaN holds, so a site is never its own third.
+    np.fill_diagonal(values, np.nan)
+    towards = np.ascontiguousarray(values.T)
+    failures, worst = 0, (0.0, 0, 0, 0)
+    for a in range(len(labels) - 1):
+        excess = values[a, a + 1 :, None] - values[a] - towards[a + 1 :]
+        broken = np.flatnonzero(excess > ROUNDING)
+        failures += len(broken)
+        if len(broken):
+            b, c = divmod(int(broken[excess.flat[broken].argmax()]), len(labels))
+            worst = max(worst, (float(excess[b, c]), a, a + 1 + b, c))
+    cases = len(labels) * (len(labels) - 1) * (len(labels) - 2) // 2
+    if not failures:
+        return AxiomCheck(condition, 0, cases)
+    return AxiomCheck(condition, failures, cases, worst[0], tuple(labels[i] for i in worst[1:]))

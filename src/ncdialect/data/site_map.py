@@ -1,0 +1,65 @@
+"""What is known of some sites apart from their speech: positions, groups and an outline."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import attrs
+
+from ncdialect._util.files import Source
+from ncdialect._util.labels import as_text, clean_name
+from ncdialect.data.geometry import Outline, Position, checked_position
+from ncdialect.errors import InputError
+
+
+def as_positions(coordinates: Mapping[str, Position] | None) -> Mapping[str, Position]:
+    return {site: checked_position(site, at) for site, at in by_site("coordinates", coordinates)}
+
+
+def as_groups(groups: Mapping[str, object] | None) -> Mapping[str, str]:
+    return {site: clean_name(name) for site, name in by_site("groups", groups) if as_text(name)}
+
+
+def as_outline(outline: Outline | None) -> Outline | None:
+    if not isinstance(outline, Outline | None):
+        raise InputError(f"outline must be an Outline, not {outline!r:.60}.")
+    return outline
+
+
+def by_site(name: str, values: Mapping[str, Any] | None) -> list[tuple[str, Any]]:
+    if values is None:
+        return []
+    if not hasattr(values, "items"):
+        raise InputError(f"{name} must be a dict with sites as its keys, not {values!r:.60}.")
+    return [(clean_name(site), value) for site, value in values.items()]
+
+
+@attrs.frozen(repr=False)
+class SiteMap:
+    """The `coordinates`, `groups` and `outline` of an `Atlas`, with no forms.
+
+    It stands in for the atlas in maps and scores, where the distances came from plain texts or
+    from another program. `read_sites` makes one from files.
+    """
+
+    coordinates: Mapping[str, Position] = attrs.field(factory=dict, converter=as_positions)
+    groups: Mapping[str, str] = attrs.field(factory=dict, converter=as_groups)
+    outline: Outline | None = attrs.field(default=None, converter=as_outline)
+    sources: tuple[Source, ...] = attrs.field(default=(), eq=False)
+
+    @property
+    def sites(self) -> tuple[str, ...]:
+        """The sites that have a position or a group."""
+        return tuple({**self.coordinates, **self.groups})
+
+    def only(self, sites: Iterable[str]) -> "SiteMap":
+        """Keep what is known of these sites."""
+        kept = set(map(clean_name, sites))
+        return attrs.evolve(
+            self,
+            coordinates={site: at for site, at in self.coordinates.items() if site in kept},
+            groups={site: group for site, group in self.groups.items() if site in kept},
+        )
+
+    def __repr__(self) -> str:
+        outline = ", an outline" if self.outline else ""
+        return f"SiteMap({len(self.coordinates)} positions, {len(self.groups)} grouped{outline})"

@@ -1,0 +1,89 @@
+"""Whether a compressor can see x from y. Where it cannot, every distance is near 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ncdialect._util.arrays import Floats
+from ncdialect.compressors import Compressor
+from ncdialect.compressors.zstd import ZstdCompressor
+from ncdialect.engine.entries import Entry
+from ncdialect.engine.sizer import Sizer
+from ncdialect.errors import LimitError, warn
+
+FAR_FROM_COPY = 0.1
+BLIND = 0.9
+_SMALLEST_WINDOW = 4096
+_PROBE_BYTES = 1024
+# A text that shrinks more than this is all repeats, and its copy costs as much however well seen.
+_ALL_REPEATS = 50
+
+
+def check_window(compressor: Compressor, labels: Sequence[str], entries: Sequence[Entry]) -> None:
+    """Refuse texts that are longer than the compressor's declared window."""
+    window = getattr(compressor, "window", None)
+    length, label = max(zip((len(entry.whole) for entry in entries), labels, strict=True))
+    if window is not None and length > window:
+        raise _too_long(compressor.name, label, length, f"{window:,}")
+
+
+def check_sight(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -> Floats:
+    """Return each text's distance from its copy, unless the compressor turns out to be blind."""
+    distances = sizer.copy_distances(entries)
+    for position in np.flatnonzero(distances >= BLIND).tolist():
+        entry = entries[position]
+        length = len(entry.whole)
+        if length > _SMALLEST_WINDOW and sizer.text_sizes([entry])[0].alone > length / _ALL_REPEATS:
+            if limit := _measured_window(sizer, entry.whole):
+                raise _too_long(sizer.name, labels[position], length, f"about {limit:,}")
+            break
+    return distances
+
+
+def check_longest(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -> None:
+    """Check the sight of the longest text alone, if any window could be too small for it."""
+    label, entry = max(zip(labels, entries, strict=True), key=lambda pair: len(pair[1].whole))
+    if len(entry.whole) > _SMALLEST_WINDOW:
+        check_sight(sizer, [label], [entry])
+
+
+def warn_of_far_copies(name: str, labels: Sequence[str], distances: Floats) -> None:
+    """Warn, with the measured figure, if a text is far from its own copy."""
+    far = np.abs(distances) >= FAR_FROM_COPY
+    if not far.any():
+        return
+    worst = int(np.abs(distances).argmax())
+    remedy = "More words" if name in ("zstd", "aligned") else 'compressor="zstd"'
+    warn(
+        f"The compressor {name!r} puts {labels[worst]!r} {distances[worst]:.2f} from its own copy "
+        f"({far.sum()} of {len(far)} texts are at {FAR_FROM_COPY} or more), which blurs small "
+        f"distances. {remedy} should bring it nearer."
+    )
+
+
+def _measured_window(sizer: Sizer, text: bytes) -> int | None:
+    """Bisect for the longest start of a text whose copy is seen, if a short one is."""
+
+    def sees(length: int) -> bool:
+        return bool(sizer.copy_distances([Entry.of(text[:length])])[0] < BLIND / 2)
+
+    low, high = _PROBE_BYTES, len(text)
+    if not sees(low):
+        return None
+    while high > 1.05 * low:
+        middle = round((low * high) ** 0.5)
+        low, high = (middle, high) if sees(middle) else (low, middle)
+    return int(float(f"{low:.2g}"))
+
+
+def _too_long(name: str, label: str, length: int, limit: str) -> LimitError:
+    widest = ZstdCompressor()
+    remedy = (
+        f'Use compressor="zstd", which fits its window to texts of up to {widest.window:,} bytes.'
+        if length <= widest.window
+        else "No built-in compressor sees so far; shorten the texts."
+    )
+    return LimitError(
+        f"The text of {label!r} has {length:,} bytes, but the compressor {name!r} sees across "
+        f"only {limit}, so its distances would all be near 1. {remedy}"
+    )

@@ -1,0 +1,104 @@
+"""The sounds that set a group of sites apart, read from the columns of the aligned words."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arrays import Floats, Ints, factorise, offsets
+from ncdialect.baselines.cells import Words, pairs_within
+from ncdialect.data.atlas import Atlas
+
+GAP = "∅"
+_EXAMPLES = 5
+# A correspondence marks a word when it holds for at least this share of the pairs of sites.
+_MARKED = 0.25
+
+
+@attrs.frozen
+class SoundContrast:
+    """The group has `inside` where the other sites have `outside`; ∅ is no sound.
+
+    `weight` counts words: one in which every site follows this rule adds 1, and one in which the
+    two sides vary alike adds 0. `words` is how many add at least 0.25, and `items` the clearest.
+    """
+
+    inside: str
+    outside: str
+    weight: float
+    words: int
+    items: tuple[str, ...]
+
+
+@attrs.frozen(eq=False)
+class Columns:
+    """An entry is one sound in one column of one item. `word[i]` has the entry `entry[i]`.
+
+    `first` and `second` list every two entries that share a column.
+    """
+
+    sounds: list[str]
+    items: Sequence[str]
+    word: Ints
+    entry: Ints
+    sound_of: Ints
+    item_of: Ints
+    column_of: Ints
+    first: Ints
+    second: Ints
+
+    @classmethod
+    def of(
+        cls, atlas: Atlas, words: Words, alignments: Sequence[Mapping[str, Sequence[str]]]
+    ) -> "Columns":
+        forms = [atlas.variants.forms[form] for form in words.form.tolist()]
+        widths = np.array([len(next(iter(aligned.values()), ())) for aligned in alignments])
+        # A form that holds only marks which the notation ignores has no alignment.
+        rows = [
+            aligned.get(form) or ("",) * width
+            for aligned, width, span in zip(alignments, widths.tolist(), words.spans(), strict=True)
+            for form in forms[span]
+        ]
+        sounds, sound = factorise([sound or GAP for row in rows for sound in row])
+        item = np.repeat(np.arange(len(widths)), np.diff(words.bounds))
+        word = np.repeat(np.arange(len(rows)), widths[item])
+        column = np.arange(len(word)) + (offsets(widths)[item] - offsets(widths[item])[:-1])[word]
+        entries, entry = np.unique(column * len(sounds) + sound, return_inverse=True)
+        column_of, sound_of = np.divmod(entries, max(len(sounds), 1))
+        item_of = np.repeat(np.arange(len(widths)), widths)[column_of]
+        pairs = pairs_within(offsets(np.bincount(column_of)))
+        return cls(sounds, atlas.items, word, entry, sound_of, item_of, column_of, *pairs)
+
+    def contrasts(self, inside: Floats, outside: Floats) -> list[SoundContrast]:
+        """Rank the correspondences, given how many sites on each side have each word."""
+        p, q = self._shares(inside), self._shares(outside)
+        # Less the pairs of sites that differ the other way round.
+        excess = p[self.first] * q[self.second] - p[self.second] * q[self.first]
+        size = len(self.sounds)
+        a, b = self.sound_of[self.first], self.sound_of[self.second]
+        codes, rule = np.unique(np.minimum(a, b) * size + np.maximum(a, b), return_inverse=True)
+        excess *= np.sign(b - a)
+        weights = np.bincount(rule, excess)
+        excess *= np.sign(weights)[rule]
+        marked: dict[int, Counter[str]] = defaultdict(Counter)
+        for pair in np.flatnonzero(excess >= _MARKED - 1e-9).tolist():
+            marked[rule[pair]][self.items[self.item_of[self.first[pair]]]] += excess[pair]
+        rows = [
+            self._contrast(divmod(int(codes[number]), size), float(weights[number]), items)
+            for number, items in marked.items()
+        ]
+        return sorted(rows, key=lambda row: (-round(row.weight, 9), row.inside, row.outside))
+
+    def _shares(self, sites: Floats) -> Floats:
+        counts = np.bincount(self.entry, sites[self.word])
+        totals = np.bincount(self.column_of, counts)[self.column_of]
+        shares: Floats = counts / np.maximum(totals, 0.5)
+        return shares
+
+    def _contrast(
+        self, codes: tuple[int, int], weight: float, items: Mapping[str, float]
+    ) -> SoundContrast:
+        inside, outside = (self.sounds[code] for code in (codes if weight > 0 else codes[::-1]))
+        clearest = sorted(items, key=lambda item: (-round(items[item], 9), item))
+        return SoundContrast(inside, outside, abs(weight), len(items), tuple(clearest[:_EXAMPLES]))

@@ -1,0 +1,54 @@
+"""The alignment of one item, as a table."""
+
+from typing import Any
+
+import attrs
+
+from ncdialect._util.tables import Table
+from ncdialect.aligned.generator import AlignedGenerator
+from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.errors import InputError
+
+_SITES_NAMED = 2
+
+
+@attrs.frozen
+class AlignedForm:
+    """A form as typed, its sound in each column (empty for a gap), and the sites that have it."""
+
+    form: str
+    columns: tuple[str, ...]
+    sites: tuple[str, ...]
+
+
+@attrs.frozen(repr=False)
+class ItemAlignment(Table[AlignedForm]):
+    """An item's forms, commonest first. Its records have a field per column, and - for a gap."""
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "form": row.form,
+                **{str(number): sound or "-" for number, sound in enumerate(row.columns, 1)},
+                "sites": len(row.sites),
+                "such_as": row.sites[:_SITES_NAMED],
+            }
+            for row in self.rows
+        ]
+
+
+def explain_item(atlas: Atlas, item: str) -> ItemAlignment:
+    """Return an item's forms in the columns that the default distances compare."""
+    position, variants = checked_atlas(atlas).item_index[item], atlas.variants
+    name, rows = atlas.items[position], variants.item == position
+    if not rows.any():
+        raise InputError(f"No site has a form for {name!r}.")
+    columns = AlignedGenerator().alignment(atlas, name)
+    sites: dict[str, set[str]] = {form: set() for form in columns}
+    for site, form in zip(variants.site[rows].tolist(), variants.form[rows].tolist(), strict=True):
+        sites.get(variants.forms[form], set()).add(atlas.sites[site])
+    forms = [AlignedForm(form, columns[form], tuple(sorted(sites[form]))) for form in columns]
+    return ItemAlignment(
+        sorted(forms, key=lambda row: (-len(row.sites), row.form)),
+        f"{name}: {len(forms)} forms at {atlas.present[:, position].sum()} sites",
+    )

@@ -2,8 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import attrs
 
@@ -14,13 +16,27 @@ PathLike = str | os.PathLike[str]
 
 @attrs.frozen
 class Source:
-    """A file that was read, with the SHA-256 digest of its bytes."""
+    """A file that was read, with the SHA-256 digest of its bytes.
+
+    Attributes:
+        path: The file's absolute path.
+        sha256: The digest, in hexadecimal.
+    """
 
     path: Path
     sha256: str
 
     @classmethod
     def of(cls, path: PathLike, content: bytes) -> "Source":
+        """Note a file that was read.
+
+        Args:
+            path: Where the file is.
+            content: Its bytes.
+
+        Returns:
+            The file's path and digest.
+        """
         return cls(Path(path).resolve(), hashlib.sha256(content).hexdigest())
 
 
@@ -38,8 +54,9 @@ def refuse_inputs(path: PathLike, inputs: Iterable[Source]) -> None:
         raise InputError(f"{target} is an input, and is never overwritten. Choose another path.")
 
 
-def write_atomically(path: PathLike, content: bytes | str, inputs: Iterable[Source] = ()) -> Path:
-    """Write a whole file or nothing. Text is written as UTF-8."""
+@contextmanager
+def atomic_file(path: PathLike, inputs: Iterable[Source] = ()) -> Iterator[BinaryIO]:
+    """Open a file to write in pieces. It replaces `path` only if the block ends without error."""
     path = as_path(path)
     refuse_inputs(path, inputs)
     target = path.resolve()
@@ -47,7 +64,8 @@ def write_atomically(path: PathLike, content: bytes | str, inputs: Iterable[Sour
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            with draft.open("wb") as file:
+                yield file
             if target.is_file():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
@@ -55,4 +73,10 @@ def write_atomically(path: PathLike, content: bytes | str, inputs: Iterable[Sour
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-    return path
+
+
+def write_atomically(path: PathLike, content: bytes | str, inputs: Iterable[Source] = ()) -> Path:
+    """Write a whole file or nothing. Text is written as UTF-8."""
+    with atomic_file(path, inputs) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+    return as_path(path)

@@ -19,6 +19,16 @@ def as_groups(groups: Mapping[str, object] | None) -> Mapping[str, str]:
     return {site: clean_name(name) for site, name in by_site("groups", groups) if as_text(name)}
 
 
+def as_attributes(
+    attributes: Mapping[str, Mapping[str, Any]] | None,
+) -> Mapping[str, Mapping[str, Any]]:
+    given = by_site("attributes", attributes)
+    for site, own in given:
+        if not hasattr(own, "items"):
+            raise InputError(f"The attributes of {site!r} must be a dict, not {own!r:.60}.")
+    return {site: dict(own.items()) for site, own in given if len(own)}
+
+
 def as_outline(outline: Outline | None) -> Outline | None:
     if not isinstance(outline, Outline | None):
         raise InputError(f"outline must be an Outline, not {outline!r:.60}.")
@@ -35,29 +45,52 @@ def by_site(name: str, values: Mapping[str, Any] | None) -> list[tuple[str, Any]
 
 @attrs.frozen(repr=False)
 class SiteMap:
-    """The `coordinates`, `groups` and `outline` of an `Atlas`, with no forms.
+    """What an `Atlas` knows of its sites, with no forms.
 
     It stands in for the atlas in maps and scores, where the distances came from plain texts or
     from another program. `read_sites` makes one from files.
+
+    Attributes:
+        coordinates: Each site's (latitude, longitude), in degrees.
+        groups: Each site's dialect group.
+        outline: The map of the survey area, if there is one.
+        sources: The files that it was read from.
+        attributes: What else is known of each site, as `{site: {name: value}}`.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> nd.SiteMap({"Bex": (46.25, 7.01)}, attributes={"Bex": {"canton": "Vaud"}})
+        SiteMap(1 positions, 0 grouped)
     """
 
     coordinates: Mapping[str, Position] = attrs.field(factory=dict, converter=as_positions)
     groups: Mapping[str, str] = attrs.field(factory=dict, converter=as_groups)
     outline: Outline | None = attrs.field(default=None, converter=as_outline)
     sources: tuple[Source, ...] = attrs.field(default=(), eq=False)
+    attributes: Mapping[str, Mapping[str, Any]] = attrs.field(
+        factory=dict, converter=as_attributes, kw_only=True
+    )
 
     @property
     def sites(self) -> tuple[str, ...]:
-        """The sites that have a position or a group."""
-        return tuple({**self.coordinates, **self.groups})
+        """The sites that have a position, a group or an attribute."""
+        return tuple({**self.coordinates, **self.groups, **self.attributes})
 
     def only(self, sites: Iterable[str]) -> "SiteMap":
-        """Keep what is known of these sites."""
+        """Keep what is known of some sites.
+
+        Args:
+            sites: The names to keep. Those that the map lacks are ignored.
+
+        Returns:
+            A map with the same outline.
+        """
         kept = set(map(clean_name, sites))
         return attrs.evolve(
             self,
             coordinates={site: at for site, at in self.coordinates.items() if site in kept},
             groups={site: group for site, group in self.groups.items() if site in kept},
+            attributes={site: own for site, own in self.attributes.items() if site in kept},
         )
 
     def __repr__(self) -> str:

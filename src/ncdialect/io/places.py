@@ -26,6 +26,7 @@ class Places:
     groups: Mapping[str, str] = attrs.field(factory=dict)
     outline: Outline | None = None
     ambiguous: frozenset[str] = frozenset()
+    attributes: Mapping[str, Mapping[str, str]] = attrs.field(factory=dict, kw_only=True)
 
     def renamed(self, names: Mapping[str, str]) -> "Places":
         """Keep the sites that `names` has, under their new names."""
@@ -34,6 +35,7 @@ class Places:
             sites=[names[site] for site in self.sites if site in names],
             coordinates={names[s]: at for s, at in self.coordinates.items() if s in names},
             groups={names[s]: group for s, group in self.groups.items() if s in names},
+            attributes={names[s]: own for s, own in self.attributes.items() if s in names},
         )
 
 
@@ -71,6 +73,7 @@ def matched(sites: Sequence[str], files: Iterable[Places]) -> Places:
     """Gather what several files say of an atlas's sites. A later file overrides an earlier one."""
     coordinates: dict[str, Position] = {}
     groups: dict[str, str] = {}
+    attributes: dict[str, dict[str, str]] = {}
     outline = None
     for places in files:
         spelling = _spellings(sites, places)
@@ -81,8 +84,10 @@ def matched(sites: Sequence[str], files: Iterable[Places]) -> Places:
                 coordinates[site] = places.coordinates[own]
             if own in places.groups:
                 groups[site] = places.groups[own]
+            if own in places.attributes:
+                attributes.setdefault(site, {}).update(places.attributes[own])
         outline = places.outline or outline
-    return Places("", sites, coordinates, groups, outline)
+    return Places("", sites, coordinates, groups, outline, attributes=attributes)
 
 
 def _spellings(sites: Sequence[str], places: Places) -> dict[str, str]:

@@ -9,7 +9,7 @@ from ncdialect._util.labels import clean_name
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
 from ncdialect.io.delimited import Delimited
-from ncdialect.io.guards import unguarded
+from ncdialect.io.formula_escaping import unescape_formulas
 from ncdialect.io.matrix_lines import Line, empty_matrix, mirrored
 from ncdialect.io.numerals import format_numbers, parse_numbers
 from ncdialect.io.places import match_key
@@ -99,7 +99,7 @@ def _ragged(table: Delimited, line: Line, column: int, found: int, size: int) ->
 def _in_row_order(
     name: str, rows: list[str], columns: list[str], values: Floats
 ) -> tuple[list[str], Floats]:
-    rows, columns = (unguarded(list(map(clean_name, names))) for names in (rows, columns))
+    rows, columns = (unescape_formulas(list(map(clean_name, names))) for names in (rows, columns))
     if rows != columns:
         key = str if set(rows) == set(columns) else lambda label: match_key(label).casefold()
         place = {key(label): column for column, label in enumerate(columns)}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ncdialect._util.files import PathLike, Source, as_path, write_atomically
 from ncdialect.errors import InputError
-from ncdialect.io.guards import guarded
+from ncdialect.io.formula_escaping import escape_formula
 from ncdialect.io.workbooks import WORKBOOK_SUFFIXES
 
 # A semicolon is the delimiter of many a spreadsheet, and `#` starts a comment.
@@ -59,5 +59,5 @@ def table_cell(cell: object, delimiter: str) -> str:
         return ""
     if isinstance(cell, Real):
         return str(cell)
-    text = guarded(str(cell))
+    text = escape_formula(str(cell))
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES[delimiter].search(text) else text

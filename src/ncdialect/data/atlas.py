@@ -13,7 +13,7 @@ from ncdialect._util.arrays import Bools, Ints, factorise, read_only
 from ncdialect._util.files import Source
 from ncdialect._util.labels import NameIndex, as_text, clean_name
 from ncdialect.data.geometry import Outline, Position
-from ncdialect.data.site_map import as_groups, as_outline, as_positions, by_site
+from ncdialect.data.site_map import as_attributes, as_groups, as_outline, as_positions, by_site
 from ncdialect.data.variants import MAX_VARIANTS_PER_CELL, Variants
 from ncdialect.errors import InputError, LimitError, listed
 from ncdialect.phonetics.notation import Notation
@@ -48,6 +48,9 @@ class Atlas:
     outline: Outline | None = attrs.field(default=None, converter=as_outline)
     notation: Notation = attrs.field(default=Notation(), converter=_notation)
     sources: tuple[Source, ...] = ()
+    attributes: Mapping[str, Mapping[str, str]] = attrs.field(
+        factory=dict, converter=as_attributes, kw_only=True
+    )
 
     def __attrs_post_init__(self) -> None:
         if not len(self.variants):
@@ -59,7 +62,7 @@ class Atlas:
                 f"The atlas has {len(self.sites):,} sites and {len(self.items):,} items; "
                 f"the limits are {MAX_SITES:,} sites and {MAX_CELLS:,} cells."
             )
-        self.site_index.positions([*self.coordinates, *self.groups])
+        self.site_index.positions([*self.coordinates, *self.groups, *self.attributes])
         self.item_index.positions([])
         if self.counts.max() > MAX_VARIANTS_PER_CELL:
             site, item = divmod(int(self.counts.argmax()), len(self.items))
@@ -211,6 +214,7 @@ class Atlas:
                 name: self.coordinates[name] for name in names if name in self.coordinates
             },
             groups={name: self.groups[name] for name in names if name in self.groups},
+            attributes={name: self.attributes[name] for name in names if name in self.attributes},
         )
 
     def without(self, sites: Iterable[str] = (), items: Iterable[str] = ()) -> "Atlas":

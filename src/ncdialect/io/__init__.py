@@ -5,7 +5,8 @@ from ncdialect.io.atlases import read_atlas
 from ncdialect.io.matrices import read_matrix, write_matrix
 from ncdialect.io.options import LAYOUTS
 from ncdialect.io.sites import read_sites
-from ncdialect.io.text_folders import is_text_folder, read_texts
+from ncdialect.io.table_folders import is_text_folder
+from ncdialect.io.text_folders import read_texts
 from ncdialect.io.writing import write_table
 
 __all__ = [

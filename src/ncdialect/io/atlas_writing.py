@@ -11,7 +11,7 @@ from ncdialect._util.files import PathLike, Source, as_path, refuse_inputs
 from ncdialect.data.atlas import Atlas
 from ncdialect.errors import InputError, listed, unknown_name, warn
 from ncdialect.io.entries import PLACEHOLDERS, other_separator
-from ncdialect.io.guards import unguarded
+from ncdialect.io.formula_escaping import unescape_formulas
 from ncdialect.io.headers import describes_sites
 from ncdialect.io.options import LONG, NOTE, SITES_IN_ROWS, VARIANT_SEPARATOR, notation_word
 from ncdialect.io.places import without_float_endings
@@ -144,7 +144,7 @@ def _refuse_markup(atlas: Atlas, texts: list[str]) -> None:
     """Gabmap knows no quoting, so some cells cannot be written for it."""
     unfit = [site for site in atlas.sites if site.startswith("#")]
     unfit += [text for text in texts if re.search(r"[\t\n\r]", text)]
-    unfit += [a for a, b in zip(texts, unguarded(texts), strict=True) if a != b]
+    unfit += [a for a, b in zip(texts, unescape_formulas(texts), strict=True) if a != b]
     if any(text.startswith('"') for text in texts):
         unfit += [text for text in texts if text.endswith('"')]
     if unfit:

@@ -16,12 +16,12 @@ from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.cldf import find_wordlist, read_cldf
 from ncdialect.io.delimited import choose_table
 from ncdialect.io.entries import PLACEHOLDERS, Entries, without_placeholders
-from ncdialect.io.grid import Grid
 from ncdialect.io.long_tables import find_long_header, read_long
 from ncdialect.io.matrices import MATRIX_SUFFIXES
 from ncdialect.io.opening import Opener, is_folder
 from ncdialect.io.options import Options, option
 from ncdialect.io.places import Places, matched, without_float_endings
+from ncdialect.io.sheet import Sheet
 from ncdialect.io.sites import SiteFiles, read_site_files, refuse_unused_columns
 from ncdialect.io.wide_tables import HoldsDistancesError, read_wide
 from ncdialect.phonetics.notation import Notation
@@ -60,19 +60,24 @@ def read_atlas(
     site_files = read_site_files(opener, sites, options)
     site_sources, opener.sources = opener.sources, []
     entries, options = _read_entries(opener, as_path(forms), sheet, options, site_files)
-    variants, notation = _interpret(entries, options, notation or options.notation)
+    variants, notation = _interpret(
+        entries, options, notation or options.notation or entries.notation
+    )
     places = matched(entries.sites, [entries.places, *site_files])
     refuse_unused_columns(options, places)
     names = entries.sites
     if not options.verbatim:
-        names, variants = _without_silent_sites(entries.grid.name, names, variants)
+        names, variants = _without_silent_sites(entries.sheet.name, names, variants)
     shown = names if options.verbatim else without_float_endings(names)
     places = places.renamed(dict(zip(names, shown, strict=True)))
     details = places.coordinates, places.groups, places.outline, notation
     try:
-        return Atlas(shown, entries.items, variants, *details, (*opener.sources, *site_sources))
+        sources = (*opener.sources, *site_sources)
+        return Atlas(
+            shown, entries.items, variants, *details, sources, attributes=places.attributes
+        )
     except InputError as error:
-        raise type(error)(f"{entries.grid.name}: {error}") from None
+        raise type(error)(f"{entries.sheet.name}: {error}") from None
 
 
 def _placeholders(missing: str | Iterable[str] | None) -> tuple[str, ...] | None:
@@ -95,20 +100,20 @@ def _read_entries(
         raise InputError(f"{path} is a map. Give the forms first, and the map as sites= (--sites).")
     if path.suffix.lower() in MATRIX_SUFFIXES:
         raise HoldsDistancesError.of(str(path))
-    grid = Grid.of(choose_table(opener, path, sheet))
-    options = options.with_notes(grid.comments())
-    if found := find_long_header(grid, options):
+    sheet = Sheet.of(choose_table(opener, path, sheet))
+    options = options.with_notes(sheet.comments())
+    if found := find_long_header(sheet, options):
         if options.verbatim and options.separator is None:
             options = attrs.evolve(options, separator="")
-        return read_long(grid, *found, options), options
-    return read_wide(grid, options, site_files), options
+        return read_long(sheet, *found, options), options
+    return read_wide(sheet, options, site_files), options
 
 
 def _interpret(
     entries: Entries, options: Options, notation: str | Notation | None
 ) -> tuple[Variants, Notation]:
     """Settle what the cells mean, and say so wherever that was a guess."""
-    name = entries.grid.name
+    name = entries.sheet.name
     variants = entries.variants(options)
     if notation is None and not options.verbatim and _is_xsampa(variants):
         notation = "xsampa"

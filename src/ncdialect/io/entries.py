@@ -13,9 +13,9 @@ from ncdialect._util.arrays import Bools, Ints, distinct, offsets, ranges
 from ncdialect._util.labels import clean_name
 from ncdialect.data.variants import MAX_VARIANTS_PER_CELL, Variants
 from ncdialect.errors import LimitError, listed, warn
-from ncdialect.io.grid import Grid
 from ncdialect.io.options import VARIANT_SEPARATOR, Options, option
 from ncdialect.io.places import Places
+from ncdialect.io.sheet import Sheet
 
 PLACEHOLDERS = frozenset(
     "- -- --- – — − ? ?? ??? . .. ... … * _ / ∅ n/a N/A n.a. <NA> "  # noqa: SIM905
@@ -30,13 +30,13 @@ _MOST_HOMONYMS = 2
 
 @attrs.frozen(eq=False)
 class Entries:
-    """Entry `i` says that site `site[i]` has the cell `grid.texts[cell[i]]` for item `item[i]`.
+    """Entry `i` says that site `site[i]` has the cell `sheet.texts[cell[i]]` for item `item[i]`.
 
-    `locate` names an entry's place in the file. `segments` holds further codes of the grid, and
+    `locate` names an entry's place in the file. `segments` holds further codes of the sheet, and
     `in_lingpy_style` says that they may hold `+` and `source/sound`.
     """
 
-    grid: Grid
+    sheet: Sheet
     sites: list[str]
     items: list[str]
     site: Ints
@@ -47,6 +47,7 @@ class Entries:
     in_lingpy_style: bool = False
     derived: Bools | None = None
     places: Places = attrs.field(factory=Places)
+    notation: str | None = None
 
     def variants(self, options: Options) -> Variants:
         """Split the cells into variants, working on each distinct cell once."""
@@ -73,25 +74,25 @@ class Entries:
             raise LimitError(f"{self.locate(int(entry[longest]))}: {error}") from None
 
     def _distinct_cells(self) -> tuple[list[str], list[str], Ints]:
-        size = len(self.grid.texts)
+        size = len(self.sheet.texts)
         if self.segments is None:
             used, cell = distinct(self.cell, size)
-            return self.grid.decoded(used), [""] * len(used), cell
+            return self.sheet.decoded(used), [""] * len(used), cell
         pairs, cell = distinct(self.cell.astype(np.int64) * size + self.segments, size * size)
-        given = self.grid.decoded(pairs % size)
+        given = self.sheet.decoded(pairs % size)
         if self.in_lingpy_style:
             given = list(map(_plain_segments, given))
-        return self.grid.decoded(pairs // size), given, cell
+        return self.sheet.decoded(pairs // size), given, cell
 
     def warn_of_other_separators(self, variants: Variants, notation: str) -> None:
         """Warn where forms still look like several variants."""
         found = other_separator(variants, notation)
-        if not found and "\n" in "".join(self.grid.texts):
-            cells = self.grid.decoded(np.unique(self.cell))
+        if not found and "\n" in "".join(self.sheet.texts):
+            cells = self.sheet.decoded(np.unique(self.cell))
             found = next((("\n", cell) for cell in cells if "\n" in cell), None)
         if found:
             warn(
-                f"{self.grid.name}: cells such as {found[1]!r} were read as one form. If they hold "
+                f"{self.sheet.name}: cells such as {found[1]!r} were read as one form. If they hold "
                 f"several, pass {option('separator', found[0].strip(' '))}; "
                 f"if not, {option('separator', VARIANT_SEPARATOR)} confirms it."
             )

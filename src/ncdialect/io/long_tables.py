@@ -7,65 +7,65 @@ import numpy as np
 from ncdialect._util.arrays import Bools
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.entries import Entries
-from ncdialect.io.grid import Grid
 from ncdialect.io.headers import SYNONYMS, find_roles, header_key
 from ncdialect.io.options import LONG, SITES_IN_ROWS, Options, column_option, option
 from ncdialect.io.places import warn_of_near_twins
+from ncdialect.io.sheet import Sheet
 from ncdialect.io.site_tables import places_in
 
 _ROLES = ("site", "item", "form")
 _TRUE = ("true", "1", "yes")
 
 
-def find_long_header(grid: Grid, options: Options) -> tuple[int, dict[str, int]] | None:
+def find_long_header(sheet: Sheet, options: Options) -> tuple[int, dict[str, int]] | None:
     """Return the row that names a site, an item and a form, and the column of each role."""
     if options.layout not in (None, LONG):
         return None
     closest: tuple[int, dict[str, int]] = 0, {}
-    for row, header in grid.headers():
+    for row, header in sheet.headers():
         roles = find_roles(header, options.columns)
         if "segments" in roles and "form" not in options.columns:
             roles.setdefault("form", -1)
         if all(role in roles for role in _ROLES):
-            _refuse_unknown_columns(grid, row, roles, options.columns)
+            _refuse_unknown_columns(sheet, row, roles, options.columns)
             return row, roles
         if len(roles) > len(closest[1]):
             closest = row, roles
     if options.layout == LONG or options.columns.keys() & {"item", "form", "segments"}:
         row, roles = closest
         lacking = next(role for role in _ROLES if role not in roles)
-        raise _no_column(grid, row, lacking, options.columns)
+        raise _no_column(sheet, row, lacking, options.columns)
     return None
 
 
 def _refuse_unknown_columns(
-    grid: Grid, row: int, roles: Mapping[str, int], named: Mapping[str, str]
+    sheet: Sheet, row: int, roles: Mapping[str, int], named: Mapping[str, str]
 ) -> None:
     # Coordinates and groups may be named for the site file instead.
     for role in named.keys() & {"segments", "derived"} - roles.keys():
-        raise _no_column(grid, row, role, named)
+        raise _no_column(sheet, row, role, named)
 
 
-def _no_column(grid: Grid, row: int, role: str, named: Mapping[str, str]) -> InputError:
+def _no_column(sheet: Sheet, row: int, role: str, named: Mapping[str, str]) -> InputError:
     return InputError(
-        f"{grid.name}, row {grid.rows[row]}: there is no column {named.get(role, role)!r} among "
-        f"{listed(grid.row(row), 10)}. Name the {role}'s column with {column_option(role)}."
+        f"{sheet.name}, row {sheet.rows[row]}: there is no column {named.get(role, role)!r} among "
+        f"{listed(sheet.row(row), 10)}. Name the {role}'s column with {column_option(role)}."
     )
 
 
-def read_long(grid: Grid, header: int, roles: Mapping[str, int], options: Options) -> Entries:
+def read_long(sheet: Sheet, header: int, roles: Mapping[str, int], options: Options) -> Entries:
     """Read the rows under a long table's header. A form column of -1 means segments alone."""
-    body, names = grid.below(header), grid.row(header)
+    body, names = sheet.below(header), sheet.row(header)
     if options.layout is None:
         _refuse_if_wide(body, names, roles)
-    _warn_of_further_forms(grid.name, names, roles["form"])
+    _warn_of_further_forms(sheet.name, names, roles["form"])
     needed = max(roles.get(role, 0) for role in (*_ROLES, "segments")) + 1
-    body.refuse_ragged(needed, int(grid.lengths[header]))
+    body.refuse_ragged(needed, int(sheet.lengths[header]))
     sites, site = body.names(roles["site"], "site")
     items, item = body.names(roles["item"], "item")
     if not options.verbatim:
-        warn_of_near_twins(grid.name, sites, "sites")
-        warn_of_near_twins(grid.name, items, "items")
+        warn_of_near_twins(sheet.name, sites, "sites")
+        warn_of_near_twins(sheet.name, items, "items")
     keys = {header_key(names[column]) for column in roles.values()}
     form = roles["form"]
     return Entries(
@@ -83,7 +83,7 @@ def read_long(grid: Grid, header: int, roles: Mapping[str, int], options: Option
     )
 
 
-def _refuse_if_wide(body: Grid, header: list[str], roles: Mapping[str, int]) -> None:
+def _refuse_if_wide(body: Sheet, header: list[str], roles: Mapping[str, int]) -> None:
     """A wide table may well have items such as `village`, `word` and `answer`."""
     keys = list(map(header_key, header))
     if {"item", "form"} <= set(keys) or keys[0] not in ("", "name", *SYNONYMS["site"]):
@@ -110,6 +110,6 @@ def _warn_of_further_forms(name: str, header: list[str], form: int) -> None:
         )
 
 
-def _flags(body: Grid, column: int) -> Bools:
+def _flags(body: Sheet, column: int) -> Bools:
     codes = body.codes[column]
     return np.isin(codes, [c for c in np.unique(codes) if body.texts[c].lower() in _TRUE])

@@ -10,18 +10,11 @@ from ncdialect._util.labels import clean_name
 from ncdialect.data.atlas import MAX_SITES
 from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError, LimitError
-from ncdialect.io.cldf import find_wordlist
-from ncdialect.io.opening import Opener, is_folder
+from ncdialect.io.opening import Opener
 
 MAX_FOLDER_BYTES = 2_000_000_000
 
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
-
-
-def is_text_folder(path: PathLike) -> bool:
-    """Tell whether a path is for `read_texts`: a folder that holds no CLDF Wordlist."""
-    path = as_path(path)
-    return is_folder(path) and find_wordlist(path) is None
 
 
 def read_texts(folder: PathLike, *, encoding: str | None = None) -> Texts:

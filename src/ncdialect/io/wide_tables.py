@@ -9,11 +9,11 @@ from ncdialect._util.arrays import Ints
 from ncdialect._util.labels import REMARKS, clean_name
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.entries import Entries, numbered
-from ncdialect.io.grid import HEADER_ROWS, Grid
 from ncdialect.io.headers import SYNONYMS, find_roles, header_key
 from ncdialect.io.numerals import as_number
 from ncdialect.io.options import ITEMS_IN_ROWS, SITES_IN_ROWS, Options, column_option, option
 from ncdialect.io.places import Places, count_known
+from ncdialect.io.sheet import HEADER_ROWS, Sheet
 from ncdialect.io.site_tables import PLACE_ROLES, is_degrees, places_in
 
 _COUNTERS = ("", "#", "id", "no", "nr", "number", "index", "unnamed0")
@@ -28,15 +28,15 @@ class HoldsDistancesError(InputError):
         return cls(f"{name} holds distances between sites, not forms. Read it with read_matrix.")
 
 
-def read_wide(grid: Grid, options: Options, site_files: Sequence[Places]) -> Entries:
+def read_wide(sheet: Sheet, options: Options, site_files: Sequence[Places]) -> Entries:
     """Read a wide table. Sites are in rows, unless the user or a site file says otherwise."""
-    top = _find_header(grid)
-    body = grid.below(top)
+    top = _find_header(sheet)
+    body = sheet.below(top)
     if not len(body):
-        raise InputError(f"{grid.name} has no forms: it needs a header, and rows under it.")
-    header, shift = _aligned_header(grid, top, body)
+        raise InputError(f"{sheet.name} has no forms: it needs a header, and rows under it.")
+    header, shift = _aligned_header(sheet, top, body)
     width = max(column for column, name in enumerate(header) if name) + 1
-    body.refuse_ragged(width, int(grid.lengths[top]) + shift)
+    body.refuse_ragged(width, int(sheet.lengths[top]) + shift)
     labels, start = _label_column(header, body, options.columns)
     others = [column for column in range(start, len(header)) if column != labels]
     columns = _form_columns(body, header, others, options.verbatim)
@@ -54,7 +54,7 @@ def read_wide(grid: Grid, options: Options, site_files: Sequence[Places]) -> Ent
     else:
         names, name = body.names(labels, "item")
         items = numbered([names[code] for code in name.tolist()])
-        sites = _sites_in_header(grid, top, header, columns)
+        sites = _sites_in_header(sheet, top, header, columns)
     cells = body.codes[columns]
     if not (options.verbatim or options.layout) and len(sites) > 1 and set(sites) == set(items):
         _refuse_distances(body, cells)
@@ -67,41 +67,41 @@ def read_wide(grid: Grid, options: Options, site_files: Sequence[Places]) -> Ent
     return Entries(body, sites, items, site, item, cells[cells != 0], locate, places=places)
 
 
-def _find_header(grid: Grid) -> int:
+def _find_header(sheet: Sheet) -> int:
     """The header is the first row that spans the table; those above it are titles."""
-    rows = np.flatnonzero(~grid.commented)[:HEADER_ROWS]
-    filled = grid.codes[:, rows] != 0
+    rows = np.flatnonzero(~sheet.commented)[:HEADER_ROWS]
+    filled = sheet.codes[:, rows] != 0
     used = np.flatnonzero(filled.any(axis=1))
     if len(used) < 2:
         raise InputError(
-            f"{grid.name} is no table of forms: it needs columns, "
+            f"{sheet.name} is no table of forms: it needs columns, "
             "split by tabs, commas or semicolons."
         )
     spans = filled[used[1:]].sum(axis=0)
-    corners = map(header_key, grid.decoded(grid.codes[used[0], rows]))
+    corners = map(header_key, sheet.decoded(sheet.codes[used[0], rows]))
     has_corner = np.array([key in ("", *_CORNERS) for key in corners])
     # A row that spans just half is the header, unless a likelier one follows.
     likely = has_corner | ~np.append(has_corner[1:], False)
     return int(rows[np.argmax(2 * spans + likely > spans.max())])
 
 
-def _aligned_header(grid: Grid, top: int, body: Grid) -> tuple[list[str], int]:
+def _aligned_header(sheet: Sheet, top: int, body: Sheet) -> tuple[list[str], int]:
     """Return a name for each column, and 1 if the corner cell was absent."""
-    header = grid.row(top)
-    past = int(np.flatnonzero(grid.codes[:, top])[-1]) + 1
+    header = sheet.row(top)
+    past = int(np.flatnonzero(sheet.codes[:, top])[-1]) + 1
     if not header[0] or header_key(header[0]) in _CORNERS or past == len(header):
         return header, 0
-    if 2 * np.count_nonzero(body.lengths > grid.lengths[top]) <= len(body):
+    if 2 * np.count_nonzero(body.lengths > sheet.lengths[top]) <= len(body):
         if 2 * np.count_nonzero(body.codes[past]) <= len(body):
             return header, 0
         warn(
-            f"{grid.place(top, past)}: the last column has no name, so the header was read as "
+            f"{sheet.place(top, past)}: the last column has no name, so the header was read as "
             f"lacking its corner, with {header[0]!r} over column 2. Add the corner to confirm."
         )
     return ["", *header[:-1]], 1
 
 
-def _label_column(header: list[str], body: Grid, named: Mapping[str, str]) -> tuple[int, int]:
+def _label_column(header: list[str], body: Sheet, named: Mapping[str, str]) -> tuple[int, int]:
     """Return the column that labels the rows, and the first one after any running number."""
     is_named_site = np.isin(list(map(header_key, header)), SYNONYMS["site"])
     used = np.flatnonzero(body.codes.any(axis=1) | is_named_site).tolist()
@@ -119,7 +119,7 @@ def _label_column(header: list[str], body: Grid, named: Mapping[str, str]) -> tu
     return first, first
 
 
-def _form_columns(body: Grid, header: list[str], columns: list[int], verbatim: bool) -> list[int]:
+def _form_columns(body: Sheet, header: list[str], columns: list[int], verbatim: bool) -> list[int]:
     """Leave out columns with no name and no content, and remarks."""
     for column in columns:
         if not header[column] and body.codes[column].any():
@@ -134,7 +134,7 @@ def _form_columns(body: Grid, header: list[str], columns: list[int], verbatim: b
     return [column for column in columns if header[column] not in ("", *remarks)]
 
 
-def _warn_of_other_labels(body: Grid, header: list[str], labels: int, columns: list[int]) -> None:
+def _warn_of_other_labels(body: Sheet, header: list[str], labels: int, columns: list[int]) -> None:
     """Where nothing says that the labels are sites, another column of names may hold them."""
     key = header_key(header[labels])
     is_counter = key in _COUNTERS and body.counts_rows(labels)
@@ -151,12 +151,12 @@ def _warn_of_other_labels(body: Grid, header: list[str], labels: int, columns: l
                 )
 
 
-def _refuse_distances(body: Grid, cells: Ints) -> None:
+def _refuse_distances(body: Sheet, cells: Ints) -> None:
     if all(as_number(text.encode()) is not None for text in body.decoded(np.unique(cells))):
         raise HoldsDistancesError.of(body.name)
 
 
-def _layout(body: Grid, header: list[str], labels: int, site_files: Sequence[Places]) -> str:
+def _layout(body: Sheet, header: list[str], labels: int, site_files: Sequence[Places]) -> str:
     down = count_known(body.decoded(body.codes[labels]), site_files)
     across = count_known(header, site_files)
     if across > down:
@@ -190,7 +190,7 @@ def _other_readings(options: Options) -> str:
     )
 
 
-def _place_roles(body: Grid, header: list[str], named: Mapping[str, str]) -> dict[str, int]:
+def _place_roles(body: Sheet, header: list[str], named: Mapping[str, str]) -> dict[str, int]:
     """Find the columns that describe sites. `long` and `group` alone may well be items."""
     roles = find_roles(header, named, PLACE_ROLES)
     if {"lat", "lon"} <= roles.keys():
@@ -208,12 +208,12 @@ def _place_roles(body: Grid, header: list[str], named: Mapping[str, str]) -> dic
     return {}
 
 
-def _sites_in_header(grid: Grid, top: int, header: list[str], columns: list[int]) -> list[str]:
+def _sites_in_header(sheet: Sheet, top: int, header: list[str], columns: list[int]) -> list[str]:
     sites = [clean_name(header[column]) for column in columns]
     if repeated := [site for site, times in Counter(sites).items() if times > 1]:
         second = sites.index(repeated[0], sites.index(repeated[0]) + 1)
         raise InputError(
-            f"{grid.place(top, columns[second])}: duplicate site {listed(repeated)}. "
+            f"{sheet.place(top, columns[second])}: duplicate site {listed(repeated)}. "
             "Each needs its own name."
         )
     return sites

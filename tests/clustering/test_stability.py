@@ -119,3 +119,41 @@ def test_replicates_that_cannot_be_compared_are_refused(matrices):
 def test_bad_arguments_are_named(matrices, bad):
     with pytest.raises(nd.InputError, match=next(iter(bad))):
         nd.noisy_clustering(matrices.random(5), **bad)
+
+
+def groups_of(tree, count):
+    cut = tree.cut(count)
+    return [{site for site in cut if cut[site] == group} for group in range(1, count + 1)]
+
+
+def mean_overlap(sites, trees, count):
+    return np.mean(
+        [max(len(sites & g) / len(sites | g) for g in groups_of(tree, count)) for tree in trees]
+    )
+
+
+@settings(max_examples=20)
+@given(st.sampled_from(["average", "nj"]), st.integers(4, 12), st.integers(0, 999))
+def test_overlap_equals_a_count_over_sets_for_every_cut(matrices, method, size, seed):
+    base, replicates = disturbed(matrices, size, seed, 5)
+    trees = [nd.cluster(matrices.shuffled(replicate), method) for replicate in replicates]
+    result = nd.assess_stability(base, trees, method=method, groups=3)
+    judged = {}
+    for count in sorted(range(1, size + 1), key=lambda count: abs(count - 3)):
+        rows = result.at(count).group_stability
+        for row, sites in zip(rows, groups_of(result.tree, count), strict=True):
+            assert row.overlap == pytest.approx(mean_overlap(sites, trees, count))
+            judged.setdefault(frozenset(sites), row.overlap)
+    saved = result.overlap_tree
+    for node in saved.joins:
+        assert saved.support[node] == pytest.approx(judged[frozenset(saved.members(node))])
+
+
+def test_firmness_is_put_into_words_and_names_the_sites_that_waver():
+    pairs, triple = on_a_line(0, 1, 10, 12), on_a_line(0, 3, 4, 20)
+    result = nd.assess_stability(pairs, [pairs, triple, triple])
+    assert [(row.firmness, row.wavering) for row in result.group_stability] == [
+        ("firm", ()),
+        ("loose", ("c",)),
+    ]
+    assert result.to_text().splitlines()[3].split() == ["2", "2", "67%", "loose", "'c'"]

@@ -12,17 +12,31 @@ from ncdialect._util.arrays import Floats, Ints, read_only
 from ncdialect._util.labels import as_names
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.clustering.checks import prepared
-from ncdialect.clustering.groups import group_codes, suggest_groups
+from ncdialect.clustering.groups import suggest_groups
 from ncdialect.clustering.linkage import cluster, cluster_condensed, condensed, method_name
 from ncdialect.clustering.majority import Tally, checked_threshold
+from ncdialect.clustering.overlap import Replicates, first_counts, row_of
 from ncdialect.clustering.tree import Tree
 from ncdialect.data.matrix import DistanceMatrix
-from ncdialect.errors import InputError
+from ncdialect.errors import InputError, listed
+
+_FIRMNESS = ((0.85, "very firm"), (0.75, "firm"), (0.6, "loose"), (0.0, "not firm"))
+"""The least overlap for each word, after Hennig's rules of thumb."""
+WAVERS_BELOW = 0.75
+"""A site wavers if a smaller share of the replicates keeps it with its group."""
+_SITES_NAMED = 3
 
 
 @attrs.frozen
 class ClusterSupport:
-    """A cluster, and the share of replicates that hold exactly its sites."""
+    """How often one cluster of a tree recurs.
+
+    Attributes:
+        support: The share of replicates that hold exactly its sites.
+        height: Where its sites join.
+        size: The number of its sites.
+        sites: Their names.
+    """
 
     support: float
     height: float
@@ -32,14 +46,27 @@ class ClusterSupport:
 
 @attrs.frozen
 class GroupStability:
-    """How well one group of the reference cut recurs."""
+    """How firm one group of a cut is.
+
+    Attributes:
+        group: Its number.
+        size: The number of its sites.
+        overlap: The mean Jaccard index with the most similar group of each replicate (Hennig
+            2007). This is the measure to quote.
+        firmness: The overlap in words: "very firm" from 0.85, "firm" from 0.75, "loose" from 0.6,
+            and else "not firm".
+        support: The share of replicates that hold exactly these sites as a cluster. One wavering
+            site is enough to lower it, so it says little of a large group.
+        wavering: The sites that leave the group in over a quarter of the replicates, the least
+            steady first.
+    """
 
     group: int
     size: int
-    support: float
-    """The share of replicates that hold exactly these sites as a cluster."""
     overlap: float
-    """The mean Jaccard index with the most similar group of each replicate (Hennig 2007)."""
+    firmness: str
+    support: float
+    wavering: tuple[str, ...]
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -50,18 +77,31 @@ class CoMembership:
 
     @property
     def labels(self) -> tuple[str, ...]:
+        """The sites, in the order of `values`."""
         return self._shares.labels
 
     @property
     def values(self) -> Floats:
+        """The shares, as sites × sites."""
         return self._shares.values
 
     def to_distances(self) -> DistanceMatrix:
-        """Return 1 − share, to scale, map, cluster or write like any other distances."""
+        """Turn the shares into distances, to scale, map, cluster or write like any others.
+
+        Returns:
+            1 − share for each pair.
+        """
         return DistanceMatrix(self.labels, 1 - self.values)
 
     def to_pandas(self) -> Any:
-        """Return a square data frame."""
+        """Convert the shares for pandas.
+
+        Returns:
+            A square data frame.
+
+        Raises:
+            MissingExtraError: If pandas is not installed.
+        """
         return self._shares.to_pandas()
 
     def __getitem__(self, pair: tuple[str, str]) -> float:
@@ -73,24 +113,60 @@ class CoMembership:
 
 @attrs.frozen(eq=False, repr=False, slots=False)
 class Stability(Tabular):
-    """What many replicates say of a tree. It prints as a table of the groups."""
+    """What many replicates say of a tree. It prints as a table of how firm the groups are.
+
+    Attributes:
+        tree: The tree of the undisturbed distances. Its `support` is the share of replicates that
+            hold exactly each cluster.
+        consensus: The tree of the clusters that most replicates hold.
+        groups: The cut of `tree` that the replicates' cuts are compared with.
+        settings: How the replicates were made.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.distances(nd.simulate_atlas(20, 60, n_groups=2))
+        >>> stability = nd.noisy_clustering(matrix, 10, groups=2)
+        >>> [row.firmness for row in stability.group_stability]
+        ['very firm', 'very firm']
+        >>> len(stability.at(5).group_stability)
+        5
+    """
 
     tree: Tree
-    """The tree of the undisturbed distances, with `support`."""
     consensus: Tree
     groups: Mapping[str, int]
-    """The cut of `tree` that the replicates' cuts are compared with."""
-    cuts: Ints
-    """Replicates × sites: the group of each site, from 0, in a cut into as many groups."""
+    _trees: Replicates
     settings: Mapping[str, Any]
 
     @property
     def labels(self) -> tuple[str, ...]:
+        """The sites."""
         return self.tree.labels
 
     @property
     def replicates(self) -> int:
-        return len(self.cuts)
+        """The number of trees that `tree` was compared with."""
+        return len(self._trees.places)
+
+    @property
+    def cuts(self) -> Ints:
+        """Replicates × sites: the group of each site, from 0, in a cut into as many groups."""
+        return self._trees.cuts(self._count)
+
+    def at(self, groups: int) -> "Stability":
+        """Judge another number of groups by the same replicates.
+
+        Args:
+            groups: How many groups to cut the tree and the replicates into.
+
+        Returns:
+            The stability of that cut.
+
+        Raises:
+            InputError: If the tree cannot be cut into that many groups.
+        """
+        cut = self.tree.cut(groups)
+        return attrs.evolve(self, groups=cut, settings={**self.settings, "groups": int(groups)})
 
     @cached_property
     def clusters(self) -> Table[ClusterSupport]:
@@ -108,6 +184,20 @@ class Stability(Tabular):
         return Table(rows, f"Support in {self.replicates} replicates")
 
     @cached_property
+    def overlap_tree(self) -> Tree:
+        """`tree`, with each cluster's mean overlap (Hennig 2007) as its `support`.
+
+        A cluster is judged in a cut that has it as a group: the one nearest to `groups`.
+        """
+        tree, first = self.tree, first_counts(self.tree)
+        overlaps = np.ones(len(tree.children))
+        for node in tree.joins[:-1]:
+            last = first[tree.children[node][0]] - 1
+            count = max(first[node], min(self._count, last))
+            overlaps[node] = self._trees.match(self._members(node), count)[0]
+        return attrs.evolve(tree, support=read_only(overlaps))
+
+    @cached_property
     def co_membership(self) -> CoMembership:
         """The share of replicates whose cut puts each pair of sites in one group."""
         together = np.zeros((len(self.labels),) * 2, np.min_scalar_type(self.replicates))
@@ -122,40 +212,91 @@ class Stability(Tabular):
 
     @property
     def group_stability(self) -> Table[GroupStability]:
-        """The support and the overlap of each group."""
-        overlaps = self._matches[1].tolist()
-        tops = {self.groups[self.tree.members(n)[0]]: n for n in self.tree.tops(len(overlaps))}
-        rows = [
-            GroupStability(
-                group, self.tree.sizes.item(top), self._support(top), overlaps[group - 1]
-            )
-            for group, top in sorted(tops.items())
-        ]
-        return Table(rows, self.caption)
+        """How firm each group is, and which of its sites waver."""
+        return Table(self._matches[1], self.caption)
 
     @property
     def caption(self) -> str:
-        return f"Stability of {max(self.groups.values())} groups in {self.replicates} replicates"
+        """The line above the table."""
+        return f"Firmness of {self._count} groups in {self.replicates} replicates"
 
     def to_records(self) -> list[dict[str, Any]]:
+        """List the groups.
+
+        Returns:
+            A dict for each row of `group_stability`.
+        """
         return self.group_stability.to_records()
+
+    def to_text(self, rows: int | None = None) -> str:
+        """Put each group's firmness into words.
+
+        Args:
+            rows: How many groups to show; by default all.
+
+        Returns:
+            A table of the overlaps and the sites that waver most, and what overlap means.
+        """
+        meaning = (
+            "Overlap: of the sites in a group or its best match in a replicate, those in both."
+        )
+        return f"{super().to_text(rows)}\n{meaning}"
+
+    def _cells(self, rows: int | None) -> tuple[list[list[str]], str]:
+        body = [
+            [
+                str(row.group),
+                str(row.size),
+                f"{percent(row.overlap)}%",
+                row.firmness,
+                listed(row.wavering, _SITES_NAMED) or "none",
+            ]
+            for row in self._matches[1][:rows]
+        ]
+        header = ["group", "size", "mean overlap", "firmness", "sites that waver"]
+        return [header, *body], super()._cells(rows)[1]
+
+    @cached_property
+    def _count(self) -> int:
+        return max(self.groups.values())
+
+    @cached_property
+    def _drawn(self) -> Ints:
+        return np.argsort(self.tree.starts[: len(self.tree)])
+
+    def _members(self, node: int) -> Ints:
+        start = self.tree.starts[node]
+        return self._drawn[start : start + self.tree.sizes[node]]
 
     def _support(self, node: int) -> float:
         assert self.tree.support is not None
         return float(self.tree.support[node])
 
     @cached_property
-    def _matches(self) -> tuple[Floats, Floats]:
-        """Return how often each site stays with its group's match, and each group's overlap."""
-        own = np.array(list(self.groups.values())) - 1
-        count = own.max() + 1
-        stays, overlaps = np.zeros(len(own)), np.zeros(count)
-        for cut in self.cuts:
-            shared = np.bincount(own * count + cut, minlength=count**2).reshape(count, count)
-            jaccard = shared / (shared.sum(axis=0) + shared.sum(axis=1)[:, None] - shared)
-            stays += jaccard.argmax(axis=1)[own] == cut
-            overlaps += jaccard.max(axis=1)
-        return stays / self.replicates, overlaps / self.replicates
+    def _matches(self) -> tuple[Floats, list[GroupStability]]:
+        """Return how often each site stays with its group's match, and a row for each group."""
+        stays, rows = np.zeros(len(self.labels)), []
+        for top in self.tree.tops(self._count):
+            members = self._members(top)
+            overlap, stays[members] = self._trees.match(members, self._count)
+            unsteady = members[stays[members] < WAVERS_BELOW]
+            wavering = sorted((stays[site], self.labels[site]) for site in unsteady)
+            rows.append(
+                GroupStability(
+                    self.groups[self.labels[members[0]]],
+                    len(members),
+                    overlap,
+                    next(word for least, word in _FIRMNESS if percent(overlap) / 100 >= least),
+                    self._support(top),
+                    tuple(name for _, name in wavering),
+                )
+            )
+        return stays, sorted(rows, key=lambda row: row.group)
+
+
+def percent(share: float) -> int:
+    """Round a share once, so that its word and its figure agree wherever they are shown."""
+    return round(100 * share)
 
 
 def assess_stability(
@@ -166,11 +307,22 @@ def assess_stability(
     groups: int | None = None,
     threshold: float = 0.5,
 ) -> Stability:
-    """Compare a tree with replicates of it, which are read one at a time.
+    """Compare a tree with replicates of it, by the cluster-wise stability of Hennig (2007).
 
-    Matrices are clustered by `method`: unless it is given, that of a reference tree, or else
-    average linkage. Co-membership is counted in cuts into `groups`, by default the suggested
-    number. The consensus keeps the clusters of a majority, and at least `threshold`, of replicates.
+    Args:
+        reference: The undisturbed distances, or their tree.
+        replicates: Matrices or trees of the same sites. They are read one at a time.
+        method: How matrices are clustered: by default as a reference tree was, or else by average
+            linkage.
+        groups: The number of groups to judge; by default the suggested number.
+        threshold: The consensus keeps the clusters of a majority, and at least this share, of the
+            replicates.
+
+    Returns:
+        The firmness of the groups, the support of each cluster, and the consensus.
+
+    Raises:
+        InputError: If there is no replicate, one has other sites, or an argument is out of range.
     """
     threshold = checked_threshold(threshold)
     if method is None:
@@ -180,18 +332,18 @@ def assess_stability(
         groups = suggest_groups(
             tree.cophenetic() if isinstance(reference, Tree) else reference, tree
         )
-    cut, tally, cuts = tree.cut(groups), Tally(tree), []
+    cut, tally, rows = tree.cut(groups), Tally(tree), []
     for replicate in replicates if isinstance(replicates, Iterable) else ():
         other = _tree_of(replicate, method).reordered(tree.labels)
         tally.add(other)
-        cuts.append(group_codes(other, groups))
-    if not cuts:
+        rows.append(row_of(other))
+    if not rows:
         raise InputError("Stability needs a list of replicates, with at least one in it.")
     return Stability(
         tally.supported(tree),
         tally.consensus(threshold),
         cut,
-        read_only(np.array(cuts, np.min_scalar_type(groups))),
+        Replicates(*map(np.array, zip(*rows, strict=True))),
         {"method": tree.method, "groups": int(groups), "threshold": threshold},
     )
 
@@ -208,8 +360,28 @@ def noisy_clustering(
 ) -> Stability:
     """Cluster many times with noise added (Nerbonne et al. 2008). The defaults are Gabmap's.
 
-    Each run adds a uniform amount, up to `noise` standard deviations of the distances, to each
-    distance, and builds a tree by each method. The first method gives the reference tree.
+    Args:
+        matrix: The distances.
+        runs: How many times to add noise.
+        noise: Each run adds to each distance a uniform amount, up to this many standard deviations
+            of the distances.
+        method: One or several methods, each of which builds a tree in each run. The first gives
+            the reference tree.
+        groups: The number of groups to judge; by default the suggested number.
+        threshold: The least share of the trees that a cluster of the consensus needs.
+        seed: The seed of the noise.
+
+    Returns:
+        The firmness of the groups, the support of each cluster, and the consensus.
+
+    Raises:
+        InputError: If an argument is out of range, or the matrix cannot be clustered.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.distances(nd.simulate_atlas(20, 60))
+        >>> nd.noisy_clustering(matrix, 10).replicates
+        20
     """
     runs, noise = whole_number("runs", runs, 1), number("noise", noise, 0)
     methods = [

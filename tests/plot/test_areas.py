@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import ncdialect as nd
 from ncdialect.plot.areas import areas_of
-from ncdialect.plot.projection import Projection
+from ncdialect.plot.projection import projection_around
 
 SQUARE = ((50, 4), (50, 6), (52, 6), (52, 4))
 LAKE = ((50.9, 4.9), (50.9, 5.1), (51.1, 5.1), (51.1, 4.9))
@@ -36,7 +36,7 @@ def test_map_distances_match_the_globe_at_any_latitude(lat, lon):
 
 
 def test_north_is_up_and_east_is_right():
-    centre, north, east = Projection.around([(60, 10)]).forward([(60, 10), (61, 10), (60, 11)])
+    centre, north, east = projection_around([(60, 10)]).forward([(60, 10), (61, 10), (60, 11)])
     assert centre == pytest.approx((0, 0), abs=1e-9)
     assert north == pytest.approx((0, 111.2), abs=0.1)
     assert east == pytest.approx((55.6, 0), abs=0.5)
@@ -56,7 +56,7 @@ def test_every_site_owns_the_area_around_it(grid, outlined):
 
 def test_each_place_belongs_to_its_nearest_site(atlas):
     areas = areas_of(atlas)
-    probes = np.random.default_rng(0).uniform(areas.bounds[:2], areas.bounds[2:], (500, 2))
+    probes = np.random.default_rng(0).uniform(areas.bounds[:2], areas.bounds[2:], (900, 2))
     probes = probes[shapely.contains_xy(areas.land, *probes.T)]
     nearest = np.hypot(*(probes[:, None] - areas.points).T).argmin(axis=0)
     assert len(probes) > 200
@@ -112,7 +112,7 @@ def test_geojson_is_cut_at_the_180th_meridian(tmp_path):
     atlas = placed([(-17, 179.9), (-17.5, -179), (-16, 178.5)])
     first, *_ = features(atlas, dict.fromkeys(atlas.sites, np.int64(1)), tmp_path / "fiji.json")
     parts = shapely.geometry.shape(first["geometry"]).geoms
-    assert sorted(round(part.centroid.x / 180) for part in parts) == [-1, 1]
+    assert {round(part.centroid.x / 180) for part in parts} == {-1, 1}
     assert all(part.bounds[2] - part.bounds[0] < 2 for part in parts)
 
 

@@ -1,25 +1,26 @@
 """Maps and figures. Each function draws on a matplotlib `Axes`, or a new one, and returns it."""
 
-# ruff: noqa: E402
+import importlib
+from typing import TYPE_CHECKING
 
 from ncdialect.errors import require
 
-for _module in "matplotlib", "shapely":
-    require(_module, "plot")
+require("shapely", "plot")
 
-from ncdialect.plot.area_maps import (
-    continuum_map,
-    group_map,
-    item_map,
-    reference_map,
-    stability_map,
-)
-from ncdialect.plot.canvas import save
-from ncdialect.plot.charts import geography_plot, heat_map, scaling_plot
-from ncdialect.plot.geojson import write_geojson
-from ncdialect.plot.line_maps import beam_map, border_map, network_map
-from ncdialect.plot.palette import group_colours
-from ncdialect.plot.trees import dendrogram, unrooted_tree
+if TYPE_CHECKING:
+    from ncdialect.plot.area_maps import (
+        continuum_map,
+        group_map,
+        item_map,
+        reference_map,
+        stability_map,
+    )
+    from ncdialect.plot.canvas import save
+    from ncdialect.plot.charts import geography_plot, heat_map, scaling_plot
+    from ncdialect.plot.geojson import write_geojson
+    from ncdialect.plot.line_maps import beam_map, border_map, network_map
+    from ncdialect.plot.palette import group_colours
+    from ncdialect.plot.trees import dendrogram, unrooted_tree
 
 __all__ = [
     "beam_map",
@@ -39,3 +40,20 @@ __all__ = [
     "unrooted_tree",
     "write_geojson",
 ]
+
+# Those that need no matplotlib come first: the report uses them, and is quicker without it.
+_PLAIN_MODULES = ("palette", "geojson")
+_DRAWING_MODULES = ("canvas", "area_maps", "line_maps", "trees", "charts")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        for module in (*_PLAIN_MODULES, *_DRAWING_MODULES) if name in __all__ else ():
+            if module in _DRAWING_MODULES:
+                require("matplotlib", "plot")
+            if found := getattr(importlib.import_module(f"{__name__}.{module}"), name, None):
+                return found
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return __all__

@@ -22,6 +22,7 @@ from ncdialect.errors import InputError
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located, Shape
 from ncdialect.plot.names import Labels, name_points
+from ncdialect.plot.palette import DISTANCE_SCALE as DISTANCE_SCALE
 from ncdialect.plot.palette import (
     FORM_COLOURS,
     INK,
@@ -30,14 +31,13 @@ from ncdialect.plot.palette import (
     Groups,
     Look,
     checked_groups,
-    colour_map,
     is_greyscale,
     looks_at,
     looks_of,
 )
+from ncdialect.plot.scales import colour_map
 from ncdialect.plot.sheet import Sheet
 
-DISTANCE_SCALE = "viridis_r"
 _BLANK_NOTE = "White areas have no data."
 
 
@@ -47,11 +47,12 @@ def group_map(
     *,
     colours: Colours = None,
     labels: Labels = None,
+    basemap: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """Map `{site: group}`, as `tree.cut(3)` or `atlas.groups` gives it."""
-    groups, looks = checked_groups(groups), looks_of(groups, colours)
-    sheet = Sheet.of(atlas, groups, labels, ax)
+    looks, groups = looks_of(groups, colours), checked_groups(groups)
+    sheet = Sheet.of(atlas, groups, colours, labels, basemap, ax)
     members = defaultdict(list)
     for site, shape in zip(sheet.areas.sites, sheet.areas.shapes, strict=True):
         members[groups.get(site)].append(shape)
@@ -74,6 +75,7 @@ def continuum_map(
     dimension: int | None = None,
     colours: str | Colormap | None = None,
     labels: Labels = None,
+    basemap: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """Map three dimensions of scaling as red, green and blue (Nerbonne et al. 1999).
@@ -87,9 +89,9 @@ def continuum_map(
         axis = 1 if dimension is None else whole_number("dimension", dimension, 1, most)
         values = dict(zip(scaling.labels, scaling.coordinates[:, axis - 1], strict=True))
         shades = colour_map(colours, "viridis")
-        sheet = Sheet.of(atlas, values, labels, ax)
+        sheet = Sheet.of(atlas, values, colours, labels, basemap, ax)
         return sheet.finish(_shade(sheet, values, shades, f"Scaling dimension {axis}"))
-    sheet = Sheet.of(atlas, scaling.labels, labels, ax)
+    sheet = Sheet.of(atlas, scaling.labels, colours, labels, basemap, ax)
     own = {clean_name(site): colour for site, colour in scaling.colours.items()}
     fills = [own.get(site, NO_DATA) for site in sheet.areas.sites]
     sheet.paint(sheet.areas.shapes, facecolors=fills, edgecolors="face", linewidths=0.3)
@@ -104,12 +106,13 @@ def reference_map(
     *,
     colours: str | Colormap | None = None,
     labels: Labels = None,
+    basemap: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """Map every site's distance from one site, which a star marks."""
     own, shades = as_matrix(matrix).index[site], colour_map(colours, DISTANCE_SCALE)
     values = dict(zip(matrix.labels, matrix.values[own], strict=True))
-    sheet = Sheet.of(atlas, values, labels, ax)
+    sheet = Sheet.of(atlas, values, colours, labels, basemap, ax)
     # Its own 0 would squeeze all the other sites into one end of the scale.
     del values[matrix.labels[own]]
     title = f"Distance from {canvas.shown(site)}"
@@ -129,6 +132,7 @@ def stability_map(
     *,
     colours: str | Colormap | None = None,
     labels: Labels = None,
+    basemap: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """Map how often each site stays in its group, from `bootstrap` or `noisy_clustering`."""
@@ -138,7 +142,7 @@ def stability_map(
             f"not a {type(stability).__name__}."
         )
     shades = colour_map(colours, "magma")
-    sheet = Sheet.of(atlas, stability.labels, labels, ax)
+    sheet = Sheet.of(atlas, stability.labels, colours, labels, basemap, ax)
     title = "Replicates that keep the site in its group"
     note = _shade(sheet, stability.sites, shades, title, Normalize(0, 1), PercentFormatter(1))
     casing = [withStroke(linewidth=2, foreground="white")]
@@ -153,6 +157,7 @@ def item_map(
     most: int = 8,
     colours: Colours = None,
     labels: Labels = None,
+    basemap: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """Map the `most` commonest forms of one item. A site's variants share its area in wedges."""
@@ -163,7 +168,7 @@ def item_map(
     common = sorted(counts, key=lambda form: (-counts[form], form))[: whole_number("most", most, 1)]
     looks = looks_at({form: place for place, form in enumerate(common)}, colours, FORM_COLOURS)
     other = Look(NO_DATA, "++++") if is_greyscale(colours) else Look("#dddddd")
-    sheet = Sheet.of(atlas, atlas.sites, labels, ax)
+    sheet = Sheet.of(atlas, atlas.sites, colours, labels, basemap, ax)
     areas, pieces = sheet.areas, defaultdict(list)
     for site, point, shape in zip(areas.sites, areas.points, areas.shapes, strict=True):
         for form, wedge in _wedges(shape, point, cells[site]):

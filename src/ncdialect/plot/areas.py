@@ -3,25 +3,33 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import compress
-from typing import Any, Protocol
+from typing import Protocol
 
 import attrs
 import numpy as np
 import shapely
 from scipy.spatial import KDTree, Voronoi
 
-from ncdialect._util.arrays import Bools, Floats, Ints
+from ncdialect._util.arrays import Floats, Ints
 from ncdialect.data.geometry import Line, Outline, Position
 from ncdialect.errors import InputError
-from ncdialect.plot.projection import Projection
-
-Shape = Any
-"""A shapely geometry."""
+from ncdialect.plot.basemap import CREDIT, Basemap, basemap_in, data_folder
+from ncdialect.plot.projection import Bounds, Projection, projection_around
+from ncdialect.plot.shapes import Shape as Shape
+from ncdialect.plot.shapes import clipped, repaired
+from ncdialect.plot.shapes import lines_of as lines_of
+from ncdialect.plot.shapes import polygons_of as polygons_of
+from ncdialect.plot.survey import footprint_of, reaches_of, surveyed_land
 
 _LONE_SPACING_KM = 10.0
 _LONGEST_STEP_DEGREES = 0.5
 _HULL_RATIO = 0.4
 _PRINTED_DETAIL = 1 / 3000
+_OFFSHORE_KM = 15.0
+# These are shares of the map's size.
+_MARGIN = 0.05
+_LEAST_RADIUS = 0.011
+_WIDEST_RING = 0.012
 
 
 class Located(Protocol):
@@ -36,33 +44,40 @@ class Located(Protocol):
 
 @attrs.frozen(eq=False)
 class Areas:
-    """The Voronoi areas of the sites that have a position, in kilometres."""
+    """The Voronoi areas of the sites that have a position, and the map around them, in km."""
 
     projection: Projection
+    bounds: Bounds
+    """The frame, with its margin."""
     sites: tuple[str, ...]
     points: Floats
     """Where the sites are drawn: slightly apart, where they share a position."""
     shapes: Sequence[Shape]
     land: Shape
+    """All the areas together."""
+    context: Shape
+    """All the real land in the frame, with lakes as holes. It is empty without a real map."""
     borders: Sequence[Shape]
-    """The lines of the map file."""
+    """The lines of the map file, or else the borders of countries."""
+    provinces: Sequence[Shape]
+    """The borders of states, in the Americas and Australia."""
     neighbours: Ints
     """The pairs of sites whose areas touch."""
     edges: Sequence[Shape]
     """The line between each pair of neighbours."""
     outside: tuple[str, ...]
-    """The sites outside the outline. Each has an island of its own."""
+    """The sites that are off the land. Each has an island of its own."""
 
     @property
-    def bounds(self) -> tuple[float, float, float, float]:
-        """West, south, east and north."""
-        west, south, east, north = self.land.bounds
-        return west, south, east, north
+    def credit(self) -> str:
+        """The source of the real map, if there is one."""
+        return "" if self.context.is_empty else CREDIT
 
 
-def areas_of(atlas: Located, detail: float = _PRINTED_DETAIL) -> Areas:
-    """Divide the outline among the sites, or a padded hull where there is no outline.
+def areas_of(atlas: Located, detail: float = _PRINTED_DETAIL, basemap: bool = True) -> Areas:
+    """Divide the land among the sites.
 
+    The land is the atlas's outline, or else the real land near the sites, or else a padded hull.
     Bends smaller than `detail`, as a share of the map's size, are smoothed away.
     """
     if not hasattr(atlas, "coordinates"):
@@ -74,57 +89,115 @@ def areas_of(atlas: Located, detail: float = _PRINTED_DETAIL) -> Areas:
             "A map needs coordinates, and the atlas has none. Give them with "
             "read_atlas(forms, sites=...), or draw a scaling_plot instead."
         )
-    return _areas(tuple(sorted(atlas.coordinates.items())), atlas.outline or Outline(), detail)
-
-
-def polygons_of(shape: Shape) -> list[Shape]:
-    """Return a shape's polygons, with outer rings anticlockwise and holes clockwise."""
-    return list(shapely.orient_polygons(_parts(shape, shapely.GeometryType.POLYGON)))
-
-
-def lines_of(shape: Shape) -> list[Floats]:
-    """Return the points of each of a shape's lines."""
-    return list(map(shapely.get_coordinates, _parts(shape, shapely.GeometryType.LINESTRING)))
+    placed = tuple(sorted(atlas.coordinates.items()))
+    return _areas(placed, atlas.outline or Outline(), detail, bool(basemap and data_folder()))
 
 
 @lru_cache(maxsize=4)
-def _areas(placed: tuple[tuple[str, Position], ...], outline: Outline, detail: float) -> Areas:
+def _areas(
+    placed: tuple[tuple[str, Position], ...], outline: Outline, detail: float, basemap: bool
+) -> Areas:
     sites, positions = zip(*placed, strict=True)
-    projection = Projection.around(positions)
+    projection = projection_around(positions)
     points = projection.forward(positions)
-    seeds, spacing = _separated(points)
-    land = _land(outline, projection)
+    seeds, places, spacing = _separated(points)
+    land, real = _outlined_land(outline, projection), None
+    span = max(_extent(shapely.get_coordinates(land), seeds), _LONE_SPACING_KM)
+    cells, pairs, ridges = _voronoi(seeds, span)
+    if land.is_empty and basemap:
+        land, real = _real_land(places, seeds, cells, pairs, projection, detail)
     if land.is_empty:
         land = _padded_hull(seeds, spacing)
     outside = tuple(compress(sites, ~shapely.intersects_xy(land, *points.T)))
     extent = _extent(shapely.get_coordinates(land), seeds)
-    land = land.simplify(detail * extent)
-    cells, pairs, ridges = _voronoi(seeds, extent)
-    shapes, land = _with_islands(cells, seeds, land, max(0.4 * spacing, 0.008 * extent))
-    edges = _clipped(ridges, land)
+    if real is None:
+        land = land.simplify(detail * extent)
+        radius = max(0.4 * spacing, 0.008 * extent)
+    else:
+        radius = extent * min(_LEAST_RADIUS, 0.2 / len(places) ** 0.5)
+    shapes, land = _with_islands(cells, seeds, land, radius)
+    edges = clipped(ridges, land)
     touching = shapely.length(edges) > 0
     lines = (shapely.LineString(_flat(line, projection)) for line in outline.borders if line[1:])
     borders = [line.simplify(detail * extent) for line in lines]
+    bounds = _framed(land.bounds, _MARGIN * extent, projection)
+    context, provinces = shapely.Polygon(), []
+    if real is not None:
+        context = real.land.intersection(shapely.box(*bounds))
+        borders = borders or list(shapely.clip_by_rect(real.borders, *bounds))
+        provinces = [] if outline.borders else list(shapely.clip_by_rect(real.provinces, *bounds))
     return Areas(
-        projection, sites, seeds, shapes, land, borders, pairs[touching], edges[touching], outside
+        projection=projection,
+        bounds=bounds,
+        sites=sites,
+        points=seeds,
+        shapes=shapes,
+        land=land,
+        context=context,
+        borders=borders,
+        provinces=provinces,
+        neighbours=pairs[touching],
+        edges=edges[touching],
+        outside=outside,
     )
 
 
+def _real_land(
+    places: Floats, seeds: Floats, cells: Shape, pairs: Ints, projection: Projection, detail: float
+) -> tuple[Shape, Basemap | None]:
+    """Return the surveyed land and the map around it, or neither for made-up positions."""
+    reaches = reaches_of(places)
+    footprint, reach = footprint_of(places, reaches), float(np.median(reaches))
+    extent = _extent(shapely.get_coordinates(footprint))
+    # Wide enough for any frame that the surveyed land can need.
+    widest = _framed(footprint.bounds, 1.2 * reach + 2 * _MARGIN * extent, projection)
+    real = basemap_in(widest, projection, detail * extent)
+    shapely.prepare(real.land)
+    ashore = shapely.dwithin(real.land, shapely.points(places), max(_OFFSHORE_KM, reach / 2))
+    if ashore.mean() < 0.5:
+        return shapely.Polygon(), None
+    land = surveyed_land(real, footprint, reach, seeds, cells, pairs)
+    return land, None if land.is_empty else real
+
+
+def _framed(bounds: Bounds, margin: float, projection: Projection) -> Bounds:
+    """Add a margin, and more on the short sides of a strip, as far as the projection goes."""
+    low, high = np.reshape(bounds, (2, 2))
+    padding = margin + np.maximum((high - low).max() / 3 - (high - low), 0) / 2
+    west, south = np.maximum(low - padding, projection.limits[:2])
+    east, north = np.minimum(high + padding, projection.limits[2:])
+    return float(west), float(south), float(east), float(north)
+
+
 def _with_islands(cells: Shape, seeds: Floats, land: Shape, radius: float) -> tuple[Shape, Shape]:
-    """Clip the cells to the land, and add to both a disc around each seed that is off it."""
-    shapes = _clipped(cells, land)
-    adrift: Bools = ~shapely.contains_xy(land, *seeds.T)
-    discs = shapely.buffer(shapely.points(seeds[adrift]), radius)
-    islands = shapely.intersection(discs, cells[adrift])
-    shapes[adrift] = shapely.union(shapes[adrift], islands)
+    """Clip the cells to the land, and add to both a disc round each seed that needs one.
+
+    A seed with too little land to be seen gets the whole `radius`. One that is just off its land
+    gets no more than will join it to that.
+    """
+    shapes, dots = clipped(cells, land), shapely.points(seeds)
+    discs = shapely.buffer(dots, radius, quad_segs=6)
+    adrift = ~shapely.contains_xy(land, *seeds.T)
+    pieces, owners = shapely.get_parts(shapes, return_index=True)
+    largest = np.zeros(len(seeds))
+    np.maximum.at(largest, owners, shapely.area(pieces))
+    cramped = largest < np.minimum(0.7 * np.pi * radius**2, shapely.area(cells) / 3)
+    moored = adrift & ~cramped
+    gaps = shapely.distance(dots[moored], shapes[moored])
+    discs[moored] = shapely.buffer(dots[moored], np.minimum(gaps + radius / 4, radius))
+    needy = adrift | cramped
+    islands = shapely.intersection(discs[needy], cells[needy])
+    shapes[needy] = shapely.union(shapes[needy], islands)
     # The margin closes the hairline cracks between islands that touch.
-    return shapes, shapely.union_all([land, *shapely.buffer(islands, radius / 1000)])
+    return shapes, land.union(
+        shapely.union_all(shapely.buffer(islands, radius / 1000, quad_segs=1))
+    )
 
 
-def _separated(points: Floats) -> tuple[Floats, float]:
-    """Set sites that share a position on a small circle, so that each gets a wedge of the area.
+def _separated(points: Floats) -> tuple[Floats, Floats, float]:
+    """Set sites that share a position on a small ring, so that each gets a wedge of the area.
 
-    Also return the usual distance between neighbouring positions.
+    Also return the distinct positions, and the usual distance between neighbouring ones.
     """
     places, place, counts = np.unique(
         points.round(2), axis=0, return_inverse=True, return_counts=True
@@ -133,20 +206,21 @@ def _separated(points: Floats) -> tuple[Floats, float]:
     if len(places) > 1:
         room = np.asarray(KDTree(places).query(places, 2)[0])[:, 1]
     seeds, spacing = points.copy(), float(np.median(room))
+    radii = np.minimum(0.2 * np.minimum(room, spacing), _WIDEST_RING * _extent(places))
     for shared in np.flatnonzero(counts > 1):
         angles = 2 * np.pi * np.arange(counts[shared]) / counts[shared]
-        circle = np.column_stack([np.cos(angles), np.sin(angles)])
-        seeds[place == shared] = places[shared] + 0.1 * min(room[shared], spacing) * circle
-    return seeds, spacing
+        ring = np.column_stack([-np.cos(angles), np.sin(angles)])
+        seeds[place == shared] = places[shared] + radii[shared] * ring
+    return seeds, places, spacing
 
 
-def _land(outline: Outline, projection: Projection) -> Shape:
+def _outlined_land(outline: Outline, projection: Projection) -> Shape:
     pieces = []
     for polygon in outline.polygons:
         if polygon and len(polygon[0]) > 2:
             outer, *holes = (_flat(ring, projection) for ring in polygon if len(ring) > 2)
             drawn = shapely.Polygon(outer, holes)
-            pieces += polygons_of(shapely.make_valid(drawn, method="structure"))
+            pieces += polygons_of(repaired(drawn))
     return shapely.union_all(pieces)
 
 
@@ -183,15 +257,3 @@ def _voronoi(seeds: Floats, extent: float) -> tuple[Shape, Ints, Shape]:
     inner = diagram.ridge_points.max(axis=1) < len(seeds)
     ends = diagram.vertices[np.array(diagram.ridge_vertices)[inner]]
     return shapely.convex_hull(cells), diagram.ridge_points[inner], shapely.linestrings(ends)
-
-
-def _clipped(shapes: Shape, land: Shape) -> Shape:
-    shapely.prepare(land)
-    clipped, crossing = shapes.copy(), ~shapely.contains(land, shapes)
-    clipped[crossing] = shapely.intersection(shapes[crossing], land)
-    return clipped
-
-
-def _parts(shape: Shape, kind: int) -> Shape:
-    parts = shapely.get_parts(shapely.get_parts(shape))
-    return parts[(shapely.get_type_id(parts) == kind) & ~shapely.is_empty(parts)]

@@ -26,7 +26,7 @@ def grouping(
         raise InputError(
             f"The groups name other sites ({listed(given)}) than the figure has ({listed(sites)})."
         )
-    return own, looks_of(given, colours)
+    return own, looks_of(groups, colours)
 
 
 def add_band(

@@ -1,7 +1,6 @@
 """What every figure shares: its axes, its lettering, its keys, and saving it."""
 
 import io
-import math
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from pathlib import Path
@@ -18,6 +17,7 @@ from ncdialect._util.files import PathLike, write_atomically
 from ncdialect._util.tables import printable
 from ncdialect.errors import InputError
 from ncdialect.plot.palette import INK, Groups
+from ncdialect.plot.projection import round_length as round_length
 
 Size = tuple[float, float]
 """Width and height in inches."""
@@ -145,12 +145,6 @@ def style_chart(ax: Axes, across: str, up: str) -> None:
 def style_bare(ax: Axes) -> None:
     """Keep shapes true, and show no frame. Unlike `axis("off")`, this keeps the axis titles."""
     ax.set(xticks=[], yticks=[], aspect="equal", frame_on=False)
-
-
-def round_length(most: float) -> float:
-    """Return 1, 2 or 5 times a power of ten: the longest that fits."""
-    power = 10.0 ** math.floor(math.log10(most))
-    return max(step * power for step in (1, 2, 5) if step == 1 or step * power <= most)
 
 
 def add_scale_bar(ax: Axes, start: tuple[float, float], most: float, unit: str = "") -> None:

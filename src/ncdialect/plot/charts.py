@@ -17,19 +17,19 @@ from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
 from ncdialect.evaluation import geographic_distances, score_geography
 from ncdialect.plot import canvas
-from ncdialect.plot.area_maps import DISTANCE_SCALE
 from ncdialect.plot.bands import BAND_POINTS, add_band, grouping
 from ncdialect.plot.names import Labels, chosen, name_points, name_tips
 from ncdialect.plot.palette import (
     COLOURS,
+    DISTANCE_SCALE,
     INK,
     NO_DATA,
     Colours,
     Groups,
     Look,
-    colour_map,
     is_greyscale,
 )
+from ncdialect.plot.scales import colour_map
 
 CHART_SIZE = (canvas.PAGE_WIDTH, 4.8)
 _MOST_ROWS = 70

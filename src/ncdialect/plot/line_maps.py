@@ -13,7 +13,8 @@ from ncdialect.errors import InputError
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located, lines_of
 from ncdialect.plot.names import Labels
-from ncdialect.plot.palette import colour_map, is_greyscale
+from ncdialect.plot.palette import is_greyscale
+from ncdialect.plot.scales import colour_map
 from ncdialect.plot.sheet import Sheet
 
 _BEAMS_PER_SITE = 10
@@ -27,6 +28,7 @@ def beam_map(
     max_distance: float | None = None,
     colours: str | Colormap | None = None,
     labels: Labels = None,
+    basemap: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """Join similar sites, however far apart they lie: the darker, the more alike.
@@ -35,7 +37,7 @@ def beam_map(
     and at most about ten for each site.
     """
     shades = _ink(colours, "Blues").reversed()
-    sheet = Sheet.of(atlas, as_matrix(matrix).labels, labels, ax)
+    sheet = Sheet.of(atlas, as_matrix(matrix).labels, colours, labels, basemap, ax)
     count = len(sheet.areas.sites)
     pairs, distances = _measured(sheet, matrix, np.column_stack(np.triu_indices(count, 1)))
     if max_distance is None:
@@ -54,11 +56,12 @@ def network_map(
     *,
     colours: str | Colormap | None = None,
     labels: Labels = None,
+    basemap: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """Join each site to its neighbours on the map: the darker and wider, the more alike."""
     shades = _ink(colours, "Blues").reversed()
-    sheet = Sheet.of(atlas, as_matrix(matrix).labels, labels, ax)
+    sheet = Sheet.of(atlas, as_matrix(matrix).labels, colours, labels, basemap, ax)
     pairs, distances = _measured(sheet, matrix, sheet.areas.neighbours)
     _draw(sheet, list(sheet.areas.points[pairs]), distances, shades, (2.8, 0.4))
     return sheet.finish()
@@ -70,6 +73,7 @@ def border_map(
     *,
     colours: str | Colormap | None = None,
     labels: Labels = None,
+    basemap: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the edge between each two neighbours: the darker and wider, the more they differ.
@@ -77,7 +81,7 @@ def border_map(
     This is Goebl's honeycomb map. Heavy runs of edges are bundles of isoglosses.
     """
     shades = _ink(colours, "YlOrBr")
-    sheet = Sheet.of(atlas, as_matrix(matrix).labels, labels, ax)
+    sheet = Sheet.of(atlas, as_matrix(matrix).labels, colours, labels, basemap, ax)
     edges = dict(zip(map(tuple, sheet.areas.neighbours), sheet.areas.edges, strict=True))
     pairs, distances = _measured(sheet, matrix, sheet.areas.neighbours)
     pieces = [lines_of(edges[tuple(pair)]) for pair in pairs]

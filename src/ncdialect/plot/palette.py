@@ -1,17 +1,18 @@
-"""How groups and quantities look. A group looks the same in every figure."""
+"""How groups look: the same in every figure and in the report.
+
+The report needs no matplotlib, so that is imported only where it is used.
+"""
 
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Sized
 from typing import Any, TypeVar
 
 import attrs
-import matplotlib
 import numpy as np
-from matplotlib.colors import Colormap, ListedColormap, is_color_like, to_hex, to_rgb
-from matplotlib.patches import Patch
 
 from ncdialect._util.labels import clean_name
-from ncdialect.errors import InputError, listed, unknown_name, warn
+from ncdialect.clustering import Tree
+from ncdialect.errors import InputError, listed, warn
 
 Groups = Mapping[str, Hashable]
 Colours = str | Sequence[Any] | Mapping[Any, Any] | None
@@ -21,6 +22,10 @@ _Group = TypeVar("_Group", bound=Hashable)
 
 INK = "#222222"
 NO_DATA = "#ffffff"
+SEA = "#e3eef5"
+CONTEXT_LAND = "#eeece7"
+COAST = "#6f7f8a"
+DISTANCE_SCALE = "viridis_r"
 # From the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
 COLOURS = (
     "#0072b2",
@@ -62,7 +67,8 @@ class Look:
     @property
     def contrast(self) -> str:
         """The colour for hatching and text on top of the fill."""
-        return "#ffffff" if np.dot(to_rgb(self.colour), (0.3, 0.59, 0.11)) < 0.47 else INK
+        rgb = list(bytes.fromhex(self.colour[1:]))
+        return "#ffffff" if np.dot(rgb, (0.3, 0.59, 0.11)) < 120 else INK
 
     @property
     def fill(self) -> dict[str, Any]:
@@ -75,8 +81,10 @@ class Look:
             "linewidth": 0,
         }
 
-    def swatch(self) -> tuple[Patch, Patch]:
+    def swatch(self) -> tuple[Any, Any]:
         """Return a legend's sample, with a frame."""
+        from matplotlib.patches import Patch
+
         return Patch(**self.fill), Patch(fill=False, edgecolor=INK, linewidth=0.4)
 
 
@@ -102,9 +110,12 @@ def checked_groups(groups: Mapping[str, _Group]) -> dict[str, _Group]:
 def looks_of(groups: Mapping[str, _Group], colours: Colours) -> dict[_Group, Look]:
     """Return the look of each group, in order.
 
-    Group n of a cut takes the nth look, whichever other groups are shown.
+    The groups of a cut take the standard looks in the order in which they split off. Otherwise
+    group n takes the nth look, whichever other groups are shown.
     """
     names: list[Any] = sorted(set(checked_groups(groups).values()), key=_natural)
+    if (colours is None or is_greyscale(colours)) and (order := _order_of_splitting(groups)):
+        return looks_at({name: order.index(name) for name in names}, colours)
     numbered = all(isinstance(name, int | np.integer) and name > 0 for name in names)
     if numbered and isinstance(colours, Sized) and not isinstance(colours, str):
         numbered = names[-1] <= len(colours)
@@ -129,17 +140,21 @@ def is_greyscale(colours: object) -> bool:
     return isinstance(colours, str) and colours in _GREYSCALE
 
 
-def colour_map(colours: str | Colormap | None, default: str) -> Colormap:
-    """Return a scale for quantities. Greyscale runs from dark to light, as the default does."""
-    if isinstance(colours, Colormap):
-        return colours
-    if is_greyscale(colours):
-        greys = matplotlib.colormaps["gray"](np.linspace(0.1, 0.92, 256))
-        return ListedColormap(greys[::-1] if default.endswith("_r") else greys)
-    name = default if colours is None else colours
-    if not isinstance(name, str) or name not in matplotlib.colormaps:
-        raise unknown_name("colour map", name, ["greyscale", *matplotlib.colormaps])
-    return matplotlib.colormaps[name]
+def _order_of_splitting(groups: Mapping[str, _Group]) -> list[_Group]:
+    """List the groups of a tree's cut. The larger part of each split keeps its parent's place."""
+    tree = getattr(groups, "tree", None)
+    if not isinstance(tree, Tree):
+        return []
+    wanted, tops = set(groups.values()), [tree.root]
+    for node in reversed(tree.joins):
+        if len(tops) >= len(wanted):
+            break
+        parts = sorted(tree.children[node], key=lambda n: (-tree.sizes[n], min(tree.members(n))))
+        tops[tops.index(node)] = parts[0]
+        tops += parts[1:]
+    order = [groups.get(tree.members(top)[0]) for top in tops]
+    # A cut that has since been edited may no longer fit its tree.
+    return [group for group in order if group is not None] if set(order) == wanted else []
 
 
 def _standard(place: int, palette: Sequence[str], grey: bool) -> Look:
@@ -151,6 +166,8 @@ def _standard(place: int, palette: Sequence[str], grey: bool) -> Look:
 
 
 def _own(places: Mapping[_Group, int], colours: Colours) -> dict[_Group, str]:
+    from matplotlib.colors import is_color_like, to_hex
+
     if isinstance(colours, Mapping):
         chosen = {name: colours[name] for name in places if name in colours}
     elif isinstance(colours, Iterable) and not isinstance(colours, str):

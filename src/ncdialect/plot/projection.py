@@ -1,31 +1,35 @@
 """From the globe to a flat map in kilometres, and back."""
 
+import math
+from typing import ClassVar
+
 import attrs
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike
 
 from ncdialect._util.arrays import Floats
 
+Bounds = tuple[float, float, float, float]
+"""West, south, east and north."""
+
 _DIAMETER_KM = 12_742
+_DEGREE_KM = np.pi * _DIAMETER_KM / 360
 # The point opposite the centre lies at infinity; this keeps it on the map.
 _LEAST_HEIGHT = 1e-3
+# This far from its centre, a stereographic map is a third too large.
+_WIDEST_DEGREES = 60
 
 
 @attrs.frozen(eq=False)
-class Projection:
+class Stereographic:
     """An oblique stereographic projection. It keeps angles, and has north up at its centre."""
 
     longitude: float
     axes: Floats
     """The unit vectors east, north and up at the centre."""
-
-    @classmethod
-    def around(cls, positions: ArrayLike) -> "Projection":
-        """Centre on some (latitude, longitude) pairs, even across a pole or the 180th meridian."""
-        x, y, z = _unit_vectors(positions).mean(axis=0)
-        latitude, longitude = np.degrees([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)])
-        axes = [(0, longitude + 90), (latitude + 90, longitude), (latitude, longitude)]
-        return cls(float(longitude), _unit_vectors(axes))
+    to_scale: ClassVar[bool] = True
+    limits: ClassVar[Bounds] = (-np.inf, -np.inf, np.inf, np.inf)
 
     def forward(self, positions: ArrayLike) -> Floats:
         """Return kilometres east and north of the centre."""
@@ -41,6 +45,73 @@ class Projection:
         eastward = (np.degrees(np.arctan2(y, x)) - self.longitude + 180) % 360 - 180
         latitude = np.degrees(np.arctan2(z, np.hypot(x, y)))
         return np.column_stack([latitude, self.longitude + eastward])
+
+    def window(self, frame: Bounds) -> Bounds:
+        """Return the degrees that hold a frame. Longitudes may run past 180."""
+        box = shapely.box(*frame)
+        rim = self.inverse(shapely.get_coordinates(box.segmentize(box.length / 400)))
+        (south, west), (north, east) = rim.min(axis=0), rim.max(axis=0)
+        for pole in -90, 90:
+            if shapely.intersects_xy(box, *self.forward([(pole, 0)])[0]):
+                return -180, min(south, pole), 180, max(north, pole)
+        return west, south, east, north
+
+
+@attrs.frozen(eq=False)
+class Equirectangular:
+    """Degrees as squares, for a survey of much of the world. No one scale bar is true of it."""
+
+    longitude: float
+    to_scale: ClassVar[bool] = False
+    limits: ClassVar[Bounds] = (
+        -180 * _DEGREE_KM,
+        -90 * _DEGREE_KM,
+        180 * _DEGREE_KM,
+        90 * _DEGREE_KM,
+    )
+
+    def forward(self, positions: ArrayLike) -> Floats:
+        """Return kilometres, as measured on the equator, east of the centre and north."""
+        latitude, longitude = np.asarray(positions, float).reshape(-1, 2).T
+        eastward = longitude - self.longitude
+        # Shrunk by a hair, so that a point on the left or right edge stays on its own side.
+        eastward -= 360 * np.round(eastward / 360.000001)
+        flat: Floats = _DEGREE_KM * np.column_stack([eastward, latitude])
+        return flat
+
+    def inverse(self, points: Floats) -> Floats:
+        """Return (latitude, longitude), with longitudes within 180 degrees of the centre's."""
+        degrees: Floats = points[:, ::-1] / _DEGREE_KM + (0, self.longitude)
+        return degrees
+
+    def window(self, frame: Bounds) -> Bounds:
+        """Return the degrees that hold a frame. Longitudes may run past 180."""
+        (south, west), (north, east) = self.inverse(np.reshape(frame, (2, 2)))
+        return west, south, east, north
+
+
+Projection = Stereographic | Equirectangular
+
+
+def projection_around(positions: ArrayLike) -> Projection:
+    """Centre on some (latitude, longitude) pairs, even across a pole or the 180th meridian."""
+    vectors = _unit_vectors(positions)
+    x, y, z = vectors.mean(axis=0)
+    latitude, longitude = np.degrees([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)])
+    axes = _unit_vectors([(0, longitude + 90), (latitude + 90, longitude), (latitude, longitude)])
+    if (vectors @ axes[2]).min() > np.cos(np.radians(_WIDEST_DEGREES)):
+        return Stereographic(float(longitude), axes)
+    # The world is cut open in the widest gap between the sites.
+    longitudes = np.sort(np.reshape(positions, (-1, 2))[:, 1])
+    gaps = np.diff(longitudes, append=longitudes[0] + 360)
+    seam = longitudes[gaps.argmax()] + gaps.max() / 2
+    return Equirectangular(float(seam % 360 - 180))
+
+
+def round_length(most: float) -> float:
+    """Return 1, 2 or 5 times a power of ten: the longest that fits."""
+    power = 10.0 ** math.floor(math.log10(most))
+    return max(step * power for step in (1, 2, 5) if step == 1 or step * power <= most)
 
 
 def _unit_vectors(positions: ArrayLike) -> Floats:

@@ -16,18 +16,31 @@ from matplotlib.patheffects import withStroke
 from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.plot import canvas
-from ncdialect.plot.areas import Areas, Located, Shape, areas_of, lines_of, polygons_of
+from ncdialect.plot.areas import Areas, Located, areas_of
+from ncdialect.plot.graticule import mark_degrees
 from ncdialect.plot.names import Labels, chosen, name_points
-from ncdialect.plot.palette import INK, NO_DATA, Groups, Look
+from ncdialect.plot.palette import (
+    COAST,
+    CONTEXT_LAND,
+    INK,
+    NO_DATA,
+    SEA,
+    Groups,
+    Look,
+    is_greyscale,
+)
+from ncdialect.plot.shapes import Shape, lines_of
 
 _KEY_WIDTH = 1.3
 _MOST_NAMED = 20
+_MOST_DOTS = 2000
 _NOTE_SIZE = 6.5
+_GREY_SEA, _GREY_LAND, _GREY_COAST = "#ffffff", "#efefef", "#777777"
 
 
-def map_size(atlas: Located) -> canvas.Size:
+def map_size(atlas: Located, basemap: bool = True) -> canvas.Size:
     """Return the size of a figure that a map and its key fill."""
-    west, south, east, north = areas_of(atlas).bounds
+    west, south, east, north = areas_of(atlas, basemap=basemap).bounds
     height = (canvas.PAGE_WIDTH - _KEY_WIDTH) * (north - south) / (east - west)
     return canvas.PAGE_WIDTH, float(np.clip(height + 0.6, 3, 7.5))
 
@@ -40,20 +53,31 @@ class Sheet:
     areas: Areas
     named: Sequence[int]
     missing: Sequence[str]
+    grey: bool
 
     @classmethod
-    def of(cls, atlas: Located, sites: Collection[str], labels: Labels, ax: Axes | None) -> "Sheet":
-        areas = areas_of(atlas)
+    def of(
+        cls,
+        atlas: Located,
+        sites: Collection[str],
+        colours: object,
+        labels: Labels,
+        basemap: bool,
+        ax: Axes | None,
+    ) -> "Sheet":
+        """Begin a map of data on some sites, with the options that every map takes."""
+        areas = areas_of(atlas, basemap=basemap)
         missing = [site for site in sites if clean_name(site) not in atlas.coordinates]
         if len(missing) == len(sites):
             raise InputError(
                 f"None of these sites has a position: {listed(sites)}. "
                 f"The map has {listed(areas.sites)}."
             )
-        if len(areas.outside) == len(areas.sites):
+        if atlas.outline and len(areas.outside) == len(areas.sites) and not areas.credit:
             warn("No site lies inside the outline. Are latitude and longitude the right way round?")
         named = chosen(labels, areas.sites)
-        return cls(canvas.axes(ax, map_size(atlas)), areas, named, missing)
+        ax = canvas.axes(ax, map_size(atlas, basemap))
+        return cls(ax, areas, named, missing, is_greyscale(colours))
 
     @property
     def fineness(self) -> float:
@@ -61,21 +85,25 @@ class Sheet:
         return float(np.clip((100 / len(self.areas.sites)) ** 0.35, 0.35, 1.4))
 
     def paint(self, shapes: Sequence[Shape], **style: Any) -> PathCollection:
-        painted = PathCollection([_path(shape) for shape in shapes], **{"zorder": 1, **style})
+        """Paint each shape by itself."""
+        painted = PathCollection(_paths(shapes), **{"zorder": 1, **style})
         self.ax.add_collection(painted, autolim=False)
         return painted
 
     def fill(self, shapes: Sequence[Shape], look: Look) -> None:
         """Paint shapes as one, so that hatching runs on and no seams show."""
-        self.ax.add_artist(PathPatch(_path(shapely.union_all(shapes)), **look.fill))
+        (path,) = _paths([shapely.union_all(shapes)])
+        self.ax.add_artist(PathPatch(path, **look.fill))
 
     def trace(self, shapes: Sequence[Shape], **style: Any) -> None:
+        """Draw lines."""
         path = Path.make_compound_path(*map(Path, lines_of(shapes)))
         self.ax.add_artist(
             PathPatch(path, fill=False, capstyle="round", joinstyle="round", **style)
         )
 
     def trace_areas(self, colour: str = "white", alpha: float = 0.45) -> None:
+        """Draw the edges between all neighbours, faintly."""
         self.trace(self.areas.edges, color=colour, alpha=alpha, lw=0.35 * self.fineness, zorder=2)
 
     def trace_groups(self, groups: Groups, **style: Any) -> None:
@@ -86,30 +114,49 @@ class Sheet:
         self.trace([shapely.line_merge(shapely.union_all(parting))], color=INK, zorder=3, **style)
 
     def finish(self, *notes: str) -> Axes:
-        """Draw everything that lies over the data."""
+        """Draw everything that lies under and over the data."""
         areas = self.areas
-        self.paint([areas.land], facecolor=NO_DATA, linewidth=0, zorder=0)
-        self.paint([areas.land], facecolor="none", edgecolor=INK, linewidth=0.6, zorder=4)
-        casing = [withStroke(linewidth=1.6, foreground="white")]
-        self.trace(areas.borders, color=INK, lw=0.45, zorder=4, path_effects=casing, gid="borders")
+        self._ground()
         dots: dict[str, Any] = {"ms": 2.45 * self.fineness, "mew": 0.3 * self.fineness}
-        self.ax.plot(*areas.points.T, "o", color=INK, mec="white", zorder=6, **dots)
-        if len(self.named) < len(areas.sites):
+        # More dots than this would hide the areas, which then show where the sites are.
+        if len(areas.sites) <= _MOST_DOTS:
+            self.ax.plot(*areas.points.T, "o", color=INK, mec="white", zorder=6, **dots)
+        if len(self.named) < min(len(areas.sites), _MOST_DOTS):
             singled_out = areas.points[list(self.named)].T
             self.ax.plot(*singled_out, "o", color=INK, mec="white", mew=0.6, ms=4, zorder=6)
         self._frame()
         name_points(self.ax, areas.sites, areas.points, self.named)
-        self._note([*notes, self._missing_note()])
+        self._note([*notes, self._missing_note(), areas.credit])
         return self.ax
 
+    def _ground(self) -> None:
+        """Draw the sea and the land under the data, and the coasts and borders over it."""
+        areas, grey = self.areas, self.grey
+        coast = _GREY_COAST if grey else COAST
+        if areas.context.is_empty:
+            self.paint([areas.land], facecolor="none", edgecolor=INK, linewidth=0.6, zorder=4)
+        else:
+            self.ax.set_facecolor(_GREY_SEA if grey else SEA)
+            land = _GREY_LAND if grey else CONTEXT_LAND
+            self.paint([areas.context], facecolor=land, linewidth=0, zorder=0)
+            self.paint([areas.context], facecolor="none", edgecolor=coast, lw=0.3, zorder=4)
+        self.paint([areas.land], facecolor=NO_DATA, linewidth=0, zorder=0)
+        self.trace(areas.provinces, color=coast, lw=0.3, zorder=4, gid="provinces")
+        casing = [withStroke(linewidth=1.3, foreground="white", alpha=0.7)]
+        line: dict[str, Any] = {"color": "#555555", "lw": 0.45, "path_effects": casing}
+        self.trace(areas.borders, zorder=4, gid="borders", **line)
+
     def _frame(self) -> None:
-        west, south, east, north = self.areas.bounds
-        extent = max(east - west, north - south)
-        margin = extent * (0.06 if self.named else 0.025)
-        canvas.style_bare(self.ax)
-        canvas.add_scale_bar(self.ax, (west, south - 0.035 * extent), 0.25 * (east - west), "km")
-        self.ax.set_xlim(west - margin, east + margin)
-        self.ax.set_ylim(south - 0.055 * extent, north + 0.025 * extent)
+        areas, ax = self.areas, self.ax
+        west, south, east, north = areas.bounds
+        ax.set(xlim=(west, east), ylim=(south, north), aspect="equal")
+        if areas.context.is_empty:
+            canvas.style_bare(ax)
+        else:
+            mark_degrees(ax, areas.projection, areas.bounds)
+        if areas.projection.to_scale:
+            inset = 0.022 * max(east - west, north - south)
+            canvas.add_scale_bar(ax, (west + inset, south + inset), 0.25 * (east - west), "km")
 
     def _missing_note(self) -> str:
         if not self.missing:
@@ -126,6 +173,14 @@ class Sheet:
         self.ax.xaxis.label.set_multialignment("left")
 
 
-def _path(shape: Shape) -> Path:
-    rings = shapely.get_rings(np.array(polygons_of(shape), object))
-    return Path.make_compound_path(*(Path(shapely.get_coordinates(r), closed=True) for r in rings))
+def _paths(shapes: Sequence[Shape]) -> list[Path]:
+    """Return a path for each shape, made of all its rings."""
+    collected, owners = shapely.get_parts(np.array(shapes, object), return_index=True)
+    parts, within = shapely.get_parts(collected, return_index=True)
+    rings, part = shapely.get_rings(shapely.orient_polygons(parts), return_index=True)
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    codes = np.full(len(points), Path.LINETO)
+    codes[np.diff(ring, prepend=-1) != 0] = Path.MOVETO
+    codes[np.diff(ring, append=-1) != 0] = Path.CLOSEPOLY
+    ends = np.searchsorted(owners[within][part][ring], np.arange(1, len(shapes)))
+    return list(map(Path, np.split(points, ends), np.split(codes, ends)))

@@ -15,6 +15,8 @@ from ncdialect.data.atlas import Atlas as Atlas
 from ncdialect.data.axioms import MetricCheck as MetricCheck
 from ncdialect.data.geometry import Outline as Outline
 from ncdialect.data.matrix import DistanceMatrix as DistanceMatrix
+from ncdialect.data.saved import Saveable as Saveable
+from ncdialect.data.saved import Saved as Saved
 from ncdialect.data.site_map import SiteMap as SiteMap
 from ncdialect.data.texts import Texts as Texts
 from ncdialect.datasets import simulate_atlas as simulate_atlas

@@ -4,6 +4,7 @@ import importlib
 import sys
 import warnings
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from types import FrameType, ModuleType
 
 __all__ = [
@@ -60,6 +61,11 @@ def warn(message: str) -> None:
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, NcdialectWarning, stacklevel=level)
+
+
+def quietly() -> AbstractContextManager[None]:
+    """Drop the warnings that every sample would repeat, or that hold for a sample alone."""
+    return warnings.catch_warnings(action="ignore", category=NcdialectWarning)
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:

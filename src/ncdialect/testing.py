@@ -24,16 +24,15 @@ from ncdialect._util.tables import Table
 from ncdialect.compressors import (
     Compressor,
     CompressorLike,
-    Fittable,
-    KeepsPrefix,
-    SizesAllPairs,
     as_compressor,
 )
 from ncdialect.data.texts import Texts
+from ncdialect.datasets import simulate_atlas
 from ncdialect.engine import DistanceEngine, ncd_from_sizes
 from ncdialect.engine.provenance import cache_key
 from ncdialect.engine.sizes import as_sizes
-from ncdialect.errors import CompressorError, InputError, unknown_name
+from ncdialect.errors import CompressorError, InputError, quietly, unknown_name
+from ncdialect.generators.registry import as_generator
 
 __all__ = ["CHECKS", "ConformanceError", "Outcome", "check_compressor"]
 
@@ -87,7 +86,7 @@ def check_compressor(
     """Check that a compressor keeps the promises on which the engine relies.
 
     `texts` are a few texts of the kind that it is meant for. They default to simulated word
-    lists, or to aligned texts for the aligned compressor. `checks` picks some of `CHECKS`.
+    lists, or to the texts of its `preferred_generator`. `checks` picks some of `CHECKS`.
     Returns the outcomes, or raises `ConformanceError`.
     """
     given = as_compressor(compressor)
@@ -116,11 +115,8 @@ def _run(check: str, subject: _Subject) -> Outcome:
 
 
 def _default_texts(compressor: Compressor) -> Texts:
-    if compressor.name == "aligned":
-        from ncdialect.aligned import AlignedGenerator
-        from ncdialect.datasets import simulate_atlas
-
-        return AlignedGenerator().generate(simulate_atlas(n_sites=5, n_items=20))
+    if generator := getattr(compressor, "preferred_generator", None):
+        return as_generator(generator).generate(simulate_atlas(n_sites=5, n_items=20))
     rng = random.Random(0)
     forms = [[bytes(rng.choices(range(97, 123), k=7)) for _ in range(2)] for _ in range(300)]
     return Texts.from_parts(
@@ -210,7 +206,7 @@ def _window(subject: _Subject) -> None:
 
 def _fitting(subject: _Subject) -> None:
     given, fitted, texts = subject.given, subject.fitted, subject.texts
-    if not isinstance(given, Fittable):
+    if not hasattr(given, "fit"):
         raise _NotApplicableError("it has no fit")
     before = cache_key(given)
     other = given.fit(texts.subset(texts.labels[:1]))
@@ -227,7 +223,7 @@ def _fitting(subject: _Subject) -> None:
 
 def _prefix(subject: _Subject) -> None:
     fitted = subject.fitted
-    if not isinstance(fitted, KeepsPrefix):
+    if not hasattr(fitted, "after"):
         raise _NotApplicableError("it has no after")
     for prefix in subject.texts.values():
         suffixes = [*subject.texts.values(), b""]
@@ -240,7 +236,7 @@ def _prefix(subject: _Subject) -> None:
 
 def _all_pairs(subject: _Subject) -> None:
     fitted, texts = subject.fitted, subject.texts
-    if not isinstance(fitted, SizesAllPairs):
+    if not (hasattr(fitted, "pair_sizes") and hasattr(fitted, "copy_sizes")):
         raise _NotApplicableError("it has no pair_sizes")
     size = fitted.compressed_size
     pairs = [texts.pair(*labels) for labels in product(texts, repeat=2)]
@@ -258,6 +254,25 @@ def _all_pairs(subject: _Subject) -> None:
     )
 
 
+def _part_sums(subject: _Subject) -> None:
+    _applies(hasattr(subject.fitted, "part_sizes"), "it has no part_sizes")
+    engine, texts = DistanceEngine(subject.fitted), subject.texts
+    draw = np.arange(len(texts.parts)) % 3 + 1
+    with quietly():
+        summed, plain = next(engine.resampled(texts, [draw])), engine.matrix(texts.repeated(draw))
+    _expect(np.allclose(summed, plain), "part_sizes does not add up to the sizes of whole texts")
+
+
+def _costs(subject: _Subject) -> None:
+    fitted = subject.fitted
+    if not hasattr(fitted, "costs_after"):
+        raise _NotApplicableError("it has no costs_after")
+    x, y = subject.texts.pair(*subject.texts.labels[:2])
+    bits = sum(cost.overhead + np.sum(cost.positions) for cost in fitted.costs_after(x, y))
+    added = fitted.compressed_size(x + y) - fitted.compressed_size(x)
+    _expect(np.isclose(bits, 8 * added), "costs_after(x, y) does not add up to C(xy) − C(x)")
+
+
 _CHECKS: Mapping[str, Callable[[_Subject], None]] = {
     "identity": _identity,
     "sizes": _sizes,
@@ -270,6 +285,8 @@ _CHECKS: Mapping[str, Callable[[_Subject], None]] = {
     "fitting": _fitting,
     "prefix": _prefix,
     "all pairs": _all_pairs,
+    "part sums": _part_sums,
+    "costs": _costs,
 }
 CHECKS: Sequence[str] = tuple(_CHECKS)
 """The names of the checks."""

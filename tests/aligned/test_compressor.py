@@ -2,9 +2,9 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
+from range_coder import decode, encode
 
 import ncdialect as nd
-from ncdialect.aligned.coder import decode, encode
 
 
 @pytest.fixture(params=[False, True], ids=["normal", "contrastive"])

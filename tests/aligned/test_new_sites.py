@@ -1,4 +1,5 @@
 import json
+import zlib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -102,8 +103,8 @@ def test_other_files_are_refused(model, tmp_path):
         nd.load_model(tmp_path / "pickled.npz")
     with pytest.raises(nd.InputError, match="Cannot read"):
         nd.load_model(tmp_path / "absent")
-    with pytest.raises(nd.InputError, match="Only the aligned"):
-        nd.fit(model.atlas, compressor="zlib").save(tmp_path / "bytes")
+    with pytest.raises(nd.InputError, match="FunctionCompressor cannot be saved"):
+        nd.fit(model.atlas, compressor=zlib.compress).save(tmp_path / "bytes")
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,11 @@ def ones(rows, columns):
     return nd.PairSizes(*np.ones((3, len(rows), len(columns))))
 
 
+def nothing_saved(texts):
+    cells = np.where(texts.present, 0, 1).T
+    return nd.PartSums([nd.PartSizes(cell, np.array([1.0, 0]), np.zeros((2, 2))) for cell in cells])
+
+
 FAULTS = {
     "identity": Sound(settings={"model": b"bytes"}),
     "sizes": Sound(compressed_size=lambda data: -1),
@@ -44,6 +49,8 @@ FAULTS = {
     "fitting": Sound(fit=lambda texts: Sound()),
     "prefix": Sound(after=lambda prefix: len),
     "all pairs": Sound(pair_sizes=ones, copy_sizes=len),
+    "part sums": Sound(part_sizes=nothing_saved),
+    "costs": Sound(costs_after=lambda prefix, text: [nd.PartCost(0, 1.0, np.ones(3))]),
 }
 
 
@@ -55,7 +62,7 @@ def test_a_fault_is_caught(check):
 
 def test_a_sound_compressor_passes_what_applies_to_it():
     skipped = {o.check for o in check_compressor(Sound()) if o.result == "not applicable"}
-    assert skipped == {"fitting", "prefix", "all pairs"}
+    assert skipped == {"fitting", "prefix", "all pairs", "part sums", "costs"}
 
 
 def test_an_unknown_check():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import ncdialect as nd
-from ncdialect.compressors import plugins
+from ncdialect._util import plugins
 from ncdialect.engine import provenance
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "ncdialect-lz77"

@@ -7,6 +7,7 @@ import sys
 import zlib
 from contextlib import closing
 from pathlib import Path
+from types import ModuleType
 
 import attrs
 import pytest
@@ -218,3 +219,51 @@ def test_processes_share_a_file_and_resume_after_being_stopped(tmp_path):
     for total, calls in map(result, resumed[1:]):
         assert total == expected
         assert 0 < calls < CALLS * 2 / 3
+
+
+EDITED = """
+import functools, zlib
+import helper
+LEVELS = {"usual": 9}
+
+@functools.cache
+def overhead():
+    return 0
+
+class Mine:
+    name, settings, extra = "mine", {}, 0
+
+    def __init__(self):
+        self.pad = 0
+
+    def compressed_size(self, data):
+        size = len(zlib.compress(data, LEVELS["usual"]))
+        return size + overhead() + self.extra + self.pad + helper.more()
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("return size +", "return size + 50 +"),
+        ('"usual": 9', '"usual": 0'),
+        ("return 0", "return 50"),
+        ("{}, 0", "{}, 50"),
+        ("pad = 0", "pad = 50"),
+        ("lambda: 0", "lambda: 50"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::ncdialect.NcdialectWarning")
+def test_an_edited_class_without_a_version_gets_no_old_size(path, family, monkeypatch, old, new):
+    def run(edit, cache):
+        helper, namespace = ModuleType("helper"), {"__name__": "notebook"}
+        exec(edit("more = lambda: 0"), vars(helper))
+        monkeypatch.setitem(sys.modules, "helper", helper)
+        exec(edit(EDITED), namespace)
+        engine = nd.DistanceEngine(namespace["Mine"](), cache)
+        return engine.matrix(family(3)), engine.stats.compressions
+
+    before, _ = run(str, path)
+    assert run(str, path) == (before, 0)
+    after, _ = run(lambda code: code.replace(old, new), path)
+    assert after == run(lambda code: code.replace(old, new), None)[0] != before

@@ -11,7 +11,8 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import pytest
 
 import ncdialect as nd
-from ncdialect.engine import progress, workers
+from ncdialect._util import progress
+from ncdialect.engine import workers
 
 # A module that spawned workers can import.
 FATAL = '''

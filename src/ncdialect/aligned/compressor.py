@@ -13,6 +13,7 @@ from ncdialect.aligned.grid import Grid
 from ncdialect.aligned.model import (
     CHANGED_RECORD,
     REPEATED_RECORD,
+    TICKS_PER_BIT,
     TICKS_PER_BYTE,
     CodeBook,
     Lengths,
@@ -27,7 +28,8 @@ from ncdialect.aligned.records import (
     split_texts,
 )
 from ncdialect.aligned.weighting import CONTRASTIVE, NORMAL
-from ncdialect.compressors.protocols import PairSizes
+from ncdialect.compressors.protocols import PairSizes, PartCost, PartSizes, PartSums
+from ncdialect.data.saved import Saved
 from ncdialect.data.texts import Texts
 from ncdialect.errors import CompressorError, InputError
 
@@ -53,6 +55,7 @@ class AlignedCompressor:
     name: ClassVar[str] = "aligned"
     version: ClassVar[str] = __version__
     accepts_any_bytes: ClassVar[bool] = False
+    preferred_generator: ClassVar[str] = "aligned"
 
     contrastive: bool = attrs.field(default=False)
     book: CodeBook | None = attrs.field(default=None, kw_only=True)
@@ -130,6 +133,41 @@ class AlignedCompressor:
         alone = _by_part(self._cell_costs(grid)[1], weights, cells).sum(axis=1)
         again = (cells >= 0) @ weights * REPEATED_RECORD / TICKS_PER_BYTE
         return PairSizes(alone, alone, alone + again)
+
+    def part_sizes(self, texts: Texts) -> PartSums:
+        """Return the sizes of each item of `texts` over its distinct cells."""
+        grid, _, (cells,) = self._read(texts)
+        lengths, alone = self._cell_costs(grid)
+        tables = PartTables(grid, lengths, alone)
+        numbers, costs = tables.numbered(cells), np.append(alone, 0)[cells] / TICKS_PER_BYTE
+        parts = {}
+        for batch in tables.batches:
+            for part, saved in zip(batch.parts.tolist(), tables.savings(batch), strict=True):
+                own = np.zeros(batch.cells)
+                own[numbers[:, part]] = costs[:, part]
+                parts[part] = PartSizes(numbers[:, part], own, saved / TICKS_PER_BYTE)
+        return PartSums([parts[part] for part in sorted(parts)], -np.inf if self.contrastive else 0)
+
+    def costs_after(self, prefix: bytes, text: bytes) -> list[PartCost]:
+        """Return the bits of each item and position of `text`, when it follows `prefix`."""
+        *_, steps = self.steps(prefix + text)
+        return [
+            PartCost(step.record.part, step.flag / TICKS_PER_BIT, step.positions / TICKS_PER_BIT)
+            for step in steps
+        ]
+
+    def saved(self) -> Saved:
+        """Return the code lengths themselves, so that a later release gives the same sizes."""
+        book = self.fitted_book
+        arrays = {"widths": book.widths, "features": book.features, **book.lengths._asdict()}
+        return Saved(self.name, {"contrastive": self.contrastive, **arrays})
+
+    @classmethod
+    def restore(cls, values: Mapping[str, Any]) -> "AlignedCompressor":
+        """Return the compressor that `saved` gave these `values` for."""
+        lengths = Lengths(*(values[name] for name in Lengths._fields))
+        book = CodeBook(values["widths"], values["features"], lengths)
+        return cls(values["contrastive"], book=book)
 
     def _cell_costs(self, grid: Grid) -> tuple[Lengths, Ints]:
         """Return the lengths of a grid's features, and each cell's ticks in a first text."""

@@ -9,12 +9,19 @@ import numpy as np
 
 from ncdialect._util.arrays import Ints, offsets
 from ncdialect._util.labels import clean_name
+from ncdialect.aligned.compressor import AlignedCompressor
 from ncdialect.aligned.grid import Grid
 from ncdialect.aligned.words import Words
 from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.saved import Saved
 from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.generators.encodings import get_encoding, sounds_to_encode
+from ncdialect.generators.encodings import (
+    get_encoding,
+    restored_encoding,
+    saved_encoding,
+    sounds_to_encode,
+)
 from ncdialect.generators.protocols import Encoding
 from ncdialect.phonetics.affinity import skeleton
 from ncdialect.phonetics.alignment import Alignment, Frame, align, align_to
@@ -64,6 +71,8 @@ class AlignedGenerator:
     frequencies: Mapping[str, float] | None = attrs.field(default=None, converter=_frequencies)
     layout: Layout | None = attrs.field(default=None, kw_only=True, repr=False)
 
+    preferred_compressor = AlignedCompressor()
+
     @property
     def settings(self) -> dict[str, Any]:
         return {
@@ -89,13 +98,9 @@ class AlignedGenerator:
         codes = code.reshape(len(entries), -1).astype(np.int32).take(filling, axis=0).ravel()
         widths = np.diff(layout.frame.bounds) * len(layout.tiers)
         grid = Grid(widths, words.part, alphabet, codes, *words.cells(atlas, len(layout.items)))
-        texts = self.wrap(atlas, layout.items, grid)
-        return texts if self.frequencies is None else texts.repeated(self._repeats(layout.items))
-
-    def wrap(self, atlas: Atlas, items: tuple[str, ...], grid: Grid) -> Texts:
-        """Return a grid as the texts of an atlas, with a record of how they were made."""
         record = {**self.settings, "notation": atlas.notation.settings}
-        return Texts(atlas.sites, items, grid.cells >= 0, grid, record, atlas.sources)
+        texts = Texts(atlas.sites, layout.items, grid.cells >= 0, grid, record, atlas.sources)
+        return texts if self.frequencies is None else texts.repeated(self._repeats(layout.items))
 
     def alignment(self, atlas: Atlas, item: str) -> dict[str, tuple[str, ...]]:
         """Return each form of an item with its sound in each column; a gap is empty."""
@@ -116,6 +121,46 @@ class AlignedGenerator:
                 row = tuple(sounds[bounds[word] : bounds[word + 1]])
                 result[layout.items[words.part[word]]][atlas.variants.forms[form]] = row
         return result
+
+    def correspondences(
+        self, atlas: Atlas, first: str, second: str
+    ) -> dict[str, list[tuple[str, str]]]:
+        """Return what the sites `first` and `second` of `atlas` have at each item's positions."""
+        fitted = self.fit(atlas)
+        tiers = fitted.layout.tiers if fitted.layout else ()
+        found = {}
+        for item, forms in fitted.alignments(atlas.select([first, second])).items():
+            if forms and all(cells := [atlas.forms(site, item) for site in (first, second)]):
+                ours, theirs = (_columns([forms[form] for form in cell]) for cell in cells)
+                found[item] = [pair for pair in zip(ours, theirs, strict=True) for _ in tiers]
+        return found
+
+    def saved(self) -> Saved:
+        """Return the settings and the fitted layout."""
+        if self.layout is None:
+            raise InputError("Only a fitted generator can be saved.")
+        return Saved(
+            "aligned",
+            {
+                "encoding": saved_encoding(self.encoding),
+                "frequencies": self.frequencies,
+                "parts": self.layout.items,
+                "tiers": self.layout.tiers,
+                "frame": self.layout.frame.to_lists(),
+            },
+        )
+
+    @classmethod
+    def restore(cls, values: Mapping[str, Any]) -> "AlignedGenerator":
+        """Return the generator that `saved` gave these `values` for."""
+        frame = Frame.from_lists(*values["frame"])
+        layout = Layout(tuple(values["parts"]), frame, tuple(values["tiers"]))
+        return cls(restored_encoding(values["encoding"]), values["frequencies"], layout=layout)
+
+    @classmethod
+    def restore_store(cls, values: Mapping[str, Any]) -> Grid:
+        """Return the texts' store from the `values` that it was saved as."""
+        return Grid(*(values[field.name] for field in attrs.fields(Grid)))
 
     def _align(self, atlas: Atlas) -> tuple[Layout, Words, Alignment, dict[str, Mapping[str, str]]]:
         """Also return the value of each segment on each tier."""
@@ -164,6 +209,14 @@ class AlignedGenerator:
         if largest > MAX_REPEATS or (counts % 1 > 0).any():
             counts = counts * MAX_REPEATS / largest
         return np.where(counts == 0, 0, np.fmax(np.rint(counts), 1)).astype(np.intp)
+
+
+def _columns(variants: list[tuple[str, ...]]) -> list[str]:
+    """Name what a cell has in each column: `a`, `a/e` where variants differ, `-` for a gap."""
+    return [
+        "/".join(sorted({sound.replace(" ", "␣") or "-" for sound in column}))
+        for column in zip(*variants, strict=True)
+    ]
 
 
 def _is_categorical(atlas: Atlas) -> bool:

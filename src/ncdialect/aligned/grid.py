@@ -16,6 +16,7 @@ from ncdialect.aligned.records import (
     not_aligned,
     split_texts,
 )
+from ncdialect.data.saved import Saved
 from ncdialect.errors import CompressorError
 
 
@@ -34,6 +35,12 @@ class Grid:
     codes: Ints
     mixes: Ints
     cells: Ints
+
+    preferred_compressor = "aligned"
+    """Holds also where another generator passes these texts on."""
+
+    def saved(self) -> Saved:
+        return Saved("aligned", attrs.asdict(self, recurse=False))
 
     @classmethod
     def parse(cls, texts: Iterable[bytes], widths: Ints | None = None) -> tuple["Grid", Ints]:

@@ -3,10 +3,15 @@
 from ncdialect.compressors.function import FunctionCompressor
 from ncdialect.compressors.protocols import (
     Compressor,
+    ExplainsCosts,
     Fittable,
     KeepsPrefix,
     PairSizes,
+    PartCost,
+    PartSizes,
+    PartSums,
     SizesAllPairs,
+    SumsOverParts,
 )
 from ncdialect.compressors.registry import (
     CompressorLike,
@@ -18,11 +23,16 @@ from ncdialect.compressors.registry import (
 __all__ = [
     "Compressor",
     "CompressorLike",
+    "ExplainsCosts",
     "Fittable",
     "FunctionCompressor",
     "KeepsPrefix",
     "PairSizes",
+    "PartCost",
+    "PartSizes",
+    "PartSums",
     "SizesAllPairs",
+    "SumsOverParts",
     "as_compressor",
     "get_compressor",
     "list_compressors",

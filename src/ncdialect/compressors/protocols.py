@@ -1,9 +1,10 @@
 """What a compressor must do, and the optional things that it may do."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from ncdialect._util.arrays import Floats
+from ncdialect._util.arrays import Floats, Ints
 from ncdialect.data.texts import Texts
 
 
@@ -11,12 +12,14 @@ from ncdialect.data.texts import Texts
 class Compressor(Protocol):
     """Gives the size of data once it is compressed.
 
-    Four attributes are optional:
+    These attributes are optional:
 
     - `window`: the longest text, in bytes, that it can still see when the text is repeated.
     - `version`: the version of the code behind it, for the size cache and the result's settings.
+      It must change whenever the code does. Without one, the cache goes by the code itself.
     - `holds_gil = True`: threads would not speed it up, or are not safe.
     - `accepts_any_bytes = False`: it takes only the texts that it was fitted to.
+    - `preferred_generator`: a generator, or the name of one, to use when none is given.
     """
 
     @property
@@ -66,3 +69,64 @@ class SizesAllPairs(Protocol):
 
     def copy_sizes(self, texts: Texts) -> PairSizes:
         """Return C(x), C(x) and C(xx) for each text, as vectors."""
+
+
+class PartSizes(NamedTuple):
+    """The sizes of one part, written once, over the distinct cells that the texts have in it.
+
+    Attributes:
+        cell: Each text's cell. The last cell stands for a missing part, and has only zeros.
+        alone: C(x) of each cell, in bytes.
+        saved: C(x) + C(y) − C(xy) for each two cells, as a symmetric table.
+    """
+
+    cell: Ints
+    alone: Floats
+    saved: Floats
+
+
+class PartSums(NamedTuple):
+    """What the sizes of some texts are the sums of.
+
+    Attributes:
+        parts: The sizes of each of the texts' parts, in their order.
+        least_saved: A floor under the sum of a pair's savings: 0 for a compressor that starts
+            afresh when that is shorter.
+    """
+
+    parts: Sequence[PartSizes]
+    least_saved: float = -math.inf
+
+
+@runtime_checkable
+class SumsOverParts(Protocol):
+    """A compressor whose sizes are sums over parts, so that a repeated part counts in full.
+
+    It gets an exact and quick bootstrap, and `item_distances`. Any other compressor is resampled
+    on random halves of the items.
+    """
+
+    def part_sizes(self, texts: Texts) -> PartSums:
+        """Return the sizes of each part of `texts`, whatever the parts' weights."""
+
+
+class PartCost(NamedTuple):
+    """What one part of a text costs.
+
+    Attributes:
+        part: The part's number among the texts' parts.
+        overhead: The bits that belong to no position.
+        positions: The bits of each position that the generator wrote.
+    """
+
+    part: int
+    overhead: float
+    positions: Floats
+
+
+@runtime_checkable
+class ExplainsCosts(Protocol):
+    """A compressor that can say where the bits go, so that `explain_pair` is exact."""
+
+    def costs_after(self, prefix: bytes, text: bytes) -> Iterable[PartCost]:
+        """Return the costs of `text` after `prefix`, which add up to C(prefix text) − C(prefix)."""

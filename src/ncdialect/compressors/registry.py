@@ -14,7 +14,6 @@ from ncdialect.errors import (
     UnknownNameError,
     listed,
     require,
-    unknown_name,
     warn,
 )
 
@@ -23,12 +22,12 @@ CompressorLike = str | Compressor | Callable[[bytes], bytes]
 
 def list_compressors() -> list[str]:
     """Return the names of the installed compressors. Each broken plugin gives a warning."""
-    from ncdialect.compressors.plugins import rediscover
+    from ncdialect._util.plugins import rediscover
 
     plugins = rediscover()
     for fault in plugins.faults:
         warn(fault)
-    return plugins.names
+    return plugins.names("compressor")
 
 
 def get_compressor(name: str, /, **settings: Any) -> Compressor:
@@ -82,21 +81,14 @@ def _lacking(compressor: object) -> list[str]:
 
 
 def _factory(name: str) -> Callable[..., Compressor]:
-    from ncdialect.compressors.plugins import discover, rediscover
+    from ncdialect._util.plugins import factory_of
 
-    plugins = discover() if name in discover().names else rediscover()
-    if name not in plugins.names:
+    try:
+        return factory_of("compressor", name)
+    except UnknownNameError:
         if name == "ppmd":
             require("pyppmd", "ppmd")
-        error = unknown_name("compressor", name, plugins.names)
-        raise UnknownNameError(" ".join([str(error), *plugins.faults]))
-    owners = [plugin for plugin, factories in plugins.offers.items() if name in factories]
-    if len(owners) > 1:
-        raise CompressorError(
-            f"The compressor {name!r} is offered by {' and by '.join(owners)}. "
-            "Uninstall one, or import the class that you mean and pass an instance of it."
-        )
-    return plugins.offers[owners[0]][name]
+        raise
 
 
 def _check_settings(name: str, factory: Callable[..., Any], settings: Mapping[str, Any]) -> None:

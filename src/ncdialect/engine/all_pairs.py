@@ -15,17 +15,17 @@ _CELLS_AT_ONCE = 1 << 18
 def pair_distances(name: str, compressor: SizesAllPairs, rows: Texts, columns: Texts) -> Floats:
     """Return the distance from each row to each column."""
     with blaming(name):
-        return _distances(name, compressor.pair_sizes(rows, columns), (len(rows), len(columns)))
+        return distances_of(name, compressor.pair_sizes(rows, columns), (len(rows), len(columns)))
 
 
 def copy_distances(name: str, compressor: SizesAllPairs, texts: Texts) -> Floats:
     """Return each text's distance from its own copy."""
     with blaming(name):
         sizes = PairSizes(*map(np.array, compressor.copy_sizes(texts)))
-        return _distances(name, sizes, (len(texts),))
+        return distances_of(name, sizes, (len(texts),))
 
 
-def _distances(name: str, sizes: PairSizes, shape: tuple[int, ...]) -> Floats:
+def distances_of(name: str, sizes: PairSizes, shape: tuple[int, ...]) -> Floats:
     """Work in bands, over the joint sizes, so that no further table is needed."""
     row, column, joint = sizes
     if not row.shape == column.shape == joint.shape == shape:

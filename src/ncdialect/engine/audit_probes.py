@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from ncdialect.engine.formula import ncd_from_sizes
-from ncdialect.engine.window_check import BLIND
+from ncdialect.engine.window_check import BLIND, edge_of_window
 
 Size = Callable[[bytes], float]
 _TOLERANCE = 0.1
@@ -83,9 +83,7 @@ def blind_size(
         if length == limit:
             return Finding("blind size", None, None, "holds", f"sees a copy of {limit:,} bytes")
         seen, length = length, min(8 * length, limit)
-    while length - seen > max(1, length // 20):
-        middle = (seen + length) // 2
-        seen, length = (seen, middle) if is_blind(middle) else (middle, length)
+    _, length = edge_of_window(lambda length: not is_blind(length), seen, length)
     meaning = f"bytes, from which a copy is {_HALF_BLIND} away; the longest text has {longest:,}"
     return Finding("blind size", length, length, "holds" if longest < length else "fails", meaning)
 

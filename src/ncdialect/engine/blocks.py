@@ -45,10 +45,10 @@ class Block:
             sizes[:, row, column] = alone, alone, doubled, doubled
         twin_rows, twin_columns = np.array(twins, np.intp).reshape(-1, 2).T
         later, earlier = np.nonzero(np.tri(len(twins), k=-1, dtype=bool))
-        self._echoes = twin_rows[later], twin_columns[earlier]
+        self._mirrored = twin_rows[later], twin_columns[earlier]
         self._originals = twin_rows[earlier], twin_columns[later]
         self._wanted = np.isnan(sizes[0])
-        self._wanted[self._echoes] = False
+        self._wanted[self._mirrored] = False
         self.pairs = self._wanted.size - len(later) - len(twins)
         self.unknown = int(self._wanted.sum())
         if self.unknown:
@@ -119,5 +119,5 @@ class Block:
 
     def finish(self) -> Floats:
         """Return every size, once all tiles are filled."""
-        self.sizes[:, *self._echoes] = self.sizes[:, *self._originals][SWAPPED]
+        self.sizes[:, *self._mirrored] = self.sizes[:, *self._originals][SWAPPED]
         return self.sizes

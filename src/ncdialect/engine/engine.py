@@ -5,14 +5,15 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arguments import whole_number
-from ncdialect._util.arrays import Floats
+from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.files import PathLike
+from ncdialect._util.threads import limited_to
 from ncdialect.compressors import (
     Compressor,
     CompressorLike,
@@ -26,7 +27,9 @@ from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.texts import Texts, as_bytes
 from ncdialect.engine import all_pairs, window_check
 from ncdialect.engine.cache import SizeCache
+from ncdialect.engine.code_digest import code_digest
 from ncdialect.engine.entries import Entry, entries_of
+from ncdialect.engine.part_sums import resampled_sizes, shared_sums
 from ncdialect.engine.provenance import cache_key, result_settings
 from ncdialect.engine.shared import refuse_no_texts, shared_items, shared_items_between
 from ncdialect.engine.sizer import BLOCK_SIDE, Sizer, Stats
@@ -72,6 +75,8 @@ class DistanceEngine:
         self._stats = Stats()
         if isinstance(self._compressor, FunctionCompressor) and self._compressor.version is None:
             self._keep_in_memory("FunctionCompressor(function, name=…, version=…) names one")
+        unversioned = self._cache.path and getattr(self._compressor, "version", None) is None
+        self._code = (code_digest(self._compressor),) if unversioned else ()
 
     @property
     def compressor(self) -> Compressor:
@@ -89,7 +94,7 @@ class DistanceEngine:
         """
         if not hasattr(self._compressor, "fit"):
             return self
-        with blaming(self._compressor.name):
+        with blaming(self._compressor.name), limited_to(self._workers):
             fitted = as_compressor(self._compressor.fit(Texts.of(texts)))
             if fitted is self._compressor:
                 return self
@@ -174,6 +179,35 @@ class DistanceEngine:
             found |= {label: band.nearest(label, count) for label in band.rows}
         return found
 
+    def resampled(self, texts: Texts, draws: Sequence[Ints]) -> Iterator[DistanceMatrix]:
+        """Yield the matrix of `texts.repeated(draw)` for each draw, under one fitted compressor.
+
+        Args:
+            texts: Texts in parts, such as a generator's.
+            draws: For each resample, how many times each part counts.
+
+        Raises:
+            InputError: A draw leaves two texts with no part in common.
+        """
+        engine = self.fit(texts)
+        compressor = engine._compressor
+        if not hasattr(compressor, "part_sizes"):
+            yield from (engine.matrix(texts.repeated(draw)) for draw in draws)
+            return
+        with blaming(compressor.name), limited_to(self._workers):
+            sums = compressor.part_sizes(texts)
+        settings, present = result_settings(compressor, texts), texts.present
+        sizes = resampled_sizes(sums, present, [draw * texts.weights for draw in draws])
+        counts = shared_sums(present.astype(float), present, [np.sign(draw) for draw in draws])
+        for draw, shared in zip(draws, counts, strict=True):
+            if not shared.all():
+                shared_items(texts.labels, present & (draw > 0))  # which names the pair
+            values = all_pairs.distances_of(compressor.name, next(sizes), shared.shape)
+            np.fill_diagonal(values, 0)
+            yield DistanceMatrix(
+                texts.labels, values, settings=settings, shared_items=shared.astype(np.int32)
+            )
+
     def __repr__(self) -> str:
         cache = f", cache {self._cache.path}" if self._cache.path else ""
         return f"<DistanceEngine: {self._compressor.name}{cache}>"
@@ -182,16 +216,18 @@ class DistanceEngine:
         """Return all distances, and those of the smaller side's texts from their own copies."""
         compressor, name = self._compressor, self._compressor.name
         probed = min(rows, columns, key=len)
-        if isinstance(compressor, SizesAllPairs):
-            own = all_pairs.copy_distances(name, compressor, probed)
-            window_check.warn_of_far_copies(name, probed.labels, own)
-            return all_pairs.pair_distances(name, compressor, rows, columns), own
+        if hasattr(compressor, "pair_sizes"):
+            at_once = cast(SizesAllPairs, compressor)
+            with limited_to(self._workers):
+                own = all_pairs.copy_distances(name, at_once, probed)
+                window_check.warn_of_far_copies(compressor, probed.labels, own)
+                return all_pairs.pair_distances(name, at_once, rows, columns), own
         sides = entries_of(rows) * 2 if rows is columns else entries_of(rows, columns)
         window_check.check_window(compressor, rows.labels + columns.labels, sides[0] + sides[1])
         with self._sizer() as sizer:
-            own = window_check.check_sight(sizer, probed.labels, min(sides, key=len))
+            own = window_check.checked_copy_distances(sizer, probed.labels, min(sides, key=len))
             window_check.check_longest(sizer, rows.labels + columns.labels, sides[0] + sides[1])
-            window_check.warn_of_far_copies(name, probed.labels, own)
+            window_check.warn_of_far_copies(compressor, probed.labels, own)
             return sizer.distances(*sides), own
 
     @contextmanager
@@ -199,7 +235,8 @@ class DistanceEngine:
         compressor = self._compressor
         count, executor = (1, None) if here else (self._workers, self._executor)
         with Workers(compressor, count, executor) as workers:
-            yield Sizer(compressor.name, cache_key(compressor), self._cache, workers, self._stats)
+            key = cache_key(compressor, *self._code)
+            yield Sizer(compressor.name, key, self._cache, workers, self._stats)
 
     def _fit_window(self, text: bytes) -> "DistanceEngine":
         """Fit a window to a lone text. A model needs more than that, and is left to raise."""

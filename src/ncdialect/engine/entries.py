@@ -59,7 +59,7 @@ def entries_of(*sides: Texts) -> list[list[Entry]]:
     ]
 
 
-def distinct(entries: Sequence[Entry]) -> tuple[list[Entry], Ints]:
+def longest_first(entries: Sequence[Entry]) -> tuple[list[Entry], Ints]:
     """Return the distinct entries, longest first, and each entry's place among them."""
     unique = {entry.digest: entry for entry in entries}
     ordered = sorted(unique.values(), key=lambda entry: (-len(entry.whole), entry.digest))

@@ -49,11 +49,11 @@ def settings_of(compressor: Compressor) -> dict[str, Any]:
         ) from error
 
 
-def cache_key(compressor: Compressor) -> bytes:
+def cache_key(compressor: Compressor, *code: str) -> bytes:
     """Return a digest of everything that can change a size."""
     kind = type(compressor)
     facts = kind.__qualname__, compressor.name, settings_of(compressor), _versions(compressor)
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).digest()[:DIGEST_BYTES]
+    return hashlib.sha256(json.dumps(facts + code, sort_keys=True).encode()).digest()[:DIGEST_BYTES]
 
 
 def _scalar(value: object) -> object:
@@ -78,7 +78,7 @@ def _package_versions(package: str) -> dict[str, str]:
     """Return the versions of the distribution behind a package, and of what that requires."""
     from importlib import metadata
 
-    from ncdialect.compressors.plugins import GROUP
+    from ncdialect._util.plugins import GROUP
 
     owners = [
         point.dist.name

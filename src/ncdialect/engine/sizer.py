@@ -8,10 +8,10 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats
+from ncdialect._util.progress import Progress
 from ncdialect.engine.blocks import Block
 from ncdialect.engine.cache import SizeCache, TextSizes
-from ncdialect.engine.entries import Entry, distinct
-from ncdialect.engine.progress import Progress
+from ncdialect.engine.entries import Entry, longest_first
 from ncdialect.engine.sizes import checked_ncd
 from ncdialect.engine.tiles import CALL_LOAD, Tile
 from ncdialect.engine.workers import Workers
@@ -45,7 +45,7 @@ class Sizer:
 
     def text_sizes(self, entries: Sequence[Entry], doubled: bool = False) -> list[TextSizes]:
         """Return C(x) for each text, and C(xx) too if it is to be `doubled`."""
-        unique = distinct(entries)[0]
+        unique = longest_first(entries)[0]
         new = [entry.digest for entry in unique if entry.digest not in self._texts]
         if new:
             self._texts |= dict.fromkeys(new, _UNKNOWN) | self.cache.recall_texts(self.key, new)
@@ -110,7 +110,7 @@ class Sizer:
     def distances(self, rows: Sequence[Entry], columns: Sequence[Entry]) -> Floats:
         """Return the distance from each row to each column. C(xy) is the mean of both orders."""
         square = rows is columns
-        (rows, row_places), (columns, column_places) = distinct(rows), distinct(columns)
+        (rows, row_places), (columns, column_places) = longest_first(rows), longest_first(columns)
         self.text_sizes([*rows, *columns])
         in_rows = {entry.digest for entry in rows}
         self.text_sizes([entry for entry in columns if entry.digest in in_rows], doubled=True)

@@ -1,6 +1,6 @@
 """Whether a compressor can see x from y. Where it cannot, every distance is near 1."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def check_window(compressor: Compressor, labels: Sequence[str], entries: Sequenc
         raise _too_long(compressor.name, label, length, f"{window:,}")
 
 
-def check_sight(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -> Floats:
+def checked_copy_distances(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -> Floats:
     """Return each text's distance from its copy, unless the compressor turns out to be blind."""
     distances = sizer.copy_distances(entries)
     for position in np.flatnonzero(distances >= BLIND).tolist():
@@ -41,19 +41,21 @@ def check_sight(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -
 
 
 def check_longest(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -> None:
-    """Check the sight of the longest text alone, if any window could be too small for it."""
+    """Check that the longest text's copy is seen, if any window could be too small for it."""
     label, entry = max(zip(labels, entries, strict=True), key=lambda pair: len(pair[1].whole))
     if len(entry.whole) > _SMALLEST_WINDOW:
-        check_sight(sizer, [label], [entry])
+        checked_copy_distances(sizer, [label], [entry])
 
 
-def warn_of_far_copies(name: str, labels: Sequence[str], distances: Floats) -> None:
+def warn_of_far_copies(compressor: Compressor, labels: Sequence[str], distances: Floats) -> None:
     """Warn, with the measured figure, if a text is far from its own copy."""
     far = np.abs(distances) >= FAR_FROM_COPY
     if not far.any():
         return
     worst = int(np.abs(distances).argmax())
-    remedy = "More words" if name in ("zstd", "aligned") else 'compressor="zstd"'
+    name = compressor.name
+    has_rival = getattr(compressor, "accepts_any_bytes", True) and name != ZstdCompressor.name
+    remedy = 'compressor="zstd"' if has_rival else "More words"
     warn(
         f"The compressor {name!r} puts {labels[worst]!r} {distances[worst]:.2f} from its own copy "
         f"({far.sum()} of {len(far)} texts are at {FAR_FROM_COPY} or more), which blurs small "
@@ -67,13 +69,17 @@ def _measured_window(sizer: Sizer, text: bytes) -> int | None:
     def sees(length: int) -> bool:
         return bool(sizer.copy_distances([Entry.of(text[:length])])[0] < BLIND / 2)
 
-    low, high = _PROBE_BYTES, len(text)
-    if not sees(low):
+    if not sees(_PROBE_BYTES):
         return None
-    while high > 1.05 * low:
-        middle = round((low * high) ** 0.5)
-        low, high = (middle, high) if sees(middle) else (low, middle)
-    return int(float(f"{low:.2g}"))
+    return int(float(f"{edge_of_window(sees, _PROBE_BYTES, len(text))[0]:.2g}"))
+
+
+def edge_of_window(sees: Callable[[int], bool], seen: int, unseen: int) -> tuple[int, int]:
+    """Narrow a length whose copy is seen, and one whose copy is not, to within 5%."""
+    while unseen - seen > max(1, unseen // 20):
+        middle = max(round((seen * unseen) ** 0.5), seen + 1)
+        seen, unseen = (middle, unseen) if sees(middle) else (seen, middle)
+    return seen, unseen
 
 
 def _too_long(name: str, label: str, length: int, limit: str) -> LimitError:

@@ -1,12 +1,11 @@
 """Running tiles in this thread, in several, or on an executor, at a size that suits their speed."""
 
-import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from ncdialect._util.arrays import Floats
+from ncdialect._util.threads import usable_cores
 from ncdialect.compressors import Compressor
 from ncdialect.engine.tiles import Tile, size_tile
 from ncdialect.errors import CompressorError, NcdialectError
@@ -25,16 +24,6 @@ _SLOW_SECONDS_PER_BYTE = 1e-5
 # An executor does not tell its size, so it gets enough tiles for this many workers.
 _EXECUTOR_WORKERS = 32
 _TILES_PER_WORKER = 3
-
-
-def usable_cores() -> int:
-    """Count the cores that this process may use, given its affinity and its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    try:
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-    except (OSError, ValueError):
-        return cores or 1
-    return min(cores or 1, -(-quota // period))
 
 
 class Workers:

@@ -1,19 +1,16 @@
 """Why two sites differ: the bits that each word and each sound correspondence adds."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import numpy as np
 
 from ncdialect._util.tables import Table, Tabular
-from ncdialect.aligned import AlignedCompressor
-from ncdialect.aligned.generator import AlignedGenerator
-from ncdialect.aligned.model import TICKS_PER_BIT
-from ncdialect.compressors import CompressorLike
+from ncdialect.compressors import CompressorLike, ExplainsCosts
 from ncdialect.data.atlas import Atlas
 from ncdialect.errors import InputError
-from ncdialect.generators.protocols import TextGenerator
+from ncdialect.generators.protocols import Aligns, TextGenerator
 from ncdialect.pipeline import Model, fit
 
 SAME_SOUND = "(same sound)"
@@ -22,20 +19,22 @@ WORD_FLAG = "(word flag)"
 
 @attrs.frozen
 class WordBits:
-    """An item, its forms at both sites, and the bits that it adds."""
+    """An item, its forms at both sites, its share of the distance and its bits."""
 
     item: str
     first: tuple[str, ...]
     second: tuple[str, ...]
+    share: float
     bits: float
 
 
 @attrs.frozen
 class SoundBits:
-    """What both sites have in some columns, the bits that those add, and their items."""
+    """What both sites have in some columns, their share and bits, and their items."""
 
     first: str
     second: str
+    share: float
     bits: float
     items: tuple[str, ...]
 
@@ -59,8 +58,8 @@ class PairExplanation(Tabular):
     @property
     def caption(self) -> str:
         return (
-            f"{self.first} and {self.second} are {self.distance:.4f} apart: one adds "
-            f"{self.bits:.0f} bits to the other."
+            f"{self.first} and {self.second} are {self.distance:.4f} apart. "
+            "Each word has this share of the distance:"
         )
 
     def to_records(self) -> list[dict[str, Any]]:
@@ -85,59 +84,50 @@ def explain_pair(
         raise InputError(f"A pair needs two different sites, but both are {first!r}.")
     pair = model.texts.subset([first, second])
     distance = model.engine().matrix(pair)[first, second]
-    sounds: list[SoundBits] = []
-    if exact := isinstance(model.compressor, AlignedCompressor):
-        added, sounds = _read_off(model, first, second)
+    if exact := hasattr(model.compressor, "costs_after"):
+        added, by_sound = _read_off(model, first, second)
         total = sum(added.values())
     else:
-        total, added = _leave_one_out(model, first, second)
+        (total, added), by_sound = _leave_one_out(model, first, second), {}
+    whole, forms = sum(added.values()) or 1, model.atlas.forms
     words = [
-        WordBits(item, model.atlas.forms(first, item), model.atlas.forms(second, item), bits)
+        WordBits(item, forms(first, item), forms(second, item), bits / whole, bits)
         for item, bits in added.items()
+    ]
+    sounds = [
+        SoundBits(a, b, bits / whole, bits, tuple(items) if b else ())
+        for (a, b), items in by_sound.items()
+        for bits in [sum(items.values())]
     ]
     return PairExplanation(
         pair.labels[0],
         pair.labels[1],
         distance,
         total,
-        Table(sorted(words, key=lambda word: -word.bits), "Bits by word"),
-        Table(sorted(sounds, key=lambda sound: -sound.bits), "Bits by sound correspondence"),
+        Table(sorted(words, key=lambda word: -word.bits), "Each word's share of the distance"),
+        Table(sorted(sounds, key=lambda row: -row.bits), "Each sound correspondence's share"),
         exact,
     )
 
 
-def _read_off(model: Model, first: str, second: str) -> tuple[dict[str, float], list[SoundBits]]:
-    """Take the bits from the steps in which the aligned compressor codes the pair."""
-    compressor, generator = model.compressor, model.generator
-    if not (isinstance(compressor, AlignedCompressor) and isinstance(generator, AlignedGenerator)):
-        raise InputError("The aligned compressor is explained only with the AlignedGenerator.")
-    x, y = sorted(model.texts.pair(first, second), key=compressor.compressed_size)
-    _, steps = compressor.steps(x + y)
-    aligned = generator.alignments(model.atlas.select([first, second]))
+def _read_off(
+    model: Model, first: str, second: str
+) -> tuple[dict[str, float], dict[tuple[str, str], dict[str, float]]]:
+    """Return the bits of each item, and of each item within each correspondence."""
+    compressor, generator = cast(ExplainsCosts, model.compressor), model.generator
+    x, y = sorted(model.texts.pair(first, second), key=model.compressor.compressed_size)
+    is_named = hasattr(generator, "correspondences")
+    named = cast(Aligns, generator).correspondences(model.atlas, first, second) if is_named else {}
     words: dict[str, float] = defaultdict(float)
     sounds: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for record, _, flag, positions in steps:
-        item = model.texts.parts[record.part]
-        ours, theirs = (
-            _columns([aligned[item][form] for form in model.atlas.forms(site, item)])
-            for site in (first, second)
-        )
-        costs = positions.reshape(len(ours), -1).sum(axis=1).tolist()
-        for a, b, ticks in zip([WORD_FLAG, *ours], ["", *theirs], [flag, *costs], strict=True):
-            sounds[(SAME_SOUND, "") if a == b else (a, b)][item] += ticks / TICKS_PER_BIT
-            words[item] += ticks / TICKS_PER_BIT
-    return words, [
-        SoundBits(a, b, sum(items.values()), tuple(items) if b else ())
-        for (a, b), items in sounds.items()
-    ]
-
-
-def _columns(variants: list[tuple[str, ...]]) -> list[str]:
-    """Name what a cell has in each column: `a`, `a/e` where variants differ, `-` for a gap."""
-    return [
-        "/".join(sorted({sound.replace(" ", "␣") or "-" for sound in column}))
-        for column in zip(*variants, strict=True)
-    ]
+    for part, overhead, positions in compressor.costs_after(x, y):
+        item = model.texts.parts[part]
+        words[item] += overhead + float(np.sum(positions))
+        if is_named:
+            sounds[WORD_FLAG, ""][item] += overhead
+            for (a, b), bits in zip(named[item], np.asarray(positions).tolist(), strict=True):
+                sounds[(SAME_SOUND, "") if a == b else (a, b)][item] += bits
+    return words, sounds
 
 
 def _leave_one_out(model: Model, first: str, second: str) -> tuple[float, dict[str, float]]:

@@ -94,7 +94,7 @@ class CorpusGenerator:
     def generate(self, atlas: Atlas) -> Texts:
         """Return one text per site, with a part per item. Its settings hold the counts."""
         words = EncodedAtlas.of(atlas, self.encoding)
-        pieces = np.array([b"".join(word) + END_OF_WORD for word in words.distinct], object)
+        pieces = np.array([b"".join(word) + END_OF_WORD for word in words.vocabulary], object)
         order, counts = self._order(words.items, _bytes_per_token(words, pieces))
         report = ItemCounts.of(words.items, counts)
         if report.never_found:
@@ -146,12 +146,12 @@ class CorpusGenerator:
 
 @attrs.frozen(eq=False)
 class _TokenStore:
-    """Token `t` is item `order[t]`, and `chance[t]` picks its variant, alike at every site."""
+    """Token `t` is item `order[t]`, and `variant_draws[t]` picks its variant at every site."""
 
     words: NDArray[Any]
     bounds: Ints
     order: Ints
-    chance: Ints
+    variant_draws: Ints
 
     def join(self, row: int, weights: Ints) -> bytes:
         return b"".join(self._stretches(row, weights))
@@ -160,7 +160,7 @@ class _TokenStore:
         """Return what decides which bytes belong to which item, for the size cache's key."""
         bounds = self._bounds_of(row, len(weights))
         lengths = list(map(len, self.words[bounds[0] : bounds[-1]]))
-        facts = weights, np.diff(bounds), lengths, self.order, self.chance
+        facts = weights, np.diff(bounds), lengths, self.order, self.variant_draws
         return b"".join(np.asarray(fact).astype("<u4").tobytes() for fact in facts)
 
     def _bounds_of(self, row: int, n_items: int) -> Ints:
@@ -172,7 +172,7 @@ class _TokenStore:
         for start in range(0, len(self.order), _TOKENS_AT_ONCE):
             stretch = slice(start, start + _TOKENS_AT_ONCE)
             item = self.order[stretch].astype(np.intp)
-            word = bounds[item] + (self.chance[stretch] * variants[item] >> 32)
+            word = bounds[item] + (self.variant_draws[stretch] * variants[item] >> 32)
             yield b"".join(self.words[np.repeat(word, weights[item])].tolist())
 
 

@@ -129,3 +129,18 @@ def sounds_to_encode(atlas: Atlas, encoding: Encoding) -> Sounds:
     if keys and not any(key in segment for key in keys for segment in sounds.inventory):
         warn(f"The atlas has none of the table's sounds, {listed(table)}. Write them in IPA.")
     return sounds
+
+
+def saved_encoding(encoding: Encoding) -> dict[str, Any]:
+    """Return the settings of an encoding that a model's file can bring back."""
+    if type(encoding) is not SoundEncoding:
+        raise InputError(
+            "A model file holds no code, so it could not bring back your own encoding. "
+            "get_encoding(table=…) makes one that can be saved."
+        )
+    return encoding.settings
+
+
+def restored_encoding(settings: Mapping[str, Any]) -> Encoding:
+    """Undo `saved_encoding`. A table is never taken for the path of a file."""
+    return SoundEncoding(**{**settings, "table": dict(settings.get("table", {}))})

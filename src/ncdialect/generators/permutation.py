@@ -16,14 +16,14 @@ from ncdialect.generators.alphabet import END_OF_WORD
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
 from ncdialect.generators.seeding import shuffles
-from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, Word, check_size
+from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, SavedBySettings, Word, check_size
 
 # With equal room, every cell is as long as `max_orders` orders of six segments and a space.
 _ROOM_PER_ORDER = 7
 
 
 @attrs.frozen
-class PermutationGenerator:
+class PermutationGenerator(SavedBySettings):
     """Writes every order of each word's segments (Simov and Osenova 2005).
 
     Orders come in the talk's sequence: beli, beil, blei and so on. A word with more than
@@ -39,6 +39,8 @@ class PermutationGenerator:
     seed: int = whole_setting(0, 0)
     max_bytes: int | None = whole_setting(MAX_BYTES, 1, optional=True)
 
+    name = "permutation"
+
     def __attrs_post_init__(self) -> None:
         if self.equal_room and self.max_orders is None:
             raise InputError("equal_room takes its size from max_orders, which cannot be None.")
@@ -49,11 +51,11 @@ class PermutationGenerator:
         counts = words.counts.ravel()
         sharing = np.repeat(counts, counts) if self.equal_room else np.ones_like(words.word)
         kinds, piece, uses = np.unique(
-            sharing * len(words.distinct) + words.word, return_inverse=True, return_counts=True
+            sharing * len(words.vocabulary) + words.word, return_inverse=True, return_counts=True
         )
         plans = [
-            (words.distinct[word], self._count(len(words.distinct[word]), variants))
-            for variants, word in (divmod(kind, len(words.distinct)) for kind in kinds.tolist())
+            (words.vocabulary[word], self._count(len(words.vocabulary[word]), variants))
+            for variants, word in (divmod(kind, len(words.vocabulary)) for kind in kinds.tolist())
         ]
         sizes = (count * len(b"".join(word) + END_OF_WORD) for word, count in plans)
         size = sum(size * times for size, times in zip(sizes, uses.tolist(), strict=True))

@@ -1,6 +1,6 @@
 """What a text generator and an encoding must do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 from ncdialect.data.atlas import Atlas
@@ -9,10 +9,37 @@ from ncdialect.data.texts import Texts
 
 @runtime_checkable
 class TextGenerator(Protocol):
-    """Turns an atlas into one text per site."""
+    """Turns an atlas into one text per site.
+
+    It may name a `preferred_compressor`, as a name or an object, for when none is given.
+    """
 
     def generate(self, atlas: Atlas) -> Texts:
         """Return texts whose labels are the sites and whose parts are the items, by name."""
+
+
+@runtime_checkable
+class FittableGenerator(Protocol):
+    """A generator whose text for one site depends on the other sites."""
+
+    def fit(self, atlas: Atlas) -> TextGenerator:
+        """Return a generator that writes any site as it does those of `atlas`."""
+
+
+@runtime_checkable
+class Aligns(Protocol):
+    """A generator that lines up the sounds of a word, so that explanations can name them."""
+
+    def alignments(self, atlas: Atlas) -> Mapping[str, Mapping[str, Sequence[str]]]:
+        """Return `{item: {form: its sound in each column}}` for `atlas`. A gap is empty."""
+
+    def correspondences(
+        self, atlas: Atlas, first: str, second: str
+    ) -> Mapping[str, Sequence[tuple[str, str]]]:
+        """Return what the sites `first` and `second` of `atlas` have at each item's positions.
+
+        The positions are those that a compressor's `costs_after` prices.
+        """
 
 
 @runtime_checkable

@@ -9,11 +9,11 @@ from ncdialect.data.texts import Texts
 from ncdialect.generators.alphabet import END_OF_WORD
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_size
+from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, SavedBySettings, check_size
 
 
 @attrs.frozen
-class WordListGenerator:
+class WordListGenerator(SavedBySettings):
     """Writes each site's forms in order of the items' names, with a space after each.
 
     A cell's variants are all written, sorted, and as often as their frequencies require.
@@ -23,10 +23,12 @@ class WordListGenerator:
     encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding)
     max_bytes: int | None = whole_setting(MAX_BYTES, 1, optional=True)
 
+    name = "word-list"
+
     def generate(self, atlas: Atlas) -> Texts:
         """Return one text per site, with a part per item."""
         words = EncodedAtlas.of(atlas, self.encoding)
-        pieces = [b"".join(word) + END_OF_WORD for word in words.distinct]
+        pieces = [b"".join(word) + END_OF_WORD for word in words.vocabulary]
         size = int(np.array(list(map(len, pieces)))[words.word].sum())
         check_size(size, self.max_bytes, "Select fewer sites or items")
         return words.texts(words.in_sequence(pieces, words.word), "word list", {})

@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Ints, offsets
 from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.saved import Saved
 from ncdialect.data.texts import PieceStore, Store, Texts, as_bytes
 from ncdialect.errors import LimitError
 from ncdialect.generators.alphabet import encode_symbols
-from ncdialect.generators.encodings import sounds_to_encode
+from ncdialect.generators.encodings import restored_encoding, saved_encoding, sounds_to_encode
 from ncdialect.generators.protocols import Encoding
 
 MAX_BYTES = 1_000_000_000
@@ -22,7 +23,7 @@ Word = tuple[bytes, ...]
 
 @attrs.frozen(eq=False)
 class EncodedAtlas:
-    """Cell `c` holds `distinct[w]` for each `w` in `word[bounds[c]:bounds[c + 1]]`.
+    """Cell `c` holds `vocabulary[w]` for each `w` in `word[bounds[c]:bounds[c + 1]]`.
 
     Cells run site by site, and within a site in the order of `items`. Words are sorted, and
     their repeats are in lowest terms: a cell with a, a, b, b is one with a, b.
@@ -31,7 +32,7 @@ class EncodedAtlas:
     atlas: Atlas
     encoding: Encoding
     items: tuple[str, ...]
-    distinct: Sequence[Word]
+    vocabulary: Sequence[Word]
     word: Ints
     bounds: Ints
 
@@ -40,19 +41,19 @@ class EncodedAtlas:
         """Encode an atlas. Without `repeats`, a cell holds each of its words once."""
         checked_atlas(atlas)
         encoded = _encoded_forms(atlas, encoding)
-        distinct = sorted(set(encoded))
-        place = {word: number for number, word in enumerate(distinct)}
+        vocabulary = sorted(set(encoded))
+        place = {word: number for number, word in enumerate(vocabulary)}
         items = tuple(sorted(atlas.items))
         column = np.argsort(atlas.item_index.positions(items))
         variants = atlas.variants
         cell = variants.site.astype(np.int64) * len(items) + column[variants.item]
         word = np.array([place[form] for form in encoded])[variants.form]
-        keys, times = np.unique(cell * len(distinct) + word, return_counts=True)
-        cell, word = np.divmod(keys, len(distinct))
+        keys, times = np.unique(cell * len(vocabulary) + word, return_counts=True)
+        cell, word = np.divmod(keys, len(vocabulary))
         _, starts, sizes = np.unique(cell, return_index=True, return_counts=True)
         times //= np.repeat(np.gcd.reduceat(times, starts), sizes) if repeats else times
         counts = np.bincount(np.repeat(cell, times), minlength=len(atlas.sites) * len(items))
-        return cls(atlas, encoding, items, distinct, np.repeat(word, times), offsets(counts))
+        return cls(atlas, encoding, items, vocabulary, np.repeat(word, times), offsets(counts))
 
     @property
     def counts(self) -> Ints:
@@ -100,3 +101,20 @@ def check_size(size: int, max_bytes: int | None, remedy: str) -> None:
             f"The texts would take {amount} bytes, and max_bytes is {max_bytes:,}. "
             f"{remedy}, or raise max_bytes."
         )
+
+
+class SavedBySettings:
+    """Makes an attrs generator `Saveable`, if it has only an encoding and plain settings."""
+
+    __slots__ = ()
+    name: ClassVar[str]
+
+    def saved(self: Any) -> Saved:
+        """Return the generator's name and settings."""
+        settings = attrs.asdict(self, recurse=False)
+        return Saved(self.name, settings | {"encoding": saved_encoding(self.encoding)})
+
+    @classmethod
+    def restore(cls, values: Mapping[str, Any]) -> Self:
+        """Return the generator that `saved` gave these `values` for."""
+        return cls(**{**values, "encoding": restored_encoding(values["encoding"])})

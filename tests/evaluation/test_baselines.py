@@ -126,6 +126,78 @@ def test_plain_levenshtein_agrees_with_l04(shared, name):
     )
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "distance"),
+    [
+        ("pata", "paka", 0.1250),
+        ("pat", "pit", 0.1667),
+        ("pat", "pʰat", 0.0833),
+        ("pat", "pkt", 0.3333),
+        ("t͡sa", "sa", 0.2500),
+        ("ˈpata", "pata", 0.0556),
+        ("ˈpata", "paˈta", 0.1000),
+        ("paj", "pai", 0.1667),
+        ("paw", "pau", 0.1667),
+        ("pa.ta", "pata", 0.0556),
+    ],
+)
+def test_tokenised_levenshtein_gives_gabmaps_values(first, second, distance):
+    atlas = nd.Atlas.from_dict({"A": {"w": first}, "B": {"w": second}})
+    assert nd.tokenised_levenshtein(atlas)["A", "B"] == pytest.approx(distance, abs=5e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "mean"),
+    [("bulgarian", 0.1501), ("mixtec", 0.3097), ("dutch", 0.2757), ("tuscan", 0.0264)],
+)
+def test_tokenised_levenshtein_gives_gabmaps_means(real, name, mean):
+    atlas = real(name)
+    if name == "bulgarian":
+        # It has both ʦ and t͡s, which are two sounds to Gabmap and one to us.
+        rows = [(r["site"], r["item"], r["form"].replace("ʦ", "ɬ")) for r in atlas.to_records()]
+        assert nd.tokenised_levenshtein(atlas).to_condensed().mean() == pytest.approx(
+            mean, abs=3e-4
+        )
+        atlas = nd.Atlas.from_records(rows)
+    assert nd.tokenised_levenshtein(atlas).to_condensed().mean() == pytest.approx(mean, abs=1e-4)
+
+
+def test_tokens_follow_the_notation_and_one_sound_has_one_spelling():
+    cells = {"A": {"w": "tsa"}, "B": {"w": "ka"}}
+    atlas = nd.Atlas.from_dict(cells, notation=nd.Notation(multigraphs=["ts"]))
+    assert nd.tokenised_levenshtein(atlas)["A", "B"] == 1 / 4
+    atlas = nd.Atlas.from_dict({"A": {"w": "ʦa"}, "B": {"w": "t͡sa"}})
+    assert nd.tokenised_levenshtein(atlas)["A", "B"] == 0
+
+
+@pytest.mark.parametrize("method", METHODS[1:])
+@pytest.mark.parametrize(
+    ("options", "shown"),
+    [
+        ({"keep": "vowels"}, ["ˈaa", "aˈi", "ˈaa", "ˈo"]),
+        ({"hide": "stress"}, ["pata", "pati", "bada", "kot"]),
+    ],
+)
+def test_an_encoding_equals_retyping_the_forms(method, options, shown):
+    def atlas(forms):
+        rows = zip("ABCD", forms, strict=True)
+        return nd.Atlas.from_dict({site: {"one": form, "two": "e"} for site, form in rows})
+
+    encoding = nd.get_encoding(**options)
+    matrix = method(atlas(["ˈpata", "paˈti", "ˈbada", "ˈkot"]), encoding=encoding)
+    assert matrix == method(atlas(shown))
+    assert nd.get_encoding(**matrix.settings["encoding"]) == encoding
+
+
+@pytest.mark.parametrize("method", METHODS[1:])
+def test_a_form_may_be_wholly_hidden_but_features_are_refused(method):
+    atlas = nd.Atlas.from_dict({"A": {"w": "pst"}, "B": {"w": "st"}, "C": {"w": "pat"}})
+    matrix = method(atlas, encoding=nd.get_encoding(keep="vowels"))
+    assert matrix["A", "B"] == 0 < matrix["A", "C"]
+    with pytest.raises(nd.InputError, match="whole segments"):
+        method(atlas, encoding="features")
+
+
 def test_plain_levenshtein_alone_reads_forms_as_typed():
     atlas = nd.Atlas.from_dict({"A": {"w": "ga"}, "B": {"w": "ɡa"}})
     assert [method(atlas)["A", "B"] for method in METHODS] == [0.5, 0, 0, 0, 0]

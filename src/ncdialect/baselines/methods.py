@@ -1,6 +1,7 @@
 """The methods that compression is compared with. Each is a mean over the items two sites share."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import attrs
 import numpy as np
@@ -8,11 +9,14 @@ import numpy as np
 from ncdialect._util.arrays import Floats, Ints, factorise
 from ncdialect._util.version import __version__
 from ncdialect.baselines.cells import Cells, FormCosts, ItemTable, Words, by_pair
+from ncdialect.baselines.encoded import shown_sounds
 from ncdialect.baselines.segment_costs import pmi_costs, tokenised_costs
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.engine.shared import shared_items
-from ncdialect.errors import unknown_name
+from ncdialect.errors import InputError, unknown_name
+from ncdialect.generators.encodings import get_encoding
+from ncdialect.generators.protocols import Encoding
 
 Baseline = str | Callable[[Atlas], DistanceMatrix]
 """One of the five functions below, or its name."""
@@ -28,44 +32,52 @@ def levenshtein(atlas: Atlas) -> DistanceMatrix:
     return ItemDistances.of(atlas, "levenshtein").matrix()
 
 
-def tokenised_levenshtein(atlas: Atlas) -> DistanceMatrix:
+def tokenised_levenshtein(
+    atlas: Atlas, *, encoding: str | Encoding | None = None
+) -> DistanceMatrix:
     """Return Levenshtein distances on segments, with the costs that Gabmap preselects.
 
     Insertion, deletion and substitution cost 1, a change of diacritics alone 0.5, and a vowel
     for a consonant 2, over both lengths added (Nerbonne et al. 2011).
     """
-    return ItemDistances.of(atlas, "tokenised_levenshtein").matrix()
+    return ItemDistances.of(atlas, "tokenised_levenshtein", encoding).matrix()
 
 
-def pmi_levenshtein(atlas: Atlas) -> DistanceMatrix:
+def pmi_levenshtein(atlas: Atlas, *, encoding: str | Encoding | None = None) -> DistanceMatrix:
     """Return Levenshtein distances with learned costs (Wieling, Prokić and Nerbonne 2009).
 
     All forms of each item are aligned, and the pointwise mutual information of two different
     segments becomes their cost, from 0 to 1. That is repeated until the costs settle. A vowel
     never aligns with a consonant, and a cost is divided by the length of its alignment.
     """
-    return ItemDistances.of(atlas, "pmi_levenshtein").matrix()
+    return ItemDistances.of(atlas, "pmi_levenshtein", encoding).matrix()
 
 
-def relative_identity(atlas: Atlas) -> DistanceMatrix:
+def relative_identity(atlas: Atlas, *, encoding: str | Encoding | None = None) -> DistanceMatrix:
     """Return 1 − Goebl's (1984) relative identity value: the share of items that differ.
 
     Two forms are the same when they have the same segments.
     """
-    return ItemDistances.of(atlas, "relative_identity").matrix()
+    return ItemDistances.of(atlas, "relative_identity", encoding).matrix()
 
 
-def weighted_identity(atlas: Atlas) -> DistanceMatrix:
+def weighted_identity(atlas: Atlas, *, encoding: str | Encoding | None = None) -> DistanceMatrix:
     """Return 1 − Goebl's (1984) weighted identity value, in which a rare shared form counts more.
 
     A form that f of an item's n sites have weighs 1 − (f − 1)/n. The distance is the number of
     items that differ, over that number plus the weights of the forms that agree.
     """
-    return ItemDistances.of(atlas, "weighted_identity").matrix()
+    return ItemDistances.of(atlas, "weighted_identity", encoding).matrix()
 
 
-def _plain_costs(atlas: Atlas, _: Cells) -> FormCosts:
+def _plain_costs(atlas: Atlas, _: Cells, encoding: Encoding | None = None) -> FormCosts:
     from rapidfuzz import distance, process
+
+    if encoding is not None:
+        raise InputError(
+            "Plain Levenshtein reads forms as typed, so it cannot keep or hide sounds. "
+            "Use tokenised_levenshtein."
+        )
 
     def costs(words: Words) -> Iterator[Floats]:
         forms = [atlas.variants.forms[form] for form in words.form.tolist()]
@@ -80,8 +92,11 @@ def _plain_costs(atlas: Atlas, _: Cells) -> FormCosts:
     return costs
 
 
-def _identity_costs(atlas: Atlas, cells: Cells, *, weighted: bool = False) -> FormCosts:
-    _, spoken = factorise([atlas.sounds[form] for form in range(len(atlas.sounds))])
+def _identity_costs(
+    atlas: Atlas, cells: Cells, encoding: Encoding | None = None, *, weighted: bool = False
+) -> FormCosts:
+    sounds = shown_sounds(atlas, encoding)
+    _, spoken = factorise([sounds[form] for form in range(len(sounds))])
 
     def costs(words: Words) -> Iterator[Floats]:
         for span in words.spans():
@@ -93,7 +108,7 @@ def _identity_costs(atlas: Atlas, cells: Cells, *, weighted: bool = False) -> Fo
     return costs
 
 
-BASELINES: dict[str, Callable[[Atlas, Cells], FormCosts]] = {
+BASELINES: dict[str, Callable[..., FormCosts]] = {
     "levenshtein": _plain_costs,
     "tokenised_levenshtein": tokenised_costs,
     "pmi_levenshtein": pmi_costs,
@@ -121,16 +136,21 @@ class ItemDistances:
     method: str
     tables: Iterable[ItemTable]
     discounts: Iterable[ItemTable] | None = None
+    settings: Mapping[str, Any] = attrs.field(factory=dict)
 
     @classmethod
-    def of(cls, atlas: Atlas, baseline: Baseline) -> "ItemDistances":
+    def of(
+        cls, atlas: Atlas, baseline: Baseline, encoding: str | Encoding | None = None
+    ) -> "ItemDistances":
         method = baseline_name(baseline)
+        encoding = None if encoding is None else get_encoding(encoding)
+        settings = {} if encoding is None else {"encoding": dict(encoding.settings)}
         cells = Cells.of(checked_atlas(atlas))
-        tables = cells.tables(BASELINES[method](atlas, cells))
+        tables = cells.tables(BASELINES[method](atlas, cells, encoding))
         if method != "weighted_identity":
-            return cls(atlas, method, tables)
-        weighted = _identity_costs(atlas, cells, weighted=True)
-        return cls(atlas, method, tables, cells.tables(weighted))
+            return cls(atlas, method, tables, None, settings)
+        weighted = _identity_costs(atlas, cells, encoding, weighted=True)
+        return cls(atlas, method, tables, cells.tables(weighted), settings)
 
     def kept(self) -> "ItemDistances":
         """Return these tables held in memory, to be read many times."""
@@ -145,7 +165,11 @@ class ItemDistances:
         return DistanceMatrix(
             atlas.sites,
             _mean(self._sum(self.tables), shared, discount),
-            settings={"method": self.method, "versions": {"ncdialect": __version__}},
+            settings={
+                "method": self.method,
+                **self.settings,
+                "versions": {"ncdialect": __version__},
+            },
             shared_items=shared,
             sources=atlas.sources,
         )

@@ -6,9 +6,12 @@ import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, factorise
 from ncdialect.baselines.cells import Cells, FormCosts, Words
+from ncdialect.baselines.encoded import own_symbols, shown_sounds
+from ncdialect.baselines.gabmap import token_costs, tokens
 from ncdialect.baselines.pairwise import Aligner
 from ncdialect.data.atlas import Atlas
 from ncdialect.errors import LimitError
+from ncdialect.generators.protocols import Encoding
 from ncdialect.phonetics.sounds import Sounds
 from ncdialect.phonetics.symbols import base_letters, kind_of
 
@@ -19,15 +22,16 @@ _SETTLED = 0.002
 _UNSEEN = 1e-6
 
 
-def tokenised_costs(atlas: Atlas, _: Cells) -> FormCosts:
+def tokenised_costs(atlas: Atlas, _: Cells, encoding: Encoding | None = None) -> FormCosts:
     """Measure words by Gabmap's tokenised Levenshtein distance."""
-    return partial(Aligner.of(atlas.sounds, _tokenised(atlas.sounds)).tables, per_column=False)
+    sounds = _within_limit(tokens(atlas, shown_sounds(atlas, encoding), own_symbols(encoding)))
+    return partial(Aligner.of(sounds, token_costs(sounds.inventory)).tables, per_column=False)
 
 
-def pmi_costs(atlas: Atlas, cells: Cells) -> FormCosts:
+def pmi_costs(atlas: Atlas, cells: Cells, encoding: Encoding | None = None) -> FormCosts:
     """Measure words by costs that are learned from their own alignments."""
-    sounds = atlas.sounds.with_stress_on_vowels()
-    costs, apart = _tokenised(sounds), _different_kinds(sounds)
+    sounds = _within_limit(shown_sounds(atlas, encoding).with_stress_on_vowels())
+    costs, apart = _first_costs(sounds), _different_kinds(sounds)
     words = _in_fixed_order(cells.words, sounds)
     changes = [np.inf]
     for _ in range(_MOST_ROUNDS):
@@ -43,12 +47,16 @@ def pmi_costs(atlas: Atlas, cells: Cells) -> FormCosts:
     return partial(Aligner.of(sounds, costs).tables, per_column=True)
 
 
-def _tokenised(sounds: Sounds) -> Floats:
+def _within_limit(sounds: Sounds) -> Sounds:
     if len(sounds.inventory) > MAX_SEGMENTS:
         raise LimitError(
             f"The atlas has {len(sounds.inventory):,} different segments; tokenised and PMI "
             f"Levenshtein take {MAX_SEGMENTS:,}. Use levenshtein or relative_identity."
         )
+    return sounds
+
+
+def _first_costs(sounds: Sounds) -> Floats:
     _, letters = factorise([*map(base_letters, sounds.inventory), ""])
     costs = np.where(letters[:, None] == letters, 0.5, 1.0 + _different_kinds(sounds))
     np.fill_diagonal(costs, 0)

@@ -1,3 +1,6 @@
+import io
+from contextlib import redirect_stdout
+
 import commonnexus
 import dendropy
 import numpy as np
@@ -57,3 +60,23 @@ def test_nexus_keeps_names_and_distances(matrix):
     assert np.allclose(values, matrix.values, rtol=1e-11)
     taxa = dendropy.DataSet.get(data=text, schema="nexus").taxon_namespaces[0]
     assert taxa.labels() == NAMES
+
+
+def test_newick_quotes_only_where_it_must():
+    def written(name):
+        return nd.cluster(nd.DistanceMatrix.from_condensed([1], [name, "x"])).to_newick()
+
+    for name in ["West-Terschelling", "Бабек", "St.Gallen", "101", "END", "a/b"]:
+        assert f"{name}:0.5" in written(name)
+    assert written("Val d'Illiez") == "('Val d''Illiez':0.5,x:0.5);"
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "cp437", "utf-8"])
+def test_trees_and_tables_print_on_any_console(matrix, encoding):
+    tree, console = nd.cluster(matrix), io.TextIOWrapper(io.BytesIO(), encoding)
+    with redirect_stdout(console):
+        print(tree, nd.scale(matrix), sep="\n", flush=True)
+    printed = console.buffer.getvalue().decode(encoding)
+    assert ("北京" if encoding == "utf-8" else r"\u5317\u4eac") in printed
+    assert ("+--" in printed) == (encoding in ("ascii", "cp1252"))
+    assert (tree.to_text() in printed) == (encoding == "utf-8")

@@ -6,6 +6,8 @@ from sklearn.metrics import silhouette_samples, silhouette_score
 
 import ncdialect as nd
 
+pytestmark = pytest.mark.filterwarnings("ignore:No number of groups")
+
 
 def test_silhouettes_agree_with_scikit_learn(matrices):
     matrix = matrices.shuffled(matrices.random(25))
@@ -18,9 +20,24 @@ def test_silhouettes_agree_with_scikit_learn(matrices):
         assert cut.silhouette == pytest.approx(silhouette_score(**arguments))
 
 
-@pytest.mark.parametrize("sizes", [[1, 1], [6, 4], [5, 9, 3, 7]])
+@pytest.mark.parametrize("sizes", [[1, 1], [6, 4], [4] * 3, [5, 9, 3, 7], [6] * 14, [3] * 40])
 def test_the_suggested_number_is_that_of_clear_groups(matrices, sizes):
     assert nd.suggest_groups(matrices.blobs(sizes)) == len(sizes)
+    assert (nd.score_cuts(matrices.blobs(sizes)).doubt is None) == (sizes != [1, 1])
+
+
+@pytest.mark.parametrize("shape", [(100, 1), (150, 2), (150, 10)])
+def test_no_number_stands_out_in_a_continuum(matrices, shape):
+    matrix = matrices.points(np.random.default_rng(0).random(shape))
+    assert "No number of groups stands out" in repr(nd.score_cuts(matrix))
+    with pytest.warns(nd.NcdialectWarning, match="stands out"):
+        nd.suggest_groups(matrix)
+
+
+def test_the_end_of_the_search_is_not_passed_off_as_a_peak(matrices):
+    cuts = nd.score_cuts(matrices.blobs([6] * 14), most=10)
+    assert cuts.suggested == 10
+    assert "where the search ended" in cuts.doubt
 
 
 def test_outliers_do_not_hide_the_main_division():

@@ -3,6 +3,8 @@ import pytest
 
 import ncdialect as nd
 
+pytestmark = pytest.mark.filterwarnings("ignore:No number of groups")
+
 METHODS = [
     nd.cluster,
     nd.neighbour_joining,

@@ -1,4 +1,5 @@
 import pickle
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -124,3 +125,21 @@ def test_methods_have_their_usual_other_names(matrices):
 def test_a_bad_cut_is_explained(arguments, message):
     with pytest.raises(nd.InputError, match=message):
         nd.cluster(VILLAGES).cut(**arguments)
+
+
+def test_gabmaps_ward_updates_the_distances_unsquared(matrices):
+    matrix = matrices.random(12)
+    apart = {frozenset([(a,), (b,)]): matrix[a, b] for a, b in combinations(matrix.labels, 2)}
+    groups, expected = {(label,) for label in matrix.labels}, {}
+    while apart:
+        a, b = pair = min(apart, key=apart.get)
+        expected[frozenset(a + b)] = height = apart.pop(pair)
+        groups -= pair
+        for c in groups:
+            total = sum((len(x) + len(c)) * apart.pop(frozenset([x, c])) for x in pair)
+            apart[frozenset([a + b, c])] = (total - len(c) * height) / len(a + b + c)
+        groups.add(a + b)
+    tree = nd.cluster(matrix, "gabmap-ward")
+    found = {frozenset(tree.members(node)): tree.heights[node] for node in tree.joins}
+    assert found == pytest.approx(expected)
+    assert tree == nd.cluster(matrix, "ward.D") != nd.cluster(matrix, "ward")

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import attrs
 import numpy as np
 import pytest
@@ -5,6 +7,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import ncdialect as nd
 from ncdialect._util.files import Source, write_atomically
+from ncdialect.data.axioms import saturation_note
 
 LABELS = ["c", "a", "d", "b"]
 CONDENSED = pdist(np.random.default_rng(0).random((4, 2)))
@@ -24,6 +27,53 @@ def test_nearest_sites_break_ties_by_name():
     matrix = nd.DistanceMatrix("cba", [[0, 1, 1], [1, 0, 0], [1, 0, 0]])
     assert matrix.nearest("c") == [("a", 1), ("b", 1)]
     assert matrix.nearest("b", 1) == [("a", 0)]
+
+
+@pytest.mark.parametrize("count", [1, 3, 11, None])
+def test_a_matrix_and_a_rectangle_list_the_same_nearest(count):
+    labels = tuple("kdaicfbjegh")
+    matrix = nd.DistanceMatrix.from_condensed(np.random.default_rng(0).integers(0, 3, 55), labels)
+    rectangle = nd.DistanceRectangle(labels[:4], labels, matrix.values[:4])
+    for site in labels[:4]:
+        ranked = sorted((matrix[site, other], other) for other in labels if other != site)
+        expected = [(other, distance) for distance, other in ranked[:count]]
+        assert matrix.nearest(site, count) == rectangle.nearest(site, count) == expected
+
+
+def test_records_list_each_pair_once():
+    matrix = nd.DistanceMatrix.from_condensed(CONDENSED, LABELS)
+    records = matrix.to_records()
+    assert len({frozenset([r["first"], r["second"]]) for r in records}) == len(records) == 6
+    assert all(r["distance"] == matrix[r["first"], r["second"]] for r in records)
+
+
+def test_averaging_takes_the_mean_over_pairs_of_speakers():
+    random = np.random.default_rng(0)
+    matrix = nd.DistanceMatrix.from_condensed(random.random(36), "abcdefghi")
+    village = dict(zip("abcdefghiz", "XYXZYXYXYW", strict=True))
+    averaged = matrix.averaged(village)
+    assert averaged.labels == ("X", "Y", "Z")
+    for x, y in ["XY", "XZ", "ZY", "XX", "YY"]:
+        pairs = [
+            p for p in permutations(matrix.labels, 2) if (village[p[0]], village[p[1]]) == (x, y)
+        ]
+        found = averaged.spread[x] if x == y else averaged[x, y]
+        assert found == pytest.approx(np.mean([matrix[pair] for pair in pairs]))
+    assert np.isnan(averaged.spread["Z"])
+    assert not averaged.values.diagonal().any()
+    assert averaged.select(["Y", "X"]).spread == {v: averaged.spread[v] for v in "YX"}
+    with pytest.raises(nd.InputError, match="no group for 'b'"):
+        matrix.averaged(village | {"b": None})
+
+
+def test_only_distances_crowded_against_one_are_called_saturated():
+    random = np.random.default_rng(0)
+    crowded = squareform(random.uniform(0.97, 1.01, 300 * 299 // 2))
+    assert "between 0.97 and 1.01" in saturation_note(crowded)
+    assert saturation_note(crowded[:2, 5:])
+    assert saturation_note(crowded[:2, :2]) is None
+    for low, high in [(0.8, 1), (0.3, 0.31), (1, 2), (0, 0)]:
+        assert saturation_note(squareform(random.uniform(low, high, 190))) is None
 
 
 @pytest.mark.parametrize(

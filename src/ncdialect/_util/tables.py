@@ -1,6 +1,7 @@
 """Results that print as tables, in terminals and notebooks, and convert to records."""
 
 import html
+import sys
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +25,11 @@ class Tabular(ABC):
 
     @abstractmethod
     def to_records(self) -> list[dict[str, Any]]:
-        """Return one dict per row."""
+        """List the rows.
+
+        Returns:
+            A dict for each row, by column name.
+        """
 
     @property
     def caption(self) -> str:
@@ -32,11 +37,25 @@ class Tabular(ABC):
         return ""
 
     def to_pandas(self) -> Any:
-        """Return the rows as a pandas data frame."""
+        """Convert the rows for pandas.
+
+        Returns:
+            A data frame of `to_records`.
+
+        Raises:
+            MissingExtraError: pandas is not installed.
+        """
         return require("pandas").DataFrame(self.to_records())
 
     def to_text(self, rows: int | None = None) -> str:
-        """Return the table in aligned columns: all of it, or its first `rows` rows."""
+        """Lay the table out in aligned columns.
+
+        Args:
+            rows: How many rows to show; by default all.
+
+        Returns:
+            The caption and the table.
+        """
         cells, rest = self._cells(rows)
         widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
         lines = [
@@ -47,6 +66,9 @@ class Tabular(ABC):
 
     def __repr__(self) -> str:
         return self.to_text(SHOWN_ROWS)
+
+    def __str__(self) -> str:
+        return for_console(repr(self))
 
     def _repr_html_(self) -> str:
         (header, *body), rest = self._cells(SHOWN_ROWS)
@@ -70,16 +92,27 @@ class Tabular(ABC):
 
 @attrs.frozen(repr=False)
 class Table(Tabular, Generic[_Row]):
-    """A sequence of typed rows, each an attrs value."""
+    """A sequence of typed rows that prints as a table.
+
+    Attributes:
+        rows: The rows, each an attrs value.
+        title: The caption.
+    """
 
     rows: Sequence[_Row]
     title: str = ""
 
     @property
     def caption(self) -> str:
+        """The lines that are printed above the table."""
         return self.title
 
     def to_records(self) -> list[dict[str, Any]]:
+        """List the rows.
+
+        Returns:
+            A dict for each row, by column name.
+        """
         return records_of(self.rows)
 
     def __iter__(self) -> Iterator[_Row]:
@@ -113,6 +146,17 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(repr(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in text)
+
+
+def for_console(text: str) -> str:
+    """Escape the characters that standard output cannot encode, so that printing never fails."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def console_shows(text: str) -> bool:
+    """Tell whether standard output can encode all of a text."""
+    return for_console(text) == text
 
 
 def _width(text: str) -> int:

@@ -1,11 +1,10 @@
 """Trees, groups, stability and scaling. This package knows only matrices."""
 
+from ncdialect.clustering.cuts import CutScores, score_cuts, suggest_groups
 from ncdialect.clustering.export import to_nexus
 from ncdialect.clustering.groups import (
     cophenetic_correlation,
-    score_cuts,
     silhouettes,
-    suggest_groups,
     typical_sites,
 )
 from ncdialect.clustering.joining import neighbour_joining
@@ -24,6 +23,7 @@ from ncdialect.clustering.tree import Tree
 __all__ = [
     "CLUSTER_METHODS",
     "CoMembership",
+    "CutScores",
     "QuartetTree",
     "Scaling",
     "Stability",

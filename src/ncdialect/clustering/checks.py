@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats
-from ncdialect.data.matrix import DistanceMatrix
+from ncdialect._util.arrays import Floats, Ints
+from ncdialect.data.matrix import DistanceMatrix, is_symmetric
 from ncdialect.errors import InputError, warn
 
 LOWEST_DISTANCE = -0.1
@@ -12,20 +12,31 @@ LARGEST_ASYMMETRY = 0.1
 _ROUNDING = 1e-9
 
 
-def prepared(matrix: DistanceMatrix, method: str, least: int = 2) -> DistanceMatrix:
-    """Return a symmetric, non-negative copy with a zero diagonal, and its sites in name order.
-
-    Every method works on this copy, so that ties fall the same way for any order of the sites.
-    """
+def checked(matrix: DistanceMatrix, method: str, least: int = 2) -> DistanceMatrix:
+    """Return a matrix symmetric, non-negative and with a zero diagonal: itself, if it is so."""
     if len(as_matrix(matrix)) < least:
         raise InputError(f"{method} needs at least {least} sites; the matrix has {len(matrix)}.")
+    if _is_clean(matrix.values):
+        return matrix
     labels = sorted(matrix.labels)
-    order = matrix.index.positions(labels)
-    values = matrix.values[np.ix_(order, order)]
+    values = matrix.select(labels).to_numpy()
+    if matrix.is_residual:
+        _raise_to_zero(values)
     _clear_diagonal(values)
     _refuse_gaps(values, labels)
     _lift_negatives(values, labels)
-    return DistanceMatrix(labels, _symmetric(values, labels))
+    return DistanceMatrix(labels, _symmetric(values, labels)).select(matrix.labels)
+
+
+def prepared(matrix: DistanceMatrix, method: str, least: int = 2) -> DistanceMatrix:
+    """Return a `checked` matrix in name order, so that ties fall one way for any order of sites."""
+    clean = checked(matrix, method, least)
+    return DistanceMatrix(clean.labels, clean.values).select(sorted(clean.labels))
+
+
+def name_order(matrix: DistanceMatrix) -> Ints:
+    """Return the positions of the sites by name: the order of `prepared`, without its copy."""
+    return np.array(sorted(range(len(matrix)), key=matrix.labels.__getitem__), np.intp)
 
 
 def as_matrix(matrix: object) -> DistanceMatrix:
@@ -36,6 +47,19 @@ def as_matrix(matrix: object) -> DistanceMatrix:
             "distances(atlas), or from DistanceMatrix.from_numpy or .from_pandas."
         )
     return matrix
+
+
+def _is_clean(values: Floats) -> bool:
+    """Check every rule without a copy of the matrix. NaN fails each comparison."""
+    in_range = not values.diagonal().any() and values.min() >= 0 and values.max() < np.inf
+    return bool(in_range) and is_symmetric(values)
+
+
+def _raise_to_zero(residuals: Floats) -> None:
+    """Add one constant to all pairs, which keeps their order and their differences."""
+    np.fill_diagonal(residuals, 0)
+    residuals -= residuals.min(initial=0, where=np.isfinite(residuals))
+    np.fill_diagonal(residuals, 0)
 
 
 def _clear_diagonal(values: Floats) -> None:

@@ -3,86 +3,87 @@
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeVar
 
-import attrs
 import numpy as np
 
-from ncdialect._util.arguments import whole_number
 from ncdialect._util.arrays import Floats, Ints, factorise
 from ncdialect._util.labels import clean_name
-from ncdialect._util.tables import Table
-from ncdialect.clustering.checks import as_matrix, prepared
-from ncdialect.clustering.linkage import cluster, condensed
+from ncdialect.clustering.checks import as_matrix, checked, name_order
+from ncdialect.clustering.linkage import condensed
 from ncdialect.clustering.tree import Tree
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError
 
 _Group = TypeVar("_Group", bound=Hashable)
-
-
-@attrs.frozen
-class CutScore:
-    """The mean silhouette of one cut of a tree, and the sizes of its groups."""
-
-    groups: int
-    silhouette: float
-    sizes: tuple[int, ...]
+_PAIRS_AT_ONCE = 32_768
 
 
 def cophenetic_correlation(matrix: DistanceMatrix, tree: Tree) -> float:
-    """Return Pearson's r between the distances and those along the tree (Sokal and Rohlf 1962)."""
-    clean = prepared(matrix, "The cophenetic correlation")
-    along = as_tree(tree).reordered(clean.labels).cophenetic()
-    return correlation(condensed(clean), condensed(along))
+    """Score how well a tree keeps the distances (Sokal and Rohlf 1962).
+
+    Args:
+        matrix: The distances.
+        tree: A tree of the same sites.
+
+    Returns:
+        Pearson's r between the distances and those along the tree.
+
+    Raises:
+        InputError: The matrix and the tree have different sites.
+    """
+    clean = checked(matrix, "The cophenetic correlation")
+    by_name = name_order(clean)
+    along = condensed(as_tree(tree).reordered(clean.labels).cophenetic(), by_name)
+    return correlation(condensed(clean, by_name), along)
 
 
 def silhouettes(matrix: DistanceMatrix, groups: Mapping[str, Hashable]) -> dict[str, float]:
-    """Return how well each site sits in its group, from −1 to 1 (Rousseeuw 1987).
+    """Score how well each site sits in its group (Rousseeuw 1987).
 
-    A site alone in its group gets 0. Sites without a group are left out.
+    Args:
+        matrix: The distances.
+        groups: Each site's group, as a mapping or a pandas series. Sites without are left out.
+
+    Returns:
+        Each site's silhouette, from −1 to 1. A site alone in its group gets 0.
+
+    Raises:
+        InputError: There are fewer than two groups.
+        UnknownNameError: The matrix lacks a site.
     """
     clean, names, codes = _grouped(matrix, groups)
     if len(names) < 2:
         raise InputError("Silhouettes compare groups, so they need at least two.")
-    widths = dict(zip(clean.labels, _widths(clean.values, codes).tolist(), strict=True))
-    return {label: widths[label] for label in matrix.labels if label in widths}
+    widths = silhouette_widths(group_totals(clean, codes), codes)
+    return dict(zip(clean.labels, widths.tolist(), strict=True))
 
 
 def typical_sites(matrix: DistanceMatrix, groups: Mapping[str, _Group]) -> dict[_Group, str]:
-    """Return each group's medoid: the site with the least mean distance to its other sites."""
+    """Find each group's medoid: the site with the least mean distance to its other sites.
+
+    Args:
+        matrix: The distances.
+        groups: Each site's group, as a mapping or a pandas series. Sites without are left out.
+
+    Returns:
+        The typical site of each group. Ties go by name.
+
+    Raises:
+        InputError: `groups` is no mapping, or gives fewer than two sites a group.
+        UnknownNameError: The matrix lacks a site.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.DistanceMatrix.from_condensed([0.2, 0.5, 0.3], ["A", "B", "C"])
+        >>> nd.typical_sites(matrix, {"A": "west", "B": "west", "C": "west"})
+        {'west': 'B'}
+    """
     clean, names, codes = _grouped(matrix, groups)
-    within = _totals(clean.values, codes)[np.arange(len(codes)), codes]
-    order = np.lexsort((within, codes))
+    within = group_totals(clean, codes)[codes, np.arange(len(codes))]
+    by_name = name_order(clean)
+    order = by_name[np.lexsort((within[by_name], codes[by_name]))]
     medoids = order[np.searchsorted(codes[order], np.arange(len(names)))]
     typical = {name: clean.labels[site] for name, site in zip(names, medoids, strict=True)}
     return {name: typical[name] for name in in_order(names)}
-
-
-def score_cuts(matrix: DistanceMatrix, tree: Tree | None = None, most: int = 10) -> Table[CutScore]:
-    """Return the mean silhouette of each cut into 2 to `most` groups.
-
-    The tree is that of average linkage unless one is given.
-    """
-    most = whole_number("most", most, 2)
-    clean = prepared(matrix, "Scoring groups")
-    tree = cluster(clean) if tree is None else as_tree(tree).reordered(clean.labels)
-    counts = 1 + np.cumsum([len(tree.children[node]) - 1 for node in reversed(tree.joins)])
-    scores = []
-    for count in counts[counts <= max(most, counts[0])].tolist():
-        codes = group_codes(tree, count)
-        sizes = tuple(np.bincount(codes).tolist())
-        scores.append(CutScore(count, float(_widths(clean.values, codes).mean()), sizes))
-    return Table(scores, f"Mean silhouette of each cut ({tree.method})")
-
-
-def suggest_groups(matrix: DistanceMatrix, tree: Tree | None = None, most: int = 10) -> int:
-    """Return the number of groups, from 2 to `most`, with the highest mean silhouette.
-
-    A cut that only peels off outliers scores well and says little. So where any cut has two groups
-    of at least two sites and a tenth of all, the choice is among those cuts.
-    """
-    cuts = score_cuts(matrix, tree, most)
-    least = max(2, len(matrix) / 10)
-    return max(cuts, key=lambda cut: (cut.sizes[1] >= least, cut.silhouette)).groups
 
 
 def group_codes(tree: Tree, count: int) -> Ints:
@@ -122,36 +123,56 @@ def correlation(first: Floats, second: Floats) -> float:
     constant = [np.ptp(side) <= 1e-12 * side.max() for side in (first, second)]
     if any(constant):
         return float(all(constant))
-    first, second = first - first.mean(), second - second.mean()
-    return min(1.0, float(first @ second / np.sqrt(first @ first) / np.sqrt(second @ second)))
+    means, products = (first.mean(), second.mean()), np.zeros(3)
+    # In pieces, as a centred copy of millions of pairs is slow and large.
+    for start in range(0, len(first), _PAIRS_AT_ONCE):
+        piece = slice(start, start + _PAIRS_AT_ONCE)
+        x, y = first[piece] - means[0], second[piece] - means[1]
+        products += x @ y, x @ x, y @ y
+    return min(1.0, float(products[0] / np.sqrt(products[1]) / np.sqrt(products[2])))
+
+
+def group_totals(matrix: DistanceMatrix, codes: Ints) -> Floats:
+    """Sum the distances from each group to each site, as groups × sites."""
+    totals = np.zeros((codes.max() + 1, len(codes)))
+    # Added by name, so that rounding does not depend on the order of the sites.
+    for site in name_order(matrix).tolist():
+        totals[codes[site]] += matrix.values[site]
+    return totals
+
+
+def silhouette_widths(totals: Floats, codes: Ints) -> Floats:
+    """Return each site's silhouette, given the `group_totals` and each site's group.
+
+    Of sites at 0, 1 and 5 on a line, the first is 1 from its group and 5 from the other:
+
+    >>> silhouette_widths(np.array([[1.0, 1, 9], [5, 4, 0]]), np.array([0, 0, 1])).tolist()
+    [0.8, 0.75, 0.0]
+    """
+    sizes, own = np.bincount(codes), (codes, np.arange(len(codes)))
+    within = totals[own] / np.maximum(sizes[codes] - 1, 1)
+    means = totals / sizes[:, None]
+    means[own] = np.inf
+    to_next_group = means.min(axis=0)
+    larger = np.maximum(within, to_next_group)
+    widths: Floats = np.zeros(len(codes))
+    np.divide(to_next_group - within, larger, out=widths, where=(sizes[codes] > 1) & (larger > 0))
+    return widths
 
 
 def _grouped(
     matrix: DistanceMatrix, groups: Mapping[str, _Group]
 ) -> tuple[DistanceMatrix, list[_Group], Ints]:
     """Return the matrix of the sites that have a group, the groups, and each site's group."""
-    given = given_groups(groups)
-    some = as_matrix(matrix).select(given)
-    by_label = dict(zip(some.labels, given.values(), strict=True))
-    clean = prepared(some, "Describing groups")
-    return clean, *factorise([by_label[label] for label in clean.labels])
+    index = as_matrix(matrix).index
+    given = {index[site]: group for site, group in given_groups(groups).items()}
+    kept = sorted(given)
+    clean = checked(matrix.select([matrix.labels[site] for site in kept]), "Describing groups")
+    return clean, *factorise([given[site] for site in kept])
 
 
-def _totals(values: Floats, codes: Ints) -> Floats:
-    """Return the sum of the distances from each site to each group."""
-    from scipy.sparse import csr_array
+def suggest_groups(matrix: DistanceMatrix, tree: Tree) -> int:
+    """Return the number that `score_cuts` suggests."""
+    from ncdialect.clustering.cuts import score_cuts
 
-    membership = csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))))
-    return np.asarray(membership @ values).T
-
-
-def _widths(values: Floats, codes: Ints) -> Floats:
-    totals, sizes = _totals(values, codes), np.bincount(codes)
-    own = np.arange(len(codes)), codes
-    within = totals[own] / np.maximum(sizes[codes] - 1, 1)
-    totals[own] = np.inf
-    nearest = (totals / sizes).min(axis=1)
-    larger = np.maximum(within, nearest)
-    widths: Floats = np.zeros(len(codes))
-    np.divide(nearest - within, larger, out=widths, where=(sizes[codes] > 1) & (larger > 0))
-    return widths
+    return score_cuts(matrix, tree).suggested

@@ -2,22 +2,26 @@
 
 from collections.abc import Callable
 
-from ncdialect._util.arrays import Floats
-from ncdialect.clustering.checks import prepared
+import numpy as np
+
+from ncdialect._util.arrays import Floats, Ints
+from ncdialect.clustering.checks import checked, name_order
 from ncdialect.clustering.joining import neighbour_joining
 from ncdialect.clustering.quartets import quartet_tree
 from ncdialect.clustering.tree import Tree, from_heights
-from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.matrix import DistanceMatrix, upper_triangle
 from ncdialect.errors import unknown_name
 
 _UNROOTED: dict[str, Callable[[DistanceMatrix], Tree]] = {
     "nj": neighbour_joining,
     "quartet": quartet_tree,
 }
-CLUSTER_METHODS = ("single", "complete", "average", "weighted", "ward", *_UNROOTED)
+CLUSTER_METHODS = ("single", "complete", "average", "weighted", "ward", "gabmap-ward", *_UNROOTED)
 _OTHER_NAMES = {
     "upgma": "average",
     "wpgma": "weighted",
+    "ward.d2": "ward",
+    "ward.d": "gabmap-ward",
     "neighbour-joining": "nj",
     "neighbor-joining": "nj",
 }
@@ -26,14 +30,35 @@ _OTHER_NAMES = {
 def cluster(matrix: DistanceMatrix, method: str = "average") -> Tree:
     """Build a tree of the sites. It does not depend on their order: ties go by name.
 
-    `method` is one of scipy's linkages, "single", "complete", "average" (UPGMA), "weighted"
-    (WPGMA) and "ward", or else "nj" for `neighbour_joining` or "quartet" for `quartet_tree`.
+    Args:
+        matrix: The distances.
+        method: A linkage: "single", "complete", "average" (UPGMA), "weighted" (WPGMA), "ward"
+            (Ward 1963, as in scipy and R's `ward.D2`) or "gabmap-ward" (as in Gabmap and R's
+            `ward.D`). Or "nj" for `neighbour_joining`, or "quartet" for `quartet_tree`.
+
+    Returns:
+        The tree, with its sites in the matrix's order.
+
+    Raises:
+        InputError: There are too few sites, or the matrix has gaps, is clearly negative or
+            asymmetric, or holds similarities.
+        UnknownNameError: There is no such method.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.DistanceMatrix.from_condensed([0.2, 0.5, 0.7], ["A", "B", "C"])
+        >>> nd.cluster(matrix).to_brackets()
+        '[0.60 C, [0.20 A, B]]'
     """
     method = method_name(method)
     if method in _UNROOTED:
         return _UNROOTED[method](matrix)
-    clean = prepared(matrix, "Clustering")
-    return cluster_condensed(clean.labels, condensed(clean), method).reordered(matrix.labels)
+    clean = checked(matrix, "Clustering")
+    by_name = name_order(clean)
+    joins, heights = _linked(condensed(clean, by_name), method)
+    # The linkage numbered the sites by name; the tree numbers them as the matrix does.
+    node = np.append(by_name, np.arange(len(clean), 2 * len(clean)))
+    return from_heights(clean.labels, node[joins].tolist(), heights.tolist(), method)
 
 
 def method_name(method: str) -> str:
@@ -45,18 +70,26 @@ def method_name(method: str) -> str:
     return name
 
 
-def condensed(matrix: DistanceMatrix) -> Floats:
-    """Return the upper triangle of a matrix that is known to be symmetric."""
-    from scipy.spatial.distance import squareform
-
-    return squareform(matrix.values, checks=False)
+def condensed(matrix: DistanceMatrix, order: Ints | None = None) -> Floats:
+    """Return the upper triangle of a matrix that is known to be symmetric, of sites in an order."""
+    return upper_triangle(matrix.values, order)
 
 
 def cluster_condensed(labels: tuple[str, ...], distances: Floats, method: str) -> Tree:
     """Cluster the upper triangle of a prepared matrix, which a linkage need not check again."""
-    from scipy.cluster.hierarchy import linkage
-
     if method in _UNROOTED:
         return cluster(DistanceMatrix.from_condensed(distances, labels), method)
+    joins, heights = _linked(distances, method)
+    return from_heights(labels, joins.tolist(), heights.tolist(), method)
+
+
+def _linked(distances: Floats, method: str) -> tuple[Ints, Floats]:
+    """Return the two children of each join, and its height."""
+    from scipy.cluster.hierarchy import linkage
+
+    if method == "gabmap-ward":
+        # scipy updates the squares of what it is given, and Gabmap the distances themselves.
+        joins, roots = _linked(np.sqrt(distances), "ward")
+        return joins, roots**2
     rows = linkage(distances, method)  # type: ignore[arg-type]
-    return from_heights(labels, rows[:, :2].astype(int).tolist(), rows[:, 2].tolist(), method)
+    return rows[:, :2].astype(np.intp), rows[:, 2]

@@ -2,22 +2,20 @@
 
 import re
 from decimal import ROUND_DOWN, Context, Decimal
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ncdialect._util.tables import format_cell, printable
-from ncdialect.clustering.export import nested, quoted
-
-if TYPE_CHECKING:
-    from ncdialect.clustering.tree import Tree
+from ncdialect.clustering.export import quoted
+from ncdialect.clustering.nodes import Nodes, nested
 
 _LEFT, _RIGHT, _UP, _DOWN = 1, 2, 4, 8
-_STROKES = np.array(list(" ───│┘└┴│┐┌┬│┤├┼"))
+STROKES = " ───│┘└┴│┐┌┬│┤├┼"
 """The character for each sum of directions."""
+ASCII_STROKES = " ---|+++|+++|+++"
 
 
-def drawing(tree: "Tree", width: int) -> str:
+def drawing(tree: Nodes, width: int, strokes: str = STROKES) -> str:
     """Draw a tree to scale. A line gives the height of the join that its branch starts from."""
     heights, supports = [""] * len(tree), [""] * len(tree)
     for node in tree.joins:
@@ -28,12 +26,12 @@ def drawing(tree: "Tree", width: int) -> str:
     margins = [f"{height:<10}" for height in ["height", *heights]]
     if tree.support is not None:
         margins = [f"{m}{s:>7}  " for m, s in zip(margins, ["support", *supports], strict=True)]
-    rows = zip(margins[1:], _branches(tree, width), tree.order, strict=True)
+    rows = zip(margins[1:], _branches(tree, width, strokes), tree.order, strict=True)
     lines = [f"{margin}{branches} {printable(site)}" for margin, branches, site in rows]
     return "\n".join([margins[0].rstrip(), *lines])
 
 
-def _branches(tree: "Tree", width: int) -> list[str]:
+def _branches(tree: Nodes, width: int, strokes: str) -> list[str]:
     columns = np.rint(tree.depths / (tree.depths.max() or 1) * (width - 2)).astype(int)
     columns[: len(tree)] += 1
     grid = np.zeros((len(tree), width), np.uint8)
@@ -44,10 +42,10 @@ def _branches(tree: "Tree", width: int) -> list[str]:
         for child in tree.children[node]:
             grid[tree.starts[child], left : columns[child]] |= _RIGHT
             grid[tree.starts[child], left + 1 : columns[child] + 1] |= _LEFT
-    return ["".join(row).rstrip() for row in _STROKES[grid].tolist()]
+    return ["".join(row).rstrip() for row in np.array(list(strokes))[grid].tolist()]
 
 
-def brackets(tree: "Tree", tops: list[int], digits: int) -> str:
+def brackets(tree: Nodes, tops: list[int], digits: int) -> str:
     """Write a line for each top node. A lone site gets the height at which it joins the rest."""
     parents = {child: node for node in tree.joins for child in tree.children[node]}
 

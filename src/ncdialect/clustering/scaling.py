@@ -6,13 +6,13 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arguments import whole_number
-from ncdialect._util.arrays import Floats, read_only
+from ncdialect._util.arrays import Floats, Ints, read_only
 from ncdialect._util.labels import NameIndex
 from ncdialect._util.tables import Tabular
-from ncdialect.clustering.checks import prepared
+from ncdialect.clustering.checks import checked, name_order
 from ncdialect.clustering.groups import correlation
 from ncdialect.clustering.linkage import condensed
-from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.matrix import DistanceMatrix, submatrix
 
 _MOST_DIMENSIONS = 1000
 _DENSE_SITES = 500
@@ -21,16 +21,21 @@ _NEGLIGIBLE = 1e-10
 
 @attrs.frozen(eq=False, repr=False)
 class Scaling(Tabular):
-    """The sites as points, placed so that the distances between them match the matrix."""
+    """The sites as points. `scaling["Srem"]` is one of them.
+
+    Attributes:
+        labels: The sites.
+        coordinates: Sites × dimensions. A dimension that the distances do not fill is all 0.
+        eigenvalues: The sum of squares along each dimension.
+        fit: Pearson's r between the distances and those of the points, as Gabmap reports it.
+        stress: The root of Σ(distance − that of the points)² / Σ distance².
+    """
 
     labels: tuple[str, ...]
     coordinates: Floats
-    """Sites × dimensions. A dimension that the distances do not fill is all 0."""
     eigenvalues: Floats
     fit: float
-    """Pearson's r between the distances and those of the points, as Gabmap reports it."""
     stress: float
-    """The root of Σ(distance − that of the points)² / Σ distance²."""
 
     @property
     def rgb(self) -> Floats:
@@ -49,9 +54,15 @@ class Scaling(Tabular):
 
     @property
     def caption(self) -> str:
+        """The fit and the stress, as printed above the table."""
         return f"Classical scaling: r = {self.fit:.3f}, stress = {self.stress:.3f}"
 
     def to_records(self) -> list[dict[str, Any]]:
+        """List the sites.
+
+        Returns:
+            A dict for each, with `site`, `axis_1`, `axis_2`, … and `colour`.
+        """
         return [
             {"site": site, **{f"axis_{n}": x for n, x in enumerate(point, 1)}, "colour": colour}
             for (site, colour), point in zip(
@@ -66,28 +77,47 @@ class Scaling(Tabular):
 def scale(matrix: DistanceMatrix, dimensions: int = 3) -> Scaling:
     """Place the sites in a few dimensions by classical scaling (Torgerson 1952).
 
-    On each axis the site furthest from the centre is on the positive side.
+    Args:
+        matrix: The distances.
+        dimensions: How many axes to keep.
+
+    Returns:
+        The points. On each axis the site furthest from the centre is on the positive side.
+
+    Raises:
+        InputError: The matrix breaks the rules that `cluster` applies.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> line = nd.DistanceMatrix.from_condensed([1, 5, 4], ["A", "B", "C"])
+        >>> nd.scale(line, 1).coordinates.round(6).tolist()
+        [[-2.0], [-1.0], [3.0]]
     """
     from scipy.spatial.distance import pdist
 
     dimensions = whole_number("dimensions", dimensions, 1, _MOST_DIMENSIONS)
-    clean = prepared(matrix, "Scaling")
-    eigenvalues, vectors = _principal_axes(_inner_products(clean.values), dimensions)
+    clean = checked(matrix, "Scaling")
+    by_name = name_order(clean)
+    eigenvalues, vectors = _principal_axes(_inner_products(clean.values, by_name), dimensions)
     # Rounded, so that two sites equally far out tie, and the earlier name wins.
     furthest = np.abs(vectors).round(9).argmax(axis=0)
     points = vectors * np.sign(vectors[furthest, np.arange(dimensions)]) * np.sqrt(eigenvalues)
-    given, placed = condensed(clean), pdist(points)
+    given, placed = condensed(clean, by_name), pdist(points)
+    fit = correlation(given, placed)
+    errors = np.subtract(placed, given, out=placed)
     return Scaling(
         matrix.labels,
-        read_only(points[clean.index.positions(matrix.labels)] + 0.0),
+        read_only(points[np.argsort(by_name)] + 0.0),
         read_only(eigenvalues),
-        correlation(given, placed),
-        float(np.linalg.norm(given - placed) / (np.linalg.norm(given) or 1)),
+        fit,
+        float(np.linalg.norm(errors) / (np.linalg.norm(given) or 1)),
     )
 
 
-def _inner_products(distances: Floats) -> Floats:
-    products = np.square(distances)
+def _inner_products(distances: Floats, order: Ints) -> Floats:
+    """Centre the squared distances by row and by column, within one copy of the matrix."""
+    products: Floats = submatrix(distances, order)
+    products *= products
     means = products.mean(axis=0)
     products -= means
     products -= (means - means.mean())[:, None]

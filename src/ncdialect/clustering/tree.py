@@ -1,90 +1,83 @@
 """A tree of sites, and the groups that come from cutting it."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Self
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arguments import number, whole_number
-from ncdialect._util.arrays import Floats, Ints, read_only
+from ncdialect._util.arrays import Floats, read_only
 from ncdialect._util.labels import NameIndex
+from ncdialect._util.tables import console_shows, for_console
 from ncdialect.clustering import export, printing
+from ncdialect.clustering.nodes import Nodes
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
 
+_WIDTH = 48
+
+
+class Cut(dict[str, int]):
+    """`{site: group}` that remembers its tree, so that figures keep colours across cuts."""
+
+    tree: "Tree"
+
 
 @attrs.frozen(eq=False, repr=False, slots=False)
-class Tree:
-    """A tree whose leaves are sites. `print(tree)` draws it.
+class Tree(Nodes):
+    """A tree whose leaves are sites. `print(tree)` draws it, on any console.
 
     Nodes are numbered as scipy numbers them: the sites in the order of `labels`, then the joins
-    from the lowest to the root. `children`, `heights`, `lengths` and `support` have an entry for
-    each node. Only a consensus has joins of more than two children.
+    from the lowest to the root. Only a consensus has joins of more than two children.
+
+    Attributes:
+        labels: The sites.
+        children: The nodes directly below each node.
+        heights: The longest path between two sites below each node: under a linkage, the height
+            of the join.
+        lengths: The branch above each node.
+        method: How the tree was built.
+        rooted: False where the method finds no root, and one was placed afterwards.
+        support: The share of replicates that hold each node's cluster, once stability has been
+            assessed.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> tree = nd.cluster(nd.DistanceMatrix.from_condensed([0.2, 0.6, 0.6], ["A", "B", "C"]))
+        >>> tree.cut(2)
+        {'A': 1, 'B': 1, 'C': 2}
+        >>> tree.to_newick()
+        '(C:0.3,(A:0.1,B:0.1):0.2);'
     """
 
-    labels: tuple[str, ...]
-    children: tuple[tuple[int, ...], ...]
-    heights: Floats
-    """The longest path between two sites below a node: under linkage, the height of the join."""
-    lengths: Floats
-    """The branch above each node."""
-    method: str
-    rooted: bool = True
-    """False where the method finds no root, and one was placed afterwards."""
-    support: Floats | None = None
-    """The share of replicates that hold each node's cluster, once stability has been assessed."""
-
-    @property
-    def root(self) -> int:
-        return len(self.children) - 1
-
-    @property
-    def joins(self) -> range:
-        """The inner nodes, each after its children."""
-        return range(len(self.labels), len(self.children))
-
-    @cached_property
-    def sizes(self) -> Ints:
-        """The number of sites below each node."""
-        sizes = [1] * len(self.labels)
-        for node in self.joins:
-            sizes.append(sum(sizes[child] for child in self.children[node]))
-        return read_only(np.array(sizes))
-
-    @cached_property
-    def starts(self) -> Ints:
-        """Where each node's sites begin in `order`."""
-        starts, sizes = [0] * len(self.children), self.sizes.tolist()
-        for node in reversed(self.joins):
-            start = starts[node]
-            for child in self.children[node]:
-                starts[child] = start
-                start += sizes[child]
-        return read_only(np.array(starts))
-
-    @cached_property
-    def depths(self) -> Floats:
-        """The length of the path from the root to each node."""
-        depths = self.lengths.tolist()
-        for node in reversed(self.joins):
-            for child in self.children[node]:
-                depths[child] += depths[node]
-        return read_only(np.array(depths))
-
-    @cached_property
-    def order(self) -> tuple[str, ...]:
-        """The sites as a drawing lists them, so that no branches cross."""
-        return tuple(self.labels[leaf] for leaf in np.argsort(self.starts[: len(self)]))
-
     def members(self, node: int) -> tuple[str, ...]:
-        """Return the sites below a node."""
+        """List the sites below a node.
+
+        Args:
+            node: A node's number, such as one of `joins`.
+
+        Returns:
+            The sites, in drawing order.
+
+        Raises:
+            InputError: There is no such node.
+        """
         start = self.starts[whole_number("node", node, 0, self.root)]
         return self.order[start : start + self.sizes[node]]
 
     def is_clade(self, sites: Iterable[str]) -> bool:
-        """Tell whether one branch parts exactly these sites from the rest."""
+        """Tell whether one branch parts exactly these sites from the rest.
+
+        Args:
+            sites: Names of sites.
+
+        Returns:
+            Whether they are a clade. Without a true root, either side of a branch is one.
+
+        Raises:
+            UnknownNameError: A site is not in the tree.
+        """
         inside = np.zeros(len(self), bool)
         inside[self.starts[NameIndex(self.labels, "site").positions(sites)]] = True
         before = np.concatenate([[0], np.cumsum(inside)])
@@ -94,19 +87,40 @@ class Tree:
         return bool(below.any() or (not self.rooted and above.any()))
 
     def cut(self, groups: int | None = None, *, height: float | None = None) -> dict[str, int]:
-        """Return each site's group, for a number of groups or for the joins up to a height.
+        """Cut the tree into groups.
 
-        Groups are numbered from 1, largest first, and by their first name where sizes tie.
+        Args:
+            groups: How many groups to make.
+            height: Or else, the height up to which joins are kept.
+
+        Returns:
+            Each site's group, numbered from 1: largest first, then by first name.
+
+        Raises:
+            InputError: Both arguments are given or neither, or no cut has so many groups.
         """
         members = sorted(
             map(self.members, self.tops(groups, height=height)),
             key=lambda sites: (-len(sites), min(sites)),
         )
         numbers = {site: group for group, sites in enumerate(members, 1) for site in sites}
-        return {label: numbers[label] for label in self.labels}
+        cut = Cut({label: numbers[label] for label in self.labels})
+        cut.tree = self
+        return cut
 
     def tops(self, groups: int | None = None, *, height: float | None = None) -> list[int]:
-        """Return the node at the top of each group of a cut, in drawing order."""
+        """Find the node at the top of each group of a cut.
+
+        Args:
+            groups: How many groups to make.
+            height: Or else, the height up to which joins are kept.
+
+        Returns:
+            The nodes, in drawing order.
+
+        Raises:
+            InputError: Both arguments are given or neither, or no cut has so many groups.
+        """
         if (groups is None) == (height is None):
             raise InputError("Cut a tree by one of two: tree.cut(3), or tree.cut(height=0.5).")
         if height is None:
@@ -132,10 +146,14 @@ class Tree:
         return kept
 
     def cophenetic(self) -> DistanceMatrix:
-        """Return the distances along the tree: under linkage, the height at which pairs join."""
+        """Measure the distances along the tree.
+
+        Returns:
+            The path between each two sites: under a linkage, the height at which they join.
+        """
         places = self.starts[: len(self)]
         depths = self.depths[np.argsort(places)]
-        values = np.zeros((len(self), len(self)))
+        values = np.zeros((len(self), len(self)))  # in drawing order, where each node is a block
         for node in self.joins:
             for child in self.children[node][1:]:
                 earlier = slice(self.starts[node], self.starts[child])
@@ -149,7 +167,17 @@ class Tree:
         return DistanceMatrix(self.labels, values[np.ix_(places, places)])
 
     def reordered(self, labels: Iterable[str]) -> Self:
-        """Return the same tree with its sites numbered in the order of `labels`."""
+        """Number the sites in another order.
+
+        Args:
+            labels: All of the tree's sites.
+
+        Returns:
+            The same tree, with these as its `labels`.
+
+        Raises:
+            InputError: They are not the tree's sites.
+        """
         labels = tuple(labels)
         if labels == self.labels:
             return self
@@ -165,7 +193,11 @@ class Tree:
         )
 
     def to_linkage(self) -> Floats:
-        """Return scipy's linkage array. A join of many children becomes several rows."""
+        """Convert the tree for scipy.
+
+        Returns:
+            scipy's linkage array. A join of many children becomes several rows.
+        """
         rows: list[tuple[int, int, float, int]] = []
         numbers, sizes = list(range(len(self))), self.sizes.tolist()
         for node in self.joins:
@@ -179,29 +211,52 @@ class Tree:
         return np.array(rows, np.float64)
 
     def to_newick(self) -> str:
-        """Return the tree in Newick, with branch lengths, and support as the labels of joins."""
+        """Write the tree in Newick.
+
+        A name is quoted only where a reader would misread it bare: for white space, an underscore,
+        or one of `()[]{}'",:;=\\`.
+
+        Returns:
+            The text, with branch lengths, and any support from 0 to 1 as the labels of joins.
+        """
         return export.newick(self)
 
     def to_brackets(self, groups: int = 1, digits: int = 2) -> str:
-        """Return a line for each group in the form of Simov and Osenova: `[0.28 Babek, Srem]`.
+        """Write the groups in the form of Simov and Osenova (2005): `[0.28 Babek, Srem]`.
 
-        As in their talk, heights are cut short, not rounded.
+        Args:
+            groups: How many groups to cut the tree into.
+            digits: The decimals of a height. As in their talk, it is cut short, not rounded.
+
+        Returns:
+            A line for each group. A lone site shows where it joins the rest.
+
+        Raises:
+            InputError: No cut has so many groups.
         """
         return printing.brackets(self, self.tops(groups), whole_number("digits", digits, 1, 12))
 
-    def to_text(self, width: int = 48) -> str:
-        """Return a drawing with a line for each site, its branches `width` characters across."""
-        return printing.drawing(self, whole_number("width", width, 2, 1000))
+    def to_text(self, width: int = _WIDTH) -> str:
+        """Draw the tree with box-drawing characters.
 
-    def __len__(self) -> int:
-        return len(self.labels)
+        Args:
+            width: How many characters the branches span.
+
+        Returns:
+            A line for each site, with the height and support of the join that its branch leaves.
+
+        Raises:
+            InputError: The width is not from 2 to 1,000.
+        """
+        return printing.drawing(self, whole_number("width", width, 2, 1000))
 
     def __eq__(self, other: object) -> bool:
         """Trees are equal when their Newick is, whatever the order of their labels."""
         return isinstance(other, Tree) and self.to_newick() == other.to_newick()
 
     def __str__(self) -> str:
-        return self.to_text()
+        strokes = printing.STROKES if console_shows(printing.STROKES) else printing.ASCII_STROKES
+        return for_console(printing.drawing(self, _WIDTH, strokes))
 
     def __repr__(self) -> str:
         return f"<Tree ({self.method}): {len(self)} sites: {listed(self.labels, 3)}>"

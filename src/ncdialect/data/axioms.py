@@ -14,6 +14,9 @@ ROUNDING = 1e-9
 SATURATED_WITHIN = 0.1
 SATURATED_SHARE = 0.25
 MAX_TRIANGLE_SITES = 1000
+_CEILING = 0.95, 1.1
+_SHARE_AT_CEILING = 0.98
+_ROWS_SAMPLED = 100
 
 
 @attrs.frozen
@@ -29,7 +32,18 @@ class AxiomCheck:
 
 @attrs.frozen(repr=False)
 class MetricCheck(Tabular):
-    """The result of `DistanceMatrix.check`. A triangle case is a pair, then a third site."""
+    """The result of `DistanceMatrix.check`: the failures of each condition, and the worst.
+
+    Attributes:
+        known: Every distance is finite.
+        non_negative: None is under 0.
+        zero_diagonal: Each site is 0 from itself.
+        distinct: No two sites are 0 apart.
+        symmetry: The two halves agree.
+        triangle: No detour is shorter. A case is a pair, then a third site.
+        at_most_one: None is over 1.
+        saturation: None is within 0.1 of 1.
+    """
 
     known: AxiomCheck
     non_negative: AxiomCheck
@@ -53,11 +67,31 @@ class MetricCheck(Tabular):
 
     @property
     def caption(self) -> str:
+        """The verdict that is printed above the table."""
         metric = "is a metric" if self.is_metric else "is not strictly a metric"
         return f"The matrix {metric}, and is {'' if self.is_saturated else 'not '}saturated."
 
     def to_records(self) -> list[dict[str, Any]]:
+        """List the conditions.
+
+        Returns:
+            A dict for each, with its failures, cases, worst value and that value's sites.
+        """
         return records_of(attrs.astuple(self, recurse=False))
+
+
+def saturation_note(values: Floats) -> str | None:
+    """Say so if nearly all of some rows × columns lie against 1, where their order is noise."""
+    sample = values[:: max(1, len(values) // _ROWS_SAMPLED)]
+    apart = sample[sample != 0]  # not a site and itself
+    at_ceiling = apart[(apart >= _CEILING[0]) & (apart <= _CEILING[1])]
+    if len(apart) < 3 or len(at_ceiling) < _SHARE_AT_CEILING * len(apart):
+        return None
+    return (
+        f"The distances are saturated: nearly all lie between {at_ceiling.min():.2f} and "
+        f"{at_ceiling.max():.2f}, so their order means little or nothing. The compressor finds "
+        "almost nothing that two texts share; try another compressor or generator."
+    )
 
 
 def check_metric(labels: Sequence[str], values: Floats) -> MetricCheck:

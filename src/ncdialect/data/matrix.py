@@ -2,18 +2,23 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import combinations, combinations_with_replacement
 from typing import Any
 
 import attrs
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ncdialect._util.arguments import checked_frame, whole_number
-from ncdialect._util.arrays import Floats, Ints, read_only
+from ncdialect._util.arguments import checked_frame
+from ncdialect._util.arrays import Floats, Ints, factorise, offsets, read_only
 from ncdialect._util.files import Source
-from ncdialect._util.labels import NameIndex, clean_name
+from ncdialect._util.labels import NameIndex, as_text, clean_name
 from ncdialect.data.axioms import MetricCheck, check_metric
-from ncdialect.errors import InputError, listed, require
+from ncdialect.data.labelled import LabelledDistances
+from ncdialect.errors import InputError, listed
+
+_TILE = 256
+"""The side of a square that stays in the cache while it is read by columns."""
 
 
 def _labels(labels: Iterable[object]) -> tuple[str, ...]:
@@ -28,12 +33,24 @@ def _floats(values: ArrayLike) -> Floats:
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
-class DistanceMatrix:
+class DistanceMatrix(LabelledDistances):
     """Distances between labelled sites. `matrix["Babek", "Srem"]` is one of them.
 
-    `settings` records the generator, compressor, seed and versions. `shared_items` counts the
-    items that each pair was compared on. `self_distances` holds each text's distance from its own
-    copy, which a real compressor never brings to the diagonal's 0.
+    Attributes:
+        labels: The sites.
+        values: The square array of distances, read-only.
+        settings: The generator, compressor, seed and versions.
+        shared_items: How many items each pair was compared on.
+        self_distances: Each text's distance from its own copy, which a real compressor never
+            brings to the diagonal's 0.
+        sources: The files that were read.
+        spread: After `averaged`, the mean distance within each group.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.DistanceMatrix.from_condensed([0.2, 0.5, 0.7], ["A", "B", "C"])
+        >>> matrix["C", "A"], matrix.nearest("B", 1)
+        (0.5, [('A', 0.2)])
     """
 
     labels: tuple[str, ...] = attrs.field(converter=_labels)
@@ -42,9 +59,11 @@ class DistanceMatrix:
     shared_items: Ints | None = attrs.field(default=None, kw_only=True)
     self_distances: Floats | None = attrs.field(default=None, kw_only=True)
     sources: tuple[Source, ...] = attrs.field(default=(), kw_only=True)
+    spread: Mapping[str, float] | None = attrs.field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
-        size = len(self.index.positions(self.labels))
+        size = len(self.labels)
+        self.index.positions([])  # which refuses a repeated name
         if self.values.shape != (size, size):
             raise InputError(
                 f"{size} labels need a {size} × {size} matrix, not one of {self.values.shape}."
@@ -52,25 +71,56 @@ class DistanceMatrix:
 
     @classmethod
     def from_numpy(cls, values: ArrayLike, labels: Iterable[str]) -> "DistanceMatrix":
-        """Build from a copy of a square array."""
+        """Build from a square array.
+
+        Args:
+            values: The distances, which are copied.
+            labels: The site of each row.
+
+        Returns:
+            The matrix.
+
+        Raises:
+            InputError: The shape does not fit the labels, or a label is repeated.
+        """
         return cls(labels, _floats(values).copy())
 
     @classmethod
     def from_condensed(cls, condensed: ArrayLike, labels: Iterable[str]) -> "DistanceMatrix":
-        """Build from scipy's condensed form: the upper triangle, row by row."""
+        """Build from scipy's condensed form.
+
+        Args:
+            condensed: The upper triangle, row by row.
+            labels: The site of each row.
+
+        Returns:
+            The matrix.
+
+        Raises:
+            InputError: The length does not fit the labels, or a label is repeated.
+        """
         names, triangle = tuple(labels), _floats(condensed)
-        upper = _upper(len(names))
-        if triangle.shape != (upper.sum(),):
+        if triangle.shape != (pairs := len(names) * (len(names) - 1) // 2,):
             raise InputError(
-                f"{len(names)} labels need {upper.sum()} condensed distances, not {triangle.size}."
+                f"{len(names)} labels need {pairs} condensed distances, not {triangle.size}."
             )
-        values = np.zeros(upper.shape)
-        values[upper] = triangle
-        return cls(names, values + values.T)
+        values, upper = np.zeros((len(names),) * 2), ~np.tri(len(names), dtype=bool)
+        values[upper] = values.T[upper] = triangle
+        return cls(names, values)
 
     @classmethod
     def from_pandas(cls, frame: Any) -> "DistanceMatrix":
-        """Build from a square data frame. Columns are matched to rows by name."""
+        """Build from a square data frame.
+
+        Args:
+            frame: The distances. Its columns are matched to its rows by name.
+
+        Returns:
+            The matrix, in the order of the rows.
+
+        Raises:
+            InputError: The rows and the columns have different names.
+        """
         rows, columns = _labels(checked_frame(frame).index), _labels(frame.columns)
         if unmatched := sorted(set(rows) ^ set(columns)):
             raise InputError(
@@ -80,66 +130,146 @@ class DistanceMatrix:
 
     @cached_property
     def index(self) -> NameIndex:
+        """The position of each site, by name."""
         return NameIndex(self.labels, "site")
 
-    def to_numpy(self) -> Floats:
-        """Return a copy of the values that may be changed."""
-        return self.values.copy()
+    @property
+    def is_residual(self) -> bool:
+        """Whether these are residuals, as from `geographic_residuals`, and so may be negative."""
+        return "residuals" in self.settings
+
+    @property
+    def _names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return self.labels, self.labels
+
+    @property
+    def _indexes(self) -> tuple[NameIndex, NameIndex]:
+        return self.index, self.index
+
+    def _is_itself(self, row: int, column: int) -> bool:
+        return row == column
 
     def to_condensed(self) -> Floats:
-        """Return scipy's condensed form: the upper triangle, row by row."""
-        if not np.allclose(self.values, self.values.T, rtol=1e-9, atol=1e-12, equal_nan=True):
-            raise InputError("The matrix is not symmetric. symmetrised() averages its two halves.")
-        return self.values[_upper(len(self))]
+        """Convert the distances for scipy.
 
-    def to_pandas(self) -> Any:
-        """Return a square data frame."""
-        labels = list(self.labels)
-        return require("pandas").DataFrame(self.to_numpy(), index=labels, columns=labels)
+        Returns:
+            The upper triangle, row by row.
+
+        Raises:
+            InputError: The matrix is not symmetric.
+        """
+        values = self.values
+        if not (is_symmetric(values) or np.allclose(values, values.T, 1e-9, 1e-12, equal_nan=True)):
+            raise InputError("The matrix is not symmetric. symmetrised() averages its two halves.")
+        return upper_triangle(values)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """List each pair of sites once. `pair_table` adds kilometres and attributes.
+
+        Returns:
+            A dict for each pair, with `first`, `second` and `distance`.
+
+        Raises:
+            InputError: The matrix is not symmetric.
+        """
+        pairs = zip(combinations(self.labels, 2), self.to_condensed().tolist(), strict=True)
+        return [{"first": a, "second": b, "distance": distance} for (a, b), distance in pairs]
 
     def select(self, labels: Iterable[str]) -> "DistanceMatrix":
-        """Return the matrix of some sites, in the order given."""
+        """Narrow or reorder the matrix.
+
+        Args:
+            labels: The sites to keep, in the order wanted.
+
+        Returns:
+            The matrix of those sites.
+
+        Raises:
+            UnknownNameError: The matrix lacks one of them.
+        """
         kept = self.index.positions(labels)
-        square = np.ix_(kept, kept)
+        names = tuple(self.labels[position] for position in kept.tolist())
+        if names == self.labels:
+            return self
         return attrs.evolve(
             self,
-            labels=[self.labels[position] for position in kept],
-            values=self.values[square],
-            shared_items=None if self.shared_items is None else self.shared_items[square],
+            labels=names,
+            values=submatrix(self.values, kept),
+            shared_items=None if self.shared_items is None else submatrix(self.shared_items, kept),
             self_distances=None if self.self_distances is None else self.self_distances[kept],
+            spread=self.spread and {name: self.spread[name] for name in names},
         )
 
-    def symmetrised(self) -> "DistanceMatrix":
-        """Return the mean of the matrix and its transpose."""
-        return attrs.evolve(self, values=(self.values + self.values.T) / 2)
+    def averaged(self, groups: Mapping[str, object]) -> "DistanceMatrix":
+        """Average the rows into groups, such as speakers into their villages.
 
-    def nearest(self, label: str, count: int = 5) -> list[tuple[str, float]]:
-        """Return the sites nearest to one, with their distances. Ties go by name."""
-        whole_number("count", count, 1)
-        own = self.index[label]
-        order = np.lexsort((self.labels, self.values[own]))
-        return [(self.labels[i], float(self.values[own, i])) for i in order[order != own][:count]]
+        Args:
+            groups: Each row's group, as a mapping or a pandas series. Other keys are ignored.
+
+        Returns:
+            The matrix of the groups: the mean distance from the rows of one to those of the
+            other. Its `spread` is the mean distance within each, and NaN for a lone row.
+
+        Raises:
+            InputError: A row has no group.
+
+        Example:
+            >>> import ncdialect as nd
+            >>> speakers = nd.DistanceMatrix.from_condensed([0.1, 0.4, 0.6], ["a1", "a2", "b1"])
+            >>> villages = speakers.averaged({"a1": "Arvo", "a2": "Arvo", "b1": "Belo"})
+            >>> villages["Arvo", "Belo"], villages.spread
+            (0.5, {'Arvo': 0.1, 'Belo': nan})
+        """
+        names, group = factorise(self._group_of_each(groups))
+        sizes, order = np.bincount(group), np.argsort(group, kind="stable")
+        sums = submatrix(self.values, order)
+        np.fill_diagonal(sums, 0)
+        for axis in (1, 0):
+            sums = np.add.reduceat(sums, offsets(sizes)[:-1], axis)
+        pairs = np.outer(sizes, sizes) - np.diag(sizes)
+        means = (sums + sums.T) / 2 / np.where(pairs, pairs, np.nan)
+        spread = dict(zip(names, means.diagonal().tolist(), strict=True))
+        np.fill_diagonal(means, 0)
+        settings = {**self.settings, "averaged_from": len(self)}
+        return DistanceMatrix(names, means, settings=settings, sources=self.sources, spread=spread)
+
+    def _group_of_each(self, groups: Mapping[str, object]) -> list[str]:
+        if not callable(getattr(groups, "items", None)):
+            raise InputError(f"Groups must map each row to its group, not {groups!r:.60}.")
+        given = {clean_name(row): clean_name(as_text(group)) for row, group in groups.items()}
+        if lacking := [label for label in self.labels if not given.get(clean_name(label))]:
+            raise InputError(
+                f"There is no group for {listed(lacking)}. Give each row one, or leave rows out "
+                "with matrix.select()."
+            )
+        return [given[clean_name(label)] for label in self.labels]
+
+    def symmetrised(self) -> "DistanceMatrix":
+        """Average the two halves.
+
+        Returns:
+            The mean of the matrix and its transpose.
+        """
+        return attrs.evolve(self, values=(self.values + self.values.T) / 2)
 
     def check(self) -> MetricCheck:
         """Count where the matrix breaks the metric axioms, leaves [0, 1] or crowds against 1.
 
         Past 1,000 sites, the triangle inequality is checked on a fixed sample of 1,000.
+
+        Returns:
+            A row for each condition.
+
+        Raises:
+            InputError: There are fewer than two sites.
         """
         return check_metric(self.labels, self.values)
-
-    def __getitem__(self, pair: tuple[str, str]) -> float:
-        if not isinstance(pair, tuple) or len(pair) != 2:
-            raise InputError(f"A distance needs two labels, as in matrix[a, b], not {pair!r}.")
-        return float(self.values[self.index[pair[0]], self.index[pair[1]]])
 
     def __contains__(self, label: object) -> bool:
         return label in self.index
 
     def __len__(self) -> int:
         return len(self.labels)
-
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.array(self.values, dtype, copy=copy)
 
     def __eq__(self, other: object) -> bool:
         """Matrices are equal when every pair of labels has the same distance."""
@@ -153,5 +283,33 @@ class DistanceMatrix:
         return f"<DistanceMatrix: {len(self)} sites: {listed(self.labels, 3)}>"
 
 
-def _upper(size: int) -> NDArray[np.bool_]:
-    return ~np.tri(size, dtype=bool)
+def is_symmetric(values: Floats) -> bool:
+    """Tell whether a square array equals its transpose exactly."""
+    tiles = [slice(start, start + _TILE) for start in range(0, len(values), _TILE)]
+    return all(
+        np.array_equal(values[rows, columns], values[columns, rows].T)
+        for rows, columns in combinations_with_replacement(tiles, 2)
+    )
+
+
+def submatrix(values: NDArray[Any], kept: Ints) -> NDArray[Any]:
+    """Return `values[np.ix_(kept, kept)]`, which is several times slower."""
+    result = np.empty((len(kept), len(kept)), values.dtype)
+    for top in range(0, len(kept), _TILE):
+        band = slice(top, top + _TILE)
+        # Only with "clip" does numpy write straight to the output.
+        values[kept[band]].take(kept, axis=1, out=result[band], mode="clip")
+    return result
+
+
+def upper_triangle(values: Floats, order: Ints | None = None) -> Floats:
+    """Return the upper triangle row by row, of all rows or of those in `order`."""
+    size = len(values if order is None else order)
+    triangle, start = np.empty(size * (size - 1) // 2), 0
+    for row in range(size - 1):
+        stop = start + size - row - 1
+        triangle[start:stop] = (
+            values[row, row + 1 :] if order is None else values[order[row]].take(order[row + 1 :])
+        )
+        start = stop
+    return triangle

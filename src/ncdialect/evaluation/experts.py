@@ -9,7 +9,7 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Floats, Ints, factorise
 from ncdialect._util.labels import clean_name
 from ncdialect._util.tables import Table, Tabular, format_cell
-from ncdialect.clustering import cluster, suggest_groups
+from ncdialect.clustering import cluster, score_cuts
 from ncdialect.clustering.checks import as_matrix
 from ncdialect.clustering.groups import correlation, given_groups
 from ncdialect.data.atlas import Atlas
@@ -92,7 +92,8 @@ def expert_agreement(
     if isinstance(expert, DistanceMatrix):
         matrix, expert, left_out = matched(matrix, expert)
         tree = cluster(expert, method)
-        groups = _named(tree.cut(suggest_groups(expert, tree) if count is None else count), matrix)
+        cut = tree.cut(score_cuts(expert, tree).suggested if count is None else count)
+        groups = _named(cut, matrix)
         accepted = _nearest(expert.values)
         r = correlation(matrix.to_condensed(), expert.to_condensed())
     else:

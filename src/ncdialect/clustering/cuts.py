@@ -1,0 +1,166 @@
+"""How many groups to cut a tree into, and whether any number stands out."""
+
+import math
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arguments import whole_number
+from ncdialect._util.tables import Table
+from ncdialect.clustering.checks import checked
+from ncdialect.clustering.groups import as_tree, group_totals, silhouette_widths
+from ncdialect.clustering.linkage import cluster
+from ncdialect.clustering.tree import Tree
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.errors import warn
+
+_MOST_GROUPS = 50
+# In a continuum the silhouette creeps up for ever, so each further group must add this much.
+_PRICE_OF_A_GROUP = 0.002
+_FLAT = 0.75
+"""A curve is flat where the median of the other cuts reaches this share of the best."""
+_FEWEST_RIVALS = 8
+_TIED, _MOST_TIES = 0.05, 3
+_WEAK, _STRONG = 0.15, 0.7
+
+
+@attrs.frozen
+class CutScore:
+    """The mean silhouette of one cut of a tree, and the sizes of its groups, largest first."""
+
+    groups: int
+    silhouette: float
+    sizes: tuple[int, ...]
+
+
+@attrs.frozen(repr=False)
+class CutScores(Table[CutScore]):
+    """The cuts of a tree, and the choice among them.
+
+    Attributes:
+        rows: Each cut's number of `groups`, mean `silhouette` and `sizes`.
+        title: The first line of the caption.
+        suggested: The number of groups that `suggest_groups` gives.
+        doubt: A sentence on why no number stands out, or `None` where one does.
+    """
+
+    suggested: int = attrs.field(kw_only=True)
+    doubt: str | None = attrs.field(kw_only=True)
+
+    @property
+    def caption(self) -> str:
+        """The title and the verdict."""
+        return f"{self.title}\n{self.doubt or f'The cut into {self.suggested} groups stands out.'}"
+
+
+def score_cuts(
+    matrix: DistanceMatrix, tree: Tree | None = None, most: int = _MOST_GROUPS
+) -> CutScores:
+    """Score each cut of a tree by its mean silhouette (Rousseeuw 1987), and choose one.
+
+    The choice is the highest silhouette, less 0.002 for each group. Cuts that only peel off
+    outliers are passed over, unless all do. The choice does not stand out if the search ended
+    on it, if its silhouette is under 0.15, or if that is under 0.7 on a flat curve: four other
+    cuts are within 5% of it, or their median reaches three quarters of it.
+
+    Args:
+        matrix: The distances.
+        tree: A tree of the same sites; by default that of average linkage.
+        most: The largest number of groups to try.
+
+    Returns:
+        A row for each cut, with the number `suggested` and any `doubt` about it.
+
+    Raises:
+        InputError: The matrix and the tree have different sites, or `most` is under 2.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> line = [[abs(a - b) for a in range(60)] for b in range(60)]
+        >>> nd.score_cuts(nd.DistanceMatrix(range(60), line)).doubt
+        'No number of groups stands out: others score nearly as well, as they do in a continuum.'
+    """
+    most = whole_number("most", most, 2)
+    clean = checked(matrix, "Scoring groups")
+    tree = cluster(clean) if tree is None else as_tree(tree).reordered(clean.labels)
+    cuts = _scored(clean, tree, most)
+    best = max(
+        cuts, key=lambda cut: (_divides(cut), cut.silhouette - _PRICE_OF_A_GROUP * cut.groups)
+    )
+    reason = _reason_to_doubt(best, cuts, len(clean))
+    return CutScores(
+        cuts,
+        f"Mean silhouette of each cut ({tree.method})",
+        suggested=best.groups,
+        doubt=reason and f"No number of groups stands out: {reason}.",
+    )
+
+
+def suggest_groups(
+    matrix: DistanceMatrix, tree: Tree | None = None, most: int = _MOST_GROUPS
+) -> int:
+    """Suggest a number of groups, as `score_cuts` chooses it. It warns if none stands out.
+
+    Args:
+        matrix: The distances.
+        tree: A tree of the same sites; by default that of average linkage.
+        most: The largest number of groups to try.
+
+    Returns:
+        The number, from 2 to `most`.
+
+    Raises:
+        InputError: The matrix and the tree have different sites, or `most` is under 2.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> distances = [0.1, 0.8, 0.8, 0.8, 0.8, 0.1]
+        >>> nd.suggest_groups(nd.DistanceMatrix.from_condensed(distances, "ABCD"))
+        2
+    """
+    cuts = score_cuts(matrix, tree, most)
+    if cuts.doubt:
+        warn(f"{cuts.doubt} Take {cuts.suggested} as one choice of several; see score_cuts.")
+    return cuts.suggested
+
+
+def _scored(matrix: DistanceMatrix, tree: Tree, most: int) -> list[CutScore]:
+    """Read the matrix once, for the finest cut: each coarser one only adds up its groups."""
+    counts = 1 + np.cumsum([len(tree.children[node]) - 1 for node in reversed(tree.joins)])
+    counts = counts[counts <= max(most, counts[0])].tolist()
+    # In drawing order every group is a run of sites, so a cut is the list of where runs start.
+    place = tree.starts[: len(tree)]
+    finest = tree.starts[tree.tops(counts[-1])]
+    fine_totals = group_totals(matrix, np.searchsorted(finest, place, "right") - 1)
+    scores = []
+    for count in counts:
+        starts = tree.starts[tree.tops(count)]
+        codes = np.searchsorted(starts, place, "right") - 1
+        totals = np.add.reduceat(fine_totals, np.searchsorted(finest, starts))  # groups × sites
+        mean = math.fsum(silhouette_widths(totals, codes).tolist()) / len(codes)
+        scores.append(CutScore(count, mean, tuple(sorted(np.bincount(codes).tolist())[::-1])))
+    return scores
+
+
+def _divides(cut: CutScore) -> bool:
+    """Tell whether the second group is more than a few outliers."""
+    return cut.sizes[1] >= max(2, min(sum(cut.sizes) / 10, cut.sizes[0] / 2))
+
+
+def _reason_to_doubt(best: CutScore, cuts: list[CutScore], sites: int) -> str | None:
+    if best is cuts[-1] and best.groups < sites:
+        return f"the best, {best.groups}, is only where the search ended"
+    if best.silhouette < _STRONG and _is_flat(best, cuts, sites):
+        return "others score nearly as well, as they do in a continuum"
+    if best.silhouette < _WEAK:
+        return f"even the best are barely apart, with a mean silhouette of {best.silhouette:.2f}"
+    return None
+
+
+def _is_flat(best: CutScore, cuts: list[CutScore], sites: int) -> bool:
+    others = [cut for cut in cuts if cut is not best]
+    ties = sum(abs(cut.silhouette - best.silhouette) <= _TIED * best.silhouette for cut in others)
+    # Every curve falls to 0 as the groups shrink to single sites, so that end proves nothing.
+    reach = max(sites / 5, best.groups, _FEWEST_RIVALS)
+    rivals = [cut.silhouette for cut in others if cut.groups <= reach]
+    return ties > _MOST_TIES or bool(rivals and np.median(rivals) >= _FLAT * best.silhouette)

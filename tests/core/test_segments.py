@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ncdialect as nd
-from ncdialect.phonetics.segments import normalise
+from ncdialect.phonetics.spellings import normalise
 from ncdialect.phonetics.sounds import Sounds
 
-PHONETIC = st.text("aetsʃn ˈˌːʲʰᵐ⁵¹5⁻˥\u0361\u0303\u0329\u030aç", max_size=12)
+PHONETIC = st.text("aetsʃn ˈˌːʲʰᵐ⁵¹5⁻˥\u0361\u0303\u0329\u030açɫˀʷ₅", max_size=12)
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,7 @@ PHONETIC = st.text("aetsʃn ˈˌːʲʰᵐ⁵¹5⁻˥\u0361\u0303\u0329\u030aç",
         ("ˀda¹³ˀba", "ˀd|a|¹³|ˀb|a"),
         ("ʡa∂ tʲʰaː", "ʡ|a|∂| |tʲʰ|aː"),
         ("aˈ", "a|ˈ"),
+        ("ma³ˀ⁵ta²¹ˀ", "m|a|³ˀ⁵|t|a|²¹ˀ"),
     ],
 )
 def test_hard_cases(form, segments):
@@ -38,10 +39,23 @@ def test_hard_cases(form, segments):
         ("a:", "aː"),
         ("ŋ̊", "ŋ̥"),
         ("a b", "a   b"),
+        ("aɫ̩", "al̩ˠ", "alˠ̩", "al̴̩"),
+        ("kʷʰa", "kʰʷa"),
+        ("tʲːa", "tːʲa"),
+        ("a\u0303\u0301ː", "a\u0301\u0303ː", "a\u0301ː\u0303"),
+        ("ma⁵¹", "ma₅₁"),
+        ("ma³ˀ⁵", "ma˧ˀ˥", "ma3ʔ5"),
     ],
 )
 def test_one_sound_has_one_spelling(spellings):
     assert len(set(map(nd.segment, spellings))) == 1
+
+
+@pytest.mark.parametrize(
+    "pair", [("a\u0301\u0300", "a\u0300\u0301"), ("aːᵊ", "aᵊː"), ("ˀda", "dˀa")]
+)
+def test_an_order_that_means_something_stays(pair):
+    assert nd.segment(pair[0]) != nd.segment(pair[1])
 
 
 @given(PHONETIC | st.text(max_size=12))

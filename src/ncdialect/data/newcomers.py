@@ -1,21 +1,35 @@
 """Reading new sites as a model's own were read, so that the same form gives the same sounds."""
 
+import re
+from collections import Counter
+
 import attrs
+import numpy as np
 
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.variants import Variants
 from ncdialect.errors import InputError
 from ncdialect.phonetics.notation import Notation, segment
+from ncdialect.phonetics.spellings import normalise, visible, with_latin_letters
+
+_NO_SOUNDS = re.compile(r" [(\[].*[)\]]$|[\[\]()/ ]")
 
 
 def read_like(old: Atlas, new: Atlas) -> Atlas:
-    """Give the new atlas the old one's notation and segments, where it has none of its own."""
-    notation = _notation_for(old, new)
+    """Give the new atlas the old one's notation, segments and spelling of each sound."""
+    notation = attrs.evolve(_notation_for(old, new), unify=old.notation.unify)
+    if notation.name == "ipa" and notation == old.notation and not notation.unify:
+        new = attrs.evolve(new, variants=_typed_like(old.variants, new.variants))
+    new = _segmented_like(old, new, notation)
+    return _spelled_like(old, new) if notation.name != "categorical" else new
+
+
+def _segmented_like(old: Atlas, new: Atlas, notation: Notation) -> Atlas:
     if notation != old.notation or any(new.variants.segments) or not any(old.variants.segments):
         return attrs.evolve(new, notation=notation)
     if notation.name != "categorical":
-        spell = Notation(notation.name).spell
-        joined = [spell(sound) for sound in old.sounds.inventory if len(segment(sound)) > 1]
+        spell, plain = Notation(notation.name).spell, Notation(unify=notation.unify)
+        joined = [spell(s) for s in old.sounds.inventory if len(segment(s, plain)) > 1]
         notation = attrs.evolve(notation, multigraphs=[*notation.multigraphs, *joined])
     return attrs.evolve(new, notation=notation, variants=_split_like(old.variants, new.variants))
 
@@ -37,3 +51,41 @@ def _split_like(old: Variants, new: Variants) -> Variants:
     """Give each form that the old atlas has the segments that it has there."""
     given = dict(sorted(zip(old.forms, old.segments, strict=True)))
     return attrs.evolve(new, segments=tuple(given.get(form, "") for form in new.forms))
+
+
+def _typed_like(old: Variants, new: Variants) -> Variants:
+    """A model whose forms were never tidied knows `kəˈtu` only as it was typed: `[kə'tu]`."""
+
+    def bare(form: str) -> str:
+        return _sound_of(_NO_SOUNDS.sub("", re.sub("['’]", "ˈ", form[:1].lower() + form[1:])))
+
+    known = set(old.forms)
+    typed = {bare(form): form for form in sorted(known)}
+    forms = [form if form in known else typed.get(bare(form), form) for form in new.forms]
+    if "ˈ" not in (joined := "".join(known)) and (marks := re.findall("['’]", joined)):
+        stress = Counter(marks).most_common(1)[0][0]
+        forms = [form.replace("ˈ", stress) for form in forms]
+    return attrs.evolve(new, forms=tuple(forms))
+
+
+def _spelled_like(old: Atlas, new: Atlas) -> Atlas:
+    """Respell each sound that the old atlas has only in another spelling."""
+    inventory = old.sounds.inventory
+    commonest_last = np.argsort(np.bincount(old.sounds.codes), kind="stable").tolist()
+    own = {_sound_of(inventory[code]): inventory[code] for code in commonest_last}
+    unknown = set(new.sounds.inventory).difference(inventory)
+    respelled = {sound: own[key] for sound in unknown if (key := _sound_of(sound)) in own}
+    if not respelled:
+        return new
+    forms, given = list(new.variants.forms), list(new.variants.segments)
+    for form in range(len(forms)):
+        if not respelled.keys().isdisjoint(sounds := new.sounds[form]):
+            typed = [new.notation.spell(respelled.get(sound, sound)) for sound in sounds]
+            forms[form], given[form] = "".join(typed), " ".join(typed) if given[form] else ""
+    variants = attrs.evolve(new.variants, forms=tuple(forms), segments=tuple(given))
+    return attrs.evolve(new, variants=variants)
+
+
+def _sound_of(spelling: str) -> str:
+    """Return what all the spellings of a sound share."""
+    return normalise(with_latin_letters(visible(spelling)))

@@ -10,7 +10,7 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Ints, factorise, offsets, ranges
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.data.atlas import Atlas, checked_atlas
-from ncdialect.phonetics.segments import normalise
+from ncdialect.phonetics.spellings import normalise
 from ncdialect.phonetics.symbols import TONE_DIGITS, kind_of
 
 # The 2020 chart, the raised letters in common use, and word and morpheme boundaries.

@@ -9,8 +9,14 @@ import attrs
 import numpy as np
 
 from ncdialect.errors import InputError, unknown_name
-from ncdialect.phonetics.segments import normalise, split
+from ncdialect.phonetics.segments import split
 from ncdialect.phonetics.sounds import END_OF_FORM, Sounds
+from ncdialect.phonetics.spellings import (
+    normalise,
+    with_marks_in_order,
+    with_one_equivalent,
+    with_standard_characters,
+)
 from ncdialect.phonetics.xsampa import ipa_to_xsampa, substitute, xsampa_to_ipa
 
 NOTATIONS = ("ipa", "xsampa", "categorical")
@@ -48,9 +54,25 @@ def _replacements(
 class Notation:
     """A system of transcription, with a profile of an atlas's own habits.
 
-    `name` is "ipa", "xsampa", or "categorical", in which each form is one symbol. `replacements`
-    respell the forms and `ignore` deletes from them (a string is a set of characters), in one
-    pass with the longest match first. Each of the `multigraphs` is then one segment.
+    Replacing and ignoring take one pass, with the longest match first. Write the profile as the
+    forms are typed.
+
+    Attributes:
+        name: `"ipa"`, `"xsampa"` (Wells 1995), or `"categorical"`, where each form is one symbol.
+        multigraphs: Spellings that are each one segment, with any marks that follow them.
+        replacements: Respellings, given as a dict from the old spelling to the new.
+        ignore: What is deleted. A string is a set of characters; a list may hold longer pieces.
+        unify: Whether equivalent transcriptions are one sound: `ɫ` and `lˠ`, marks in any order,
+            and tones that are subscript or glottalised.
+
+    Raises:
+        UnknownNameError: There is no notation of this name.
+        InputError: The profile holds something other than pieces of text.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> nd.segment("tša$", nd.Notation(replacements={"š": "ʃ"}, ignore="$"))
+        ('t', 'ʃ', 'a')
     """
 
     name: str = "ipa"
@@ -59,6 +81,7 @@ class Notation:
         default=(), converter=_replacements, kw_only=True
     )
     ignore: tuple[str, ...] = attrs.field(default=(), converter=_marks, kw_only=True)
+    unify: bool = attrs.field(default=True, converter=bool, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if self.name not in NOTATIONS:
@@ -70,7 +93,17 @@ class Notation:
 
     @classmethod
     def of(cls, notation: "str | Notation") -> "Notation":
-        """Return a notation as it is, or the one with this name."""
+        """Return a notation as it is, or the one with this name.
+
+        Args:
+            notation: A notation or its name.
+
+        Returns:
+            The notation.
+
+        Raises:
+            UnknownNameError: There is no notation of this name.
+        """
         return notation if isinstance(notation, Notation) else cls(notation)
 
     @property
@@ -81,13 +114,31 @@ class Notation:
             "replacements": dict(self.replacements),
             "ignore": list(self.ignore),
         }
-        return {"name": self.name} | {key: value for key, value in profile.items() if value}
+        given = {key: value for key, value in profile.items() if value}
+        return {"name": self.name, **given} | ({} if self.unify else {"unify": False})
 
     def sounds(self, forms: Sequence[str], given: Sequence[str]) -> Sounds:
-        """Segment many forms at once. `given` holds a file's own segments, or an empty string."""
+        """Segment many forms at once.
+
+        Args:
+            forms: The forms as typed.
+            given: For each form, a file's own segments split by spaces, or an empty string.
+
+        Returns:
+            The normalised IPA segments of each form.
+
+        Raises:
+            InputError: A form has a symbol that X-SAMPA lacks.
+        """
         if self.name == "categorical":
             labels = self._respelled(END_OF_FORM.join([*forms, ""])).split(END_OF_FORM)[:-1]
             return Sounds.from_stream([s for label in labels for s in (label, END_OF_FORM)])
+        sounds = self._segmented(forms, given)
+        inventory = END_OF_FORM.join(sounds.inventory)
+        is_unordered = self.unify and with_marks_in_order(inventory) != inventory
+        return sounds.respelled(with_marks_in_order) if is_unordered else sounds
+
+    def _segmented(self, forms: Sequence[str], given: Sequence[str]) -> Sounds:
         is_given = np.array(list(map(bool, given)), bool)
         typed = self._split(self._to_ipa(END_OF_FORM.join([*compress(forms, ~is_given), ""])))
         if not is_given.any():
@@ -97,7 +148,14 @@ class Notation:
         return typed.followed_by(own).take(np.argsort(np.argsort(is_given, kind="stable")))
 
     def spell(self, segment: str) -> str:
-        """Write a normalised segment as this notation would have it typed."""
+        """Write a segment as this notation would have it typed.
+
+        Args:
+            segment: A segment in normalised IPA.
+
+        Returns:
+            Its spelling, with the profile's replacements undone.
+        """
         typed = {new: old for old, new in reversed(self.replacements) if new}
         if self.name == "xsampa":
             return substitute(ipa_to_xsampa(segment), typed)
@@ -121,19 +179,37 @@ class Notation:
     def _to_ipa(self, text: str) -> str:
         if self._respellings:
             text = self._respelled(text)
-        return normalise(xsampa_to_ipa(text) if self.name == "xsampa" else text)
+        text = with_standard_characters(xsampa_to_ipa(text) if self.name == "xsampa" else text)
+        return with_one_equivalent(text) if self.unify else text
 
     def _split(self, text: str) -> Sounds:
         if not self.multigraphs:
-            return split(text)
+            return split(text, self.unify)
         joined = filter(None, map(self._to_ipa, self.multigraphs))
         stand_ins = {letters: chr(code) for code, letters in enumerate(joined, _FIRST_STAND_IN)}
         restored = {ord(stand_in): letters for letters, stand_in in stand_ins.items()}
-        return split(substitute(text, stand_ins)).respelled(lambda s: s.translate(restored))
+        sounds = split(substitute(text, stand_ins), self.unify)
+        return sounds.respelled(lambda segment: segment.translate(restored))
 
 
 def segment(form: str, notation: str | Notation = "ipa") -> tuple[str, ...]:
-    """Split one form into normalised IPA segments."""
+    """Split one form into normalised IPA segments.
+
+    Args:
+        form: The form as typed.
+        notation: How it is written: a `Notation` or its name.
+
+    Returns:
+        Its segments: letters with their marks, tones and boundaries.
+
+    Raises:
+        InputError: The form is no string, or has a symbol that X-SAMPA lacks.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> nd.segment('t_Si"rESa', "xsampa")
+        ('t͡ʃ', 'i', 'ˈr', 'ɛ', 'ʃ', 'a')
+    """
     if not isinstance(form, str):
         raise InputError(f"A form is a string, not {form!r:.60}.")
     return Notation.of(notation).sounds([" ".join(form.split())], [""])[0]

@@ -1,35 +1,13 @@
 """Split IPA into segments. The segments of a form always join to its normalised spelling."""
 
-import re
-import unicodedata
-
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Ints, distinct, offsets, ranges, run_hashes
 from ncdialect.phonetics.sounds import Sounds
+from ncdialect.phonetics.spellings import normalise
 from ncdialect.phonetics.symbols import STRESS_MARKS, TIE, TONE_DIGITS, is_mark
 
-_SPELLINGS = {
-    "g": "ɡ",
-    ":": "ː",
-    "ǝ": "ə",
-    "ʦ": "t͡s",
-    "ʣ": "d͡z",
-    "ʧ": "t͡ʃ",
-    "ʤ": "d͡ʒ",
-    "ʨ": "t͡ɕ",
-    "ʥ": "d͡ʑ",
-    "ɚ": "ə˞",
-    "ɝ": "ɜ˞",
-    "\u035c": TIE,
-    "\u030d": "\u0329",  # syllabic, written above a letter with a descender
-    "\u00a0": " ",
-    "’": "ʼ",
-    **dict(zip("0123456789", TONE_DIGITS, strict=True)),
-    **dict(zip("˩˨˧˦˥", TONE_DIGITS[1:6], strict=True)),
-}
-# A ring above means voiceless only where there is no room below: å is a letter of its own.
-_VOICELESS_ABOVE = re.compile("\u030a(?<![aAuU].)")
+__all__ = ["normalise", "split"]
 
 # What a character does. The last three are marks that follow a letter, where there is one.
 _LETTER, _SPACE, _TONE, _SANDHI, _LEADS, _TIES, _PRENASAL, _TRAILS = range(8)
@@ -42,26 +20,17 @@ _FIXED_ROLES = (
 )
 
 
-def normalise(text: str) -> str:
-    """Give every sound one spelling: `ʦ` and `t͡s`, `g` and `ɡ`, `51` and `˥˩`, NFC and NFD."""
-    text = unicodedata.normalize("NFD", text)
-    for spelling, standard in _SPELLINGS.items():
-        if spelling in text:
-            text = text.replace(spelling, standard)
-    while "  " in text:
-        text = text.replace("  ", " ")
-    if "\u030a" in text:
-        text = _VOICELESS_ABOVE.sub("\u0325", text)
-    # Decomposition would turn the fricative ç into a stop with a mark.
-    return unicodedata.normalize("NFD", text).replace("c\u0327", "ç")
-
-
-def split(text: str) -> Sounds:
+def split(text: str, glottal_tones: bool = True) -> Sounds:
     """Split normalised IPA forms, each followed by a line break, all at once."""
     points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
     characters, character = distinct(points, int(points.max(initial=0)) + 1)
     roles = np.array([_role(chr(point)) for point in characters.tolist()], np.int8)
-    starts = np.flatnonzero(_segment_starts(roles.take(character)))
+    role = roles.take(character)
+    if glottal_tones and "ˀ" in text:
+        # Before a letter, the mark belongs to that letter: ma¹³ˀda.
+        ends_tone = (np.roll(role, 1) == _TONE) & np.isin(np.roll(role, -1), (_TONE, _SPACE))
+        role[ends_tone & (points == ord("ˀ"))] = _TONE
+    starts = np.flatnonzero(_segment_starts(role))
     bounds = np.append(starts, len(text))
     # Most segments are one character, and only the others need hashing.
     code = character[starts].astype(np.intp)

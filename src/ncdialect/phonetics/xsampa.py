@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from ncdialect.errors import InputError
-from ncdialect.phonetics.segments import normalise
+from ncdialect.phonetics.spellings import normalise, with_standard_characters
 from ncdialect.phonetics.symbols import TIE
 
 # Pairs of an X-SAMPA symbol and its IPA. Where two mean the same, the first is written.
@@ -50,7 +50,8 @@ def xsampa_to_ipa(text: str) -> str:
         stray = symbols.sub("", form)[0]
         raise InputError(
             f"{form!r} is not X-SAMPA, which has no {stray!r}. If the forms are IPA, use "
-            f"notation='ipa'. Otherwise replace or ignore it: Notation('xsampa', ignore={stray!r})."
+            "notation='ipa' (--notation ipa). Otherwise replace or ignore it: "
+            f"Notation('xsampa', ignore={stray!r})."
         )
     # An underscore that stands alone, as a given segment may, is a word boundary.
     converted = "".join(map(_TO_IPA.__getitem__, symbols.findall(text)))
@@ -64,7 +65,9 @@ def ipa_to_xsampa(segment: str) -> str:
 
 @cache
 def _from_ipa() -> dict[str, str]:
-    return {normalise(ipa): symbol for symbol, ipa in reversed(_TO_IPA.items()) if ipa}
+    pairs = [(symbol, ipa) for symbol, ipa in reversed(_TO_IPA.items()) if ipa]
+    spellings = with_standard_characters, normalise
+    return {spelled(ipa): symbol for spelled in spellings for symbol, ipa in pairs}
 
 
 def looks_like_xsampa(forms: Iterable[str]) -> bool:

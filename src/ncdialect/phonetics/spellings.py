@@ -1,0 +1,110 @@
+"""The several ways in which one sound gets typed, and the one that stands for them all."""
+
+import re
+import unicodedata
+
+from ncdialect.phonetics.symbols import TIE, TONE_DIGITS
+
+INVISIBLE = (
+    "\u00ad\u034f\u061c\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
+    "\u2060\u2061\u2062\u2063\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"
+)
+"""Soft hyphens, zero-width spaces, joiners and marks of direction."""
+
+LOOKALIKES = dict(
+    zip(
+        "аеорсухіјѕһԛԝкәӕԑєзфөӡ" "АВЕКМНОРСТХ" "αγεικνορυφϵϕ",
+        "aeopcyxijshqwkəæɛɛɜɸɵʒ" "ABEKMHOPCTX" "ɑɣɛɩkvopʋɸɛɸ",
+        strict=True,
+    )
+)  # fmt: skip
+"""Cyrillic and Greek letters, with the Latin ones that they pass for. θ, β and χ are IPA."""
+
+_CHARACTERS = {
+    "g": "ɡ",
+    ":": "ː",
+    "ǝ": "ə",
+    "ʦ": "t͡s",
+    "ʣ": "d͡z",
+    "ʧ": "t͡ʃ",
+    "ʤ": "d͡ʒ",
+    "ʨ": "t͡ɕ",
+    "ʥ": "d͡ʑ",
+    "ɚ": "ə˞",
+    "ɝ": "ɜ˞",
+    "\u035c": TIE,
+    "\u030d": "\u0329",  # syllabic, written above a letter with a descender
+    "\u00a0": " ",
+    "’": "ʼ",
+    **dict(zip("0123456789", TONE_DIGITS, strict=True)),
+    **dict(zip("˩˨˧˦˥", TONE_DIGITS[1:6], strict=True)),
+}
+_EQUIVALENTS = {
+    "ɫ": "lˠ",
+    "l\u0334": "lˠ",
+    "ˁ": "ˤ",
+    **dict(zip("₀₁₂₃₄₅₆₇₈₉", TONE_DIGITS, strict=True)),
+}
+# A ring above means voiceless only where there is no room below: å is a letter of its own.
+_VOICELESS_ABOVE = re.compile("\u030a(?<![aAuU].)")
+_STOP_INSIDE_TONE = re.compile(f"ʔ(?<=[{TONE_DIGITS}].)(?=[{TONE_DIGITS}])")
+
+# Marks that may be typed in any order. Among tone accents the order is the contour, so it stays.
+_TONE_ACCENTS = "\u030b\u0301\u0304\u0300\u030f\u030c\u0302"
+_MODIFIERS = "˞ʲʷˠˤʰʱʼːˑ"
+_MARKS = re.compile(f"[\u0300-\u0326\u0328-\u034e{_MODIFIERS}]{{2,}}")
+
+
+def normalise(text: str) -> str:
+    """Give every sound one spelling: `ʦ` and `t͡s`, `ɫ` and `lˠ`, `51` and `˥˩`, `kʰʷ` and `kʷʰ`."""
+    return with_marks_in_order(with_one_equivalent(with_standard_characters(text)))
+
+
+def with_standard_characters(text: str) -> str:
+    """Decompose a text, and replace the characters that a keyboard or an older IPA brings."""
+    text = _replaced(unicodedata.normalize("NFD", text), _CHARACTERS)
+    while "  " in text:
+        text = text.replace("  ", " ")
+    if "\u030a" in text:
+        text = _VOICELESS_ABOVE.sub("\u0325", text)
+    # Decomposition would turn the fricative ç into a stop with a mark.
+    return unicodedata.normalize("NFD", text).replace("c\u0327", "ç")
+
+
+def with_one_equivalent(text: str) -> str:
+    """Choose one of the transcriptions that mean the same, in a text of standard characters."""
+    text = _replaced(text, _EQUIVALENTS)
+    return _STOP_INSIDE_TONE.sub("ˀ", text)
+
+
+def with_marks_in_order(text: str) -> str:
+    """Put a letter's accents first, then its secondary articulations, and its length last."""
+    return _MARKS.sub(lambda marks: "".join(sorted(marks[0], key=_rank)), text)
+
+
+def with_latin_letters(text: str) -> str:
+    """Replace each lookalike, also under an accent."""
+    decomposed = unicodedata.normalize("NFD", text)
+    latin = _replaced(decomposed, LOOKALIKES)
+    return text if latin == decomposed else unicodedata.normalize("NFC", latin)
+
+
+def visible(text: str) -> str:
+    """Return a text without its invisible characters."""
+    return _replaced(text, dict.fromkeys(INVISIBLE, ""))
+
+
+def _rank(mark: str) -> tuple[int, int, str]:
+    if mark in _MODIFIERS:
+        return 256, _MODIFIERS.index(mark), ""
+    if mark in _TONE_ACCENTS:
+        return unicodedata.combining(mark), 2, ""
+    return unicodedata.combining(mark), mark != "\u030a", mark  # The ring of å stays next to it.
+
+
+def _replaced(text: str, table: dict[str, str]) -> str:
+    """Searching for each entry is many times faster than `str.translate` beyond ASCII."""
+    for old, new in table.items():
+        if old in text:
+            text = text.replace(old, new)
+    return text

@@ -13,12 +13,12 @@ from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, listed
 from ncdialect.io.delimited import Delimited
 from ncdialect.io.entries import Entries, numbered
-from ncdialect.io.grid import Grid
 from ncdialect.io.headers import find_roles
 from ncdialect.io.long_tables import read_long
 from ncdialect.io.opening import ZIP, Opener, damaged_as_input_error, is_folder, unpacked
 from ncdialect.io.options import LONG, Options
 from ncdialect.io.places import Places, count_known
+from ncdialect.io.sheet import Sheet
 from ncdialect.io.site_tables import places_in
 
 # Each table's usual file, and for each role its term in the ontology and its usual header.
@@ -98,7 +98,7 @@ def read_cldf(
     return attrs.evolve(entries, sites=sites, items=items, places=places, in_lingpy_style=True)
 
 
-def _names(body: Grid, roles: dict[str, int], keys: Sequence[str]) -> list[str]:
+def _names(body: Sheet, roles: dict[str, int], keys: Sequence[str]) -> list[str]:
     """Return the name that a table gives each ID, or else the ID."""
     if "name" not in roles:
         return list(keys)
@@ -109,14 +109,14 @@ def _names(body: Grid, roles: dict[str, int], keys: Sequence[str]) -> list[str]:
 
 def _open(
     opener: Opener, tables: dict[str, _Table], kind: str, needed: Sequence[str], options: Options
-) -> tuple[Grid, dict[str, int]]:
+) -> tuple[Sheet, dict[str, int]]:
     table = tables[kind]
     zipped = table.path.with_name(table.path.name + ".zip")
     path = zipped if zipped.exists() and not table.path.exists() else table.path
     content = opener.read(path)
     if content.startswith(ZIP):
         content = unpacked(path, content, table.path.suffix.lower())
-    grid = Grid.of(Delimited.of_text(str(path), opener.utf8(path, content)))
+    grid = Sheet.of(Delimited.of_text(str(path), opener.utf8(path, content)))
     terms = _TABLES[kind][1]
     named = {
         role: options.columns.get(role) or table.headers.get(term, usual)

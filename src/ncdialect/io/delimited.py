@@ -3,7 +3,7 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -12,10 +12,13 @@ import attrs
 from ncdialect.errors import InputError, listed, unknown_name, warn
 from ncdialect.io.opening import Opener
 from ncdialect.io.options import option
+from ncdialect.io.unread_files import refuse_unread_text
 from ncdialect.io.workbooks import is_workbook, read_sheets
 
 # UTF-8 never uses these bytes, so they can stand for characters that are no markup in a cell.
 _HASH, _JOINT, _DELIMITER, _LINE_END = b"\xfc", b"\xfd", b"\xfe", b"\xff"
+_ROW_JOINT = b"\xfb"
+_NOT_AVAILABLE = "#N/A"
 _SAMPLE_BYTES = 1 << 18
 _SAMPLE_LINES = 40
 
@@ -27,38 +30,76 @@ class Delimited:
     name: str
     content: bytes
     delimiter: bytes
+    non_text: Mapping[str, Sequence[str]] = attrs.field(factory=dict)
+    """For each text that was a date or an error value in a workbook, the cells that held it."""
 
     @classmethod
     def of_text(cls, name: str, content: bytes) -> "Delimited":
+        """Find the delimiter of a text, and take off its quotes."""
+        refuse_unread_text(name, content)
         delimiter = _delimiter_of(content)
         return cls(name, _unquoted(content, delimiter), delimiter)
 
     @classmethod
-    def of_rows(cls, name: str, rows: Iterable[list[str]]) -> "Delimited":
-        lines = (_masked(list(map(str.encode, row)), b"\t").replace(_JOINT, b"\t") for row in rows)
-        return cls(name, b"\n".join(lines), b"\t")
+    def of_rows(cls, name: str, rows: Iterable[Iterable[str]]) -> "Delimited":
+        """Join cells that are already apart."""
+        # As escaped surrogates, these two are encoded to the bytes _ROW_JOINT and _JOINT.
+        joined = "\udcfb".join(map("\udcfd".join, rows)).encode(errors="surrogateescape")
+        table = bytes.maketrans(
+            b"#\t\n\0" + _JOINT + _ROW_JOINT, _HASH + _DELIMITER + _LINE_END + b" \t\n"
+        )
+        return cls(name, joined.translate(table), b"\t")
 
-    def cells(self, line: bytes) -> list[str]:
-        """Return the cells of a line, which may be as long as a file."""
+    def unmasked(self, line: bytes) -> bytes:
+        """Return a line with its cells as they were typed, and a zero byte between them."""
         table = bytes.maketrans(
             self.delimiter + _HASH + _DELIMITER + _LINE_END, b"\0#" + self.delimiter + b"\n"
         )
-        return line.translate(table).decode().split("\0")
+        return line.translate(table)
+
+    def cells(self, line: bytes) -> list[str]:
+        """Return the cells of a line, which may be as long as a file."""
+        return self.unmasked(line).decode().split("\0")
+
+    def refuse_non_text(self, texts: Iterable[str], missing: Iterable[str] | None = None) -> None:
+        """Raise where a spreadsheet has made a date or an error value of a form or a name."""
+        if not self.non_text:
+            return
+        used = set(texts).difference(missing or ())
+        found = [text for text in self.non_text if text in used]
+        lost = [text for text in found if text != _NOT_AVAILABLE]
+        if not found:
+            return
+        text = (lost or found)[0]
+        cells = [cell for own in lost or found for cell in self.non_text[own]]
+        others = f" See also {listed(cells[1:])}." if cells[1:] else ""
+        kind = "error value" if text.startswith("#") else "date or time"
+        said = f"{self.name}, cell {cells[0]} holds the {kind} {text} in place of text.{others}"
+        if not lost:  # A look-up that finds nothing gives this, so no form was destroyed.
+            warn(f"{said} It is read as missing. Confirm it with {option('missing', text)}.")
+            return
+        raise InputError(
+            f"{said} Format the cells as text, and type them again. "
+            f"If it stands for no form, pass {option('missing', text)}."
+        )
 
 
-def open_tables(opener: Opener, path: Path) -> Iterator[tuple[str, Delimited]]:
-    """Yield each sheet of a workbook with its name, or the one table of a text file."""
+def open_tables(
+    opener: Opener, path: Path, hidden_too: bool = False
+) -> Iterator[tuple[str, Delimited]]:
+    """Yield each visible sheet of a workbook with its name, or the one table of a text file."""
     content = opener.read(path)
     if is_workbook(content):
-        for sheet, rows in read_sheets(path, content):
-            yield sheet, Delimited.of_rows(f"{path}, sheet {sheet!r}", rows)
+        for sheet in read_sheets(path, content, hidden_too):
+            table = Delimited.of_rows(f"{path}, sheet {sheet.name!r}", sheet.rows)
+            yield sheet.name, attrs.evolve(table, non_text=sheet.non_text)
     else:
         yield "", Delimited.of_text(str(path), opener.utf8(path, content))
 
 
 def choose_table(opener: Opener, path: Path, sheet: str | None) -> Delimited:
-    """Return a file's table: the named sheet of a workbook, or else its largest."""
-    tables = dict(open_tables(opener, path))
+    """Return a file's table: the named sheet of a workbook, or else its largest visible one."""
+    tables = dict(open_tables(opener, path, hidden_too=sheet is not None))
     if sheet is not None:
         if "" in tables:
             raise InputError(f"{path} is a text file, so it has no sheet {sheet!r}.")
@@ -91,7 +132,11 @@ def _delimiter_of(content: bytes) -> bytes:
 
 
 def _unquoted(content: bytes, delimiter: bytes) -> bytes:
-    """Remove the quotes round cells. One that is never closed is X-SAMPA's stress, and stays."""
+    """Remove the quotes round cells. One that is never closed is X-SAMPA's stress, and stays.
+
+    The `csv` module would swallow the cells after such a stress mark, and makes a string of each
+    cell, where the readers make one of each distinct cell.
+    """
     if b'"' not in content:
         return content
     if content.startswith(b'"') and re.search(rb'\s"\\"[^\s",;]', content):
@@ -125,9 +170,10 @@ def _is_even(content: bytes, pieces: list[bytes], delimiter: bytes) -> bool:
 
 
 def _without_bare_na(outside: list[bytes], delimiter: bytes) -> list[bytes]:
-    """R quotes every word. Where all else outside quotes is a number, `NA` is its missing value."""
+    """R quotes every word. Where all else outside quotes is a number or truth, `NA` is missing."""
     joined = _JOINT.join(outside).replace(b"NA", b"")
-    has_words = joined.translate(None, b"0123456789.,e+-\n" + delimiter + _JOINT)
+    numbers = joined.replace(b"TRUE", b"").replace(b"FALSE", b"")
+    has_words = numbers.translate(None, b"0123456789.,e+-\n" + delimiter + _JOINT)
     return outside if has_words else joined.split(_JOINT)
 
 

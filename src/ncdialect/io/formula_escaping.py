@@ -14,7 +14,7 @@ def escape_formula(text: str) -> str:
 
 
 def unescape_formulas(texts: list[str]) -> list[str]:
-    """Undo `escape_formula`, unless a bare formula shows that the apostrophes are the author's own."""
+    """Undo `escape_formula`, unless a bare formula shows the apostrophes to be the author's."""
     joined = "\0".join(["", *texts, ""])
     if "'" not in joined or not _ESCAPED.search(joined) or _BARE_FORMULA.search(joined):
         return texts

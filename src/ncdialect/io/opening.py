@@ -1,19 +1,22 @@
 """Read files within limits, note where they came from, and turn their bytes into UTF-8."""
 
 import io
-import math
+import json
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import attrs
 
 from ncdialect._util.files import Source
-from ncdialect.errors import InputError, LimitError, NcdialectError, warn
+from ncdialect.errors import InputError, LimitError, NcdialectError, listed, warn
 from ncdialect.io.options import option
+from ncdialect.io.unread_files import refuse_unread_binary
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -22,10 +25,12 @@ MAX_FILE_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 500_000_000
 ZIP = b"PK\x03\x04"
 
-_UNICODE = ("utf_8", "utf_16", "utf_32")
-# More candidates make worse guesses: with cp1250 among them, French is read as Czech.
-_CODE_PAGES = ("cp1252", "cp1251")
-_BOM = b"\xef\xbb\xbf"
+_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "gb18030", "cp932")
+# A few names are thin evidence: with equal weights, Bømlo is read as Břmlo and Peña as Peńa.
+_WEIGHTS = {"cp1252": 5}
+# Digits and plain words are the same in every code page, and would drown the evidence.
+_TELLING_WORD = re.compile(rb"(?<![@-\xff])[@-\x7f]*+[\x80-\xff][@-\xff]*+")
+_SAMPLE_WORDS = 100_000
 
 
 def is_folder(path: Path) -> bool:
@@ -55,13 +60,13 @@ class Opener:
             raise LimitError(f"{path} is larger than the limit of {self.limit // 10**6:,} MB.")
         if not content:
             raise InputError(f"{path} is empty.")
+        refuse_unread_binary(path, content)
         self.sources.append(Source.of(path, content))
         return content
 
     def utf8(self, name: object, content: bytes, code_page: str | None = None) -> bytes:
         """Return text as UTF-8, with no BOM and plain line ends. A format may fix its code page."""
-        code_pages = [code_page] if code_page else _CODE_PAGES
-        content = self._recoded(name, content, code_pages).removeprefix(_BOM)
+        content = self._recoded(name, content, self.encoding or code_page).removeprefix(BOM_UTF8)
         if b"\0" in content:
             raise InputError(
                 f"{name} is a binary file, not text. If it is UTF-16 without a BOM, "
@@ -73,53 +78,51 @@ class Opener:
             raise InputError(f"{name} is empty.")
         return content
 
-    def _recoded(self, name: object, content: bytes, code_pages: Sequence[str]) -> bytes:
-        from charset_normalizer import from_bytes
-
-        # Phonetic script looks like noise to the library, which would then rank a code page
-        # above valid UTF-8. With no threshold it lists every encoding that fits.
-        matches = from_bytes(
-            content,
-            threshold=math.inf,
-            cp_isolation=[*_UNICODE, *code_pages],
-            preemptive_behaviour=False,
-        )
-        match = min(matches, key=lambda match: match.encoding not in _UNICODE, default=None)
-        is_unicode = match is not None and match.encoding in _UNICODE
+    def _recoded(self, name: object, content: bytes, code_page: str | None) -> bytes:
         # One option serves several files, and forms in UTF-8 often come with sites in a code page.
-        if self.encoding is not None and (content.isascii() or not is_unicode):
-            return _decoded(name, content, self.encoding)
-        if match is None:
-            raise InputError(
-                f"{name} is a binary file, or text in an encoding that must be named, "
-                f"as in {option('encoding', 'cp1250')}."
-            )
-        if not is_unicode and len(code_pages) > 1 and b"\0" not in content:
-            _announce_guess(name, str(match), match.encoding)
-        return content if match.encoding == "utf_8" else str(match).encode()
+        if content.isascii():
+            return decoded(name, content, self.encoding) if self.encoding else content
+        with suppress(UnicodeError):
+            return content.decode(json.detect_encoding(content)).encode()
+        if code_page:
+            return decoded(name, content, code_page)
+        return content if b"\0" in content else _guessed(name, content)
 
 
-def _decoded(name: object, content: bytes, encoding: str) -> bytes:
+def _guessed(name: object, content: bytes) -> bytes:
+    """Decode text that is not Unicode. Only this loads chardet, which takes 0.1 s."""
+    import chardet
+
+    words = dict.fromkeys(w[0] for w in islice(_TELLING_WORD.finditer(content), _SAMPLE_WORDS))
+    guesses = chardet.detect_all(
+        b" ".join([*words, b""]),
+        ignore_threshold=True,
+        include_encodings=_CODE_PAGES,
+        compat_names=False,
+    )
+    best = max(guesses, key=lambda g: g["confidence"] * _WEIGHTS.get(g["encoding"] or "", 1))
+    encoding = best["encoding"] or _CODE_PAGES[0]
+    text = decoded(name, content, encoding)
+    examples = listed(word.decode(encoding, "replace")[:30] for word in islice(words, 3))
+    warn(
+        f"{name} is not Unicode. Its encoding was guessed as {encoding}, which gives {examples}. "
+        f"Confirm it with {option('encoding', encoding)}, or name another."
+    )
+    return text
+
+
+def decoded(name: object, content: bytes, encoding: str) -> bytes:
+    """Turn text in a known encoding into UTF-8."""
     try:
         return content.decode(encoding).encode()
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(
             f"{name}, row {line}: the text is not {encoding}. "
-            f"Name another encoding, as in {option('encoding', 'cp1250')}."
+            f"Save it as UTF-8, or name its encoding, as in {option('encoding', 'cp1250')}."
         ) from error
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(f"There is no text encoding {encoding!r}.") from error
-
-
-def _announce_guess(name: object, text: str, encoding: str) -> None:
-    first = next(re.finditer(r"[^\0-\x7f]", text)).start()
-    before = re.split(r"[\t\n\r,;<>\"]", text[max(first - 30, 0) : first])[-1]
-    after = re.split(r"[\t\n\r,;<>\"]", text[first : first + 30])[0]
-    warn(
-        f"{name} is not Unicode. Its encoding was guessed as {encoding}, which reads one name as "
-        f"{before + after!r}. Confirm it with {option('encoding', encoding)}, or name another."
-    )
 
 
 @contextmanager
@@ -133,16 +136,16 @@ def damaged_as_input_error(name: object, kind: str) -> Iterator[None]:
         raise InputError(f"{name} is not a readable {kind}: {error}") from error
 
 
-def open_archive(name: object, content: bytes) -> "ZipFile":
+def open_archive(name: object, content: bytes, limit: int | None = None) -> "ZipFile":
     """Open a zip archive that unpacks to a bearable size."""
     import zipfile
 
+    limit = limit or MAX_UNPACKED_BYTES
     archive = zipfile.ZipFile(io.BytesIO(content))
     size = sum(member.file_size for member in archive.infolist())
-    if size > MAX_UNPACKED_BYTES:
+    if size > limit:
         raise LimitError(
-            f"{name} unpacks to {size // 10**6:,} MB; "
-            f"the limit is {MAX_UNPACKED_BYTES // 10**6:,} MB."
+            f"{name} unpacks to {size // 10**6:,} MB; the limit is {limit // 10**6:,} MB."
         )
     return archive
 
@@ -151,6 +154,6 @@ def unpacked(name: object, content: bytes, suffix: str) -> bytes:
     """Return the first file of a kind in a zip archive."""
     with damaged_as_input_error(name, "zip archive"), open_archive(name, content) as archive:
         for member in archive.namelist():
-            if member.lower().endswith(suffix):
+            if member.lower().endswith(suffix) and not member.startswith("__MACOSX"):
                 return archive.read(member)
     raise InputError(f"{name} holds no {suffix} file.")

@@ -10,10 +10,10 @@ from ncdialect._util.labels import clean_name
 from ncdialect.data.geometry import Position, checked_position
 from ncdialect.errors import InputError, listed
 from ncdialect.io.entries import PLACEHOLDERS
-from ncdialect.io.grid import Grid
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.options import Options, column_option
 from ncdialect.io.places import Places, warn_of_near_twins
+from ncdialect.io.sheet import Sheet
 
 PLACE_ROLES = ("lat", "lon", "group")
 
@@ -27,7 +27,7 @@ _DEGREES = re.compile(
 )
 
 
-def read_site_table(sheets: Iterable[Grid], named: Mapping[str, str]) -> Places:
+def read_site_table(sheets: Iterable[Sheet], named: Mapping[str, str]) -> Places:
     """Read the first sheet that has coordinates or groups."""
     tried = []
     for grid in sheets:
@@ -47,7 +47,7 @@ def read_site_table(sheets: Iterable[Grid], named: Mapping[str, str]) -> Places:
     )
 
 
-def _find_header(grid: Grid, named: Mapping[str, str]) -> tuple[int, dict[str, int]] | None:
+def _find_header(grid: Sheet, named: Mapping[str, str]) -> tuple[int, dict[str, int]] | None:
     for row, header in grid.headers():
         roles = site_roles(header, named)
         if ("lat" in roles) != ("lon" in roles):
@@ -77,7 +77,7 @@ def site_roles(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int
 
 
 def places_in(
-    body: Grid, roles: Mapping[str, int], sites: Sequence[str], site: Ints, verbatim: bool = False
+    body: Sheet, roles: Mapping[str, int], sites: Sequence[str], site: Ints, verbatim: bool = False
 ) -> Places:
     """Read each site's position and group, from rows that may repeat them."""
     coordinates: dict[str, Position] = {}
@@ -108,7 +108,7 @@ def places_in(
     return Places(body.name, sites, coordinates, groups)
 
 
-def _distinct_rows(body: Grid, site: Ints, columns: Sequence[int]) -> list[int]:
+def _distinct_rows(body: Sheet, site: Ints, columns: Sequence[int]) -> list[int]:
     """Return each site's first row with values, and a row for each other set that it has."""
     cells = np.vstack([body.codes[list(columns)], site])
     rows = np.flatnonzero(cells[:-1].any(axis=0))
@@ -119,7 +119,7 @@ def _distinct_rows(body: Grid, site: Ints, columns: Sequence[int]) -> list[int]:
     return sorted(rows[np.unique(cells[:, rows], axis=1, return_index=True)[1]].tolist())
 
 
-def _position(body: Grid, row: int, columns: tuple[int, int], site: str) -> Position | None:
+def _position(body: Sheet, row: int, columns: tuple[int, int], site: str) -> Position | None:
     cells = [body.texts[body.codes[column, row]] for column in columns]
     if NO_VALUE.issuperset(cells):
         return None

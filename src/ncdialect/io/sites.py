@@ -8,11 +8,11 @@ from ncdialect._util.labels import as_names, clean_name
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
 from ncdialect.io.delimited import open_tables
-from ncdialect.io.grid import Grid
 from ncdialect.io.maps import GEOJSON_SUFFIXES, KML_SUFFIXES, read_geojson, read_kml
 from ncdialect.io.opening import Opener
 from ncdialect.io.options import Options
 from ncdialect.io.places import Places, matched, without_float_endings
+from ncdialect.io.sheet import Sheet
 from ncdialect.io.site_tables import PLACE_ROLES, read_site_table
 
 SiteFiles = PathLike | Iterable[PathLike]
@@ -56,5 +56,5 @@ def _read(opener: Opener, path: Path, options: Options) -> Places:
         return read_kml(opener, path)
     if path.suffix.lower() in GEOJSON_SUFFIXES:
         return read_geojson(opener, path, options.columns)
-    sheets = (Grid.of(table) for _, table in open_tables(opener, path))
+    sheets = (Sheet.of(table) for _, table in open_tables(opener, path))
     return read_site_table(sheets, options.columns)

@@ -8,19 +8,20 @@ from ncdialect.errors import require
 require("shapely", "plot")
 
 if TYPE_CHECKING:
-    from ncdialect.plot.area_maps import (
-        continuum_map,
-        group_map,
-        item_map,
-        reference_map,
-        stability_map,
-    )
+    from ncdialect.plot.area_maps import group_map, item_map
     from ncdialect.plot.canvas import save
     from ncdialect.plot.charts import geography_plot, heat_map, scaling_plot
     from ncdialect.plot.geojson import write_geojson
     from ncdialect.plot.line_maps import beam_map, border_map, network_map
     from ncdialect.plot.palette import group_colours
     from ncdialect.plot.trees import dendrogram, unrooted_tree
+    from ncdialect.plot.value_maps import (
+        continuum_map,
+        reference_map,
+        sound_map,
+        stability_map,
+        value_map,
+    )
 
 __all__ = [
     "beam_map",
@@ -36,14 +37,16 @@ __all__ = [
     "reference_map",
     "save",
     "scaling_plot",
+    "sound_map",
     "stability_map",
     "unrooted_tree",
+    "value_map",
     "write_geojson",
 ]
 
 # Those that need no matplotlib come first: the report uses them, and is quicker without it.
 _PLAIN_MODULES = ("palette", "geojson")
-_DRAWING_MODULES = ("canvas", "area_maps", "line_maps", "trees", "charts")
+_DRAWING_MODULES = ("canvas", "area_maps", "value_maps", "line_maps", "trees", "charts")
 
 if not TYPE_CHECKING:
 

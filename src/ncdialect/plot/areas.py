@@ -1,6 +1,6 @@
 """The shapes of a map: the land, an area for each site, and the edges between neighbours."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import compress
 from typing import Protocol
@@ -11,7 +11,9 @@ import shapely
 from scipy.spatial import KDTree, Voronoi
 
 from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.labels import clean_name
 from ncdialect.data.geometry import Line, Outline, Position
+from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
 from ncdialect.plot.basemap import CREDIT, Basemap, basemap_in, data_folder
 from ncdialect.plot.projection import Bounds, Projection, projection_around
@@ -52,6 +54,8 @@ class Areas:
     sites: tuple[str, ...]
     points: Floats
     """Where the sites are drawn: slightly apart, where they share a position."""
+    places: Ints
+    """The same number for sites that share a position."""
     shapes: Sequence[Shape]
     land: Shape
     """All the areas together."""
@@ -93,6 +97,19 @@ def areas_of(atlas: Located, detail: float = _PRINTED_DETAIL, basemap: bool = Tr
     return _areas(placed, atlas.outline or Outline(), detail, bool(basemap and data_folder()))
 
 
+def located_for(atlas: Located, sites: Iterable[str]) -> Located:
+    """Return the atlas, or its villages if its rows are speakers and the data are of villages."""
+    wanted, coordinates = set(map(clean_name, sites)), getattr(atlas, "coordinates", {})
+    if not wanted.isdisjoint(coordinates):
+        return atlas
+    attributes = getattr(atlas, "attributes", {})
+    villages = {
+        clean_name(attributes.get(row, {}).get("site")): coordinates[row] for row in coordinates
+    }
+    villages.pop("", None)
+    return atlas if wanted.isdisjoint(villages) else SiteMap(villages, outline=atlas.outline)
+
+
 @lru_cache(maxsize=4)
 def _areas(
     placed: tuple[tuple[str, Position], ...], outline: Outline, detail: float, basemap: bool
@@ -100,7 +117,7 @@ def _areas(
     sites, positions = zip(*placed, strict=True)
     projection = projection_around(positions)
     points = projection.forward(positions)
-    seeds, places, spacing = _separated(points)
+    seeds, places, place, spacing = _separated(points)
     land, real = _outlined_land(outline, projection), None
     span = max(_extent(shapely.get_coordinates(land), seeds), _LONE_SPACING_KM)
     cells, pairs, ridges = _voronoi(seeds, span)
@@ -131,6 +148,7 @@ def _areas(
         bounds=bounds,
         sites=sites,
         points=seeds,
+        places=place,
         shapes=shapes,
         land=land,
         context=context,
@@ -194,10 +212,10 @@ def _with_islands(cells: Shape, seeds: Floats, land: Shape, radius: float) -> tu
     )
 
 
-def _separated(points: Floats) -> tuple[Floats, Floats, float]:
+def _separated(points: Floats) -> tuple[Floats, Floats, Ints, float]:
     """Set sites that share a position on a small ring, so that each gets a wedge of the area.
 
-    Also return the distinct positions, and the usual distance between neighbouring ones.
+    Also return the distinct positions, each site's number among them, and their usual spacing.
     """
     places, place, counts = np.unique(
         points.round(2), axis=0, return_inverse=True, return_counts=True
@@ -211,7 +229,7 @@ def _separated(points: Floats) -> tuple[Floats, Floats, float]:
         angles = 2 * np.pi * np.arange(counts[shared]) / counts[shared]
         ring = np.column_stack([-np.cos(angles), np.sin(angles)])
         seeds[place == shared] = places[shared] + radii[shared] * ring
-    return seeds, places, spacing
+    return seeds, places, place, spacing
 
 
 def _outlined_land(outline: Outline, projection: Projection) -> Shape:

@@ -10,12 +10,12 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Patch
 
 from ncdialect._util.files import PathLike, write_atomically
 from ncdialect._util.tables import printable
 from ncdialect.errors import InputError
+from ncdialect.plot.fonts import font
 from ncdialect.plot.palette import INK, Groups
 from ncdialect.plot.projection import round_length as round_length
 
@@ -26,11 +26,14 @@ PAGE_WIDTH = 7.0
 FORMATS = ("png", "svg", "pdf")
 TEXT_SIZE = 8
 SMALL_SIZE = 7
-# matplotlib ships these. They fill in whatever IPA or Cyrillic the user's own font lacks.
-_FALLBACK_FONTS = ("DejaVu Sans", "DejaVu Serif", "STIXGeneral")
+_OWN_FIGURE = "ncdialect-figure"
+_LEGEND_ROWS = 24
+_LEGEND_ROW_INCHES = 0.21
+_LEAST_SHARE_BESIDE_LEGEND = 0.55
 _LONGEST_NAME = 48
 _SAVING: Any = {
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
+    "svg.fonttype": "path",  # the reader may lack the fonts
     "svg.hashsalt": "ncdialect",
     "svg.image_inline": True,
 }
@@ -38,7 +41,25 @@ _NO_DATE: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}
 
 
 def save(figure: Axes | Figure, path: PathLike, *, dpi: int = 300) -> Path:
-    """Write a figure as PNG, SVG or PDF, by the path's suffix: cropped, with its fonts embedded."""
+    """Write a figure, cropped. A PDF embeds its fonts, and an SVG holds its letters as outlines.
+
+    Args:
+        figure: What a map or plot returned, or a matplotlib `Figure`.
+        path: The file, which ends in `.png`, `.svg` or `.pdf`.
+        dpi: The dots per inch of a PNG, and of the densest layers in the other formats.
+
+    Returns:
+        The path.
+
+    Raises:
+        InputError: The suffix is another, or `figure` is no figure.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> ax = nd.plot.scaling_plot(nd.distances(nd.simulate_atlas(12, 20)))
+        >>> nd.plot.save(ax, "scaling.svg").name
+        'scaling.svg'
+    """
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise InputError(f"Cannot tell the format of {path}. End it with .png, .svg or .pdf.")
@@ -63,19 +84,20 @@ def axes(ax: Axes | None, size: Size) -> Axes:
     if ax is None:
         from matplotlib import pyplot
 
-        return pyplot.figure(figsize=size, layout="compressed").add_subplot()
+        return pyplot.figure(figsize=size, layout="compressed", gid=_OWN_FIGURE).add_subplot()
     if not isinstance(ax, Axes):
         raise InputError(f"ax must be one matplotlib Axes, not a {type(ax).__name__}.")
     return ax
 
 
-def font(size: float = TEXT_SIZE) -> FontProperties:
-    return FontProperties(family=[*matplotlib.rcParams["font.family"], *_FALLBACK_FONTS], size=size)
-
-
-def lettering(size: float = TEXT_SIZE, colour: str = INK) -> dict[str, Any]:
-    """Return the keywords that draw text as it is typed, dollars and all."""
-    return {"fontproperties": font(size), "color": colour, "parse_math": False, "usetex": False}
+def lettering(size: float = TEXT_SIZE, colour: str = INK, text: str = "") -> dict[str, Any]:
+    """Return the keywords that draw `text` as it is typed, dollars and all."""
+    return {
+        "fontproperties": font(size, text),
+        "color": colour,
+        "parse_math": False,
+        "usetex": False,
+    }
 
 
 def shown(name: object) -> str:
@@ -84,17 +106,26 @@ def shown(name: object) -> str:
     return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
 
 
-def counted(name: object, sites: int) -> str:
-    return f"{shown(name)} ({sites} site{'' if sites == 1 else 's'})"
+def counted(name: object, sites: int, remark: str = "") -> str:
+    """Return a legend's text for something that some sites have."""
+    return f"{shown(name)}{remark} ({sites} site{'' if sites == 1 else 's'})"
 
 
 def add_legend(
-    ax: Axes, entries: list[tuple[Any, str]], title: str, left: bool = False, rows: int = 24
+    ax: Axes,
+    entries: list[tuple[Any, str]],
+    title: str,
+    left: bool = False,
+    rows: int = _LEGEND_ROWS,
 ) -> None:
     """Put a legend of (sample, text) beside the axes, where it covers nothing."""
     if len(entries) > 2 * rows:
         kept = entries[: 2 * rows - 1]
         entries = [*kept, (Patch(visible=False), f"and {len(entries) - len(kept)} more")]
+    inches = ax.figure.bbox.size / ax.figure.dpi
+    own = ax.figure.get_gid() == _OWN_FIGURE
+    if own and rows == _LEGEND_ROWS:
+        rows = max(8, int((inches[1] - 0.6) / _LEGEND_ROW_INCHES))
     legend = ax.legend(
         [sample for sample, _ in entries],
         [text for _, text in entries],
@@ -104,13 +135,17 @@ def add_legend(
         ncols=-(-len(entries) // rows),
         alignment="left",
         frameon=False,
-        prop=font(),
+        prop=font(TEXT_SIZE),
         handlelength=1.8,
         handleheight=1.3,
     )
     for text in legend.get_title(), *legend.get_texts():
-        text.update(lettering())
+        text.update(lettering(text=text.get_text()))
     legend.get_title().set_fontweight("bold")
+    if own and isinstance(ax.figure, Figure):
+        # A wide legend makes the figure wider, rather than the drawing small.
+        width = legend.get_window_extent().width / ax.figure.dpi
+        ax.figure.set_figwidth(max(inches[0], width + _LEAST_SHARE_BESIDE_LEGEND * inches[0]))
 
 
 def group_entries(groups: Groups, samples: Mapping[Hashable, Any]) -> list[tuple[Any, str]]:
@@ -128,7 +163,7 @@ def add_colour_bar(
     **options: Any,
 ) -> None:
     bar = ax.figure.colorbar(scale, cax=ax.inset_axes((1.03, bottom, 0.025, height)), **options)
-    bar.set_label(title, **lettering())
+    bar.set_label(title, **lettering(text=title))
     bar.ax.tick_params(labelsize=SMALL_SIZE, width=0.5, length=2.5)
     bar.ax.spines[:].set_linewidth(0.5)
 
@@ -151,12 +186,14 @@ def add_scale_bar(ax: Axes, start: tuple[float, float], most: float, unit: str =
     """Draw a bar of a round length, no longer than `most`."""
     (x, y), length = start, round_length(most)
     ends: dict[str, Any] = {"marker": "|", "markersize": 4, "markeredgewidth": 0.8}
-    ax.plot([x, x + length], [y, y], color=INK, linewidth=0.8, gid="scale-bar", **ends)
+    ax.plot([x, x + length], [y, y], color=INK, linewidth=0.8, zorder=7, gid="scale-bar", **ends)
     ax.annotate(
         f"{length:g} {unit}".strip(),
         (x + length, y),
         (4, 0),
         textcoords="offset points",
         va="center",
+        zorder=7,
+        bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 1},
         **lettering(SMALL_SIZE),
     )

@@ -18,10 +18,10 @@ from ncdialect.data.site_map import SiteMap
 from ncdialect.evaluation import geographic_distances, score_geography
 from ncdialect.plot import canvas
 from ncdialect.plot.bands import BAND_POINTS, add_band, grouping
+from ncdialect.plot.fonts import font
 from ncdialect.plot.names import Labels, chosen, name_points, name_tips
 from ncdialect.plot.palette import (
     COLOURS,
-    DISTANCE_SCALE,
     INK,
     NO_DATA,
     Colours,
@@ -29,10 +29,12 @@ from ncdialect.plot.palette import (
     Look,
     is_greyscale,
 )
-from ncdialect.plot.scales import colour_map
+from ncdialect.plot.scales import is_residual, quantity_of, scale_for
 
 CHART_SIZE = (canvas.PAGE_WIDTH, 4.8)
 _MOST_ROWS = 70
+# More rows than this are finer than print, so every second or third is drawn.
+_MOST_PIXELS = 2000
 _MOST_PAIRS = 200_000
 _MOST_VECTOR_PAIRS = 3000
 
@@ -49,23 +51,42 @@ def heat_map(
 ) -> Axes:
     """Draw the distances with the sites in the order of a tree, by default of average linkage.
 
-    `colours` is for the groups along the edges, and `shades` for the distances.
+    Args:
+        matrix: Distances, or residuals from geography, which get a diverging scale.
+        tree: The tree whose order the sites take.
+        groups: `{site: group}`, to show along the edges.
+        colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
+        shades: A colour map for the distances, or its name.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
+            named if they are few.
+        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+
+    Returns:
+        The axes.
+
+    Raises:
+        InputError: The groups name none of the figure's sites.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.distances(nd.simulate_atlas(12, 20))
+        >>> ax = nd.plot.heat_map(matrix, groups=nd.cluster(matrix).cut(3))
     """
     order = (cluster(matrix) if tree is None else as_tree(tree)).order
     values = as_matrix(matrix).select(order).values
     groups, looks = grouping(order, groups, colours)
     named = chosen(labels, order, _MOST_ROWS)
-    scale = colour_map(
-        "greyscale" if is_greyscale(colours) and not shades else shades, DISTANCE_SCALE
-    )
-    ax = canvas.axes(ax, heat_map_size(len(order)))
     # The diagonal's 0 would squeeze the real distances into one end of the scale.
-    image = ax.imshow(
-        np.ma.array(values, mask=np.eye(len(order), dtype=bool)), scale, interpolation="none"
-    )
+    pairs = np.ma.array(values, mask=np.eye(len(order), dtype=bool) | ~np.isfinite(values))
+    shades = "greyscale" if is_greyscale(colours) and not shades else shades
+    scale, norm = scale_for(pairs.min(), pairs.max(), shades, is_residual(matrix))
+    step = -(-len(order) // _MOST_PIXELS)
+    ax = canvas.axes(ax, heat_map_size(len(order)))
+    edges = (-0.5, len(order) - 0.5, len(order) - 0.5, -0.5)
+    image = ax.imshow(pairs[::step, ::step], scale, norm, interpolation="none", extent=edges)
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_linewidth(0.5)
-    canvas.add_colour_bar(ax, image, "Distance", bottom=0, height=0.4)
+    canvas.add_colour_bar(ax, image, quantity_of(matrix), bottom=0, height=0.4)
     names, gap = [order[row] for row in named], 3 + BAND_POINTS * bool(groups)
     name_tips(ax, names, np.column_stack([np.full(len(named), -0.5), named]), 180, gap)
     name_tips(ax, names, np.column_stack([named, np.full(len(named), len(order) - 0.5)]), 270, gap)
@@ -91,7 +112,27 @@ def scaling_plot(
     labels: Labels = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Plot the sites on the first two dimensions of classical scaling, both to one scale."""
+    """Plot the sites on the first two dimensions of classical scaling, both to one scale.
+
+    Args:
+        matrix: Distances, or the result of `scale`.
+        groups: `{site: group}`, as `tree.cut(3)` or `atlas.groups` gives it.
+        colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
+            named if they are few.
+        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+
+    Returns:
+        The axes.
+
+    Raises:
+        InputError: The groups name none of the figure's sites.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.distances(nd.simulate_atlas(12, 20))
+        >>> ax = nd.plot.scaling_plot(matrix, nd.cluster(matrix).cut(3))
+    """
     scaling = matrix if isinstance(matrix, Scaling) else scale(matrix, 2)
     groups, looks = grouping(scaling.labels, groups, colours)
     named = chosen(labels, scaling.labels)
@@ -118,6 +159,18 @@ def geography_plot(
     """Plot each pair's distance against kilometres, with a logarithmic fit (Séguy's curve).
 
     Past 200,000 pairs the dots are a sample; the curve and r always use every pair.
+
+    Args:
+        atlas: An `Atlas` or `SiteMap` with the positions of the sites.
+        matrix: Distances, or residuals from geography.
+        colours: `"greyscale"`, for grey dots.
+        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+
+    Returns:
+        The axes.
+
+    Raises:
+        InputError: Too few of the matrix's sites have a position.
     """
     scores = score_geography(matrix, atlas)
     placed = [site for site in matrix.labels if site not in scores.left_out]
@@ -141,8 +194,9 @@ def geography_plot(
     reach = np.geomspace(1 + kilometres.min(), 1 + kilometres.max(), 200) - 1
     (curve,) = ax.plot(reach, intercept + slope * np.log1p(reach), color=INK, linewidth=1.2)
     fit = f"Logarithmic fit, r = {scores.correlation:.2f} ({len(placed)} sites)"
-    ax.legend([curve], [fit], loc="lower right", frameon=False, prop=canvas.font())
-    canvas.style_chart(ax, "Geographic distance (km)", "Linguistic distance")
+    ax.legend([curve], [fit], loc="lower right", frameon=False, prop=font(canvas.TEXT_SIZE))
+    up = quantity_of(matrix) if is_residual(matrix) else "Linguistic distance"
+    canvas.style_chart(ax, "Geographic distance (km)", up)
     ax.set(xlim=(0, None), ylim=(min(0, distances.min()), None))
     return ax
 

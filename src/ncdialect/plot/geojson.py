@@ -9,23 +9,39 @@ import shapely
 
 from ncdialect._util.files import PathLike, write_atomically
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.plot.areas import Located, Shape, areas_of, polygons_of
+from ncdialect.plot.areas import Located, areas_of, located_for
 from ncdialect.plot.palette import Colours, Groups, checked_groups, group_colours
 from ncdialect.plot.projection import Projection
+from ncdialect.plot.shapes import Shape, polygons_of
 
 _LONGEST_STEP_KM = 10
 _PRECISION_DEGREES = 1e-6
 
 
 def write_geojson(
-    atlas: Located, groups: Groups, path: PathLike, *, colours: Colours = None
+    atlas: Located, groups: Groups, path: PathLike, *, colours: Colours = None, basemap: bool = True
 ) -> Path:
     """Write each site's area, with its `site`, `group`, `colour`, `latitude` and `longitude`.
 
     A site without a position is a feature without a geometry, and a warning names it.
+
+    Args:
+        atlas: An `Atlas` or `SiteMap` with the positions of the sites, and any outline.
+        groups: `{site: group}`, as `tree.cut(3)` or `atlas.groups` gives it.
+        path: The file to write, in WGS 84.
+        colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
+        basemap: `False` cuts the areas to a hull round the sites, and not to the real land.
+
+    Returns:
+        The path.
+
+    Raises:
+        InputError: No site of the groups has a position.
     """
-    areas, groups = areas_of(atlas, detail=0), checked_groups(groups)
-    palette = group_colours(groups, colours)
+    sources = getattr(atlas, "sources", ())
+    palette, groups = group_colours(groups, colours), checked_groups(groups)
+    atlas = located_for(atlas, groups)
+    areas = areas_of(atlas, detail=0, basemap=basemap)
     shapes = dict(zip(areas.sites, areas.shapes, strict=True))
     missing = [site for site in groups if site not in shapes]
     if len(missing) == len(groups):
@@ -46,7 +62,7 @@ def write_geojson(
         )
     collection = {"type": "FeatureCollection", "features": features}
     text = json.dumps(collection, ensure_ascii=False, default=_plain)
-    return write_atomically(path, text, getattr(atlas, "sources", ()))
+    return write_atomically(path, text, sources)
 
 
 def _geometry(shape: Shape, projection: Projection) -> Any:

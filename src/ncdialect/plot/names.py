@@ -15,7 +15,8 @@ from matplotlib.transforms import Affine2D, IdentityTransform
 
 from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import NameIndex
-from ncdialect.plot.canvas import SMALL_SIZE, font, lettering, shown
+from ncdialect.plot.canvas import SMALL_SIZE, lettering, shown
+from ncdialect.plot.fonts import font
 from ncdialect.plot.palette import INK
 
 Labels = bool | Iterable[str] | None
@@ -49,7 +50,7 @@ def chosen(labels: Labels, sites: Sequence[str], few: int = FEW_SITES) -> list[i
 
 def width_of(name: str, size: float = SMALL_SIZE) -> float:
     """Return the width of a drawn name, in points."""
-    return text_to_path.get_text_width_height_descent(shown(name), font(size), False)[0]
+    return text_to_path.get_text_width_height_descent(shown(name), font(size, name), False)[0]
 
 
 def name_points(
@@ -114,7 +115,7 @@ class _Names(LineCollection):
             rotation_mode="anchor",
             annotation_clip=self._dots is not None,
             zorder=9,
-            **lettering(self._size),
+            **lettering(self._size, text=name),
             **style,
         )
         _put(text, places[0])

@@ -26,6 +26,8 @@ SEA = "#e3eef5"
 CONTEXT_LAND = "#eeece7"
 COAST = "#6f7f8a"
 DISTANCE_SCALE = "viridis_r"
+# Its middle is yellow, so that 0 is not taken for the white of no data.
+SIGNED_SCALE = "RdYlBu_r"
 # From the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
 COLOURS = (
     "#0072b2",
@@ -89,7 +91,26 @@ class Look:
 
 
 def group_colours(groups: Mapping[str, _Group], colours: Colours = None) -> dict[_Group, str]:
-    """Return the colour that every figure gives each group of `{site: group}`, as `#rrggbb`."""
+    """Return the colour that every figure, and the report, gives each group.
+
+    From one cut of a tree to the next, the larger part of the group that splits keeps its colour.
+    Other groups take the colours in the order of their numbers or names.
+
+    Args:
+        groups: `{site: group}`. Pass a cut as `tree.cut` gave it: a copy forgets its tree.
+        colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
+
+    Returns:
+        `{group: "#rrggbb"}`. Past ten groups the colours repeat, and figures add hatching.
+
+    Raises:
+        InputError: No site has a group, or `colours` has none for one.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> nd.plot.group_colours({"Arvo": "north", "Srem": "south"})
+        {'north': '#0072b2', 'south': '#e69f00'}
+    """
     return {group: look.colour for group, look in looks_of(groups, colours).items()}
 
 

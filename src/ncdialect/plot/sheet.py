@@ -16,7 +16,7 @@ from matplotlib.patheffects import withStroke
 from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.plot import canvas
-from ncdialect.plot.areas import Areas, Located, areas_of
+from ncdialect.plot.areas import Areas, Located, areas_of, located_for
 from ncdialect.plot.graticule import mark_degrees
 from ncdialect.plot.names import Labels, chosen, name_points
 from ncdialect.plot.palette import (
@@ -34,6 +34,8 @@ from ncdialect.plot.shapes import Shape, lines_of
 _KEY_WIDTH = 1.3
 _MOST_NAMED = 20
 _MOST_DOTS = 2000
+# At the edge of a map this wide, the scale is 3% off.
+_TRUE_SCALE_KM = 4500
 _NOTE_SIZE = 6.5
 _GREY_SEA, _GREY_LAND, _GREY_COAST = "#ffffff", "#efefef", "#777777"
 
@@ -54,6 +56,7 @@ class Sheet:
     named: Sequence[int]
     missing: Sequence[str]
     grey: bool
+    starred: int | None
 
     @classmethod
     def of(
@@ -64,8 +67,10 @@ class Sheet:
         labels: Labels,
         basemap: bool,
         ax: Axes | None,
+        star: str | None = None,
     ) -> "Sheet":
         """Begin a map of data on some sites, with the options that every map takes."""
+        atlas = located_for(atlas, sites)
         areas = areas_of(atlas, basemap=basemap)
         missing = [site for site in sites if clean_name(site) not in atlas.coordinates]
         if len(missing) == len(sites):
@@ -76,8 +81,11 @@ class Sheet:
         if atlas.outline and len(areas.outside) == len(areas.sites) and not areas.credit:
             warn("No site lies inside the outline. Are latitude and longitude the right way round?")
         named = chosen(labels, areas.sites)
+        starred = None if star is None else chosen([star], areas.sites)[0]
+        if starred is not None and labels is not False and starred not in named:
+            named = [starred, *named]
         ax = canvas.axes(ax, map_size(atlas, basemap))
-        return cls(ax, areas, named, missing, is_greyscale(colours))
+        return cls(ax, areas, named, missing, is_greyscale(colours), starred)
 
     @property
     def fineness(self) -> float:
@@ -106,6 +114,12 @@ class Sheet:
         """Draw the edges between all neighbours, faintly."""
         self.trace(self.areas.edges, color=colour, alpha=alpha, lw=0.35 * self.fineness, zorder=2)
 
+    def trace_wedges(self) -> None:
+        """Draw the edges between rows that share a position, which may be shaded alike."""
+        first, second = self.areas.places[self.areas.neighbours].T
+        edges = np.asarray(self.areas.edges)[first == second]
+        self.trace(list(edges), color="white", lw=0.4 * self.fineness, zorder=2)
+
     def trace_groups(self, groups: Groups, **style: Any) -> None:
         """Draw the edges that part one group from another."""
         group: list[Hashable] = [groups.get(site) for site in self.areas.sites]
@@ -124,8 +138,13 @@ class Sheet:
         if len(self.named) < min(len(areas.sites), _MOST_DOTS):
             singled_out = areas.points[list(self.named)].T
             self.ax.plot(*singled_out, "o", color=INK, mec="white", mew=0.6, ms=4, zorder=6)
+        if self.starred is not None:
+            star: dict[str, Any] = {"marker": "*", "markersize": 11, "markeredgewidth": 0.7}
+            self.ax.plot(*areas.points[self.starred], color="white", mec=INK, zorder=7, **star)
         self._frame()
-        name_points(self.ax, areas.sites, areas.points, self.named)
+        name_points(
+            self.ax, areas.sites, areas.points, self.named, 4 if self.starred is None else 7
+        )
         self._note([*notes, self._missing_note(), areas.credit])
         return self.ax
 
@@ -142,8 +161,8 @@ class Sheet:
             self.paint([areas.context], facecolor="none", edgecolor=coast, lw=0.3, zorder=4)
         self.paint([areas.land], facecolor=NO_DATA, linewidth=0, zorder=0)
         self.trace(areas.provinces, color=coast, lw=0.3, zorder=4, gid="provinces")
-        casing = [withStroke(linewidth=1.3, foreground="white", alpha=0.7)]
-        line: dict[str, Any] = {"color": "#555555", "lw": 0.45, "path_effects": casing}
+        casing = [withStroke(linewidth=1.1, foreground="white", alpha=0.45)]
+        line: dict[str, Any] = {"color": "#444444", "lw": 0.45, "path_effects": casing}
         self.trace(areas.borders, zorder=4, gid="borders", **line)
 
     def _frame(self) -> None:
@@ -156,7 +175,8 @@ class Sheet:
             mark_degrees(ax, areas.projection, areas.bounds)
         if areas.projection.to_scale:
             inset = 0.022 * max(east - west, north - south)
-            canvas.add_scale_bar(ax, (west + inset, south + inset), 0.25 * (east - west), "km")
+            unit = "km" if max(east - west, north - south) < _TRUE_SCALE_KM else "km at the centre"
+            canvas.add_scale_bar(ax, (west + inset, south + inset), 0.25 * (east - west), unit)
 
     def _missing_note(self) -> str:
         if not self.missing:
@@ -169,7 +189,7 @@ class Sheet:
         self.ax.apply_aspect()
         points = self.ax.bbox.width * 72 / self.ax.figure.dpi
         text = textwrap.fill(" ".join(filter(None, notes)), max(30, int(1.8 * points / _NOTE_SIZE)))
-        self.ax.set_xlabel(text, loc="left", **canvas.lettering(_NOTE_SIZE, "#555555"))
+        self.ax.set_xlabel(text, loc="left", **canvas.lettering(_NOTE_SIZE, "#555555", text))
         self.ax.xaxis.label.set_multialignment("left")
 
 

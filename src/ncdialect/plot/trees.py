@@ -33,8 +33,27 @@ def dendrogram(
 ) -> Axes:
     """Draw a tree with its groups, and with its support where it has any.
 
-    A `Stability` brings its own tree and groups. A new figure is tall enough to name up to 1,000
-    sites; with `labels=False` it fits a page.
+    A new figure is tall enough to name up to 1,000 sites; with `labels=False` it fits a page.
+
+    Args:
+        tree: A `Tree`, or a `Stability`, which brings its own tree and groups.
+        groups: `{site: group}`, as `tree.cut(3)` or `atlas.groups` gives it.
+        colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
+            named if they are few.
+        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+
+    Returns:
+        The axes.
+
+    Raises:
+        InputError: `tree` is no tree, or the groups name none of its sites.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.distances(nd.simulate_atlas(12, 20))
+        >>> tree = nd.cluster(matrix)
+        >>> ax = nd.plot.dendrogram(tree, tree.cut(3))
     """
     tree, groups = _unpacked(tree, groups)
     groups, looks = grouping(tree.labels, groups, colours)
@@ -88,7 +107,27 @@ def unrooted_tree(
     labels: Labels = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw a tree with no root and with branches to scale, by equal angles (Felsenstein 2004)."""
+    """Draw a tree with no root and with branches to scale, by equal angles (Felsenstein 2004).
+
+    Args:
+        tree: A `Tree`, or a `Stability`, which brings its own tree and groups.
+        groups: `{site: group}`, as `tree.cut(3)` or `atlas.groups` gives it.
+        colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
+            named if they are few.
+        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+
+    Returns:
+        The axes.
+
+    Raises:
+        InputError: `tree` is no tree, or the groups name none of its sites.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.distances(nd.simulate_atlas(12, 20))
+        >>> ax = nd.plot.unrooted_tree(nd.cluster(matrix, "nj"))
+    """
     tree, groups = _unpacked(tree, groups)
     groups, looks = grouping(tree.labels, groups, colours)
     named = chosen(labels, tree.labels, _MOST_TIPS)

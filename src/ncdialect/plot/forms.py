@@ -1,0 +1,87 @@
+"""Which forms of an item share a colour on a map."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import attrs
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from ncdialect._util.arguments import whole_number
+from ncdialect._util.arrays import Floats
+from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.errors import InputError
+
+_USUAL_CLASSES = 8
+_MOST_CLASSES = 24
+_WANTED_COVER = 0.85
+_LEAST_LIKENESS = 0.5
+_CANDIDATES = 300
+
+
+@attrs.frozen
+class FormClasses:
+    """An item's forms at each site, and the classes that a map shows."""
+
+    cells: Mapping[str, Counter[str]]
+    """How often each site gave each form."""
+    classes: Mapping[str, Sequence[str]]
+    """The forms of each class, by the one that names it, commonest class first. A form that is
+    in no class counts among the "other forms"."""
+
+
+def form_classes(atlas: Atlas, item: str, most: int | None = None) -> FormClasses:
+    """Sort an item's forms into few enough classes for a legend.
+
+    With `most`, each of that many commonest forms is a class. So are the eight commonest without
+    it, if they leave little over. Otherwise similar forms share a class.
+    """
+    cells = _cells(checked_atlas(atlas), item)
+    counts = Counter(form for cell in cells.values() for form in cell)
+    if not counts:
+        raise InputError(f"No site has a form for {item!r}.")
+    forms = sorted(counts, key=lambda form: (-counts[form], form))
+    sites = np.array([counts[form] for form in forms], float)
+    shown = _USUAL_CLASSES if most is None else whole_number("most", most, 1)
+    if most is not None or sites[:shown].sum() >= _WANTED_COVER * sites.sum():
+        return FormClasses(cells, {form: [form] for form in forms[:shown]})
+    if atlas.notation.name == "categorical" or len(forms) <= 1.5 * _USUAL_CLASSES:
+        return FormClasses(cells, {form: [form] for form in forms[:_MOST_CLASSES]})
+    likeness = cdist(forms[:_CANDIDATES], forms, scorer=Levenshtein.normalized_similarity)
+    likeness = np.where(likeness >= _LEAST_LIKENESS, likeness, 0).astype(float)
+    heads = _typical(likeness, sites)
+    classes: dict[str, list[str]] = {forms[head]: [] for head in heads}
+    for form, column in zip(forms, likeness[heads].T, strict=True):
+        if column.any():
+            classes[forms[heads[column.argmax()]]].append(form)
+    by_size = sorted(classes.items(), key=lambda pair: -sum(map(counts.__getitem__, pair[1])))
+    return FormClasses(cells, dict(by_size))
+
+
+def _typical(likeness: Floats, sites: Floats) -> list[int]:
+    """Choose forms one by one, each to bring the most sites nearest to a chosen form.
+
+    `likeness` is candidates × forms, and `sites` counts the sites that have each form.
+    """
+    heads: list[int] = []
+    served = np.zeros(len(sites))
+    while len(heads) < _MOST_CLASSES:
+        gains = np.maximum(likeness - served, 0) @ sites
+        covered = sites[served > 0].sum() >= _WANTED_COVER * sites.sum()
+        if not gains.any() or (covered and len(heads) >= _USUAL_CLASSES):
+            break
+        heads.append(int(gains.argmax()))
+        served = np.maximum(served, likeness[heads[-1]])
+    return sorted(heads)
+
+
+def _cells(atlas: Atlas, item: str) -> dict[str, Counter[str]]:
+    """Count each site's forms. Spellings of the same sounds are one form, written in IPA."""
+    spellings: dict[tuple[str, ...], str] = {}
+    cells: dict[str, Counter[str]] = {site: Counter() for site in atlas.sites}
+    for site in sorted(atlas.sites):
+        for typed, sounds in zip(atlas.forms(site, item), atlas.segments(site, item), strict=True):
+            spelling = typed if atlas.notation.name == "ipa" else "".join(sounds)
+            cells[site][spellings.setdefault(sounds, spelling)] += 1
+    return cells

@@ -115,7 +115,7 @@ def test_a_group_has_one_colour_in_every_figure(atlas, matrix, stability):
         for row in range(int(p.get_y() + 0.5), int(p.get_y() + 0.5 + p.get_height()))
     }
     assert band == {row: colours[groups[site]] for row, site in enumerate(stability.tree.order)}
-    assert plot.group_colours({"only": 3}) == {3: colours[3]}
+    assert plot.group_colours({"only": 3}) == {3: plot.group_colours(dict(groups))[3]}
 
 
 @pytest.mark.parametrize("kind", ["protanomaly", "deuteranomaly", "tritanomaly"])

@@ -122,7 +122,7 @@ def add_legend(
     if len(entries) > 2 * rows:
         kept = entries[: 2 * rows - 1]
         entries = [*kept, (Patch(visible=False), f"and {len(entries) - len(kept)} more")]
-    inches = ax.figure.bbox.size / ax.figure.dpi
+    inches = ax.figure.bbox.width / ax.figure.dpi, ax.figure.bbox.height / ax.figure.dpi
     own = ax.figure.get_gid() == _OWN_FIGURE
     if own and rows == _LEGEND_ROWS:
         rows = max(8, int((inches[1] - 0.6) / _LEGEND_ROW_INCHES))

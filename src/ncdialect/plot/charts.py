@@ -29,7 +29,7 @@ from ncdialect.plot.palette import (
     Look,
     is_greyscale,
 )
-from ncdialect.plot.scales import is_residual, quantity_of, scale_for
+from ncdialect.plot.scales import quantity_of, scale_for
 
 CHART_SIZE = (canvas.PAGE_WIDTH, 4.8)
 _MOST_ROWS = 70
@@ -79,7 +79,7 @@ def heat_map(
     # The diagonal's 0 would squeeze the real distances into one end of the scale.
     pairs = np.ma.array(values, mask=np.eye(len(order), dtype=bool) | ~np.isfinite(values))
     shades = "greyscale" if is_greyscale(colours) and not shades else shades
-    scale, norm = scale_for(pairs.min(), pairs.max(), shades, is_residual(matrix))
+    scale, norm = scale_for(float(pairs.min()), float(pairs.max()), shades, matrix.is_residual)
     step = -(-len(order) // _MOST_PIXELS)
     ax = canvas.axes(ax, heat_map_size(len(order)))
     edges = (-0.5, len(order) - 0.5, len(order) - 0.5, -0.5)
@@ -195,7 +195,7 @@ def geography_plot(
     (curve,) = ax.plot(reach, intercept + slope * np.log1p(reach), color=INK, linewidth=1.2)
     fit = f"Logarithmic fit, r = {scores.correlation:.2f} ({len(placed)} sites)"
     ax.legend([curve], [fit], loc="lower right", frameon=False, prop=font(canvas.TEXT_SIZE))
-    up = quantity_of(matrix) if is_residual(matrix) else "Linguistic distance"
+    up = quantity_of(matrix) if matrix.is_residual else "Linguistic distance"
     canvas.style_chart(ax, "Geographic distance (km)", up)
     ax.set(xlim=(0, None), ylim=(min(0, distances.min()), None))
     return ax

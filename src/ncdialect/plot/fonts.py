@@ -45,6 +45,8 @@ def _first_with(letter: str, families: Iterable[str]) -> str | None:
 @cache
 def _letters(family: str) -> frozenset[int]:
     try:
-        return frozenset(FT2Font(font_manager.findfont(FontProperties([family]))).get_charmap())
+        return frozenset(
+            FT2Font(font_manager.findfont(FontProperties(family=[family]))).get_charmap()
+        )
     except (OSError, RuntimeError):  # a font that FreeType cannot open is of no use
         return frozenset()

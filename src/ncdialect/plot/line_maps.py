@@ -16,7 +16,7 @@ from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located
 from ncdialect.plot.names import Labels
 from ncdialect.plot.palette import is_greyscale
-from ncdialect.plot.scales import arrows_for, colour_map, is_residual, quantity_of, scale_for
+from ncdialect.plot.scales import arrows_for, colour_map, quantity_of, scale_for
 from ncdialect.plot.shapes import lines_of
 from ncdialect.plot.sheet import Sheet
 
@@ -215,7 +215,7 @@ def _draw(
     low, high = np.quantile(distances, (0.02, 0.98) if len(distances) > 100 else (0, 1))
     width = np.interp(distances, (low, high), np.sqrt(widths)) ** 2 * sheet.fineness
     norm = Normalize(low, high)
-    if is_residual(matrix) and low < 0 < high and not is_greyscale(colours):
+    if matrix.is_residual and low < 0 < high and not is_greyscale(colours):
         shades, norm = scale_for(low, high, colours or _SIGNED_INK, signed=True)
     order = np.argsort(width, kind="stable")
     drawn = LineCollection(

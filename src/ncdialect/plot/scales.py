@@ -40,11 +40,10 @@ def arrows_for(values: Floats, norm: Normalize) -> str:
     return ("neither", "min", "max", "both")[int(below) + 2 * int(above)]
 
 
-def is_residual(matrix: DistanceMatrix | DistanceRectangle) -> bool:
-    """Tell whether a matrix holds what is left of distances, which may be negative."""
-    return "residuals" in matrix.settings
-
-
 def quantity_of(matrix: DistanceMatrix | DistanceRectangle) -> str:
     """Return what to call a matrix's values on a scale."""
-    return "Residual distance" if is_residual(matrix) else "Distance"
+    return (
+        "Residual distance"
+        if isinstance(matrix, DistanceMatrix) and matrix.is_residual
+        else "Distance"
+    )

@@ -21,7 +21,7 @@ from ncdialect.plot.areas import Located
 from ncdialect.plot.correspondences import NO_SOUND, sound_shares
 from ncdialect.plot.names import Labels
 from ncdialect.plot.palette import NO_DATA, checked_groups
-from ncdialect.plot.scales import arrows_for, colour_map, is_residual, scale_for
+from ncdialect.plot.scales import arrows_for, colour_map, scale_for
 from ncdialect.plot.sheet import Sheet
 from ncdialect.plot.site_values import checked_limits, distances_of, numbers_by_site
 
@@ -119,13 +119,14 @@ def reference_map(
     """
     numbers, title = distances_of(matrix, site)
     low, high = min(numbers.values()), max(numbers.values())
-    reach = max(-low, high) or 1
+    # A compressor's distance may dip below 0, but only a residual's sign means something.
+    if isinstance(matrix, DistanceMatrix) and matrix.is_residual:
+        low, high = -max(-low, high), max(-low, high)
     return value_map(
         atlas,
         numbers,
         title=title,
-        # A compressor's distance may dip below 0, but only a residual's sign means something.
-        limits=(-reach, reach) if is_residual(matrix) else (low, high) if low < 0 < high else None,
+        limits=(low, high) if low < high else None,
         star=site if clean_name(site) in getattr(atlas, "coordinates", ()) else None,
         colours=colours,
         labels=labels,

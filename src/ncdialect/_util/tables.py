@@ -80,12 +80,16 @@ class Tabular(ABC):
             f"<table>{rows}</table><p>{rest}</p></div>"
         )
 
-    def _cells(self, rows: int | None) -> tuple[list[list[str]], str]:
+    def _records(self, rows: int | None) -> tuple[list[dict[str, Any]], int]:
+        """Return the first rows, and how many there are in all."""
         records = self.to_records()
-        shown = records[:rows]
+        return records[:rows], len(records)
+
+    def _cells(self, rows: int | None) -> tuple[list[list[str]], str]:
+        shown, total = self._records(rows)
         columns = list(dict.fromkeys(key for record in shown for key in record))
         body = [[format_cell(record.get(column)) for column in columns] for record in shown]
-        hidden = len(records) - len(shown)
+        hidden = total - len(shown)
         rest = f"… and {hidden} more rows; to_text() gives them all" if hidden else ""
         return [[format_cell(column) for column in columns], *body], rest
 

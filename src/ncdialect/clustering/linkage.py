@@ -83,6 +83,18 @@ def cluster_condensed(labels: tuple[str, ...], distances: Floats, method: str) -
     return from_heights(labels, joins.tolist(), heights.tolist(), method)
 
 
+def linkage_groups(clean: DistanceMatrix, count: int, method: str = "average") -> Ints:
+    """Number each site's group as a cut of a prepared matrix's tree would, without the tree."""
+    joins, _ = _linked(condensed(clean), method)
+    sites = len(clean)
+    top = np.arange(2 * sites)
+    top[joins[: sites - count]] = np.arange(sites, 2 * sites - count)[:, None]
+    # Each round doubles how far up the tree a node points.
+    for _ in range(sites.bit_length()):
+        top = top[top]
+    return np.unique(top[:sites], return_inverse=True)[1]
+
+
 def _linked(distances: Floats, method: str) -> tuple[Ints, Floats]:
     """Return the two children of each join, and its height."""
     from scipy.cluster.hierarchy import linkage

@@ -302,7 +302,7 @@ def submatrix(values: NDArray[Any], kept: Ints) -> NDArray[Any]:
     return result
 
 
-def upper_triangle(values: Floats, order: Ints | None = None) -> Floats:
+def upper_triangle(values: NDArray[Any], order: Ints | None = None) -> Floats:
     """Return the upper triangle row by row, of all rows or of those in `order`."""
     size = len(values if order is None else order)
     triangle, start = np.empty(size * (size - 1) // 2), 0

@@ -1,5 +1,6 @@
 """Scores with and without a gold standard, reliability, the bootstrap and comparison."""
 
+from ncdialect.evaluation.attributes import AttributeEffect, attribute_effects
 from ncdialect.evaluation.bootstrap import bootstrap, bootstrap_matrices
 from ncdialect.evaluation.comparison import compare
 from ncdialect.evaluation.comparison_table import Comparison, Trial
@@ -9,20 +10,26 @@ from ncdialect.evaluation.geography import (
     GeographyScores,
     geographic_correlation,
     geographic_distances,
+    geographic_residuals,
     local_incoherence,
     score_geography,
 )
+from ncdialect.evaluation.long_table import LongTable
+from ncdialect.evaluation.pair_tables import pair_table
 from ncdialect.evaluation.reliability import SplitHalf, cronbach_alpha, split_half
 from ncdialect.evaluation.significance import MantelTest, mantel
 
 __all__ = [
     "Agreement",
+    "AttributeEffect",
     "Comparison",
     "DataCheck",
     "GeographyScores",
+    "LongTable",
     "MantelTest",
     "SplitHalf",
     "Trial",
+    "attribute_effects",
     "bootstrap",
     "bootstrap_matrices",
     "check_data",
@@ -31,8 +38,10 @@ __all__ = [
     "expert_agreement",
     "geographic_correlation",
     "geographic_distances",
+    "geographic_residuals",
     "local_incoherence",
     "mantel",
+    "pair_table",
     "score_geography",
     "split_half",
 ]

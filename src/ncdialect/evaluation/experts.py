@@ -10,13 +10,14 @@ from ncdialect._util.arrays import Bools, Floats, Ints, factorise
 from ncdialect._util.labels import clean_name
 from ncdialect._util.tables import Table, Tabular, format_cell
 from ncdialect.clustering import cluster, score_cuts
-from ncdialect.clustering.checks import as_matrix
+from ncdialect.clustering.checks import as_matrix, checked
 from ncdialect.clustering.groups import correlation, given_groups
+from ncdialect.clustering.linkage import linkage_groups
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, listed
-from ncdialect.evaluation.matching import left_out_note, matched, narrowed, warn_left_out
+from ncdialect.evaluation.matching import left_out_note, narrowed, on_common_sites, warn_left_out
 
 Expert = Atlas | SiteMap | Mapping[str, object] | DistanceMatrix
 
@@ -38,10 +39,17 @@ class Disagreement:
 
 @attrs.frozen(repr=False)
 class Agreement(Tabular):
-    """Scores that reach 1 at full agreement. It prints them above `disagreements`, its records.
+    """Scores that reach 1 at full agreement. It prints them above the sites that disagree.
 
-    `correlation` is Pearson's r with an expert's matrix. `left_out` are the sites that only one
-    side has.
+    Attributes:
+        adjusted_rand: The adjusted Rand index of the clusters and the groups.
+        mutual_information: Their mutual information, over their mean entropy.
+        nearest_neighbour: The share of sites whose nearest site is in their own group, not
+            counting a site that is alone in its group.
+        correlation: Pearson's r with an expert's matrix, if one was given.
+        disagreements: The sites that are not in their group's cluster.
+        sites: How many sites were scored.
+        left_out: The sites that only one side has.
     """
 
     adjusted_rand: float
@@ -54,6 +62,7 @@ class Agreement(Tabular):
 
     @property
     def caption(self) -> str:
+        """The scores, as printed above the table."""
         scores = {
             "Adjusted Rand index": self.adjusted_rand,
             "Normalised mutual information": self.mutual_information,
@@ -66,6 +75,11 @@ class Agreement(Tabular):
         return "\n".join(filter(None, lines))
 
     def to_records(self) -> list[dict[str, Any]]:
+        """List the sites that disagree.
+
+        Returns:
+            A dict for each, with its group, its cluster and its nearest site.
+        """
         return self.disagreements.to_records()
 
 
@@ -76,21 +90,33 @@ def expert_agreement(
     clusters: int | Mapping[str, object] | None = None,
     method: str = "average",
 ) -> Agreement:
-    """Score distances against `{site: group}`, an atlas's own groups, or an expert's distances.
+    """Score distances against an expert's groups or distances (Hubert and Arabie 1985).
 
-    The classified sites are clustered by `method` into as many groups as the expert has, unless
-    `clusters` gives another number or the clusters themselves. Those are scored by the adjusted
-    Rand index (Hubert and Arabie 1985), and by mutual information over the mean entropy.
-    Nearest-neighbour agreement is the share of sites whose nearest site is in their own group,
-    not counting a site that is alone in its group.
+    Args:
+        matrix: The distances.
+        expert: `{site: group}`, an atlas or site map with groups, or a matrix. A matrix is
+            clustered as well, by default into its `suggest_groups`; there a site agrees when its
+            nearest site is also the expert's nearest.
+        clusters: How many clusters to make, by default as many as the expert has groups; or the
+            clusters themselves, as `{site: cluster}`.
+        method: How to cluster, as in `cluster`.
 
-    An expert's matrix is clustered as well, by default into its `suggest_groups`; there a site
-    agrees when its nearest site is also the expert's nearest.
+    Returns:
+        The scores, and the sites that disagree.
+
+    Raises:
+        InputError: Under three sites are on both sides, or they have under two groups.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.DistanceMatrix.from_condensed([0.1, 0.8, 0.8, 0.8, 0.8, 0.1], "ABCD")
+        >>> nd.expert_agreement(matrix, {"A": 1, "B": 1, "C": 2, "D": 2}).adjusted_rand
+        1.0
     """
     given = None if clusters is None or np.isscalar(clusters) else _named(clusters, matrix)  # type: ignore[arg-type]
     count: Any = clusters if given is None else len(set(given.values()))
     if isinstance(expert, DistanceMatrix):
-        matrix, expert, left_out = matched(matrix, expert)
+        (matrix, expert), left_out = on_common_sites(matrix, expert)
         tree = cluster(expert, method)
         cut = tree.cut(score_cuts(expert, tree).suggested if count is None else count)
         groups = _named(cut, matrix)
@@ -99,13 +125,32 @@ def expert_agreement(
     else:
         matrix, groups, left_out = _classified(matrix, expert)
         _, group = factorise([groups[site] for site in matrix.labels])
-        accepted, r = (group[:, None] == group) & ~np.eye(len(group), dtype=bool), None
+        accepted, r = _in_one_group(group), None
     if given is None:
         count = len(set(groups.values())) if count is None else count
         given = _named(cluster(matrix, method).cut(count), matrix)
     if lacking := [site for site in matrix.labels if site not in given]:
         raise InputError(f"Each classified site needs a cluster, but {listed(lacking)} have none.")
     return _scored(matrix, groups, given, accepted, r, left_out)
+
+
+class Classification:
+    """An atlas's groups, matched once to a matrix's sites, to score many matrices of them."""
+
+    def __init__(self, matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> None:
+        classified, groups, _ = _classified(matrix, atlas)
+        self._sites = classified.labels
+        self._names, self._group = factorise([groups[site] for site in self._sites])
+        self._accepted = _in_one_group(self._group)
+
+    def scores(self, matrix: DistanceMatrix) -> dict[str, float]:
+        """Return two of the scores of `expert_agreement`, under average linkage."""
+        clean = checked(matrix.select(self._sites), "Scoring")
+        found = linkage_groups(clean, len(self._names))
+        return {
+            "adjusted_rand": _adjusted_rand(_overlap(self._group, found)),
+            "nearest_neighbour": _share_accepted(_nearest(clean.values), self._accepted),
+        }
 
 
 def _named(groups: Mapping[str, object], matrix: DistanceMatrix) -> dict[str, str]:
@@ -148,12 +193,9 @@ def _scored(
     sites = matrix.labels
     group_names, group = factorise([groups[site] for site in sites])
     cluster_names, found = factorise([clusters[site] for site in sites])
-    overlap = np.zeros((len(group_names), len(cluster_names)), np.int64)
-    np.add.at(overlap, (group, found), 1)
+    overlap = _overlap(group, found)
     stands_for = {cluster_names[c]: group_names[g] for g, c in _best_match(overlap)}
     nearest = _nearest(matrix.values)
-    # Tied neighbours each count in part, so that the order of the sites decides nothing.
-    hits = (nearest & accepted).sum(axis=1) / nearest.sum(axis=1)
     neighbours = [sites[other] for other in nearest.argmax(axis=1).tolist()]
     rows = [
         Disagreement(site, groups[site], went_to, clusters[site], other, groups[other])
@@ -163,7 +205,7 @@ def _scored(
     return Agreement(
         _adjusted_rand(overlap),
         _mutual_information(overlap),
-        float(hits[accepted.any(axis=1)].mean()),
+        _share_accepted(nearest, accepted),
         r,
         Table(sorted(rows, key=lambda row: row.group), "Sites that are not with their group"),
         len(sites),
@@ -171,8 +213,28 @@ def _scored(
     )
 
 
+def _in_one_group(group: Ints) -> Bools:
+    together: Bools = (group[:, None] == group) & ~np.eye(len(group), dtype=bool)
+    return together
+
+
+def _overlap(group: Ints, found: Ints) -> Ints:
+    """Count the sites, as groups × clusters."""
+    overlap = np.zeros((group.max() + 1, found.max() + 1), np.int64)
+    np.add.at(overlap, (group, found), 1)
+    return overlap
+
+
+def _share_accepted(nearest: Bools, accepted: Bools) -> float:
+    """Tied neighbours each count in part, so that the order of the sites decides nothing."""
+    site, other = np.divmod(np.flatnonzero(nearest), len(nearest))
+    hits = np.bincount(site, accepted[site, other]) / np.bincount(site)
+    return float(hits[accepted.any(axis=1)].mean())
+
+
 def _nearest(distances: Floats) -> Bools:
-    others = distances + np.diag(np.full(len(distances), np.inf))
+    others = distances.copy()
+    np.fill_diagonal(others, np.inf)
     nearest: Bools = others == others.min(axis=1, keepdims=True)
     return nearest
 

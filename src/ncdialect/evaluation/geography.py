@@ -8,6 +8,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats
 from ncdialect._util.tables import Tabular
+from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import correlation
 from ncdialect.clustering.linkage import condensed
 from ncdialect.data.atlas import Atlas, checked_atlas
@@ -18,12 +19,20 @@ from ncdialect.evaluation.matching import left_out_note, narrowed, warn_left_out
 
 _EARTH_RADIUS_KM = 6371
 _NEIGHBOURS = 8
+_ROWS_AT_ONCE = 128
 UNPLACED = "for lack of coordinates"
 
 
 @attrs.frozen(repr=False)
 class GeographyScores(Tabular):
-    """How well distances follow the map. `left_out` are the sites without coordinates."""
+    """How well distances follow the map.
+
+    Attributes:
+        local_incoherence: As from `local_incoherence`; lower is better.
+        correlation: As from `geographic_correlation`.
+        sites: How many sites were scored.
+        left_out: The sites without coordinates.
+    """
 
     local_incoherence: float
     correlation: float
@@ -32,31 +41,59 @@ class GeographyScores(Tabular):
 
     @property
     def caption(self) -> str:
+        """The title, and the sites that were left out."""
         return f"Agreement with geography. {left_out_note(self.left_out, UNPLACED)}".strip()
 
     def to_records(self) -> list[dict[str, Any]]:
+        """List the scores.
+
+        Returns:
+            One dict, with both scores and the number of sites.
+        """
         return [attrs.asdict(self, filter=attrs.filters.exclude("left_out"))]
 
 
 def geographic_distances(atlas: Atlas | SiteMap) -> DistanceMatrix:
-    """Return great-circle distances in kilometres, between the sites that have coordinates."""
+    """Measure the great-circle distances between the sites that have coordinates.
+
+    Args:
+        atlas: An atlas or site map.
+
+    Returns:
+        The distances in kilometres.
+
+    Raises:
+        InputError: No site has coordinates.
+    """
     positions = _coordinates(atlas)
     sites = [site for site in atlas.sites if site in positions]
     latitude, longitude = np.radians([positions[site] for site in sites]).T
-    haversine = np.sin((latitude[:, None] - latitude) / 2) ** 2
-    haversine += (
-        np.outer(np.cos(latitude), np.cos(latitude))
-        * np.sin((longitude[:, None] - longitude) / 2) ** 2
-    )
-    kilometres = 2 * _EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
+    kilometres, cosine = np.empty((len(sites),) * 2), np.cos(latitude)
+    for top in range(0, len(sites), _ROWS_AT_ONCE):
+        # A band of rows against the sites up to its end; the other half is its mirror.
+        band, seen = slice(top, top + _ROWS_AT_ONCE), slice(top + _ROWS_AT_ONCE)
+        north = np.sin((latitude[band, None] - latitude[seen]) / 2)
+        east = np.sin((longitude[band, None] - longitude[seen]) / 2)
+        haversine = north**2 + np.outer(cosine[band], cosine[seen]) * east**2
+        arcs = 2 * _EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
+        kilometres[band, seen], kilometres[seen, band] = arcs, arcs.T
     return DistanceMatrix(sites, kilometres, settings={"method": "kilometres"})
 
 
 def local_incoherence(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> float:
-    """Return Nerbonne and Kleiweg's (2007) local incoherence, as RuG/L04 computes it.
+    """Score distances by local incoherence (Nerbonne and Kleiweg 2007), as RuG/L04 does.
 
-    It is 0 when each site's most similar sites are its nearest on the map, and lower is better.
     Values are comparable only on one set of sites. A warning names sites without coordinates.
+
+    Args:
+        matrix: The distances.
+        atlas: An atlas or site map with coordinates.
+
+    Returns:
+        0 when each site's most similar sites are its nearest on the map; lower is better.
+
+    Raises:
+        InputError: Under three sites have coordinates.
     """
     ground = Ground(matrix, atlas)
     warn_left_out(ground.left_out, UNPLACED)
@@ -64,10 +101,20 @@ def local_incoherence(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> float:
 
 
 def geographic_correlation(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> float:
-    """Return Pearson's r between the distances and log(1 + km).
+    """Correlate distances with geography.
 
-    Dialect distance grows about as the logarithm of geographic distance (Séguy's curve).
-    A warning names sites without coordinates.
+    Dialect distance grows about as the logarithm of geographic distance (Séguy 1971). A warning
+    names sites without coordinates.
+
+    Args:
+        matrix: The distances.
+        atlas: An atlas or site map with coordinates.
+
+    Returns:
+        Pearson's r between the distances and log(1 + km).
+
+    Raises:
+        InputError: Under three sites have coordinates.
     """
     ground = Ground(matrix, atlas)
     warn_left_out(ground.left_out, UNPLACED)
@@ -75,11 +122,68 @@ def geographic_correlation(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> fl
 
 
 def score_geography(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> GeographyScores:
-    """Return `local_incoherence` and `geographic_correlation`, with the sites they leave out."""
+    """Score distances by `local_incoherence` and `geographic_correlation` at once.
+
+    Args:
+        matrix: The distances.
+        atlas: An atlas or site map with coordinates.
+
+    Returns:
+        Both scores, with the sites that they leave out.
+
+    Raises:
+        InputError: Under three sites have coordinates.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(20, 30)
+        >>> nd.score_geography(nd.distances(atlas), atlas).correlation > 0.5
+        True
+    """
     ground = Ground(matrix, atlas)
     placed = ground.matrix
     return GeographyScores(
         ground.incoherence(placed), ground.correlation(placed), len(placed), ground.left_out
+    )
+
+
+def geographic_residuals(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> DistanceMatrix:
+    """Take out of the distances what geography predicts: their regression on log(1 + km).
+
+    Every map takes the result. Clustering and scaling first add one constant to all of its
+    pairs, so that the least is 0. A warning names sites without coordinates.
+
+    Args:
+        matrix: The distances.
+        atlas: An atlas or site map with coordinates.
+
+    Returns:
+        A matrix that is positive where two sites differ more than their kilometres predict, and
+        negative where less. `settings["residuals"]` holds the line's intercept and slope.
+
+    Raises:
+        InputError: Under three sites have coordinates, or all are equally far apart.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(12, 30)
+        >>> residuals = nd.geographic_residuals(nd.distances(atlas), atlas)
+        >>> bool(residuals.values.min() < 0 < residuals.values.max())
+        True
+    """
+    ground = Ground(matrix, atlas)
+    warn_left_out(ground.left_out, UNPLACED)
+    distances, centred = condensed(ground.matrix), ground.logarithms - ground.logarithms.mean()
+    if np.ptp(centred) < 1e-9:
+        raise InputError("The sites are all equally far apart, so geography predicts nothing.")
+    slope = float(centred @ distances / (centred @ centred))
+    line = {"intercept": float(distances.mean() - slope * ground.logarithms.mean()), "slope": slope}
+    distances -= distances.mean() + slope * centred
+    residuals = DistanceMatrix.from_condensed(distances, ground.matrix.labels)
+    return attrs.evolve(
+        residuals.select(site for site in matrix.labels if site in residuals),
+        settings={**matrix.settings, "residuals": line},
+        sources=tuple(dict.fromkeys([*matrix.sources, *atlas.sources])),
     )
 
 
@@ -88,10 +192,18 @@ class Ground:
 
     def __init__(self, matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> None:
         self.matrix, self.left_out = narrowed(matrix, _coordinates(atlas), "coordinates")
-        self._kilometres = geographic_distances(atlas).select(self.matrix.labels)
+        self.kilometres = geographic_distances(atlas).select(self.matrix.labels)
+
+    def scores(self, matrix: DistanceMatrix) -> dict[str, float]:
+        """Score any matrix that has these sites."""
+        placed = checked(matrix.select(self.matrix.labels), "Scoring")
+        return {
+            "local_incoherence": self.incoherence(placed),
+            "r_geography": self.correlation(placed),
+        }
 
     def incoherence(self, matrix: DistanceMatrix) -> float:
-        found, best = _reach(matrix.values, self._kilometres.values), self._least_reach
+        found, best = _reach(matrix.values, self.kilometres.values), self._least_reach
         # A site whose nearest neighbours all share its position has no ratio.
         spread = best > 0
         if not spread.any():
@@ -99,15 +211,16 @@ class Ground:
         return float(np.mean(found[spread] / best[spread])) - 1
 
     def correlation(self, matrix: DistanceMatrix) -> float:
-        return correlation(condensed(matrix), self._logarithms)
+        return correlation(condensed(matrix), self.logarithms)
 
     @cached_property
     def _least_reach(self) -> Floats:
-        return _reach(self._kilometres.values, self._kilometres.values)
+        return _reach(self.kilometres.values, self.kilometres.values)
 
     @cached_property
-    def _logarithms(self) -> Floats:
-        return np.log1p(condensed(self._kilometres))
+    def logarithms(self) -> Floats:
+        """log(1 + km) for each pair, in condensed order."""
+        return np.log1p(condensed(self.kilometres))
 
 
 def _coordinates(atlas: Atlas | SiteMap) -> dict[str, tuple[float, float]]:
@@ -120,14 +233,16 @@ def _coordinates(atlas: Atlas | SiteMap) -> dict[str, tuple[float, float]]:
 
 def _reach(distances: Floats, kilometres: Floats) -> Floats:
     """Sum the kilometres to each site's first neighbours. Tied ones share their mean."""
-    others = distances.copy()
-    np.fill_diagonal(others, np.inf)
-    count = min(_NEIGHBOURS, len(others) - 1)
-    nearest = np.sort(np.partition(others, count - 1, axis=1)[:, :count], axis=1)
-    site, other = np.nonzero(others <= nearest[:, -1:])
-    reach = np.zeros(len(others))
-    for rank in range(count):
-        tied = others[site, other] == nearest[site, rank]
-        mean = np.bincount(site, tied * kilometres[site, other]) / np.bincount(site, tied)
-        reach += mean * 2 ** (-(rank + 1) / 2)
+    count = min(_NEIGHBOURS, len(distances) - 1)
+    reach = np.zeros(len(distances))
+    for top in range(0, len(distances), _ROWS_AT_ONCE):
+        others = distances[top : top + _ROWS_AT_ONCE].copy()
+        np.fill_diagonal(others[:, top:], np.inf)
+        others_by_rank = np.sort(np.partition(others, count - 1, axis=1)[:, :count], axis=1)
+        site, other = np.divmod(np.flatnonzero(others <= others_by_rank[:, -1:]), len(distances))
+        found, km = others[site, other], kilometres[top + site, other]
+        for rank in range(count):
+            tied = found == others_by_rank[site, rank]
+            mean = np.bincount(site, tied * km) / np.bincount(site, tied)
+            reach[top : top + _ROWS_AT_ONCE] += mean * 2 ** (-(rank + 1) / 2)
     return reach

@@ -32,14 +32,13 @@ def narrowed(
     return prepared(matrix.select(kept) if left_out else matrix, "Scoring"), left_out
 
 
-def matched(
-    first: DistanceMatrix, second: DistanceMatrix
-) -> tuple[DistanceMatrix, DistanceMatrix, tuple[str, ...]]:
-    """Return two matrices on the sites that both have, and the sites that only one has."""
-    having = "a row in both matrices"
-    first, only_first = narrowed(first, set(as_matrix(second).labels), having)
-    second, only_second = narrowed(second, set(first.labels), having)
-    return first, second, tuple(sorted(only_first + only_second))
+def on_common_sites(*matrices: DistanceMatrix) -> tuple[list[DistanceMatrix], tuple[str, ...]]:
+    """Return matrices on the sites that all of them have, and the sites that some lack."""
+    sites = [set(as_matrix(matrix).labels) for matrix in matrices]
+    common = set.intersection(*sites)
+    having = "a row in both matrices" if len(matrices) == 2 else "a row in every matrix"
+    kept = [narrowed(matrix, common, having)[0] for matrix in matrices]
+    return kept, tuple(sorted(set.union(*sites) - common))
 
 
 def left_out_note(left_out: Collection[str], reason: str) -> str:

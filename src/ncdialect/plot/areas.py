@@ -122,7 +122,7 @@ def _areas(
     span = max(_extent(shapely.get_coordinates(land), seeds), _LONE_SPACING_KM)
     cells, pairs, ridges = _voronoi(seeds, span)
     if land.is_empty and basemap:
-        land, real = _real_land(places, seeds, cells, pairs, projection, detail)
+        land, real = _real_land(places, points, cells, pairs, projection, detail)
     if land.is_empty:
         land = _padded_hull(seeds, spacing)
     outside = tuple(compress(sites, ~shapely.intersects_xy(land, *points.T)))
@@ -161,7 +161,7 @@ def _areas(
 
 
 def _real_land(
-    places: Floats, seeds: Floats, cells: Shape, pairs: Ints, projection: Projection, detail: float
+    places: Floats, points: Floats, cells: Shape, pairs: Ints, projection: Projection, detail: float
 ) -> tuple[Shape, Basemap | None]:
     """Return the surveyed land and the map around it, or neither for made-up positions."""
     reaches = reaches_of(places)
@@ -174,7 +174,7 @@ def _real_land(
     ashore = shapely.dwithin(real.land, shapely.points(places), max(_OFFSHORE_KM, reach / 2))
     if ashore.mean() < 0.5:
         return shapely.Polygon(), None
-    land = surveyed_land(real, footprint, reach, seeds, cells, pairs)
+    land = surveyed_land(real, footprint, reach, points, cells, pairs)
     return land, None if land.is_empty else real
 
 

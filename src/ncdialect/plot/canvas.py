@@ -1,6 +1,7 @@
 """What every figure shares: its axes, its lettering, its keys, and saving it."""
 
 import io
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from pathlib import Path
@@ -11,11 +12,12 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.text import Text
 
 from ncdialect._util.files import PathLike, write_atomically
 from ncdialect._util.tables import printable
 from ncdialect.errors import InputError
-from ncdialect.plot.fonts import font
+from ncdialect.plot.fonts import embeds_as_truetype, font
 from ncdialect.plot.palette import INK, Groups
 from ncdialect.plot.projection import round_length as round_length
 
@@ -32,7 +34,6 @@ _LEGEND_ROW_INCHES = 0.21
 _LEAST_SHARE_BESIDE_LEGEND = 0.55
 _LONGEST_NAME = 48
 _SAVING: Any = {
-    "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "svg.fonttype": "path",  # the reader may lack the fonts
     "svg.hashsalt": "ncdialect",
     "svg.image_inline": True,
@@ -74,7 +75,12 @@ def rendered(
         raise InputError(f"This saves an Axes or a Figure, not a {type(figure).__name__}.")
     whole: Any = figure.figure.figure
     file = io.BytesIO()
-    with matplotlib.rc_context(_SAVING | dict(settings or {})):
+    saving = _SAVING | dict(settings or {})
+    if kind == "pdf":
+        # Journals refuse the default, Type 3, so that is only for fonts that need it.
+        families = {family for text in whole.findobj(Text) for family in text.get_fontfamily()}
+        saving["pdf.fonttype"] = 42 if embeds_as_truetype(families) else 3
+    with matplotlib.rc_context(saving):
         whole.savefig(file, format=kind, dpi=dpi, bbox_inches="tight", metadata=_NO_DATE.get(kind))
     return file.getvalue()
 
@@ -108,7 +114,10 @@ def shown(name: object) -> str:
 
 def counted(name: object, sites: int, remark: str = "") -> str:
     """Return a legend's text for something that some sites have."""
-    return f"{shown(name)}{remark} ({sites} site{'' if sites == 1 else 's'})"
+    text = shown(name)
+    if any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text):
+        text = f"\u200e{text}\u200e"  # or the count would run from right to left too
+    return f"{text}{remark} ({sites} site{'' if sites == 1 else 's'})"
 
 
 def add_legend(

@@ -21,7 +21,7 @@ _LEAST_CLARITY = 0.2
 
 @attrs.frozen
 class SoundShares:
-    """Each site's share of the first sound, and the items that it is the mean over."""
+    """Each site's share of the first sound, and the items behind it, the clearest first."""
 
     shares: Mapping[str, float]
     items: Sequence[str]
@@ -64,7 +64,8 @@ def sound_shares(
     sums = (uses[kept, 0] / np.maximum(totals, 1)).sum(axis=0)
     answered = (totals > 0).sum(axis=0)
     shares = {atlas.sites[s]: float(sums[s] / answered[s]) for s in np.flatnonzero(answered)}
-    return SoundShares(shares, list(dict.fromkeys(names[column] for column in kept)))
+    ranked = sorted(kept, key=lambda column: -clarity[column])
+    return SoundShares(shares, list(dict.fromkeys(names[column] for column in ranked)))
 
 
 def _side(sounds: str | Iterable[str], known: set[str]) -> set[str]:

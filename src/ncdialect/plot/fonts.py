@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 import matplotlib
 from matplotlib import font_manager
@@ -10,6 +11,8 @@ from matplotlib.ft2font import FT2Font
 
 # matplotlib ships these. They fill in whatever IPA or Cyrillic the user's own font lacks.
 _SHIPPED = ("DejaVu Sans", "DejaVu Serif", "STIXGeneral")
+# A font file begins with the names of its tables.
+_TABLE_LIST_BYTES = 1024
 
 
 def font(size: float, text: str = "") -> FontProperties:
@@ -19,6 +22,15 @@ def font(size: float, text: str = "") -> FontProperties:
     rare = sorted(letter for letter in set(text) if not letter.isascii())
     others = (_family_for(letter, families, installed) for letter in rare)
     return FontProperties(family=list(dict.fromkeys([*families, *filter(None, others)])), size=size)
+
+
+def embeds_as_truetype(families: Iterable[str]) -> bool:
+    """Tell whether a PDF can hold these fonts as TrueType. It cannot hold CFF outlines so."""
+    for family in set(families) - set(_SHIPPED):
+        with Path(_file_of(family)).open("rb") as file:
+            if b"CFF " in file.read(_TABLE_LIST_BYTES):
+                return False
+    return True
 
 
 @cache
@@ -33,7 +45,8 @@ def _family_for(letter: str, families: tuple[str, ...], installed: int) -> str |
         entry.name
         for entry in font_manager.fontManager.ttflist
         # Last Resort has every letter, as a box.
-        if entry.style == "normal" and "lastresort" not in entry.name.lower().replace(" ", "")
+        if (entry.style, entry.weight) == ("normal", 400)
+        and "lastresort" not in entry.name.lower().replace(" ", "")
     }
     return _first_with(letter, sorted(upright, key=lambda name: ("Sans" not in name, name)))
 
@@ -45,8 +58,10 @@ def _first_with(letter: str, families: Iterable[str]) -> str | None:
 @cache
 def _letters(family: str) -> frozenset[int]:
     try:
-        return frozenset(
-            FT2Font(font_manager.findfont(FontProperties(family=[family]))).get_charmap()
-        )
+        return frozenset(FT2Font(_file_of(family)).get_charmap())
     except (OSError, RuntimeError):  # a font that FreeType cannot open is of no use
         return frozenset()
+
+
+def _file_of(family: str) -> str:
+    return font_manager.findfont(FontProperties(family=[family]))

@@ -10,7 +10,7 @@ from ncdialect.plot.projection import Bounds, Projection
 
 _SIZE = 6.5
 _SAMPLES = 400
-_MARKS_ON_THE_LONGER_SIDE = 6
+_MARKS_ON_THE_LONGER_SIDE = 7
 
 
 def mark_degrees(ax: Axes, projection: Projection, frame: Bounds) -> None:
@@ -34,7 +34,8 @@ def mark_degrees(ax: Axes, projection: Projection, frame: Bounds) -> None:
 
 def _crossings(along: Floats, degrees: Floats, count: int) -> dict[float, float]:
     """Return the places along a side where it passes round degrees, and those degrees."""
-    rounded = MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(degrees.min(), degrees.max())
+    steps = [1, 2, 3, 6, 10] if np.ptp(degrees) > 100 else [1, 2, 5, 10]
+    rounded = MaxNLocator(count, steps=steps).tick_values(degrees.min(), degrees.max())
     return {
         float(along[step : step + 2].mean()): float(value)
         for value in rounded

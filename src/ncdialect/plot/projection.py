@@ -51,9 +51,9 @@ class Stereographic:
         box = shapely.box(*frame)
         rim = self.inverse(shapely.get_coordinates(box.segmentize(box.length / 400)))
         (south, west), (north, east) = rim.min(axis=0), rim.max(axis=0)
-        for pole in -90, 90:
-            if shapely.intersects_xy(box, *self.forward([(pole, 0)])[0]):
-                return -180, min(south, pole), 180, max(north, pole)
+        pole = math.copysign(90, self.axes[2, 2])
+        if shapely.intersects_xy(box, *self.forward([(pole, 0)])[0]):
+            return -180, min(south, pole), 180, max(north, pole)
         return west, south, east, north
 
 

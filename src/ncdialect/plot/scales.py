@@ -36,7 +36,7 @@ def scale_for(
 
 def arrows_for(values: Floats, norm: Normalize) -> str:
     """Return the ends of a colour bar that need an arrow, as values lie beyond them."""
-    below, above = np.nanmin(values) < norm.vmin, np.nanmax(values) > norm.vmax
+    below, above = np.nanmin(values) < (norm.vmin or 0), np.nanmax(values) > (norm.vmax or 0)
     return ("neither", "min", "max", "both")[int(below) + 2 * int(above)]
 
 

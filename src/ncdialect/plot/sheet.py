@@ -115,10 +115,12 @@ class Sheet:
         self.trace(self.areas.edges, color=colour, alpha=alpha, lw=0.35 * self.fineness, zorder=2)
 
     def trace_wedges(self) -> None:
-        """Draw the edges between rows that share a position, which may be shaded alike."""
+        """Where rows share a position, show which wedges make up one place."""
         first, second = self.areas.places[self.areas.neighbours].T
-        edges = np.asarray(self.areas.edges)[first == second]
-        self.trace(list(edges), color="white", lw=0.4 * self.fineness, zorder=2)
+        if (first == second).any():
+            edges, width = np.asarray(self.areas.edges), self.fineness
+            self.trace(list(edges[first == second]), color="white", lw=0.25 * width, zorder=2)
+            self.trace(list(edges[first != second]), color=INK, lw=0.6 * width, zorder=3)
 
     def trace_groups(self, groups: Groups, **style: Any) -> None:
         """Draw the edges that part one group from another."""

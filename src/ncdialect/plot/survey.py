@@ -43,12 +43,12 @@ def footprint_of(places: Floats, reaches: Floats) -> Shape:
 
 
 def surveyed_land(
-    basemap: Basemap, footprint: Shape, reach: float, seeds: Floats, cells: Shape, pairs: Ints
+    basemap: Basemap, footprint: Shape, reach: float, sites: Floats, cells: Shape, pairs: Ints
 ) -> Shape:
     """Return the land in the footprint, less what lies abroad.
 
     A scrap that would be left over, within one more `reach` of the footprint, is taken in too.
-    `cells` are the Voronoi cells of the `seeds`, and `pairs` the seeds whose cells meet.
+    `cells` are the Voronoi cells of the `sites`, and `pairs` the sites whose cells meet.
     """
     outer = footprint.buffer(reach)
     shapely.prepare(outer)
@@ -56,11 +56,13 @@ def surveyed_land(
     if not len(land):
         return shapely.Polygon()
     countries, bordered = _countries(land, [*basemap.borders, *basemap.provinces])
-    home = _homes(seeds, countries, bordered)
+    home = _homes(sites, countries, bordered)
+    settled = np.isin(np.arange(len(countries)), home)
+    islands = ~settled & ~bordered & shapely.contains(outer, countries)
     unclaimed = []
-    for number in np.flatnonzero(bordered | ~shapely.contains(outer, countries)):
+    for number in np.flatnonzero(~islands):
         country, near = countries[number], home == number
-        if not near.any():
+        if not settled[number]:
             unclaimed.append(country)
             continue
         scraps = parts_of(country.difference(footprint), _POLYGON)
@@ -73,8 +75,14 @@ def surveyed_land(
             unclaimed.append(country.intersection(shapely.union_all(foreign)))
     widened = shapely.buffer(unclaimed, _HAIR_KM, join_style="bevel")
     gaps = parts_of(shapely.union_all(widened), _POLYGON)
-    remote = shapely.MultiPolygon(list(gaps[~shapely.contains(outer, gaps)]))
-    return shapely.MultiPolygon(list(land)).difference(remote)
+    remote = gaps[~shapely.contains(outer, gaps)]
+    # An island without a site goes with the nearest land, unless it is large enough to need one.
+    _, nearest = shapely.STRtree(countries[~islands]).query_nearest(
+        shapely.centroid(countries[islands]), all_matches=False
+    )
+    apart = ~settled[~islands][nearest] | (shapely.area(countries[islands]) > reach**2 / 2)
+    kept = shapely.MultiPolygon(list(land)).difference(shapely.MultiPolygon(list(remote)))
+    return kept.difference(shapely.MultiPolygon(list(countries[islands][apart])))
 
 
 def _countries(land: Shape, borders: list[Shape]) -> tuple[Shape, Bools]:
@@ -90,19 +98,19 @@ def _countries(land: Shape, borders: list[Shape]) -> tuple[Shape, Bools]:
     return countries, np.arange(len(countries)) < len(faces)
 
 
-def _homes(seeds: Floats, countries: Shape, bordered: Bools) -> Ints:
-    """Return each seed's country. One on a border goes to the side that has more seeds."""
-    dots, tree = shapely.points(seeds), shapely.STRtree(countries)
+def _homes(sites: Floats, countries: Shape, bordered: Bools) -> Ints:
+    """Return each site's country. One on a border goes to the side that has more sites."""
+    dots, tree = shapely.points(sites), shapely.STRtree(countries)
     shapely.prepare(countries)
-    home = np.full(len(seeds), -1)
-    country, seed = shapely.STRtree(dots).query(countries, "contains")
-    home[seed] = country
+    home = np.full(len(sites), -1)
+    country, site = shapely.STRtree(dots).query(countries, "contains")
+    home[site] = country
     home[home < 0] = tree.query_nearest(dots[home < 0], all_matches=False)[1]
     counts = np.bincount(home, minlength=len(countries))
-    country, seed = shapely.STRtree(dots).query(countries, "dwithin", _BORDER_ERROR_KM)
+    country, site = shapely.STRtree(dots).query(countries, "dwithin", _BORDER_ERROR_KM)
     for place in np.argsort(counts[country], kind="stable"):
-        if bordered[country[place]] and bordered[home[seed[place]]]:
-            home[seed[place]] = country[place]
+        if bordered[country[place]] and bordered[home[site[place]]]:
+            home[site[place]] = country[place]
     return home
 
 

@@ -14,9 +14,10 @@ from ncdialect._util.labels import clean_name
 from ncdialect.data.atlas import MAX_SITES
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, LimitError
-from ncdialect.io.numerals import as_number, format_numbers, parse_numbers
+from ncdialect.io.numerals import as_number, format_numbers, parse_numbers, thousands_mark
 
 _PHYLIP_NAME = 10
+_BAND = 128
 _COMMENT = re.compile(rb"^[ \t]*+(?:#[^\n]*+)?\n", re.MULTILINE)
 
 
@@ -54,10 +55,19 @@ def mirrored(values: Floats) -> Floats:
     return values
 
 
+def is_one_triangle(values: Floats) -> bool:
+    """Tell whether a matrix is symmetric with a diagonal of 0. Bands keep the copies small."""
+    bands = (slice(start, start + _BAND) for start in range(0, len(values), _BAND))
+    return not values.diagonal().any() and all(
+        np.array_equal(values[band, : band.stop], values[: band.stop, band].T, equal_nan=True)
+        for band in bands
+    )
+
+
 def dif_lines(matrix: DistanceMatrix) -> Iterator[bytes]:
     """Yield L04's format: the size, the labels, and the lower triangle with a value a line."""
     values = matrix.values
-    if not np.array_equal(values, values.T, equal_nan=True) or values.diagonal().any():
+    if not is_one_triangle(values):
         raise InputError(
             "A .dif file holds a symmetric matrix with a diagonal of 0. "
             "Write a .tsv file, or average the halves with symmetrised()."
@@ -89,6 +99,7 @@ def read_dif(name: str, content: bytes, size: int) -> tuple[list[str], Floats]:
             f"{name}: {size} sites need {size} labels and {size * (size - 1) // 2} distances, "
             f"but the file has {len(head) - 1} and {len(ends)}."
         )
+    mark = thousands_mark(name, io.BytesIO(text), b"\n")
     values, start, done = empty_matrix(name, size), 0, 0
     for row in range(1, size):
 
@@ -97,7 +108,7 @@ def read_dif(name: str, content: bytes, size: int) -> tuple[list[str], Floats]:
             return f"{name}, row {line.number}"
 
         done += row
-        numbers = parse_numbers(text[start : ends[done - 1]], b"\n", locate)
+        numbers = parse_numbers(text[start : ends[done - 1]], b"\n", locate, mark)
         values[row, :row] = values[:row, row] = numbers
         start = ends[done - 1] + 1
     np.fill_diagonal(values, 0)
@@ -123,6 +134,7 @@ def read_phylip(name: str, lines: list[Line], size: int) -> tuple[list[str], Flo
         lines = _unwrapped(lines)
     if len(lines) != size:
         raise InputError(f"{name} announces {size} sites, but has rows for {len(lines)}.")
+    _refuse_upper_triangle(name, lines)
     values, words = empty_matrix(name, size), lines[0].text.split()
     is_square = len(words) > size or (len(words) == size > 1 and b"." in words[-1])
     is_square = is_square and as_number(words[1 - size]) is not None
@@ -132,6 +144,20 @@ def read_phylip(name: str, lines: list[Line], size: int) -> tuple[list[str], Flo
     if not is_square:
         np.fill_diagonal(values, np.nan_to_num(values.diagonal()))
     return labels, values if is_square else mirrored(values)
+
+
+def _refuse_upper_triangle(name: str, lines: list[Line]) -> None:
+    """Its first row has a number for each other site, and its last has none or the diagonal's."""
+    first, last = (
+        sum(as_number(word) is not None for word in line.text.split()[1:])
+        for line in (lines[0], lines[-1])
+    )
+    if len(lines) > 2 and first - last >= len(lines) - 1 and last < len(lines) - 1:
+        raise InputError(
+            f"{name} is an upper-triangular PHYLIP matrix, which is not read. Have its program "
+            "write a square or lower-triangular one, or convert it: reverse the order of the "
+            "rows, and of the numbers in each row."
+        )
 
 
 def _unwrapped(lines: list[Line]) -> list[Line]:
@@ -161,6 +187,8 @@ def read_complearn(name: str, lines: list[Line]) -> tuple[list[str], Floats]:
 def _fill(name: str, lines: list[Line], counts: list[int], values: Floats) -> list[str]:
     """Read so many numbers from the end of each line, and return what stands before them."""
     labels = []
+    rows = (b" ".join(line.text.rsplit(None, n)[1:]) for line, n in zip(lines, counts, strict=True))
+    mark = thousands_mark(name, rows, b" ")
     for row, (line, count) in enumerate(zip(lines, counts, strict=True)):
         where = f"{name}, row {line.number}"
         label, *cells = line.text.rsplit(None, count)
@@ -173,6 +201,6 @@ def _fill(name: str, lines: list[Line], counts: list[int], values: Floats) -> li
             return f"{where}, column {place + 2}"
 
         if cells:
-            values[row, :count] = parse_numbers(b" ".join(cells), b" ", locate)
+            values[row, :count] = parse_numbers(b" ".join(cells), b" ", locate, mark)
         labels.append(clean_name(label.decode(errors="replace")))
     return labels

@@ -11,7 +11,7 @@ from ncdialect.errors import InputError, listed
 from ncdialect.io.delimited import Delimited
 from ncdialect.io.formula_escaping import unescape_formulas
 from ncdialect.io.matrix_lines import Line, empty_matrix, mirrored
-from ncdialect.io.numerals import format_numbers, parse_numbers
+from ncdialect.io.numerals import format_numbers, parse_numbers, thousands_mark
 from ncdialect.io.places import match_key
 from ncdialect.io.writing import table_cell, table_line
 
@@ -38,11 +38,13 @@ def read_square(table: Delimited, lines: list[Line]) -> tuple[list[str], Floats]
             f"and {len(body)} rows follow."
         )
     values, labels, counts = empty_matrix(table.name, len(body)), [], []
+    rows = (table.unmasked(line.text.split(table.delimiter, first + 1)[-1]) for line in body)
+    mark = thousands_mark(table.name, rows, b"\0")
     for row, line in enumerate(body):
         *start, rest = line.text.split(table.delimiter, first + 1)
         label, numbers = (start[first], rest) if len(start) > first else (rest, b"")
         labels += table.cells(label)
-        cells = _numbers(table, line, numbers, first)
+        cells = _numbers(table, line, numbers, first, mark)
         known = np.flatnonzero(~np.isnan(cells))
         if len(known) and known[-1] > columns[-1]:
             raise _ragged(table, line, first + 1 + known[-1], len(cells), len(body))
@@ -64,7 +66,7 @@ def _header_and_body(table: Delimited, lines: list[Line]) -> tuple[list[str], li
     if True not in spans:
         raise InputError(
             f"{table.name} is no distance matrix: it is not a labelled square table, "
-            "nor in the format of L04, PHYLIP or CompLearn."
+            "a list of pairs, or in the format of L04, PHYLIP or CompLearn."
         )
     top, end = spans.index(True), len(spans) - spans[::-1].index(True)
     if top == end - 1 and lines[top].text.strip(blank).count(table.delimiter) == 1:
@@ -72,7 +74,7 @@ def _header_and_body(table: Delimited, lines: list[Line]) -> tuple[list[str], li
     elif end < len(lines) and lines[top].text.rstrip(blank).endswith(lines[end].text.strip(blank)):
         end += 1  # The last row of an upper triangle.
     if top < 0 or top == end - 1:
-        raise InputError(f"{table.name} has a header but no distances.")
+        raise InputError(f"{table.name} is no distance matrix: it has only a header.")
     return table.cells(lines[top].text), lines[top + 1 : end]
 
 
@@ -80,13 +82,11 @@ def _first_filled(cells: list[str]) -> int:
     return next((column for column, cell in enumerate(cells) if cell.strip()), 0)
 
 
-def _numbers(table: Delimited, line: Line, text: bytes, first: int) -> Floats:
+def _numbers(table: Delimited, line: Line, text: bytes, first: int, mark: bytes) -> Floats:
     def locate(place: int) -> str:
         return f"{table.name}, row {line.number}, column {first + place + 2}"
 
-    if not text.isascii():  # A quoted cell may hold a decimal comma.
-        return np.array(parse_numbers("\0".join(table.cells(text)).encode(), b"\0", locate))
-    return np.array(parse_numbers(text, table.delimiter, locate), float)
+    return np.array(parse_numbers(table.unmasked(text), b"\0", locate, mark), float)
 
 
 def _ragged(table: Delimited, line: Line, column: int, found: int, size: int) -> InputError:

@@ -76,7 +76,7 @@ def simulate_atlas(
         [f"word-{number + 1:0{len(str(n_items))}}" for number in range(n_items)],
         Variants(site, item_of, form, tuple(forms), ("",) * len(forms)).rows(form >= 0),
         coordinates={
-            name: (round(44 + 3 * north, 5), round(10 + 4.3 * east, 5))
+            name: (round(44 + 3 * north, 5), round(-0.6 + 4.3 * east, 5))
             for name, (east, north) in zip(sites, country.points.tolist(), strict=True)
         },
         groups={name: f"region-{g + 1}" for name, g in zip(sites, country.region, strict=True)},

@@ -31,7 +31,9 @@ def offsets(lengths: Ints) -> Ints:
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Concatenate `arange(start, start + length)` for each start and length."""
     bounds = offsets(lengths)
-    return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
+    result = np.repeat(starts - bounds[:-1], lengths)
+    result += np.arange(bounds[-1])
+    return result
 
 
 def read_only(array: _Array) -> _Array:
@@ -41,7 +43,7 @@ def read_only(array: _Array) -> _Array:
     return view
 
 
-def distinct(keys: Ints, limit: int) -> tuple[Ints, Ints]:
+def unique_below(keys: Ints, limit: int) -> tuple[Ints, Ints]:
     """Return `np.unique(keys, return_inverse=True)` for keys in `range(limit)`."""
     # Marking a table is several times faster than sorting, while the table is of like size.
     if limit > 32 * len(keys):
@@ -54,9 +56,32 @@ def distinct(keys: Ints, limit: int) -> tuple[Ints, Ints]:
     return values, place.take(keys)
 
 
+distinct = unique_below
+
+
+def run_starts(values: Ints) -> Ints:
+    """Return where each run of equal values starts.
+
+    >>> run_starts(np.array([4, 4, 7, 9, 9]))
+    array([0, 2, 3])
+    """
+    starts = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return np.flatnonzero(starts)
+
+
+def owners(lengths: Ints) -> Ints:
+    """Return the run that each element is in, for runs of these lengths laid end to end.
+
+    >>> owners(np.array([2, 0, 1]))
+    array([0, 0, 2])
+    """
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
 def first_largest(values: Ints | Floats, group: Ints) -> Ints:
     """Return the position of the first largest value in each run of a sorted `group`."""
-    starts = np.flatnonzero(np.diff(group, prepend=-1))
+    starts = run_starts(group)
     sizes = np.diff(starts, append=len(group))
     tops = np.flatnonzero(values == np.repeat(np.maximum.reduceat(values, starts), sizes))
     return tops[np.searchsorted(tops, starts)]

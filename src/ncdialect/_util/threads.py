@@ -1,14 +1,21 @@
-"""How many threads a call may use."""
+"""How many threads a call may use, and how array work is spread over them."""
 
 import os
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache, partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 from ncdialect._util.arguments import whole_number
 
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
 _workers: ContextVar[int | None] = ContextVar("workers", default=None)
+_blas_owner = threading.Lock()
 
 
 def usable_cores() -> int:
@@ -35,3 +42,47 @@ def limited_to(workers: int | None) -> Iterator[None]:
 def thread_count() -> int:
     """Return how many threads the present call may use."""
     return _workers.get() or usable_cores()
+
+
+@cache
+def _blas() -> Any:
+    """Find the BLAS libraries once, as that takes milliseconds. numpy's is loaded by now."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[bool]:
+    """Hold BLAS to one thread, as its threads spin between small products and starve other jobs.
+
+    The setting is mostly the whole process's, so only the first of overlapping calls changes and
+    restores it. Yields whether this call is that one.
+    """
+    if not _blas_owner.acquire(blocking=False):
+        yield False
+        return
+    try:
+        with _blas().limit(limits=1):
+            yield True
+    finally:
+        _blas_owner.release()
+
+
+def thread_map(job: Callable[[_Task], _Result], tasks: Iterable[_Task]) -> list[_Result]:
+    """Run array work on the call's threads, each with one BLAS thread. Results keep their order.
+
+    >>> thread_map(abs, [-1, 2])
+    [1, 2]
+    """
+    tasks = list(tasks)
+    threads = min(thread_count(), len(tasks)) if len(tasks) > 1 else 1
+    with one_blas_thread() as is_owner:
+        if threads == 1:
+            return list(map(job, tasks))
+        from concurrent.futures import ThreadPoolExecutor
+
+        # Some libraries, such as MKL, keep the setting for each thread.
+        start = partial(_blas().limit, limits=1) if is_owner else None
+        with ThreadPoolExecutor(threads, initializer=start) as pool:
+            return list(pool.map(job, tasks))

@@ -27,7 +27,7 @@ from ncdialect.plot.palette import (
     looks_of,
 )
 from ncdialect.plot.shapes import Shape
-from ncdialect.plot.sheet import Sheet
+from ncdialect.plot.sheet import MapSheet
 
 _OTHER_FORMS = "#bbbbbb"
 
@@ -66,7 +66,7 @@ def group_map(
         'groups.pdf'
     """
     looks, groups = looks_of(groups, colours), checked_groups(groups)
-    sheet = Sheet.of(atlas, groups, colours, labels, basemap, ax)
+    sheet = MapSheet.of(atlas, groups, colours, labels, basemap, ax)
     members = defaultdict(list)
     for site, shape in zip(sheet.areas.sites, sheet.areas.shapes, strict=True):
         members[groups.get(site)].append(shape)
@@ -77,7 +77,9 @@ def group_map(
     sheet.trace_groups(groups, linewidth=0.7)
     entries = canvas.group_entries(groups, {group: look.swatch() for group, look in looks.items()})
     if members[None]:
-        entries.append((Look(NO_DATA).swatch(), canvas.counted("no group", len(members[None]))))
+        entries.append(
+            (Look(NO_DATA).swatch(), canvas.with_site_count("no group", len(members[None])))
+        )
     canvas.add_legend(sheet.ax, entries, "Group")
     return sheet.finish()
 
@@ -130,7 +132,7 @@ def item_map(
         site: Counter(head_of.get(form, "") for form in cell.elements())
         for site, cell in found.cells.items()
     }
-    sheet = Sheet.of(atlas, atlas.sites, colours, labels, basemap, ax)
+    sheet = MapSheet.of(atlas, atlas.sites, colours, labels, basemap, ax)
     areas, pieces = sheet.areas, defaultdict(list)
     for site, point, shape in zip(areas.sites, areas.points, areas.shapes, strict=True):
         for head, wedge in _wedges(shape, point, cells[site]):
@@ -142,12 +144,12 @@ def item_map(
     entries = []
     for head, forms in found.classes.items():
         alike = f" and {len(forms) - 1} like it" * (len(forms) > 1)
-        entries.append((looks[head].swatch(), canvas.counted(head, sites[head], alike)))
+        entries.append((looks[head].swatch(), canvas.with_site_count(head, sites[head], alike)))
     if sites[""]:
-        entries.append((other.swatch(), canvas.counted("other forms", sites[""])))
+        entries.append((other.swatch(), canvas.with_site_count("other forms", sites[""])))
     if empty := sum(not cell for cell in cells.values()):
-        entries.append((Look(NO_DATA).swatch(), canvas.counted("no form", empty)))
-    canvas.add_legend(sheet.ax, entries, canvas.shown(item))
+        entries.append((Look(NO_DATA).swatch(), canvas.with_site_count("no form", empty)))
+    canvas.add_legend(sheet.ax, entries, canvas.display_name(item))
     return sheet.finish()
 
 

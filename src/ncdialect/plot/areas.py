@@ -54,7 +54,7 @@ class Areas:
     sites: tuple[str, ...]
     points: Floats
     """Where the sites are drawn: slightly apart, where they share a position."""
-    places: Ints
+    place_of: Ints
     """The same number for sites that share a position."""
     shapes: Sequence[Shape]
     land: Shape
@@ -148,7 +148,7 @@ def _areas(
         bounds=bounds,
         sites=sites,
         points=seeds,
-        places=place,
+        place_of=place,
         shapes=shapes,
         land=land,
         context=context,

@@ -14,7 +14,7 @@ from ncdialect.plot.palette import INK, Colours, Groups, Look, checked_groups, l
 BAND_POINTS = 9
 
 
-def grouping(
+def groups_and_looks(
     sites: Sequence[str], groups: Groups | None, colours: Colours
 ) -> tuple[dict[str, Hashable], dict[Hashable, Look]]:
     """Return the groups of a figure's own sites, and the look of every group."""

@@ -75,7 +75,7 @@ def basemap_in(frame: Bounds, projection: Projection, tolerance: float) -> Basem
         shapes = repaired(shapes[shapely.area(shapes) > (least * tolerance) ** 2])
         return shapely.disjoint_subset_union_all(shapes)
 
-    lakes = polygons(_LAKE, least=12).difference(polygons(_ISLAND_IN_LAKE, least=3))
+    lakes = polygons(_LAKE, least=20).difference(polygons(_ISLAND_IN_LAKE, least=3))
     land = polygons(_LAND, _ANTARCTICA, least=3).difference(lakes)
     return Basemap(land, lines("countries"), lines("states"))
 

@@ -106,15 +106,15 @@ def lettering(size: float = TEXT_SIZE, colour: str = INK, text: str = "") -> dic
     }
 
 
-def shown(name: object) -> str:
+def display_name(name: object) -> str:
     """Return a name on one line, and cut short if it would crowd out the figure."""
     text = printable(str(name))
     return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
 
 
-def counted(name: object, sites: int, remark: str = "") -> str:
+def with_site_count(name: object, sites: int, remark: str = "") -> str:
     """Return a legend's text for something that some sites have."""
-    text = shown(name)
+    text = display_name(name)
     if any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text):
         text = f"\u200e{text}\u200e"  # or the count would run from right to left too
     return f"{text}{remark} ({sites} site{'' if sites == 1 else 's'})"
@@ -160,7 +160,9 @@ def add_legend(
 def group_entries(groups: Groups, samples: Mapping[Hashable, Any]) -> list[tuple[Any, str]]:
     """Return a legend's entry for each group that has a site."""
     sizes = Counter(groups.values())
-    return [(samples[group], counted(group, sizes[group])) for group in samples if sizes[group]]
+    return [
+        (samples[group], with_site_count(group, sizes[group])) for group in samples if sizes[group]
+    ]
 
 
 def add_colour_bar(

@@ -17,9 +17,9 @@ from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
 from ncdialect.evaluation import geographic_distances, score_geography
 from ncdialect.plot import canvas
-from ncdialect.plot.bands import BAND_POINTS, add_band, grouping
+from ncdialect.plot.bands import BAND_POINTS, add_band, groups_and_looks
 from ncdialect.plot.fonts import font
-from ncdialect.plot.names import Labels, chosen, name_points, name_tips
+from ncdialect.plot.names import Labels, name_points, name_tips, sites_to_name
 from ncdialect.plot.palette import (
     COLOURS,
     INK,
@@ -74,8 +74,8 @@ def heat_map(
     """
     order = (cluster(matrix) if tree is None else as_tree(tree)).order
     values = as_matrix(matrix).select(order).values
-    groups, looks = grouping(order, groups, colours)
-    named = chosen(labels, order, _MOST_ROWS)
+    groups, looks = groups_and_looks(order, groups, colours)
+    named = sites_to_name(labels, order, _MOST_ROWS)
     # The diagonal's 0 would squeeze the real distances into one end of the scale.
     pairs = np.ma.array(values, mask=np.eye(len(order), dtype=bool) | ~np.isfinite(values))
     shades = "greyscale" if is_greyscale(colours) and not shades else shades
@@ -134,8 +134,8 @@ def scaling_plot(
         >>> ax = nd.plot.scaling_plot(matrix, nd.cluster(matrix).cut(3))
     """
     scaling = matrix if isinstance(matrix, Scaling) else scale(matrix, 2)
-    groups, looks = grouping(scaling.labels, groups, colours)
-    named = chosen(labels, scaling.labels)
+    groups, looks = groups_and_looks(scaling.labels, groups, colours)
+    named = sites_to_name(labels, scaling.labels)
     ax = canvas.axes(ax, CHART_SIZE)
     points = np.pad(scaling.coordinates, ((0, 0), (0, 1)))[:, :2]
     if entries := mark_sites(ax, scaling.labels, points, groups, looks):

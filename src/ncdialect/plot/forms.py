@@ -43,20 +43,25 @@ def form_classes(atlas: Atlas, item: str, most: int | None = None) -> FormClasse
         raise InputError(f"No site has a form for {item!r}.")
     forms = sorted(counts, key=lambda form: (-counts[form], form))
     sites = np.array([counts[form] for form in forms], float)
-    shown = _USUAL_CLASSES if most is None else whole_number("most", most, 1)
-    if most is not None or sites[:shown].sum() >= _WANTED_COVER * sites.sum():
-        return FormClasses(cells, {form: [form] for form in forms[:shown]})
-    if atlas.notation.name == "categorical" or len(forms) <= 1.5 * _USUAL_CLASSES:
-        return FormClasses(cells, {form: [form] for form in forms[:_MOST_CLASSES]})
+    return FormClasses(cells, classes_of(forms, sites, atlas.notation.name == "categorical", most))
+
+
+def classes_of(
+    forms: list[str], sites: Floats, categorical: bool, most: int | None = None
+) -> dict[str, list[str]]:
+    """Apply the rule of `form_classes` to forms, commonest first, and their numbers of sites."""
+    count = _USUAL_CLASSES if most is None else whole_number("most", most, 1)
+    if most is not None or sites[:count].sum() >= _WANTED_COVER * sites.sum():
+        return {form: [form] for form in forms[:count]}
+    if categorical or len(forms) <= 1.5 * _USUAL_CLASSES:
+        return {form: [form] for form in forms[:_MOST_CLASSES]}
     likeness = cdist(forms[:_CANDIDATES], forms, scorer=Levenshtein.normalized_similarity)
     likeness = np.where(likeness >= _LEAST_LIKENESS, likeness, 0).astype(float)
     heads = _typical(likeness, sites)
-    classes: dict[str, list[str]] = {forms[head]: [] for head in heads}
-    for form, column in zip(forms, likeness[heads].T, strict=True):
-        if column.any():
-            classes[forms[heads[column.argmax()]]].append(form)
-    by_size = sorted(classes.items(), key=lambda pair: -sum(map(counts.__getitem__, pair[1])))
-    return FormClasses(cells, dict(by_size))
+    nearest = np.where(likeness[heads].any(axis=0), likeness[heads].argmax(axis=0), -1)
+    members = [np.flatnonzero(nearest == number) for number in range(len(heads))]
+    by_size = sorted(zip(heads, members, strict=True), key=lambda pair: -sites[pair[1]].sum())
+    return {forms[head]: [forms[member] for member in own] for head, own in by_size}
 
 
 def _typical(likeness: Floats, sites: Floats) -> list[int]:

@@ -18,7 +18,7 @@ from ncdialect.plot.names import Labels
 from ncdialect.plot.palette import is_greyscale
 from ncdialect.plot.scales import arrows_for, colour_map, quantity_of, scale_for
 from ncdialect.plot.shapes import lines_of
-from ncdialect.plot.sheet import Sheet
+from ncdialect.plot.sheet import MapSheet
 
 _BEAMS_PER_SITE = 10
 # Its middle is grey, which still shows as a line on white.
@@ -60,7 +60,7 @@ def beam_map(
         >>> atlas = nd.simulate_atlas(12, 20)
         >>> ax = nd.plot.beam_map(atlas, nd.distances(atlas))
     """
-    sheet = Sheet.of(atlas, as_matrix(matrix).labels, colours, labels, basemap, ax)
+    sheet = MapSheet.of(atlas, as_matrix(matrix).labels, colours, labels, basemap, ax)
     count = len(sheet.areas.sites)
     rows = _rows(sheet, matrix)
     # A site at a time, as a list of all pairs would take many times the matrix's memory.
@@ -118,7 +118,7 @@ def network_map(
         >>> ax = nd.plot.network_map(atlas, nd.distances(atlas))
     """
     shades = _ink(colours, "Blues").reversed()
-    sheet = Sheet.of(atlas, as_matrix(matrix).labels, colours, labels, basemap, ax)
+    sheet = MapSheet.of(atlas, as_matrix(matrix).labels, colours, labels, basemap, ax)
     pairs, distances = _measured(sheet, matrix, sheet.areas.neighbours)
     _draw(sheet, matrix, list(sheet.areas.points[pairs]), distances, colours, shades, (2.8, 0.4))
     return sheet.finish()
@@ -158,7 +158,7 @@ def border_map(
         >>> ax = nd.plot.border_map(atlas, nd.distances(atlas))
     """
     shades = _ink(colours, "YlOrBr")
-    sheet = Sheet.of(atlas, as_matrix(matrix).labels, colours, labels, basemap, ax)
+    sheet = MapSheet.of(atlas, as_matrix(matrix).labels, colours, labels, basemap, ax)
     edges = dict(zip(map(tuple, sheet.areas.neighbours), sheet.areas.edges, strict=True))
     pairs, distances = _measured(sheet, matrix, sheet.areas.neighbours)
     pieces = [lines_of(edges[tuple(pair)]) for pair in pairs]
@@ -181,7 +181,7 @@ def _ink(colours: str | Colormap | None, default: str) -> Colormap:
     return ListedColormap(scale(np.linspace(0.22, 1, 256)))
 
 
-def _rows(sheet: Sheet, matrix: DistanceMatrix) -> Ints:
+def _rows(sheet: MapSheet, matrix: DistanceMatrix) -> Ints:
     """Return the matrix's row for each site of the map, or -1."""
     return np.array([matrix.index[site] if site in matrix else -1 for site in sheet.areas.sites])
 
@@ -192,7 +192,7 @@ def _between(matrix: DistanceMatrix, first: Ints, second: Ints) -> Floats:
     return np.where((first >= 0) & (second >= 0), distances, np.nan)
 
 
-def _measured(sheet: Sheet, matrix: DistanceMatrix, pairs: Ints) -> tuple[Ints, Floats]:
+def _measured(sheet: MapSheet, matrix: DistanceMatrix, pairs: Ints) -> tuple[Ints, Floats]:
     """Return the pairs of map sites that the matrix has a distance for, and those distances."""
     distances = _between(matrix, *_rows(sheet, matrix)[pairs].T)
     known = np.isfinite(distances)
@@ -202,7 +202,7 @@ def _measured(sheet: Sheet, matrix: DistanceMatrix, pairs: Ints) -> tuple[Ints, 
 
 
 def _draw(
-    sheet: Sheet,
+    sheet: MapSheet,
     matrix: DistanceMatrix,
     lines: list[Floats],
     distances: Floats,

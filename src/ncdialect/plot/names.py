@@ -15,7 +15,7 @@ from matplotlib.transforms import Affine2D, IdentityTransform
 
 from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import NameIndex
-from ncdialect.plot.canvas import SMALL_SIZE, lettering, shown
+from ncdialect.plot.canvas import SMALL_SIZE, display_name, lettering
 from ncdialect.plot.fonts import font
 from ncdialect.plot.palette import INK
 
@@ -41,7 +41,7 @@ class _Place(NamedTuple):
     leader: bool = False
 
 
-def chosen(labels: Labels, sites: Sequence[str], few: int = FEW_SITES) -> list[int]:
+def sites_to_name(labels: Labels, sites: Sequence[str], few: int = FEW_SITES) -> list[int]:
     """Return the positions of the sites to name."""
     if isinstance(labels, Iterable):
         return list(map(int, NameIndex(sites, "site in this figure").positions(labels)))
@@ -50,7 +50,9 @@ def chosen(labels: Labels, sites: Sequence[str], few: int = FEW_SITES) -> list[i
 
 def width_of(name: str, size: float = SMALL_SIZE) -> float:
     """Return the width of a drawn name, in points."""
-    return text_to_path.get_text_width_height_descent(shown(name), font(size, name), False)[0]
+    return text_to_path.get_text_width_height_descent(display_name(name), font(size, name), False)[
+        0
+    ]
 
 
 def name_points(
@@ -108,7 +110,7 @@ class _Names(LineCollection):
 
     def add(self, name: str, point: Floats, places: Sequence[_Place], **style: Any) -> None:
         text = self._ax.annotate(
-            shown(name),
+            display_name(name),
             tuple(point),
             (0, 0),
             textcoords="offset points",

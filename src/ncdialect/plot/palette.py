@@ -41,16 +41,11 @@ COLOURS = (
     "#332288",
     "#bbbbbb",
 )
-# Tol's muted scheme, so that a form is not mistaken for a group.
+# Tol's muted scheme, so that a form is not mistaken for a group; then paler, and then darker.
 FORM_COLOURS = (
-    "#44aa99",
-    "#cc6677",
-    "#ddcc77",
-    "#332288",
-    "#88ccee",
-    "#882255",
-    "#117733",
-    "#999933",
+    *("#44aa99", "#cc6677", "#ddcc77", "#332288", "#88ccee", "#882255", "#117733", "#999933"),
+    *("#abd9d1", "#e8bac2", "#f0e8c2", "#a39cc9", "#c9e8f7", "#c99cb2", "#94c2a3", "#d1d1a3"),
+    *("#255e54", "#703841", "#7a7041", "#1c134b", "#4b7083", "#4b132f", "#09411c", "#54541c"),
 )
 _GREYS = ("#d9d9d9", "#8c8c8c", "#f7f7f7", "#b3b3b3", "#595959")
 _HATCHES = ("", "///", "\\\\\\", "xxx", "---", "|||", "oo")
@@ -182,8 +177,8 @@ def _standard(place: int, palette: Sequence[str], grey: bool) -> Look:
     marker = _MARKERS[place % len(_MARKERS)]
     if grey:
         return Look(_GREYS[place % len(_GREYS)], _HATCHES[place % len(_HATCHES)], marker)
-    lap, step = divmod(place, len(palette))
-    return Look(palette[step], _HATCHES[lap % len(_HATCHES)], marker)
+    hatch = _HATCHES[place // len(COLOURS) % len(_HATCHES)]
+    return Look(palette[place % len(palette)], hatch, marker)
 
 
 def _own(places: Mapping[_Group, int], colours: Colours) -> dict[_Group, str]:

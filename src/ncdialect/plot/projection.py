@@ -19,6 +19,8 @@ _DEGREE_KM = np.pi * _DIAMETER_KM / 360
 _LEAST_HEIGHT = 1e-3
 # This far from its centre, a stereographic map is a third too large.
 _WIDEST_DEGREES = 60
+# A map of the world is cut open in the Bering Strait or the Atlantic, whichever makes it narrower.
+_SEAMS = (-168.9, -28.0)
 
 
 @attrs.frozen(eq=False)
@@ -101,11 +103,9 @@ def projection_around(positions: ArrayLike) -> Projection:
     axes = _unit_vectors([(0, longitude + 90), (latitude + 90, longitude), (latitude, longitude)])
     if (vectors @ axes[2]).min() > np.cos(np.radians(_WIDEST_DEGREES)):
         return Stereographic(float(longitude), axes)
-    # The world is cut open in the widest gap between the sites.
-    longitudes = np.sort(np.reshape(positions, (-1, 2))[:, 1])
-    gaps = np.diff(longitudes, append=longitudes[0] + 360)
-    seam = longitudes[gaps.argmax()] + gaps.max() / 2
-    return Equirectangular(float(seam % 360 - 180))
+    longitudes = np.reshape(positions, (-1, 2))[:, 1]
+    seam = min(_SEAMS, key=lambda seam: np.ptp((longitudes - seam) % 360))
+    return Equirectangular(seam + 180)
 
 
 def round_length(most: float) -> float:

@@ -18,7 +18,7 @@ from ncdialect.errors import InputError, listed, warn
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Areas, Located, areas_of, located_for
 from ncdialect.plot.graticule import mark_degrees
-from ncdialect.plot.names import Labels, chosen, name_points
+from ncdialect.plot.names import Labels, name_points, sites_to_name
 from ncdialect.plot.palette import (
     COAST,
     CONTEXT_LAND,
@@ -48,7 +48,7 @@ def map_size(atlas: Located, basemap: bool = True) -> canvas.Size:
 
 
 @attrs.frozen(eq=False)
-class Sheet:
+class MapSheet:
     """A map being drawn. `missing` are the sites that have data but no position."""
 
     ax: Axes
@@ -68,7 +68,7 @@ class Sheet:
         basemap: bool,
         ax: Axes | None,
         star: str | None = None,
-    ) -> "Sheet":
+    ) -> "MapSheet":
         """Begin a map of data on some sites, with the options that every map takes."""
         atlas = located_for(atlas, sites)
         areas = areas_of(atlas, basemap=basemap)
@@ -80,8 +80,8 @@ class Sheet:
             )
         if atlas.outline and len(areas.outside) == len(areas.sites) and not areas.credit:
             warn("No site lies inside the outline. Are latitude and longitude the right way round?")
-        named = chosen(labels, areas.sites)
-        starred = None if star is None else chosen([star], areas.sites)[0]
+        named = sites_to_name(labels, areas.sites)
+        starred = None if star is None else sites_to_name([star], areas.sites)[0]
         if starred is not None and labels is not False and starred not in named:
             named = [starred, *named]
         ax = canvas.axes(ax, map_size(atlas, basemap))
@@ -116,7 +116,7 @@ class Sheet:
 
     def trace_wedges(self) -> None:
         """Where rows share a position, show which wedges make up one place."""
-        first, second = self.areas.places[self.areas.neighbours].T
+        first, second = self.areas.place_of[self.areas.neighbours].T
         if (first == second).any():
             edges, width = np.asarray(self.areas.edges), self.fineness
             self.trace(list(edges[first == second]), color="white", lw=0.25 * width, zorder=2)
@@ -184,7 +184,7 @@ class Sheet:
         if not self.missing:
             return ""
         rest = len(self.missing) - _MOST_NAMED
-        names = "; ".join(map(canvas.shown, self.missing[:_MOST_NAMED]))
+        names = "; ".join(map(canvas.display_name, self.missing[:_MOST_NAMED]))
         return f"Not shown, for lack of a position: {names}{f' and {rest} more' * (rest > 0)}."
 
     def _note(self, notes: list[str]) -> None:

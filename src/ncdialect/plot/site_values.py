@@ -8,7 +8,7 @@ from ncdialect.clustering.checks import as_matrix
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.errors import InputError
-from ncdialect.plot.canvas import shown
+from ncdialect.plot.canvas import display_name
 from ncdialect.plot.scales import quantity_of
 
 
@@ -54,7 +54,7 @@ def distances_of(
         if clean_name(other) != clean_name(site)
         or (distance and isinstance(matrix, DistanceRectangle))
     }
-    return numbers_by_site(apart)[0], f"{quantity_of(matrix)} from {shown(site)}"
+    return numbers_by_site(apart)[0], f"{quantity_of(matrix)} from {display_name(site)}"
 
 
 def checked_limits(limits: Any) -> tuple[float, float]:

@@ -11,9 +11,16 @@ from ncdialect._util.arrays import Floats
 from ncdialect.clustering import Stability, Tree
 from ncdialect.clustering.groups import as_tree
 from ncdialect.plot import canvas
-from ncdialect.plot.bands import BAND_POINTS, add_band, grouping
+from ncdialect.plot.bands import BAND_POINTS, add_band, groups_and_looks
 from ncdialect.plot.charts import mark_sites
-from ncdialect.plot.names import FEW_SITES, Labels, chosen, name_tips, number_points, width_of
+from ncdialect.plot.names import (
+    FEW_SITES,
+    Labels,
+    name_tips,
+    number_points,
+    sites_to_name,
+    width_of,
+)
 from ncdialect.plot.palette import INK, Colours, Groups, Look, is_greyscale
 
 _ROW_INCHES = 0.118
@@ -56,8 +63,8 @@ def dendrogram(
         >>> ax = nd.plot.dendrogram(tree, tree.cut(3))
     """
     tree, groups = _unpacked(tree, groups)
-    groups, looks = grouping(tree.labels, groups, colours)
-    named = chosen(labels, tree.order, _MOST_ROWS)
+    groups, looks = groups_and_looks(tree.labels, groups, colours)
+    named = sites_to_name(labels, tree.order, _MOST_ROWS)
     ax = canvas.axes(ax, dendrogram_size(tree, labels))
     x, y = tree.heights if tree.rooted else tree.depths, _rows(tree)
     end = 0 if tree.rooted else x.max()
@@ -94,7 +101,7 @@ def dendrogram(
 
 def dendrogram_size(tree: Tree, labels: Labels) -> canvas.Size:
     """Return the size of a figure with room for the names."""
-    every = len(chosen(labels, tree.order, _MOST_ROWS)) == len(tree)
+    every = len(sites_to_name(labels, tree.order, _MOST_ROWS)) == len(tree)
     rows = _ROW_INCHES * min(len(tree), _MOST_ROWS)
     return canvas.PAGE_WIDTH, max(3, 0.9 + rows if every else min(0.9 + rows, 6))
 
@@ -129,8 +136,8 @@ def unrooted_tree(
         >>> ax = nd.plot.unrooted_tree(nd.cluster(matrix, "nj"))
     """
     tree, groups = _unpacked(tree, groups)
-    groups, looks = grouping(tree.labels, groups, colours)
-    named = chosen(labels, tree.labels, _MOST_TIPS)
+    groups, looks = groups_and_looks(tree.labels, groups, colours)
+    named = sites_to_name(labels, tree.labels, _MOST_TIPS)
     ax = canvas.axes(ax, (9, 8) if len(named) > FEW_SITES else (canvas.PAGE_WIDTH, 6))
     angles = 2 * np.pi * (tree.starts + tree.sizes / 2) / len(tree)
     outwards = np.column_stack([np.cos(angles), np.sin(angles)])

@@ -22,7 +22,7 @@ from ncdialect.plot.correspondences import NO_SOUND, sound_shares
 from ncdialect.plot.names import Labels
 from ncdialect.plot.palette import NO_DATA, checked_groups
 from ncdialect.plot.scales import arrows_for, colour_map, scale_for
-from ncdialect.plot.sheet import Sheet
+from ncdialect.plot.sheet import MapSheet
 from ncdialect.plot.site_values import checked_limits, distances_of, numbers_by_site
 
 _BLANK_NOTE = "White areas have no data."
@@ -79,7 +79,7 @@ def value_map(
     else:
         low, high = checked_limits(limits)
         shades, norm = scale_for(low, high, colours, signed=low < 0 and low == -high)
-    sheet = Sheet.of(atlas, numbers, colours, labels, basemap, ax, star)
+    sheet = MapSheet.of(atlas, numbers, colours, labels, basemap, ax, star)
     return sheet.finish(_shade(sheet, numbers, shades, norm, own_title if title is None else title))
 
 
@@ -182,10 +182,10 @@ def sound_map(
     one, other = (", ".join(sound or NO_SOUND for sound in side) for side in sides)
     count = len(found.items)
     title = f"[{one}] rather than [{other}], in {count} word{'s' * (count > 1)}"
-    words = "; ".join(map(canvas.shown, found.items[:_WORDS_NAMED]))
+    words = "; ".join(map(canvas.display_name, found.items[:_WORDS_NAMED]))
     rest = f" and {count - _WORDS_NAMED} more" * (count > _WORDS_NAMED)
     shades, norm = scale_for(0, 1, colours, signed=False)
-    sheet = Sheet.of(atlas, atlas.sites, colours, labels, basemap, ax)
+    sheet = MapSheet.of(atlas, atlas.sites, colours, labels, basemap, ax)
     blank = _shade(sheet, found.shares, shades, norm, title, PercentFormatter(1))
     return sheet.finish(f"Words: {words}{rest}.", blank and "White areas have neither sound.")
 
@@ -232,9 +232,9 @@ def continuum_map(
         axis = 1 if dimension is None else whole_number("dimension", dimension, 1, most)
         values = dict(zip(scaling.labels, scaling.coordinates[:, axis - 1], strict=True))
         shades = colour_map(colours, "viridis")
-        sheet = Sheet.of(atlas, values, colours, labels, basemap, ax)
+        sheet = MapSheet.of(atlas, values, colours, labels, basemap, ax)
         return sheet.finish(_shade(sheet, values, shades, Normalize(), f"Scaling dimension {axis}"))
-    sheet = Sheet.of(atlas, scaling.labels, colours, labels, basemap, ax)
+    sheet = MapSheet.of(atlas, scaling.labels, colours, labels, basemap, ax)
     own = {clean_name(site): colour for site, colour in scaling.colours.items()}
     fills = [own.get(site, NO_DATA) for site in sheet.areas.sites]
     sheet.paint(sheet.areas.shapes, facecolors=fills, edgecolors="face", linewidths=0.3)
@@ -279,7 +279,7 @@ def stability_map(
             f"not a {type(stability).__name__}."
         )
     shades = colour_map(colours, "magma")
-    sheet = Sheet.of(atlas, stability.labels, colours, labels, basemap, ax)
+    sheet = MapSheet.of(atlas, stability.labels, colours, labels, basemap, ax)
     title = "Replicates that keep the site in its group"
     note = _shade(sheet, stability.sites, shades, Normalize(0, 1), title, PercentFormatter(1))
     casing = [withStroke(linewidth=2, foreground="white")]
@@ -288,7 +288,7 @@ def stability_map(
 
 
 def _shade(
-    sheet: Sheet,
+    sheet: MapSheet,
     values: Mapping[str, float],
     shades: Colormap,
     norm: Normalize,

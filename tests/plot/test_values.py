@@ -131,6 +131,13 @@ def test_an_item_map_merges_similar_forms_rather_than_hide_them():
     assert {text[:6] for text in legend()[:3]} == {"kartof", "erdapl", "grumbi"}
     assert not any("other" in text for text in legend())
     assert legend(most=8)[-1] == "other forms (37 sites)"
+    assert legend(colours=dict.fromkeys(sorted(forms)[:8], "red")) == legend(most=8)
+
+
+def test_the_curve_of_the_geography_plot_is_the_least_squares_fit(atlas, matrix):
+    dots, curve = (line.get_xydata().T for line in plot.geography_plot(atlas, matrix).lines)
+    fit = np.polyfit(np.log1p(dots[0]), dots[1], 1)
+    assert curve[1] == pytest.approx(np.polyval(fit, np.log1p(curve[0])))
 
 
 @pytest.mark.parametrize("method", ["average", "ward", "nj"])

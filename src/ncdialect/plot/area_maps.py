@@ -1,7 +1,7 @@
 """Maps that colour each site's area by its group, or by its forms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sized
+from collections.abc import Collection, Iterator, Mapping, Sized
 
 import numpy as np
 import shapely
@@ -11,7 +11,7 @@ from ncdialect._util.arrays import Floats
 from ncdialect.data.atlas import Atlas
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located
-from ncdialect.plot.forms import form_classes
+from ncdialect.plot.forms import USUAL_CLASSES, form_classes
 from ncdialect.plot.names import Labels
 from ncdialect.plot.palette import DISTANCE_SCALE as DISTANCE_SCALE
 from ncdialect.plot.palette import (
@@ -121,9 +121,9 @@ def item_map(
         >>> import ncdialect as nd
         >>> ax = nd.plot.item_map(nd.simulate_atlas(12, 20), "word-02")
     """
-    if most is None and isinstance(colours, Sized) and not isinstance(colours, str):
-        most = max(len(colours), 1)
     found = form_classes(atlas, item, most)
+    if most is None and not _has_colours_for(found.classes, colours):
+        found = form_classes(atlas, item, USUAL_CLASSES)
     head_of = {form: head for head, forms in found.classes.items() for form in forms}
     looks = looks_at({head: n for n, head in enumerate(found.classes)}, colours, FORM_COLOURS)
     other = Look(NO_DATA, "++++") if is_greyscale(colours) else Look(_OTHER_FORMS)
@@ -151,6 +151,13 @@ def item_map(
         entries.append((Look(NO_DATA).swatch(), canvas.with_site_count("no form", empty)))
     canvas.add_legend(sheet.ax, entries, canvas.display_name(item))
     return sheet.finish()
+
+
+def _has_colours_for(forms: Collection[str], colours: Colours) -> bool:
+    """Tell whether the user's colours serve these forms. If not, they are for the commonest."""
+    if isinstance(colours, Mapping):
+        return all(form in colours for form in forms)
+    return isinstance(colours, str) or not isinstance(colours, Sized) or len(colours) >= len(forms)
 
 
 def _wedges(shape: Shape, point: Floats, forms: Counter[str]) -> Iterator[tuple[str, Shape]]:

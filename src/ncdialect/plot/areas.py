@@ -29,6 +29,7 @@ _HULL_RATIO = 0.4
 _PRINTED_DETAIL = 1 / 3000
 _OFFSHORE_KM = 15.0
 # These are shares of the map's size.
+_FINEST_COAST = 1 / 12_000
 _MARGIN = 0.05
 _LEAST_RADIUS = 0.011
 _WIDEST_RING = 0.012
@@ -169,7 +170,7 @@ def _real_land(
     extent = _extent(shapely.get_coordinates(footprint))
     # Wide enough for any frame that the surveyed land can need.
     widest = _framed(footprint.bounds, 1.2 * reach + 2 * _MARGIN * extent, projection)
-    real = basemap_in(widest, projection, detail * extent)
+    real = basemap_in(widest, projection, max(detail, _FINEST_COAST) * extent)
     shapely.prepare(real.land)
     ashore = shapely.dwithin(real.land, shapely.points(places), max(_OFFSHORE_KM, reach / 2))
     if ashore.mean() < 0.5:

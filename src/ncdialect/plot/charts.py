@@ -190,7 +190,12 @@ def geography_plot(
         alpha=float(np.clip(35 / count**0.5, 0.08, 0.8)),
         rasterized=count > _MOST_VECTOR_PAIRS,
     )
-    slope, intercept = np.polyfit(np.log1p(kilometres), distances, 1)
+    # Least squares by hand: polyfit takes seconds, and much memory, on millions of pairs.
+    logs = np.log1p(kilometres)
+    middle = logs.mean()
+    logs -= middle
+    slope = logs @ distances / (logs @ logs or 1)
+    intercept = distances.mean() - slope * middle
     reach = np.geomspace(1 + kilometres.min(), 1 + kilometres.max(), 200) - 1
     (curve,) = ax.plot(reach, intercept + slope * np.log1p(reach), color=INK, linewidth=1.2)
     fit = f"Logarithmic fit, r = {scores.correlation:.2f} ({len(placed)} sites)"

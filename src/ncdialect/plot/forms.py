@@ -13,7 +13,7 @@ from ncdialect._util.arrays import Floats
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.errors import InputError
 
-_USUAL_CLASSES = 8
+USUAL_CLASSES = 8
 _MOST_CLASSES = 24
 _WANTED_COVER = 0.85
 _LEAST_LIKENESS = 0.5
@@ -50,10 +50,10 @@ def classes_of(
     forms: list[str], sites: Floats, categorical: bool, most: int | None = None
 ) -> dict[str, list[str]]:
     """Apply the rule of `form_classes` to forms, commonest first, and their numbers of sites."""
-    count = _USUAL_CLASSES if most is None else whole_number("most", most, 1)
+    count = USUAL_CLASSES if most is None else whole_number("most", most, 1)
     if most is not None or sites[:count].sum() >= _WANTED_COVER * sites.sum():
         return {form: [form] for form in forms[:count]}
-    if categorical or len(forms) <= 1.5 * _USUAL_CLASSES:
+    if categorical or len(forms) <= 1.5 * USUAL_CLASSES:
         return {form: [form] for form in forms[:_MOST_CLASSES]}
     likeness = cdist(forms[:_CANDIDATES], forms, scorer=Levenshtein.normalized_similarity)
     likeness = np.where(likeness >= _LEAST_LIKENESS, likeness, 0).astype(float)
@@ -74,7 +74,7 @@ def _typical(likeness: Floats, sites: Floats) -> list[int]:
     while len(heads) < _MOST_CLASSES:
         gains = np.maximum(likeness - served, 0) @ sites
         covered = sites[served > 0].sum() >= _WANTED_COVER * sites.sum()
-        if not gains.any() or (covered and len(heads) >= _USUAL_CLASSES):
+        if not gains.any() or (covered and len(heads) >= USUAL_CLASSES):
             break
         heads.append(int(gains.argmax()))
         served = np.maximum(served, likeness[heads[-1]])

@@ -11,8 +11,16 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import wasserstein_distance
 
 import ncdialect as nd
-from ncdialect.baselines import cells, segment_costs
-from ncdialect.baselines.pairwise import Aligner
+from ncdialect.baselines import (
+    cell_tables,
+    cells,
+    item_tables,
+    pairs,
+    pairwise,
+    sampling,
+    word_costs,
+)
+from ncdialect.baselines.pairwise import Aligner, lots_of
 from ncdialect.baselines.transport import least_cost
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*share only")
@@ -92,8 +100,8 @@ def paired_off(left, right, distance):
 def test_a_method_equals_its_definition(method, distance, atlas):
     matrix = method(atlas)
     for a, b in combinations(atlas.sites, 2):
-        pairs = [(atlas.forms(a, item), atlas.forms(b, item)) for item in atlas.items]
-        each = [paired_off(x, y, cache(distance)) for x, y in pairs if x and y]
+        both = [(atlas.forms(a, item), atlas.forms(b, item)) for item in atlas.items]
+        each = [paired_off(x, y, cache(distance)) for x, y in both if x and y]
         assert matrix[a, b] == pytest.approx(np.mean(each), abs=1e-12)
         assert matrix.shared_items[matrix.index[a], matrix.index[b]] == len(each)
 
@@ -113,7 +121,9 @@ def test_distances_are_symmetric_bounded_and_free_of_row_order(method, atlas):
 def test_batches_do_not_change_distances(method, monkeypatch):
     atlas = nd.simulate_atlas(15, 20, variants=0.4)
     whole = method(atlas)
-    monkeypatch.setattr(cells, "_ENTRIES_AT_ONCE", 300)
+    monkeypatch.setattr(cell_tables, "_ENTRIES_AT_ONCE", 300)
+    monkeypatch.setattr(pairs, "_PAIRS_AT_ONCE", 7)
+    monkeypatch.setattr(pairwise, "_WIDE_LOT", 2)
     assert method(atlas).values == pytest.approx(whole.values, abs=1e-12)
 
 
@@ -228,7 +238,7 @@ def test_the_aligner_finds_and_traces_the_cheapest_alignments(words, seed):
     symbols = [*atlas.sounds.inventory, None]
     units = np.triu(np.random.default_rng(seed).integers(1, 5, (len(symbols),) * 2), 1) * 250
     units += units.T
-    aligner, batch = Aligner.of(atlas.sounds, units / 1000), cells.Cells.of(atlas).words
+    aligner, batch = Aligner.of(atlas.sounds, units / 1000), cells.ItemCells.of(atlas).words
     (table,) = aligner.tables(batch, per_column=True)
     spent = columns = 0
     for i, j in combinations(range(len(words)), 2):
@@ -236,7 +246,7 @@ def test_the_aligner_finds_and_traces_the_cheapest_alignments(words, seed):
         cost, length = cheapest(x, y, lambda a, b: units[symbols.index(a), symbols.index(b)])
         assert table[i, j] == pytest.approx(cost / 1000 / length)
         spent, columns = spent + cost, columns + length
-    counts = aligner.correspondences(batch)
+    counts = aligner.correspondences(batch, lots_of(batch, atlas.sounds))
     assert ((counts * units).sum() / 2, counts.sum() / 2) == pytest.approx((spent, columns))
 
 
@@ -269,6 +279,61 @@ def test_sites_with_nothing_in_common_are_named(method):
 def test_bad_input_is_explained(monkeypatch):
     with pytest.raises(nd.InputError, match="read_atlas"):
         nd.levenshtein("forms.tsv")
-    monkeypatch.setattr(segment_costs, "MAX_SEGMENTS", 5)
+    monkeypatch.setattr(word_costs, "MAX_SEGMENTS", 5)
     with pytest.raises(nd.LimitError, match="different segments"):
         nd.pmi_levenshtein(nd.simulate_atlas(5, 20))
+    monkeypatch.setattr(item_tables, "MAX_WORDS", 1)
+    with pytest.raises(nd.LimitError, match="different forms"):
+        nd.levenshtein(nd.simulate_atlas(5, 20))
+
+
+@given(atlas=atlases())
+def test_weighted_identity_with_variants_equals_its_definition(atlas):
+    matrix = nd.weighted_identity(atlas)
+    for a, b in combinations(atlas.sites, 2):
+        differ = agree = 0
+        for item in atlas.items:
+            said = {site: own for site in atlas.sites if (own := atlas.forms(site, item))}
+            if a in said and b in said:
+                differ += 1
+                for form in set(said[a]):
+                    share = {site: own.count(form) / len(own) for site, own in said.items()}
+                    common = min(share[a], share[b])
+                    differ -= common
+                    agree += common * (1 - max(sum(share.values()) - 1, 0) / len(said))
+        assert matrix[a, b] == pytest.approx(differ / (differ + agree), abs=1e-12)
+
+
+@pytest.fixture(scope="module")
+def crowded():
+    """Each site has 40 of an item's 90 forms, which overlap less the further apart it lies."""
+    random = np.random.default_rng(0)
+    words = ["".join(word) for word in random.choice(list("ptkmnaeiou"), (90, 7))]
+    rows = {f"s{n}": dict.fromkeys("abcdefgh", words[10 * n : 10 * n + 40]) for n in range(6)}
+    return nd.Atlas.from_dict(rows | {"twin": rows["s0"]})
+
+
+@pytest.mark.parametrize("method", METHODS[:3])
+def test_too_many_variants_are_sampled_and_that_is_said(method, crowded, monkeypatch):
+    exact = method(crowded)
+    assert "variants_per_cell" not in exact.settings
+    monkeypatch.setattr(sampling, "_BUDGET", 1000)
+    assert method(crowded, exact=True) == exact
+    reversed_rows = nd.Atlas.from_records(crowded.to_records()[::-1])
+    with pytest.warns(nd.NcdialectWarning, match="is approximate"):
+        matrix, backwards = method(crowded), method(reversed_rows)
+    assert sampling.ALWAYS_EXACT <= matrix.settings["variants_per_cell"] < 40
+    assert matrix["s0", "twin"] == 0
+    assert np.corrcoef(matrix.to_condensed(), exact.to_condensed())[0, 1] > 0.95
+    assert backwards.select(matrix.labels).values == pytest.approx(matrix.values)
+
+
+def test_identity_is_exact_with_any_number_of_variants(crowded, monkeypatch):
+    monkeypatch.setattr(sampling, "_BUDGET", 0)
+    assert nd.relative_identity(crowded)["s0", "s1"] == pytest.approx(10 / 40)
+
+
+def test_costs_learned_from_the_commonest_words_give_like_distances(simulated, monkeypatch):
+    whole = nd.pmi_levenshtein(simulated).to_condensed()
+    monkeypatch.setattr(word_costs, "_ENTRIES_TO_LEARN_FROM", 15_000)
+    assert 0.95 < np.corrcoef(whole, nd.pmi_levenshtein(simulated).to_condensed())[0, 1] < 1 - 1e-9

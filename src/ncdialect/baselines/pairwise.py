@@ -4,35 +4,59 @@ An alignment is scored by what it saves over deleting one word and inserting the
 score 0, so words can be padded to a few common lengths with a segment that saves nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets, ranges
-from ncdialect.baselines.cells import Words, by_shape, pairs_within
+from ncdialect.baselines.cells import ItemWords
+from ncdialect.baselines.pairs import by_shape, pair_bands
 from ncdialect.phonetics.sounds import Sounds
 
 # Whole numbers tie exactly, so that the longest of the cheapest alignments can be chosen.
 _UNIT = 1000
-_ENTRIES_AT_ONCE = 200_000
+_ENTRIES_AT_ONCE = 400_000
+_WIDE_LOT = 300
+"""From so many pairs on, a step of numpy's costs more than the call."""
 
 
-class _Lot(NamedTuple):
-    """Pairs of words of one shape. Arrays have the pair as their last axis."""
+class Lot(NamedTuple):
+    """Pairs of words of one shape. Every array has the pair as its last axis."""
 
     pairs: Ints
     first: Ints
     second: Ints
     first_segments: Ints
     second_segments: Ints
-    scores: Ints
+
+
+def lots_of(words: ItemWords, sounds: Sounds) -> Iterator[Lot]:
+    """Yield every two words of each item, numbered as by `pairs_within`."""
+    spelt = sounds.take(words.form)
+    widths = _padded(spelt.lengths)
+    starts = offsets(widths)
+    segments = np.full(starts[-1], len(sounds.inventory), np.int16)
+    segments[ranges(starts[:-1], spelt.lengths)] = spelt.codes
+    done = 0
+    for band in pair_bands(words.bounds):
+        for pairs, first, second, rows, columns in by_shape(*band, widths, _ENTRIES_AT_ONCE):
+            down = segments.take(starts[first] + np.arange(rows)[:, None])
+            across = segments.take(starts[second] + np.arange(columns)[:, None])
+            yield Lot(done + pairs, first, second, down, across)
+        done += len(band[0])
 
 
 @attrs.frozen(eq=False)
 class Aligner:
-    """Finds the cheapest alignments of an atlas's words under some costs."""
+    """Finds the cheapest alignments of an atlas's words under some costs.
+
+    `gaps` is the cost of deleting each segment. `gains` is segments × segments, with the padding
+    last: `scale` times what a match saves over two gaps, less 1. A score thus holds two numbers,
+    the saving in its multiples of `scale`, and the count of matches in what it falls short.
+    """
 
     sounds: Sounds
     gaps: Ints
@@ -48,70 +72,94 @@ class Aligner:
         units = np.rint(costs * _UNIT).astype(np.int64)
         gaps, scale = units[-1, :-1], int(sounds.lengths.max()) + 1
         savings = gaps[:, None] + gaps - units[:-1, :-1]
-        # Each match forfeits a fraction of a unit, which counts the matches and breaks ties.
         gains = np.pad(savings * scale - 1, (0, 1), constant_values=-1)
         kind = np.result_type(np.int32, np.min_scalar_type(-2 * _UNIT * scale**2))
         return cls(sounds, gaps, gains.astype(kind), scale)
 
-    def tables(self, words: Words, *, per_column: bool) -> Iterator[Floats]:
+    def tables(self, words: ItemWords, *, per_column: bool) -> Iterator[Floats]:
         """Yield each item's costs, over the alignment's length or else over both lengths added."""
-        lengths = self.sounds.lengths[words.form]
-        deletion = np.diff(offsets(self.gaps[self._segments(words)])[offsets(lengths)])
+        spelt = self.sounds.take(words.form)
+        lengths, deletion = spelt.lengths, np.diff(offsets(self.gaps[spelt.codes])[spelt.bounds])
         sizes = np.diff(words.bounds)
         bounds = offsets(sizes * (sizes - 1) // 2)
         distances = np.empty(bounds[-1])
-        for lot in self._lots(words):
-            change, matches = np.divmod(-lot.scores[-1, -1], self.scale)
+        for lot in lots_of(words, self.sounds):
+            best = prefix_scores(self.gains, lot.first_segments, lot.second_segments)[-1, -1]
+            change, matches = np.divmod(-best, self.scale)
             cost = deletion[lot.first] + deletion[lot.second] + change
             length = lengths[lot.first] + lengths[lot.second] - per_column * matches
             distances[lot.pairs] = cost / (_UNIT * np.maximum(length, 1))
         for size, start, stop in zip(sizes.tolist(), bounds[:-1], bounds[1:], strict=True):
-            table = np.zeros((size, size))
-            table[np.tri(size, k=-1, dtype=bool)] = distances[start:stop]
-            yield table + table.T
+            table, lower = np.zeros((size, size)), np.tri(size, k=-1, dtype=bool)
+            table[lower] = table.T[lower] = distances[start:stop]
+            yield table
 
-    def correspondences(self, words: Words) -> Floats:
+    def correspondences(self, words: ItemWords, lots: Iterable[Lot]) -> Floats:
         """Count how often two segments align, over all pairs of sites. The last one is the gap."""
         size = len(self.gains)
-        counts = np.zeros(size * size)
-        for lot in self._lots(words):
+        matched = np.zeros(size * size)
+        for lot in lots:
+            scores = prefix_scores(self.gains, lot.first_segments, lot.second_segments)
             weights = words.sites[lot.first] * words.sites[lot.second]
-            for pairs, first, second in _matches(lot):
-                np.add.at(counts, first * size + second, weights[pairs])
-        table = counts.reshape(size, size)
-        table = table + table.T
-        item = np.repeat(np.arange(len(words.bounds) - 1), np.diff(words.bounds))
-        meetings = words.sites * (np.bincount(item, words.sites)[item] - words.sites)
-        each = np.repeat(meetings, self.sounds.lengths[words.form])
-        unmatched = np.bincount(self._segments(words), each, size) - table.sum(axis=1)
-        table[-1], table[:, -1] = np.maximum(unmatched, 0), np.maximum(unmatched, 0)
-        return table
+            for row, pairs, columns in matches_of(scores):
+                first = lot.first_segments[row].take(pairs).astype(np.intp)
+                second = lot.second_segments.take(columns * len(weights) + pairs)
+                np.add.at(matched, first * size + second, weights.take(pairs))
+        counts = matched.reshape(size, size) + matched.reshape(size, size).T
+        # A segment meets a gap whenever its word meets another and it is not matched.
+        spelt = self.sounds.take(words.form)
+        meetings = words.sites * (np.bincount(words.item, words.sites)[words.item] - words.sites)
+        met = np.bincount(spelt.codes, np.repeat(meetings, spelt.lengths), size)
+        counts[-1] = counts[:, -1] = np.maximum(met - counts.sum(axis=1), 0)
+        return counts
 
-    def _segments(self, words: Words) -> Ints:
-        sounds = self.sounds
-        return sounds.codes[ranges(sounds.bounds[words.form], sounds.lengths[words.form])]
 
-    def _lots(self, words: Words) -> Iterator[_Lot]:
-        lengths = self.sounds.lengths[words.form]
-        widths = _padded(lengths)
-        starts = offsets(widths)
-        segments = np.full(starts[-1], len(self.gains) - 1)
-        segments[ranges(starts[:-1], lengths)] = self._segments(words)
-        first, second = pairs_within(words.bounds)
-        for pairs, a, b, rows, columns in by_shape(first, second, widths, _ENTRIES_AT_ONCE):
-            x = segments[starts[a] + np.arange(rows)[:, None]]
-            y = segments[starts[b] + np.arange(columns)[:, None]]
-            yield _Lot(pairs, a, b, x, y, self._scores(x, y))
+def prefix_scores(gains: Ints, first: Ints, second: Ints) -> Ints:
+    """Return the best score of all prefixes, as (1 + rows) × (1 + columns) × pairs.
 
-    def _scores(self, first: Ints, second: Ints) -> Ints:
-        """Fill the table of best scores for all prefixes."""
-        scores = np.zeros((len(first) + 1, len(second) + 1, first.shape[1]), self.gains.dtype)
-        for above, row, segment in zip(scores, scores[1:], first * len(self.gains), strict=False):
-            np.maximum(above[1:], above[:-1] + self.gains.take(segment + second), out=row[1:])
-            # A running maximum in doubling steps is several times as fast as numpy's own.
-            for step in (1 << power for power in range((len(second) - 1).bit_length())):
-                row[1 + step :] = np.maximum(row[1 + step :], row[1:-step])
-        return scores
+    With a gain of 5 for equal segments, here is the one pair of words (0, 1) and (1, 0, 1):
+
+    >>> first, second = np.array([[0], [1]]), np.array([[1], [0], [1]])
+    >>> prefix_scores(np.array([[5, -1], [-1, 5]]), first, second)[:, :, 0].tolist()
+    [[0, 0, 0, 0], [0, 0, 5, 5], [0, 5, 5, 10]]
+    """
+    scores = np.empty((len(first) + 1, len(second) + 1, first.shape[1]), gains.dtype)
+    scores[0] = scores[:, 0] = 0
+    across, row_starts = second.astype(np.intp), first.astype(np.intp) * len(gains)
+    for above, row, row_start in zip(scores, scores[1:], row_starts, strict=False):
+        by_match = gains.take(row_start + across, mode="clip")
+        by_match += above[:-1]
+        np.maximum(by_match, above[1:], out=row[1:])  # or skip the first word's segment
+        _carry_right(row[1:])  # or skip some of the second word's
+    return scores
+
+
+def matches_of(scores: Ints) -> Iterator[tuple[int, Ints, Ints]]:
+    """Trace `prefix_scores` back. Yield each row, the pairs that match in it, and their columns.
+
+    >>> scores = np.array([[0, 0, 0, 0], [0, 0, 5, 5], [0, 5, 5, 10]])[:, :, None]
+    >>> [(row, columns.tolist()) for row, _, columns in matches_of(scores)]
+    [(1, [2]), (0, [1])]
+    """
+    count = scores.shape[2]
+    every, left_to_explain = np.arange(count), scores[-1, -1].copy()
+    for row in reversed(range(len(scores) - 1)):
+        above, own = scores[row], scores[row + 1]
+        # Scores only rise along a row, so this is the first column that reaches the score.
+        column = (own < left_to_explain).sum(axis=0, dtype=np.int16).astype(np.intp)
+        place = column * count + every
+        pairs = np.flatnonzero(above.take(place) < left_to_explain)
+        left_to_explain[pairs] = above.take(place.take(pairs) - count)
+        yield row, pairs, column.take(pairs) - 1
+
+
+def _carry_right(row: Ints) -> None:
+    """Take the running maximum down columns × pairs, in place."""
+    if row.shape[1] < _WIDE_LOT:
+        np.maximum.accumulate(row, out=row)
+        return
+    for before, column in pairwise(row):
+        np.maximum(before, column, out=column)
 
 
 def _padded(lengths: Ints) -> Ints:
@@ -119,15 +167,3 @@ def _padded(lengths: Ints) -> Ints:
     step = 1 << np.maximum(np.frexp(lengths)[1] - 3, 0)
     widths: Ints = np.maximum(-(-lengths // step) * step, 1)
     return widths
-
-
-def _matches(lot: _Lot) -> Iterator[tuple[Ints, Ints, Ints]]:
-    """Trace the alignments back a row at a time: the pairs that match there, and their segments."""
-    every = np.arange(len(lot.pairs))
-    score = lot.scores[-1, -1].copy()
-    for row in range(len(lot.first_segments), 0, -1):
-        column = (lot.scores[row] < score).sum(axis=0)
-        pairs = np.flatnonzero(lot.scores[row - 1, column, every] < score)
-        before = column[pairs] - 1
-        score[pairs] = lot.scores[row - 1, before, pairs]
-        yield pairs, lot.first_segments[row - 1, pairs], lot.second_segments[before, pairs]

@@ -8,22 +8,29 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
 
-# Past this many repeats, a linear programme is faster than an assignment.
-_LARGEST_ASSIGNMENT = 100
-_ASSIGNMENTS_AT_ONCE = 200
+ASSIGNMENT_WORK, PROGRAMME_WORK = 0.05, 4.0
+"""About the microseconds that each solver spends on one entry of its table of costs."""
+_SLOTS_AT_ONCE = 500_000
 _UNKNOWNS_AT_ONCE = 5000
 
 
 def least_cost(costs: Floats, left: Ints, right: Ints) -> Floats:
-    """Solve `costs[p]` for each p, given the counts of its rows and of its columns."""
+    """Solve problems × rows × columns of costs, given the counts of the rows and of the columns.
+
+    Against (a, b, b), the cell (a, b) must spend a sixth of its weight on turning a into b:
+
+    >>> least_cost(np.array([[[0.0, 6], [6, 0]]]), np.array([[1, 1]]), np.array([[1, 2]])).round(9)
+    array([1.])
+    """
     if left.shape[1] == 2:
         return _from_two_forms(costs, _shares(left), _shares(right))
     sizes = np.lcm(left.sum(axis=1), right.sum(axis=1))
-    sizes[sizes > _LARGEST_ASSIGNMENT] = 0
+    # Size 0 stands for the linear programme, which needs no repeats.
+    sizes[ASSIGNMENT_WORK * sizes**2 > PROGRAMME_WORK * costs[0].size] = 0
     result = np.empty(len(costs))
     for size in np.unique(sizes).tolist():
         alike = np.flatnonzero(sizes == size)
-        step = _ASSIGNMENTS_AT_ONCE if size else _UNKNOWNS_AT_ONCE // costs[0].size + 1
+        step = 1 + (_SLOTS_AT_ONCE // size**2 if size else _UNKNOWNS_AT_ONCE // costs[0].size)
         for start in range(0, len(alike), step):
             some = alike[start : start + step]
             problems = costs[some], left[some], right[some]
@@ -40,7 +47,7 @@ def _from_two_forms(costs: Floats, left: Floats, right: Floats) -> Floats:
     """The first form takes the partners that prefer it most, until it is used up."""
     order = np.argsort(costs[:, 0] - costs[:, 1], axis=1)
     problem = np.arange(len(costs))[:, None]
-    wanted = right[problem, order]
+    wanted = right[problem, order]  # problems × columns, the keenest partner first
     taken = np.clip(left[:, :1] - (wanted.cumsum(axis=1) - wanted), 0, wanted)
     spent = taken * costs[problem, 0, order] + (wanted - taken) * costs[problem, 1, order]
     total: Floats = spent.sum(axis=1)
@@ -50,9 +57,10 @@ def _from_two_forms(costs: Floats, left: Floats, right: Floats) -> Floats:
 def _by_assignment(costs: Floats, left: Ints, right: Ints, size: int) -> Floats:
     from scipy.optimize import linear_sum_assignment
 
-    problem = np.arange(len(costs))[:, None]
-    rows, columns = _repeated(left, size), _repeated(right, size)
-    blocks = costs[problem[:, None], rows[:, :, None], columns[:, None]]
+    problem, blocks = np.arange(len(costs))[:, None], costs
+    if costs.shape[1:] != (size, size):
+        rows, columns = _repeated(left, size), _repeated(right, size)
+        blocks = costs[problem[:, None], rows[:, :, None], columns[:, None]]
     partners = np.array([linear_sum_assignment(block)[1] for block in blocks])
     mean: Floats = blocks[problem, np.arange(size), partners].mean(axis=1)
     return mean

@@ -1,0 +1,139 @@
+"""What it costs to turn one word into another, under each kind of Levenshtein distance."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from ncdialect._util.arrays import Bools, Floats, factorise, offsets, ranges
+from ncdialect._util.progress import Progress
+from ncdialect.baselines.cell_tables import WordCosts
+from ncdialect.baselines.cells import ItemWords
+from ncdialect.baselines.encoded import own_symbols, shown_sounds
+from ncdialect.baselines.gabmap import token_costs, tokens
+from ncdialect.baselines.pairwise import Aligner, lots_of
+from ncdialect.data.atlas import Atlas
+from ncdialect.errors import InputError, LimitError
+from ncdialect.generators.protocols import Encoding
+from ncdialect.phonetics.sounds import Sounds
+from ncdialect.phonetics.symbols import base_letters, kind_of
+
+MAX_SEGMENTS = 5000
+_MOST_ROUNDS = 20
+_ENTRIES_TO_LEARN_FROM = 100_000_000
+_SETTLED = 0.002
+# Counts are sums of fractions, so one below this is rounding.
+_UNSEEN = 1e-6
+
+
+def plain_costs(atlas: Atlas, _: ItemWords, encoding: Encoding | None) -> WordCosts:
+    """Measure words by plain Levenshtein distance."""
+    from rapidfuzz import distance, process
+
+    if encoding is not None:
+        raise InputError(
+            "Plain Levenshtein reads forms as typed, so it cannot keep or hide sounds. "
+            "Use tokenised_levenshtein."
+        )
+
+    def costs(words: ItemWords) -> Iterator[Floats]:
+        forms = [atlas.variants.forms[form] for form in words.form.tolist()]
+        for own in map(forms.__getitem__, words.spans()):
+            yield process.cdist(
+                own, own, scorer=distance.Indel.normalized_distance, dtype=np.float64
+            )
+
+    return costs
+
+
+def tokenised_costs(atlas: Atlas, _: ItemWords, encoding: Encoding | None) -> WordCosts:
+    """Measure words by Gabmap's tokenised Levenshtein distance."""
+    sounds = _within_limit(tokens(atlas, shown_sounds(atlas, encoding), own_symbols(encoding)))
+    return partial(Aligner.of(sounds, token_costs(sounds.inventory)).tables, per_column=False)
+
+
+def pmi_costs(atlas: Atlas, words: ItemWords, encoding: Encoding | None) -> WordCosts:
+    """Measure words by costs that are learned from their own alignments."""
+    sounds = _within_limit(shown_sounds(atlas, encoding).with_stress_on_vowels())
+    costs, apart = _first_costs(sounds), _different_kinds(sounds)
+    words = _in_fixed_order(_commonest(words, sounds), sounds)
+    lots, last_change = list(lots_of(words, sounds)), np.inf
+    with Progress(_MOST_ROUNDS, "round") as progress:
+        for _ in range(_MOST_ROUNDS):
+            counts = Aligner.of(sounds, costs).correspondences(words, lots)
+            np.fill_diagonal(counts, 0)
+            previous, costs = costs, np.where(apart, 2, _from_counts(counts))
+            change = float(np.vdot(abs(costs - previous), counts))
+            # A few alignments may swap back and forth for ever.
+            if change <= _SETTLED * counts.sum() or change >= last_change:
+                break
+            last_change = change
+            progress.advance(1)
+    return partial(Aligner.of(sounds, costs).tables, per_column=True)
+
+
+def _within_limit(sounds: Sounds) -> Sounds:
+    if len(sounds.inventory) > MAX_SEGMENTS:
+        raise LimitError(
+            f"The atlas has {len(sounds.inventory):,} different segments; tokenised and PMI "
+            f"Levenshtein take {MAX_SEGMENTS:,}. Use levenshtein or relative_identity."
+        )
+    return sounds
+
+
+def _first_costs(sounds: Sounds) -> Floats:
+    _, letters = factorise([*map(base_letters, sounds.inventory), ""])
+    costs = np.where(letters[:, None] == letters, 0.5, 1.0 + _different_kinds(sounds))
+    np.fill_diagonal(costs, 0)
+    return costs
+
+
+def _different_kinds(sounds: Sounds) -> Bools:
+    kinds = np.array(list(map(kind_of, sounds.inventory)))
+    different: Bools = np.pad(kinds[:, None] != kinds, (0, 1))
+    return different
+
+
+def _from_counts(counts: Floats) -> Floats:
+    """Scale pointwise mutual information to costs: 0 for the highest, 1 for the lowest or none.
+
+    Smoothing the counts instead would make two segments that never change the cheapest pair.
+    """
+    first, second = np.nonzero(counts > _UNSEEN)
+    totals = counts.sum(axis=1)
+    information = np.log(counts[first, second] / (totals[first] * totals[second]))
+    costs = 1 - np.eye(len(counts))
+    if len(information) and np.ptp(information) > _UNSEEN:
+        costs[first, second] = (information.max() - information) / np.ptp(information)
+    return costs
+
+
+def _commonest(words: ItemWords, sounds: Sounds) -> ItemWords:
+    """Keep as many of each item's commonest words as there is time to learn from."""
+    sizes = np.diff(words.bounds)
+    # Aligning two words fills a table of both their lengths.
+    entries = float(np.mean(sounds.lengths[words.form])) ** 2
+    most = int(sizes.max())
+    while most > 2 and entries * (np.minimum(sizes, most) ** 2).sum() / 2 > _ENTRIES_TO_LEARN_FROM:
+        most = most * 9 // 10
+    if most == sizes.max():
+        return words
+    order = np.lexsort((sounds.fingerprints()[words.form], -words.sites.round(9), words.item))
+    sizes = np.minimum(sizes, most)
+    kept = order[ranges(words.bounds[:-1], sizes)]
+    return ItemWords(words.form[kept], words.sites[kept], offsets(sizes))
+
+
+def _in_fixed_order(words: ItemWords, sounds: Sounds) -> ItemWords:
+    """Sort each item's words, since which of a pair comes first decides between tied alignments."""
+    spelt = sounds.take(words.form)
+    # The inventory is sorted, so big-endian codes sort as the segments do.
+    codes = spelt.codes.astype(">u2").tobytes()
+    spellings = [codes[start:stop] for start, stop in pairwise((2 * spelt.bounds).tolist())]
+    order = [
+        word
+        for span in words.spans()
+        for word in sorted(range(span.start, span.stop), key=spellings.__getitem__)
+    ]
+    return ItemWords(words.form[order], words.sites[order], words.bounds)

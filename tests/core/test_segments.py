@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ncdialect as nd
-from ncdialect.phonetics.spellings import normalise
 from ncdialect.phonetics.sounds import Sounds
+from ncdialect.phonetics.spellings import normalise
 
 PHONETIC = st.text("aetsʃn ˈˌːʲʰᵐ⁵¹5⁻˥\u0361\u0303\u0329\u030açɫˀʷ₅", max_size=12)
 

@@ -1,4 +1,4 @@
-"""Each item's distinct words and cells. Sites repeat each other, so only those are compared."""
+"""The distinct cells of an atlas, numbered item by item as the tables of distances need them."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -7,9 +7,10 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, factorise, offsets
+from ncdialect._util.arrays import Floats, Ints, owners
 from ncdialect.baselines.pairs import pairs_within
 from ncdialect.data.atlas import Atlas
+from ncdialect.data.cells import DistinctCells
 from ncdialect.engine.part_sums import by_pair
 
 __all__ = ["Cells", "ItemCells", "ItemTable", "ItemWords", "Words", "by_pair", "pairs_within"]
@@ -37,7 +38,7 @@ class ItemWords:
     @property
     def item(self) -> Ints:
         """The item of each word."""
-        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+        return owners(self.bounds)
 
     def spans(self) -> list[slice]:
         """Return the words of each item."""
@@ -73,24 +74,27 @@ class ItemCells:
 
     @classmethod
     def of(cls, atlas: Atlas) -> "ItemCells":
-        words, word = _words(atlas)
-        n_items, n_sites = len(atlas.items), len(atlas.sites)
-        place = atlas.variants.item.astype(np.intp) * n_sites + atlas.variants.site
-        cell = np.full(n_items * n_sites, -1)
-        cell[place] = word
-        mixed = np.zeros(len(cell), bool)
-        mixed[place[cell[place] != word]] = True
-        rows = mixed[place]
-        mixture, owner, member, count = _mixtures(place[rows], word[rows], len(words.form))
-        members = offsets(np.bincount(owner))
-        count //= np.gcd.reduceat(count, members[:-1])[owner]
-        item = np.searchsorted(words.bounds, member, side="right") - 1
-        mixtures = offsets(np.bincount(item[members[:-1]], minlength=n_items))
-        cell[mixed] = mixture + (words.bounds[1:] - mixtures[:-1])[np.flatnonzero(mixed) // n_sites]
-        grid = cell.reshape(n_items, n_sites)
-        empty = np.diff(words.bounds) + np.diff(mixtures)
-        grid = np.where(grid < 0, empty[:, None], grid - words.bounds[:-1, None])
-        return cls(words, word, grid, mixtures, members, member - words.bounds[item], count)
+        """Renumber an atlas's distinct cells within each item."""
+        cells, items, rows = (
+            DistinctCells.of(atlas),
+            np.arange(len(atlas.items) + 1),
+            atlas.variants,
+        )
+        sites = np.bincount(cells.word_of_row, 1 / atlas.counts[rows.site, rows.item]).astype(float)
+        words = ItemWords(cells.word_form, sites, np.searchsorted(cells.word_item, items))
+        mixtures = np.searchsorted(cells.mix_item, items)
+        # What to take from a cell's number in the whole atlas, as items × 1.
+        word_base = words.bounds[:-1, None]
+        mixture_base = (len(sites) + mixtures[:-1] - np.diff(words.bounds))[:, None]
+        empty = np.diff(words.bounds + mixtures)[:, None]
+        cell = np.ascontiguousarray(cells.cell.T)
+        cell = np.where(
+            cell < 0, empty, cell - np.where(cell < len(sites), word_base, mixture_base)
+        )
+        member = cells.member_word - words.bounds[cells.word_item[cells.member_word]]
+        divisor = np.gcd.reduceat(cells.member_count, cells.mix_bounds[:-1])
+        count = cells.member_count // divisor[owners(cells.mix_bounds)]
+        return cls(words, cells.word_of_row, cell, mixtures, cells.mix_bounds, member, count)
 
     @property
     def sizes(self) -> Ints:
@@ -99,11 +103,11 @@ class ItemCells:
 
     @property
     def item_of_mixture(self) -> Ints:
-        return np.repeat(np.arange(len(self.cell)), np.diff(self.mixtures))
+        return owners(self.mixtures)
 
     @property
     def mixture_of_member(self) -> Ints:
-        return np.repeat(np.arange(len(self.members) - 1), np.diff(self.members))
+        return owners(self.members)
 
     @property
     def shares(self) -> Floats:
@@ -133,25 +137,3 @@ class ItemCells:
 
 Cells = ItemCells
 Words = ItemWords
-
-
-def _words(atlas: Atlas) -> tuple[ItemWords, Ints]:
-    """Return the words of all items, and the word of each row of variants."""
-    variants, n_forms = atlas.variants, len(atlas.variants.forms)
-    keys, word = np.unique(
-        variants.item.astype(np.int64) * n_forms + variants.form, return_inverse=True
-    )
-    sites = np.bincount(word, 1 / atlas.counts[variants.site, variants.item]).astype(float)
-    bounds = offsets(np.bincount(keys // n_forms, minlength=len(atlas.items)))
-    return ItemWords(keys % n_forms, sites, bounds), word
-
-
-def _mixtures(place: Ints, word: Ints, n_words: int) -> tuple[Ints, Ints, Ints, Ints]:
-    """Return each place's mixture; then the mixture, word and count of each member."""
-    order = np.lexsort((word, place))
-    words = word[order].tolist()
-    cuts = [*np.flatnonzero(np.diff(place[order], prepend=-1)).tolist(), len(words)]
-    distinct, mixture = factorise([tuple(words[start:stop]) for start, stop in pairwise(cuts)])
-    keys = [number * n_words + word for number, cell in enumerate(distinct) for word in cell]
-    members, count = np.unique(np.array(keys, np.int64), return_counts=True)
-    return mixture, members // n_words, members % n_words, count

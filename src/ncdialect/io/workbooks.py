@@ -110,9 +110,7 @@ def _open_document_ranges(document: bytes, sheet: str) -> Iterator[_Range]:
     tables = ElementTree.fromstring(document).iter(f"{_TABLE}table")
     table = next(table for table in tables if table.get(f"{_TABLE}name") == sheet)
     top = 0
-    for row in table.iter(
-        f"{_TABLE}table-row"
-    ):
+    for row in table.iter(f"{_TABLE}table-row"):
         left = 0
         for cell in row:
             height, width = count(cell, "rows-spanned"), count(cell, "columns-spanned")

@@ -38,7 +38,7 @@ class ItemWords:
     @property
     def item(self) -> Ints:
         """The item of each word."""
-        return owners(self.bounds)
+        return owners(np.diff(self.bounds))
 
     def spans(self) -> list[slice]:
         """Return the words of each item."""
@@ -93,7 +93,7 @@ class ItemCells:
         )
         member = cells.member_word - words.bounds[cells.word_item[cells.member_word]]
         divisor = np.gcd.reduceat(cells.member_count, cells.mix_bounds[:-1])
-        count = cells.member_count // divisor[owners(cells.mix_bounds)]
+        count = cells.member_count // divisor[owners(np.diff(cells.mix_bounds))]
         return cls(words, cells.word_of_row, cell, mixtures, cells.mix_bounds, member, count)
 
     @property
@@ -103,11 +103,11 @@ class ItemCells:
 
     @property
     def item_of_mixture(self) -> Ints:
-        return owners(self.mixtures)
+        return owners(np.diff(self.mixtures))
 
     @property
     def mixture_of_member(self) -> Ints:
-        return owners(self.members)
+        return owners(np.diff(self.members))
 
     @property
     def shares(self) -> Floats:

@@ -182,7 +182,7 @@ def test_variants_share_an_area_in_proportion():
 
 def test_a_map_has_a_true_scale_bar_its_borders_and_the_names_it_lacks(atlas):
     coordinates = {site: at for site, at in atlas.coordinates.items() if site != "site-05"}
-    outline = nd.Outline(borders=(((45, 11), (46, 11)),))
+    outline = nd.Outline(borders=(((45, 1), (46, 1)),))
     ax = plot.group_map(attrs.evolve(atlas, coordinates=coordinates, outline=outline), atlas.groups)
     (bar,), (border,) = (
         ax.findobj(lambda a, g=g: a.get_gid() == g) for g in ("scale-bar", "borders")

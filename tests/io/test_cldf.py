@@ -1,4 +1,6 @@
 import json
+import shutil
+import zipfile
 
 import pytest
 
@@ -55,3 +57,95 @@ def test_a_dataset_needs_no_metadata(save):
 def test_only_the_folder_is_read(dataset, url):
     with pytest.raises(nd.InputError, match="its own folder"):
         nd.read_atlas(dataset(url))
+
+
+EXPECTED = [("a", "x", "pâ", "p â"), ("a", "x", "ba", "b a"), ("b", "y", "ta", "t a")]
+TERMS_IN_ORDER = ("languageReference", "parameterReference", "form", "segments")
+ROWS = "a,x,pâ,p â\na,x,ba,b a\nb,y,ta,t a\n"
+
+
+def wordlist(save, content, group=(), table=(), **columns):
+    forms = described("FormTable", "f.csv", **dict(zip(TERMS_IN_ORDER, "LPFS", strict=True)))
+    for column in forms["tableSchema"]["columns"]:
+        column |= columns.get(column["name"], {})
+    save(content, "d/f.csv")
+    return save(json.dumps({"tables": [forms | dict(table)], **dict(group)}), "d/x-metadata.json")
+
+
+@pytest.mark.parametrize(
+    ("content", "settings"),
+    [
+        ("L,P,F,S\n" + ROWS.replace(" ", "|"), {"S": {"separator": "|"}}),
+        ("L,P,F,S\n" + ROWS + "b,x,nil,nil\n", {"group": {"null": ["nil", ""]}}),
+        ("L,P,F,S\n" + ROWS.replace(",x,", ",,"), {"P": {"default": "x"}}),
+        ("Taal,P,Vorm,S\n" + ROWS, {"L": {"titles": "Taal"}, "F": {"titles": {"nl": ["Vorm"]}}}),
+        (ROWS, {"table": {"dialect": {"header": False}}}),
+        (
+            ("L,P,F,S\n" + ROWS).encode("mac_roman"),
+            {"group": {"dialect": {"encoding": "macintosh"}}},
+        ),
+        (
+            "A title\nL!P!F!S\n% a remark\n" + ROWS.replace(",", "!").replace("ba", "'ba'"),
+            {
+                "table": {
+                    "dialect": {
+                        "delimiter": "!",
+                        "skipRows": 1,
+                        "commentPrefix": "%",
+                        "quoteChar": "'",
+                    }
+                }
+            },
+        ),
+    ],
+)
+def test_a_table_is_read_as_its_metadata_says(save, content, settings):
+    assert nd.read_atlas(wordlist(save, content, **settings)) == nd.Atlas.from_records(EXPECTED)
+
+
+def test_a_form_may_serve_several_items(save):
+    atlas = nd.read_atlas(wordlist(save, "L,P,F,S\na,arm;hand,ruka,\n", P={"separator": ";"}))
+    assert atlas.forms("a", "arm") == atlas.forms("a", "hand") == ("ruka",)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("a,x\n", "row 4: the row is ragged"), ('a,x,"pa,\n', "row 4: a quote"), (",x,p,\n", "row 4")],
+)
+def test_a_fault_is_named_by_its_line(save, row, message):
+    with pytest.raises(nd.InputError, match=f"f.csv, {message}"):
+        nd.read_atlas(wordlist(save, "L,P,F,S\n\nb,y,ta,\n" + row))
+
+
+def test_a_dataset_or_its_tables_may_be_zipped(dataset, tmp_path_factory):
+    folder, elsewhere = dataset().parent, tmp_path_factory.mktemp("zips")
+    expected = nd.read_atlas(folder)
+    with zipfile.ZipFile(folder / "words.csv.zip", "w") as archive:
+        archive.write(folder / "words.csv", "words.csv")
+    (folder / "words.csv").unlink()
+    assert nd.read_atlas(folder) == expected
+    for depth, root in enumerate([folder, folder.parent, folder.parent.parent]):
+        inside = folder.relative_to(root)
+        path = shutil.make_archive(elsewhere / str(depth), "zip", root, inside)
+        assert nd.read_atlas(path) == expected
+
+
+def test_a_structure_dataset_is_categorical(save):
+    save("ID,Name,Family\n1,North,Hill\n2,South,\n", "d/languages.csv")
+    rows = '1,1,order,"SOV, rigid"\n2,2,order,SVO\n3,1,cases,2\n4,2,cases,?\n'
+    folder = save("ID,Language_ID,Parameter_ID,Value\n" + rows, "d/values.csv").parent
+    atlas = nd.read_atlas(folder)
+    assert atlas.notation.name == "categorical"
+    assert atlas.forms("North", "order") == ("SOV, rigid",)
+    assert atlas.present.tolist() == [[True, True], [True, False]]
+    assert atlas.attributes["North"] == {"ID": "1", "Family": "Hill"}
+
+
+def test_real_datasets(shared):
+    case = shared / "cases" / "cldf-separator-and-null"
+    assert nd.distances(nd.read_atlas(case / "cldf")) == nd.distances(
+        nd.read_atlas(case / "clean.tsv")
+    )
+    ewave = nd.read_atlas(shared / "formats" / "cldf-structure")
+    assert (len(ewave.sites), len(ewave.items), len(ewave.coordinates)) == (77, 235, 77)
+    assert set(ewave.variants.forms) == set("ABCDX")

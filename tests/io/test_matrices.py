@@ -1,8 +1,14 @@
+import shutil
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import ncdialect as nd
+from ncdialect.io.delimited import Delimited
+from ncdialect.io.pair_lists import is_pair_list
+from ncdialect.io.sheet import Sheet
 
 VALUES = [[0, 0.5, 0.25], [0.5, 0, 1], [0.25, 1, 0]]
 MATRIX = nd.DistanceMatrix(["Süd", "Site 2", "3"], VALUES)
@@ -23,6 +29,13 @@ FILES = {
     "PHYLIP, wrapped": "3\nSüd 0 0.5\n 0.25\nSite 2 0.5 0\n 1\n3 0.25 1\n 0\n",
     "PHYLIP, lower": "3\nSüd\nSite 2 0.5\n3 0.25 1\n",
     "PHYLIP, lower with diagonal": "3\nSüd 0\nSite 2 0.5 0\n3 0.25 1 0\n",
+    "LingPy": "# a stamp\n 3\nSüd\t0.00\t0.50\t0.25\nSite 2\t0.50\t0\t1.00\n3\t0.25\t1\t0\n",
+    "R's write.table": '"Süd" "Site 2" "3"\n"Süd" 0 0.5 0.25\n"Site 2" 0.5 0 1\n"3" 0.25 1 0\n',
+    "pairs": "first,second,distance\nSüd,Site 2,0.5\nSüd,3,0.25\nSite 2,3,1\n",
+    "pairs, no header": "Site 2\tSüd\t0.5\n3\tSüd\t0.25\n3\tSite 2\t1\n",
+    "pairs, with spaces": 'Süd "Site 2"  0.5\nSüd 3 0.25\n"Site 2" 3 1\n',
+    "pairs, numbered": "Title\n\n;a;b;d\n1;Süd;Site 2;0,5\n2;Süd;3;0,25\n3;Site 2;3;1\n\nA note\n",
+    "pairs, with more": "a,x,b,km,Distance\nSüd,n,Site 2,7,.5\nSüd,n,3,8,.25\nSite 2,s,3,9,1\n",
 }
 
 
@@ -64,6 +77,12 @@ def test_a_workbook(workbook):
         ("3\na\nb\nc\n# d\n0.5\n0.25\n1\n1\n", "3 distances"),
         ("3\na 0 1 1\nb 1 0\nc 1 1 0\n", "row 3: the row is ragged"),
         ("99999\na 0\n", "limit is 20,000"),
+        ("3\na 0.5 0.25\nb 1.0\nc\n", "upper-triangular PHYLIP.*reverse"),
+        ("3\na 0 5 2\nb 0 1\nc 0\n", "upper-triangular PHYLIP"),
+        ("a,b,1\na,c,2\nb,c,3\na,b,4\n", "row 1, column 3: 'a' and 'b' have another"),
+        ("x,y,d\na,b,1\na,c,far\nb,c,3\n", "row 3, column 3: 'far' is not"),
+        ("x,y,km,lev\na,b,1,2\na,c,2,3\nb,c,3,4\n", "'km', 'lev'. Head just one"),
+        ("\ta\tb\na\t0\t1,200\nb\t1,200\t0\n", "1,200 may be 1200 or 1.2"),
         ("Dear reader\n", "no distance matrix"),
     ],
 )
@@ -104,3 +123,111 @@ def test_an_input_is_never_overwritten(save):
     with pytest.raises(nd.InputError, match="is an input"):
         nd.write_matrix(nd.read_matrix(path), path)
     assert path.read_text("utf-8") == SQUARE
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("950 1,200 2,550", [950, 1200, 2550]),
+        ("950 1,234 2,551", [950, 1234, 2551]),
+        ("950 1.200 2.550", [950, 1200, 2550]),
+        ("950.5 1,200 1,200.5", [950.5, 1200, 1200.5]),
+        ("950,5 1.200 1.200,5", [950.5, 1200, 1200.5]),
+        ("9 1,200 1,200,300", [9, 1200, 1200300]),
+        ("950 1\xa0200 2'550", [950, 1200, 2550]),
+        ("0,950 1,200 2,550", [0.95, 1.2, 2.55]),
+        ("1.125 2 3.375", [1.125, 2, 3.375]),
+        ("950 123.456 234.567", [950, 123.456, 234.567]),
+    ],
+)
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "\ta\tb\tc\na\t0\t{0}\t{1}\nb\t{0}\t0\t{2}\nc\t{1}\t{2}\t0\n",
+        ',a,b,c\na,0,"{0}","{1}"\nb,"{0}",0,"{2}"\nc,"{1}","{2}",0\n',
+        "a;b;{0}\na;c;{1}\nb;c;{2}\n",
+    ],
+)
+def test_the_whole_file_shows_what_a_comma_means(save, layout, cells, expected):
+    matrix = nd.read_matrix(save(layout.format(*cells.split(" "))))
+    assert matrix.to_condensed().tolist() == expected
+
+
+@pytest.mark.parametrize("labels", [list("abcdef"), list("123456")])
+def test_pairs_in_any_order_and_direction(tmp_path, labels):
+    random = np.random.default_rng(0)
+    matrix = nd.DistanceMatrix(labels, random.random((6, 6)))
+    rows = [(a, b, matrix[a, b]) for a in labels for b in labels]
+    path = nd.write_table(tmp_path / "p.csv", ["Var1", "Var2", "value"], random.permutation(rows))
+    assert nd.read_matrix(path).select(labels) == matrix
+
+
+def test_a_pair_that_is_not_listed_is_unknown(save):
+    assert np.isnan(nd.read_matrix(save("a,b,1\na,c,2\nb,c,3\nc,d,4\n"))["a", "d"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "site,item,form\n" + "".join(f"{s},{i},{s % i}\n" for s in (1, 2, 3) for i in (1, 2, 3)),
+        "site,item,form\nA,x,1\nA,y,2\nB,x,1\nB,y,1\n",
+        "site,x,y\n1,2,1\n2,1,1\n3,1,2\n",
+        "site,nearest,year,hand\nA,B,1904,hant\nB,C,1905,hent\nC,A,1904,hont\n",
+    ],
+)
+def test_an_atlas_is_no_list_of_pairs(text):
+    assert not is_pair_list(Sheet.of(Delimited.of_text("", text.encode())))
+
+
+@pytest.mark.parametrize("case", ["lingpy-matrix/matrix.dst", "thousands-separators/matrix.tsv"])
+def test_matrices_as_people_keep_them(shared, case):
+    path = shared / "cases" / case
+    assert nd.read_matrix(path) == nd.read_matrix(path.with_name("clean.tsv"))
+
+
+@pytest.fixture
+def compact(tmp_path):
+    triangle = np.random.default_rng(2).random(200 * 199 // 2)
+    triangle[7] = np.nan
+    matrix = nd.DistanceMatrix.from_condensed(triangle, [f"Бабек {n}" for n in range(200)])
+    return matrix, nd.write_matrix(matrix, tmp_path / "distances.npz")
+
+
+def test_the_compact_format_is_exact_and_numpy_reads_it(compact):
+    matrix, path = compact
+    assert nd.read_matrix(path) == matrix
+    with np.load(path) as stored:
+        assert tuple(stored["labels"]) == matrix.labels
+        np.testing.assert_array_equal(stored["distances"], matrix.to_condensed())
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_r_reads_the_compact_format_as_the_manual_says(compact, request):
+    matrix, path = compact
+    page = (request.config.rootpath / "docs" / "other-files.md").read_text("utf-8")
+    script = page.split("```r\n")[1].split("```")[0]
+    script += 'write.csv(as.matrix(d), "back.csv", fileEncoding = "UTF-8")'
+    subprocess.run(["Rscript", "-"], input=script.encode(), cwd=path.parent, check=True)
+    back = nd.read_matrix(path.with_name("back.csv"))
+    assert back.labels == matrix.labels
+    np.testing.assert_allclose(back.values, matrix.values, rtol=1e-13)
+
+
+@pytest.mark.parametrize("values", [[[0, 1], [2, 0]], [[0.1, 1], [1, 0]], [[0]]])
+def test_the_compact_format_keeps_what_a_triangle_would_lose(tmp_path, values):
+    matrix = nd.DistanceMatrix("ab"[: len(values)], values)
+    assert nd.read_matrix(nd.write_matrix(matrix, tmp_path / "m.npz")) == matrix
+
+
+def test_archives_that_numpy_wrote(tmp_path):
+    path = tmp_path / "m.npz"
+    np.savez_compressed(path, labels=MATRIX.labels, distances=np.float32(VALUES))
+    assert nd.read_matrix(path) == MATRIX
+    for arrays, message in [
+        ({"values": VALUES}, "needs the arrays"),
+        ({"labels": ["a"], "distances": VALUES}, "do not fit 1 labels"),
+        ({"labels": np.array(["a"], object), "distances": [[0]]}, "not a readable"),
+    ]:
+        np.savez(path, **arrays)
+        with pytest.raises(nd.InputError, match=message):
+            nd.read_matrix(path)

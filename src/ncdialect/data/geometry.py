@@ -9,24 +9,39 @@ Position = tuple[float, float]
 
 Line = tuple[Position, ...]
 
+_ROUNDING = 0.01  # Published maps overshoot the date line by less than this many degrees.
+
 
 @attrs.frozen
 class Outline:
-    """A map. Each polygon is its outer ring and then its holes; points are (lat, lon)."""
+    """The map of a survey area. Its points are (latitude, longitude).
+
+    Attributes:
+        polygons: Each polygon is its outer ring and then its holes.
+        borders: Lines that enclose nothing.
+    """
 
     polygons: tuple[tuple[Line, ...], ...] = ()
     borders: tuple[Line, ...] = ()
 
 
 def checked_position(site: str, position: Position) -> Position:
-    """Return a position as two floats, or say why it is not on the globe."""
+    """Return a position as two floats within ±90 and ±180, or say why it is not on the globe."""
     try:
         latitude, longitude = map(float, position)
     except (TypeError, ValueError):
         raise InputError(
             f"The position of {site!r} is {position!r}; it must be (latitude, longitude)."
         ) from None
-    for name, degrees, limit in (("latitude", latitude, 90), ("longitude", longitude, 180)):
-        if not abs(degrees) <= limit:
-            raise InputError(f"The {name} of {site!r} is {degrees}, outside ±{limit} degrees.")
-    return latitude, longitude
+    if not abs(latitude) <= 90:
+        raise _off_globe("latitude", site, latitude, "±90")
+    if not -180 - _ROUNDING <= longitude <= 360:
+        raise _off_globe("longitude", site, longitude, "-180 to 360")
+    if longitude > 180 + _ROUNDING:
+        longitude = round(longitude - 360, 12)
+    return latitude, min(max(longitude, -180.0), 180.0)
+
+
+def _off_globe(axis: str, site: str, degrees: float, limits: str) -> InputError:
+    projected = " Convert projected coordinates to WGS 84." if abs(degrees) > 1000 else ""
+    return InputError(f"The {axis} of {site!r} is {degrees}, outside {limits} degrees.{projected}")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +11,9 @@ import attrs
 from ncdialect._util.labels import clean_name
 from ncdialect.data.geometry import Line, Outline, Position, checked_position
 from ncdialect.errors import InputError
+from ncdialect.io.headers import header_key
 from ncdialect.io.opening import ZIP, Opener, damaged_as_input_error, unpacked
-from ncdialect.io.places import Places
+from ncdialect.io.places import Places, latitude_fault, position_or_swapped
 from ncdialect.io.site_tables import NO_VALUE, site_roles
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 KML_SUFFIXES = (".kml", ".kmz", ".xml")
 GEOJSON_SUFFIXES = (".geojson", ".json")
 
+_ORDER = "A map gives the longitude first."
 _DECLARED_CODE_PAGE = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf)([\w-]+)""", re.IGNORECASE)
 
 
@@ -29,22 +31,48 @@ class _Map:
     """The features of a map, as they are found. Points arrive with the longitude first."""
 
     name: str
+    named: Mapping[str, str]
     coordinates: dict[str, Position] = attrs.field(factory=dict)
     groups: dict[str, str] = attrs.field(factory=dict)
-    ambiguous: set[str] = attrs.field(factory=set)
+    attributes: dict[str, dict[str, str]] = attrs.field(factory=dict)
+    repeats: dict[str, str] = attrs.field(factory=dict)
+    headers: dict[str, None] = attrs.field(factory=dict)
     polygons: list[tuple[Line, ...]] = attrs.field(factory=list)
     borders: list[Line] = attrs.field(factory=list)
 
-    def line(self, feature: str, points: Iterable[Sequence[Any]]) -> Line:
+    def line(
+        self,
+        feature: str,
+        points: Iterable[Sequence[Any]],
+        checked: Callable[[str, Position], Position] = checked_position,
+    ) -> Line:
         try:
-            return tuple(checked_position(feature, tuple(point[:2][::-1])) for point in points)
+            return tuple(checked(feature, tuple(point[:2][::-1])) for point in points)
         except InputError as error:
-            raise InputError(f"{self.name}: {error} A map gives the longitude first.") from None
+            raise InputError(f"{self.name}: {error} {_ORDER}") from None
 
-    def add_site(self, site: str, points: Iterable[Sequence[Any]]) -> None:
-        for position in self.line(site, points) if site else ():
+    def add_site(
+        self, properties: Mapping[str, Any], points: Iterable[Sequence[Any]], label: str = ""
+    ) -> None:
+        """Add a point under the name that its properties give, or else under its label."""
+        given = {
+            k: clean_name(v) for k, v in properties.items() if isinstance(v, str | int | float)
+        }
+        given = {key: value for key, value in given.items() if value}
+        self.headers |= dict.fromkeys(given)
+        keys = list(given)
+        roles = {role: keys[place] for role, place in site_roles(keys, self.named).items()}
+        site = given[roles["site"]] if "site" in roles else clean_name(label)
+        if not site:
+            return
+        for position in self.line(site, points, position_or_swapped):
             if self.coordinates.setdefault(site, position) != position:
-                self.ambiguous.add(site)
+                self.repeats[site] = f"{self.name}: duplicate site {site!r}, in two places."
+        given = {key: value for key, value in given.items() if value not in NO_VALUE}
+        if roles.get("group") in given:
+            self.groups[site] = given[roles["group"]]
+        if others := {key: value for key, value in given.items() if key not in roles.values()}:
+            self.attributes.setdefault(site, {}).update(others)
 
     def add_polygon(self, feature: str, rings: Iterable[Iterable[Sequence[Any]]]) -> None:
         lines = [self.line(feature or "a polygon", ring) for ring in rings]
@@ -60,11 +88,25 @@ class _Map:
         if not (drawn or self.coordinates):
             raise InputError(f"{self.name} has no named point and no outline.")
         outline = Outline(tuple(self.polygons), tuple(self.borders)) if drawn else None
-        sites, ambiguous = list(self.coordinates), frozenset(self.ambiguous)
-        return Places(self.name, sites, self.coordinates, self.groups, outline, ambiguous)
+        off_globe = {
+            site: f"{self.name}: {latitude_fault(site, at)} {_ORDER}"
+            for site, at in self.coordinates.items()
+            if abs(at[0]) > 90
+        }
+        return Places(
+            self.name,
+            list(self.coordinates),
+            self.coordinates,
+            self.groups,
+            outline,
+            attributes=self.attributes,
+            repeats=self.repeats,
+            off_globe=off_globe,
+            headers=list(self.headers),
+        )
 
 
-def read_kml(opener: Opener, path: Path) -> Places:
+def read_kml(opener: Opener, path: Path, named: Mapping[str, str]) -> Places:
     """Read named points as sites, polygons as the outline and lines as borders."""
     from xml.etree import ElementTree
 
@@ -76,12 +118,12 @@ def read_kml(opener: Opener, path: Path) -> Places:
     text = opener.utf8(path, content).decode().lstrip()
     if "<!ENTITY" in text:
         raise InputError(f"{path} declares XML entities, which are never expanded. Remove them.")
-    found = _Map(str(path))
+    found = _Map(str(path), named)
     with damaged_as_input_error(path, "KML file"):
         for mark in ElementTree.fromstring(text).iterfind(".//{*}Placemark"):
             name = clean_name(mark.findtext("{*}name", ""))
             for point in mark.iterfind(".//{*}Point/{*}coordinates"):
-                found.add_site(name, _kml_points(point))
+                found.add_site(_kml_properties(mark, name, named), _kml_points(point))
             for line in mark.iterfind(".//{*}LineString/{*}coordinates"):
                 found.add_border(name, _kml_points(line))
             for polygon in mark.iterfind(".//{*}Polygon"):
@@ -89,6 +131,19 @@ def read_kml(opener: Opener, path: Path) -> Places:
                 holes = polygon.findall("{*}innerBoundaryIs//{*}coordinates")
                 found.add_polygon(name, map(_kml_points, outer + holes))
     return found.places()
+
+
+def _kml_properties(mark: "Element", name: str, named: Mapping[str, str]) -> dict[str, str]:
+    """Return a placemark's name and its ExtendedData, typed or not."""
+    data = {
+        field.get("name", ""): field.findtext("{*}value") or field.text or ""
+        for kind in ("Data", "SimpleData")
+        for field in mark.iterfind(f"{{*}}ExtendedData//{{*}}{kind}")
+    }
+    if not name or "site" in named:
+        return data | {"name": name or data.get("name", "")}
+    # The name that the map shows is the site's, unless the user has chosen a field.
+    return {"name": name} | {k: v for k, v in data.items() if header_key(k) not in ("name", "site")}
 
 
 def _kml_points(coordinates: "Element") -> list[list[str]]:
@@ -99,28 +154,21 @@ def _kml_points(coordinates: "Element") -> list[list[str]]:
 def read_geojson(opener: Opener, path: Path, named: Mapping[str, str]) -> Places:
     """Read named points as sites, polygons as the outline and lines as borders."""
     text = opener.utf8(path, opener.read(path))
-    found = _Map(str(path))
+    found = _Map(str(path), named)
     with damaged_as_input_error(path, "GeoJSON file"):
         document = json.loads(text)
+        if document.get("type") == "Topology":
+            raise InputError(f"{path} is TopoJSON, which is not read. Export it as GeoJSON.")
         for feature in document.get("features", [document]):
-            name, group = _name_and_group(feature, named)
+            properties, name = feature.get("properties") or {}, str(feature.get("id") or "")
             for kind, points in _shapes(feature.get("geometry", feature)):
                 if kind == "Point":
-                    found.add_site(name, [points])
-                    found.groups[name] = group
+                    found.add_site(properties, [points], name)
                 elif kind == "LineString":
                     found.add_border(name, points)
                 elif kind == "Polygon":
                     found.add_polygon(name, points)
     return found.places()
-
-
-def _name_and_group(feature: Mapping[str, Any], named: Mapping[str, str]) -> tuple[str, str]:
-    given = {k: v for k, v in (feature.get("properties") or {}).items() if v is not None}
-    values, roles = list(map(clean_name, given.values())), site_roles(list(given), named)
-    name = values[roles["site"]] if "site" in roles else clean_name(feature.get("id") or "")
-    group = values[roles["group"]] if "group" in roles else ""
-    return name, "" if group in NO_VALUE else group
 
 
 def _shapes(geometry: Mapping[str, Any] | None) -> Iterator[tuple[str, Any]]:

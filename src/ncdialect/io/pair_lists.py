@@ -55,7 +55,12 @@ def find_pairs(sheet: Sheet) -> PairList | None:
         body = body.take(~body.commented & (body.codes != sheet.codes[:, [top]]).any(axis=0))
     body = body.take(np.count_nonzero(body.codes, axis=0) > 1)  # Without footnotes.
     used = np.flatnonzero(body.codes.any(axis=1)).tolist()
-    for first in used[:2]:  # The first column may number the rows.
+    if len(used) < 3:
+        return None
+    edge = sample.decoded(sample.codes[used[0]])
+    if len(set(edge)) == len(edge) and set(edge) <= set(sheet.row(top)[used[0] + 1 :]):
+        return None  # A square table.
+    for first in used[: 1 + all(map(str.isdigit, edge))]:  # The first column may number the rows.
         for second in (column for column in used if first < column < numeric[-1]):
             later = [column for column in numeric if column > second]
             pairs = PairList(header, body, first, second, later)

@@ -1,50 +1,99 @@
 """Read coordinates and groups from the columns of a table."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
+import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Ints
 from ncdialect._util.labels import clean_name
-from ncdialect.data.geometry import Position, checked_position
+from ncdialect.data.geometry import Position
 from ncdialect.errors import InputError, listed
-from ncdialect.io.entries import PLACEHOLDERS
+from ncdialect.io.degrees import is_degrees, parse_degrees
+from ncdialect.io.delimited import Delimited
+from ncdialect.io.entries import PLACEHOLDERS, numbered
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.options import Options, column_option
-from ncdialect.io.places import Places, warn_of_near_twins
-from ncdialect.io.sheet import Sheet
+from ncdialect.io.places import Places, latitude_fault, position_or_swapped, warn_of_near_twins
+from ncdialect.io.sheet import HEADER_ROWS, Sheet
+
+__all__ = ["is_degrees"]
 
 PLACE_ROLES = ("lat", "lon", "group")
 
 NO_VALUE = PLACEHOLDERS | {"", "NA", "NaN", "nan", "null", "NULL", "None"}
-_NUMBER = r"\d+(?:\.\d*)?"
-_DEGREES = re.compile(
-    rf"(?P<before>[NSEW])?(?P<sign>[+-])?(?P<degrees>(?:{_NUMBER}|\.\d+)(?:e[+-]?\d+)?)"
-    rf"(?:[°º](?:(?P<minutes>{_NUMBER})['′’](?:(?P<seconds>{_NUMBER})(?:[\"″”]|''))?)?)?"
-    r"(?P<after>[NSEW])?",
-    re.IGNORECASE,
-)
 
 
-def read_site_table(sheets: Iterable[Sheet], named: Mapping[str, str]) -> Places:
-    """Read the first sheet that has coordinates or groups."""
+def read_site_table(tables: Iterable[Delimited], options: Options) -> Places:
+    """Read the first sheet that has coordinates or groups, or else one with other attributes."""
     tried = []
-    for grid in sheets:
-        tried.append(grid)
-        if found := _find_header(grid, named):
-            header, roles = found
-            body = grid.below(header)
-            if not len(body):
-                raise InputError(f"{grid.name} has a header but no sites.")
-            body.refuse_ragged(roles["site"] + 1, int(grid.lengths[header]))
-            sites = body.unique_names(roles["site"], "site")
-            verbatim = Options().with_notes(grid.comments()).verbatim
-            return places_in(body, roles, sites, np.arange(len(body)), verbatim)
+    for table in tables:
+        tried.append((table, sheet := Sheet.of(table)))
+        if found := _find_header(sheet, options.columns):
+            return _read_sites(table, sheet, *found, options)
+    for table, sheet in tried:
+        if found := _find_header_of_attributes(sheet, options.columns):
+            return _read_sites(table, sheet, *found, options)
+    sheet = tried[0][1]
     raise InputError(
-        f"{tried[0].name} needs a header with a column of site names, and lat and lon or a group. "
-        f"It starts with {listed(tried[0].row(0))}. Name other headers with {column_option('lat')}."
+        f"{sheet.name} needs a header with a column of site names, and lat and lon or a group. "
+        f"It starts with {listed(sheet.row(0))}. "
+        f"Name other headers with {column_option('lat')} and {column_option('lon')}."
     )
+
+
+def _read_sites(
+    table: Delimited, sheet: Sheet, header: int, roles: Mapping[str, int], options: Options
+) -> Places:
+    body, headers = sheet.below(header), sheet.row(header)
+    if not len(body):
+        raise InputError(f"{sheet.name} has a header but no sites.")
+    body.refuse_ragged(roles["site"] + 1, int(sheet.lengths[header]))
+    sites, site = body.names(roles["site"], "site")
+    table.refuse_non_text(sites)
+    first = np.unique(site, return_index=True)[1]
+    repeats = {
+        sites[site[row]]: f"{body.place(row, roles['site'])}: duplicate site {sites[site[row]]!r}, "
+        f"already in row {body.rows[first[site[row]]]}. Each needs its own name."
+        for row in np.flatnonzero(first[site] != np.arange(len(body)))[::-1].tolist()
+    }
+    body = body.take(first)
+    verbatim = options.verbatim or Options().with_notes(sheet.comments()).verbatim
+    return attrs.evolve(
+        places_in(body, roles, sites, np.arange(len(body)), verbatim),
+        attributes=attributes_in(body, headers, roles.values(), sites),
+        repeats=repeats,
+        headers=headers,
+    )
+
+
+def attributes_in(
+    body: Sheet, headers: Sequence[str], used: Iterable[int], sites: Sequence[str]
+) -> dict[str, dict[str, str]]:
+    """Return what the named columns that have no role say of each row's site."""
+    columns = sorted({column for column, name in enumerate(headers) if name}.difference(used))
+    attributes: dict[str, dict[str, str]] = {}
+    for column, name in zip(columns, numbered([headers[c] for c in columns]), strict=True):
+        for site, cell in zip(sites, body.decoded(body.codes[column]), strict=True):
+            if cell not in NO_VALUE:
+                attributes.setdefault(site, {})[name] = cell
+    return attributes
+
+
+def _find_header_of_attributes(
+    sheet: Sheet, named: Mapping[str, str]
+) -> tuple[int, dict[str, int]] | None:
+    """Two columns of fractions are likelier to be coordinates under unknown headers."""
+    for row, header in sheet.headers():
+        roles = site_roles(header, named)
+        if "site" in roles and sum(map(bool, header)) > 1:
+            sample = sheet.take(slice(row + 1, row + 1 + HEADER_ROWS))
+            angles = sum(
+                any(is_degrees(cell) and not cell.isdigit() for cell in sample.decoded(codes))
+                for codes in sample.codes
+            )
+            return None if angles > 1 else (row, roles)
+    return None
 
 
 def _find_header(grid: Sheet, named: Mapping[str, str]) -> tuple[int, dict[str, int]] | None:
@@ -81,12 +130,14 @@ def places_in(
 ) -> Places:
     """Read each site's position and group, from rows that may repeat them."""
     coordinates: dict[str, Position] = {}
-    groups = {}
+    groups, off_globe = {}, {}
     if "lat" in roles and "lon" in roles:
         columns = roles["lat"], roles["lon"]
         for row in _distinct_rows(body, site, columns):
             name = sites[site[row]]
             position = _position(body, row, columns, name)
+            if position and abs(position[0]) > 90:
+                off_globe[name] = f"{body.place(row, columns[0])}: {latitude_fault(name, position)}"
             if position and coordinates.setdefault(name, position) != position:
                 raise InputError(
                     f"{body.place(row, columns[0])}: {name!r} is at {position} here, "
@@ -105,7 +156,7 @@ def places_in(
             groups = {}
     if not verbatim:
         warn_of_near_twins(body.name, map(clean_name, dict.fromkeys(groups.values())), "groups")
-    return Places(body.name, sites, coordinates, groups)
+    return Places(body.name, sites, coordinates, groups, off_globe=off_globe, verbatim=verbatim)
 
 
 def _distinct_rows(body: Sheet, site: Ints, columns: Sequence[int]) -> list[int]:
@@ -126,29 +177,8 @@ def _position(body: Sheet, row: int, columns: tuple[int, int], site: str) -> Pos
     position = [0.0, 0.0]
     for axis, (column, cell) in enumerate(zip(columns, cells, strict=True)):
         try:
-            position[axis] = _degrees(cell, ("NS", "EW")[axis])
-            checked_position(site, (position[0], position[1]))
+            position[axis] = parse_degrees(cell, ("NS", "EW")[axis])
+            checked = position_or_swapped(site, (position[0], position[1]))
         except InputError as error:
             raise InputError(f"{body.place(row, column)}: {error}") from None
-    return position[0], position[1]
-
-
-def is_degrees(cell: str) -> bool:
-    """Tell whether a cell holds an angle."""
-    return _match_degrees(cell) is not None
-
-
-def _match_degrees(cell: str) -> re.Match[str] | None:
-    return _DEGREES.fullmatch("".join(cell.split()).replace(",", ".").replace("−", "-"))
-
-
-def _degrees(cell: str, sides: str) -> float:
-    """Read `42.5`, `42,5`, `42.5 N` or `42°30'N`."""
-    match = _match_degrees(cell)
-    side = (match["before"] or match["after"] or "").upper() if match else ""
-    if not match or side not in sides:
-        kind = "latitude" if sides == "NS" else "longitude"
-        raise InputError(f"{cell!r} is no {kind}. Write degrees, as in 42.85.")
-    parts = (float(match[part] or 0) for part in ("degrees", "minutes", "seconds"))
-    degrees = sum(part / 60**place for place, part in enumerate(parts))
-    return -degrees if match["sign"] == "-" or side == sides[1] else degrees
+    return checked

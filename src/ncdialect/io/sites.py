@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import attrs
+
 from ncdialect._util.files import PathLike, as_path
 from ncdialect._util.labels import as_names, clean_name
 from ncdialect.data.site_map import SiteMap
@@ -11,8 +13,7 @@ from ncdialect.io.delimited import open_tables
 from ncdialect.io.maps import GEOJSON_SUFFIXES, KML_SUFFIXES, read_geojson, read_kml
 from ncdialect.io.opening import Opener
 from ncdialect.io.options import Options
-from ncdialect.io.places import Places, matched, without_float_endings
-from ncdialect.io.sheet import Sheet
+from ncdialect.io.places import Places, matched, paired_names, without_float_endings
 from ncdialect.io.site_tables import PLACE_ROLES, read_site_table
 
 SiteFiles = PathLike | Iterable[PathLike]
@@ -27,16 +28,48 @@ def read_sites(
 ) -> SiteMap:
     """Read one or more tables, KML or GeoJSON files of sites, without an atlas.
 
-    `names` are the sites that are wanted, such as a matrix's labels; a warning lists those that a
-    file lacks. `columns` and `encoding` are those of `read_atlas`.
+    Names match apart from case and accents, where that leaves no doubt. A position at 0, 0, or
+    with its latitude and longitude swapped, is left out and named in a warning.
+
+    Args:
+        files: One file or several. A later one overrides an earlier one.
+        names: The sites that are wanted, such as a matrix's labels: by default all. A warning lists
+            those that a file lacks.
+        columns: The header or property of each role that has an unusual one, as in
+            `{"site": "Ort"}`. The roles are `site`, `lat`, `lon` and `group`.
+        encoding: The encoding of those files that are not Unicode: by default it is guessed.
+
+    Returns:
+        The positions, groups and outline, with all other columns as `attributes`.
+
+    Raises:
+        InputError: A file cannot be read, has none of the wanted sites, or has one of them twice.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> rows = [("BEX", "46°15'N", "7.01", "Vaud")]
+        >>> path = nd.write_table("places.csv", ["site", "lat", "lon", "canton"], rows)
+        >>> sites = nd.read_sites(path, ["Bex"])
+        >>> sites.coordinates, sites.attributes
+        ({'Bex': (46.25, 7.01)}, {'Bex': {'canton': 'Vaud'}})
     """
     options, opener = Options(columns=columns or {}), Opener(encoding)
     found = read_site_files(opener, files, options)
-    if names is None:
-        names = dict.fromkeys(name for own in found for name in without_float_endings([*own.sites]))
-    places = matched([clean_name(name) for name in as_names(names)], found)
+    wanted = _all_names(found) if names is None else list(map(clean_name, as_names(names)))
+    places = matched(wanted, found)
     refuse_unused_columns(options, places)
-    return SiteMap(places.coordinates, places.groups, places.outline, tuple(opener.sources))
+    details = places.coordinates, places.groups, places.outline, tuple(opener.sources)
+    return SiteMap(*details, attributes=places.attributes)
+
+
+def _all_names(files: Iterable[Places]) -> list[str]:
+    """Name each site as the first file that has it does."""
+    names: list[str] = []
+    for places in files:
+        own = without_float_endings(list(places.sites))
+        known = paired_names(own, names)
+        names += [name for name in own if name not in known]
+    return names
 
 
 def read_site_files(opener: Opener, files: SiteFiles | None, options: Options) -> list[Places]:
@@ -52,9 +85,7 @@ def refuse_unused_columns(options: Options, places: Places) -> None:
 
 
 def _read(opener: Opener, path: Path, options: Options) -> Places:
-    if path.suffix.lower() in KML_SUFFIXES:
-        return read_kml(opener, path)
-    if path.suffix.lower() in GEOJSON_SUFFIXES:
-        return read_geojson(opener, path, options.columns)
-    sheets = (Sheet.of(table) for _, table in open_tables(opener, path))
-    return read_site_table(sheets, options.columns)
+    if path.suffix.lower() not in (*KML_SUFFIXES, *GEOJSON_SUFFIXES):
+        return read_site_table((table for _, table in open_tables(opener, path)), options)
+    read_map = read_kml if path.suffix.lower() in KML_SUFFIXES else read_geojson
+    return attrs.evolve(read_map(opener, path, options.columns), verbatim=options.verbatim)

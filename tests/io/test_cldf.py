@@ -1,3 +1,4 @@
+import itertools
 import json
 import shutil
 import zipfile
@@ -143,9 +144,10 @@ def test_a_structure_dataset_is_categorical(save):
 
 def test_real_datasets(shared):
     case = shared / "cases" / "cldf-separator-and-null"
-    assert nd.distances(nd.read_atlas(case / "cldf")) == nd.distances(
-        nd.read_atlas(case / "clean.tsv")
-    )
+    given, clean = (nd.read_atlas(case / name) for name in ("cldf", "clean.tsv"))
+    for site, item in itertools.product(clean.sites, clean.items):
+        assert given.forms(site, item) == clean.forms(site, item)
+    assert "|" not in "".join(given.variants.segments)
     ewave = nd.read_atlas(shared / "formats" / "cldf-structure")
     assert (len(ewave.sites), len(ewave.items), len(ewave.coordinates)) == (77, 235, 77)
     assert set(ewave.variants.forms) == set("ABCDX")

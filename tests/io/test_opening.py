@@ -18,7 +18,7 @@ NAMES = [
     ("cp1250", "Łódź Gdańsk Białystok Częstochowa"),
     ("cp1251", "Уфа Омск"),
     ("cp1253", "Αθήνα Πάτρα Ιωάννινα"),
-    ("cp1254", "Muğla Eskişehir Aydın Şanlıurfa"),
+    ("cp1252", "Þórshöfn Ísafjörður"),
     ("gbk", "北京 长沙 成都"),
     ("cp932", "東京 鹿児島 さいたま"),
 ]

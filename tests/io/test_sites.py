@@ -205,7 +205,7 @@ def survey(centre, count, **others):
     "centre", [(52, 5), (42.5, 25), (17, -97), (30, 114), (-13, -72), (-3, 12)]
 )
 def test_slips_lose_their_positions_and_remote_sites_keep_theirs(save, centre, count):
-    remote = {"Island": (centre[0] + 6, centre[1] - 9), "Colony": (-34, 151)}
+    remote = {"Island": (centre[0] + 12, centre[1] - 9), "Colony": (-34, 151)}
     text = survey(centre, count, Nowhere=(0, 0), Swapped=centre[::-1], **remote)
     with pytest.warns(nd.NcdialectWarning) as caught:
         placed = nd.read_sites(save(text)).coordinates

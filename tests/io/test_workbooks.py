@@ -27,7 +27,8 @@ def test_merged_cells_fill_their_range_but_a_title_stays_one(workbook):
 
 def test_merged_cells_of_an_open_document(tmp_path):
     def cell(text, more=""):
-        return f'<table:table-cell office:value-type="string"{more}><text:p>{text}</text:p></table:table-cell>'
+        tag = "table:table-cell"
+        return f'<{tag} office:value-type="string"{more}><text:p>{text}</text:p></{tag}>'
 
     rows = [
         cell("site") + cell("group"),

@@ -42,7 +42,7 @@ def find_pairs(sheet: Sheet) -> PairList | None:
     if not len(spanning):
         return None
     top = int(spanning[0])
-    sample = sheet.take(slice(top + 1, top + _SAMPLE_ROWS))
+    sample = sheet.take(spanning[1:])
     numeric = [column for column in range(2, len(sheet.codes)) if _are_numbers(sample, column)]
     if not numeric:
         return None

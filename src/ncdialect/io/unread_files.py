@@ -53,8 +53,8 @@ _BINARY = (
         'Run numpy.savez("x.npz", labels=names, distances=numpy.load(FILE)).',
     ),
     _Kind(rb"%PDF-", "", "a PDF document", _FROM_DOCUMENT),
-    _Kind(rb"\xd0\xcf\x11\xe0|PK\3\4", ".doc .docx .odt .pages", *_DOCUMENT),
-    _Kind(rb"PK\3\4", ".numbers", "a Numbers spreadsheet", "Export it to Excel or CSV."),
+    _Kind(rb"\xd0\xcf\x11\xe0|PK\x03\x04", ".doc .docx .odt .pages", *_DOCUMENT),
+    _Kind(rb"PK\x03\x04", ".numbers", "a Numbers spreadsheet", "Export it to Excel or CSV."),
     _Kind(rb"RIFF.{4}WAVE|ID3[\2-\4]|fLaC\0|OggS\0", "", "a recording", "Give its transcription."),
     _Kind(_PACKED + rb"|7z\xbc\xaf|Rar!\x1a", "", "a compressed file", "Unpack it first."),
 )

@@ -1,8 +1,12 @@
+import sys
 import warnings
+from pathlib import Path
 
 import pytest
 
 import ncdialect as nd
+
+sys.path.append(str(Path(__file__).parent))  # For typed_tables.
 
 
 @pytest.fixture(autouse=True)

@@ -31,10 +31,9 @@ def test_a_bare_na_among_quoted_words_is_missing(save):
     assert [(r["site"], r["form"]) for r in atlas.to_records()] == [("A", "NA"), ("B", "hunt")]
 
 
-def test_na_for_many_items_names_the_option(save):
-    with pytest.warns(nd.NcdialectWarning, match="--missing NA"):
-        atlas = nd.read_atlas(save("site,a,b,c\nA,NA,NA,kat\nB,hus,hunt,NA\n"))
-    assert atlas.forms("A", "a") == ("NA",)
+def test_na_for_many_items_is_missing(save):
+    atlas = nd.read_atlas(save("site,a,b,c\nA,NA,NA,kat\nB,hus,hunt,NA\n"))
+    assert set(atlas.variants.forms) == {"kat", "hus", "hunt"}
 
 
 @pytest.mark.parametrize("none", ["NA", "-", "?", "nan"])
@@ -65,9 +64,8 @@ def test_stress_marks_stay_in_their_cells(save, text):
     "text",
     [",Ort,dog\n0,Aalst,hɔnt\n1,Bree,hunt\n", "cat,dog,Ort,village\nkat,a,b,Aalst\nkɑt,a,b,Bree\n"],
 )
-def test_site_names_read_as_an_item_name_the_option(save, text):
-    with pytest.warns(nd.NcdialectWarning, match="'Aalst', 'Bree', as an item.*--column site"):
-        nd.read_atlas(save(text))
+def test_site_names_are_found_in_a_later_column(save, text):
+    assert nd.read_atlas(save(text)).sites == ("Aalst", "Bree")
 
 
 @pytest.mark.parametrize("sites", [None, "sites.csv"])
@@ -77,9 +75,7 @@ def test_a_group_that_is_really_named_na_reads_back(tmp_path, sites):
     assert nd.read_atlas(nd.write_atlas(atlas, tmp_path / "a.tsv", sites=sites), sites) == atlas
 
 
-def test_a_slip_in_an_item_or_a_group_is_named(save):
-    with pytest.warns(nd.NcdialectWarning, match="'house' and 'House' were read as two items"):
-        nd.read_atlas(save("site,item,form\nA,house,hus\nB,House,hys\n"))
+def test_a_slip_in_a_group_is_named(save):
     with pytest.warns(nd.NcdialectWarning, match="'west' and 'West.' were read as two groups"):
         nd.read_atlas(save(WIDE), save("site,group\nA,west\nB,West.\n", "sites.csv"))
 

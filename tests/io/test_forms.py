@@ -71,12 +71,12 @@ def test_headers_go_by_their_usual_names(save, header):
 
 
 def test_other_headers_can_be_named(save):
-    path = save(table([["Ort", "Begriff", "Beleg"], *LONG[1:]]))
+    path = save(table([["Falu", "Fogalom", "Alak"], *LONG[1:]]))
     with pytest.raises(nd.InputError, match="--column"):
         nd.read_atlas(path)
-    assert nd.read_atlas(path, columns={"site": "ort", "item": "Begriff", "form": "Beleg"}) == ATLAS
+    assert nd.read_atlas(path, columns={"site": "falu", "item": "Fogalom", "form": "Alak"}) == ATLAS
     with pytest.raises(nd.InputError, match="no column 'Lemma'"):
-        nd.read_atlas(path, columns={"site": "Ort", "item": "Lemma", "form": "Beleg"})
+        nd.read_atlas(path, columns={"site": "Falu", "item": "Lemma", "form": "Alak"})
 
 
 def test_a_gabmap_table_may_lack_its_corner_and_repeat_an_item(save):
@@ -102,25 +102,17 @@ def test_sites_are_in_rows_unless_something_shows_otherwise(save):
     assert nd.read_atlas(path, sites).sites == ATLAS.sites
 
 
-def test_rows_that_look_like_items_are_reported(save):
-    rows = [["", *"ABCDE"], ["one", *["en"] * 5], ["two", *["to"] * 5]]
-    with pytest.warns(nd.NcdialectWarning, match="--layout items-in-rows"):
-        nd.read_atlas(save(table(rows)))
-
-
-@pytest.mark.parametrize("mark", [";", ",", "/", "|", "\n"])
-def test_another_separator_is_named(save, mark):
+@pytest.mark.parametrize("mark", [";", ",", "/", " | ", "\n"])
+def test_another_separator_parts_variants(save, mark):
     path = save(table([[cell.replace(" / ", mark) for cell in row] for row in WIDE]))
-    with pytest.warns(nd.NcdialectWarning, match="--separator"):
-        nd.read_atlas(path)
-    assert nd.read_atlas(path, separator=mark) == ATLAS
+    assert nd.read_atlas(path) == nd.read_atlas(path, separator=mark) == ATLAS
 
 
 @pytest.mark.parametrize("mark", ["-", "?", "#N/A"])
 def test_a_placeholder_is_missing_and_reported(save, mark):
     path = save(table([*WIDE[:3], ["Bex", "edjə", mark]]))
-    with pytest.warns(nd.NcdialectWarning, match="--missing"):
-        assert nd.read_atlas(path) == ATLAS
+    assert nd.read_atlas(path) == ATLAS
+    assert nd.read_atlas(path).reading.tidyings[0] == nd.Tidying("Missing", 1, mark, ())
     assert nd.read_atlas(path, missing=mark) == ATLAS
     assert nd.read_atlas(path, missing="").forms("Bex", "nez") == (mark,)
 
@@ -138,13 +130,12 @@ def test_a_row_that_is_commented_out_is_reported(save):
 def test_a_wide_table_may_end_in_its_sites_and_in_remarks(save):
     rows = [[*row[1:], row[0] or "Site", "" if row[0] else "Remarks"] for row in WIDE]
     rows[1][-1] = "checked"
-    with pytest.warns(nd.NcdialectWarning, match="left out 'Remarks'"):
-        assert nd.read_atlas(save(table(rows))) == ATLAS
+    assert nd.read_atlas(save(table(rows))) == ATLAS
 
 
 def test_a_site_typed_in_two_ways_is_reported(save):
     with pytest.warns(nd.NcdialectWarning, match="'Bex' and 'BEX'"):
-        nd.read_atlas(save(table([*LONG, ["BEX", "nez", "na"]])))
+        nd.read_atlas(save(table([*LONG, ["BEX", "eau", "o"]])))
 
 
 def test_trimmed_lines_are_read_with_a_warning(save):
@@ -289,16 +280,9 @@ def test_a_folder_of_texts(save, tmp_path):
 
 
 @pytest.mark.parametrize("corner", ["", "Dialect"])
-def test_items_that_are_named_like_headers_need_a_layout(save, corner):
+def test_items_that_are_named_like_headers_make_no_long_table(save, corner):
     path = save(f"{corner},village,word,answer\nA,vɪl,wɜd,ansə\nB,vɪl,wɔt,ansər\n")
-    with pytest.raises(nd.InputError, match="--layout sites-in-rows"):
-        nd.read_atlas(path)
-    assert nd.read_atlas(path, layout="sites-in-rows").items == ("village", "word", "answer")
-
-
-def test_a_second_column_of_forms_is_reported(save):
-    with pytest.warns(nd.NcdialectWarning, match="only column 3"):
-        nd.read_atlas(save("site,item,form,form2\nA,x,p,q\n"))
+    assert nd.read_atlas(path).items == ("village", "word", "answer")
 
 
 def test_a_separator_with_nothing_beyond_it(save):

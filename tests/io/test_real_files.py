@@ -59,12 +59,21 @@ def test_led_a(shared):
     assert atlas.forms("SD", "vriend") == ("vrint", "vʀint")
 
 
-def test_the_site_file_shows_items_in_rows(shared):
+def test_the_site_file_or_the_forms_show_items_in_rows(shared):
     path, sites = shared / "formats/tuscan-items-in-rows.csv", shared / "atlases/tuscan/sites.tsv"
     expected = Counter((site, form) for site, _, form in plain_rows(shared, "tuscan"))
     assert Counter((s, form) for s, _, form in rows_of(nd.read_atlas(path, sites))) == expected
-    with pytest.warns(nd.NcdialectWarning, match="items-in-rows"):
-        nd.read_atlas(path)
+    assert nd.read_atlas(path).reading.layout == "items-in-rows"
+
+
+def test_r_leaves_missing_forms_unquoted(shared):
+    atlas = nd.read_atlas(shared / "formats/written-by-r.csv")
+    assert rows_of(atlas) == [("A", "hand", "ha"), ("B", "foot", "fu")]
+
+
+def test_the_codes_of_the_finnish_atlas_are_categories(shared):
+    atlas = nd.read_atlas(shared / "special/finnish-codes/forms.tsv")
+    assert (atlas.notation.name, atlas.reading.tidyings) == ("categorical", ())
 
 
 @pytest.mark.parametrize("name", ["cldf", "cldf/cldf-metadata.json", "lingpy/sinitic.tsv"])

@@ -15,11 +15,13 @@ _Name = TypeVar("_Name", bound=str | PathLike[str])
 
 REMARKS = ("remarks", "comments", "notes")
 """Headers of columns that are meant for people."""
+ATTRIBUTE_PREFIX = "attribute:"
+"""Marks an attribute whose own name, such as "site", would give its column another role."""
 
 
 def clean_name(name: object) -> str:
     """Return a name trimmed and in NFC."""
-    return unicodedata.normalize("NFC", _written(name)).strip()
+    return unicodedata.normalize("NFC", name if type(name) is str else _written(name)).strip()
 
 
 def as_text(value: object) -> str:
@@ -68,3 +70,15 @@ def as_names(names: _Name | Iterable[_Name]) -> list[_Name]:
     """Read a lone string as one name, not as its letters. So is a lone number or path."""
     is_lone = isinstance(names, str) or not isinstance(names, Iterable)
     return list(cast(Iterable[_Name], [names] if is_lone else names))
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """Make a repeated name a further one: `huis`, `huis (2)`."""
+    names = list(map(clean_name, names))
+    taken, times, result = set(names), dict.fromkeys(names, 0), []
+    for name in names:
+        times[name] += 1
+        while times[name] > 1 and f"{name} ({times[name]})" in taken:
+            times[name] += 1
+        result.append(name if times[name] == 1 else f"{name} ({times[name]})")
+    return result

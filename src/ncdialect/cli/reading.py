@@ -1,13 +1,15 @@
 """The options for reading, and what a command says of its input."""
 
+import textwrap
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import ncdialect as nd
 from ncdialect.cli.console import Console
 from ncdialect.cli.values import assignment, file_path
 from ncdialect.errors import listed
 from ncdialect.io import LAYOUTS
+from ncdialect.io.options import ROLES, Column
 from ncdialect.phonetics.notation import NOTATIONS
 
 _NAMES_SHOWN = 4
@@ -18,6 +20,8 @@ _ATLAS_OPTIONS = (
     "layout",
     "separator",
     "missing",
+    "by",
+    "verbatim",
     "sheet",
     "min_site_coverage",
     "min_item_coverage",
@@ -29,7 +33,7 @@ _ATLAS_OPTIONS = (
 
 
 def add_options(command: ArgumentParser, others: str) -> None:
-    forms = f"a table, a workbook, a LingPy word list or a CLDF Wordlist{others}"
+    forms = f"a table, a workbook, a LingPy word list, CLDF or a folder of tables{others}"
     command.add_argument("forms", type=file_path, metavar="FORMS", help=forms)
     add = command.add_argument_group("reading").add_argument
     add(
@@ -41,7 +45,7 @@ def add_options(command: ArgumentParser, others: str) -> None:
     )
     add("--notation", choices=NOTATIONS, help="how the forms are written")
     add("--layout", choices=LAYOUTS, help="the shape of the table")
-    add("--separator", metavar="TEXT", help='what parts the variants of a cell (default: " / ")')
+    add("--separator", metavar="TEXT", help="the one thing that parts the variants of a cell")
     add(
         "--missing",
         action="append",
@@ -53,8 +57,15 @@ def add_options(command: ArgumentParser, others: str) -> None:
         type=assignment,
         action="append",
         metavar="ROLE=HEADER",
-        help="the header of site, item, form, segments, lat, lon or group (repeatable)",
+        help=f"a column's role, by header or number (repeatable): {', '.join(ROLES)}",
     )
+    add(
+        "--by",
+        action="append",
+        metavar="COLUMN",
+        help="what a row of the matrix is, as in speaker or site,year (default: the site)",
+    )
+    add("--verbatim", action="store_true", default=None, help="leave every cell as it was typed")
     add("--sheet", metavar="NAME", help="the workbook's sheet of forms")
     add("--encoding", metavar="NAME", help="the code page of files that are not Unicode")
     add(
@@ -73,12 +84,16 @@ def read_atlas(arguments: Namespace, console: Console) -> nd.Atlas:
         notation=arguments.notation,
         layout=arguments.layout,
         separator=arguments.separator,
-        missing=arguments.missing,
-        columns=arguments.column and dict(arguments.column),
+        # Before Python 3.13, argparse turns a value of "--" into an empty list.
+        missing=arguments.missing and [form if form != [] else "--" for form in arguments.missing],
+        columns=_columns(arguments.column or ()),
+        by=arguments.by and [_column(name) for given in arguments.by for name in given.split(",")],
+        verbatim=bool(arguments.verbatim),
         sheet=arguments.sheet,
         encoding=arguments.encoding,
     )
     describe(atlas, "Read", console)
+    console.say(textwrap.indent(str(atlas.reading), "  "))
     if not (arguments.min_site_coverage or arguments.min_item_coverage):
         return atlas
     kept = atlas.select(
@@ -92,6 +107,28 @@ def read_atlas(arguments: Namespace, console: Console) -> nd.Atlas:
         if sparse := [name for name in names if name not in index]:
             console.say(f"Left out {len(sparse)} sparse {kind}: {listed(sparse)}")
     return kept
+
+
+def _column(name: str) -> Column:
+    return int(name) if name.isdecimal() else name
+
+
+def _columns(assignments: Iterable[tuple[str, str]]) -> dict[str, list[Column]]:
+    columns: dict[str, list[Column]] = {}
+    for role, name in assignments:
+        columns.setdefault(role, []).append(_column(name))
+    return columns
+
+
+def with_dashes_attached(words: Sequence[str]) -> list[str]:
+    """Turn `--missing ---` into `--missing=---`, which argparse takes for no option."""
+    attached: list[str] = []
+    for word in words:
+        if attached[-1:] == ["--missing"] and set(word) == {"-"}:
+            attached[-1] += f"={word}"
+        else:
+            attached.append(word)
+    return attached
 
 
 def read_matrix(arguments: Namespace, console: Console) -> nd.DistanceMatrix:

@@ -12,10 +12,12 @@ from ncdialect._util.arguments import checked_frame, number
 from ncdialect._util.arrays import Bools, Ints, factorise, read_only
 from ncdialect._util.files import Source
 from ncdialect._util.labels import NameIndex, as_text, clean_name
+from ncdialect.data import frames
 from ncdialect.data.geometry import Outline, Position
+from ncdialect.data.reading import Reading
 from ncdialect.data.site_map import as_attributes, as_groups, as_outline, as_positions, by_site
 from ncdialect.data.variants import MAX_VARIANTS_PER_CELL, Variants
-from ncdialect.errors import InputError, LimitError, listed
+from ncdialect.errors import InputError, LimitError, listed, require
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.sounds import Sounds
 
@@ -35,9 +37,29 @@ def _notation(notation: str | Notation) -> Notation:
 class Atlas:
     """Sites, items, and any number of variants for each pair of them.
 
-    A repeated variant is a more frequent one. `coordinates` maps a site to (latitude, longitude)
-    and `groups` maps it to a known dialect group; both may be partial. The `from_…` constructors
-    take these, `outline` and `notation` as keywords.
+    A repeated variant is a more frequent one. Atlases are equal when they have the same forms,
+    positions, groups and notation, in any order.
+
+    Attributes:
+        sites: The names of the rows of a matrix: places, or speakers or periods.
+        items: The names of the words or questions.
+        variants: The forms, in columns with a row per variant.
+        coordinates: The (latitude, longitude) of those sites that have one.
+        groups: The known dialect group of those sites that have one.
+        outline: The map of the survey area, if there is one.
+        notation: How the forms are written.
+        sources: The files that were read, each with its SHA-256 digest.
+        attributes: What else is known of a site, as `{site: {name: value}}`. Values from a file
+            are text.
+        reading: How `read_atlas` read the file; `None` for an atlas that was built otherwise.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.Atlas.from_dict({"Arvo": {"hand": ["kətu", "katu"]}, "Elm": {"hand": "tɛs"}})
+        >>> atlas
+        <Atlas: 2 sites, 1 items, 3 forms, 100% of cells filled>
+        >>> atlas.segments("Elm", "hand")
+        (('t', 'ɛ', 's'),)
     """
 
     sites: tuple[str, ...] = attrs.field(converter=_names)
@@ -48,9 +70,10 @@ class Atlas:
     outline: Outline | None = attrs.field(default=None, converter=as_outline)
     notation: Notation = attrs.field(default=Notation(), converter=_notation)
     sources: tuple[Source, ...] = ()
-    attributes: Mapping[str, Mapping[str, str]] = attrs.field(
+    attributes: Mapping[str, Mapping[str, Any]] = attrs.field(
         factory=dict, converter=as_attributes, kw_only=True
     )
+    reading: Reading | None = attrs.field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if not len(self.variants):
@@ -80,7 +103,21 @@ class Atlas:
         segments: Sequence[str] | None = None,
         **details: Any,
     ) -> "Atlas":
-        """Build from equally long columns with a row per variant. An empty form is missing."""
+        """Build from equally long columns with a row per variant.
+
+        Args:
+            sites: Each row's site.
+            items: Each row's item.
+            forms: Each row's form. An empty one is missing.
+            segments: Each row's segments, split by spaces, or an empty string.
+            **details: `coordinates`, `groups`, `attributes`, `outline` and `notation`.
+
+        Returns:
+            The atlas, with its forms as they were given.
+
+        Raises:
+            InputError: The columns differ in length, or hold no form.
+        """
         if (
             len({len(sites), len(items), len(forms), len(forms if segments is None else segments)})
             > 1
@@ -93,7 +130,18 @@ class Atlas:
     def from_records(
         cls, records: Iterable[Mapping[str, Any] | Sequence[Any]], **details: Any
     ) -> "Atlas":
-        """Build from `(site, item, form[, segments])` tuples, or from dicts with those keys."""
+        """Build from a record per variant.
+
+        Args:
+            records: `(site, item, form[, segments])` tuples, or dicts with those keys.
+            **details: `coordinates`, `groups`, `attributes`, `outline` and `notation`.
+
+        Returns:
+            The atlas, with its forms as they were given.
+
+        Raises:
+            InputError: A record lacks a part, or there is no form.
+        """
         rows = [_record(row, record) for row, record in enumerate(records, 1)]
         if not rows:
             raise InputError("The atlas has no forms.")
@@ -104,7 +152,18 @@ class Atlas:
     def from_dict(
         cls, cells: Mapping[str, Mapping[str, str | Iterable[str] | None]], **details: Any
     ) -> "Atlas":
-        """Build from `{site: {item: form}}`. A cell is a form, a list of variants or `None`."""
+        """Build from a dict of sites.
+
+        Args:
+            cells: `{site: {item: cell}}`, where a cell is a form, a list of variants or `None`.
+            **details: `coordinates`, `groups`, `attributes`, `outline` and `notation`.
+
+        Returns:
+            The atlas, with its forms as they were given.
+
+        Raises:
+            InputError: A site has no dict of items, or there is no form.
+        """
         rows = by_site("cells", cells)
         NameIndex((site for site, _ in rows), "site")
         for site, row in rows:
@@ -124,13 +183,31 @@ class Atlas:
     def from_pandas(cls, frame: Any, **details: Any) -> "Atlas":
         """Build from a data frame, long or wide.
 
-        A long frame has the columns site, item, form and optionally segments. Any other has
-        sites as its index and items as its columns, with ` / ` between variants.
+        Args:
+            frame: A long frame has the columns site, item, form and optionally segments. Its lat,
+                lon and group are the sites' own, and so is any other column with one value for
+                each site. A wide frame has sites as its index and items as its columns, with
+                ` / ` between variants; numbers under lat and lon are positions there too.
+            **details: `coordinates`, `groups`, `attributes`, `outline` and `notation`.
+                `coordinates` may be a frame with lat and lon, and sites as its index or a column.
+
+        Returns:
+            The atlas, with its forms as they were given.
+
+        Raises:
+            InputError: The frame has neither shape, or puts one site in two places.
+
+        Example:
+            >>> import ncdialect as nd
+            >>> import pandas as pd
+            >>> frame = pd.DataFrame({"hand": ["kətu", "tɛs"]}, index=["Arvo", "Elm"])
+            >>> places = pd.DataFrame({"site": ["Arvo"], "lat": [52.1], "lon": [5.1]})
+            >>> nd.Atlas.from_pandas(frame, coordinates=places).coordinates
+            {'Arvo': (52.1, 5.1)}
         """
-        frame = checked_frame(frame).astype(object).where(frame.notna(), None)
-        lowered = frame.rename(columns=lambda name: clean_name(name).lower())
-        if {"site", "item", "form"} <= set(lowered.columns):
-            return cls.from_records(lowered.to_dict("records"), **details)
+        frame, details = frames.split_off_sites(checked_frame(frame), details)
+        if frames.is_long(frame):
+            return cls.from_records(frame.to_dict("records"), **details)
         if frame.index.name is None and frame.index.dtype.kind in "iu":  # mere row numbers
             raise InputError(
                 "A data frame needs the columns site, item and form, or its sites as the index "
@@ -143,10 +220,12 @@ class Atlas:
 
     @cached_property
     def site_index(self) -> NameIndex:
+        """The position of each site: `atlas.site_index["Arvo"]`."""
         return NameIndex(self.sites, "site")
 
     @cached_property
     def item_index(self) -> NameIndex:
+        """The position of each item: `atlas.item_index["hand"]`."""
         return NameIndex(self.items, "item")
 
     @cached_property
@@ -167,11 +246,33 @@ class Atlas:
         return self.notation.sounds(self.variants.forms, self.variants.segments)
 
     def forms(self, site: str, item: str) -> tuple[str, ...]:
-        """Return a cell's variants as typed; none where it is missing."""
+        """Return a cell's variants.
+
+        Args:
+            site: The name of a site.
+            item: The name of an item.
+
+        Returns:
+            The forms in the atlas's notation; none where the cell is missing.
+
+        Raises:
+            UnknownNameError: The atlas has no such site or item.
+        """
         return tuple(self.variants.forms[form] for form in self._cell(site, item))
 
     def segments(self, site: str, item: str) -> tuple[tuple[str, ...], ...]:
-        """Return the segments of each of a cell's variants."""
+        """Return the segments of each of a cell's variants.
+
+        Args:
+            site: The name of a site.
+            item: The name of an item.
+
+        Returns:
+            For each variant, its segments in normalised IPA.
+
+        Raises:
+            UnknownNameError: The atlas has no such site or item.
+        """
         return tuple(self.sounds[form] for form in self._cell(site, item))
 
     def _cell(self, site: str, item: str) -> list[int]:
@@ -189,6 +290,19 @@ class Atlas:
         """Narrow the atlas by name, and then by coverage.
 
         Coverage is the share of cells with a form. Sparse items go first, then sparse sites.
+
+        Args:
+            sites: The sites to keep, in this order; by default all.
+            items: The items to keep, in this order; by default all.
+            min_site_coverage: The least coverage of a site that is kept.
+            min_item_coverage: The least coverage of an item that is kept.
+
+        Returns:
+            A smaller atlas, whose sites keep their positions, groups and attributes.
+
+        Raises:
+            UnknownNameError: The atlas lacks one of the names.
+            InputError: No form is left.
         """
         number("min_site_coverage", min_site_coverage, 0, 1)
         number("min_item_coverage", min_item_coverage, 0, 1)
@@ -218,13 +332,50 @@ class Atlas:
         )
 
     def without(self, sites: Iterable[str] = (), items: Iterable[str] = ()) -> "Atlas":
-        """Return the atlas less some sites or items."""
+        """Leave out some sites or items.
+
+        Args:
+            sites: The sites to leave out.
+            items: The items to leave out.
+
+        Returns:
+            A smaller atlas, whose sites keep their positions, groups and attributes.
+
+        Raises:
+            UnknownNameError: The atlas lacks one of the names.
+            InputError: No form is left.
+        """
         rows = np.delete(np.arange(len(self.sites)), self.site_index.positions(sites))
         columns = np.delete(np.arange(len(self.items)), self.item_index.positions(items))
         return self.select([self.sites[i] for i in rows], [self.items[i] for i in columns])
 
     def to_records(self) -> list[dict[str, Any]]:
-        """Return a dict per variant, with `segments` and `derived` where the atlas has any."""
+        """List the variants.
+
+        Returns:
+            A dict per variant: `site`, `item` and `form`, and `segments` and `derived` where the
+            atlas has any.
+        """
+        columns = self._columns()
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def to_pandas(self) -> Any:
+        """Make a long data frame, which `from_pandas` reads back.
+
+        Returns:
+            The columns of `to_records`, then `lat`, `lon`, `group` and each attribute, as far as
+            the atlas has them. An attribute that is named like one of those, such as a speaker's
+            site, is headed `attribute:site`.
+
+        Raises:
+            MissingExtraError: pandas is not installed.
+        """
+        of_sites = frames.site_columns(self.sites, self.coordinates, self.groups, self.attributes)
+        rows = self.variants.site.tolist()
+        repeated = {name: [values[row] for row in rows] for name, values in of_sites.items()}
+        return require("pandas").DataFrame(self._columns() | repeated)
+
+    def _columns(self) -> dict[str, list[Any]]:
         variants = self.variants
         columns: dict[str, list[Any]] = {
             "site": [self.sites[site] for site in variants.site.tolist()],
@@ -235,14 +386,14 @@ class Atlas:
             columns["segments"] = [variants.segments[form] for form in variants.form.tolist()]
         if variants.derived.any():
             columns["derived"] = variants.derived.tolist()
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return columns
 
     def __eq__(self, other: object) -> bool:
         """Atlases are equal when they hold the same data, in any order."""
         return isinstance(other, Atlas) and self._content() == other._content()
 
     def _content(self) -> tuple[object, ...]:
-        rows = Counter(tuple(record.values()) for record in self.to_records())
+        rows = Counter(zip(*self._columns().values(), strict=True))
         return set(self.sites), set(self.items), rows, self.coordinates, self.groups, self.notation
 
     def __repr__(self) -> str:

@@ -1,5 +1,6 @@
 """Read atlases, sites, texts and matrices from the field's file formats, and write them."""
 
+from ncdialect.data.reading import Reading, Tidying
 from ncdialect.io.atlas_writing import write_atlas
 from ncdialect.io.atlases import read_atlas
 from ncdialect.io.matrices import read_matrix, write_matrix
@@ -11,6 +12,8 @@ from ncdialect.io.writing import write_table
 
 __all__ = [
     "LAYOUTS",
+    "Reading",
+    "Tidying",
     "is_text_folder",
     "read_atlas",
     "read_matrix",

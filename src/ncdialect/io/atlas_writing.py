@@ -1,6 +1,7 @@
 """Write an atlas as a long table or a Gabmap table."""
 
 import re
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -9,18 +10,35 @@ import numpy as np
 from ncdialect._util.arrays import Ints
 from ncdialect._util.files import PathLike, Source, as_path, refuse_inputs
 from ncdialect.data.atlas import Atlas
-from ncdialect.errors import InputError, listed, unknown_name, warn
-from ncdialect.io.entries import PLACEHOLDERS, other_separator
+from ncdialect.data.frames import site_columns
+from ncdialect.errors import (
+    InputError,
+    NcdialectError,
+    NcdialectWarning,
+    listed,
+    unknown_name,
+    warn,
+)
+from ncdialect.io.atlases import assembled, read_table
+from ncdialect.io.delimited import Delimited
 from ncdialect.io.formula_escaping import unescape_formulas
-from ncdialect.io.headers import describes_sites
-from ncdialect.io.options import LONG, NOTE, SITES_IN_ROWS, VARIANT_SEPARATOR, notation_word
-from ncdialect.io.places import without_float_endings
+from ncdialect.io.headers import find_roles, topic_of
+from ncdialect.io.missing import NO_VALUES
+from ncdialect.io.options import (
+    LONG,
+    NOTE,
+    SITES_IN_ROWS,
+    VARIANT_SEPARATOR,
+    Options,
+    notation_word,
+)
 from ncdialect.io.site_tables import NO_VALUE, PLACE_ROLES
+from ncdialect.io.stray_positions import stray_positions
 from ncdialect.io.writing import delimiter_for, table_cell, table_line, write_text
 from ncdialect.phonetics.notation import Notation
-from ncdialect.phonetics.xsampa import looks_like_xsampa
 
 _LAYOUTS = (LONG, SITES_IN_ROWS, "gabmap")
+_PLAIN_TOPICS = ("", "speaker", "period", "trait", "code", "place")
 
 
 def write_atlas(
@@ -33,11 +51,29 @@ def write_atlas(
 ) -> Path:
     """Write an atlas that `read_atlas` reads back equal.
 
-    A `"long"` table has a row per variant. `"sites-in-rows"`, or `"gabmap"`, is a wide table,
-    which has no room for given segments. Both are safe to open in a spreadsheet, except for a wide
-    table that ends in `.txt`: that is for Gabmap, and has every cell as it is.
+    The table is safe to open in a spreadsheet, except for a wide one that ends in `.txt`: that is
+    for Gabmap, and has every cell as it is.
 
-    Coordinates and groups go to the table `sites`, or else into further columns of a long table.
+    Args:
+        atlas: The atlas to write.
+        path: The file: with commas if it ends in `.csv`, and otherwise with tabs.
+        layout: `"long"` has a row per variant. `"sites-in-rows"`, or `"gabmap"`, is a wide table,
+            which has no room for given segments.
+        sites: A second table, for coordinates, groups and attributes. Without it they are further
+            columns of a long table.
+        inputs: Files that must not be overwritten, besides the atlas's own sources.
+
+    Returns:
+        The path of the table of forms.
+
+    Raises:
+        InputError: The layout cannot hold a form, or the path is that of an input.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.Atlas.from_dict({"Arvo": {"hand": "kətu"}, "Elm": {"hand": "[tɛsɛ]"}})
+        >>> nd.read_atlas(nd.write_atlas(atlas, "forms.csv")) == atlas
+        True
     """
     if not isinstance(atlas, Atlas):
         raise InputError(f"write_atlas takes an Atlas and then a path, not {atlas!r:.60}.")
@@ -55,39 +91,58 @@ def write_atlas(
         if as_path(sites).resolve() == path.resolve():
             raise InputError(f"The forms and the sites cannot both be written to {path}.")
         write_text(sites, _site_table(atlas, delimiter_for(sites)), inputs)
-    return write_text(path, _note(atlas, layout == LONG) + text, inputs)
+    return write_text(path, _with_note(atlas, text, layout == LONG), inputs)
 
 
 def _site_table(atlas: Atlas, delimiter: str) -> str:
-    rows = [[site, *_place(atlas, site)] for site in atlas.sites]
-    header = table_line(["site", *PLACE_ROLES], delimiter)
-    note = "" if NO_VALUE.isdisjoint(atlas.groups.values()) else f"{NOTE} verbatim\n"
-    return note + header + "".join(table_line(row, delimiter) for row in rows)
+    columns = dict.fromkeys(PLACE_ROLES, [None] * len(atlas.sites)) | _site_columns(atlas)
+    rows = [["site", *columns], *zip(atlas.sites, *columns.values(), strict=True)]
+    is_doubtful = _has_doubtful_values(atlas) or stray_positions(atlas.coordinates)
+    note = f"{NOTE} verbatim\n" if is_doubtful else ""
+    return note + "".join(table_line(row, delimiter) for row in rows)
 
 
-def _place(atlas: Atlas, site: str) -> list[object]:
-    return [*atlas.coordinates.get(site, (None, None)), atlas.groups.get(site)]
+def _site_columns(atlas: Atlas) -> dict[str, list[object]]:
+    """Return the positions, the groups and each attribute, under headers that read back as such."""
+
+    def is_taken(name: str) -> bool:
+        return topic_of(name) not in _PLAIN_TOPICS or bool(find_roles([name], {}))
+
+    return site_columns(atlas.sites, atlas.coordinates, atlas.groups, atlas.attributes, is_taken)
 
 
-def _note(atlas: Atlas, is_long: bool) -> str:
-    """Return a comment for the reader, where it would otherwise take the table for another."""
-    forms, sites, words = atlas.variants.forms, list(atlas.sites), []
-    if atlas.notation != Notation() or looks_like_xsampa(set(forms) - PLACEHOLDERS):
-        words.append(f"notation={notation_word(atlas.notation)}")
-    misleading = not is_long and any(map(describes_sites, atlas.items))
-    if misleading:
-        words.append(f"layout={SITES_IN_ROWS}")
-    if (
-        misleading
-        or not (PLACEHOLDERS | {"NA"}).isdisjoint(forms)
-        or (is_long and not NO_VALUE.isdisjoint(atlas.groups.values()))
-        or VARIANT_SEPARATOR in " ".join(["", *forms, ""])
-        or other_separator(atlas.variants, atlas.notation.name)
-        or without_float_endings(sites) != sites
-        or not atlas.present.any(axis=1).all()
-    ):
-        words.append("verbatim")
-    return " ".join([NOTE, *words]) + "\n" if words else ""
+def _has_doubtful_values(atlas: Atlas) -> bool:
+    """Tell whether a group or an attribute is spelled like a missing one."""
+    attributes = (str(value) for own in atlas.attributes.values() for value in own.values())
+    return not (NO_VALUE | NO_VALUES).isdisjoint([*atlas.groups.values(), *attributes])
+
+
+def _with_note(atlas: Atlas, text: str, is_long: bool) -> str:
+    """Add a comment for the reader, where it would otherwise take the table for another."""
+    words = [] if atlas.notation == Notation() else [f"notation={notation_word(atlas.notation)}"]
+
+    def noted() -> str:
+        return " ".join([NOTE, *words]) + "\n" + text if words else text
+
+    if (is_long and _has_doubtful_values(atlas)) or not _reads_back(atlas, noted()):
+        words += [f"layout={LONG if is_long else SITES_IN_ROWS}", "verbatim"]
+    return noted()
+
+
+def _reads_back(atlas: Atlas, text: str) -> bool:
+    """Only reading a table shows whether any rule would change it."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", NcdialectWarning)
+        try:
+            read = assembled(*read_table(Delimited.of_text("", text.encode()), Options(), []), [])
+        except (NcdialectError, NcdialectWarning):
+            return False
+    return (
+        (set(read.sites), set(read.items)) == (set(atlas.sites), set(atlas.items))
+        and (len(read.variants), read.notation) == (len(atlas.variants), atlas.notation)
+        and set(read.variants.forms) == set(atlas.variants.forms)
+        and any(read.variants.segments) <= any(atlas.variants.segments)
+    )
 
 
 def _long_table(atlas: Atlas, delimiter: str, with_places: bool) -> str:
@@ -109,10 +164,7 @@ def _long_table(atlas: Atlas, delimiter: str, with_places: bool) -> str:
     if variants.derived.any():
         columns["derived"] = ["false", "true"], np.pad(variants.derived, padding).astype(np.intp)
     if with_places:
-        places = zip(*(_place(atlas, name) for name in atlas.sites), strict=True)
-        for name, values in zip(("lat", "lon", "group"), places, strict=True):
-            if any(value is not None for value in values):
-                columns[name] = values, site
+        columns |= {name: (values, site) for name, values in _site_columns(atlas).items()}
     cells = [
         np.array([table_cell(value, delimiter) for value in values], object)[codes].tolist()
         for values, codes in columns.values()
@@ -157,5 +209,5 @@ def _refuse_markup(atlas: Atlas, texts: list[str]) -> None:
 def _warn_of_losses(atlas: Atlas, path: Path, with_places: bool) -> None:
     if any(atlas.variants.segments) or atlas.variants.derived.any():
         warn(f"{path} holds the forms alone. A long table keeps given segments and derived marks.")
-    if not with_places and (atlas.coordinates or atlas.groups):
-        warn(f"{path} has no coordinates or groups. Pass sites= to write them to a second table.")
+    if not with_places and (atlas.coordinates or atlas.groups or atlas.attributes):
+        warn(f"{path} has no coordinates, groups or attributes. Pass sites= for a table of them.")

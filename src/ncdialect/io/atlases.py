@@ -1,31 +1,47 @@
-"""Read an atlas from whichever files hold it."""
+"""Read an atlas: find its table, give each column a role, and give each mark a meaning."""
 
+import re
 from collections.abc import Iterable, Mapping
-from itertools import compress, filterfalse
+from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import offsets
-from ncdialect._util.files import PathLike, as_path
-from ncdialect._util.labels import as_names
+from ncdialect._util.files import PathLike, Source, as_path
+from ncdialect._util.labels import ATTRIBUTE_PREFIX, as_names
 from ncdialect.data.atlas import Atlas
+from ncdialect.data.reading import Reading, Tidying
 from ncdialect.data.variants import Variants
-from ncdialect.errors import InputError, listed, warn
+from ncdialect.errors import InputError, LimitError, listed, warn
 from ncdialect.io.cldf import find_wordlist, read_cldf
-from ncdialect.io.delimited import choose_table
-from ncdialect.io.entries import PLACEHOLDERS, Entries, without_placeholders
+from ncdialect.io.delimited import Delimited, choose_table
+from ncdialect.io.draft import Draft
+from ncdialect.io.entries import Entries
+from ncdialect.io.frequencies import repeats_for, with_equal_speakers
 from ncdialect.io.long_tables import find_long_header, read_long
+from ncdialect.io.marks import interpreted
 from ncdialect.io.matrices import MATRIX_SUFFIXES
 from ncdialect.io.opening import Opener, is_folder
-from ncdialect.io.options import Options, option
-from ncdialect.io.places import Places, matched, without_float_endings
+from ncdialect.io.options import (
+    LONG,
+    Column,
+    Options,
+    as_columns,
+    find_column,
+    no_column,
+)
+from ncdialect.io.pair_lists import is_pair_list
+from ncdialect.io.places import Places, count_known, matched, without_float_endings
 from ncdialect.io.sheet import Sheet
 from ncdialect.io.sites import SiteFiles, read_site_files, refuse_unused_columns
+from ncdialect.io.table_folders import holds_word_lists, read_table_folder
 from ncdialect.io.wide_tables import HoldsDistancesError, read_wide
 from ncdialect.phonetics.notation import Notation
-from ncdialect.phonetics.xsampa import looks_like_xsampa
+
+_LINGPY_BLOCK = re.compile(rb"^<(\w+)(?: [^>\n]*)?>[ \t]*$.*?^</\1>[ \t]*$", re.M | re.S)
 
 
 def read_atlas(
@@ -36,103 +52,234 @@ def read_atlas(
     layout: str | None = None,
     separator: str | None = None,
     missing: str | Iterable[str] | None = None,
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, Column | Iterable[Column]] | None = None,
+    by: Column | Iterable[Column] | None = None,
+    verbatim: bool = False,
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> Atlas:
-    """Read an atlas from a table, a workbook, a LingPy word list or a CLDF Wordlist.
+    """Read an atlas from a table, a workbook, a LingPy word list, CLDF or a folder of tables.
+
+    Every column gets a role and every mark in a cell a meaning. `atlas.reading` shows the outcome.
 
     Args:
-        forms: A long or wide table in TSV, CSV or Excel, or a CLDF folder or metadata file.
-        sites: One or more tables, KML or GeoJSON files with coordinates, groups and an outline.
-        notation: How forms are written. By default IPA, or X-SAMPA where they look like it.
+        forms: A long or wide table in TSV, CSV or Excel, a CLDF dataset, or a folder with a table
+            for each site.
+        sites: One or more tables, KML or GeoJSON files with positions, groups and an outline.
+        notation: How forms are written. By default IPA, unless they look like X-SAMPA or are
+            numbers that code categories.
         layout: `"long"`, `"sites-in-rows"` or `"items-in-rows"`.
-        separator: What stands between the variants in a cell: by default `" / "`; `""` for none.
-        missing: The forms that stand for a missing one: by default `-`, `?` and the like.
-        columns: The header of each role that has an unusual one, as in `{"site": "Ort"}`.
+        separator: The one thing that stands between the variants in a cell; `""` for nothing.
+        missing: The only forms that stand for a missing one; `""` for none.
+        columns: The columns that have a role, by header or by number from 1, as in
+            `{"site": "Ort", "ignore": [4, 5]}`. One column can be the `site`, `item`, `form`,
+            `segments`, `derived`, `count`, `lat`, `lon` or `group`. Several can be a `speaker`,
+            a `period`, an `attribute`, `speech` or left out with `ignore`.
+        by: The columns whose values make a row of the matrix, such as `"speaker"` or
+            `["site", "year"]`. By default a row is a site, whose speakers weigh equally.
+        verbatim: Leave every cell as it was typed.
         sheet: The workbook's sheet of forms: by default the largest.
         encoding: The encoding of those files that are not Unicode.
 
-    A reading that could be wrong comes with an `NcdialectWarning` that names the option.
+    Returns:
+        The atlas, with what the files say besides speech in its `attributes`.
+
+    Raises:
+        InputError: A file is damaged, holds no speech, or can be read in two ways. The message
+            names the cause, and the option that settles it.
+        LimitError: A file is past a stated limit.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> rows = [["Arvo", 1950, "kətu"], ["Arvo", 2020, "[katu]"], ["Elm", 1950, "tɛsɛ, tɛs"]]
+        >>> path = nd.write_table("forms.tsv", ["site", "year", "hand"], rows)
+        >>> atlas = nd.read_atlas(path, by=["site", "year"])
+        >>> atlas.sites, atlas.forms("Elm 1950", "hand")
+        (('Arvo 1950', 'Arvo 2020', 'Elm 1950'), ('tɛsɛ', 'tɛs'))
+        >>> atlas.attributes["Arvo 2020"]
+        {'year': '2020', 'site': 'Arvo'}
     """
-    options = Options(layout, separator, _placeholders(missing), columns or {})
+    options = Options(
+        layout,
+        separator,
+        None if missing is None else tuple(str(form).strip() for form in as_names(missing)),
+        notation=None if notation is None else Notation.of(notation),
+        verbatim=bool(verbatim),
+        by=() if by is None else tuple(dict.fromkeys(as_columns(by))),
+    ).with_columns(columns or {})
     opener = Opener(encoding)
     site_files = read_site_files(opener, sites, options)
     site_sources, opener.sources = opener.sources, []
-    entries, options = _read_entries(opener, as_path(forms), sheet, options, site_files)
-    variants, notation = _interpret(
-        entries, options, notation or options.notation or entries.notation
-    )
-    places = matched(entries.sites, [entries.places, *site_files])
-    refuse_unused_columns(options, places)
-    names = entries.sites
-    if not options.verbatim:
-        names, variants = _without_silent_sites(entries.sheet.name, names, variants)
-    shown = names if options.verbatim else without_float_endings(names)
-    places = places.renamed(dict(zip(names, shown, strict=True)))
-    details = places.coordinates, places.groups, places.outline, notation
-    try:
-        sources = (*opener.sources, *site_sources)
-        return Atlas(
-            shown, entries.items, variants, *details, sources, attributes=places.attributes
-        )
-    except InputError as error:
-        raise type(error)(f"{entries.sheet.name}: {error}") from None
-
-
-def _placeholders(missing: str | Iterable[str] | None) -> tuple[str, ...] | None:
-    if missing is None:
-        return None
-    return tuple(str(form).strip() for form in as_names(missing))
-
-
-def _read_entries(
-    opener: Opener, path: Path, sheet: str | None, options: Options, site_files: list[Places]
-) -> tuple[Entries, Options]:
+    path, table = as_path(forms), None
     if wordlist := find_wordlist(path):
-        return read_cldf(opener, wordlist, options, site_files), options
-    if is_folder(path):
+        entries = _read_dataset(opener, wordlist, options, site_files)
+    elif is_folder(path):
+        others = [Path(source.path).resolve() for source in site_sources]
+        entries = _read_folder(opener, path, sheet, options, others)
+    else:
+        table = _open_table(opener, path, sheet)
+        entries, options = read_table(table, options, site_files)
+    if table is not None and table.non_text:
+        texts = entries.sheet.decoded(np.unique(entries.cell))
+        table.refuse_non_text([*texts, *(entries.homes or entries.sites)], options.missing)
+    _refuse_unused_site_column(entries, options, site_files)
+    return assembled(entries, options, site_files, (*opener.sources, *site_sources))
+
+
+def _read_dataset(
+    opener: Opener, path: Path, options: Options, site_files: list[Places]
+) -> Entries:
+    if options.layout not in (None, LONG):
+        raise InputError(f"{path} is a CLDF dataset, whose layout is always {LONG!r}.")
+    # Its metadata has named the columns, so that only leaving one out is left to do.
+    assigned = tuple(pair for pair in options.assigned if pair[0] not in options.columns)
+    return read_cldf(opener, path, attrs.evolve(options, assigned=assigned), site_files)
+
+
+def _read_folder(
+    opener: Opener, path: Path, sheet: str | None, options: Options, others: list[Path]
+) -> Entries:
+    if not (holds_word_lists(path) or {"item", "form"} & options.columns.keys()):
         raise InputError(
-            f"{path} is a folder with no CLDF Wordlist. Name the table of forms in it, "
-            "or read a folder of plain texts with read_texts."
+            f"{path} is a folder with neither a CLDF dataset nor a word list for each site. "
+            "Name the table of forms in it, or read a folder of plain texts with read_texts."
         )
+    joined = read_table_folder(opener, path, sheet, options, others)
+    options = attrs.evolve(options, layout=options.layout or LONG)
+    if found := find_long_header(joined, options):
+        return read_long(joined, *found, options)
+    raise InputError(f"{path} is a folder of word lists, whose layout is always {LONG!r}.")
+
+
+def _open_table(opener: Opener, path: Path, sheet: str | None) -> Delimited:
     if path.suffix.lower() in (".kml", ".kmz", ".geojson"):
         raise InputError(f"{path} is a map. Give the forms first, and the map as sites= (--sites).")
     if path.suffix.lower() in MATRIX_SUFFIXES:
         raise HoldsDistancesError.of(str(path))
-    sheet = Sheet.of(choose_table(opener, path, sheet))
+    table = choose_table(opener, path, sheet)
+    if b"<" in table.content and b"\n</" in table.content:
+        return Delimited.of_text(table.name, _LINGPY_BLOCK.sub(_blank_lines, table.content))
+    return table
+
+
+def _blank_lines(block: re.Match[bytes]) -> bytes:
+    return b"\n" * block[0].count(b"\n")  # Rows keep their numbers.
+
+
+def read_table(
+    table: Delimited, options: Options, site_files: list[Places]
+) -> tuple[Entries, Options]:
+    """Give a table's columns their roles. Also return the options with those that it states."""
+    sheet = Sheet.of(table)
     options = options.with_notes(sheet.comments())
+    if not (options.layout or options.assigned or options.is_exact) and is_pair_list(sheet):
+        raise HoldsDistancesError.of(sheet.name)
     if found := find_long_header(sheet, options):
-        if options.verbatim and options.separator is None:
-            options = attrs.evolve(options, separator="")
         return read_long(sheet, *found, options), options
     return read_wide(sheet, options, site_files), options
 
 
-def _interpret(
-    entries: Entries, options: Options, notation: str | Notation | None
-) -> tuple[Variants, Notation]:
-    """Settle what the cells mean, and say so wherever that was a guess."""
-    name = entries.sheet.name
-    variants = entries.variants(options)
-    if notation is None and not options.verbatim and _is_xsampa(variants):
-        notation = "xsampa"
-        warn(
-            f"{name}: the forms look like X-SAMPA, and were read so. Confirm it with "
-            f"{option('notation', 'xsampa')}, or pass {option('notation', 'ipa')}."
+def _refuse_unused_site_column(
+    entries: Entries, options: Options, site_files: list[Places]
+) -> None:
+    headers = [*entries.columns, *(name for places in site_files for name in places.headers)]
+    named = options.columns.get("site")
+    if named and find_column(headers, named) is None:
+        raise no_column(
+            entries.sheet.name, named, headers, "Name the site by its header or number."
         )
-    notation = Notation.of(notation or "ipa")
-    if options.missing is not None or not options.verbatim:
-        variants = without_placeholders(name, variants, options.missing, notation.name)
-    if not len(variants):
+
+
+def assembled(
+    entries: Entries, options: Options, site_files: list[Places], sources: tuple[Source, ...] = ()
+) -> Atlas:
+    """Read the cells of a table whose columns have their roles, and place its sites."""
+    name = entries.sheet.name
+    draft, notation = interpreted(Draft.of(entries), options)
+    if not len(draft):
         raise InputError(f"{name} has no forms.")
-    if options.separator is None and not options.verbatim:
-        entries.warn_of_other_separators(variants, notation.name)
-    return variants, notation
+    variants, notes = _variants(draft)
+    places = matched(entries.sites, [entries.places, *(_for_rows(entries, f) for f in site_files)])
+    refuse_unused_columns(options, places)
+    names = entries.sites
+    if not options.is_exact:
+        names, variants = _without_silent_sites(name, names, variants)
+    shown = names if options.is_exact else without_float_endings(names)
+    places = places.renamed(dict(zip(names, shown, strict=True)))
+    attributes = {
+        site: {key.removeprefix(ATTRIBUTE_PREFIX): value for key, value in own.items()}
+        for site, own in places.attributes.items()
+    }
+    reading = Reading(
+        entries.layout,
+        notation.name,
+        entries.columns,
+        _summed(draft.tidyings),
+        (*entries.notes, *notes),
+    )
+    details = places.coordinates, places.groups, places.outline, notation, sources
+    try:
+        return Atlas(
+            shown, entries.items, variants, *details, attributes=attributes, reading=reading
+        )
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
 
 
-def _is_xsampa(variants: Variants) -> bool:
-    return looks_like_xsampa(filterfalse(PLACEHOLDERS.__contains__, variants.forms))
+def _variants(draft: Draft) -> tuple[Variants, list[str]]:
+    """Repeat each variant as its count and its speaker's share demand."""
+    entries, notes = draft.entries, []
+    if entries.count is not None:
+        draft = draft.rows(entries.count[draft.entry] > 0)
+    if len(draft) and (entries.count is not None or entries.speaker is not None):
+        cell = draft.site.astype(np.int64) * len(entries.items) + draft.item
+        weight = np.ones(len(draft)) if entries.count is None else entries.count[draft.entry]
+        cell = np.unique(cell, return_inverse=True)[1]
+        if entries.speaker is not None:
+            weight = with_equal_speakers(weight, cell, entries.speaker[draft.entry])
+        repeats, rounded = repeats_for(weight, cell, draft.form)
+        draft = attrs.evolve(
+            draft, form=draft.form.repeat(repeats), entry=draft.entry.repeat(repeats)
+        )
+        notes += [f"Rounded the shares of the variants in {rounded:,} cells"] * bool(rounded)
+    derived = (
+        np.zeros(len(draft), bool) if entries.derived is None else entries.derived[draft.entry]
+    )
+    variants = Variants(
+        draft.site, draft.item, draft.form, tuple(draft.forms), tuple(draft.given), derived
+    )
+    try:
+        return variants.tidied(), notes
+    except LimitError as error:
+        raise LimitError(f"{draft.locate_longest()}: {error}") from None
+
+
+def _summed(tidyings: Iterable[Tidying]) -> tuple[Tidying, ...]:
+    by_rule: dict[str, Tidying] = {}
+    for own in tidyings:
+        earlier = by_rule.get(own.rule)
+        by_rule[own.rule] = (
+            attrs.evolve(earlier, cells=earlier.cells + own.cells) if earlier else own
+        )
+    return tuple(by_rule.values())
+
+
+def _for_rows(entries: Entries, file: Places) -> Places:
+    """Give each speaker or period what a file says of its site, unless the file lists the rows."""
+    if entries.homes is None:
+        return file
+    homes = {row: home for row, home in zip(entries.sites, entries.homes, strict=True) if home}
+    if count_known(entries.sites, [file]) > count_known(homes.values(), [file]):
+        return file
+    known = matched(list(dict.fromkeys(homes.values())), [file])
+
+    def spread(facts: Mapping[str, Any]) -> dict[str, Any]:
+        return {row: facts[home] for row, home in homes.items() if home in facts}
+
+    details = spread(known.coordinates), spread(known.groups), file.outline
+    return Places(
+        file.name, entries.sites, *details, attributes=spread(known.attributes), verbatim=True
+    )
 
 
 def _without_silent_sites(

@@ -1,26 +1,87 @@
 """The names that columns go by."""
 
+import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from ncdialect._util.labels import REMARKS, clean_name
 
-# Where a table has several names for one role, the earliest wins.
-_NAMES = {
+# The roles that at most one column has. Where a table has several names for one, the first wins.
+_ROLE_NAMES = {
     "site": "site sitename doculect location locationname locality place placename village town "
-    "variety dialect language languagename lect taxon taxa city siteid locationid languageid "
-    "doculectid sites locations places varieties dialects languages",
-    "item": "item itemname concept conceptname parameter gloss meaning word lemma question "
-    "variable feature itemid conceptid parameterid wordid items concepts words",
+    "ort ortsname plaats localité localite lieu localidad località localita lugar localidade "
+    "miejscowość село пункт 地点 方言点 variety dialect dialekt dialecte dialecto dialetto "
+    "language languagename lect taxon taxa city siteid locationid languageid doculectid "
+    "sites locations places villages varieties dialects languages",
+    "item": "item itemname concept conceptname parameter gloss meaning begriff konzept bedeutung "
+    "concepto concetto conceito glosa значение 词目 word lemma question wort woord mot palabra "
+    "parola слово frage variable feature itemid conceptid parameterid wordid "
+    "items concepts words glosses meanings",
     "form": "form ipa transcription pronunciation phonetic phoneticform ipaform ipatranscription "
-    "xsampa sampa realisation realization variant response answer value counterpart word forms "
-    "transcriptions pronunciations",
+    "xsampa sampa transkription transcriptie transcripción trascrizione transcrição lautschrift "
+    "aussprache uitspraak prononciation транскрипция forme forma форма realisation realization "
+    "response answer beleg antwort réponse respuesta variant value counterpart word "
+    "forms transcriptions pronunciations",
     "segments": "segments tokens",
     "derived": "derived",
-    "lat": "lat latitude latdd latdeg latitudedeg decimallatitude y",
-    "lon": "lon long lng longitude londd londeg longitudedeg decimallongitude x",
+    "lat": "lat latitude latdd latdeg latitudedeg decimallatitude latitud latitudine "
+    "breitengrad широта y",
+    "lon": "lon long lng longitude londd londeg longitudedeg decimallongitude longitud "
+    "longitudine längengrad долгота x",
     "group": "group dialectgroup subgroup dialectarea dialect region cluster classification groups",
 }
-SYNONYMS = {role: tuple(names.split()) for role, names in _NAMES.items()}
+SYNONYMS = {role: tuple(names.split()) for role, names in _ROLE_NAMES.items()}
+
+# What else a column may be about. A header of several words goes by the first kind that has one.
+_TOPIC_NAMES = {
+    "remark": f"{' '.join(REMARKS)} remark comment note bemerkung bemerkungen anmerkung "
+    "anmerkungen kommentar opmerking opmerkingen remarque remarques commentaire notas "
+    "observaciones примечание примечания",
+    "of forms": "cog cogid cogids cognate cognates cognacy cognateset cogset loan loanword "
+    "borrowed borrowing alignment morphemes orthography spelling rank order variantnumber page "
+    "pos partofspeech category semanticfield domain concepticon concepticongloss translation "
+    "duration confidence",
+    "trait": "age sex gender born birth birthyear yob dob birthplace generation agegroup cohort "
+    "education occupation profession residence alter geschlecht geburtsjahr jahrgang geboren "
+    "beruf leeftijd geslacht geboortejaar âge sexe naissance edad sexo nacimiento età sesso "
+    "возраст пол",
+    "period": "year period date decade era epoch wave survey time recorded jahr datum jaar année "
+    "annee año fecha anno data ano rok год дата 年份",
+    "code": "iso iso6393 isocode glottocode glottolog url link website doi source reference file "
+    "filename audio recording tape fieldworker interviewer transcriber collector investigator "
+    "explorator enquêteur quelle easting northing utm altitude elevation population postcode zip "
+    "plz coordinates",
+    "speaker": "speaker informant participant respondent consultant subject interviewee talker "
+    "spk sprecher sprecherin gewährsperson spreker zegsman locuteur informateur témoin hablante "
+    "informante parlante informatore falante информант 发音人",
+    "place": "district county province state country municipality parish canton commune "
+    "department prefecture township area valley island family branch kreis landkreis bezirk "
+    "gemeinde bundesland provincie gemeente département provincia municipio comune район область",
+    "count": "count counts frequency freq n occurrences weight share proportion percent "
+    "percentage pct % anzahl häufigkeit aantal frequentie fréquence effectif frecuencia "
+    "frequenza частота",
+    "number": "# № id no nr num number index idx row rownumber unnamed0 nummer numéro номер",
+    "name": "name label naam nom nombre nome название",
+    "gloss": "english eng german deutsch french français spanish español portuguese italian "
+    "russian русский dutch nederlands chinese mandarin indonesian swahili hindi arabic turkish "
+    "japanese latin swadesh",
+}
+_TOPICS = {name: topic for topic, names in _TOPIC_NAMES.items() for name in names.split()}
+_TOPICS = {
+    **{name: role for role in ("form", "group", "lon", "lat", "item") for name in SYNONYMS[role]},
+    **dict.fromkeys(SYNONYMS["site"], "site"),
+    **_TOPICS,
+}
+_LABEL_ENDING = re.compile(r"(?<=...)(?:id|name|code|no|nr|number|\d+)$")
+
+# Headers that no word list asks for. All others, such as "year" and "name", may well be items.
+NEVER_ITEMS = frozenset(
+    "iso iso6393 isocode glottocode glottolog url doi informant informante fieldworker "  # noqa: SIM905
+    "interviewer transcriber explorator gewährsperson speaker speakerid informantid yob dob "
+    "participant respondent consultant interviewee sprecher spreker zegsman locuteur hablante "
+    "generation cohort period decade "
+    "birthyear agegroup cogid cogids cognacy cognate pos partofspeech concepticon".split()
+)
 
 
 def header_key(header: object) -> str:
@@ -31,9 +92,19 @@ def header_key(header: object) -> str:
     return "".join(filter(str.isalnum, name.partition("(")[0])) or name
 
 
-def describes_sites(header: str) -> bool:
-    """Tell whether a wide table's column could be taken for something other than an item."""
-    return header_key(header) in (*SYNONYMS["site"], *SYNONYMS["lat"], *SYNONYMS["group"], *REMARKS)
+@lru_cache(4096)
+def topic_of(header: str) -> str:
+    """Return what a header is about: a role, a kind of description, or nothing that is known.
+
+    >>> [topic_of(h) for h in ("Speaker ID", "year of birth", "Recording date", "hand")]
+    ['speaker', 'trait', 'period', '']
+    """
+    key = header_key(header)
+    if topic := _TOPICS.get(key) or _TOPICS.get(_LABEL_ENDING.sub("", key)):
+        return topic
+    words = re.findall(r"[^\W\d_]{3,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold())
+    topics = {_TOPICS.get(word) for word in words}
+    return next((topic for topic in (*_TOPIC_NAMES, "item") if topic in topics), "")
 
 
 def find_roles(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Ints, distinct, factorise, offsets
+from ncdialect._util.arrays import Bools, Ints, factorise, offsets, unique_below
 from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, LimitError, warn
 from ncdialect.io.delimited import Delimited
@@ -34,6 +34,8 @@ class Sheet:
     rows: Ints
     lengths: Ints
     commented: Bools
+    file_rows: Ints | None = None
+    """In a sheet that was turned, the file's row for each column."""
 
     @classmethod
     def of(cls, table: Delimited) -> "Sheet":
@@ -65,10 +67,14 @@ class Sheet:
 
     def place(self, row: int, column: int) -> str:
         """Name a cell for a message."""
+        if self.file_rows is not None:
+            return f"{self.name}, row {self.file_rows[column]}, column {self.rows[row]}"
         return f"{self.name}, row {self.rows[row]}, column {column + 1}"
 
     def counts_rows(self, column: int) -> bool:
         """Tell whether a column numbers the rows, from 1 as R does or from 0 as pandas does."""
+        if self.texts[self.codes[column, :1].sum()] not in ("0", "1"):
+            return False
         cells = self.decoded(self.codes[column])
         return any(cells == list(map(str, range(n, len(self) + n))) for n in (0, 1))
 
@@ -136,7 +142,7 @@ class Sheet:
         codes = self.codes[column]
         if not codes.all():
             raise InputError(f"{self.place(int(codes.argmin()), column)}: the {kind} has no name.")
-        used, place = distinct(codes, len(self.texts))
+        used, place = unique_below(codes, len(self.texts))
         first = np.full(len(used), len(codes))
         np.minimum.at(first, place, np.arange(len(codes)))
         order = np.argsort(first)
@@ -146,13 +152,28 @@ class Sheet:
     def unique_names(self, column: int, kind: str, remedy: str = "") -> list[str]:
         """Return the name in each row, where no two rows may share one."""
         names, place = self.names(column, kind)
-        if len(names) < len(self):
-            row = int(np.argmax(place != np.arange(len(self))))
-            raise InputError(
-                f"{self.place(row, column)}: duplicate {kind} {names[place[row]]!r}, "
-                f"already in row {self.rows[place[row]]}. Each needs its own name.{remedy}"
-            )
+        self.refuse_repeats(column, kind, place, remedy)
         return names
+
+    def refuse_repeats(self, column: int, kind: str, key: Ints, remedy: str) -> None:
+        """Raise where two rows have one key. Keys count up in order of appearance."""
+        for row in np.flatnonzero(key != np.arange(len(self)))[:1].tolist():
+            raise InputError(
+                f"{self.place(row, column)}: duplicate {kind} {self.row(row)[column]!r}, already "
+                f"in {'column' if self.is_turned else 'row'} {self.rows[key[row]]}. "
+                f"Each needs its own name.{remedy}"
+            )
+
+    def turned(self, columns: list[int], names: list[str]) -> "Sheet":
+        """Return some columns as rows, each with its name in front."""
+        codes = np.vstack([np.arange(len(names)) + len(self.texts), self.codes[columns].T])
+        lengths, commented = np.full(len(names), len(codes)), np.zeros(len(names), bool)
+        rows, file_rows = np.array(columns, np.intp) + 1, np.append(self.rows[0] - 1, self.rows)
+        return Sheet(self.name, self.texts + names, codes, rows, lengths, commented, file_rows)
+
+    @property
+    def is_turned(self) -> bool:
+        return self.file_rows is not None
 
 
 def _lacks_corner(texts: list[str], codes: Ints, lengths: Ints) -> bool:

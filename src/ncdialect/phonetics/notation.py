@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from ncdialect.errors import InputError, unknown_name
-from ncdialect.phonetics.segments import split
+from ncdialect.phonetics.segments import split, split_at_spaces
 from ncdialect.phonetics.sounds import END_OF_FORM, Sounds
 from ncdialect.phonetics.spellings import (
     normalise,
@@ -139,12 +139,21 @@ class Notation:
         return sounds.respelled(with_marks_in_order) if is_unordered else sounds
 
     def _segmented(self, forms: Sequence[str], given: Sequence[str]) -> Sounds:
+        if not any(given):
+            return self._split(self._to_ipa(END_OF_FORM.join([*forms, ""])))
+        spellings, codes = split_at_spaces(f" {END_OF_FORM} ".join([*filter(None, given), ""]))
+        # All segments are respelled in one pass, in which the end of a form is an empty line.
+        ends = [spelling == END_OF_FORM for spelling in spellings]
+        lines = self._to_ipa(END_OF_FORM.join(s.strip(END_OF_FORM) for s in spellings)).split(
+            END_OF_FORM
+        )
+        own = Sounds.from_codes(
+            [END_OF_FORM if end else s for end, s in zip(ends, lines, strict=True)], codes
+        )
+        if all(given):
+            return own
         is_given = np.array(list(map(bool, given)), bool)
         typed = self._split(self._to_ipa(END_OF_FORM.join([*compress(forms, ~is_given), ""])))
-        if not is_given.any():
-            return typed
-        stream = f" {END_OF_FORM} ".join([*filter(None, given), ""]).split(" ")
-        own = Sounds.from_stream(stream).respelled(self._to_ipa)
         return typed.followed_by(own).take(np.argsort(np.argsort(is_given, kind="stable")))
 
     def spell(self, segment: str) -> str:

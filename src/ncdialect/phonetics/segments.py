@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Ints, distinct, offsets, ranges, run_hashes
+from ncdialect._util.arrays import Bools, Ints, offsets, ranges, run_hashes, unique_below
+from ncdialect._util.pieces import PADDING, hash_pieces, number_hashes
 from ncdialect.phonetics.sounds import Sounds
 from ncdialect.phonetics.spellings import normalise
 from ncdialect.phonetics.symbols import STRESS_MARKS, TIE, TONE_DIGITS, is_mark
 
-__all__ = ["normalise", "split"]
+__all__ = ["normalise", "split", "split_at_spaces"]
 
 # What a character does. The last three are marks that follow a letter, where there is one.
 _LETTER, _SPACE, _TONE, _SANDHI, _LEADS, _TIES, _PRENASAL, _TRAILS = range(8)
@@ -23,7 +24,7 @@ _FIXED_ROLES = (
 def split(text: str, glottal_tones: bool = True) -> Sounds:
     """Split normalised IPA forms, each followed by a line break, all at once."""
     points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-    characters, character = distinct(points, int(points.max(initial=0)) + 1)
+    characters, character = unique_below(points, int(points.max(initial=0)) + 1)
     roles = np.array([_role(chr(point)) for point in characters.tolist()], np.int8)
     role = roles.take(character)
     if glottal_tones and "ˀ" in text:
@@ -42,6 +43,17 @@ def split(text: str, glottal_tones: bool = True) -> Sounds:
     example[code] = np.arange(len(code))
     spans = zip(bounds[example].tolist(), bounds[example + 1].tolist(), strict=True)
     return Sounds.from_codes([text[start:end] for start, end in spans], code)
+
+
+def split_at_spaces(text: str) -> tuple[list[str], Ints]:
+    """Return the distinct pieces of a text that ends in a space, and each piece's number."""
+    content = text.encode("utf-8", "surrogatepass")
+    data = np.frombuffer(content + bytes(PADDING), np.uint8)
+    ends = np.flatnonzero(data == ord(" "))
+    starts = np.append(0, ends[:-1] + 1)
+    first, codes = number_hashes(hash_pieces(data, starts, ends - starts))
+    spans = zip(starts[first].tolist(), ends[first].tolist(), strict=True)
+    return [content[start:end].decode("utf-8", "surrogatepass") for start, end in spans], codes
 
 
 def _role(character: str) -> int:

@@ -1,0 +1,377 @@
+"""What each mark in a cell means. `RULES`, at the end, lists the rules in the order they apply."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arrays import Bools
+from ncdialect.errors import listed, warn
+from ncdialect.io import missing
+from ncdialect.io.contents import IPA_LETTER, NUMBER
+from ncdialect.io.draft import BREAK, END, Draft, Edit
+from ncdialect.io.kinds_of_forms import (
+    is_one_sound,
+    notation_of,
+    sentence_items,
+    without_unsegmented_spellings,
+)
+from ncdialect.io.options import LONG, VARIANT_SEPARATOR, Options, option
+from ncdialect.phonetics.notation import Notation
+from ncdialect.phonetics.spellings import INVISIBLE, LOOKALIKES, visible, with_latin_letters
+from ncdialect.phonetics.symbols import VOWELS
+from ncdialect.phonetics.xsampa import xsampa_to_ipa
+
+IPA, XSAMPA, CODES = "ipa", "xsampa", "codes"
+"""What a rule may be for. Codes are categories that were recognised as numbers."""
+
+_APOSTROPHES = "'’‘´ʹ′"
+_MANY_ITEMS = 3
+_TOO_FEW_TO_TELL = 30
+
+_BRACKETS = r"\((?:[^()\0]|\([^()\0]*\))*\)|\[[^\[\]\0]*\]"
+_NOTE = re.compile(
+    rf"(?<![\0\s,;~|])(?<!\s/)(?:[ \xa0]++(?:{_BRACKETS}|‘[^‘’\0]*’|“[^“”\0]*”))+"
+    r"(?= *[\0,;\n]| +[~/|]|/)"
+)
+_GLOSSED = re.compile(r"(?<=\0)([^\0\[\]/,;]+) (\[[^\[\]\0]+\]|/[^/\s\0][^/\0]*/)(?=\0)")
+_ENCLOSED = re.compile(
+    r"(?<![^\0\s,;~|/])(?:\[([^\[\]\0]+)\]|⟨([^⟨⟩\0]+)⟩|/(?=\S)([^/\0]*[^/\s\0])/)(?![^\0\s,;~|/])"
+)
+_WHOLLY_ENCLOSED = re.compile(r"(?<=\0)(?:\[([^\[\]\0]+)\]|/(?=\S)([^/\0]*[^/\s\0])/)(?=\0)")
+_OPTIONAL = re.compile(r"\(([^()\0,;/]+)\)|\[([^\[\]\0,;/]+)\]")
+_SPACED_SLASH = re.compile(r"/(?<![^\0\s]/)(?![^\0\s])")
+_SEPARATORS = re.compile(rf"({_BRACKETS})|[,;\n，；]|(?<=\s)[~|](?=\s)")
+_DOUBT = re.compile(r"\s*\(\?+\)|\s\?+(?=\0)|(?<=\0)\?+\s")
+
+
+@attrs.frozen
+class Rule:
+    """One meaning of some marks.
+
+    `signs` matches a character without which the rule has nothing to do. Unless a rule is
+    `for_all_forms`, it spares sentences, and forms whose segments the file gives.
+    """
+
+    meaning: str
+    signs: str
+    edit: Callable[[Draft, Notation], Edit | None]
+    notations: tuple[str, ...] = (IPA, XSAMPA)
+    for_sentences: bool = False
+    for_segmented: bool = False
+    parts_variants: bool = False
+
+
+def interpreted(draft: Draft, options: Options) -> tuple[Draft, Notation]:
+    """Settle the notation, and then give each mark its meaning."""
+    stated = options.notation or (draft.entries.notation and Notation(draft.entries.notation))
+    is_categorical = bool(stated) and stated.name == "categorical"  # type: ignore[union-attr]
+    if options.missing is not None:
+        draft = _without(draft, set(options.missing))
+    if not (options.verbatim or is_categorical):
+        draft = _applied(draft, _INVISIBLE, Notation(), None)
+    notation = stated or Notation(
+        IPA if options.is_exact else notation_of(draft, not options.verbatim)
+    )
+    kind = CODES if notation.name == "categorical" and not stated else notation.name
+    tidies = not (options.verbatim or is_categorical)
+    if tidies and options.missing is None:
+        draft = _without_missing(draft, kind, bool(stated))
+    if options.separator:
+        draft = draft.edited(_parted(draft, options.separator), _PARTED, _bare(draft))
+    is_whole = draft.entries.notation or (options.verbatim and draft.entries.layout == LONG)
+    rules = RULES if tidies else () if is_whole else (_SLASHES,)
+    before = draft
+    are_sentences = cache(lambda: sentence_items(before))
+    for rule in rules:
+        if (kind in rule.notations or not tidies) and not (
+            rule.parts_variants and options.separator is not None
+        ):
+            draft = _applied(draft, rule, notation, are_sentences)
+    if options.missing is not None:
+        draft = _without(draft, set(options.missing))
+    elif tidies and draft is not before:  # One of several variants may be a dash.
+        draft = _without_missing(draft, kind, bool(stated))
+    elif is_categorical and not options.verbatim and not draft.entries.notation:
+        _warn_of_placeholders(draft)
+    return (without_unsegmented_spellings(draft) if tidies else draft), notation
+
+
+def _applied(
+    draft: Draft, rule: Rule, notation: Notation, are_sentences: Callable[[], Bools] | None
+) -> Draft:
+    # A mark that the user's profile speaks of has its meaning already.
+    profile = "".join([*notation.multigraphs, *notation.ignore, *dict(notation.replacements)])
+    if not rule.for_segmented and draft.is_segmented.all():
+        return draft
+    signs = set(re.findall(rule.signs, draft.alphabet))
+    if not signs or (signs & set(profile) and rule is not _SLASHES):
+        return draft
+    allowed = np.ones(len(draft), bool) if rule.for_segmented else _bare(draft)
+    if allowed.any() and are_sentences and not rule.for_sentences:
+        allowed &= ~are_sentences().take(draft.item)
+    return (
+        draft.edited(rule.edit(draft, notation), rule.meaning, allowed) if allowed.any() else draft
+    )
+
+
+def _bare(draft: Draft) -> Bools:
+    return ~draft.is_segmented.take(draft.form)
+
+
+def _without(draft: Draft, texts: set[str]) -> Draft:
+    """Drop the forms that are one of some texts, and such texts in place of segments."""
+    if texts.isdisjoint(draft.forms) and not (texts - {""}).intersection(draft.given):
+        return draft
+    forms = ["" if form in texts else form for form in draft.forms]
+    given = ["" if own in texts else own for own in draft.given]
+    return draft.edited(Edit(forms, given=given), "Missing")
+
+
+def _without_missing(draft: Draft, kind: str, is_stated: bool) -> Draft:
+    sure = missing.PLACEHOLDERS | missing.PHRASES
+    doubtful = missing.WORDS | missing.ABBREVIATIONS | missing.CAPITALS
+    found = (sure | doubtful).intersection(draft.forms)
+    texts = {
+        text for text in found if text in sure or kind == CODES or _means_missing(draft, text, kind)
+    }
+    if re.search(r"[-‐-―−_?.…*∅×]", draft.alphabet):
+        texts.update(missing.PUNCTUATION.findall(draft.joined))
+    if kind == IPA and not is_stated and re.search("[0-9]", draft.alphabet):
+        texts.update(re.findall(rf"\0({NUMBER})(?=\0)", draft.joined))  # Such as 0 and -99.
+    if draft.is_segmented.any():
+        texts |= missing.NO_VALUES.intersection(draft.given) - found - {""}
+    return _without(draft, texts) if texts else draft
+
+
+def _means_missing(draft: Draft, text: str, kind: str) -> bool:
+    """A real word stands for few things, and other sites have words like it for those."""
+    if text in missing.CAPITALS and kind != XSAMPA:
+        return True
+    is_text = draft.among([text])
+    items = np.unique(draft.item[is_text.take(draft.form)])
+    is_word = text in missing.WORDS
+    if is_word and len(items) < _MANY_ITEMS:
+        return False
+    begins_alike = np.isin(draft.initials, [ord(text[0].lower()), ord(text[0].upper())]) & ~is_text
+    strange = len(np.setdiff1d(items, draft.item[begins_alike.take(draft.form)]))
+    is_common = len(items) >= max(_MANY_ITEMS, 0.1 * len(draft.entries.items))
+    if is_word or kind == XSAMPA:
+        is_many = is_common or (strange >= _MANY_ITEMS and 2 * strange > len(items))
+        # What writes nan for an empty cell leaves none.
+        return is_many and not (text in ("nan", "null") and _has_empty_cells(draft))
+    is_unclear = len(items) == 1 and len(draft) < _TOO_FEW_TO_TELL
+    return len(items) >= _MANY_ITEMS or (strange > 0 and not is_unclear)
+
+
+def _has_empty_cells(draft: Draft) -> bool:
+    entries = draft.entries
+    if entries.layout == LONG:
+        return not (
+            entries.cell if entries.segments is None else entries.cell | entries.segments
+        ).all()
+    return len(entries.cell) < len(entries.sheet) * len(entries.items)
+
+
+def _warn_of_placeholders(draft: Draft) -> None:
+    if found := (missing.PLACEHOLDERS | missing.CAPITALS).intersection(draft.forms):
+        warn(
+            f"{draft.name}: {listed(sorted(found))} was read as a category. If it marks a missing "
+            f"one, pass {option('missing', min(found))}; "
+            f"if not, {option('missing', '')} confirms it."
+        )
+
+
+def _visible(draft: Draft, _: Notation) -> Edit:
+    forms, given = (visible(END.join(texts)).split(END) for texts in (draft.forms, draft.given))
+    return Edit(forms, given=given)
+
+
+def _transcriptions_alone(draft: Draft, _: Notation) -> Edit | None:
+    """In `Haus [haʊs]`, the brackets hold the form and are no note."""
+    pairs = _GLOSSED.findall(draft.joined)
+    outside, inside = (
+        sum(bool(IPA_LETTER.search(pair[side])) for pair in pairs) for side in (0, 1)
+    )
+    return (
+        Edit(draft.replaced(_GLOSSED, r"\2")) if inside > len(pairs) / 4 and not outside else None
+    )
+
+
+def _without_notes(draft: Draft, _: Notation) -> Edit:
+    def without(note: re.Match[str]) -> str:
+        # After a form in square brackets, another one is a variant.
+        is_variant = note.string[note.start() - 1] == "]" and note[0].lstrip()[0] == "["
+        return note[0].replace(" [", " / [") if is_variant else ""
+
+    return Edit(draft.replaced(_NOTE, without))
+
+
+def _inside(match: re.Match[str]) -> str:
+    return match[match.lastindex or 0]
+
+
+def _unwrapped(draft: Draft, _: Notation) -> Edit:
+    return Edit(draft.replaced(_ENCLOSED, _inside))
+
+
+def _unwrapped_sentences(draft: Draft, _: Notation) -> Edit | None:
+    """A sentence in brackets may be an aside, unless its site has them round most forms."""
+    forms = draft.replaced(_WHOLLY_ENCLOSED, _inside)
+    if forms is draft.forms:
+        return None
+    is_enclosed = np.array(list(map(len, forms))) < draft.lengths
+    return Edit(forms, _mostly(draft, is_enclosed, 0.5))
+
+
+def _mostly(draft: Draft, forms: Bools, share: float) -> Bools:
+    """Mark the rows of each site at which over a share of the rows have one of some forms."""
+    return (draft.per_site(forms) > share * draft.per_site(np.ones_like(forms))).take(draft.site)
+
+
+def _parted(draft: Draft, separator: str) -> Edit:
+    return Edit(draft.joined.replace(separator, BREAK).split(END)[1:-1])
+
+
+def _parted_at_slashes(draft: Draft, _: Notation) -> Edit:
+    text = draft.joined.replace(VARIANT_SEPARATOR, BREAK)
+    if "/" in text:  # A no-break space beside it, or no variant beyond it.
+        text = _SPACED_SLASH.sub(
+            lambda m: "/" if m.string[m.start() - 1 : m.end() + 1] == "\0/\0" else BREAK, text
+        )
+    return Edit(text.split(END)[1:-1])
+
+
+def _parted_at_punctuation(draft: Draft, _: Notation) -> Edit:
+    return Edit(draft.replaced(_SEPARATORS, lambda match: match[1] or BREAK))
+
+
+def _parted_at_bare_marks(draft: Draft, notation: Notation) -> Edit | None:
+    """With no spaces round it, a mark parts variants if the parts are forms elsewhere.
+
+    A slash is no sound, so it also does between any parts that are longer than a letter.
+    """
+    known, forms = set(draft.forms), draft.forms
+    for mark in "/" if notation.name == XSAMPA else "/~|":
+        between = re.compile(rf"({_BRACKETS}|_/)|(?<=[^\0\s]){re.escape(mark)}(?=[^\0\s])")
+        parted = {f: between.sub(lambda m: m[1] or BREAK, f) for f in forms if mark in f}
+        parts = [part for form in parted.values() if BREAK in form for part in form.split(BREAK)]
+        are_words = mark == "/" and sum(len(part) > 1 for part in parts) >= 0.8 * len(parts)
+        if are_words or sum(part in known for part in parts) >= 0.4 * len(parts):
+            forms = [parted.get(form, form) for form in forms]
+    return Edit(forms)
+
+
+def _parted_codes(draft: Draft, _: Notation) -> Edit:
+    return Edit(draft.replaced(re.compile(r"[,;/~|\n]"), BREAK))
+
+
+def _whole_codes(draft: Draft, _: Notation) -> Edit:
+    return Edit(draft.replaced(re.compile(r"(?<=\d)[.,]0(?=\0)"), ""))
+
+
+def _without_doubt(draft: Draft, _: Notation) -> Edit:
+    """Where the glottal stop has its own letter, a question mark at a form's end is none either."""
+    is_no_sound = "ʔ" in draft.alphabet and not re.search(r"\w\?+\w", draft.joined)
+    ends = r"|\?+(?=\0)|(?<=\0)\?+" * is_no_sound
+    return Edit(draft.replaced(re.compile(_DOUBT.pattern + ends), ""))
+
+
+def _without_brackets(draft: Draft, _: Notation) -> Edit:
+    return Edit(draft.replaced(_OPTIONAL, _inside))
+
+
+def _in_latin_letters(draft: Draft, _: Notation) -> Edit | None:
+    """Respell the forms that have no more real Cyrillic or Greek than Latin, at Latin sites."""
+    letters = list(filter(str.isalpha, draft.alphabet))
+    foreign = [c for c in letters if "\u0370" <= c <= "\u052f" and c not in "θβχ"]
+    lookalikes = [c for c in foreign if with_latin_letters(c) != c]
+    real = draft.count(set(foreign) - set(lookalikes))
+    latin = draft.count(c for c in letters if c < "\u02b0")
+    is_latin_site = draft.per_site(latin) > np.maximum(
+        10 * draft.per_site(real), draft.per_site(draft.count(foreign)) / 2
+    )
+    forms, given = list(draft.forms), list(draft.given)
+    for own in np.flatnonzero((draft.count(lookalikes) > 0) & (real <= latin)).tolist():
+        forms[own], given[own] = with_latin_letters(forms[own]), with_latin_letters(given[own])
+    return Edit(forms, is_latin_site.take(draft.site), given)
+
+
+def _with_small_initials(draft: Draft, _: Notation) -> Edit:
+    capitals = filter(str.isupper, draft.alphabet)
+    initials = {c for c in capitals if draft.joined.count(c) == draft.joined.count(END + c)}
+    return Edit(
+        [
+            f[0].lower() + f[1:] if f[0] in initials and not f[1:].isupper() else f
+            for f in draft.forms
+        ]
+        if initials
+        else draft.forms
+    )
+
+
+def _segmented(draft: Draft, notation: Notation) -> Edit | None:
+    """Where only some sites have the habit, their forms are joined and split like the others'."""
+    spaces = draft.count(" ")
+    likely = _mostly(draft, spaces * 5 >= draft.lengths, 0.7)
+    if not likely.any():
+        return None
+
+    def is_spaced(form: str) -> bool:
+        in_ipa = _as_ipa(form) if notation.name == XSAMPA else form
+        return all(map(is_one_sound, in_ipa.split()))
+
+    where = likely & _mostly(draft, draft.which(is_spaced), 0.85)
+    sounds = [[s for s in form.split() if s != "+"] for form in draft.forms]
+    if where.all():
+        return Edit(list(map("".join, sounds)), given=list(map(" ".join, sounds)))
+    return Edit(["".join(" " if s in "_#" else s for s in own) for own in sounds], where)
+
+
+def _as_ipa(form: str) -> str:
+    try:
+        return xsampa_to_ipa(form)
+    except ValueError:
+        return form
+
+
+def _with_stress_marks(draft: Draft, _: Notation) -> Edit | None:
+    """Stress comes once in a word, never at its end, and not only where another sound would."""
+    marks, mark = draft.count(_APOSTROPHES), f"[{_APOSTROPHES}]"
+    where = _mostly(draft, (marks > 0) & (draft.count("ˈ") == 0), 0.5)
+    if not where.any():
+        return None
+    for other_use, share in (
+        (rf"{mark}(?!\S)|{mark}{mark}?[^\s{_APOSTROPHES}]+{mark}", 0.1),  # palatalisation
+        (rf"[ptkqcsʃxχɬʈʦʧčš]{mark}", 0.9),  # ejectives
+        (rf"(?:^|[{VOWELS}]){mark}[{VOWELS}]", 0.9),  # glottal stops
+    ):
+        is_other = draft.per_site(draft.which(re.compile(other_use).search))
+        where &= (is_other <= share * draft.per_site(marks > 0)).take(draft.site)
+    return Edit(draft.replaced(re.compile(mark), "ˈ"), where)
+
+
+_PARTED = "Parted into variants"
+_INVISIBLE = Rule("Invisible characters dropped", f"[{INVISIBLE}]", _visible, for_segmented=True)
+_SLASHES = Rule(_PARTED, "/", _parted_at_slashes, for_sentences=True, parts_variants=True)
+_LOOKALIKES = f"[{''.join(LOOKALIKES)}ёїӑӓӧӱӗӛάέόίύ]"
+
+RULES = (
+    Rule("Decimal zero dropped from a code", "[.,]", _whole_codes, (CODES,)),
+    Rule(_PARTED, "[,;/~|\n]", _parted_codes, (CODES,), parts_variants=True),
+    Rule("Spelling dropped before a transcription", r"[\[/]", _transcriptions_alone, (IPA,)),
+    Rule("Notes in brackets dropped", r"[(\[‘“]", _without_notes),
+    Rule("Enclosing brackets dropped", r"[\[/⟨]", _unwrapped),
+    Rule("Enclosing brackets dropped", r"[\[/]", _unwrapped_sentences, for_sentences=True),
+    _SLASHES,
+    Rule(_PARTED, "[,;\n~|，；]", _parted_at_punctuation, parts_variants=True),
+    Rule(_PARTED, "[/~|]", _parted_at_bare_marks, parts_variants=True),
+    Rule("Marks of doubt dropped", r"\?", _without_doubt, (IPA,)),
+    Rule("Brackets dropped, and their sounds kept", r"[(\[]", _without_brackets),
+    Rule("Lookalike letters made Latin", _LOOKALIKES, _in_latin_letters, (IPA,), True, True),
+    Rule("First capital lowered", "[A-ZÀ-ɏΆ-ΫЀ-ЯḀ-ỿⱠ-ⱿꜢ-ꟊ]", _with_small_initials, (IPA,)),
+    Rule("Read as segmented", " ", _segmented),
+    Rule("Apostrophe read as stress", f"[{_APOSTROPHES}]", _with_stress_marks, (IPA,)),
+)

@@ -1,0 +1,197 @@
+"""Every mark in a cell gets a meaning, from the forms of its site or file as a whole."""
+
+import warnings
+
+import pytest
+from typed_tables import CELLS, CLEAN, SITES, in_xsampa, long, text, wide, with_segments
+
+import ncdialect as nd
+
+
+@pytest.fixture(autouse=True)
+def _allow_xsampa(_no_unexpected_warning):
+    warnings.filterwarnings("ignore", ".*look like X-SAMPA")
+
+
+HABITS = {
+    "square brackets": "[{}]".format,
+    "slashes": "/{}/".format,
+    "a note": "{} (old)".format,
+    "notes with commas": "[{}] (old, rare / poetic) [sic]".format,
+    "a nested note": "/{}/ (said (once))".format,
+    "a doubt": "{} (?)".format,
+    "a capital": str.capitalize,
+    "spaces": " ".join,
+    "spaces in brackets": lambda form: f"[{' '.join(form)}]",
+    "lookalikes": lambda form: form.translate(str.maketrans("əɛap", "әεар")),
+    "invisible": lambda form: f"\ufeff{form[:2]}\u00ad{form[2:]}\u200e",
+    "optional sounds": lambda form: f"{form[:2]}({form[2]}){form[3]}",
+    "a dash for a variant": "{} / –".format,
+}
+
+
+def at_some_sites(habit):
+    return wide(lambda form, site, _: habit(form) if site < 3 else form)
+
+
+def read_cell(save, cell, typed=str, **options):
+    rows = wide(lambda form, *_: typed(form))
+    rows[1][1] = cell
+    return nd.read_atlas(save(text(rows)), **options).forms("Arvo", "hand")
+
+
+@pytest.mark.parametrize("shape", [list, long])
+@pytest.mark.parametrize("habit", HABITS)
+def test_a_habit_of_some_sites_adds_no_distance(save, habit, shape):
+    path = save(text(shape(at_some_sites(HABITS[habit]))))
+    atlas = nd.read_atlas(path)
+    assert atlas == CLEAN
+    assert max(tidying.cells for tidying in atlas.reading.tidyings) <= 3 * len(atlas.items)
+    if "/ " not in HABITS[habit]("pata"):
+        typed = nd.read_atlas(path, verbatim=True)
+        assert typed.forms("Arvo", "hand") == (HABITS[habit](CELLS["Arvo"]["hand"]),)
+        assert nd.read_atlas(nd.write_atlas(typed, path.with_name("again.csv"))) == typed
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        "-----",
+        "—",
+        "− −",
+        "NaN",
+        "NULL",
+        "NA",
+        "None",
+        "nan",
+        "null",
+        "x",
+        "0",
+        "-99",
+        "(no answer)",
+        "[?]",
+    ],
+)
+@pytest.mark.parametrize("shape", [list, long])
+def test_a_mark_for_no_form_is_missing(save, mark, shape):
+    def read(mark):
+        rows = wide(lambda form, site, item: form if (site + item) % 4 else mark)
+        return nd.read_atlas(save(text(shape(rows))))
+
+    assert read(mark) == read("")
+
+
+def test_nan_is_a_word_where_it_is_rare_or_other_cells_are_empty(save):
+    assert read_cell(save, "nan") == ("nan",)
+    rows = wide(lambda form, site, item: {0: "nan", 1: ""}.get((site + item) % 4, form))
+    assert nd.read_atlas(save(text(rows))).forms("Arvo", "hand") == ("nan",)
+
+
+@pytest.mark.parametrize(
+    ("cell", "forms"),
+    [
+        ("pata, bada; fa ~ va", ["pata", "bada", "fa", "va"]),
+        ("pata,bada", ["pata", "bada"]),
+        ("pata/bada", ["pata", "bada"]),
+        ("/pata/ / /bada/", ["pata", "bada"]),
+        ("[pata] [bada]", ["pata", "bada"]),
+        ("[pata, bada]", ["pata", "bada"]),
+        ("pata (old; rare), (bada)", ["pata", "bada"]),
+        ("pa(t,d)a", ["pa(t,d)a"]),
+        ("hei(n)t", ["heint"]),
+        ("(də) man", ["də man"]),
+        ("pa~ta", ["pa~ta"]),
+        ("l ɛ", ["l ɛ"]),
+        ("sɪ'ks", ["sɪ'ks"]),
+        ("θaβaχ", ["θaβaχ"]),
+        ("дом", ["дом"]),
+        ("Haus [haʊs]", ["haʊs"]),
+        ("NA", []),
+    ],
+)
+def test_one_cell_among_clean_ones(save, cell, forms):
+    assert list(read_cell(save, cell)) == forms
+
+
+@pytest.mark.parametrize("cell", ["Sa~", "?a?", "t'a", "NaN", "Ta_/ta"])
+def test_the_marks_of_xsampa_are_sounds(save, cell):
+    assert read_cell(save, cell, in_xsampa) == (cell,)
+    assert read_cell(save, f"[{cell}] (old), pa", in_xsampa) == (cell, "pa")
+
+
+@pytest.mark.parametrize("cell", ["Roll (soft), bap", "[A]", "a b c"])
+def test_categories_are_never_tidied(save, cell):
+    assert read_cell(save, cell, notation="categorical") == (cell,)
+
+
+def test_options_and_profiles_overrule_the_rules(save):
+    assert read_cell(save, "pa, ta|ka", separator="|") == ("pa, ta", "ka")
+    assert read_cell(save, "-", missing="") == ("-",)
+    assert read_cell(save, "pa, leer", missing="leer") == ("pa",)
+    profile = nd.Notation(replacements={"S": "ʃ"}, multigraphs=["(ə)"])
+    assert read_cell(save, "Sa(ə)", notation=profile) == ("Sa(ə)",)
+
+
+def test_a_capital_that_stands_inside_a_form_is_a_sound(save):
+    assert read_cell(save, "Rat / kaRa / Tak") == ("Rat", "kaRa", "tak")
+
+
+def test_sentences_keep_their_punctuation(save):
+    sentence = "Der {} fliegt, wenn er (im Winter) kann; sonst nicht (oft)".format
+    atlas = nd.read_atlas(save(text(wide(lambda f, _, item: sentence(f) if item else f"{f}, pa"))))
+    assert atlas.forms("Arvo", "moon") == (sentence(CELLS["Arvo"]["moon"]),)
+    rows = wide(lambda form, _, item: f"{form}, pa" if item else sentence(form))
+    atlas = nd.read_atlas(save(text(rows)))
+    assert [len(atlas.forms("Arvo", item)) for item in ("hand", "moon")] == [1, 2]
+
+
+@pytest.mark.parametrize(("affricate", "typed"), [("tʃ", str), ("tS", in_xsampa)])
+def test_a_file_with_spaces_between_all_sounds_is_segmented(save, affricate, typed):
+    rows = wide(lambda form, *_: " ".join([affricate, *typed(form[1:])]))
+    assert nd.read_atlas(save(text(rows))).segments("Elm", "rain")[0][0] == "tʃ"
+
+
+@pytest.mark.parametrize("mark", "'’")
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_an_apostrophe_in_most_forms_is_stress(save, mark, place):
+    def stressed(form, site, _):
+        return form[:place] + (mark if site < 3 else "ˈ") + form[place:]
+
+    atlas = nd.read_atlas(save(text(wide(stressed))))
+    assert all(form.count("ˈ") == 1 for form in atlas.variants.forms)
+
+
+@pytest.mark.parametrize("typed", ["k'{}".format, "{}t'".format, "{}'a".format, "n'{}l'a".format])
+def test_an_apostrophe_that_stands_elsewhere_is_a_sound(save, typed):
+    assert not nd.read_atlas(save(text(at_some_sites(typed)))).reading.tidyings
+
+
+@pytest.mark.parametrize("letters", ["птклмнрсшаиуеоъ", "πτκλμνρσξαιυεοη"])
+def test_real_cyrillic_and_greek_stay(save, letters):
+    spelled = str.maketrans("ptklmnrsʃaiuɛɔə", letters)
+    for rows in (
+        at_some_sites(lambda f: f.translate(spelled)),
+        wide(lambda f, *_: f.translate(spelled)),
+    ):
+        assert not nd.read_atlas(save(text(rows))).reading.tidyings
+
+
+def test_ipa_that_was_lost_on_saving_is_an_error(save):
+    with pytest.raises(nd.InputError, match="lost its IPA"):
+        nd.read_atlas(save(text(wide()).replace("Elm", "Élm").encode("ascii", "replace")))
+    assert read_cell(save, "pa?a") == ("pa?a",)
+
+
+def test_spellings_are_not_mixed_with_segments(save):
+    def spelled(form):
+        return form.translate(str.maketrans("ɛɔəʃ", "eoyx"))
+
+    def half(site, _):
+        return site in SITES[:4]
+
+    assert len(nd.read_atlas(save(with_segments(half, str))).variants) == len(CLEAN.variants)
+    with pytest.raises(nd.InputError, match="48 of 96 forms"):
+        nd.read_atlas(save(with_segments(half, spelled)))
+    with pytest.warns(nd.NcdialectWarning, match="1 of 96 forms.*left out"):
+        atlas = nd.read_atlas(save(with_segments(lambda *cell: cell == ("Elm", "rain"), spelled)))
+    assert atlas.forms("Elm", "rain") == ()

@@ -328,6 +328,19 @@ def test_too_many_variants_are_sampled_and_that_is_said(method, crowded, monkeyp
     assert backwards.select(matrix.labels).values == pytest.approx(matrix.values)
 
 
+def test_few_variants_of_uneven_counts_keep_their_shares_and_light_items_stay_exact(monkeypatch):
+    random, words = np.random.default_rng(0), ["pata", "paka", "bata", "pita", "mulo", "mul"]
+    rows = {
+        f"s{n}": {"heavy": np.repeat(words, random.integers(1, 30, 6)), "light": words[: 5 + n % 2]}
+        for n in range(20)
+    }
+    atlas = nd.Atlas.from_dict(rows)
+    exact = nd.levenshtein(atlas)
+    monkeypatch.setattr(sampling, "_BUDGET", 20_000)
+    with pytest.warns(nd.NcdialectWarning, match="in 1 of 2 items"):
+        assert nd.levenshtein(atlas).values == pytest.approx(exact.values, abs=0.03)
+
+
 def test_identity_is_exact_with_any_number_of_variants(crowded, monkeypatch):
     monkeypatch.setattr(sampling, "_BUDGET", 0)
     assert nd.relative_identity(crowded)["s0", "s1"] == pytest.approx(10 / 40)

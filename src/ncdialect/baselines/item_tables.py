@@ -12,7 +12,7 @@ from ncdialect._util.version import __version__
 from ncdialect.baselines.cell_tables import cell_tables
 from ncdialect.baselines.cells import ItemCells, ItemTable
 from ncdialect.baselines.identity import identity_tables
-from ncdialect.baselines.sampling import affordable_variants, sampled
+from ncdialect.baselines.sampling import affordable_sample, sampled
 from ncdialect.baselines.word_costs import plain_costs, pmi_costs, tokenised_costs
 from ncdialect.data.atlas import MAX_SITES, Atlas, checked_atlas
 from ncdialect.data.matrix import DistanceMatrix
@@ -25,7 +25,7 @@ from ncdialect.generators.protocols import Encoding
 Baseline = str | Callable[[Atlas], DistanceMatrix]
 """One of the package's five functions, or its name."""
 
-# Each with about the microseconds that it takes to compare two words.
+# Each with about the microseconds that it takes to compare two words of eight letters.
 _WORD_COSTS = {
     "levenshtein": (plain_costs, 0.05),
     "tokenised_levenshtein": (tokenised_costs, 0.4),
@@ -77,14 +77,14 @@ class ItemTables:
                 discounts = identity_tables(atlas, cells, encoding, weighted=True)
             return cls(atlas, method, tables, discounts, settings)
         (costs, pair_work), measured = _WORD_COSTS[method], atlas
-        if variants := None if exact else affordable_variants(cells, pair_work):
+        if sample := None if exact else affordable_sample(cells, pair_work * _length_factor(atlas)):
             warn(
                 f"Pairing off this many variants would take too long, so {method} is approximate: "
-                f"a cell with over {variants} different variants is measured on a sample of "
-                f"{variants}. {method}(atlas, exact=True) takes them all."
+                f"in {sample.items.sum()} of {len(atlas.items)} items, a cell of many variants is "
+                f"measured on a sample of {sample.variants}. {method}(atlas, exact=True) takes all."
             )
-            settings["variants_per_cell"] = variants
-            measured = sampled(atlas, variants)
+            settings["variants_per_cell"] = sample.variants
+            measured = sampled(atlas, sample)
             cells = ItemCells.of(measured)
         _refuse_too_many_words(atlas, cells)
         tables = cell_tables(cells, costs(measured, cells.words, encoding))
@@ -151,6 +151,12 @@ def _mean(total: Floats, counted: Ints | Floats, discount: Floats | None) -> Flo
     total /= counted if discount is None else total + counted - discount
     np.fill_diagonal(total, 0)
     return total
+
+
+def _length_factor(atlas: Atlas) -> float:
+    """Aligning two forms fills a table of both their lengths."""
+    forms = atlas.variants.forms
+    return max(1, sum(map(len, forms)) / len(forms) / 8) ** 2
 
 
 def _refuse_too_many_words(atlas: Atlas, cells: ItemCells) -> None:

@@ -1,13 +1,15 @@
 """Keep the work in bounds where cells have very many variants.
 
 Pairing off two cells of 100 variants costs hundreds of times as much as two of 3, and the words
-of an item grow with them. Such cells are measured on a sample, which is as large as is affordable.
+of an item grow with them. The shares of such cells are rounded to as many slots as is affordable.
 """
+
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Ints, scrambled
+from ncdialect._util.arrays import Bools, Floats, Ints, scrambled
 from ncdialect.baselines.cells import ItemCells
 from ncdialect.baselines.transport import ASSIGNMENT_WORK, PROGRAMME_WORK
 from ncdialect.data.atlas import Atlas
@@ -16,70 +18,99 @@ from ncdialect.phonetics.sounds import checksum
 ALWAYS_EXACT = 4
 """A cell of so many different variants is never sampled."""
 # Work is counted in units of about a microsecond, never timed, so that results repeat.
-_BUDGET = 8_000_000
+_BUDGET = 10_000_000
 _MOST_WORDS = 5000
 
 
-def affordable_variants(cells: ItemCells, pair_work: float) -> int | None:
-    """Return how many variants a cell may keep, or `None` for all.
+class Sample(NamedTuple):
+    """In these items, a cell of many variants is measured on so many."""
+
+    items: Bools
+    variants: int
+
+
+def affordable_sample(cells: ItemCells, pair_work: float) -> Sample | None:
+    """Return the largest sample within the budget, or `None` where all variants are affordable.
 
     `pair_work` is that of comparing two words. The budget is on top of the work that the
     smallest sample would need, so an atlas is never sampled for its size alone.
     """
-    most = int(np.diff(cells.members).max(initial=0))
-    if most <= ALWAYS_EXACT:
+    if np.diff(cells.members).max(initial=0) <= ALWAYS_EXACT:
         return None
-    least_work, fewest_words = _demands(cells, ALWAYS_EXACT, pair_work)
-    variants = most
-    while variants > ALWAYS_EXACT:
-        work, words = _demands(cells, variants, pair_work)
-        if work <= 2 * least_work + _BUDGET and words <= max(_MOST_WORDS, 2 * fewest_words):
-            break
+    least, fewest_words = _demands(cells, pair_work, ALWAYS_EXACT)
+    budget, most_words = 2 * least.sum() + _BUDGET, np.maximum(_MOST_WORDS, 2 * fewest_words)
+
+    def work(variants: int | None) -> Floats:
+        each, words = _demands(cells, pair_work, variants)
+        return np.where(words > most_words, np.inf, each)
+
+    exact, variants = work(None), int(_rows(cells).max())
+    if exact.sum() <= budget:
+        return None
+    while variants > ALWAYS_EXACT and np.minimum(exact, work(variants)).sum() > budget:
         variants = variants * 9 // 10
-    return None if variants == most else variants
+    # An item stays exact where a sample would save next to nothing.
+    return Sample(exact > work(variants) + _BUDGET / 10 / len(exact), variants)
 
 
-def sampled(atlas: Atlas, variants: int) -> Atlas:
-    """Return the atlas with a sample of so many rows from each cell that has more different ones.
+def sampled(atlas: Atlas, sample: Sample) -> Atlas:
+    """Return the atlas with each cell of many variants rounded to the sample's number of rows.
 
-    A form draws the same lot in every cell, so cells that are alike get samples that are alike
-    (a bottom-k sketch). A repeated form draws a lot for each time that it is given.
+    A form draws the same lot in every cell, so cells that are alike get samples that are alike.
     """
     rows = atlas.variants
     place = rows.site.astype(np.int64) * len(atlas.items) + rows.item
-    repeat = _earlier_equals(place * len(rows.forms) + rows.form, np.arange(len(rows)))
-    forms, items = (np.array(list(map(checksum, names))) for names in (rows.forms, atlas.items))
-    lot = scrambled(scrambled(forms[rows.form] ^ items[rows.item] << 31) + repeat.astype(np.uint64))
-    different = np.bincount(place, repeat == 0)[place]
-    kept = (different <= variants) | (_earlier_equals(place, lot) < variants)
-    return attrs.evolve(atlas, variants=rows.rows(kept))
-
-
-def _earlier_equals(keys: Ints, order_by: Ints) -> Ints:
-    """Count, for each key, the equal keys that come before it in an order."""
-    order = np.lexsort((order_by, keys))
-    counts = np.empty(len(keys), np.intp)
-    counts[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
-    return counts
-
-
-def _demands(cells: ItemCells, variants: int, pair_work: float) -> tuple[float, int]:
-    """Estimate the work, and the most words of one item, if cells keep so many variants."""
-    item, items = cells.item_of_mixture, len(cells.cell)
-    members = np.minimum(np.diff(cells.members), variants)
-    rows = np.add.reduceat(cells.count, cells.members[:-1])
-    rows[np.diff(cells.members) > variants] = variants
-    members_of_item = np.bincount(item, members, items)
-    words = np.diff(cells.words.bounds)
-    lone_sites = (cells.cell < words[:, None]).sum(axis=1)
-    words = np.minimum(words, members_of_item + lone_sites)
-    # Mixtures with equally many rows pair off by a quick assignment; others may need a programme.
-    _, alike = np.unique(item * (rows.max() + 1) + rows, return_inverse=True)
-    quick = np.bincount(alike, members) ** 2
-    assignments = (np.bincount(alike, rows) ** 2).sum() - (rows**2).sum()
-    work = (
-        ASSIGNMENT_WORK * min(assignments, quick.sum() * PROGRAMME_WORK / ASSIGNMENT_WORK)
-        + PROGRAMME_WORK * ((members_of_item**2).sum() - quick.sum())
-        + pair_work * (words**2).sum()
+    _, row, count = np.unique(
+        place * len(rows.forms) + rows.form, return_index=True, return_counts=True
     )
-    return float(work) / 2, int(words.max())
+    # From here on an entry is one form in one cell, and `row` is its first row.
+    _, cell, different = np.unique(place[row], return_inverse=True, return_counts=True)
+    forms, items = (np.array(list(map(checksum, names))) for names in (rows.forms, atlas.items))
+    lots = (scrambled(forms[rows.form[row]] ^ items[rows.item[row]] << 31) + 1.0) / 2**64
+    is_sampled = sample.items[rows.item[row]] & (different[cell] > ALWAYS_EXACT)
+    kept = np.repeat(row, np.where(is_sampled, slots(cell, count, lots, sample.variants), count))
+    fields = {name: getattr(rows, name)[kept] for name in ("site", "item", "form", "derived")}
+    return attrs.evolve(atlas, variants=attrs.evolve(rows, **fields))
+
+
+def slots(cell: Ints, count: Ints, lots: Floats, size: int) -> Ints:
+    """Share `size` slots within each run of `cell`, in proportion to the counts.
+
+    Whole slots go by right. The rest go to the lowest lots, each over its claim to one more
+    (Ohlsson's sequential Poisson sampling). Here the claims are 2.5, 0.5, 0.5 and 0.5:
+
+    >>> slots(np.zeros(4, int), np.array([5, 1, 1, 1]), np.array([0.9, 0.2, 0.7, 0.1]), 4)
+    array([2, 1, 0, 1])
+    """
+    whole, claim = np.divmod(count * size, np.bincount(cell, count).astype(np.intp)[cell])
+    spare = size - np.bincount(cell, whole)
+    order = np.lexsort((-claim / lots, cell))
+    rank = np.arange(len(cell)) - np.searchsorted(cell, cell)
+    whole[order[rank < spare[cell]]] += 1
+    shared_out: Ints = whole
+    return shared_out
+
+
+def _rows(cells: ItemCells) -> Ints:
+    return np.add.reduceat(cells.count, cells.members[:-1])
+
+
+def _demands(cells: ItemCells, pair_work: float, variants: int | None) -> tuple[Floats, Floats]:
+    """Estimate each item's work and number of words, with a sample of so many variants or none."""
+    item, items = cells.item_of_mixture, len(cells.cell)
+    members, rows, words = np.diff(cells.members), _rows(cells), np.diff(cells.words.bounds)
+    if variants is not None:
+        rows = np.where(members > ALWAYS_EXACT, variants, rows)
+        members = np.minimum(members, variants)
+    all_members = np.bincount(item, members, items)
+    lone_sites = (cells.cell < words[:, None]).sum(axis=1)
+    kept_words = np.minimum(words, all_members + lone_sites).astype(float)
+    # Mixtures of equally many rows can pair off by an assignment; others may need a programme.
+    _, first, alike = np.unique(item << 32 | rows, return_index=True, return_inverse=True)
+    alike_entries = np.bincount(alike, members) ** 2
+    alike_work = np.minimum(
+        ASSIGNMENT_WORK * np.bincount(alike, rows) ** 2, PROGRAMME_WORK * alike_entries
+    )
+    other_entries = all_members**2 - np.bincount(item[first], alike_entries, items)
+    pairing = np.bincount(item[first], alike_work, items) + PROGRAMME_WORK * other_entries
+    return (pairing + pair_work * kept_words**2) / 2, kept_words

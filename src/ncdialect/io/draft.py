@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from ncdialect._util.arrays import Bools, Ints, factorise, offsets, ranges, unique_below
+from ncdialect._util.arrays import Bools, Ints, offsets, ranges, unique_below
 from ncdialect.data.reading import Tidying
 from ncdialect.data.variants import MAX_FORM_LENGTH, MAX_VARIANTS_PER_CELL
 from ncdialect.errors import LimitError
@@ -121,9 +121,8 @@ class Draft:
 
     def count(self, characters: Iterable[str]) -> Ints:
         """Return how many of some characters each form has."""
-        is_wanted = np.zeros(ord(max(self.alphabet, default=END)) + 1, np.int32)
-        is_wanted[[ord(c) for c in characters if c in self.alphabet]] = 1
-        return np.add.reduceat(is_wanted.take(self._points), self._starts)[:-1]
+        wanted = [ord(character) for character in characters if character in self.alphabet]
+        return np.diff(np.searchsorted(np.flatnonzero(np.isin(self._points, wanted)), self._starts))
 
     def among(self, texts: Iterable[str]) -> Bools:
         """Return which forms are one of some texts."""
@@ -151,42 +150,52 @@ class Draft:
 
     def rows(self, keep: Bools) -> "Draft":
         """Return some of the rows."""
-        used, form = unique_below(self.form[keep], len(self.forms))
-        forms, given = ([texts[f] for f in used.tolist()] for texts in (self.forms, self.given))
+        form = self.form[keep]
+        is_used = np.bincount(form, minlength=len(self.forms)) > 0
+        forms, given = (list(compress(own, is_used.tobytes())) for own in (self.forms, self.given))
+        form = (np.cumsum(is_used) - 1).take(form)
         return Draft(self.entries, forms, given, form, self.entry[keep], self.tidyings)
 
-    def edited(self, edit: Edit | None, rule: str, allowed: Bools | None = None) -> "Draft":
+    def is_changed_by(self, edit: Edit) -> bool:
+        return edit.forms != self.forms or edit.given not in (None, self.given)
+
+    def edited(self, edit: Edit, rule: str, allowed: Bools | None = None) -> "Draft":
         """Apply an edit to those of the allowed rows that it holds for, and note what it did."""
-        if edit is None or (edit.forms == self.forms and edit.given in (None, self.given)):
-            return self
-        given = edit.given or self.given
         is_changed = np.frombuffer(bytes(map(ne, edit.forms, self.forms)), bool)
         if edit.given:
-            is_changed = is_changed | np.frombuffer(bytes(map(ne, given, self.given)), bool)
+            is_changed = is_changed | np.frombuffer(bytes(map(ne, edit.given, self.given)), bool)
         is_edited = is_changed.take(self.form)
         for mask in edit.where, allowed:
             is_edited = is_edited if mask is None else is_edited & mask
         if not is_edited.any():
             return self
-        # Each changed form becomes a run of pieces, which are numbered after the old forms.
-        texts = list(compress(edit.forms, is_changed.tolist()))
-        pieces = list(map(str.strip, BREAK.join(texts).split(BREAK)))
-        sizes = np.array([text.count(BREAK) + 1 for text in texts], np.intp)
+        # Each changed form becomes a run of pieces, and each of its rows a row for every piece.
+        changed = np.flatnonzero(is_changed).tolist()
+        runs = [list(filter(None, map(str.strip, edit.forms[f].split(BREAK)))) for f in changed]
+        given = edit.given or self.given
+        pieces = [(text, given[f]) for f, run in zip(changed, runs, strict=True) for text in run]
+        forms, given, numbers = self._with_pieces(pieces)
+        sizes = np.array(list(map(len, runs)), np.intp)
         run = (np.cumsum(is_changed) - 1).take(self.form)
         starts = np.where(is_edited, len(self.forms) + offsets(sizes).take(run), self.form)
         times = np.where(is_edited, sizes.take(run), 1)
         self._refuse_crowded(times)
-        own_given = np.repeat(np.array(given, object)[is_changed], sizes).tolist()
-        forms, all_given, merged = _merged(self.forms + pieces, self.given + own_given)
-        form = merged.take(ranges(starts, times))
-        example = int(self.form[is_edited.argmax()])
-        after = tuple(filter(None, map(str.strip, edit.forms[example].split(BREAK))))
+        form = np.append(np.arange(len(self.forms)), numbers).take(ranges(starts, times))
+        first = int(is_edited.argmax())
         cells = int(np.count_nonzero(np.diff(self.entry[is_edited], prepend=-1)))
-        tidyings = (*self.tidyings, Tidying(rule, cells, self.forms[example], after))
-        draft = Draft(self.entries, forms, all_given, form, np.repeat(self.entry, times), tidyings)
-        return draft.rows(
-            ~draft.among([""]).take(form) if "" in forms else np.ones(len(form), bool)
-        )
+        done = Tidying(rule, cells, self.forms[self.form[first]], tuple(runs[run[first]]))
+        entry = np.repeat(self.entry, times)
+        draft = Draft(self.entries, forms, given, form, entry, (*self.tidyings, done))
+        return draft.rows(np.ones(len(form), bool))
+
+    def _with_pieces(self, pieces: list[tuple[str, str]]) -> tuple[list[str], list[str], Ints]:
+        """Return the forms and segments with those pieces added that are new, and their numbers."""
+        alike = np.flatnonzero(self.among(text for text, _ in pieces)).tolist()
+        numbers = {(self.forms[form], self.given[form]): form for form in alike}
+        new = [piece for piece in dict.fromkeys(pieces) if piece not in numbers]
+        numbers |= {piece: number for number, piece in enumerate(new, len(self.forms))}
+        forms, given = self.forms + [text for text, _ in new], self.given + [own for _, own in new]
+        return forms, given, np.array([numbers[piece] for piece in pieces], np.intp)
 
     def _refuse_crowded(self, times: Ints) -> None:
         if times.max() > MAX_VARIANTS_PER_CELL:
@@ -210,14 +219,6 @@ def _distinct_pairs(cell: Ints, segments: Ints, size: int) -> tuple[tuple[Ints, 
     used, form = unique_below(cell, size)
     form[odd] = len(used) + pair
     return (np.append(used, pairs // size), np.append(partner.take(used), pairs % size)), form
-
-
-def _merged(forms: list[str], given: list[str]) -> tuple[list[str], list[str], Ints]:
-    if not any(given):
-        forms, merged = factorise(forms)
-        return forms, [""] * len(forms), merged
-    pairs, merged = factorise(list(zip(forms, given, strict=True)))
-    return [form for form, _ in pairs], [own for _, own in pairs], merged
 
 
 def _plain_segments(given: list[str]) -> list[str]:

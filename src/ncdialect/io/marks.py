@@ -28,6 +28,7 @@ IPA, XSAMPA, CODES = "ipa", "xsampa", "codes"
 """What a rule may be for. Codes are categories that were recognised as numbers."""
 
 _APOSTROPHES = "'’‘´ʹ′"
+_LONG_FORM = 25
 _MANY_ITEMS = 3
 _TOO_FEW_TO_TELL = 30
 
@@ -43,7 +44,8 @@ _ENCLOSED = re.compile(
 _WHOLLY_ENCLOSED = re.compile(r"(?<=\0)(?:\[([^\[\]\0]+)\]|/(?=\S)([^/\0]*[^/\s\0])/)(?=\0)")
 _OPTIONAL = re.compile(r"\(([^()\0,;/]+)\)|\[([^\[\]\0,;/]+)\]")
 _SPACED_SLASH = re.compile(r"/(?<![^\0\s]/)(?![^\0\s])")
-_SEPARATORS = re.compile(rf"({_BRACKETS})|[,;\n，；]|(?<=\s)[~|](?=\s)")
+_SEPARATORS = re.compile(rf"({_BRACKETS})|[,;\n，；]")
+_SPACED_MARK = re.compile(r" [~|] ")
 _DOUBT = re.compile(r"\s*\(\?+\)|\s\?+(?=\0)|(?<=\0)\?+\s")
 
 
@@ -51,8 +53,9 @@ _DOUBT = re.compile(r"\s*\(\?+\)|\s\?+(?=\0)|(?<=\0)\?+\s")
 class Rule:
     """One meaning of some marks.
 
-    `signs` matches a character without which the rule has nothing to do. Unless a rule is
-    `for_all_forms`, it spares sentences, and forms whose segments the file gives.
+    `signs` matches a character without which the rule has nothing to do. A rule spares sentences
+    and the forms whose segments the file gives, unless it is for them. One that parts variants
+    yields to a separator that the user names.
     """
 
     meaning: str
@@ -109,12 +112,15 @@ def _applied(
     signs = set(re.findall(rule.signs, draft.alphabet))
     if not signs or (signs & set(profile) and rule is not _SLASHES):
         return draft
+    spared = are_sentences if not rule.for_sentences else None
+    # Finding sentences takes longer than a scan of words, and less long than one of sentences.
+    if spared and len(draft.joined) > _LONG_FORM * len(draft.forms) and spared().all():
+        return draft
+    edit = rule.edit(draft, notation)
+    if edit is None or not draft.is_changed_by(edit):
+        return draft
     allowed = np.ones(len(draft), bool) if rule.for_segmented else _bare(draft)
-    if allowed.any() and are_sentences and not rule.for_sentences:
-        allowed &= ~are_sentences().take(draft.item)
-    return (
-        draft.edited(rule.edit(draft, notation), rule.meaning, allowed) if allowed.any() else draft
-    )
+    return draft.edited(edit, rule.meaning, allowed & ~spared()[draft.item] if spared else allowed)
 
 
 def _bare(draft: Draft) -> Bools:
@@ -248,13 +254,17 @@ def _parted_at_punctuation(draft: Draft, _: Notation) -> Edit:
     return Edit(draft.replaced(_SEPARATORS, lambda match: match[1] or BREAK))
 
 
+def _parted_at_spaced_marks(draft: Draft, _: Notation) -> Edit:
+    return Edit(draft.replaced(_SPACED_MARK, BREAK))
+
+
 def _parted_at_bare_marks(draft: Draft, notation: Notation) -> Edit | None:
     """With no spaces round it, a mark parts variants if the parts are forms elsewhere.
 
     A slash is no sound, so it also does between any parts that are longer than a letter.
     """
     known, forms = set(draft.forms), draft.forms
-    for mark in "/" if notation.name == XSAMPA else "/~|":
+    for mark in filter(draft.alphabet.__contains__, "/" if notation.name == XSAMPA else "/~|"):
         between = re.compile(rf"({_BRACKETS}|_/)|(?<=[^\0\s]){re.escape(mark)}(?=[^\0\s])")
         parted = {f: between.sub(lambda m: m[1] or BREAK, f) for f in forms if mark in f}
         parts = [part for form in parted.values() if BREAK in form for part in form.split(BREAK)]
@@ -366,7 +376,8 @@ RULES = (
     Rule("Enclosing brackets dropped", r"[\[/⟨]", _unwrapped),
     Rule("Enclosing brackets dropped", r"[\[/]", _unwrapped_sentences, for_sentences=True),
     _SLASHES,
-    Rule(_PARTED, "[,;\n~|，；]", _parted_at_punctuation, parts_variants=True),
+    Rule(_PARTED, "[,;\n，；]", _parted_at_punctuation, parts_variants=True),
+    Rule(_PARTED, "[~|]", _parted_at_spaced_marks, parts_variants=True),
     Rule(_PARTED, "[/~|]", _parted_at_bare_marks, parts_variants=True),
     Rule("Marks of doubt dropped", r"\?", _without_doubt, (IPA,)),
     Rule("Brackets dropped, and their sounds kept", r"[(\[]", _without_brackets),

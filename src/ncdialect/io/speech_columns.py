@@ -79,6 +79,11 @@ class _Table:
         return self.is_declared_categorical or is_coded
 
     @cached_property
+    def has_positions(self) -> bool:
+        topics = {column.topic for column in self.columns if column.content in _FIGURES}
+        return {"lat", "lon"} <= topics
+
+    @cached_property
     def _forms(self) -> list[list[str]]:
         return [c.cells for c in self.columns if c.content not in _FIGURES and not c.topic]
 
@@ -139,7 +144,8 @@ def _is_never_an_item(column: _Column, _: _Table) -> bool:
 def _is_as_its_header_says(column: _Column, table: _Table) -> bool:
     """A year that is a number, or a name with a capital, is not the word for "year" or "name"."""
     if not column.topic or table.is_categorical:
-        return bool(column.topic) and column.is_measured
+        is_position = column.topic in ("lat", "lon") and table.has_positions
+        return is_position or (bool(column.topic) and column.is_measured)
     if column.content is Content.NAMES:
         return table.is_phonetic or not (table.has_capitals or column.is_one_word)
     return column.content is Content.FLAGS
@@ -161,6 +167,7 @@ _ITEM_RULES: tuple[_Rule, ...] = (
     (lambda column, _: column.content in (Content.PHONETICS, Content.NOTHING), SPEECH),
     (lambda column, table: table.stands_out(column), ATTRIBUTE),
     (_is_as_its_header_says, ATTRIBUTE),
+    (lambda column, table: column.topic == "group" and table.has_positions, ATTRIBUTE),
 )
 # Descriptions stand before or after the forms, so weaker signs count only there.
 _ITEM_RULES_AT_EDGE: tuple[_Rule, ...] = (

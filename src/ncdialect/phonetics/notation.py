@@ -133,27 +133,13 @@ class Notation:
         if self.name == "categorical":
             labels = self._respelled(END_OF_FORM.join([*forms, ""])).split(END_OF_FORM)[:-1]
             return Sounds.from_stream([s for label in labels for s in (label, END_OF_FORM)])
-        sounds = self._segmented(forms, given)
-        inventory = END_OF_FORM.join(sounds.inventory)
-        is_unordered = self.unify and with_marks_in_order(inventory) != inventory
-        return sounds.respelled(with_marks_in_order) if is_unordered else sounds
-
-    def _segmented(self, forms: Sequence[str], given: Sequence[str]) -> Sounds:
         if not any(given):
-            return self._split(self._to_ipa(END_OF_FORM.join([*forms, ""])))
-        spellings, codes = split_at_spaces(f" {END_OF_FORM} ".join([*filter(None, given), ""]))
-        # All segments are respelled in one pass, in which the end of a form is an empty line.
-        ends = [spelling == END_OF_FORM for spelling in spellings]
-        lines = self._to_ipa(END_OF_FORM.join(s.strip(END_OF_FORM) for s in spellings)).split(
-            END_OF_FORM
-        )
-        own = Sounds.from_codes(
-            [END_OF_FORM if end else s for end, s in zip(ends, lines, strict=True)], codes
-        )
+            return self._split(forms)
+        own = self._as_given(filter(None, given))
         if all(given):
             return own
         is_given = np.array(list(map(bool, given)), bool)
-        typed = self._split(self._to_ipa(END_OF_FORM.join([*compress(forms, ~is_given), ""])))
+        typed = self._split(compress(forms, ~is_given))
         return typed.followed_by(own).take(np.argsort(np.argsort(is_given, kind="stable")))
 
     def spell(self, segment: str) -> str:
@@ -191,14 +177,26 @@ class Notation:
         text = with_standard_characters(xsampa_to_ipa(text) if self.name == "xsampa" else text)
         return with_one_equivalent(text) if self.unify else text
 
-    def _split(self, text: str) -> Sounds:
+    def _in_order(self, text: str) -> str:
+        return with_marks_in_order(text) if self.unify else text
+
+    def _as_given(self, given: Iterable[str]) -> Sounds:
+        typed, codes = split_at_spaces(f" {END_OF_FORM} ".join([*given, ""]))
+        # All segments are respelled in one pass, in which the end of a form is an empty line.
+        lines = END_OF_FORM.join(segment.strip(END_OF_FORM) for segment in typed)
+        spellings = self._in_order(self._to_ipa(lines)).split(END_OF_FORM)
+        spellings[typed.index(END_OF_FORM)] = END_OF_FORM
+        return Sounds.from_codes(spellings, codes)
+
+    def _split(self, forms: Iterable[str]) -> Sounds:
+        text = self._to_ipa(END_OF_FORM.join([*forms, ""]))
         if not self.multigraphs:
             return split(text, self.unify)
         joined = filter(None, map(self._to_ipa, self.multigraphs))
         stand_ins = {letters: chr(code) for code, letters in enumerate(joined, _FIRST_STAND_IN)}
         restored = {ord(stand_in): letters for letters, stand_in in stand_ins.items()}
         sounds = split(substitute(text, stand_ins), self.unify)
-        return sounds.respelled(lambda segment: segment.translate(restored))
+        return sounds.respelled(lambda segment: self._in_order(segment.translate(restored)))
 
 
 def segment(form: str, notation: str | Notation = "ipa") -> tuple[str, ...]:

@@ -5,7 +5,7 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Ints, offsets, ranges, run_hashes, unique_below
 from ncdialect._util.pieces import PADDING, hash_pieces, number_hashes
 from ncdialect.phonetics.sounds import Sounds
-from ncdialect.phonetics.spellings import normalise
+from ncdialect.phonetics.spellings import normalise, with_marks_in_order
 from ncdialect.phonetics.symbols import STRESS_MARKS, TIE, TONE_DIGITS, is_mark
 
 __all__ = ["normalise", "split", "split_at_spaces"]
@@ -21,13 +21,13 @@ _FIXED_ROLES = (
 )
 
 
-def split(text: str, glottal_tones: bool = True) -> Sounds:
+def split(text: str, unify: bool = True) -> Sounds:
     """Split normalised IPA forms, each followed by a line break, all at once."""
     points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
     characters, character = unique_below(points, int(points.max(initial=0)) + 1)
     roles = np.array([_role(chr(point)) for point in characters.tolist()], np.int8)
     role = roles.take(character)
-    if glottal_tones and "ˀ" in text:
+    if unify and "ˀ" in text:
         # Before a letter, the mark belongs to that letter: ma¹³ˀda.
         ends_tone = (np.roll(role, 1) == _TONE) & np.isin(np.roll(role, -1), (_TONE, _SPACE))
         role[ends_tone & (points == ord("ˀ"))] = _TONE
@@ -42,7 +42,10 @@ def split(text: str, glottal_tones: bool = True) -> Sounds:
     example = np.zeros(code.max(initial=-1) + 1, np.intp)
     example[code] = np.arange(len(code))
     spans = zip(bounds[example].tolist(), bounds[example + 1].tolist(), strict=True)
-    return Sounds.from_codes([text[start:end] for start, end in spans], code)
+    spellings = [text[start:end] for start, end in spans]
+    return Sounds.from_codes(
+        list(map(with_marks_in_order, spellings)) if unify else spellings, code
+    )
 
 
 def split_at_spaces(text: str) -> tuple[list[str], Ints]:

@@ -35,6 +35,7 @@ FILES = {
     "pairs, no header": "Site 2\tSüd\t0.5\n3\tSüd\t0.25\n3\tSite 2\t1\n",
     "pairs, with spaces": 'Süd "Site 2"  0.5\nSüd 3 0.25\n"Site 2" 3 1\n',
     "pairs, numbered": "Title\n\n;a;b;d\n1;Süd;Site 2;0,5\n2;Süd;3;0,25\n3;Site 2;3;1\n\nA note\n",
+    "pairs, distance first": "d,a,b\n.5,Süd,Site 2\n.25,Süd,3\n1,Site 2,3\n",
     "pairs, with more": "a,x,b,km,Distance\nSüd,n,Site 2,7,.5\nSüd,n,3,8,.25\nSite 2,s,3,9,1\n",
 }
 
@@ -163,7 +164,8 @@ def test_pairs_in_any_order_and_direction(tmp_path, labels):
 
 
 def test_a_pair_that_is_not_listed_is_unknown(save):
-    assert np.isnan(nd.read_matrix(save("a,b,1\na,c,2\nb,c,3\nc,d,4\n"))["a", "d"])
+    with pytest.warns(nd.NcdialectWarning, match="2 pairs.*'d' lacks the most"):
+        assert np.isnan(nd.read_matrix(save("a,b,1\na,c,2\nb,c,3\nc,d,4\n"))["a", "d"])
 
 
 @pytest.mark.parametrize(

@@ -155,8 +155,8 @@ def test_names_match_apart_from_case_and_accents_where_that_is_certain(save):
             assert nd.read_sites(path, ["bar", *doubtful]).groups == {"bar": "b"}
 
 
-def test_repeats_of_unwanted_names_do_no_harm(read):
-    text = "site,lat,lon\nAu,1,1\nÉvolène,46.5,7.5\nAu,2,2\nBex,-46.25,-7\n"
+def test_repeats_and_faults_of_unwanted_names_do_no_harm(read):
+    text = "site,lat,lon\nAu,1,1\nÉvolène,46.5,7.5\nAu,2,2\nBex,-46.25,-7\nSum,231,?\n"
     assert read(text).coordinates == AT
 
 

@@ -10,11 +10,11 @@ from urllib.parse import unquote
 import attrs
 import numpy as np
 
-from ncdialect._util.labels import clean_name
+from ncdialect._util.labels import clean_name, numbered
 from ncdialect.errors import InputError, listed
 from ncdialect.io.csvw import Column, Description, Table, read_table, term_of
 from ncdialect.io.delimited import Delimited
-from ncdialect.io.entries import Entries, numbered
+from ncdialect.io.entries import Entries
 from ncdialect.io.headers import find_roles
 from ncdialect.io.long_tables import read_long
 from ncdialect.io.opening import (
@@ -184,7 +184,7 @@ def read_cldf(
         unshown = "id" if is_named and names != sites else "name"
         used = [column for role, column in roles.items() if role != unshown or names == sites]
         places = attrs.evolve(
-            places_in(body, roles, ids, np.arange(len(body)), options.verbatim),
+            places_in(body, roles, ids, np.arange(len(body)), options.verbatim, defer_faults=True),
             attributes=attributes_in(body, headers, used, ids),
             headers=headers,
         )
@@ -221,7 +221,7 @@ def _value_column(table: Table, options: Options) -> int:
     if "form" in options.columns:
         return _roles(table, options, ["form"])["form"]
     given = _roles(table, options, [], ["value", "code"]).values()
-    filled = [column for column in given if any(table.columns[column].cells)]
+    filled = [column for column in given if any(table.columns[column].texts())]
     return filled[0] if filled else _roles(table, options, ["value"])["value"]
 
 

@@ -28,9 +28,10 @@ class Column:
 
     def texts(self) -> Sequence[str]:
         """Return the cells, with an empty one for each null."""
+        cells = list(map(str.strip, self.cells))
         if not self.default and self.nulls <= {""}:
-            return self.cells
-        filled = (cell or self.default for cell in self.cells)
+            return cells
+        filled = (cell or self.default for cell in cells)
         return ["" if cell in self.nulls else cell for cell in filled]
 
     def values(self, cell: str) -> list[str]:
@@ -81,7 +82,7 @@ def read_table(
     }
     cells = zip(*rows, strict=True) if rows else [()] * len(header)
     columns = [
-        _column(title, inherited | description, list(map(str.strip, own)))
+        _column(title, inherited | description, own)
         for title, description, own in zip(header, _under(header, described), cells, strict=True)
     ]
     return Table(name, columns, [line, *lines])
@@ -107,7 +108,7 @@ def _rows(name: str, text: str, dialect: Description) -> Iterator[tuple[int, lis
     start, margin = skipped, dialect.get("skipColumns", 0)
     try:
         for row in reader:
-            if any(row) and not (comment and lines[start].startswith(comment)):
+            if any(map(str.strip, row)) and not (comment and lines[start].startswith(comment)):
                 yield start + 1, row[margin:] if margin else row
             start = skipped + reader.line_num
     except csv.Error as error:

@@ -12,6 +12,7 @@ _DEGREES = re.compile(
     r" ?(?P<after>[NSEW])?",
     re.IGNORECASE,
 )
+_PLAIN = re.compile(rf"-?{_NUMBER}")
 _PLAIN_SIGNS = str.maketrans(",−–º˚′’´″”", ".--°°'''\"\"")
 
 
@@ -22,6 +23,8 @@ def is_degrees(cell: str) -> bool:
 
 def parse_degrees(cell: str, sides: str) -> float:
     """Read a latitude, whose `sides` are `"NS"`, or a longitude, with `"EW"`."""
+    if _PLAIN.fullmatch(cell):
+        return float(cell)
     match = _match(cell)
     fault = f"{cell!r} is no {'latitude' if sides == 'NS' else 'longitude'}"
     side = ((match["before"] or "") + (match["after"] or "")).upper() if match else ""

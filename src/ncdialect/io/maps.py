@@ -12,9 +12,10 @@ from ncdialect._util.labels import clean_name
 from ncdialect.data.geometry import Line, Outline, Position, checked_position
 from ncdialect.errors import InputError
 from ncdialect.io.headers import header_key
+from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.opening import ZIP, Opener, damaged_as_input_error, unpacked
 from ncdialect.io.places import Places, latitude_fault, position_or_swapped
-from ncdialect.io.site_tables import NO_VALUE, site_roles
+from ncdialect.io.site_tables import site_roles
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -35,8 +36,8 @@ class _Map:
     coordinates: dict[str, Position] = attrs.field(factory=dict)
     groups: dict[str, str] = attrs.field(factory=dict)
     attributes: dict[str, dict[str, str]] = attrs.field(factory=dict)
-    repeats: dict[str, str] = attrs.field(factory=dict)
-    headers: dict[str, None] = attrs.field(factory=dict)
+    faults: dict[str, str] = attrs.field(factory=dict)
+    roles: dict[tuple[str, ...], dict[str, str]] = attrs.field(factory=dict)
     polygons: list[tuple[Line, ...]] = attrs.field(factory=list)
     borders: list[Line] = attrs.field(factory=list)
 
@@ -59,16 +60,16 @@ class _Map:
             k: clean_name(v) for k, v in properties.items() if isinstance(v, str | int | float)
         }
         given = {key: value for key, value in given.items() if value}
-        self.headers |= dict.fromkeys(given)
-        keys = list(given)
-        roles = {role: keys[place] for role, place in site_roles(keys, self.named).items()}
+        if (keys := tuple(given)) not in self.roles:
+            self.roles[keys] = {role: keys[at] for role, at in site_roles(keys, self.named).items()}
+        roles = self.roles[keys]
         site = given[roles["site"]] if "site" in roles else clean_name(label)
         if not site:
             return
         for position in self.line(site, points, position_or_swapped):
             if self.coordinates.setdefault(site, position) != position:
-                self.repeats[site] = f"{self.name}: duplicate site {site!r}, in two places."
-        given = {key: value for key, value in given.items() if value not in NO_VALUE}
+                self.faults[site] = f"{self.name}: duplicate site {site!r}, in two places."
+        given = {key: value for key, value in given.items() if value not in NO_VALUES}
         if roles.get("group") in given:
             self.groups[site] = given[roles["group"]]
         if others := {key: value for key, value in given.items() if key not in roles.values()}:
@@ -100,9 +101,9 @@ class _Map:
             self.groups,
             outline,
             attributes=self.attributes,
-            repeats=self.repeats,
+            faults=self.faults,
             off_globe=off_globe,
-            headers=list(self.headers),
+            headers=list(dict.fromkeys(key for keys in self.roles for key in keys)),
         )
 
 
@@ -137,8 +138,8 @@ def _kml_properties(mark: "Element", name: str, named: Mapping[str, str]) -> dic
     """Return a placemark's name and its ExtendedData, typed or not."""
     data = {
         field.get("name", ""): field.findtext("{*}value") or field.text or ""
-        for kind in ("Data", "SimpleData")
-        for field in mark.iterfind(f"{{*}}ExtendedData//{{*}}{kind}")
+        for field in mark.iter()
+        if field.tag.rpartition("}")[2] in ("Data", "SimpleData")
     }
     if not name or "site" in named:
         return data | {"name": name or data.get("name", "")}

@@ -83,7 +83,8 @@ class Opener:
         if content.isascii():
             return decoded(name, content, self.encoding) if self.encoding else content
         with suppress(UnicodeError):
-            return content.decode(json.detect_encoding(content)).encode()
+            text = content.decode(form := json.detect_encoding(content))
+            return content if form == "utf-8" else text.encode()
         if code_page:
             return decoded(name, content, code_page)
         return content if b"\0" in content else _guessed(name, content)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.labels import clean_name
-from ncdialect.errors import InputError, listed
+from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.matrix_lines import empty_matrix
 from ncdialect.io.numerals import as_number, parse_numbers, thousands_mark
@@ -19,7 +19,7 @@ _SAMPLE_ROWS = 20
 
 
 class PairList(NamedTuple):
-    """The rows of pairs, their two columns of sites, and the later columns that hold numbers."""
+    """The rows of pairs, their two columns of sites, and the columns that may hold distances."""
 
     header: list[str]
     body: Sheet
@@ -34,7 +34,7 @@ def is_pair_list(sheet: Sheet) -> bool:
 
 
 def find_pairs(sheet: Sheet) -> PairList | None:
-    """Find two columns that name the same sites, and numbers after them."""
+    """Find two columns that name the same sites, and numbers beside them."""
     if not 3 <= len(sheet.codes) <= MAX_PAIR_COLUMNS:
         return None
     filled = np.count_nonzero(sheet.codes[:, :_SAMPLE_ROWS], axis=0)
@@ -43,11 +43,11 @@ def find_pairs(sheet: Sheet) -> PairList | None:
         return None
     top = int(spanning[0])
     sample = sheet.take(spanning[1:])
-    numeric = [column for column in range(2, len(sheet.codes)) if _are_numbers(sample, column)]
+    numeric = [column for column in range(len(sheet.codes)) if _are_numbers(sample, column)]
     if not numeric:
         return None
     header = sheet.row(top)
-    if any(header[column] and _is_number(header[column]) for column in numeric):
+    if header[numeric[-1]] and _is_number(header[numeric[-1]]):
         header, body = [""] * len(header), sheet.take(slice(top, None))
         body = body.take(~body.commented)
     else:
@@ -60,11 +60,12 @@ def find_pairs(sheet: Sheet) -> PairList | None:
     edge = sample.decoded(sample.codes[used[0]])
     if len(set(edge)) == len(edge) and set(edge) <= set(sheet.row(top)[used[0] + 1 :]):
         return None  # A square table.
-    for first in used[: 1 + all(map(str.isdigit, edge))]:  # The first column may number the rows.
-        for second in (column for column in used if first < column < numeric[-1]):
-            later = [column for column in numeric if column > second]
-            pairs = PairList(header, body, first, second, later)
-            if _name_the_same_sites(pairs, len(used)):
+    for first in used[: 1 + (used[0] in numeric)]:  # Row numbers or distances may come first.
+        for second in used[used.index(first) + 1 :]:
+            others = [c for c in numeric if c > second] or [c for c in numeric if c < first]
+            pairs = PairList(header, body, first, second, others)
+            is_counter = others == used[:1] and body.counts_rows(used[0])
+            if others and not is_counter and _name_the_same_sites(pairs, len(used)):
                 return pairs
     return None
 
@@ -122,7 +123,18 @@ def read_pairs(pairs: PairList) -> tuple[list[str], Floats]:
             f"{labels[second[clash]]!r} have another distance in a later row. "
             "A list of pairs needs one row for each pair."
         )
+    _warn_of_unlisted_pairs(body.name, labels, values)
     return labels, values
+
+
+def _warn_of_unlisted_pairs(name: str, labels: list[str], values: Floats) -> None:
+    """A slip in one name makes a further site, which lacks most of its pairs."""
+    unknown = np.count_nonzero(np.isnan(values), axis=1)
+    if unknown.any():
+        warn(
+            f"{name} has no distance for {unknown.sum() // 2:,} pairs, which stay unknown. "
+            f"{labels[unknown.argmax()]!r} lacks the most: {unknown.max()} of {len(labels) - 1}."
+        )
 
 
 def _distance_column(pairs: PairList) -> int:

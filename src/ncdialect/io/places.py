@@ -25,9 +25,10 @@ _PLAIN_LETTERS = str.maketrans("øłđħı’‘ʼ`–", "oldhi''''-")
 class Places:
     """What one file says about sites.
 
-    `repeats` and `off_globe` hold an error for each site that is listed twice, or whose latitude
-    could only be a longitude. They are raised only if the site is wanted. `headers` are the file's
-    names for its columns, and `verbatim` says that its positions are meant as they stand.
+    `faults` holds an error for each site that is listed twice or has a bad position, and
+    `off_globe` for each whose latitude could only be a longitude. They are raised only if the site
+    is wanted. `headers` are the file's names for its columns, and `verbatim` says that its
+    positions are meant as they stand.
     """
 
     name: str = ""
@@ -36,7 +37,7 @@ class Places:
     groups: Mapping[str, str] = attrs.field(factory=dict)
     outline: Outline | None = None
     attributes: Mapping[str, Mapping[str, str]] = attrs.field(factory=dict, kw_only=True)
-    repeats: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
+    faults: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
     off_globe: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
     headers: Sequence[str] = attrs.field(default=(), kw_only=True)
     verbatim: bool = attrs.field(default=False, kw_only=True)
@@ -53,7 +54,7 @@ class Places:
             coordinates=moved(self.coordinates),
             groups=moved(self.groups),
             attributes=moved(self.attributes),
-            repeats=moved(self.repeats),
+            faults=moved(self.faults),
             off_globe=moved(self.off_globe),
         )
 
@@ -99,9 +100,8 @@ def paired_names(wanted: Iterable[str], listed_names: Iterable[str]) -> dict[str
     found = {name: name for name in wanted if name in spare}
     for key in _LOOSER_KEYS:
         wanted = [name for name in wanted if name not in found]
-        if not wanted:
+        if not wanted or not (spare := spare.difference(found.values())):
             break
-        spare.difference_update(found.values())
         theirs = _by_unique_key(spare, key)
         found |= {n: theirs[k] for k, n in _by_unique_key(wanted, key).items() if k in theirs}
     return found
@@ -147,7 +147,7 @@ def matched(sites: Sequence[str], files: Iterable[Places]) -> Places:
     spelled = [(places, paired_names(sites, places.sites)) for places in files]
     for places, spelling in spelled:
         own = places.renamed({name: site for site, name in spelling.items()})
-        for message in own.repeats.values():
+        for message in own.faults.values():
             raise InputError(message)
         coordinates |= own.coordinates
         origin |= dict.fromkeys(own.coordinates, own)

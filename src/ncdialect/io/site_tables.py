@@ -6,22 +6,19 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Ints
-from ncdialect._util.labels import clean_name
+from ncdialect._util.labels import clean_name, numbered
 from ncdialect.data.geometry import Position
 from ncdialect.errors import InputError, listed
 from ncdialect.io.degrees import is_degrees, parse_degrees
 from ncdialect.io.delimited import Delimited
-from ncdialect.io.entries import PLACEHOLDERS, numbered
 from ncdialect.io.headers import find_roles, header_key
+from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import Options, column_option
 from ncdialect.io.places import Places, latitude_fault, position_or_swapped, warn_of_near_twins
 from ncdialect.io.sheet import HEADER_ROWS, Sheet
 
-__all__ = ["is_degrees"]
-
 PLACE_ROLES = ("lat", "lon", "group")
-
-NO_VALUE = PLACEHOLDERS | {"", "NA", "NaN", "nan", "null", "NULL", "None"}
+NO_VALUE = NO_VALUES
 
 
 def read_site_table(tables: Iterable[Delimited], options: Options) -> Places:
@@ -59,10 +56,11 @@ def _read_sites(
     }
     body = body.take(first)
     verbatim = options.verbatim or Options().with_notes(sheet.comments()).verbatim
+    places = places_in(body, roles, sites, np.arange(len(body)), verbatim, defer_faults=True)
     return attrs.evolve(
-        places_in(body, roles, sites, np.arange(len(body)), verbatim),
+        places,
         attributes=attributes_in(body, headers, roles.values(), sites),
-        repeats=repeats,
+        faults={**places.faults, **repeats},
         headers=headers,
     )
 
@@ -75,7 +73,7 @@ def attributes_in(
     attributes: dict[str, dict[str, str]] = {}
     for column, name in zip(columns, numbered([headers[c] for c in columns]), strict=True):
         for site, cell in zip(sites, body.decoded(body.codes[column]), strict=True):
-            if cell not in NO_VALUE:
+            if cell not in NO_VALUES:
                 attributes.setdefault(site, {})[name] = cell
     return attributes
 
@@ -126,16 +124,30 @@ def site_roles(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int
 
 
 def places_in(
-    body: Sheet, roles: Mapping[str, int], sites: Sequence[str], site: Ints, verbatim: bool = False
+    body: Sheet,
+    roles: Mapping[str, int],
+    sites: Sequence[str],
+    site: Ints,
+    verbatim: bool = False,
+    defer_faults: bool = False,
 ) -> Places:
-    """Read each site's position and group, from rows that may repeat them."""
+    """Read each site's position and group, from rows that may repeat them.
+
+    With `defer_faults`, a bad position is an error only once its site proves to be wanted.
+    """
     coordinates: dict[str, Position] = {}
-    groups, off_globe = {}, {}
+    groups, faults, off_globe = {}, {}, {}
     if "lat" in roles and "lon" in roles:
         columns = roles["lat"], roles["lon"]
         for row in _distinct_rows(body, site, columns):
             name = sites[site[row]]
-            position = _position(body, row, columns, name)
+            try:
+                position = _position(body, row, columns, name)
+            except InputError as error:
+                if not defer_faults:
+                    raise
+                faults[name] = str(error)
+                continue
             if position and abs(position[0]) > 90:
                 off_globe[name] = f"{body.place(row, columns[0])}: {latitude_fault(name, position)}"
             if position and coordinates.setdefault(name, position) != position:
@@ -149,14 +161,16 @@ def places_in(
         given = [
             (sites[site[row]], group)
             for row, group in zip(rows, names, strict=True)
-            if verbatim or group not in NO_VALUE
+            if verbatim or group not in NO_VALUES
         ]
         groups = dict(given)
         if len(groups) < len(given):  # The column groups items, not sites.
             groups = {}
     if not verbatim:
         warn_of_near_twins(body.name, map(clean_name, dict.fromkeys(groups.values())), "groups")
-    return Places(body.name, sites, coordinates, groups, off_globe=off_globe, verbatim=verbatim)
+    return Places(
+        body.name, sites, coordinates, groups, faults=faults, off_globe=off_globe, verbatim=verbatim
+    )
 
 
 def _distinct_rows(body: Sheet, site: Ints, columns: Sequence[int]) -> list[int]:
@@ -172,13 +186,14 @@ def _distinct_rows(body: Sheet, site: Ints, columns: Sequence[int]) -> list[int]
 
 def _position(body: Sheet, row: int, columns: tuple[int, int], site: str) -> Position | None:
     cells = [body.texts[body.codes[column, row]] for column in columns]
-    if NO_VALUE.issuperset(cells):
+    if NO_VALUES.issuperset(cells):
         return None
     position = [0.0, 0.0]
     for axis, (column, cell) in enumerate(zip(columns, cells, strict=True)):
         try:
             position[axis] = parse_degrees(cell, ("NS", "EW")[axis])
-            checked = position_or_swapped(site, (position[0], position[1]))
+            if axis or abs(position[0]) > 90:
+                checked = position_or_swapped(site, (position[0], position[1]))
         except InputError as error:
             raise InputError(f"{body.place(row, column)}: {error}") from None
     return checked

@@ -35,7 +35,7 @@ def read_square(table: Delimited, lines: list[Line]) -> tuple[list[str], Floats]
     if len(columns) != len(body):
         raise InputError(
             f"{table.name} is not square: row {body[0].number - 1} names {len(columns)} columns, "
-            f"and {len(body)} rows follow."
+            f"and {len(body)} rows follow. Nor does it list pairs of sites with their distances."
         )
     values, labels, counts = empty_matrix(table.name, len(body)), [], []
     rows = (table.unmasked(line.text.split(table.delimiter, first + 1)[-1]) for line in body)

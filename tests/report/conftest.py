@@ -1,5 +1,8 @@
+import json
 import os
 import shutil
+import time
+from urllib.parse import urlencode
 
 import pytest
 
@@ -7,14 +10,62 @@ import ncdialect as nd
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1300,1100"
+    "--disable-component-update --disable-sync --disable-dev-shm-usage"
 )
 MARKUP = (
     "</script><script>document.title='broken'</script>",
     "<img src=x onerror=\"document.title='broken'\">",
-    "\"double\" and 'single' & {{ 1 + 1 }}",
+    "\"double\" and 'single' & {{ 1 + 1 }} #a=b+c%20",
     "<!-- $x^{$ --> 北京",
 )
+
+
+class Page:
+    """A report in the browser, and the steps that a reader takes in it."""
+
+    def __init__(self, browser, downloads):
+        self.browser, self.downloads, self.opened = browser, downloads, set()
+
+    def open(self, path, width=1300, **state):
+        size = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        self.browser.get("about:blank")
+        self.browser.get(f"{path.as_uri()}#{urlencode(state)}")
+        self.opened.add(path.as_uri())
+
+    def find(self, selector):
+        return self.browser.find_element("css selector", selector)
+
+    def each(self, selector, expression="e.textContent"):
+        script = f"return [...document.querySelectorAll(arguments[0])].map((e) => {expression})"
+        return self.browser.execute_script(script, selector)
+
+    def text(self, selector):
+        return " ".join(self.each(selector))
+
+    def rows(self, selector):
+        return self.each(f"{selector} tbody tr", "[...e.children].map((c) => c.textContent)")
+
+    def click(self, selector):
+        element = self.find(selector)
+        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        element.click()
+
+    def search(self, box, text):
+        self.click(f"#find-{box}")
+        self.find(f"#find-{box}").send_keys(text, "\n")
+
+    def fills(self, figure="map"):
+        expression = "[sites[e.dataset.site], e.getAttribute('fill')]"
+        return dict(self.each(f"#{figure} .site", expression))
+
+    def saved(self, figure, kind):
+        path = self.downloads / f"{figure}.{kind}"
+        self.click(f"#save-{figure} button:nth-of-type({1 + (kind == 'png')})")
+        deadline = time.monotonic() + 20
+        while not (path.exists() and path.stat().st_size) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return path
 
 
 @pytest.fixture(scope="session")
@@ -33,6 +84,21 @@ def browser(tmp_path_factory):
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as session:
         yield session
+
+
+@pytest.fixture
+def page(browser, tmp_path):
+    """Afterwards insist on no console message and no request."""
+    folder = tmp_path / "downloads"
+    saving = {"behavior": "allow", "downloadPath": str(folder)}
+    browser.execute_cdp_cmd("Browser.setDownloadBehavior", saving)
+    browser.get_log("performance")
+    yield (page := Page(browser, folder))
+    assert browser.get_log("browser") == []
+    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
+    asked = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
+    urls = {own["request"]["url"] for own in asked if own["documentURL"].startswith("file:")}
+    assert {url for url in urls if not url.startswith(("data:", "blob:"))} == page.opened
 
 
 @pytest.fixture(scope="session")

@@ -1,98 +1,280 @@
-import json
+import base64
+import shutil
+import subprocess
+from types import SimpleNamespace
+from xml.etree import ElementTree
 
 import attrs
+import numpy as np
 import pytest
-from selenium.webdriver import Keys
-from selenium.webdriver.support.select import Select
+from selenium.webdriver import ActionChains
 
 import ncdialect as nd
 
+SVG = "{http://www.w3.org/2000/svg}"
 
-@pytest.fixture(scope="module", params=["map", "no coordinates"])
-def report(request, marked_up, tmp_path_factory):
-    atlas = marked_up if request.param == "map" else attrs.evolve(marked_up, coordinates={})
-    analysis = nd.analyse(atlas, groups=2)
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """Sixty simulated sites, of which the last has no position."""
+    atlas = nd.simulate_atlas(60, 30)
+    atlas = attrs.evolve(atlas, coordinates={s: atlas.coordinates[s] for s in atlas.sites[:-1]})
+    analysis = nd.analyse(atlas, groups=3)
+    stability = nd.assess(analysis, 20, 0)
     path = tmp_path_factory.mktemp("report") / "report.html"
-    title, note = atlas.sites[:2]
-    nd.write_report(analysis, path, title=title, notes=[note], command=note, replicates=5)
-    return analysis, path.as_uri()
+    nd.write_report(analysis, path, stability=stability)
+    parts = {"matrix": analysis.matrix, "tree": analysis.tree, "stability": stability}
+    return SimpleNamespace(path=path, atlas=atlas, analysis=analysis, **parts)
 
 
-@pytest.fixture
-def analysis(report, browser):
-    """Open the report, and afterwards insist on no console message and no request."""
-    analysis, address = report
-    browser.get("about:blank")
-    browser.get_log("performance")
-    browser.get(address)
-    yield analysis
-    assert browser.get_log("browser") == []
-    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    asked = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
-    urls = {own["request"]["url"] for own in asked if own["documentURL"] == address}
-    assert {url for url in urls if not url.startswith("data:")} == {address}
+def site_on_map(report, site):
+    return f"#map [data-site='{report.matrix.index[site]}']"
 
 
-def find(browser, selector):
-    return browser.find_element("css selector", selector)
+def test_map_tree_cards_and_legend_follow_the_number_of_groups(page, report):
+    page.open(report.path)
+    before = None
+    for count in 2, 3, 4, 7:
+        page.click(f"#counts [data-value='{count}']")
+        groups = report.tree.cut(count)
+        colours = nd.plot.group_colours(groups)
+        expected = {site: colours[group] for site, group in groups.items()}
+        assert page.fills("scaling") == expected
+        assert page.fills().items() < expected.items()
+        in_order = [colours[group] for group in range(1, count + 1)]
+        for selector in "#legend .key", "article h3 .swatch rect":
+            assert page.each(selector, "e.getAttribute('fill')") == in_order
+        assert page.each("#tree [data-group]", "e.getAttribute('stroke')")[1:] == in_order
+        members = page.each(
+            "article", "[...e.querySelectorAll('p button')].map((b) => b.textContent)"
+        )
+        for group, listed in enumerate(members, 1):
+            assert set(listed) == {site for site in groups if groups[site] == group}
+        best = [own.words[0].item for own in nd.explain_groups(report.atlas, groups).values()]
+        assert page.each(".words tbody tr:first-child td:first-child") == best
+        if count in (3, 4):
+            assert len({expected[site] for site in groups if expected[site] != before[site]}) == 1
+        before = expected
 
 
-def each(browser, selector, expression):
-    script = f"return [...document.querySelectorAll(arguments[0])].map((e) => {expression})"
-    return browser.execute_script(script, selector)
+def test_the_first_sentence_gives_the_firmness_of_the_groups_shown(page, report):
+    page.open(report.path)
+    for count in 2, 6:
+        page.click(f"#counts [data-value='{count}']")
+        rows, verdict = report.stability.at(count).group_stability, page.text("#verdict")
+        assert f"{round(100 * min(row.overlap for row in rows))}%" in verdict
+        for row, card in zip(rows, page.each("article"), strict=True):
+            assert row.firmness in verdict
+            assert f"is {row.firmness}, with a mean overlap of {round(100 * row.overlap)}%" in card
+    wavering = {site for row in rows for site in row.wavering}
+    assert set() < set(page.each("#verdict button")) <= wavering
 
 
-def fills(browser, analysis):
-    pairs = each(browser, ".site", "[Number(e.dataset.site), e.getAttribute('fill')]")
-    return {analysis.matrix.labels[site]: fill for site, fill in pairs}
-
-
-def test_names_stay_text_and_every_image_loads(browser, analysis):
-    sites = analysis.atlas.sites
-    assert browser.title == sites[0]
-    assert set(each(browser, "#site option", "e.textContent")) > set(sites)
-    assert find(browser, ".note").text == sites[1]
-    assert len(each(browser, "script", "1")) == 2
-    assert not each(browser, "b, [onerror]", "1")
-    assert all(each(browser, "img", "e.naturalWidth > 0"))
-    figures = set(each(browser, "figure", "e.id"))
-    assert {"figure-scaling", "figure-tree"} <= figures
-    assert ("figure-groups" in figures) == bool(analysis.atlas.coordinates)
-
-
-def test_a_click_colours_by_distance_and_lists_the_nearest(browser, analysis):
+def test_a_chosen_site_is_named_with_its_nearest_and_outlasts_the_groups(page, report):
     from matplotlib import colormaps
     from matplotlib.colors import to_rgb
 
-    shape = each(browser, ".site", "e")[-1]
-    site = analysis.matrix.labels[int(shape.get_attribute("data-site"))]
-    shape.click()
-    ranked = analysis.matrix.nearest(site, len(analysis.matrix))
-    listed = each(browser, "#nearest button", "[...e.children].map((c) => c.textContent)")
+    page.open(report.path)
+    site = "site-20"
+    page.click(site_on_map(report, site))
+    ranked = report.matrix.nearest(site, len(report.matrix))
+    listed = page.each(
+        "#nearest button", "[...e.querySelectorAll('span')].map((c) => c.textContent)"
+    )
     assert listed == [[other, f"{apart:.3f}"] for other, apart in ranked[:10]]
-    drawn, low, high = fills(browser, analysis), ranked[0][1], ranked[-1][1]
+    named = {site, *(other for other, _ in ranked[:10])} & report.atlas.coordinates.keys()
+    assert set(page.each("#map .names text")) == named
+    drawn, low, high = page.fills(), ranked[0][1], ranked[-1][1]
     assert drawn.pop(site) == "#ffffff"
     for other, fill in drawn.items():
-        expected = colormaps["viridis_r"]((analysis.matrix[site, other] - low) / (high - low))
+        expected = colormaps["viridis_r"]((report.matrix[site, other] - low) / (high - low))
         assert to_rgb(fill) == pytest.approx(expected[:3], abs=0.03)
-    find(browser, "#nearest button").click()
-    assert find(browser, "#key h3").text == f"Nearest to {ranked[0][0]}"
+    page.click("#counts [data-value='5']")
+    assert f"Group {report.tree.cut(5)[site]} of 5" in page.text(".chosen")
+    assert set(page.each("#map .names text")) == named
+    assert site in page.each("#tree text")
 
 
-def test_a_site_without_a_position_can_be_chosen(browser, analysis):
-    Select(find(browser, "#site")).select_by_visible_text("site-14")
-    nearest, _ = analysis.matrix.nearest("site-14")[0]
-    assert find(browser, "#nearest span").text == nearest
+def test_a_second_site_shows_the_words_that_differ_with_both_forms(page, report):
+    page.open(report.path)
+    first, second = "site-03", "site-60"
+    page.click(site_on_map(report, first))
+    page.search("other", "SITE-60")
+    assert f"{report.matrix[first, second]:.3f}" in page.text("#pair-summary")
+    assert "no position" in page.text(".chosen")
+    page.click("#pair-tables .aside button")
+    rows = page.rows("#pair-tables .two > :first-child")
+    forms = {
+        item: [set(report.atlas.forms(site, item)) for site in (first, second)]
+        for item in report.atlas.items
+    }
+    assert {row[0] for row in rows} == {i for i, (a, b) in forms.items() if a and b and a != b}
+    for item, *cells, _ in rows:
+        assert [set(cell.split(" / ")) for cell in cells] == forms[item]
+    shares = [float(row[3].strip("<%")) for row in rows]
+    assert shares == sorted(shares, reverse=True)
+    assert sum(shares) == pytest.approx(100, abs=1)
+    assert page.rows("#pair-tables .two > :last-child")
 
 
-def test_the_control_changes_the_number_of_groups(browser, analysis):
-    for count in 2, 3, 4:
-        groups = analysis.tree.cut(count)
-        colours, drawn = nd.plot.group_colours(groups), fills(browser, analysis)
-        assert len(drawn) >= 13
-        assert drawn == {site: colours[groups[site]] for site in drawn}
-        assert find(browser, "#group-count-shown").text == str(count)
-        assert len(each(browser, "#key .group", "1")) == count
-        find(browser, "#group-count").send_keys(Keys.ARROW_RIGHT)
-    find(browser, "#show-continuum").click()
-    assert fills(browser, analysis).items() <= nd.scale(analysis.matrix).colours.items()
+def test_any_word_is_mapped_with_the_form_of_every_site(page, report):
+    page.open(report.path)
+    item = report.atlas.items[7]
+    page.search("word", item)
+    said = {}
+    for site in report.atlas.sites:
+        for form in report.atlas.forms(site, item):
+            said.setdefault(form, set()).add(site)
+    page.browser.execute_script(
+        "for (const text of ['Show all', ' more']) document.querySelectorAll('#word button')"
+        ".forEach((b) => b.textContent.includes(text) && b.click())"
+    )
+    assert {row[0]: set(row[3].split("; ")) for row in page.rows("#word")} == said
+    form = page.text("#word tbody tr:first-child td:first-child")
+    assert form in page.text("#legend")
+    assert form in page.each("#map .names text")
+    page.click("#word tbody button")
+    marked = {site for site, fill in page.fills().items() if fill not in ("#ececec", "#ffffff")}
+    assert marked == said[form] & report.atlas.coordinates.keys()
+
+
+def test_every_view_colours_the_map_and_has_a_legend(page, report):
+    page.open(report.path)
+    titles = set()
+    for view in (views := page.each("#views button", "e.dataset.value")):
+        page.click(f"#views [data-value='{view}']")
+        titles.add(page.text("#legend text:first-of-type"))
+        if view == "continuum":
+            assert page.fills().items() < nd.scale(report.matrix).colours.items()
+    assert len(titles) == len(views) == 8
+
+
+def test_the_address_keeps_the_state_and_nonsense_in_it_is_ignored(page, report):
+    page.open(report.path)
+    page.click("#counts [data-value='5']")
+    page.search("site", "site-07")
+    page.search("other", "site-31")
+    page.search("word", report.atlas.items[2])
+    page.click("nav a[href='#method']")
+    seen = page.fills().keys(), page.text("#panel"), page.text("#legend"), page.text("#pair")
+    page.browser.refresh()
+    assert (
+        page.fills().keys(),
+        page.text("#panel"),
+        page.text("#legend"),
+        page.text("#pair"),
+    ) == seen
+    page.open(report.path, groups="99", view="constructor", site="<b>", word="__proto__")
+    assert page.text("[aria-pressed=true][data-value]") == "3 Groups"
+    page.browser.execute_script("location.hash = 'groups=4'")
+    page.find("body")
+    assert page.text("#counts [aria-pressed=true]") == "4"
+
+
+def test_the_saved_map_is_the_one_shown_with_its_legend(page, report):
+    from matplotlib.image import imread
+
+    page.open(report.path, groups=5, site="site-20")
+    saved = ElementTree.parse(page.saved("map", "svg"))
+    fills = [shape.get("fill") for shape in saved.iter() if shape.get("class") == "site"]
+    assert sorted(fills) == sorted(page.fills().values())
+    texts = [text.text for text in saved.iter(f"{SVG}text")]
+    assert "site-20" in texts
+    assert sum(text.startswith("Group ") for text in texts) == 5
+    pixels = np.rint(255 * imread(page.saved("map", "png"))[::4, ::4, :3]).astype(np.uint8)
+    assert set(fills) <= {
+        f"#{rgb.tobytes().hex()}" for rgb in np.unique(pixels.reshape(-1, 3), axis=0)
+    }
+
+
+@pytest.mark.parametrize("placed", [True, False])
+def test_users_text_stays_text(page, marked_up, placed, tmp_path):
+    atlas = marked_up if placed else attrs.evolve(marked_up, coordinates={})
+    title, note, third = atlas.sites[:3]
+    path = nd.write_report(
+        atlas, tmp_path / "r.html", title=title, notes=[note], command=note, replicates=5
+    )
+    page.open(path, site=title, word=atlas.items[0], view="word")
+    page.search("other", '"double"')
+    page.browser.refresh()
+    assert page.browser.title == title
+    assert note in page.each(".note")
+    assert page.text("#pair-title") == f"How {title} and {third} differ"
+    assert len(page.each("script")) == 2
+    assert not page.each("b, img, [onerror]")
+    saved = ElementTree.parse(page.saved("map", "svg"))
+    assert {element.tag.removeprefix(SVG) for element in saved.iter()}.isdisjoint(
+        {"script", "img", "b"}
+    )
+    assert any("<b>" in text.text for text in saved.iter(f"{SVG}text"))
+
+
+def test_a_phone_gets_legible_figures_that_zoom_and_nothing_is_clipped(page, report):
+    state = {"site": "site-20", "with": "site-41", "word": report.atlas.items[0]}
+    page.open(report.path, width=375, **state)
+    assert page.each("html", "e.scrollWidth <= e.clientWidth") == [True]
+    assert max(page.each("table", "e.getBoundingClientRect().right")) <= 375
+    assert (
+        min(page.each("svg text", "12 * Math.hypot(e.getScreenCTM().a, e.getScreenCTM().b)")) > 11
+    )
+    east = max(report.atlas.coordinates, key=lambda site: report.atlas.coordinates[site][1])
+    shape = page.find(site_on_map(report, east))
+    page.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", shape)
+    ActionChains(page.browser).pause(0.1).move_to_element(shape).perform()
+    tip = page.find("#tip").rect
+    assert page.find("#tip").is_displayed()
+    assert 0 <= tip["x"] < tip["x"] + tip["width"] <= 375
+    width = shape.rect["width"]
+    page.click("#map .zoom button")
+    assert shape.rect["width"] == pytest.approx(1.8 * width, rel=0.1)
+    lefts = []
+    for step in 30, -30:
+        ActionChains(page.browser, 0).drag_and_drop_by_offset(page.find("#map"), step, 0).perform()
+        lefts.append(shape.rect["x"])
+    assert lefts[0] - lefts[1] == pytest.approx(30, abs=1)
+    assert page.each(".chosen h3", "e.firstChild.textContent") == ["site-20", "site-41"]
+
+
+def test_print_has_the_scale_the_legends_and_the_members(page, report, tmp_path):
+    from matplotlib.image import imread
+
+    if not (shutil.which("pdftotext") and shutil.which("pdftoppm")):
+        pytest.skip("pdftotext and pdftoppm are not on the PATH")
+    page.open(report.path, site="site-20", view="distance")
+    pdf = tmp_path / "printed.pdf"
+    pdf.write_bytes(base64.b64decode(page.browser.execute_cdp_cmd("Page.printToPDF", {})["data"]))
+    text = subprocess.run(["pdftotext", "-layout", pdf, "-"], capture_output=True, text=True).stdout
+    cards = text[text.index("What sets each group apart") : text.index("Distance at which")]
+    assert all(site in cards for site in report.atlas.sites)
+    assert "Distance from site-20" in text
+    assert "Group 3: " in text
+    assert "Save as" not in text
+    headings = {" ".join(text.split()) for text in page.each("h2, h3, h4, summary")}
+    for sheet in text.split("\f")[:-1]:
+        assert " ".join(sheet.strip().splitlines()[-1].split()) not in headings
+    subprocess.run(["pdftoppm", "-png", "-r", "60", "-singlefile", pdf, tmp_path / "1"], check=True)
+    beside_the_map = imread(tmp_path / "1.png")[:, 360:, :3]
+    for end in (0.99, 0.91, 0.14), (0.27, 0.0, 0.33):
+        assert np.abs(beside_the_map - end).max(axis=2).min() < 0.06
+    assert not page.each("article details[open]")
+
+
+def test_two_identical_sites_at_one_position_get_a_page(page, tmp_path):
+    cells = {site: {"one": "ta", "two": "ki"} for site in "ab"}
+    atlas = nd.Atlas.from_dict(cells, coordinates=dict.fromkeys("ab", (50, 4)))
+    page.open(nd.write_report(atlas, tmp_path / "r.html"), site="a", **{"with": "b"})
+    assert set(page.fills()) == {"a", "b"}
+    assert "differ in 0 of the 2 words" in page.text("#panel")
+
+
+def test_with_rounded_distances_the_nearest_stay_exact(page, tmp_path, monkeypatch):
+    monkeypatch.setattr("ncdialect.report.distances._MOST_FINE_SITES", 5)
+    values = np.random.default_rng(0).random(30 * 29 // 2)
+    matrix = nd.DistanceMatrix.from_condensed(0.2 + values**8 / 2, [f"s{n}" for n in range(30)])
+    furthest, apart = matrix.nearest("s4", 29)[-1]
+    path = nd.write_report(matrix, tmp_path / "r.html", replicates=0, groups=12)
+    page.open(path, site="s4", **{"with": furthest})
+    assert page.each("#nearest span:first-of-type") == [s for s, _ in matrix.nearest("s4", 10)]
+    assert float(page.text("#pair-summary").split()[2][:-1]) == pytest.approx(apart, abs=0.007)
+    assert "about" in page.text("#pair-summary")
+    assert len(set(page.fills().values())) == 12

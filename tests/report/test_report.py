@@ -1,7 +1,11 @@
 import hashlib
 import html
 import json
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -32,8 +36,6 @@ def test_the_report_holds_the_library_s_own_results(atlas, tmp_path):
     own, theirs = (nd.local_incoherence(m, atlas) for m in (matrix, nd.levenshtein(atlas)))
     assert f"<td>{own:.3f}</td><td>{theirs:.3f}</td>" in page
     assert f"Rand index</td><td>{nd.expert_agreement(matrix, atlas).adjusted_rand:.3f}" in page
-    for explanation in nd.explain_groups(atlas, nd.cluster(matrix).cut(3)).values():
-        assert f"<td>{explanation.words[0].item}</td>" in page
     assert nd.check_data(atlas).caption.splitlines()[0] in page
     assert "4 bootstrap samples of the items" in page
     settings = settings_in(page)
@@ -52,10 +54,50 @@ def test_given_distances_are_not_described_as_compression(atlas, tmp_path):
     assert "noisy clustering" in methods
 
 
-def test_two_identical_sites_at_one_position_get_a_report(tmp_path):
-    cells = {site: {"one": "ta", "two": "ki"} for site in "ab"}
-    atlas = nd.Atlas.from_dict(cells, coordinates=dict.fromkeys("ab", (50, 4)))
-    assert "2 sites in 2 groups" in written(atlas, tmp_path)
+def test_every_work_that_is_cited_has_a_reference(atlas, tmp_path):
+    page = written(atlas, tmp_path, replicates=2)
+    cited = re.findall(
+        r"(\w+)(?: and \w+| et al\.)? \(?(\d{4})", re.search(r'id="methods">(.*?)<', page)[1]
+    )
+    references = re.findall(r"<li>(\w+), .*?(\d{4})\.", page[page.index('id="references"') :])
+    assert set(references) == set(cited)
+    assert len(references) > 8
+
+
+def test_a_page_without_forms_has_none_in_any_table_setting_or_note(tmp_path):
+    plain = nd.simulate_atlas(12, 20)
+    rows = [(row["site"], row["item"], f"ʘ{row['form']}") for row in plain.to_records()]
+    notation = nd.Notation(replacements={rows[0][2]: "ʘa"})
+    atlas = nd.Atlas.from_records(rows, coordinates=plain.coordinates, notation=notation)
+    notes = ["A remark.", f"Note {rows[5][2]}!", UserWarning("The cell 'ʘ (?)' was tidied.")]
+    options = {"groups": 2, "notes": notes, "command": f"--missing={rows[9][2]}", "replicates": 2}
+    full, bare = (written(atlas, tmp_path, forms=forms, **options) for forms in (True, False))
+    assert all(form in full for *_, form in rows)
+    assert "holds every form" in full
+    assert "ʘ" not in bare
+    assert "\\u0298" not in bare
+    assert "A remark." in bare
+    assert "may quote forms: 2" in bare
+    assert settings_in(bare)["distances"]["compressor"]["name"] == "aligned"
+
+
+def test_a_continuum_and_saturation_are_said_first(tmp_path):
+    line = np.abs(np.subtract.outer(np.arange(60.0), np.arange(60)))
+    for values, caution in (
+        (line, "stands out"),
+        ((line > 0) * (1 - 0.02 / (1 + line)), "saturated"),
+    ):
+        page = written(nd.DistanceMatrix(range(60), values), tmp_path, replicates=0)
+        assert caution in page[page.index("<body>") : page.index('id="verdict"')]
+
+
+def test_the_page_needs_no_matplotlib(tmp_path):
+    script = (
+        "import sys, ncdialect as nd; nd.write_report(nd.simulate_atlas(8, 12), sys.argv[1]); "
+        "sys.exit('matplotlib' in sys.modules)"
+    )
+    environment = {**os.environ, "PYTHONPATH": str(Path(nd.__file__).parents[1])}
+    subprocess.run([sys.executable, "-c", script, tmp_path / "r.html"], check=True, env=environment)
 
 
 def test_an_input_is_never_overwritten(atlas, tmp_path):
@@ -73,8 +115,8 @@ def test_no_table_is_written_if_one_would_replace_an_input(tmp_path):
 
 
 def test_too_many_sites_are_refused(tmp_path):
-    matrix = nd.DistanceMatrix(range(3001), np.broadcast_to(1.0, (3001, 3001)))
-    with pytest.raises(nd.LimitError, match="3,000 sites"):
+    matrix = nd.DistanceMatrix(range(7001), np.broadcast_to(1.0, (7001, 7001)))
+    with pytest.raises(nd.LimitError, match="7,000 sites"):
         nd.write_report(matrix, tmp_path / "r.html")
 
 
@@ -86,6 +128,9 @@ def test_too_many_sites_are_refused(tmp_path):
         (lambda a, path: nd.write_report(a, path, groups=99), "number of groups"),
         (lambda a, path: nd.write_report(a, path, grups=3), "Did you mean 'groups'"),
         (lambda a, path: nd.write_report(nd.analyse(a), path, groups=3), "finished"),
+        (lambda a, path: nd.write_report(a, path, stability=a), "this analysis's tree"),
+        (lambda a, path: nd.write_figures(nd.analyse(a), path, "jpg"), "figure format"),
+        (lambda a, path: nd.write_tables(a, path), "result of analyse"),
         (lambda a, path: nd.analyse(nd.distances(a), compressor="zlib"), "are given"),
         (lambda a, path: nd.analyse({"a": "x", "b": "y"}, nd.WordListGenerator()), "no generator"),
     ],

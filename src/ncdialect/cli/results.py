@@ -2,7 +2,11 @@
 
 import shlex
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Literal
+
+import attrs
 
 import ncdialect as nd
 from ncdialect.analysis import TABLE_FILES
@@ -10,9 +14,12 @@ from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import named_paths
 from ncdialect.cli.values import at_least, file_path
 from ncdialect.clustering import CLUSTER_METHODS
-from ncdialect.report.writing import without_folders
+from ncdialect.errors import listed
+from ncdialect.report.files import FIGURE_FORMATS, FIGURES, TABLES
+from ncdialect.report.sharing import without_folders
+from ncdialect.report.writing import check_reportable, is_report
 
-_REPORT = "report.html"
+_REPORT, _TABLES, _FIGURES = "report.html", "tables", "figures"
 
 
 def add_options(command: ArgumentParser, folder: str) -> None:
@@ -32,12 +39,19 @@ def add_options(command: ArgumentParser, folder: str) -> None:
         metavar="NAME",
         help=f"{', '.join(CLUSTER_METHODS)} (default: average)",
     )
-    add("--no-report", action="store_true", help="write only the tables and the tree")
+    add("--no-report", action="store_true", help="write no report")
+    add("--no-forms", action="store_true", help="leave the forms out of the report, to share it")
+    add("--figures", choices=FIGURE_FORMATS, help="also write the figures, in figures/")
+    add(
+        "--tables",
+        action="store_true",
+        help="also write the scaling, support, explanations and pairs, in tables/",
+    )
     add(
         "--replicates",
         type=at_least(0),
         metavar="N",
-        help="for the report's support (default: 100, or 10 quartet trees; 0 for none)",
+        help="for the groups' firmness (default: 100, or fewer where they are slow; 0 for none)",
     )
     add(
         "--seed",
@@ -49,36 +63,102 @@ def add_options(command: ArgumentParser, folder: str) -> None:
 
 
 def paths_of(arguments: Namespace) -> list[Path]:
-    return [arguments.out / name for name in [*TABLE_FILES, *[_REPORT] * (not arguments.no_report)]]
+    """Return every file that the run may write."""
+    names = [*TABLE_FILES]
+    if arguments.tables:
+        names += _table_names()
+    if arguments.figures:
+        names += _figure_names(arguments.figures)
+    return [arguments.out / name for name in [*names, *[_REPORT] * (not arguments.no_report)]]
 
 
 def deliver(
     analysis: nd.Analysis, arguments: Namespace, console: Console, title: str, *notes: str
 ) -> None:
-    """Print the groups and write the tables. The report comes last, as it takes longest."""
+    """Print the groups and how firm they are, and write the results, the quickest first."""
     console.say(f"\n{analysis.to_text()}\n")
-    for path in analysis.write(arguments.out):
+    reports = not arguments.no_report and _can_report(analysis, console)
+    stability = None
+    if reports or arguments.tables or arguments.figures or arguments.replicates:
+        stability = nd.assess(analysis, arguments.replicates, arguments.seed)
+    if stability is not None:
+        console.say(f"{stability.to_text()}\n")
+    modes = _clear(arguments, reports, console)
+    for path in _write(analysis, stability, arguments, reports and title, notes, console):
+        if path in modes:
+            path.chmod(modes[path])
         console.say(f"Wrote {path}")
-    report = arguments.out / _REPORT
-    paths = named_paths(arguments)
-    if not arguments.no_report:
+
+
+def _write(
+    analysis: nd.Analysis,
+    stability: nd.Stability | None,
+    arguments: Namespace,
+    title: str | Literal[False],
+    notes: Sequence[str],
+    console: Console,
+) -> Iterator[Path]:
+    """Write each result. There is a report only if there is a title."""
+    out, paths = arguments.out, named_paths(arguments)
+    saved = attrs.evolve(analysis, tree=stability.overlap_tree) if stability else analysis
+    yield from saved.write(out)
+    if arguments.tables:
+        yield from nd.write_tables(analysis, out / _TABLES, stability=stability)
+    if title:
+        yield nd.write_report(
+            analysis,
+            out / _REPORT,
+            title=title,
+            replicates=0,
+            stability=stability,
+            forms=not arguments.no_forms,
+            notes=[*notes, *(Warning(without_folders(text, paths)) for text in console.warnings)],
+            command=_shareable_command(arguments.typed, paths),
+        )
+    if arguments.figures:
         try:
-            nd.write_report(
-                analysis,
-                report,
-                title=title,
-                replicates=arguments.replicates,
-                seed=arguments.seed,
-                notes=[without_folders(note, paths) for note in (*notes, *console.warnings)],
-                command=_shareable_command(arguments.typed, paths),
+            yield from nd.write_figures(
+                analysis, out / _FIGURES, arguments.figures, stability=stability
             )
-        except (nd.MissingExtraError, nd.LimitError) as error:
-            console.complain("warning", f"No report was written. {error}")
-        else:
-            console.say(f"Wrote {report}")
-            return
-    if report.exists():
-        console.complain("warning", f"{report} is from an earlier run, and was left as it is.")
+        except nd.MissingExtraError as error:
+            console.complain("warning", f"No figures were written. {error}")
+
+
+def _table_names() -> list[str]:
+    return [f"{_TABLES}/{name}.tsv" for name in TABLES]
+
+
+def _figure_names(kind: str) -> list[str]:
+    return [f"{_FIGURES}/{name}.{kind}" for name in FIGURES]
+
+
+def _can_report(analysis: nd.Analysis, console: Console) -> bool:
+    try:
+        check_reportable(analysis)
+    except (nd.MissingExtraError, nd.LimitError) as error:
+        console.complain("warning", f"No report was written. {error}")
+        return False
+    return True
+
+
+def _clear(arguments: Namespace, reports: bool, console: Console) -> dict[Path, int]:
+    """Remove earlier results, so that an interruption leaves none beside the new ones.
+
+    Return their permissions, which the new ones take over.
+    """
+    report, modes = arguments.out / _REPORT, {}
+    replaced = [path for path in paths_of(arguments) if path != report]
+    if not reports and is_report(report):
+        console.complain("warning", f"{report} is from an earlier run, and was removed.")
+    for path in [*[report] * (reports or is_report(report)), *replaced]:
+        if path.is_file():
+            modes[path] = path.stat().st_mode
+            # A link stays, and its target is written anew.
+            path.resolve().unlink()
+    optional = [*_table_names(), *(n for kind in FIGURE_FORMATS for n in _figure_names(kind))]
+    if earlier := [name for name in optional if (arguments.out / name).exists()]:
+        console.complain("warning", f"An earlier run left these, which stay: {listed(earlier)}.")
+    return modes
 
 
 def _shareable_command(words: list[str], paths: list[Path]) -> str:

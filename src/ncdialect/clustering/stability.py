@@ -12,7 +12,7 @@ from ncdialect._util.arrays import Floats, Ints, read_only
 from ncdialect._util.labels import as_names
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.clustering.checks import prepared
-from ncdialect.clustering.groups import suggest_groups
+from ncdialect.clustering.cuts import score_cuts
 from ncdialect.clustering.linkage import cluster, cluster_condensed, condensed, method_name
 from ncdialect.clustering.majority import Tally, checked_threshold
 from ncdialect.clustering.overlap import Replicates, first_counts, row_of
@@ -238,7 +238,7 @@ class Stability(Tabular):
             A table of the overlaps and the sites that waver most, and what overlap means.
         """
         meaning = (
-            "Overlap: of the sites in a group or its best match in a replicate, those in both."
+            "Overlap compares a group with the most similar one in each replicate (Hennig 2007)."
         )
         return f"{super().to_text(rows)}\n{meaning}"
 
@@ -329,9 +329,8 @@ def assess_stability(
         method = reference.method if isinstance(reference, Tree) else "average"
     tree = _tree_of(reference, method)
     if groups is None:
-        groups = suggest_groups(
-            tree.cophenetic() if isinstance(reference, Tree) else reference, tree
-        )
+        matrix = tree.cophenetic() if isinstance(reference, Tree) else reference
+        groups = score_cuts(matrix, tree).suggested
     cut, tally, rows = tree.cut(groups), Tally(tree), []
     for replicate in replicates if isinstance(replicates, Iterable) else ():
         other = _tree_of(replicate, method).reordered(tree.labels)

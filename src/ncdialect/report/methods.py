@@ -1,47 +1,67 @@
 """A paragraph on the method that a paper can quote, and the record needed to repeat the run."""
 
-import json
 import platform
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib import metadata
 from typing import Any
+
+import attrs
 
 from ncdialect._util.version import __version__
 from ncdialect.analysis import Analysis
 from ncdialect.clustering import Stability
+from ncdialect.report.references import references_in
+from ncdialect.report.scores import Rival, Scores
 
-_LIBRARIES = ("numpy", "scipy", "rapidfuzz", "matplotlib", "shapely")
-_WHY_SUGGESTED = (
-    ", the number from 2 to 10 with the highest mean silhouette, "
-    "preferring cuts that do more than split off outliers"
-)
-_METHODS = {
-    "average": "average linkage (UPGMA)",
-    "weighted": "weighted linkage (WPGMA)",
-    "ward": "Ward's method",
-    "nj": "neighbour joining",
-    "quartet": "the quartet method",
+_LIBRARIES = ("numpy", "scipy", "rapidfuzz", "shapely")
+_LINKAGES = {
+    "average": "average linkage (UPGMA; Sokal and Michener 1958)",
+    "weighted": "weighted linkage (WPGMA; Sokal and Michener 1958)",
+    "ward": "Ward's method (Ward 1963)",
+    "gabmap-ward": "Ward's method (Ward 1963) on unsquared distances, as in Gabmap",
+    "nj": "neighbour joining (Saitou and Nei 1987)",
+    "quartet": "the quartet method (Cilibrasi and Vitányi 2005)",
+}
+_MEASURES = {
+    "levenshtein": "Levenshtein distance (Levenshtein 1966)",
+    "tokenised_levenshtein": "Levenshtein distance (Levenshtein 1966) over phonetic tokens",
+    "pmi_levenshtein": "Levenshtein distance with costs learned by pointwise mutual information "
+    "(Wieling et al. 2009)",
+    "relative_identity": "the complement of the relative identity value (Goebl 1984)",
+    "weighted_identity": "the complement of the weighted identity value (Goebl 1984)",
+    "cosine_delta": "Cosine Delta (Evert et al. 2017)",
 }
 
 
-def methods_paragraph(analysis: Analysis, stability: Stability | None) -> str:
+@attrs.frozen
+class Methods:
+    """The paragraph, and the works that it cites."""
+
+    text: str
+    references: list[str]
+
+
+def methods_of(
+    analysis: Analysis, stability: Stability | None, rival: Rival | None, scores: Scores
+) -> Methods:
     """Describe what was done, from the settings that the results record."""
-    method = _METHODS.get(analysis.tree.method, f"{analysis.tree.method} linkage")
-    why = _WHY_SUGGESTED * analysis.suggested
     sentences = [
         *_distances(analysis),
-        f"The sites were clustered by {method}, and the tree was cut into "
-        f"{analysis.group_count} groups{why}.",
-        *([] if stability is None else [_support(stability.settings)]),
+        encoding_sentence(analysis),
+        _clustering(analysis),
+        *([] if stability is None else [_firmness(stability.settings)]),
+        "The continuum is shown by classical multidimensional scaling (Torgerson 1952).",
+        *_evaluation(analysis, rival, scores),
         f"The analysis used ncdialect {__version__}.",
     ]
-    return " ".join(sentences)
+    text = " ".join(filter(None, sentences))
+    return Methods(text, references_in(text))
 
 
-def settings_record(analysis: Analysis, stability: Stability | None) -> str:
-    """Return every setting and version, as JSON."""
+def settings_of(analysis: Analysis, stability: Stability | None) -> dict[str, Any]:
+    """Return every setting and version."""
     support = {} if stability is None else stability.settings
-    record = {
+    return {
         "notation": analysis.atlas and analysis.atlas.notation.settings,
         "distances": dict(analysis.matrix.settings),
         "clustering": {"method": analysis.tree.method, "groups": analysis.group_count},
@@ -52,40 +72,85 @@ def settings_record(analysis: Analysis, stability: Stability | None) -> str:
             **{name: metadata.version(name) for name in _LIBRARIES},
         },
     }
-    return json.dumps(record, indent=2, ensure_ascii=False, default=str)
 
 
-def _distances(analysis: Analysis) -> list[str]:
+def encoding_sentence(analysis: Analysis) -> str:
+    """Say which sounds counted, if not all of them did."""
+    settings = analysis.matrix.settings
+    encoding = settings.get("generator", settings).get("encoding") or {}
+    parts = []
+    if encoding.get("name", "segment") != "segment":
+        parts.append(f"sounds were written in the {encoding['name']} encoding")
+    if kept := encoding.get("keep"):
+        parts.append(f"only {' and '.join(kept)} counted")
+    if hidden := encoding.get("hide"):
+        parts.append(f"the comparison ignored {' and '.join(hidden)}")
+    sentence = "; ".join(parts)
+    return sentence and f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _distances(analysis: Analysis) -> Iterator[str]:
     settings, atlas = analysis.matrix.settings, analysis.atlas
     items = "" if atlas is None else f" on {len(atlas.items)} items"
-    sentences = [f"We compared {len(analysis.matrix)} sites{items}."]
+    yield f"We compared {len(analysis.matrix)} sites{items}."
     if "compressor" not in settings:
-        by = f"by the method {settings['method']!r}" if "method" in settings else "beforehand"
-        return [*sentences, f"Their distances were computed {by}."]
+        method = settings.get("method")
+        named = _MEASURES.get(str(method), f"the method {method!r}")
+        yield f"Their distances were computed {f'by {named}' if method else 'beforehand'}."
+        if most := settings.get("variants_per_cell"):
+            yield f"Cells with more than {most} variants were sampled down to that many."
+        return
     if generator := settings.get("generator", {}).get("name"):
-        sentences.append(
+        yield (
             "Following Simov and Osenova (2005), each site's forms were written as one text, "
             f"here by the {generator} generator. Each pair was compared on the items that both "
             "sites have."
         )
     compressor = settings["compressor"]
     name = "contrastive " * bool(compressor.get("contrastive")) + compressor["name"]
-    sentences.append(
+    yield (
         "The distance between two sites is the normalised compression distance of their texts "
         "(Cilibrasi and Vitányi 2005), (C(xy) − min(C(x), C(y))) / max(C(x), C(y)), where C is "
         f"the size under the {name} compressor."
     )
-    return sentences
 
 
-def _support(settings: Mapping[str, Any]) -> str:
-    if settings["procedure"] == "noise":
-        return (
-            f"Support is the share of {settings['runs']} runs of noisy clustering (Nerbonne et al. "
-            f"2008), with noise of up to {settings['noise']} standard deviations, that hold a "
-            f"cluster (seed {settings['seed']})."
-        )
+def _clustering(analysis: Analysis) -> str:
+    method = _LINKAGES.get(analysis.tree.method, f"{analysis.tree.method} linkage")
+    why = ", the number suggested by mean silhouettes (Rousseeuw 1987)" * analysis.suggested
     return (
-        f"Support is the share of {settings['replicates']} {settings['procedure']} samples of the "
-        f"items (Felsenstein 1985) that hold a cluster (seed {settings['seed']})."
+        f"The sites were clustered by {method}, and the tree was cut into "
+        f"{analysis.group_count} groups{why}."
     )
+
+
+def _firmness(settings: Mapping[str, Any]) -> str:
+    procedure = settings.get("procedure")
+    if procedure == "noise":
+        runs = (
+            f"{settings['runs']} runs of noisy clustering (Nerbonne et al. 2008), with noise of up "
+            f"to {settings['noise']} standard deviations (seed {settings['seed']})"
+        )
+    elif procedure:
+        runs = (
+            f"{settings['replicates']} {procedure} samples of the items (Felsenstein 1985; seed "
+            f"{settings['seed']})"
+        )
+    else:
+        runs = "replicates of the tree"
+    return (
+        "A group's firmness is its mean Jaccard overlap with the most similar group (Hennig 2007) "
+        f"in {runs}."
+    )
+
+
+def _evaluation(analysis: Analysis, rival: Rival | None, scores: Scores) -> Iterator[str]:
+    if analysis.atlas is not None and analysis.group_count > 1:
+        yield "The words that set a group apart were ranked after Prokić et al. (2012)."
+    if rival:
+        name = _MEASURES.get(rival.matrix.settings.get("method", ""), rival.name)
+        yield f"The distances were compared with {name}."
+    if scores.geographic:
+        yield "Their fit to geography is local incoherence (Nerbonne and Kleiweg 2007)."
+    if rival or scores.disagreements:
+        yield "Groupings were compared by the adjusted Rand index (Hubert and Arabie 1985)."

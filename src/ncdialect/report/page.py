@@ -2,126 +2,145 @@
 
 import base64
 import hashlib
-from contextlib import suppress
+import json
+from collections.abc import Sequence
 from importlib import resources
 from typing import Any
 
 import jinja2
 
-from ncdialect import plot
 from ncdialect.analysis import Analysis
-from ncdialect.clustering import Stability, cophenetic_correlation, scale
-from ncdialect.data.atlas import Atlas
-from ncdialect.errors import InputError
-from ncdialect.evaluation import check_data, expert_agreement
-from ncdialect.plot.areas import areas_of
-from ncdialect.plot.charts import CHART_SIZE
-from ncdialect.report import figures
-from ncdialect.report.explorer import explorer_data
-from ncdialect.report.findings import Cells, GroupCard, comparison, group_cards, score_table
-from ncdialect.report.methods import methods_paragraph, settings_record
+from ncdialect.baselines import levenshtein
+from ncdialect.clustering import Stability, cophenetic_correlation, scale, score_cuts
+from ncdialect.clustering.checks import checked
+from ncdialect.data.axioms import saturation_note
+from ncdialect.plot.areas import Areas, areas_of
+from ncdialect.report import scenes
+from ncdialect.report.colours import page_palette
+from ncdialect.report.distances import nearest_sites, rounded_distances
+from ncdialect.report.findings import describe_cut, offered_counts
+from ncdialect.report.methods import encoding_sentence, methods_of, settings_of
+from ncdialect.report.packing import as_json
+from ncdialect.report.scores import Rival, geography_chart, own_groups, scores_of
+from ncdialect.report.sharing import settings_without_forms
+from ncdialect.report.tables import data_check
+from ncdialect.report.words import explanations_of, forms_of
 
-_MOST_ITEM_MAPS = 4
-_MOST_OWN_GROUPS = 24
+_SCRIPTS = (
+    *("data", "elements", "state", "legends", "saving", "labels", "plane", "gestures", "words"),
+    *("views", "pairs", "panel", "groups", "tree", "charts", "controls", "start"),
+)
+"""The page's script, in the order in which its files are joined."""
 
 
 def render(
-    analysis: Analysis, stability: Stability | None, title: str, notes: list[str], command: str
+    analysis: Analysis,
+    stability: Stability | None,
+    *,
+    title: str,
+    notes: Sequence[str],
+    command: str,
+    forms: bool,
 ) -> str:
     """Return the page."""
-    atlas, located, scaling = analysis.atlas, analysis.located, scale(analysis.matrix)
-    mapped = located if len(located.coordinates) > 1 else None
-    areas, cards = areas_of(mapped) if mapped else None, group_cards(analysis, stability)
-    script = _asset("report.js")
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
+    atlas, located, sites = analysis.atlas, analysis.located, analysis.matrix.labels
+    areas = areas_of(located) if len(located.coordinates) > 1 else None
+    rival = Rival.of("Levenshtein", levenshtein(atlas), analysis) if atlas else None
+    scores, settings = scores_of(analysis, rival), settings_of(analysis, stability)
+    data = {"title": title, **_data(analysis, stability, areas, rival, forms)}
+    script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    doubt = score_cuts(analysis.matrix, analysis.tree).doubt if analysis.suggested else None
+    cautions = [text for text in (saturation_note(analysis.matrix.values), doubt) if text]
     return environment.from_string(_asset("report.html")).render(
-        title=title,
-        notes=notes,
+        data=data,
+        json=as_json(data),
+        summary=_summary(analysis),
+        sharing=_sharing(analysis, forms),
+        cautions=cautions,
+        notes=[note for note in notes if not any(caution in note for caution in cautions)],
         command=command,
         analysis=analysis,
         atlas=atlas,
         located=located,
-        unplaced=[site for site in analysis.matrix.labels if site not in located.coordinates],
+        running=False,
+        set_aside=[],
+        unplaced=[n for n, site in enumerate(sites) if site not in located.coordinates],
         areas=areas,
         stability=stability,
-        cards=cards,
-        data=explorer_data(analysis, scaling, areas),
-        maps=figures.maps(mapped, analysis, scaling, stability) if mapped else [],
-        item_maps=_item_maps(atlas, cards) if atlas and mapped else [],
-        scaling=figures.scaling_picture(analysis),
-        heat_map=figures.heat_picture(analysis),
-        trees=figures.trees(analysis, stability),
+        heard=encoding_sentence(analysis),
         cophenetic=cophenetic_correlation(analysis.matrix, analysis.tree),
-        methods=methods_paragraph(analysis, stability),
-        settings=settings_record(analysis, stability),
+        rival=rival,
+        scores=scores,
+        check=data_check(atlas, forms) if atlas else None,
+        methods=methods_of(analysis, stability, rival, scores),
+        settings=json.dumps(
+            settings if forms else settings_without_forms(settings),
+            indent=2,
+            ensure_ascii=False,
+            default=str,
+        ),
         style=_asset("report.css"),
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        **(_check(atlas) if atlas else {}),
-        **_evaluation(analysis),
     )
 
 
+def _data(
+    analysis: Analysis,
+    stability: Stability | None,
+    areas: Areas | None,
+    rival: Rival | None,
+    forms: bool,
+) -> dict[str, Any]:
+    """Return all that the script draws."""
+    matrix, tree, sites = (
+        checked(analysis.matrix, "A report"),
+        analysis.tree,
+        analysis.matrix.labels,
+    )
+    scaling, counts = scale(matrix), offered_counts(analysis)
+    return {
+        "sites": sites,
+        "clustered": len(matrix),
+        "beside": [],
+        "reference": None,
+        "palette": page_palette(),
+        "groupCount": analysis.group_count,
+        "cuts": [
+            describe_cut(analysis, stability, count)
+            | {"agreement": rival and rival.agreement(tree, count)}
+            for count in counts
+        ],
+        "distances": rounded_distances(matrix),
+        "nearest": nearest_sites(matrix, []),
+        "continuum": {"colours": list(scaling.colours.values()), "fit": scaling.fit},
+        "scaling": scenes.scaling_scene(scaling, len(sites)),
+        "map": areas and scenes.map_scene(areas, sites, matrix),
+        "tree": scenes.tree_scene(tree),
+        "geography": geography_chart(analysis),
+        "own": own_groups(analysis.located, sites),
+        "explanations": explanations_of(analysis, counts, forms),
+        "wordColumns": ["Word", *(["Here", "Elsewhere"] if forms else []), "Score"],
+        "forms": forms_of(analysis, sites) if forms and analysis.atlas else None,
+        "rates": None,
+    }
+
+
+def _summary(analysis: Analysis) -> str:
+    items = f" and {len(analysis.atlas.items):,} items" if analysis.atlas else ""
+    chooser = "Silhouettes suggest" if analysis.suggested else "The analysis asked for"
+    groups = f"{analysis.group_count} group{'s' * (analysis.group_count > 1)}"
+    return f"{len(analysis.matrix):,} sites{items}. {chooser} {groups}."
+
+
+def _sharing(analysis: Analysis, forms: bool) -> str:
+    if analysis.atlas is None:
+        return ""
+    if not forms:
+        return "This page holds no forms."
+    return "This page holds every form of the atlas; --no-forms writes one without them."
+
+
 def _asset(name: str) -> str:
-    return resources.files("ncdialect.report").joinpath(name).read_text("utf-8")
-
-
-def _item_maps(atlas: Atlas, cards: list[GroupCard]) -> list[figures.Picture]:
-    best = {card.best_item: card.number for card in reversed(cards[:_MOST_ITEM_MAPS])}
-    return [
-        figures.map_picture(
-            f"word-of-group-{number}",
-            f"“{item}”, the word that best sets group {number} apart.",
-            plot.item_map,
-            atlas,
-            item,
-        )
-        for item, number in sorted(best.items(), key=lambda pair: pair[1])
-        if item is not None
-    ]
-
-
-def _check(atlas: Atlas) -> dict[str, Any]:
-    check = check_data(atlas)
-    tables: list[Any] = [check.symbols, check.sites, check.items, check.sounds]
-    return {
-        "check": check.caption.splitlines(),
-        "check_tables": [(table.title, Cells.of(table.to_records())) for table in tables],
-    }
-
-
-def _evaluation(analysis: Analysis) -> dict[str, Any]:
-    """Return the comparisons that the sites' coordinates and groups allow."""
-    located = analysis.located
-    against = comparison(analysis.atlas, analysis) if analysis.atlas else None
-    pictures, disagreements, refusal = [], None, ""
-    with suppress(InputError):
-        caption = "Each pair of sites: its distance against the kilometres between them."
-        pictures.append(
-            figures.picture(
-                "geography", caption, CHART_SIZE, plot.geography_plot, located, analysis.matrix
-            )
-        )
-    if located.groups:
-        try:
-            agreement = expert_agreement(analysis.matrix, located, method=analysis.tree.method)
-            disagreements = Cells.of(agreement.to_records())
-        except InputError as error:
-            refusal = str(error)
-    if (
-        located.groups.keys() & located.coordinates.keys()
-        and len(set(located.groups.values())) <= _MOST_OWN_GROUPS
-    ):
-        caption = "Your own groups. Their colours are unrelated to those of the groups found."
-        pictures.append(
-            figures.map_picture("own-groups", caption, plot.group_map, located, located.groups)
-        )
-    return {
-        "comparison": against,
-        "scores": score_table(analysis, against),
-        "comparison_pictures": pictures,
-        "disagreements": disagreements,
-        "refusal": refusal,
-    }
+    return (resources.files("ncdialect.report") / "assets" / name).read_text("utf-8")

@@ -1,7 +1,5 @@
-"""The call that writes a report. It loads the plotting libraries only when it runs."""
+"""The call that writes a report. It loads what the page needs only when it runs."""
 
-import os
-import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,11 +7,14 @@ from typing import Any
 
 from ncdialect._util.arguments import whole_number
 from ncdialect._util.files import PathLike, as_path, refuse_inputs, write_atomically
-from ncdialect._util.labels import as_names
 from ncdialect.analysis import Analysis, Data, analyse
+from ncdialect.clustering import Stability
 from ncdialect.errors import InputError, LimitError, NcdialectWarning, require, unknown_name, warn
+from ncdialect.report.sharing import quotes_a_form, without_folders
+from ncdialect.report.support import assess
 
-MAX_REPORT_SITES = 3000
+MAX_REPORT_SITES = 7000
+_POLICY = b"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-"
 
 
 def write_report(
@@ -23,20 +24,44 @@ def write_report(
     title: str = "Dialect distances",
     replicates: int | None = None,
     seed: int = 0,
-    notes: Iterable[str] = (),
+    stability: Stability | None = None,
+    forms: bool = True,
+    notes: Iterable[str | Warning] = (),
     command: str = "",
     **options: Any,
 ) -> Path:
-    """Write one HTML file, which opens offline, with the maps, the tree and their evaluation.
+    """Write one HTML file, which opens offline, to explore the map, the groups and the words.
 
-    `data` is an `Analysis`, or whatever `analyse` takes, with its `options`. Support comes from
-    `replicates` trees: by default 100, or 10 by the slow quartet method; 0 leaves it out. `notes`
-    are shown at the top, together with any warnings, and `command` is recorded with the settings.
+    Args:
+        data: An `Analysis`, or whatever `analyse` takes.
+        path: The file to write.
+        title: The page's heading.
+        replicates: How many trees the groups' firmness is judged by. The default is that of
+            `assess`, and 0 leaves firmness out.
+        seed: The seed of the replicates.
+        stability: The firmness, if `assess` or `bootstrap` has worked it out already.
+        forms: Whether the page holds the forms, or the words of running texts. Without them it
+            names no form or sound, and leaves out warnings, and any note or command that quotes a
+            form.
+        notes: Remarks to show at the top, together with any warnings.
+        command: A command to record with the settings.
+        **options: Those of `analyse`, unless `data` is an `Analysis`.
+
+    Returns:
+        The path.
+
+    Raises:
+        InputError: An argument is wrong, `stability` is of another tree, or `path` is an input.
+        LimitError: There are more than 7,000 sites.
+        MissingExtraError: The `plot` extra is not installed.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> nd.write_report(nd.simulate_atlas(20, 40), "report.html", groups=3).name
+        'report.html'
     """
-    for module in "matplotlib", "shapely", "jinja2":
-        require(module, "plot")
+    check_reportable(data)
     from ncdialect.report.page import render
-    from ncdialect.report.support import assess
 
     path = as_path(path)
     if replicates is not None:
@@ -49,32 +74,63 @@ def write_report(
         raise unknown_name("option", option, sorted(known))
     for given in data, options.get("sites"):
         refuse_inputs(path, getattr(given, "sources", ()))
-    _check_size(data)
     with warnings.catch_warnings(record=True, action="always", category=NcdialectWarning) as caught:
         analysis = data if isinstance(data, Analysis) else analyse(data, **options)
-        stability = assess(analysis, replicates, seed)
-    messages = list(dict.fromkeys(str(warning.message) for warning in caught))
-    for message in messages:
+        if stability is None:
+            stability = assess(analysis, replicates, seed)
+    check_stability(analysis, stability)
+    raised = {str(warning.message): NcdialectWarning(warning.message) for warning in caught}
+    for message in raised:
         warn(message)
+    remarks = [*([notes] if isinstance(notes, str | Warning) else notes), *raised.values()]
+    if not forms:
+        remarks, command = _without_forms(analysis, remarks, command)
     paths = [*(source.path for source in analysis.sources), options.get("cache") or ""]
-    shown = list(dict.fromkeys(without_folders(n, paths) for n in [*as_names(notes), *messages]))
-    return write_atomically(
-        path, render(analysis, stability, title, shown, command), analysis.sources
-    )
+    shown = list(dict.fromkeys(without_folders(str(remark), paths) for remark in remarks))
+    page = render(analysis, stability, title=title, notes=shown, command=command, forms=forms)
+    return write_atomically(path, page, analysis.sources)
 
 
-def without_folders(text: str, paths: Iterable[PathLike]) -> str:
-    """Leave out the folders of these paths, as a report is passed on to other people."""
-    folders = {path.parent for path in map(as_path, paths) if path.parent.name}
-    for folder in sorted(map(str, folders), key=len, reverse=True):
-        text = re.sub(r"(?<![\w/\\])" + re.escape(folder + os.sep), "", text)
-    return text
-
-
-def _check_size(data: Any) -> None:
+def check_reportable(data: Any) -> None:
+    """Refuse, before any work, a report that cannot be written."""
+    for module in "shapely", "jinja2":
+        require(module, "plot")
     sites = data.matrix if isinstance(data, Analysis) else getattr(data, "sites", data)
     if hasattr(sites, "__len__") and len(sites) > MAX_REPORT_SITES:
         raise LimitError(
             f"A report holds every distance, so its limit is {MAX_REPORT_SITES:,} sites, not "
             f"{len(sites):,}. Select fewer sites, or draw single figures with ncdialect.plot."
         )
+
+
+def is_report(path: Path) -> bool:
+    """Tell a report from another file of that name, by the policy at its top."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return _POLICY in file.read(1000)
+
+
+def check_stability(analysis: Analysis, stability: Stability | None) -> None:
+    """Refuse firmness that was worked out for another tree."""
+    if stability is None:
+        return
+    ours = analysis.tree
+    if not isinstance(stability, Stability) or (
+        set(stability.labels) != set(ours.labels)
+        or stability.tree.reordered(ours.labels).children != ours.children
+    ):
+        raise InputError("stability must be that of this analysis's tree, as assess gives it.")
+
+
+def _without_forms(
+    analysis: Analysis, remarks: list[str | Warning], command: str
+) -> tuple[list[str | Warning], str]:
+    """A warning may quote a cell as it was typed, which no list of forms has, so all of them go."""
+    forms = analysis.atlas.variants.forms if analysis.atlas else ()
+    kept: list[str | Warning] = [
+        note for note in remarks if isinstance(note, str) and not quotes_a_form(note, forms)
+    ]
+    if dropped := len(remarks) - len(kept):
+        kept.append(f"Warnings and notes that are left out, as they may quote forms: {dropped}.")
+    return kept, "" if quotes_a_form(command, forms) else command

@@ -1,0 +1,90 @@
+// What Python worked out. Sites are numbered: first those in the tree, then those beside it.
+
+const ARRAYS = {
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  uint32: Uint32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
+
+function unpacked(_, value) {
+  if (!value?.base64) return value?.dtype ? [] : value;
+  const text = atob(value.base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return new ARRAYS[value.dtype](bytes.buffer);
+}
+
+const data = JSON.parse(document.getElementById("data").textContent, unpacked);
+const { sites, clustered, palette } = data;
+const everySite = [...sites.keys()];
+const wordNames = (data.forms ?? data.rates)?.names ?? [];
+const wordNumbers = new Map(wordNames.map((name, word) => [name, word]));
+const byName = new Intl.Collator(undefined, { numeric: true }).compare;
+
+/** Return where each of several runs starts when they lie end to end, and the total. */
+function offsets(lengths) {
+  const starts = new Uint32Array(lengths.length + 1);
+  lengths.forEach((length, run) => (starts[run + 1] = starts[run] + length));
+  return starts;
+}
+
+/** Return what is known of a site that was measured but not clustered. */
+function besideOf(site) {
+  return data.beside[site - clustered];
+}
+
+/** Return the nearest sites, as [site, exact distance]. */
+function nearestTo(site) {
+  const { count, others, apart } = data.nearest;
+  const places = Array.from({ length: count }, (_, rank) => site * count + rank);
+  return places.map((at) => [others[at], apart[at]]).filter(([, value]) => isFinite(value));
+}
+
+/** Return a rounded distance, or NaN. The levels are the upper triangle, row by row. */
+function distance(a, b) {
+  if (a === b) return 0;
+  const row = Math.min(a, b);
+  const column = Math.max(a, b);
+  if (column >= clustered) return besideOf(column).distances[row] ?? NaN;
+  const { low, step, levels } = data.distances;
+  return low + step * levels[row * clustered - (row * (row + 1)) / 2 + column - row - 1];
+}
+
+function figure(value) {
+  return value.toFixed(data.distances.digits);
+}
+
+/** Write a distance exactly where the page has it exactly, and else say that it is rounded. */
+function distanceText(a, b) {
+  const near = (from, to) => nearestTo(from).find(([other]) => other === to);
+  const exact = near(a, b) ?? near(b, a);
+  const value = exact ? exact[1] : distance(a, b);
+  if (!isFinite(value)) return "not measured";
+  const { coarse, digits } = data.distances;
+  const rounded = coarse && !exact && Math.max(a, b) < clustered;
+  return rounded ? `about ${value.toFixed(Math.max(digits - 1, 0))}` : figure(value);
+}
+
+function percent(share) {
+  return `${Math.round(100 * share)}%`;
+}
+
+function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function extent(values) {
+  const known = values.filter((value) => isFinite(value));
+  return [
+    known.reduce((a, b) => Math.min(a, b), Infinity),
+    known.reduce((a, b) => Math.max(a, b), -Infinity),
+  ];
+}
+
+function shade(shades, value, low, high) {
+  if (!isFinite(value)) return palette.blank;
+  const along = Math.min(Math.max((value - low) / (high - low || 1), 0), 1);
+  return shades[Math.round(along * (shades.length - 1))];
+}

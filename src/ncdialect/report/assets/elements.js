@@ -1,0 +1,170 @@
+// Users' text reaches the page only as text nodes, so that none is ever read as markup.
+
+const FONT = "system-ui, 'Segoe UI', 'Noto Sans', 'DejaVu Sans', sans-serif";
+const TEXT_SIZE = 12;
+const SOFT = "#56606a";
+const NOT_XML = /[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
+const byId = (id) => document.getElementById(id);
+
+/** An attribute that is a function is a listener. Children may be text, lists or nothing. */
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value !== undefined) element.setAttribute(name, value);
+  }
+  for (const child of [children].flat(Infinity)) {
+    if (child instanceof Node) element.append(child);
+    else if (child || child === 0) element.append(String(child).replace(NOT_XML, "\ufffd"));
+  }
+  return element;
+}
+
+function html(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function refill(element, ...children) {
+  element.replaceChildren();
+  return filled(element, {}, children);
+}
+
+/** Return a drawing whose units are pixels. It has no need of the page's style, so it can be saved. */
+function drawing(width, height, label, ...children) {
+  const size = { width, height, viewBox: `0 0 ${width} ${height}` };
+  const text = { "font-family": FONT, "font-size": TEXT_SIZE, fill: palette.ink };
+  return svg("svg", { ...size, ...text, role: "img", "aria-label": label }, children);
+}
+
+function stroke(d, colour, width, more = {}) {
+  return svg("path", { d, fill: "none", stroke: colour, "stroke-width": width, ...more });
+}
+
+const ruler = document.createElement("canvas").getContext("2d");
+
+function textWidth(text, bold = false) {
+  ruler.font = `${bold ? "bold " : ""}${TEXT_SIZE}px ${FONT}`;
+  return ruler.measureText(text).width;
+}
+
+function shortened(text, width, bold = false) {
+  if (textWidth(text, bold) <= width) return text;
+  const letters = [...text].slice(0, 120);
+  while (letters.length > 1 && textWidth(`${letters.join("")}…`, bold) > width) letters.pop();
+  return `${letters.join("")}…`;
+}
+
+function wrapped(text, width, bold = false) {
+  const lines = [];
+  for (const word of text.split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length && textWidth(longer, bold) <= width) lines[lines.length - 1] = longer;
+    else lines.push(shortened(word, width, bold));
+  }
+  return lines;
+}
+
+let patternCount = 0;
+
+/** A paint is a colour, or a list of colours for stripes. This turns paints into SVG fills. */
+class Paints {
+  defs = svg("defs");
+  made = new Map();
+
+  fill(paint) {
+    if (typeof paint === "string") return paint;
+    if (new Set(paint).size === 1) return paint[0];
+    const key = String(paint);
+    if (!this.made.has(key)) {
+      const id = `stripes-${patternCount++}`;
+      const side = 3 * paint.length;
+      const tile = { id, width: side, height: side, patternUnits: "userSpaceOnUse" };
+      const bands = paint.map((fill, n) => svg("rect", { x: 3 * n, width: 3, height: side, fill }));
+      this.defs.append(svg("pattern", { ...tile, patternTransform: "rotate(45)" }, bands));
+      this.made.set(key, `url(#${id})`);
+    }
+    return this.made.get(key);
+  }
+}
+
+function swatch(paint) {
+  const paints = new Paints();
+  const patch = svg("rect", { width: 14, height: 14, rx: 2, fill: paints.fill(paint) });
+  return svg("svg", { class: "swatch", width: 14, height: 14 }, paints.defs, patch);
+}
+
+function link(text, click, more = {}) {
+  return html("button", { type: "button", class: "link", click, ...more }, text);
+}
+
+function reveal(id) {
+  byId(id).scrollIntoView({ block: "start" });
+}
+
+function siteLink(site) {
+  return link(sites[site], () => {
+    update({ site, other: null });
+    reveal("explore");
+  });
+}
+
+function wordLink(name) {
+  if (!wordNumbers.has(name)) return name;
+  return link(name, () => {
+    chooseWord(wordNumbers.get(name));
+    reveal("explore");
+  });
+}
+
+function joined(parts, separator = ", ") {
+  return parts.flatMap((part, n) => (n ? [separator, part] : [part]));
+}
+
+function aside(...children) {
+  return html("p", { class: "aside" }, children);
+}
+
+function table(header, rows, kind = "") {
+  const row = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
+  const body = html("tbody", {}, rows.map((cells) => row("td", cells)));
+  return html("table", { class: kind }, html("thead", {}, row("th", header)), body);
+}
+
+/** Show the first rows of a table, with a button for the others. */
+function longTable(header, rows, cellsOf, first, noun) {
+  const box = html("div");
+  const show = (count) => {
+    const more = link(`Show all ${counted(rows.length, noun)}`, () => show(rows.length));
+    const onPaper = html("span", { class: "on-paper" }, `The first ${count} of ${rows.length}.`);
+    const shown = table(header, rows.slice(0, count).map(cellsOf));
+    refill(box, shown, count < rows.length && aside(html("span", { class: "on-screen" }, more), onPaper));
+  };
+  show(first);
+  return box;
+}
+
+function showTip(event, text) {
+  const tip = byId("tip");
+  tip.hidden = !text;
+  if (!text) return;
+  tip.textContent = text;
+  const page = document.documentElement;
+  const left = Math.min(event.clientX + 14, page.clientWidth - tip.offsetWidth - 6);
+  const fitsBelow = event.clientY + 24 + tip.offsetHeight < page.clientHeight;
+  const top = fitsBelow ? event.clientY + 18 : event.clientY - 12 - tip.offsetHeight;
+  tip.style.transform = `translate(${Math.max(left, 6)}px, ${Math.max(top, 0)}px)`;
+}
+
+/** Return the width to draw at. On paper it does not depend on the window. */
+function widthOf(host) {
+  return printing ? Number(host.dataset.paper) : Math.max(Math.floor(host.clientWidth), 200);
+}
+
+/** Return where a pointer is, in the units of a drawing. */
+function pointIn(root, event) {
+  const point = new DOMPoint(event.clientX, event.clientY);
+  return point.matrixTransform(root.getScreenCTM().inverse());
+}

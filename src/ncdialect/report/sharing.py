@@ -1,0 +1,46 @@
+"""What a page leaves out, since it is passed on to other people."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ncdialect._util.files import PathLike, as_path
+
+_WITHHELD = "(left out)"
+_OWN_WORDS = {"name", "method", "methods", "procedure", "versions", "hide", "keep"}
+"""The settings whose text is the library's, and never the user's."""
+_SECTIONS = {"distances", "clustering", "support"}
+_SHORTEST_BARE_FORM = 4
+
+
+def without_folders(text: str, paths: Iterable[PathLike]) -> str:
+    """Leave out the folders of these paths."""
+    folders = {path.parent for path in map(as_path, paths) if path.parent.name}
+    for folder in sorted(map(str, folders), key=len, reverse=True):
+        text = re.sub(r"(?<![\w/\\])" + re.escape(folder + os.sep), "", text)
+    return text
+
+
+def quotes_a_form(text: str, forms: Iterable[str]) -> bool:
+    """Tell whether a text holds a form as a whole word.
+
+    A short form in plain letters, such as "a" or "in", counts only in quotes, brackets or slashes.
+    """
+    for form in forms:
+        if form in text:
+            is_common = form.isascii() and len(form) < _SHORTEST_BARE_FORM
+            before = r"""(?<=['"‘“\[(/⟨])""" if is_common else r"(?<!\w)"
+            if re.search(rf"{before}{re.escape(form)}(?!\w)", text):
+                return True
+    return False
+
+
+def settings_without_forms(value: Any, key: str = "") -> Any:
+    """Keep the numbers and the library's own names. Tables and lists may hold forms or sounds."""
+    if key in _OWN_WORDS or isinstance(value, int | float | None):
+        return value
+    # A table that the user wrote may have forms as its keys.
+    if isinstance(value, Mapping) and (not key or key in _SECTIONS or "name" in value):
+        return {name: settings_without_forms(own, name) for name, own in value.items()}
+    return _WITHHELD

@@ -1,0 +1,95 @@
+import stat
+from pathlib import Path
+
+import dendropy
+import pandas as pd
+import pytest
+
+import ncdialect as nd
+from ncdialect.cli import main
+
+COMMAND = "analyse forms.tsv --sites sites.tsv --out out --groups 4 --replicates 10"
+
+
+@pytest.fixture(autouse=True)
+def analysis(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    nd.write_atlas(nd.simulate_atlas(14, 25), "forms.tsv", sites="sites.tsv")
+    return nd.analyse(nd.read_atlas("forms.tsv", "sites.tsv"), groups=4)
+
+
+def run(options=""):
+    assert main(f"{COMMAND} {options}".split()) == 0
+
+
+def table(name):
+    return pd.read_csv(f"out/tables/{name}.tsv", sep="\t")
+
+
+def test_the_output_the_tree_and_the_tables_have_one_measure_of_firmness(analysis, capsys):
+    run("--tables --no-report")
+    stability = nd.assess(analysis, 10, 0)
+    assert stability.to_text() in capsys.readouterr().out
+    tree = dendropy.Tree.get(path="out/tree.nwk", schema="newick", rooting="force-rooted")
+    for row in stability.group_stability:
+        if row.size > 1:
+            node = tree.mrca(taxon_labels=analysis.members(row.group))
+            assert float(node.label) == pytest.approx(row.overlap, abs=1e-4)
+    assert list(table("support").overlap) == pytest.approx(
+        [row.overlap for row in stability.group_stability]
+    )
+    assert dict(table("site-support")[["site", "stays"]].values) == stability.sites
+    assert list(table("scaling").axis_1) == pytest.approx(
+        nd.scale(analysis.matrix).coordinates[:, 0]
+    )
+    assert list(table("pairs").distance) == pytest.approx(analysis.matrix.to_condensed())
+    explained = nd.explain_groups(analysis.atlas, analysis.groups)
+    assert list(table("words").item) == [w.item for own in explained.values() for w in own.words]
+    assert len(table("sounds")) == sum(len(own.sounds) for own in explained.values())
+
+
+def test_figures_are_written_and_those_of_an_earlier_run_are_named(capsys):
+    from matplotlib import pyplot
+
+    before = pyplot.get_fignums()
+    run("--figures svg --no-report")
+    names = {path.stem for path in Path("out/figures").glob("*.svg")}
+    assert {"groups", "continuum", "firmness", "tree", "scaling"} <= names
+    assert pyplot.get_fignums() == before
+    run("--no-report")
+    assert "figures/groups.svg" in capsys.readouterr().err
+
+
+def test_an_interrupted_run_leaves_no_old_report_beside_new_tables(monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    run()
+    Path("out/report.html").chmod(0o600)
+    run()
+    assert stat.S_IMODE(Path("out/report.html").stat().st_mode) == 0o600
+    monkeypatch.setattr("ncdialect.report.page.render", interrupt)
+    assert main(f"{COMMAND} --linkage ward".split()) != 0
+    assert Path("out/groups.tsv").exists()
+    assert not Path("out/report.html").exists()
+
+
+def test_without_a_report_an_old_one_goes_but_the_user_s_own_page_stays():
+    run()
+    run("--no-report")
+    assert not Path("out/report.html").exists()
+    Path("out/report.html").write_text("<p>My own notes</p>")
+    run("--no-report")
+    assert Path("out/report.html").exists()
+
+
+def test_no_forms_keeps_out_those_that_a_warning_quotes(capsys):
+    lines = Path("forms.tsv").read_text("utf-8").splitlines()
+    rows = [line.split("\t")[:3] for line in lines]
+    text = "\n".join("\t".join(row) + (", ʘaʘ" if n else "") for n, row in enumerate(rows))
+    Path("forms.tsv").write_text(text, "utf-8")
+    run("--no-forms --compressor bz2")
+    page = Path("out/report.html").read_text("utf-8")
+    assert "warning" in capsys.readouterr().err
+    assert "ʘ" not in page
+    assert "holds no forms" in page

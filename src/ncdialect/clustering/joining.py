@@ -16,8 +16,23 @@ _ROWS_AT_ONCE = 32
 def neighbour_joining(matrix: DistanceMatrix, outgroup: str | Iterable[str] | None = None) -> Tree:
     """Build the neighbour-joining tree (Saitou and Nei 1987), which lets sites change unequally.
 
-    The root is on the branch to `outgroup`, one site or a clade, or else at the middle of the
-    longest path. A negative branch length becomes 0.
+    Args:
+        matrix: The distances.
+        outgroup: One site or a clade, on whose branch the root goes. By default it is at the
+            middle of the longest path.
+
+    Returns:
+        The tree. A negative branch length becomes 0.
+
+    Raises:
+        InputError: There are under three sites, the outgroup is no clade, or the matrix breaks the
+            rules that `cluster` applies.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.DistanceMatrix.from_condensed([3, 4, 5], ["A", "B", "C"])
+        >>> nd.neighbour_joining(matrix, outgroup="C").to_newick()
+        '(C:1.5,(A:1,B:2):1.5);'
     """
     clean = prepared(matrix, "Neighbour joining", least=3)
     leaves = outgroup_leaves(clean.labels, outgroup)
@@ -25,48 +40,56 @@ def neighbour_joining(matrix: DistanceMatrix, outgroup: str | Iterable[str] | No
 
 
 def joined(distances: Floats) -> Graph:
-    """Return the unrooted neighbour-joining tree."""
+    """Return the unrooted neighbour-joining tree.
+
+    A row of `values` is a node that is not yet joined, and its remoteness is its total distance
+    over the number of rows less 2. Three sites meet at a new node, number 3:
+
+    >>> joined(np.array([[0.0, 3, 4], [3, 0, 5], [4, 5, 0]]))[3]
+    {0: 1.0, 1: 2.0, 2: 3.0}
+    """
     values, totals = distances.copy(), distances.sum(axis=1)
     np.fill_diagonal(values, np.inf)
     nodes = list(range(len(values)))
     graph: Graph = [{} for _ in nodes]
-    bounds = np.full(len(values), -np.inf)
+    floors = np.full(len(values), -np.inf)
     while (count := len(nodes)) > 2:
-        spreads = totals / (count - 2)
-        kept, gone = sorted(_neighbours(values, spreads, bounds))
-        apart, lean = values[kept, gone], spreads[kept] - spreads[gone]
+        remoteness = totals / (count - 2)
+        kept, gone = sorted(_neighbours(values, remoteness, floors))
+        # The more remote of the two gets the longer branch to their new node.
+        apart, imbalance = values[kept, gone], remoteness[kept] - remoteness[gone]
         graph.append({})
-        connect(graph, nodes[kept], len(graph) - 1, (apart + lean) / 2)
-        connect(graph, nodes[gone], len(graph) - 1, (apart - lean) / 2)
+        connect(graph, nodes[kept], len(graph) - 1, (apart + imbalance) / 2)
+        connect(graph, nodes[gone], len(graph) - 1, (apart - imbalance) / 2)
         nodes[kept] = len(graph) - 1
         _merge(values, totals, kept, gone)
         if count > 3:
-            _loosen(bounds, values[kept], spreads, totals / (count - 3), [kept, gone])
+            _lower_floors(floors, values[kept], remoteness, totals / (count - 3), [kept, gone])
         # The last row fills the gap, so that the live rows stay one block.
         values[gone], values[:, gone] = values[-1], values[-1].copy()
         values[gone, gone] = np.inf
-        totals[gone], bounds[gone], nodes[gone] = totals[-1], bounds[-1], nodes[-1]
-        values, totals, bounds, nodes = values[:-1, :-1], totals[:-1], bounds[:-1], nodes[:-1]
+        totals[gone], floors[gone], nodes[gone] = totals[-1], floors[-1], nodes[-1]
+        values, totals, floors, nodes = values[:-1, :-1], totals[:-1], floors[:-1], nodes[:-1]
     connect(graph, nodes[0], nodes[1], values[0, 1])
     return graph
 
 
-def _neighbours(values: Floats, spreads: Floats, bounds: Floats) -> tuple[int, int]:
-    """Return the pair with the least d(i, j) − spread(i) − spread(j).
+def _neighbours(values: Floats, remoteness: Floats, floors: Floats) -> tuple[int, int]:
+    """Return the pair with the least score, d(i, j) − remoteness(i) − remoteness(j).
 
-    `bounds[i]` is at most the least d(i, j) − spread(j), so most rows need not be read.
+    `floors[i]` is at most the least d(i, j) − remoteness(j), so most rows need not be read.
     """
     least, pair = np.inf, (0, 1)
-    hopes = bounds - spreads
-    order = np.argsort(hopes, kind="stable")
-    for start in range(0, len(order), _ROWS_AT_ONCE):
-        rows = order[start : start + _ROWS_AT_ONCE]
-        if hopes[rows[0]] >= least:
+    lowest_possible = floors - remoteness
+    most_promising = np.argsort(lowest_possible, kind="stable")
+    for start in range(0, len(values), _ROWS_AT_ONCE):
+        rows = most_promising[start : start + _ROWS_AT_ONCE]
+        if lowest_possible[rows[0]] >= least:
             break
-        block = values[rows]
-        block -= spreads
-        bounds[rows] = block.min(axis=1)
-        scores = bounds[rows] - spreads[rows]
+        block = values[rows]  # some rows × all nodes
+        block -= remoteness
+        floors[rows] = block.min(axis=1)
+        scores = floors[rows] - remoteness[rows]
         best = scores.argmin()
         if scores[best] < least:
             least, pair = scores[best], (int(rows[best]), int(block[best].argmin()))
@@ -84,9 +107,11 @@ def _merge(values: Floats, totals: Floats, kept: int, gone: int) -> None:
     values[kept] = values[:, kept] = merged
 
 
-def _loosen(bounds: Floats, merged: Floats, before: Floats, after: Floats, pair: list[int]) -> None:
-    """Keep the bounds true, now that the spreads have moved and there is a new node."""
+def _lower_floors(
+    floors: Floats, merged: Floats, before: Floats, after: Floats, pair: list[int]
+) -> None:
+    """Keep the floors true, now that remoteness has changed and there is a new node."""
     growth = after - before
     growth[pair] = -np.inf
-    np.minimum(bounds - growth.max(), merged - after[pair[0]], out=bounds)
-    bounds[pair] = -np.inf
+    np.minimum(floors - growth.max(), merged - after[pair[0]], out=floors)
+    floors[pair] = -np.inf

@@ -15,10 +15,18 @@ from ncdialect.errors import InputError
 
 
 def consensus(trees: Iterable[Tree], threshold: float = 0.5) -> Tree:
-    """Return the majority-rule consensus (Margush and McMorris 1981), with support.
+    """Build the majority-rule consensus of some trees (Margush and McMorris 1981).
 
-    It has the clusters that are in more than half of the trees, and in at least `threshold` of
-    them, each at its mean height. Trees without a root of their own are compared by their splits.
+    Args:
+        trees: Trees of the same sites. Those without a root of their own are compared by splits.
+        threshold: The least share of the trees that must hold a cluster, from 0.5 to 1. It must
+            also be in more than half.
+
+    Returns:
+        The tree of those clusters, each at its mean height and with its support.
+
+    Raises:
+        InputError: There is no tree, their sites differ, or only some have a root of their own.
     """
     threshold = checked_threshold(threshold)
     if not isinstance(trees, Iterable) or (first := next(trees := iter(trees), None)) is None:
@@ -113,7 +121,13 @@ class Tally:
 
 
 def _nest(clusters: Sequence[int], sites: int) -> list[list[int]]:
-    """Return the children of each of some compatible clusters, which are given smallest first."""
+    """Return the children of each of some compatible clusters, which are given smallest first.
+
+    Of three sites, the first two join as node 3, and that joins the third:
+
+    >>> _nest([0b011, 0b111], 3)
+    [[0, 1], [3, 2]]
+    """
     # The largest node so far that starts at each site, with its cluster.
     tops = [(site, 1 << site) for site in range(sites)]
     joins = []

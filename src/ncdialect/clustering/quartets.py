@@ -23,10 +23,13 @@ _ROUNDING = 1e-12
 
 @attrs.frozen(eq=False, repr=False, slots=False)
 class QuartetTree(Tree):
-    """A tree by the quartet method, with its score."""
+    """A `Tree` by the quartet method, with its score.
+
+    Attributes:
+        score: S(T): 1 if the tree has the cheapest split of every four sites, 0 if the dearest.
+    """
 
     score: float = attrs.field(kw_only=True)
-    """S(T): 1 if the tree has the cheapest split of every four sites, 0 if the dearest."""
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}; S(T) = {self.score:.6f}>"
@@ -43,10 +46,24 @@ def quartet_tree(
     """Search for the tree with the highest quartet score (Cilibrasi and Vitányi 2005).
 
     From the neighbour-joining tree, the search takes the best move of a subtree until none helps.
-    It then shakes the best tree and climbs again, until `patience` shakes in a row gain nothing, or
-    it has searched for `budget` seconds. Only a search that the budget does not cut short is sure
-    to repeat for a seed. Branch lengths are fitted by least squares, and the root is placed as in
-    `neighbour_joining`.
+    It then shakes the best tree and climbs again. It need not find the best of all trees.
+
+    Args:
+        matrix: The distances.
+        seed: The seed of the shakes.
+        patience: Stop after so many shakes in a row without gain.
+        budget: Stop searching after so many seconds; scoring is extra. A search that this cuts
+            short may not repeat.
+        outgroup: One site or a clade, on whose branch the root goes. By default it is at the
+            middle of the longest path.
+
+    Returns:
+        The tree and its score. Branch lengths are fitted by least squares, and are at least 0.
+
+    Raises:
+        LimitError: There are over 500 sites: scoring grows as their fourth power.
+        InputError: There are under four sites, the outgroup is no clade, or the matrix breaks the
+            rules that `cluster` applies.
     """
     if len(as_matrix(matrix)) > MOST_SITES:
         raise LimitError(

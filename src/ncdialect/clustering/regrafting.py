@@ -15,6 +15,7 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect.clustering.rooting import Graph, connect, disconnect, walk
 
+# Of the three parts at a fork, the places of each one's two others: Y and Z, for each X.
 _NEXT, _LAST = [1, 2, 0], [2, 0, 1]
 
 
@@ -22,7 +23,12 @@ class Topology:
     """An unrooted binary tree, hung from its first site.
 
     Each other node names the branch above it. Of B branches, side b is the sites below branch b,
-    and side B + b the rest.
+    and side B + b the rest. A fork is an inner node. Sites at 0, 1, 5 and 6 on a line:
+
+    >>> line = abs(np.array([0.0, 1, 5, 6])[:, None] - [0, 1, 5, 6])
+    >>> tree = Topology([{4: 0}, {4: 0}, {5: 0}, {5: 0}, {0: 0, 1: 0, 5: 0}, {2: 0, 3: 0, 4: 0}])
+    >>> tree.cost(line), tree.prices(line).max().item()  # 01|23 costs 2, and the others 10
+    (2.0, 8.0)
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -56,25 +62,33 @@ class Topology:
 
     def prices(self, distances: Floats) -> Floats:
         """Return branches × sides: the change in cost if that side is grafted onto that branch."""
-        forks, sizes, count = self._forks, self._sizes, len(self._nodes)
-        sums = self._sides @ distances @ self._sides.T
-        # Arrays below are 3 parts × inner nodes × pruned sides; a part loses the side it holds.
-        holds = self._holds()[forks]
-        to_part = sums[forks]
-        part_size = sizes[forks][..., None] - holds * sizes
-        between_others = sums[forks[_NEXT], forks[_LAST]][..., None] - (
+        branches = len(self._nodes)
+        next_to_part = self._costs_at_forks(distances)
+        # Walk down from the top branch, adding up what each step across a fork changes.
+        from_top = np.zeros((branches, 2 * branches))
+        from_top[self._forks[1:]] = next_to_part[1:] - next_to_part[0]
+        for above, left, right in self._forks.T[::-1].tolist():
+            from_top[left] += from_top[above - branches]
+            from_top[right] += from_top[above - branches]
+        where_it_is = from_top[np.tile(np.arange(branches), 2), np.arange(2 * branches)]
+        return from_top - where_it_is
+
+    def _costs_at_forks(self, distances: Floats) -> Floats:
+        """Work out the module's formula, as 3 parts (X) × forks × pruned sides (S)."""
+        forks, size_of_s = self._forks, self._sizes
+        sums = self._sides @ distances @ self._sides.T  # D, as sides × sides
+        # The part that holds S loses it when it is pruned.
+        holds, to_part = self._holds()[forks], sums[forks]
+        size_of_x = self._sizes[forks][..., None] - holds * size_of_s
+        s_to_x = to_part - holds * sums.diagonal()
+        y_to_z = sums[forks[_NEXT], forks[_LAST]][..., None] - (
             holds[_NEXT] * to_part[_LAST] + holds[_LAST] * to_part[_NEXT]
         )
-        costs = part_size[_NEXT] * part_size[_LAST] * (to_part - holds * sums.diagonal())
-        costs += sizes * part_size * between_others
-        # No part holds the side at a node inside it, where nothing can be grafted.
+        costs: Floats = size_of_x[_NEXT] * size_of_x[_LAST] * s_to_x
+        costs += size_of_s * size_of_x * y_to_z
+        # No part holds the side at a fork inside it, where nothing can be grafted.
         costs *= holds.any(axis=0)
-        totals = np.zeros((count, 2 * count))
-        totals[forks[1:]] = costs[1:] - costs[0]
-        for above, left, right in forks.T[::-1].tolist():
-            totals[left] += totals[above - count]
-            totals[right] += totals[above - count]
-        return totals - totals[np.tile(np.arange(count), 2), np.arange(2 * count)]
+        return costs
 
     def moves(self) -> Ints:
         """Return a row of (branch, side) for each move that changes the tree."""

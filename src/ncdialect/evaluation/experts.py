@@ -148,7 +148,7 @@ class Classification:
         clean = checked(matrix.select(self._sites), "Scoring")
         found = linkage_groups(clean, len(self._names))
         return {
-            "adjusted_rand": _adjusted_rand(_overlap(self._group, found)),
+            "adjusted_rand": adjusted_rand(self._group, found),
             "nearest_neighbour": _share_accepted(_nearest(clean.values), self._accepted),
         }
 
@@ -203,7 +203,7 @@ def _scored(
         if (went_to := stands_for.get(clusters[site])) != groups[site]
     ]
     return Agreement(
-        _adjusted_rand(overlap),
+        adjusted_rand(group, found),
         _mutual_information(overlap),
         _share_accepted(nearest, accepted),
         r,
@@ -248,7 +248,9 @@ def _best_match(overlap: Ints) -> list[tuple[int, int]]:
     return [pair for pair in pairs if overlap[pair]]
 
 
-def _adjusted_rand(overlap: Ints) -> float:
+def adjusted_rand(first: Ints, second: Ints) -> float:
+    """Return the adjusted Rand index of two numberings of the sites' groups."""
+    overlap = _overlap(first, second)
     both, grouped, clustered, every = (
         int(np.sum(counts * (counts - 1) // 2))
         for counts in (overlap, overlap.sum(axis=1), overlap.sum(axis=0), overlap.sum())

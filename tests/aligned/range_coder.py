@@ -1,27 +1,30 @@
 """Write and read aligned texts with a range coder, at the lengths that the compressor reports.
 
-Distances need only the lengths. This module is the proof that they belong to a real code.
+Distances need only the lengths. This module is the proof that they belong to a real code. It codes
+one reading of some texts at a time: reading r of a record has the features whose count is over r.
 """
 
 from collections import Counter
-from typing import Any, NamedTuple
+from functools import cache, partial
+from typing import NamedTuple
 
 import constriction
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, offsets
-from ncdialect.aligned.compressor import AlignedCompressor
+from ncdialect._util.arrays import offsets
 from ncdialect.aligned.model import (
     CHANGED_RECORD,
+    END_AGAIN_BITS,
+    ESCAPE_BITS,
     REPEATED_RECORD,
     TICKS_PER_BIT,
-    CodeBook,
 )
-from ncdialect.aligned.records import END, NUMBER, SLOTS, SYMBOL_BITS, Record
+from ncdialect.aligned.records import END, READINGS, SYMBOL_BITS, WORD_END, Record
 
+models = constriction.stream.model
 # The coder's probabilities have 24 bits, so a rarer choice is made in several steps.
-_RAREST = 2.0**-14
-_STEP = 2.0**-12
+STEP_BITS = 12
+ESCAPE, WORD_ENDS = "escape", WORD_END << SYMBOL_BITS
 
 
 class Framing(NamedTuple):
@@ -31,141 +34,136 @@ class Framing(NamedTuple):
     follows: bool
 
 
-def encode(compressor: AlignedCompressor, data: bytes) -> tuple[list[Framing], bytes]:
-    """Return the framing and the coded bytes of one text, or of several in a row."""
-    codes = _Codes(compressor.fitted_book)
-    encoder = constriction.stream.queue.RangeEncoder()
-    framing = []
-    for steps in compressor.steps(data):
-        follows = any(step.previous for step in steps)
-        framing.append(Framing([step.record.part for step in steps], follows))
-        for record, previous, flag, _ in steps:
-            if previous:
-                codes.flag.write(encoder, int(flag == CHANGED_RECORD))
-            if flag == REPEATED_RECORD:
-                continue
-            for column, symbols in enumerate(record.symbols.T.tolist()):
-                before = previous.symbols[:, column].tolist() if previous else [None] * SLOTS
-                for symbol, context in zip(_facing(symbols, before), before, strict=True):
-                    codes.at(record.part, column, context).write(encoder, symbol)
-    return framing, encoder.get_compressed().astype(NUMBER).tobytes()
+class Choice:
+    """A choice among outcomes with these code lengths. Lengths that are no code are refused."""
 
+    def __init__(self, bits):
+        self.steps = []
+        for outcomes, lengths, onward in self._by_step(bits):
+            table = [*(2.0**-length for length in lengths), 2.0**-STEP_BITS * onward]
+            assert sum(table) <= 1 + 1e-12
+            table = np.array([*table, max(1 - sum(table), 0)])
+            self.steps.append((models.Categorical(table, perfect=False), outcomes))
 
-def decode(compressor: AlignedCompressor, framing: list[Framing], coded: bytes) -> bytes:
-    """Return the data that `encode` was given."""
-    book = compressor.fitted_book
-    codes = _Codes(book)
-    decoder = constriction.stream.queue.RangeDecoder(np.frombuffer(coded, NUMBER).astype(np.uint32))
-    last: dict[int, Record] = {}
-    output = []
-    for parts, follows in framing:
-        records = []
-        for part in parts:
-            previous = last.get(part) if follows else None
-            if previous and not codes.flag.read(decoder):
-                records.append(previous)
-                continue
-            before = (
-                previous.symbols.T.tolist() if previous else [[None] * SLOTS] * book.widths[part]
-            )
-            columns = [
-                sorted(codes.at(part, column, context).read(decoder) for context in contexts)
-                for column, contexts in enumerate(before)
-            ]
-            records.append(Record(part, np.array(columns).T))
-        output += [*(record.to_bytes() for record in records), END]
-        last = {record.part: record for record in records}
-    return b"".join(output)
-
-
-def _facing(symbols: list[int], before: list[Any]) -> list[int]:
-    """Order a position's symbols so that as many as possible face their own copy."""
-    shared = Counter(symbols) & Counter(before)
-    others = (Counter(symbols) - shared).elements()
-    faced = []
-    for context in before:
-        faced.append(context if shared[context] > 0 else next(others))
-        shared[context] -= 1
-    return faced
-
-
-class _Choice:
-    """A choice among outcomes that have these code lengths."""
-
-    def __init__(self, ticks: Ints | Floats) -> None:
-        self._steps: list[tuple[Any, list[int]]] = []
-        left = dict(enumerate(2.0 ** (-ticks / TICKS_PER_BIT)))
+    @staticmethod
+    def _by_step(bits):
+        """Each step has the outcomes that are due, and enough ways onward for the others."""
+        left, spent = sorted(bits, key=bits.get, reverse=True), 0.0
         while left:
-            now = {outcome: p for outcome, p in left.items() if p >= _RAREST}
-            left = {outcome: p for outcome, p in left.items() if p < _RAREST}
-            onward = max(sum(left.values()), _STEP) if left else 0.0
-            unused = max(1 - onward - sum(now.values()), 0.0)
-            table = np.array([*now.values(), onward, unused])
-            self._steps.append(
-                (constriction.stream.model.Categorical(table, perfect=False), [*now])
-            )
-            left = {outcome: p / onward for outcome, p in left.items()}
+            due = []
+            while left and bits[left[-1]] - spent < STEP_BITS + 2:
+                due.append(left.pop())
+            needed = sum(2.0 ** (spent + STEP_BITS - bits[outcome]) for outcome in left)
+            onward = 1.01 * needed + 1 if left else 0
+            yield due, [bits[outcome] - spent for outcome in due], onward
+            spent += STEP_BITS - np.log2(onward or 1)
 
-    def write(self, encoder: Any, outcome: int) -> None:
-        for model, outcomes in self._steps:
+    def write(self, encoder, outcome):
+        for model, outcomes in self.steps:
             if outcome in outcomes:
-                encoder.encode(outcomes.index(outcome), model)
-                return
+                return encoder.encode(outcomes.index(outcome), model)
             encoder.encode(len(outcomes), model)
+        raise KeyError(outcome)
 
-    def read(self, decoder: Any) -> int:
-        for model, outcomes in self._steps:
+    def read(self, decoder):
+        for model, outcomes in self.steps:
             if (place := int(decoder.decode(model))) < len(outcomes):
-                break
-        return outcomes[place]
+                return outcomes[place]
+        raise KeyError
 
 
-class _SymbolCode:
-    """One position's code after one symbol: a choice among those listed, or an escape."""
+class PartCode:
+    """The choices of one part. Features are numbered within the part."""
 
-    _HALF = 1 << SYMBOL_BITS // 2
+    def __init__(self, book, part):
+        start, stop = offsets(book.widths)[[part, part + 1]] << SYMBOL_BITS
+        self.book, self.start, self.keeps = book, start, {}
+        known = book.features[(book.features >= start) & (book.features < stop)]
+        alone, _, contrast = book.look_up(known)
+        self.known = (known - start).tolist()
+        first = dict(zip(self.known, alone.tolist(), strict=True))
+        again = dict(zip(self.known, (alone + contrast).tolist(), strict=True))
+        self.first = Choice(first | {ESCAPE: ESCAPE_BITS})
+        self.again = Choice(again | {ESCAPE: ESCAPE_BITS + 1, WORD_ENDS: END_AGAIN_BITS})
 
-    def __init__(self, book: CodeBook, position: int, context: int | None) -> None:
-        first = position << SYMBOL_BITS
-        start, end = np.searchsorted(book.features, [first, first + (1 << SYMBOL_BITS)])
-        self._symbols = (book.features[start:end] - first).tolist()
-        if context is not None and context not in self._symbols:
-            self._symbols.append(context)
-        unlisted = min(set(range(len(self._symbols) + 1)).difference(self._symbols))
-        lengths = book.look_up(first + np.array([*self._symbols, unlisted]))
-        ticks = lengths.alone.copy()
-        if context is not None:
-            own = self._symbols.index(context)
-            ticks += lengths.contrast + lengths.contrast[own]
-            ticks[own] = lengths.copied[own]
-        ticks[-1] -= SYMBOL_BITS * TICKS_PER_BIT
-        self._choice = _Choice(ticks)
-        self._literal = constriction.stream.model.Uniform(self._HALF)
+    def keep(self, feature):
+        if feature not in self.keeps:
+            _, copied, contrast = self.book.look_up(np.array([self.start + feature]))
+            self.keeps[feature] = Choice({True: int(copied[0]), False: int(contrast[0])})
+        return self.keeps[feature]
 
-    def write(self, encoder: Any, symbol: int) -> None:
-        if symbol in self._symbols:
-            self._choice.write(encoder, self._symbols.index(symbol))
-            return
-        self._choice.write(encoder, len(self._symbols))
-        encoder.encode(np.array(divmod(symbol, self._HALF), np.int32), self._literal)
+    def write(self, encoder, word, before):
+        choice = self.first if before is None else self.again
+        for feature in sorted(before or ()):
+            self.keep(feature).write(encoder, feature in word)
+        for feature in [*sorted(word - (before or set())), WORD_ENDS]:
+            choice.write(encoder, feature if feature in self.known else ESCAPE)
+            if feature not in self.known:
+                spelt = np.array([feature], "<u8").view("<u2").astype(np.int32)
+                encoder.encode(spelt, models.Uniform(1 << 16))
 
-    def read(self, decoder: Any) -> int:
-        if (outcome := self._choice.read(decoder)) < len(self._symbols):
-            return int(self._symbols[outcome])
-        high, low = decoder.decode(self._literal, 2).tolist()
-        return int(high * self._HALF + low)
+    def read(self, decoder, before):
+        choice = self.first if before is None else self.again
+        word = {feature for feature in sorted(before or ()) if self.keep(feature).read(decoder)}
+        while (feature := choice.read(decoder)) != WORD_ENDS:
+            if feature == ESCAPE:
+                spelt = decoder.decode(models.Uniform(1 << 16), 4)
+                feature = int(spelt.astype("<u2").view("<u8")[0])
+            word.add(feature)
+        return word
 
 
-class _Codes:
-    """Each position's codes, made when they are first needed."""
+class Coder:
+    def __init__(self, compressor):
+        self.compressor, self.book = compressor, compressor.fitted_book
+        self.code = cache(partial(PartCode, self.book))
+        self.repeats = Choice(
+            {True: REPEATED_RECORD / TICKS_PER_BIT, False: CHANGED_RECORD / TICKS_PER_BIT}
+        )
 
-    def __init__(self, book: CodeBook) -> None:
-        self.flag = _Choice(np.array([REPEATED_RECORD, CHANGED_RECORD]))
-        self._book, self._starts = book, offsets(book.widths).tolist()
-        self._made: dict[tuple[int, int | None], _SymbolCode] = {}
+    def encode(self, data):
+        """Return the framing, and the coded bytes of each run of equal readings with its length."""
+        texts = list(self.compressor.steps(data))
+        framing = [
+            Framing([step.record.part for step in text], any(step.previous for step in text))
+            for text in texts
+        ]
+        counts = {count for text in texts for step in text for count in step.record.counts.tolist()}
+        edges = sorted({0, READINGS, *counts})
+        runs = zip(edges[:-1], np.diff(edges).tolist(), strict=True)
+        return framing, [(self._encode(texts, reading), times) for reading, times in runs]
 
-    def at(self, part: int, column: int, context: int | None) -> _SymbolCode:
-        key = self._starts[part] + column, context
-        if key not in self._made:
-            self._made[key] = _SymbolCode(self._book, *key)
-        return self._made[key]
+    def _encode(self, texts, reading):
+        def word(record):
+            return set(record.features[record.counts > reading].tolist()) - {WORD_ENDS}
+
+        encoder = constriction.stream.queue.RangeEncoder()
+        for record, previous, flag, _ in (step for text in texts for step in text):
+            if previous:
+                self.repeats.write(encoder, flag == REPEATED_RECORD)
+            if flag != REPEATED_RECORD:
+                self.code(record.part).write(encoder, word(record), previous and word(previous))
+        return encoder.get_compressed().astype("<u4").tobytes()
+
+    def decode(self, framing, readings):
+        """Return the data that `encode` was given."""
+        counts = [[Counter() for _ in parts] for parts, _ in framing]
+        for coded, times in readings:
+            decoder = constriction.stream.queue.RangeDecoder(np.frombuffer(coded, "<u4").copy())
+            last = {}
+            for (parts, follows), tallies in zip(framing, counts, strict=True):
+                words = {}
+                for part, tally in zip(parts, tallies, strict=True):
+                    before = last.get(part) if follows else None
+                    same = before is not None and self.repeats.read(decoder)
+                    words[part] = before if same else self.code(part).read(decoder, before)
+                    tally.update(dict.fromkeys([*words[part], WORD_ENDS], times))
+                last = words
+        return b"".join(
+            b"".join(map(self._record, parts, tallies)) + END
+            for (parts, _), tallies in zip(framing, counts, strict=True)
+        )
+
+    def _record(self, part, tally):
+        features, counts = np.array(list(tally.items())).T
+        return Record(part, self.book.widths[part], features, counts).to_bytes()

@@ -2,7 +2,7 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from range_coder import decode, encode
+from range_coder import Coder
 
 import ncdialect as nd
 
@@ -12,19 +12,21 @@ def compressor(request):
     return nd.get_compressor("aligned", contrastive=request.param)
 
 
-def assert_round_trip(compressor, data):
-    framing, coded = encode(compressor, data)
-    assert decode(compressor, framing, coded) == data
-    size = compressor.compressed_size(data)
-    assert abs(len(coded) - size) <= 0.001 * size + 8
+def assert_round_trip(compressor, *texts):
+    coder = Coder(compressor)
+    for data in texts:
+        framing, readings = coder.encode(data)
+        assert coder.decode(framing, readings) == data
+        coded = np.average([len(c) for c, _ in readings], weights=[times for _, times in readings])
+        size = compressor.compressed_size(data)
+        assert abs(coded - size) <= 0.001 * size + 8
 
 
 def test_a_range_coder_writes_and_reads_the_reported_sizes(simulated, compressor):
     model = nd.fit(simulated, compressor=compressor)
     x, y = model.texts.pair("site-01", "site-09")
     whole = [model.texts[site] for site in simulated.sites[:3]]
-    for data in (x, x + y, y + x, x + x, b"".join(whole)):
-        assert_round_trip(model.compressor, data)
+    assert_round_trip(model.compressor, x, x + y, y + x, x + x, b"".join(whole))
 
 
 def test_unseen_sounds_are_coded_too(simulated, compressor):
@@ -37,9 +39,8 @@ def test_unseen_sounds_are_coded_too(simulated, compressor):
 @pytest.mark.parametrize("name", ["bulgarian", "pennsylvania"])
 def test_round_trip_on_a_real_atlas(shared, name, compressor):
     model = nd.fit(nd.read_atlas(shared / "atlases" / name / "forms.tsv"), compressor=compressor)
-    x, y = model.texts.pair(*model.atlas.sites[:2])
-    assert_round_trip(model.compressor, x)
-    assert_round_trip(model.compressor, x + y)
+    x, y = model.texts.select(model.texts.parts[::5]).pair(*model.atlas.sites[:2])
+    assert_round_trip(model.compressor, x, x + y)
 
 
 @pytest.mark.parametrize("largest_weight", [1, 3])

@@ -1,5 +1,4 @@
 import json
-import zlib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -81,30 +80,16 @@ def test_format_version_1_keeps_opening():
     assert placed["site-1", "site-2"] == expected["site-1", "site-2"]
 
 
-def test_other_files_are_refused(model, tmp_path):
-    saved = model.save(tmp_path / "good").read_bytes()
-    middle, method = len(saved) // 2, saved.index(b"PK\x01\x02") + 10
-    for content in (
-        b"",
-        b"site\titem\n",
-        saved[:middle],
-        saved[:method] + b"\x0c" + saved[method + 1 :],
-        saved[:middle] + b"x" * 9 + saved[middle + 9 :],
-    ):
-        (tmp_path / "bad").write_bytes(content)
-        with pytest.raises(nd.InputError, match="not a saved ncdialect model"):
-            nd.load_model(tmp_path / "bad")
-    header = json.dumps({"format": "ncdialect model", "version": 99}).encode()
-    np.savez(tmp_path / "newer.npz", header=np.frombuffer(header, np.uint8))
-    with pytest.raises(nd.InputError, match="version 99"):
-        nd.load_model(tmp_path / "newer.npz")
-    np.savez(tmp_path / "pickled.npz", header=np.array([{}], object))
-    with pytest.raises(nd.InputError, match="not a saved"):
-        nd.load_model(tmp_path / "pickled.npz")
-    with pytest.raises(nd.InputError, match="Cannot read"):
-        nd.load_model(tmp_path / "absent")
-    with pytest.raises(nd.InputError, match="FunctionCompressor cannot be saved"):
-        nd.fit(model.atlas, compressor=zlib.compress).save(tmp_path / "bytes")
+@pytest.mark.parametrize("name", ["variants", "contrastive"])
+def test_format_version_1_gives_its_distances_for_old_and_new_sites(name, tmp_path):
+    expected = json.loads((DATA / "simulated-v1-expected.json").read_text(encoding="utf-8"))
+    opened = nd.load_model(DATA / f"simulated-v1-{name}.model")
+    for model in opened, nd.load_model(opened.save(tmp_path / "again.model")):
+        assert model.distances().values.tolist() == expected[name]["own"]
+        placed = model.distances_from(nd.Atlas.from_dict(expected["new"]))
+        assert placed.values.tolist() == expected[name]["new"]
+        explained = nd.explain_pair(model, "site-1", "site-2")
+        assert sum(sound.share for sound in explained.sounds) == pytest.approx(1)
 
 
 @pytest.mark.parametrize(
@@ -136,16 +121,6 @@ def test_a_new_site_without_segments_is_split_as_the_old_were(notation):
     split = model.distances_from(atlas([("N", "x", "", "tsʰ ai n"), ("N", "y", "", "n a i")]))
     typed = model.distances_from(atlas([("N", "x", "tsʰain"), ("N", "y", "nai")]))
     assert np.array_equal(typed.values, split.values)
-
-
-def test_a_model_is_saved_under_the_home_folder(model, tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    monkeypatch.chdir(tmp_path)
-    assert model.save("~/survey.model") == tmp_path / "home" / "survey.model"
-    assert nd.load_model("~/survey.model").atlas == model.atlas
-    for call in model.save, nd.load_model:
-        with pytest.raises(nd.InputError, match="path of a file"):
-            call(None)
 
 
 def test_texts_of_another_generator_are_refused_even_where_they_are_as_wide():

@@ -23,7 +23,7 @@ def factorise(values: Sequence[_Value]) -> tuple[list[_Value], Ints]:
     return list(places), codes
 
 
-def offsets(lengths: Ints) -> Ints:
+def offsets(lengths: Ints | Bools) -> Ints:
     """Return where each of several runs starts when they are laid end to end, and the total."""
     return np.concatenate([[0], np.cumsum(lengths)]).astype(np.intp, copy=False)
 

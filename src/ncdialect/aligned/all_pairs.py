@@ -4,65 +4,78 @@ What one text saves after another is a sum over parts, and depends only on their
 part gets a small table over its distinct cells, and pairs look it up.
 """
 
-from collections.abc import Iterator
+import threading
 
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets
-from ncdialect.aligned.part_tables import PartTables
+from ncdialect._util.progress import Progress
+from ncdialect._util.threads import thread_map
+from ncdialect.aligned.part_tables import Batch, PartTables
 
+# A band of columns keeps what is looked up in the cache, and spares half of a square.
 _BAND_COLUMNS = 200
-_HELD_CELLS = 3000
+_CELLS_PER_TASK = 2500
 _CACHED_ENTRIES = 100_000
 
 
-def savings(tables: PartTables, weights: Ints, rows: Ints, columns: Ints) -> Floats:
-    """Return C(x) + C(y) − C(xy), in ticks, for texts that have these cells."""
-    symmetric = rows is columns
-    row_cells = tables.numbered(rows).T
-    column_cells = np.ascontiguousarray(tables.numbered(columns).T)
-    # A band of columns keeps what is looked up in the cache, and spares half of a square.
-    bands = np.array_split(np.arange(len(columns)), -(-len(columns) // _BAND_COLUMNS))
-    totals = [np.zeros((len(rows) - band[0] * symmetric, len(band))) for band in bands]
-    for held in _in_groups(tables, weights):
-        starts = offsets(np.array(list(map(len, held.values()))))
-        entries = np.ascontiguousarray(row_cells[list(held)].T + starts[:-1])
-        for band, total in zip(bands, totals, strict=True):
-            cells = column_cells[:, band[0] : band[-1] + 1]
-            against: Ints = np.concatenate([t.take(cells[p], axis=1) for p, t in held.items()])
-            _add_rows(total, against, entries[len(rows) - len(total) :])
-    result = np.empty((len(rows), len(columns)))
-    for band, total in zip(bands, totals, strict=True):
-        result[len(rows) - len(total) :, band[0] : band[-1] + 1] = total
-        if symmetric:
-            result[band[0] : band[-1] + 1, band[0] :] = total.T
+def savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> Floats:
+    """Return C(x) + C(y) − C(xy) in ticks, for these rows and columns of the store's texts."""
+    row_cells, column_cells = tables.numbers[rows], tables.numbers[columns].T.copy()
+    n_columns, symmetric = column_cells.shape[1], rows == columns
+    edges = np.linspace(0, n_columns, -(-n_columns // _BAND_COLUMNS) + 1).astype(int).tolist()
+    bands = list(map(slice, edges[:-1], edges[1:]))
+    result, adding = np.zeros((len(row_cells), n_columns)), threading.Lock()
+
+    def add(batches: list[Batch]) -> None:
+        held = _weighted_tables(tables, batches, weights)
+        # Stacked, the tables have a row for each cell. entries: texts × parts, each such a row.
+        starts = offsets(np.array(list(map(len, held.values()))))[:-1]
+        entries = row_cells[:, list(held)] + starts
+        for band in bands if held else ():
+            stacked = np.concatenate([t.take(column_cells[p, band], 1) for p, t in held.items()])
+            step = max(1, _CACHED_ENTRIES // (len(held) * stacked.shape[1]))
+            top = band.start if symmetric else 0
+            sums = np.empty((len(entries) - top, stacked.shape[1]), stacked.dtype)
+            for start in range(0, len(sums), step):
+                looked_up = stacked.take(entries[top + start : top + start + step].T, axis=0)
+                np.add.reduce(looked_up, axis=0, out=sums[start : start + step])
+            with adding:
+                result[top:, band] += sums
+        with adding:
+            progress.advance(sum(len(batch.parts) for batch in batches))
+
+    with Progress(len(weights), "item") as progress:
+        thread_map(add, _tasks(tables.batches))
+    for band in bands if symmetric else ():
+        result[band, band.stop :] = result[band.stop :, band].T
     return result
 
 
-def _in_groups(tables: PartTables, weights: Ints) -> Iterator[dict[int, Ints]]:
-    """Yield the weighted tables of a few parts at a time."""
-    kind = np.int32 if tables.bound @ weights < 2**31 else np.int64
-    held: dict[int, Ints] = {}
-    cells = 0
-    for batch in tables.batches:
+def _tasks(batches: list[Batch]) -> list[list[Batch]]:
+    """Group batches, the largest first, so that one pass over the pairs adds many parts."""
+    tasks: list[list[Batch]] = []
+    cells = _CELLS_PER_TASK
+    for batch in reversed(batches):
+        if cells + len(batch.parts) * batch.size / 2 > _CELLS_PER_TASK:
+            tasks.append([])
+            cells = 0
+        tasks[-1].append(batch)
+        cells += len(batch.parts) * batch.size
+    return tasks
+
+
+def _weighted_tables(
+    tables: PartTables, batches: list[Batch], weights: Ints
+) -> dict[int, Floats | Ints]:
+    """Return the table of each part that has a weight, in a type that holds their sum."""
+    parts = np.concatenate([batch.parts for batch in batches])
+    kind = np.int32 if tables.largest[parts] @ weights[parts] < 2**31 else np.int64
+    held: dict[int, Floats | Ints] = {}
+    for batch in batches:
         own: Ints = tables.savings(batch).astype(kind)
         times = weights[batch.parts]
         if (times > 1).any():
             own *= times[:, None, None].astype(kind)
-        held |= {
-            part: table
-            for part, table in zip(batch.parts.tolist(), own, strict=True)
-            if weights[part]
-        }
-        cells += len(own) * batch.cells
-        if held and (cells > _HELD_CELLS or batch is tables.batches[-1]):
-            yield held
-            held, cells = {}, 0
-
-
-def _add_rows(total: Floats, table: Ints, entries: Ints) -> None:
-    """Add to each row of `total` the rows of `table` that it names, while they are in the cache."""
-    step = max(1, _CACHED_ENTRIES // (entries.shape[1] * table.shape[1]))
-    for start in range(0, len(total), step):
-        gathered = table.take(entries[start : start + step].T, axis=0)
-        total[start : start + step] += gathered.sum(axis=0, dtype=table.dtype)
+        held |= {p: table for p, table in zip(batch.parts.tolist(), own, strict=True) if weights[p]}
+    return held

@@ -7,9 +7,9 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets
+from ncdialect._util.threads import one_blas_thread, thread_map
 from ncdialect._util.version import __version__
 from ncdialect.aligned.all_pairs import savings
-from ncdialect.aligned.grid import Grid
 from ncdialect.aligned.model import (
     CHANGED_RECORD,
     REPEATED_RECORD,
@@ -19,7 +19,7 @@ from ncdialect.aligned.model import (
     Lengths,
     learn,
 )
-from ncdialect.aligned.part_tables import PartTables
+from ncdialect.aligned.part_tables import Batch, PartTables
 from ncdialect.aligned.records import (
     SYMBOL_BITS,
     Record,
@@ -27,7 +27,8 @@ from ncdialect.aligned.records import (
     not_aligned,
     split_texts,
 )
-from ncdialect.aligned.weighting import CONTRASTIVE, NORMAL
+from ncdialect.aligned.store import CellStore
+from ncdialect.aligned.weighting import Weighting
 from ncdialect.compressors.protocols import PairSizes, PartCost, PartSizes, PartSums
 from ncdialect.data.saved import Saved
 from ncdialect.data.texts import Texts
@@ -74,11 +75,10 @@ class AlignedCompressor:
         """Return a compressor with a model of these texts. A fitted one returns itself."""
         if self.book:
             return self
-        grid, _, (cells,) = self._read(Texts.of(texts))
-        if (cells < 0).all():
+        store, _ = self._read(Texts.of(texts))
+        if not len(store.part):
             raise InputError("The texts are empty.")
-        weighting = CONTRASTIVE if self.contrastive else NORMAL
-        return attrs.evolve(self, book=learn(grid, cells, weighting))
+        return attrs.evolve(self, book=learn(store, Weighting(), contrastive=self.contrastive))
 
     @property
     def fitted_book(self) -> CodeBook:
@@ -112,14 +112,24 @@ class AlignedCompressor:
 
     def pair_sizes(self, rows: Texts, columns: Texts) -> PairSizes:
         """Return C(x), C(y) and C(xy) for all pairs, each on the items that both texts have."""
-        grid, weights, (row_cells, column_cells) = self._read(rows, columns)
-        lengths, alone = self._cell_costs(grid)
-        row = _by_part(alone, weights, row_cells) @ (column_cells >= 0).T
-        if rows is columns:
-            column = row.T
-        else:
-            column = (row_cells >= 0) @ _by_part(alone, weights, column_cells).T
-        joint = savings(PartTables(grid, lengths, alone), weights, row_cells, column_cells)
+        store, weights = self._read(rows)
+        first = second = slice(len(rows))
+        if columns is not rows:
+            other, other_weights = self._read(columns)
+            # A record names its part by number, which other items would give another word.
+            if rows.parts != columns.parts:
+                raise not_aligned()
+            if (weights != other_weights)[(weights > 0) & (other_weights > 0)].any():
+                raise CompressorError("Aligned texts must repeat each item equally often.")
+            store, second = store.followed_by(other), slice(len(rows), None)
+        tables = PartTables(store, self.fitted_book.look_up(store.features))
+        joint = savings(tables, weights, first, second)
+        # Each is texts × parts.
+        alone = _bytes_by_part(tables.alone, store.cells) * weights
+        present = (store.cells >= 0).astype(np.float64)
+        with one_blas_thread():
+            row = alone[first] @ present[second].T
+            column = row.T if columns is rows else present[first] @ alone[second].T
         if not self.contrastive:
             np.maximum(joint, 0, out=joint)
         joint /= -TICKS_PER_BYTE
@@ -129,23 +139,28 @@ class AlignedCompressor:
 
     def copy_sizes(self, texts: Texts) -> PairSizes:
         """Return C(x), C(x) and C(xx) for each text."""
-        grid, weights, (cells,) = self._read(texts)
-        alone = _by_part(self._cell_costs(grid)[1], weights, cells).sum(axis=1)
-        again = (cells >= 0) @ weights * REPEATED_RECORD / TICKS_PER_BYTE
+        store, weights = self._read(texts)
+        ticks = store.per_cell(self.fitted_book.look_up(store.features).alone)
+        alone = (_bytes_by_part(ticks, store.cells) * weights).sum(axis=1)
+        again = (store.cells >= 0) @ weights * REPEATED_RECORD / TICKS_PER_BYTE
         return PairSizes(alone, alone, alone + again)
 
     def part_sizes(self, texts: Texts) -> PartSums:
         """Return the sizes of each item of `texts` over its distinct cells."""
-        grid, _, (cells,) = self._read(texts)
-        lengths, alone = self._cell_costs(grid)
-        tables = PartTables(grid, lengths, alone)
-        numbers, costs = tables.numbered(cells), np.append(alone, 0)[cells] / TICKS_PER_BYTE
+        store, _ = self._read(texts)
+        tables = PartTables(store, self.fitted_book.look_up(store.features))
+        costs = _bytes_by_part(tables.alone, store.cells)
         parts = {}
-        for batch in tables.batches:
-            for part, saved in zip(batch.parts.tolist(), tables.savings(batch), strict=True):
-                own = np.zeros(batch.cells)
-                own[numbers[:, part]] = costs[:, part]
-                parts[part] = PartSizes(numbers[:, part], own, saved / TICKS_PER_BYTE)
+
+        def add(batch: Batch) -> None:
+            saved = tables.savings(batch)
+            saved /= TICKS_PER_BYTE
+            for part, table in zip(batch.parts.tolist(), saved, strict=True):
+                alone = np.zeros(batch.size)
+                alone[tables.numbers[:, part]] = costs[:, part]
+                parts[part] = PartSizes(tables.numbers[:, part], alone, table)
+
+        thread_map(add, tables.batches)
         return PartSums([parts[part] for part in sorted(parts)], -np.inf if self.contrastive else 0)
 
     def costs_after(self, prefix: bytes, text: bytes) -> list[PartCost]:
@@ -169,44 +184,25 @@ class AlignedCompressor:
         book = CodeBook(values["widths"], values["features"], lengths)
         return cls(values["contrastive"], book=book)
 
-    def _cell_costs(self, grid: Grid) -> tuple[Lengths, Ints]:
-        """Return the lengths of a grid's features, and each cell's ticks in a first text."""
-        features, feature = grid.features
-        lengths = self.fitted_book.look_up(features)
-        return lengths, grid.per_cell(lengths.alone.take(feature))
-
-    def _read(self, *sets: Texts) -> tuple[Grid, Ints, list[Ints]]:
-        """Return one grid for one or two sets of texts, its weights, and each set's cells."""
-        grid, weights, cells = self._grid_of(sets[0])
-        if len(sets) == 1 or sets[0] is sets[1]:
-            return grid, weights, [cells] * len(sets)
-        # A record names its part by number, which another list of items would give another word.
-        if sets[0].parts != sets[1].parts:
-            raise not_aligned()
-        other, other_weights, other_cells = self._grid_of(sets[1])
-        if (weights != other_weights)[(weights > 0) & (other_weights > 0)].any():
-            raise CompressorError("Aligned texts must repeat each item equally often.")
-        if other is not grid:
-            grid = Grid.stack(
-                [attrs.evolve(grid, cells=cells), attrs.evolve(other, cells=other_cells)]
-            )
-            cells, other_cells = np.split(grid.cells, [len(cells)])
-        return grid, weights, [cells, other_cells]
-
-    def _grid_of(self, texts: Texts) -> tuple[Grid, Ints, Ints]:
-        grid, widths = texts.store, self.book.widths if self.book else None
-        if isinstance(grid, Grid) and (widths is None or np.array_equal(widths, grid.widths)):
-            return grid, texts.weights, np.where(texts.present, grid.cells[texts.rows], -1)
-        grid, weights = Grid.parse(texts.values(), widths)
-        return grid, weights, grid.cells
+    def _read(self, texts: Texts) -> tuple[CellStore, Ints]:
+        """Return a store of just these texts, and how many times each part is written."""
+        store, widths = texts.store, self.book.widths if self.book else None
+        if not isinstance(store, CellStore) or not (
+            widths is None or np.array_equal(widths, store.widths)
+        ):
+            return CellStore.parse(texts.values(), widths)
+        cells = np.where(texts.present, store.cells[texts.rows], -1)
+        if not np.array_equal(cells, store.cells):
+            store = store.with_cells(cells)
+        return store, texts.weights
 
     def __repr__(self) -> str:
         return f"AlignedCompressor(contrastive={self.contrastive}{', fitted' if self.book else ''})"
 
 
-def _by_part(alone: Ints, weights: Ints, cells: Ints) -> Floats:
-    """Return the bytes that each part of each text costs."""
-    costs: Floats = np.append(alone, 0)[cells] * (weights / TICKS_PER_BYTE)
+def _bytes_by_part(ticks: Ints, cells: Ints) -> Floats:
+    """Return the bytes that each part of each text costs, given the ticks of each cell."""
+    costs: Floats = np.append(ticks / TICKS_PER_BYTE, 0)[cells]
     return costs
 
 
@@ -215,16 +211,19 @@ def _ticks(steps: list[Step]) -> int:
 
 
 def _step(book: CodeBook, start: int, record: Record, previous: Record | None) -> Step:
-    symbols = record.symbols
-    if previous and np.array_equal(symbols, previous.symbols):
-        return Step(record, previous, REPEATED_RECORD, np.zeros(symbols.shape[1], np.int64))
-    positions = (start + np.arange(symbols.shape[1])) << SYMBOL_BITS
-    lengths = book.look_up(positions | symbols)
+    """Price one record, whose part has the positions from `start` on."""
+    if previous and previous.to_bytes() == record.to_bytes():
+        return Step(record, previous, REPEATED_RECORD, np.zeros(record.width, np.int64))
     if previous is None:
-        return Step(record, None, 0, lengths.alone.sum(axis=0))
-    # The k-th slot with a symbol is a copy if the previous text has that symbol k times or more.
-    earlier = np.tril(np.ones((len(symbols),) * 2, bool), -1)[:, :, None]
-    rank = ((symbols[:, None] == symbols) & earlier).sum(axis=1)
-    is_copy = rank < (symbols[:, None] == previous.symbols).sum(axis=1)
-    change = lengths.alone + lengths.contrast + book.look_up(positions | previous.symbols).contrast
-    return Step(record, previous, CHANGED_RECORD, (change - is_copy * lengths.gain).sum(axis=0))
+        features = record.features
+        ticks = record.counts * book.look_up(features + (start << SYMBOL_BITS)).alone
+    else:
+        features = np.union1d(record.features, previous.features)
+        alone, copied, contrast = book.look_up(features + (start << SYMBOL_BITS))
+        now, before = np.zeros((2, len(features)), np.int64)
+        now[np.searchsorted(features, record.features)] = record.counts
+        before[np.searchsorted(features, previous.features)] = previous.counts
+        kept = np.minimum(now, before)
+        ticks = kept * copied + (before - kept) * contrast + (now - kept) * (alone + contrast)
+    positions = np.bincount(features >> SYMBOL_BITS, ticks, record.width).astype(np.int64)
+    return Step(record, previous, CHANGED_RECORD if previous else 0, positions)

@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Ints, offsets
 from ncdialect._util.labels import clean_name
+from ncdialect.aligned import format_1
 from ncdialect.aligned.compressor import AlignedCompressor
-from ncdialect.aligned.grid import Grid
-from ncdialect.aligned.words import Words
+from ncdialect.aligned.features import AlignedWords, filled_columns, word_features
+from ncdialect.aligned.readings import in_proportion
+from ncdialect.aligned.records import FIRST_COLUMN
+from ncdialect.aligned.store import CellStore
 from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.cells import DistinctCells
 from ncdialect.data.saved import Saved
 from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError, listed, warn
@@ -23,12 +27,14 @@ from ncdialect.generators.encodings import (
     sounds_to_encode,
 )
 from ncdialect.generators.protocols import Encoding
-from ncdialect.phonetics.affinity import skeleton
-from ncdialect.phonetics.alignment import Alignment, Frame, align, align_to
-from ncdialect.phonetics.sounds import Sounds, checksum
+from ncdialect.phonetics.affinity import skeleton, sound_class
+from ncdialect.phonetics.alignment import Frame, align, align_to
+from ncdialect.phonetics.sounds import Sounds
 from ncdialect.phonetics.symbols import base_letters
 
 MAX_REPEATS = 100
+# The names of the positions before the columns.
+_UNALIGNED = ("(word flag)", "(whole word)", "(word shape)", "(word shape)")
 
 
 @attrs.frozen(eq=False)
@@ -38,6 +44,8 @@ class Layout:
     items: tuple[str, ...]
     frame: Frame
     tiers: tuple[str, ...]
+    first_column: int = FIRST_COLUMN
+    """The position where columns start. It is 0 in a model that was saved in format 1."""
 
 
 def _encoding(encoding: str | Encoding) -> Encoding:
@@ -87,19 +95,14 @@ class AlignedGenerator:
 
     def generate(self, atlas: Atlas) -> Texts:
         """Return a text per site. An unfitted generator is fitted for this call."""
-        layout, words, alignment, described = self._align(atlas)
-        entries, filling = _fill_columns(words, alignment)
-        symbols = [
-            checksum("\0".join([tier, *[described[segment].get(tier, "") for segment in entry]]))
-            for entry in entries
-            for tier in layout.tiers
-        ]
-        alphabet, code = np.unique(np.array(symbols, np.int64), return_inverse=True)
-        codes = code.reshape(len(entries), -1).astype(np.int32).take(filling, axis=0).ravel()
-        widths = np.diff(layout.frame.bounds) * len(layout.tiers)
-        grid = Grid(widths, words.part, alphabet, codes, *words.cells(atlas, len(layout.items)))
+        layout, cells, words = self._align(atlas)
+        features = word_features(words, layout.tiers, layout.first_column)
+        if layout.first_column:
+            store = CellStore.of_words(features, in_proportion(cells), cells.cell)
+        else:
+            store = format_1.new_store(features, cells)
         record = {**self.settings, "notation": atlas.notation.settings}
-        texts = Texts(atlas.sites, layout.items, grid.cells >= 0, grid, record, atlas.sources)
+        texts = Texts(atlas.sites, layout.items, store.cells >= 0, store, record, atlas.sources)
         return texts if self.frequencies is None else texts.repeated(self._repeats(layout.items))
 
     def alignment(self, atlas: Atlas, item: str) -> dict[str, tuple[str, ...]]:
@@ -109,13 +112,13 @@ class AlignedGenerator:
 
     def alignments(self, atlas: Atlas) -> dict[str, dict[str, tuple[str, ...]]]:
         """Return `alignment` for every item."""
-        layout, words, alignment, _ = self._align(atlas)
-        entries, filling = _fill_columns(words, alignment)
-        sounds = np.array(list(map("".join, entries)), object)[filling].tolist()
-        bounds = offsets(np.diff(layout.frame.bounds)[words.part]).tolist()
+        layout, cells, words = self._align(atlas)
+        columns = filled_columns(words, np.ones(len(layout.frame.columns), bool))
+        sounds = np.array(list(map("".join, columns.fillings)), object)[columns.filling].tolist()
+        bounds = offsets(columns.sizes).tolist()
         result: dict[str, dict[str, tuple[str, ...]]] = {item: {} for item in layout.items}
         for word, form in sorted(
-            set(zip(words.of_row.tolist(), atlas.variants.form.tolist(), strict=True))
+            set(zip(cells.word_of_row.tolist(), atlas.variants.form.tolist(), strict=True))
         ):
             if word >= 0:
                 row = tuple(sounds[bounds[word] : bounds[word + 1]])
@@ -127,12 +130,14 @@ class AlignedGenerator:
     ) -> dict[str, list[tuple[str, str]]]:
         """Return what the sites `first` and `second` of `atlas` have at each item's positions."""
         fitted = self.fit(atlas)
-        tiers = fitted.layout.tiers if fitted.layout else ()
+        layout = cast(Layout, fitted.layout)
+        unaligned = [(name, "") for name in _UNALIGNED[: layout.first_column]]
         found = {}
         for item, forms in fitted.alignments(atlas.select([first, second])).items():
             if forms and all(cells := [atlas.forms(site, item) for site in (first, second)]):
                 ours, theirs = (_columns([forms[form] for form in cell]) for cell in cells)
-                found[item] = [pair for pair in zip(ours, theirs, strict=True) for _ in tiers]
+                pairs = zip(ours, theirs, strict=True)
+                found[item] = unaligned + [pair for pair in pairs for _ in layout.tiers]
         return found
 
     def saved(self) -> Saved:
@@ -147,6 +152,7 @@ class AlignedGenerator:
                 "parts": self.layout.items,
                 "tiers": self.layout.tiers,
                 "frame": self.layout.frame.to_lists(),
+                "first_column": self.layout.first_column,
             },
         )
 
@@ -154,33 +160,42 @@ class AlignedGenerator:
     def restore(cls, values: Mapping[str, Any]) -> "AlignedGenerator":
         """Return the generator that `saved` gave these `values` for."""
         frame = Frame.from_lists(*values["frame"])
-        layout = Layout(tuple(values["parts"]), frame, tuple(values["tiers"]))
+        tiers, first_column = tuple(values["tiers"]), values.get("first_column", 0)
+        layout = Layout(tuple(values["parts"]), frame, tiers, first_column)
         return cls(restored_encoding(values["encoding"]), values["frequencies"], layout=layout)
 
     @classmethod
-    def restore_store(cls, values: Mapping[str, Any]) -> Grid:
+    def restore_store(cls, values: Mapping[str, Any]) -> CellStore:
         """Return the texts' store from the `values` that it was saved as."""
-        return Grid(*(values[field.name] for field in attrs.fields(Grid)))
+        if "alphabet" in values:
+            return format_1.saved_store(values)
+        return CellStore(*(values[field.name] for field in attrs.fields(CellStore)))
 
-    def _align(self, atlas: Atlas) -> tuple[Layout, Words, Alignment, dict[str, Mapping[str, str]]]:
-        """Also return the value of each segment on each tier."""
+    def _align(self, atlas: Atlas) -> tuple[Layout, DistinctCells, AlignedWords]:
+        """Align the atlas's distinct words, in the fitted layout or in a new one."""
         sounds = sounds_to_encode(checked_atlas(atlas), self.encoding)
         described = {segment: self._tiers(atlas, segment) for segment in sounds.inventory}
         if not all(described.values()):
             sounds = sounds.respelled(lambda segment: segment if described[segment] else "")
         items = self._known_items(atlas) if self.layout else _audible_items(atlas, sounds)
-        words = Words.of(atlas, sounds, items)
-        skeletons = words.sounds.respelled((lambda _: "x") if _is_categorical(atlas) else skeleton)
-        if self.layout:
-            return self.layout, words, align_to(self.layout.frame, skeletons, words.part), described
-        alignment = align(skeletons, words.part, words.uses, len(items))
-        tiers = sorted({tier for values in described.values() for tier in values})
-        return Layout(items, alignment.frame, tuple(tiers)), words, alignment, described
+        # Ordering words by content makes every later tie-break independent of the file's order.
+        cells = DistinctCells.of(atlas, sounds.fingerprints(), items)
+        sounds, part = sounds.take(cells.word_form), cells.word_item
+        skeletons = sounds.respelled((lambda _: "x") if _is_categorical(atlas) else skeleton)
+        if layout := self.layout:
+            alignment = align_to(layout.frame, skeletons, part)
+        else:
+            uses = np.bincount(cells.word_of_row + 1)[1:]
+            alignment = align(skeletons, part, uses, len(items))
+            tiers = sorted({tier for values in described.values() for tier in values})
+            layout = Layout(items, alignment.frame, tuple(tiers))
+        return layout, cells, AlignedWords(sounds, part, alignment, described)
 
     def _tiers(self, atlas: Atlas, segment: str) -> Mapping[str, str]:
         values = self.encoding.describe(segment)
         if values.keys() == {"segment"} and not _is_categorical(atlas):
-            return {**values, "letter": base_letters(values["segment"])[:1]}
+            shown = values["segment"]
+            return {**values, "letter": base_letters(shown)[:1], "class": sound_class(shown)}
         return values
 
     def _known_items(self, atlas: Atlas) -> tuple[str, ...]:
@@ -227,19 +242,3 @@ def _audible_items(atlas: Atlas, sounds: Sounds) -> tuple[str, ...]:
     """Return, sorted, the items that have a sound which the encoding does not hide."""
     heard = np.bincount(atlas.variants.item, sounds.lengths[atlas.variants.form])
     return tuple(sorted(atlas.items[item] for item in np.flatnonzero(heard)))
-
-
-def _fill_columns(words: Words, alignment: Alignment) -> tuple[list[tuple[str, ...]], Ints]:
-    """Return what can stand in a column, a gap first, and which stands in each of each word's."""
-    sounds = words.sounds
-    bounds = offsets(np.diff(alignment.frame.bounds)[words.part])
-    place = np.repeat(bounds[:-1], sounds.lengths) + alignment.column
-    filling = np.zeros(bounds[-1], np.intp)
-    filling[place] = sounds.codes + 1
-    entries: list[tuple[str, ...]] = [(), *((segment,) for segment in sounds.inventory)]
-    # A column with a guest holds all its sounds as one symbol, so that none is lost.
-    crowded: dict[int, tuple[str, ...]] = {}
-    for sound in np.flatnonzero(np.isin(place, place[alignment.is_guest])):
-        crowded[place[sound]] = crowded.get(place[sound], ()) + entries[sounds.codes[sound] + 1]
-    filling[list(crowded)] = len(entries) + np.arange(len(crowded))
-    return [*entries, *crowded.values()], filling

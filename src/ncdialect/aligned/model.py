@@ -1,7 +1,11 @@
-"""The code lengths that the aligned compressor learns from an atlas.
+"""The code that the aligned compressor learns from an atlas.
 
-Any lengths that satisfy Kraft's inequality are a code, and these are made to. They are whole
-numbers of ticks, so sums are exact and do not depend on their order.
+In a first text, a word is coded as its features, with `WORD_END` last. After another text, a flag
+says whether the cell is the same. If not, a bit for each feature of the other word says whether it
+is kept, and the new features follow. A size is the mean over a text's readings.
+
+Any lengths that satisfy Kraft's inequality are a code, and these are made to. They are whole bits,
+so a size is a whole number of ticks, and sums are exact in any order.
 """
 
 import hashlib
@@ -12,28 +16,33 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect.aligned.grid import Grid
-from ncdialect.aligned.records import SLOTS, SYMBOL_BITS
+from ncdialect.aligned.census import Census, take_census
+from ncdialect.aligned.records import READINGS, SYMBOL_BITS, WORD_END
+from ncdialect.aligned.sampling import site_weights
+from ncdialect.aligned.store import CellStore
 from ncdialect.aligned.weighting import Weighting
 
-TICKS_PER_BIT = 256
+# A tick is one bit in one reading.
+TICKS_PER_BIT = READINGS
 TICKS_PER_BYTE = 8 * TICKS_PER_BIT
 
-# A flag says whether a record repeats the previous text's, with odds of 127 to 1.
-REPEATED_RECORD = 3
+# The flag gives odds of 127 to 1 that a record repeats the previous text's.
+REPEATED_RECORD = 3 * TICKS_PER_BIT // 256
 CHANGED_RECORD = 7 * TICKS_PER_BIT
 
-# Of the probability at a position, the symbols seen there get at most the first share, and an
-# escape to any other symbol gets the second. After another text, the rest goes to copying it.
-_SEEN_MASS = 3 / 4
-ESCAPE_BITS = 6
+# A part's known features share half of the probability. A quarter is an escape to any other, which
+# is then spelt out as a position and a symbol. The last quarter ends a word in a second text.
+_KNOWN_MASS = 1 / 2
+ESCAPE_BITS = END_AGAIN_BITS = 2
+UNKNOWN_BITS = ESCAPE_BITS + 2 * SYMBOL_BITS
+KEEP_BITS = 1
 
 
 class Lengths(NamedTuple):
-    """Code lengths in ticks, for some features.
+    """Code lengths in bits, for some features.
 
-    A symbol costs `alone` in a first text. After a text with the same symbol it costs `copied`.
-    After another symbol it costs `alone` plus the `contrast` of both.
+    A feature costs `alone` in a first text. In a second it costs `copied` if both words have it,
+    `contrast` if only the first has, and `alone + contrast` if only the second has.
     """
 
     alone: Ints
@@ -42,78 +51,65 @@ class Lengths(NamedTuple):
 
     @property
     def gain(self) -> Ints:
-        """What a match saves, compared with a change."""
+        """What it saves that both words have a feature, and not each one of its own."""
         return self.alone - self.copied + 2 * self.contrast
 
 
 @attrs.frozen(eq=False, slots=False)
 class CodeBook:
-    """The lengths of the sorted `features` that were seen, then of an unseen one per position."""
+    """The lengths of the sorted `features` that are known, then of an unknown one per position."""
 
     widths: Ints
     features: Ints
     lengths: Lengths
 
     def look_up(self, features: Ints) -> Lengths:
+        """Return the lengths of any features."""
+        if features is self.features:
+            return Lengths(*(column[: len(features)] for column in self.lengths))
         place = np.searchsorted(self.features, features)
-        seen = self.features.take(place, mode="clip") == features
-        place = np.where(seen, place, len(self.features) + (features >> SYMBOL_BITS))
+        known = self.features.take(place, mode="clip") == features
+        place = np.where(known, place, len(self.features) + (features >> SYMBOL_BITS))
         return Lengths(*(column[place] for column in self.lengths))
 
     @cached_property
     def digest(self) -> str:
-        arrays = np.concatenate([self.widths, self.features, *self.lengths]).astype("<i8")
-        return hashlib.sha256(arrays.tobytes()).hexdigest()
+        """A hash of the whole code."""
+        digest = hashlib.sha256()
+        for array in (self.widths, self.features, *self.lengths):
+            digest.update(np.ascontiguousarray(array, "<i8").data)
+        return digest.hexdigest()
 
 
-def learn(grid: Grid, cells: Ints, weighting: Weighting) -> CodeBook:
-    """Fit code lengths to the texts that have these cells."""
-    features, share = _shares(grid, cells)
-    bits, contrast = weighting.bits(features, share, int(np.count_nonzero(grid.widths)))
-    lengths = _as_code(bits, contrast, features >> SYMBOL_BITS, int(grid.widths.sum()))
-    return CodeBook(grid.widths, features, lengths)
+def learn(store: CellStore, weighting: Weighting, *, contrastive: bool = False) -> CodeBook:
+    """Fit a code to the texts of a store."""
+    census = take_census(store, site_weights(store.cells, store.hashes, weighting.copy_reach))
+    bits = weighting.bits(store, census)
+    bits, contrast = _centred(bits, census) if contrastive else (bits, np.zeros(len(bits)))
+    # Lengthen each part's codes until Kraft's inequality holds.
+    mass = np.bincount(census.part, np.exp2(-np.minimum(bits, 64)))
+    alone = bits + np.log2(np.maximum(mass, _KNOWN_MASS) / _KNOWN_MASS)[census.part]
+    copied = np.where(census.role == WORD_END, END_AGAIN_BITS, KEEP_BITS)
+    known = np.ceil(np.maximum(alone, copied)), copied, KEEP_BITS + np.rint(contrast)
+    is_known = census.sites > 0
+    rows = slice(None) if is_known.all() else is_known
+    lengths = [
+        np.append(own[rows].astype(np.int64), np.full(store.widths.sum(), unknown))
+        for own, unknown in zip(known, (UNKNOWN_BITS, KEEP_BITS, KEEP_BITS), strict=True)
+    ]
+    features = store.features if is_known.all() else store.features[is_known]
+    return CodeBook(store.widths, features, Lengths(*lengths))
 
 
-def _shares(grid: Grid, cells: Ints) -> tuple[Ints, Floats]:
-    """Return the features in use, and the share of its position's slots that each fills."""
-    n_words = len(grid.word_part)
-    uses = np.bincount(cells[cells >= 0], minlength=n_words + len(grid.mixes))
-    slots = uses[:n_words] * SLOTS + np.bincount(
-        grid.mixes.ravel(), np.repeat(uses[n_words:], SLOTS), n_words
-    )
-    features, feature = grid.features
-    filled = np.bincount(feature, np.repeat(slots, np.diff(grid.bounds)))
-    features, filled = features[filled > 0], filled[filled > 0]
-    position = features >> SYMBOL_BITS
-    return features, filled / np.bincount(position, filled)[position]
+def _centred(bits: Floats, census: Census) -> tuple[Floats, Floats]:
+    """Return `alone` and `contrast` such that two sites that agree only by chance save nothing.
 
-
-def _as_code(bits: Floats, contrast_bits: Floats, position: Ints, n_positions: int) -> Lengths:
-    """Lengthen each position's codes until Kraft's inequality holds, alone and after any symbol."""
-    contrast = np.rint(contrast_bits * TICKS_PER_BIT).astype(np.int64)
-    lowest = np.zeros(n_positions, np.int64)
-    np.minimum.at(lowest, position, contrast)
-
-    def mass(lengths: Floats) -> Floats:
-        return np.bincount(position, np.exp2(-lengths), n_positions).astype(np.float64)
-
-    # Seen from the symbol of least contrast, the others are as cheap as they ever get.
-    contrast_above = (contrast + lowest[position]) / TICKS_PER_BIT
-    heaviest = np.maximum(np.maximum(mass(bits), mass(bits + contrast_above)), 1)
-    alone = _ticks(bits + np.log2(heaviest / _SEEN_MASS)[position])
-    changed = (alone + contrast + lowest[position]) / TICKS_PER_BIT
-    others = (mass(changed)[position] - np.exp2(-changed)) * np.exp2(
-        (lowest[position] - contrast) / TICKS_PER_BIT
-    )
-    escape = 2.0**-ESCAPE_BITS
-    unseen = np.ones(n_positions, np.int64)
-    return Lengths(
-        np.append(alone, unseen * (ESCAPE_BITS + SYMBOL_BITS) * TICKS_PER_BIT),
-        _ticks(-np.log2(1 - escape - np.append(others, unseen * _SEEN_MASS))),
-        np.append(contrast, -lowest),
-    )
-
-
-def _ticks(bits: Floats) -> Ints:
-    ticks: Ints = np.ceil(bits * TICKS_PER_BIT).astype(np.int64)
-    return ticks
+    Having a feature of share p then saves about bits × (has − p) × (other has − p).
+    """
+    is_end = census.role == WORD_END
+    contrast = bits * np.minimum(census.share, 1 / 2) * ~is_end
+    alone = bits - 2 * contrast
+    # Every word's end makes up for what two random words would lose.
+    lost = (2 * contrast - bits * census.share) * census.share * ~is_end
+    alone[is_end] += np.maximum(np.bincount(census.part, lost), 0)[census.part[is_end]]
+    return alone, contrast

@@ -1,122 +1,193 @@
-"""What each cell of a part saves after each other one, from a matrix product.
+"""What each cell of a part saves after each other one.
 
-Parts of like size are padded to one shape and multiplied together, as a batch. A part's cells are
-numbered with its words first, then its mixes, and last "missing", which saves nothing.
+Two cells match in the lesser of their counts of each feature. So with counts, in readings,
+
+              p     b     a        and gains of 5, 9 and 2 bits,
+    pa     1024     0  1024
+    pa/ba   512   512  1024        the two match in 5 × 512 + 2 × 1024 ticks.
+
+Features that many cells have go through a matrix product. For the others it is quicker to list
+the pairs of cells. Parts of like size are padded to one shape and worked together, as a batch.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, offsets
-from ncdialect.aligned.grid import Grid
+from ncdialect._util.arrays import Floats, Ints, offsets, owners, ranges, run_starts
 from ncdialect.aligned.model import CHANGED_RECORD, REPEATED_RECORD, Lengths
-from ncdialect.aligned.records import SLOTS, SYMBOL_BITS
+from ncdialect.aligned.records import READINGS
+from ncdialect.aligned.store import CellStore
 
-_BATCH_ENTRIES = 150_000
+_BATCH_ENTRIES = 250_000
 _BATCH_PARTS = 128
-_LEVELS = np.arange(SLOTS, dtype=np.uint8)[:, None]
+_LEVEL_ENTRIES = 2_000_000
+# A feature is rare if at most one in this many of its part's cells has it.
+_RARE = 20
 
 
 class Batch(NamedTuple):
-    """Some parts, and the most words, cells and features that one of them is padded to."""
+    """Some parts, whose tables are padded to `size` cells. The last cell is the missing one."""
 
     parts: Ints
-    words: int
-    cells: int
-    features: int
+    size: int
+
+
+class _Entries(NamedTuple):
+    """Entries of a batch. `row` is the part's place in the batch × its size + the cell's number."""
+
+    row: Ints
+    feature: Ints
+    readings: Ints
 
 
 class PartTables:
-    """The tables of a grid. `alone` is each cell's cost in a first text."""
+    """The tables of a store, under some code lengths for its features.
 
-    def __init__(self, grid: Grid, lengths: Lengths, alone: Ints) -> None:
-        features, feature = grid.features
-        every = np.arange(len(grid.widths) + 1)
-        mix_part = grid.word_part[grid.mixes[:, 0]]
-        words, mixes = np.searchsorted(grid.word_part, every), np.searchsorted(mix_part, every)
-        self._spans = np.searchsorted(features >> SYMBOL_BITS, offsets(grid.widths))
-        self.batches = _batches(np.diff(words), np.diff(mixes), np.diff(self._spans))
+    Attributes:
+        alone: Each cell's ticks in a first text.
+        numbers: Each text's cell in each part's table, as texts × parts.
+        batches: The parts, in groups.
+        largest: For each part, a number that no entry of its table passes, nor a sum on the way.
+    """
 
-        # Every part has a block of `_slots`, cells × features, and a run of the per-cell arrays.
-        order = np.concatenate([batch.parts for batch in self.batches])
-        shapes = np.array([batch[1:] for batch in self.batches for _ in batch.parts])
-        rank = np.argsort(order)
-        room, size, width = shapes[rank].T
-        first_cells, blocks = offsets(shapes[:, 1]), offsets(shapes[:, 1] * shapes[:, 2])
-        self._first_cell, self._block = first_cells[rank], blocks[rank]
-        word_number = np.arange(words[-1]) - words[grid.word_part]
-        mix_number = np.arange(mixes[-1]) + (room - mixes[:-1])[mix_part]
-        number = np.append(word_number, mix_number)
-        self._number, self._missing = np.append(number, -1)[grid.same_cell], size - 1
+    def __init__(self, store: CellStore, lengths: Lengths) -> None:
+        self._store, self._gain = store, lengths.gain
+        self._cell_bounds = np.searchsorted(store.part, np.arange(len(store.widths) + 1))
+        self._holders = np.bincount(store.feature, minlength=len(store.features))
+        self.batches = _batches(np.diff(self._cell_bounds))
 
-        self._slots = np.zeros(blocks[-1], np.uint8)
-        rows = (self._block - self._spans[:-1])[grid.word_part] + word_number * width[
-            grid.word_part
-        ]
-        self._slots[np.repeat(rows, np.diff(grid.bounds)) + feature] = 1
-        place = self._first_cell[np.append(grid.word_part, mix_part)] + number
-        self._members = np.zeros((first_cells[-1], SLOTS), np.int32)
-        self._members[place[words[-1] :]] = word_number[grid.mixes]
+        self.alone = store.per_cell(lengths.alone)
+        # A cell's part in what a changed record costs beyond a first one, before any match.
+        self._change = store.per_cell(lengths.contrast) + CHANGED_RECORD // 2
+        self.largest = np.zeros(len(store.widths), np.int64)
+        np.maximum.at(self.largest, store.part, self.alone + 4 * np.abs(self._change))
+        self.largest += 4 * READINGS * store.widths
 
-        copy, change = np.zeros((2, first_cells[-1]))
-        copy[place], change[place] = alone - REPEATED_RECORD, CHANGED_RECORD / 2
-        if lengths.contrast.any():
-            change[place] += grid.per_cell(lengths.contrast.take(feature))
-        largest = np.maximum.reduceat(np.abs(copy) + 4 * np.abs(change), first_cells[:-1])
-        self.bound = largest[rank] + 4096 * grid.widths
-        """No entry of a part's table is larger, nor any sum on the way to one."""
-        # Single precision is twice as fast, and exact for whole numbers up to 2 ** 24.
-        self._float = np.float32 if self.bound.max() < 2**24 else np.float64
-        self._gain: Floats = lengths.gain.astype(self._float)
-        self._copy: Floats = copy.astype(self._float)
-        self._change: Floats = change.astype(self._float)
-
-    def numbered(self, cells: Ints) -> Ints:
-        """Return each cell's number in its part's table."""
-        return np.where(cells < 0, self._missing, self._number[cells])
+        missing = np.empty(len(store.widths), np.intp)
+        for batch in self.batches:
+            missing[batch.parts] = batch.size - 1
+        self.numbers = np.where(store.cells < 0, missing, store.cells - self._cell_bounds[:-1])
 
     def savings(self, batch: Batch) -> Floats:
-        """Return the tables of a batch, as parts × cells × cells."""
-        parts, words, size, width = batch
-        count, start, first = len(parts), self._block[parts[0]], self._first_cell[parts[0]]
-        cells = slice(first, first + count * size)
-        ones = self._slots[start : start + count * size * width].reshape(count, size, width)
-        gain = self._gain.take(self._spans[parts, None, None] + np.arange(width), mode="clip")
-        has: Floats = ones.astype(self._float)
-        weighted: Floats = has * gain
-        has *= SLOTS
-        if size > words + 1:
-            members = self._members[cells].reshape(count, size, SLOTS)[:, words:-1]
-            filled = ones[np.arange(count)[:, None, None], members].sum(axis=2, dtype=np.uint8)
-            has[:, words:-1] = filled
-        # Two cells match in the lesser of their counts. Where one is a word, that is a product.
-        table: Floats = weighted @ has.mT
-        if size > words + 1:
-            table[:, words:-1, :words] = table[:, :words, words:-1].mT
-            levels: Floats = (filled[:, :, None] > _LEVELS).astype(self._float)
-            flat = count, size - words - 1, -1
-            table[:, words:-1, words:-1] = (levels * gain[:, None]).reshape(flat) @ (
-                levels.reshape(flat).mT
-            )
-        change = self._change[cells].reshape(count, size)
-        table -= change[:, :, None]
-        table -= change[:, None]
-        table[:, -1] = table[:, :, -1] = 0
-        table.reshape(count, -1)[:, :: size + 1] = self._copy[cells].reshape(count, size)
-        return table
+        """Return C(x) + C(y) − C(xy) in ticks, as parts × cells × cells."""
+        parts, size = batch
+        n_cells = self._cell_bounds[parts + 1] - self._cell_bounds[parts]
+        cells = ranges(self._cell_bounds[parts], n_cells)
+        rows = ranges(np.arange(len(parts)) * size, n_cells)
+
+        tables = self._matches(batch, cells, rows)
+        change, repeated = np.zeros((2, len(parts), size), tables.dtype)
+        change.put(rows, self._change[cells])
+        repeated.put(rows, self.alone[cells] - REPEATED_RECORD)
+        tables -= change[:, :, None]
+        tables -= change[:, None]
+        tables[:, -1] = tables[:, :, -1] = 0
+        tables.reshape(len(parts), -1)[:, :: size + 1] = repeated
+        return tables
+
+    def _matches(self, batch: Batch, cells: Ints, rows: Ints) -> Floats:
+        """Sum gain × the lesser count over the features, for each two different cells."""
+        store, (parts, size) = self._store, batch
+        n_features = store.feature_bounds[parts + 1] - store.feature_bounds[parts]
+        features = ranges(store.feature_bounds[parts], n_features)
+        # Number the features within the batch, in the order of its parts.
+        spans = store.bounds[self._cell_bounds[[parts, parts + 1]]].T.tolist()
+        shifts = (offsets(n_features)[:-1] - store.feature_bounds[parts]).tolist()
+        entries = _Entries(
+            np.repeat(rows, store.sizes[cells]),
+            np.concatenate(
+                [store.feature[a:b] + s for (a, b), s in zip(spans, shifts, strict=True)]
+            ),
+            np.concatenate([store.count[a:b] for a, b in spans]),
+        )
+        # Single precision is twice as fast, and exact for whole numbers up to 2 ** 24.
+        kind = np.float32 if self.largest[parts].max() < 2**24 else np.float64
+        gain: Floats = self._gain[features].astype(kind)
+        holders = self._holders[features]
+        most_rare = max(size // _RARE, 1)
+        common = np.flatnonzero(holders > most_rare)
+        tables = _by_product(entries, gain, common, owners(n_features)[common], batch)
+        if most_rare > 1:
+            _add_by_pairs(tables, entries, gain, np.where(holders > most_rare, 0, holders))
+        return tables
 
 
-def _batches(words: Ints, mixes: Ints, features: Ints) -> list[Batch]:
-    order = np.argsort(features * (words + SLOTS * mixes), kind="stable")
-    sizes = np.stack([words, mixes, features], axis=1)[order]
+def _by_product(entries: _Entries, gain: Floats, chosen: Ints, slot: Ints, batch: Batch) -> Floats:
+    """Return the matches in the `chosen` features, whose parts have the places `slot` in the batch.
+
+    The lesser of two counts is no product, but it is a sum of products over levels. If a feature's
+    counts are 512 and 1024, it is 512 if both reach 512, and 512 more if both reach 1024.
+    """
+    n_parts, size = len(batch.parts), batch.size
+    # counts: chosen features × cells. The last row takes all other features, and is never read.
+    place = np.full(len(gain), len(chosen))
+    place[chosen] = np.arange(len(chosen))
+    place = place.take(entries.feature)
+    counts = np.zeros((len(chosen) + 1, size), np.int16)
+    counts.ravel()[place * size + np.tile(np.arange(size), n_parts).take(entries.row)] = (
+        entries.readings
+    )
+
+    # Each distinct (feature, count) is a level.
+    top, base = int(entries.readings.max(initial=0)), READINGS + 1
+    lower = np.flatnonzero(entries.readings < top)
+    levels = np.append(
+        np.arange(len(chosen)) * base + top, place[lower] * base + entries.readings[lower]
+    )
+    levels.sort()
+    levels = levels[run_starts(levels[: np.searchsorted(levels, len(chosen) * base)])]
+    feature, height = np.divmod(levels, base)
+    rise = np.diff(height, prepend=0)
+    rise[run_starts(feature)] = height[run_starts(feature)]
+
+    # Lay the levels out as parts × levels. Padding has no weight.
+    n_levels = np.bincount(slot[feature], minlength=n_parts)
+    is_level = np.arange(max(n_levels.max(), 1)) < n_levels[:, None]
+    features, heights, weights = (np.zeros(is_level.shape, t) for t in (int, np.int16, gain.dtype))
+    features[is_level], heights[is_level] = feature, height
+    weights[is_level] = rise * gain[chosen[feature]]
+
+    def product(some: slice) -> Floats:
+        reaches = (counts[features[:, some]] >= heights[:, some, None]).astype(gain.dtype)
+        tables: Floats = (reaches * weights[:, some, None]).mT @ reaches
+        return tables
+
+    step = max(1, _LEVEL_ENTRIES // (n_parts * size))
+    tables = product(slice(step))
+    for start in range(step, is_level.shape[1], step):
+        tables += product(slice(start, start + step))
+    return tables
+
+
+def _add_by_pairs(tables: Floats, entries: _Entries, gain: Floats, holders: Ints) -> None:
+    """Add the matches in the features that have two `holders` or more."""
+    size, n_entries = tables.shape[1], len(entries.row)
+    # Sorted by number of holders and then by feature, entries fall into rectangles.
+    rare = np.flatnonzero((holders > 1).take(entries.feature))
+    order = holders * len(holders) + np.arange(len(holders))
+    rare = np.sort(order.take(entries.feature[rare]) * n_entries + rare) % n_entries
+    start = 0
+    for n_holders, n_features in enumerate(np.bincount(holders).tolist()[2:], 2):
+        if n_features:
+            # Each is holders × features, and the pairs are holders × holders × features.
+            held = rare[start : start + n_features * n_holders].reshape(-1, n_holders).T.copy()
+            row = entries.row.take(held)
+            worth = entries.readings.take(held) * gain[entries.feature[held[0]]]
+            places = (row * size)[:, None] + row % size
+            np.add.at(tables.ravel(), places.ravel(), np.minimum(worth[:, None], worth).ravel())
+            start += held.size
+
+
+def _batches(n_cells: Ints) -> list[Batch]:
+    """Group parts with like numbers of cells, so that little is padding."""
+    order = np.argsort(n_cells, kind="stable")
     batches = []
     while len(order):
-        most = np.maximum.accumulate(sizes[:_BATCH_PARTS])
-        rows = most[:, 0] + SLOTS * most[:, 1]
-        entries = np.arange(1, len(most) + 1) * rows * np.maximum(rows, most[:, 2])
+        sizes = n_cells[order[:_BATCH_PARTS]] + 1
+        # A table's inputs outweigh it while it is small.
+        entries = np.arange(1, len(sizes) + 1) * sizes * np.maximum(sizes, 100)
         count = max(1, int((entries <= _BATCH_ENTRIES).sum()))
-        most_words, most_mixes, most_features = most[count - 1].tolist()
-        batches.append(Batch(order[:count], most_words, most_words + most_mixes + 1, most_features))
-        order, sizes = order[count:], sizes[count:]
+        batches.append(Batch(order[:count], int(sizes[count - 1])))
+        order = order[count:]
     return batches

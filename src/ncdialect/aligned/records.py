@@ -1,8 +1,11 @@
 """The bytes of an aligned text.
 
-A text is a record for each part, then `END`. A record is the part's number and its width, then
-`SLOTS` rows of that many symbols, sorted down each position. Every number is a little-endian
-uint32. The variants of a word fill the slots in proportion.
+A text is a record for each part, then `END`. A record is the part's number, its width in positions
+and its number of features, then each feature's position, symbol and count, in rising order. Every
+number is a little-endian uint32.
+
+A text stands for `READINGS` readings of the word list, which a cell's variants share in proportion.
+A feature's count is the number of readings that have it.
 """
 
 import struct
@@ -14,29 +17,41 @@ import numpy as np
 from ncdialect._util.arrays import Ints
 from ncdialect.errors import CompressorError
 
-SLOTS = 6
+# More than a cell may have variants, and a power of two, so that a mean over readings is exact.
+READINGS = 1024
 SYMBOL_BITS = 32
+SYMBOL_MASK = (1 << SYMBOL_BITS) - 1
 NUMBER = np.dtype("<u4")
-END = b"\xff" * 8
-_HEADER = struct.Struct("<II")
+END = b"\xff" * 12
+_HEADER = struct.Struct("<III")
+
+# A part's first positions need no alignment. Every word has the one symbol of `WORD_END`.
+WORD_END, WHOLE_WORD, SOUND_PAIRS, CONSONANT_PAIRS, FIRST_COLUMN = range(5)
 
 
 class Record(NamedTuple):
-    """One part of one text. `symbols` is slots × positions."""
+    """One part of one text. A feature is `position << SYMBOL_BITS | symbol`."""
 
     part: int
-    symbols: Ints
+    width: int
+    features: Ints
+    counts: Ints
 
     def to_bytes(self) -> bytes:
-        ordered = np.sort(self.symbols, axis=0).astype(NUMBER)
-        return _HEADER.pack(self.part, ordered.shape[1]) + ordered.tobytes()
+        rows = np.stack([self.features >> SYMBOL_BITS, self.features & SYMBOL_MASK, self.counts], 1)
+        ordered = rows[np.argsort(self.features)].astype(NUMBER)
+        return _HEADER.pack(self.part, self.width, len(rows)) + ordered.tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Record":
-        symbols = np.frombuffer(data, NUMBER, offset=_HEADER.size).reshape(SLOTS, -1)
-        if (symbols[1:] < symbols[:-1]).any():
+        part, width, _ = _HEADER.unpack_from(data)
+        rows = np.frombuffer(data, NUMBER, offset=_HEADER.size).reshape(-1, 3)
+        positions, symbols, counts = rows.T.astype(np.int64)
+        features = positions << SYMBOL_BITS | symbols
+        in_range = positions.max() < width and counts.min() > 0 and counts.max() <= READINGS
+        if not in_range or (features[1:] <= features[:-1]).any():
             raise not_aligned()
-        return cls(_HEADER.unpack_from(data)[0], symbols)
+        return cls(part, width, features, counts)
 
 
 def split_texts(data: bytes) -> Iterator[list[bytes]]:
@@ -48,10 +63,10 @@ def split_texts(data: bytes) -> Iterator[list[bytes]]:
             yield records
             records, start = [], start + len(END)
             continue
-        width = _HEADER.unpack_from(data, start)[1]
-        if not width:
+        n_features = _HEADER.unpack_from(data, start)[2]
+        if not n_features:
             break
-        end = start + _HEADER.size + width * SLOTS * NUMBER.itemsize
+        end = start + _HEADER.size + n_features * 3 * NUMBER.itemsize
         records.append(data[start:end])
         start = end
     if records or start != len(data):
@@ -59,6 +74,7 @@ def split_texts(data: bytes) -> Iterator[list[bytes]]:
 
 
 def not_aligned() -> CompressorError:
+    """Return the error for bytes that are no aligned text."""
     return CompressorError(
         "The aligned compressor takes only whole texts of the AlignedGenerator that it was fitted "
         "with. For other texts use a byte compressor, such as 'zstd'."
@@ -67,5 +83,5 @@ def not_aligned() -> CompressorError:
 
 def check_widths(records: Iterable[Record], widths: Ints) -> None:
     """Refuse records that another generator laid out."""
-    if any(r.part >= len(widths) or r.symbols.shape[1] != widths[r.part] for r in records):
+    if any(r.part >= len(widths) or r.width != widths[r.part] for r in records):
         raise not_aligned()

@@ -1,82 +1,121 @@
-"""How many bits each sound should cost.
+"""How many bits each feature should cost.
 
-Costs are chosen for what a shared sound tells about two sites, not for the shortest output.
+Costs are chosen for what a shared feature tells about two sites, not for the shortest output.
 `benchmarks/constants.py` tests the constants with each atlas left out in turn.
 """
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, first_largest
-from ncdialect.aligned.records import SYMBOL_BITS
+from ncdialect._util.arrays import Floats, Ints, ranges
+from ncdialect.aligned.census import Census
+from ncdialect.aligned.records import FIRST_COLUMN, WORD_END
+from ncdialect.aligned.store import CellStore
 
-# Large beside the fraction of a bit that every symbol costs, which tells nothing.
-_SCALE_BITS = 64.0
-# A change that fills this share of one position, and no other, counts as happening once.
-_LONE_CHANGE = 0.2
-# What a position costs even where all sites agree.
-_LEAST_BITS_PER_POSITION = 0.4
+# Large beside the few bits that a code needs for every feature, which tell nothing.
+_SCALE_BITS = 256.0
 # Where sites hardly differ, words must still cost enough that one change is a small part of all.
-_LEAST_BITS_PER_WORD = 8.0
+_LEAST_BITS_PER_WORD = 128.0
 
 
 @attrs.frozen
 class Weighting:
-    """The constants of a cost model.
+    """The constants of the cost model.
 
-    `commonness` is how fast a sound's cost falls as more sites have it. Sounds rarer than
-    `rare_share` are discounted, as many are slips. `regularity` is how fully the words that show
-    one change divide its weight. No sound outweighs `most_words` average words.
-    `contrast` is the extra cost of a change.
+    Attributes:
+        rarity: The power of −log(share), by which a rarer feature costs more.
+        doubt: A feature that this many sites have costs half, as the rarest are often slips.
+        regularity: How steeply the words that show one change divide its weight.
+        usual: The weight of a column's usual symbol, beside 1 for a change from it.
+        whole_word: The weight of a whole word, beside 1 for a symbol in a column.
+        pairs: The same for a pair of sound classes.
+        most_per_item: No item costs more, on average, than this many typical items.
+        most_per_cell: No site's cell costs much more than this many average cells.
+        copy_reach: Sites share their weight if they differ by less than this part of the usual.
     """
 
-    commonness: float
-    rare_share: float
-    regularity: float
-    most_words: float
-    contrast: float
+    rarity: float = 1.2
+    doubt: float = 3.0
+    regularity: float = 1.6
+    usual: float = 0.8
+    whole_word: float = 2.0
+    pairs: float = 0.7
+    most_per_item: float = 3.0
+    most_per_cell: float = 3.5
+    copy_reach: float = 0.4
 
-    def bits(self, features: Ints, share: Floats, n_parts: int) -> tuple[Floats, Floats]:
-        """Return each feature's cost, and what it adds to the cost of a change to or from it."""
-        position = features >> SYMBOL_BITS
-        rarity = 1 - share
-        telling = rarity ** (self.commonness - 1) * share / (share + self.rare_share)
-        weight = telling * self._novelty(features, share)[position]
-        spread = share * rarity
-        weight *= _SCALE_BITS * (telling @ spread) / (weight @ spread or 1)
-        text_bits = weight @ spread + _LEAST_BITS_PER_POSITION * share.sum()
-        capped = np.minimum(
-            weight, self.most_words * text_bits / n_parts / np.maximum(rarity, 1e-9)
-        )
-        # What the cap takes is spread over all symbols, or words would shrink along with it.
-        shortfall = max(_LEAST_BITS_PER_WORD * n_parts - text_bits, 0) + (weight - capped) @ spread
-        weight, padding = capped, shortfall / share.sum()
-        if not self.contrast:
-            return weight * rarity + padding, np.zeros(len(share))
-        # Centred on the atlas: two sites that agree no more than chance save nothing.
-        chance = np.bincount(position, weight * share**2)[position]
-        contrast = self.contrast * (weight * share - chance / 2)
-        return np.maximum(weight - 2 * contrast, 0) + padding, contrast
+    def bits(self, store: CellStore, census: Census) -> Floats:
+        """Return the cost of each of a store's features."""
+        surprise = -np.log(np.where(census.sites > 0, census.share, 1))
+        by_role = np.array([0, self.whole_word, self.pairs, self.pairs, 1]) * _SCALE_BITS
+        bits = surprise**self.rarity * census.sites / (census.sites + self.doubt)
+        bits *= by_role[census.role]
+        bits *= self._novelty(bits, store, census)
+        bits *= self._item_limits(bits, census)[census.part]
 
-    def _novelty(self, features: Ints, share: Floats) -> Floats:
-        """Weigh each position by how seldom its changes recur in the rest of the text.
+        is_end = (census.role == WORD_END) & (census.sites > 0)
+        n_parts = max(np.count_nonzero(is_end), 1)
+        word_bits = max((bits * census.share).sum() / n_parts, _LEAST_BITS_PER_WORD)
+        bits *= _cell_limits(bits, self.most_per_cell * word_bits, store, census)
+        # What that takes goes to every word's end, or the average would shrink along with it.
+        bits[is_end] = max(word_bits - (bits * census.share).sum() / n_parts, 0)
+        return bits
 
-        A regular change shows in dozens of words but happened once.
+    def _novelty(self, bits: Floats, store: CellStore, census: Census) -> Floats:
+        """Weigh each feature by how seldom its change recurs, keeping the columns' total.
+
+        A regular change, such as o to u, shows in dozens of words but happened once.
         """
-        position, symbol = np.divmod(features, 1 << SYMBOL_BITS)
-        commonest = first_largest(share, position)
-        usual = np.zeros(position[-1] + 1, np.int64)
-        usual[position[commonest]] = symbol[commonest]
-        changed = np.where(symbol == usual[position], 0, share)
-        change = np.unique(usual[position] << SYMBOL_BITS | symbol, return_inverse=True)[1]
-        weight = (1 + np.bincount(change, changed) / _LONE_CHANGE)[change] ** -self.regularity
-        novelty: Floats = np.divide(
-            np.bincount(position, weight * changed), np.bincount(position, changed) + 1e-12
+        of_change = (1 + census.recurrence) ** -self.regularity
+        # To keep the usual symbol tells as much as the column's changes do.
+        changed = census.share * census.is_change
+        of_column = _ratio(
+            np.bincount(census.column, of_change * changed), np.bincount(census.column, changed), 0
         )
-        return novelty
+        novelty = np.where(census.is_change, of_change, self.usual * of_column[census.column])
+        in_column = census.role == FIRST_COLUMN
+        column_bits = bits * in_column
+        expected = column_bits * census.share
+        novelty *= expected.sum() / ((expected * novelty).sum() or 1)
+        # A feature outside the columns is as novel as the cells that have it.
+        of_cell = _ratio(store.per_cell(column_bits * novelty), store.per_cell(column_bits), 1)
+        summed = store.per_feature(of_cell * census.cell_sites) / census.readings
+        return np.where(in_column, novelty, _ratio(summed, census.sites, 1))
+
+    def _item_limits(self, bits: Floats, census: Census) -> Floats:
+        """Return the factor that holds each item to its limit.
+
+        The limit falls with the item's length, so that a phrase counts as one typical item.
+        """
+        expected = np.bincount(census.part, bits * census.share)
+        length = np.bincount(census.part, census.share)
+        if not (varies := expected > 0).any():
+            return np.ones(len(expected))
+        allowed = self.most_per_item * _ratio(_lower_median(length[varies]), length, 1)
+        limit = np.clip(allowed, 1, self.most_per_item) * _lower_median(expected[varies])
+        factors: Floats = limit / np.maximum(expected, limit)
+        return factors
 
 
-NORMAL = Weighting(commonness=1.5, rare_share=0.2, regularity=1.0, most_words=0.75, contrast=0.0)
-CONTRASTIVE = Weighting(
-    commonness=1.5, rare_share=0.0, regularity=0.7, most_words=10, contrast=1.15
-)
+def _cell_limits(bits: Floats, limit: float, store: CellStore, census: Census) -> Floats:
+    """Return the factor for each feature that brings the costliest cells down to `limit`.
+
+    A feature takes the mean of its sites' cuts, so one that others have too is hardly touched.
+    """
+    costs = store.per_cell(bits) / census.readings
+    over = np.flatnonzero(costs > limit)
+    cuts = (1 - limit / costs[over]) * census.cell_sites[over] / census.readings
+    entries = ranges(store.bounds[over], store.sizes[over])
+    of_entry = np.repeat(cuts, store.sizes[over]) * store.count[entries]
+    return 1 - _ratio(np.bincount(store.feature[entries], of_entry, len(bits)), census.sites, 0)
+
+
+def _ratio(above: Floats | Ints | float, below: Floats | Ints, otherwise: float) -> Floats:
+    ratio: Floats = np.divide(
+        above, below, out=np.full(len(below), float(otherwise)), where=below > 0
+    )
+    return ratio
+
+
+def _lower_median(values: Floats | Ints) -> float:
+    return float(np.sort(values)[(len(values) - 1) // 2])

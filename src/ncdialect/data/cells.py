@@ -77,8 +77,8 @@ class DistinctCells:
         mix, *members = _mixes(place[in_mix], word[in_mix])
         cell[is_mix] = len(words) + mix
         word_item, word_rank = np.divmod(words, n_forms)
-        cell = cell.reshape(len(atlas.sites), len(items))
-        return cls(word_item, form_of_rank[word_rank], word_of_row, cell, *members)
+        by_site = cell.reshape(len(atlas.sites), len(items))
+        return cls(word_item, form_of_rank[word_rank], word_of_row, by_site, *members)
 
     @property
     def mix_item(self) -> Ints:

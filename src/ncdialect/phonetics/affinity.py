@@ -1,4 +1,4 @@
-"""How readily two sounds share a column of an alignment."""
+"""Which sounds are alike: their classes, and how readily two share a column of an alignment."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -31,6 +31,13 @@ _FAMILIES = (
 )
 _GLIDES_AND_THEIR_VOWELS = ("jiɪ", "wuʊ", "ɥy")
 
+# Unlike the families, classes do not overlap. They ignore voicing and small shifts of place.
+_CLASSES = (
+    "pbɓ fvɸβ mɱ tdʈɖɗȶȡ θð szʃʒʂʐɕʑç cɟ kɡqɢɠ xɣχ hɦħʕ nɳɲȵ ŋɴ rɾɹɻɽʀʁɺ lɫɭʎʟɬɮȴ wʋʍɥ jʝɰ "
+    "iɪɨɿʅᵻɩ yʏøœʮʯ eɛæᴇ əɘɜɞɤɵʌɐ aɑɒᴀɶ oɔ uʊʉɯɷᵿ"
+)
+_CLASS_OF_LETTER = {letter: members[0] for members in _CLASSES.split() for letter in members}
+
 _SAME_LETTER, _SAME_FAMILY, _BOTH_VOWELS, _SAME_KIND, _GLIDE, _APART = 10, 7, 5, 3, 2, -4
 
 
@@ -39,6 +46,16 @@ def skeleton(segment: str) -> str:
     if kind_of(segment) is Kind.TONE:
         return "⁰"
     return base_letters(segment) + SYLLABIC * (SYLLABIC in segment)
+
+
+def sound_class(segment: str) -> str:
+    """Return the letter that names a segment's class. A letter of no class names its own.
+
+    >>> [sound_class(segment) for segment in ("ˈɔː", "dʲ", "t͡ʃ", "⁵⁵", "ж")]
+    ['o', 't', 's', '⁰', 'ж']
+    """
+    classes = "".join(_CLASS_OF_LETTER.get(letter, letter) for letter in skeleton(segment))
+    return "s" if classes.startswith("ts") else classes[0]
 
 
 def affinities(rows: Sequence[str], columns: Sequence[str]) -> Ints:

@@ -7,7 +7,7 @@ columns between the seed's. All items are aligned together, a row of the table a
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Ints, distinct, first_largest, offsets, ranges
+from ncdialect._util.arrays import Bools, Ints, first_largest, offsets, ranges, unique_below
 from ncdialect.phonetics.affinity import affinities
 from ncdialect.phonetics.sounds import Sounds
 from ncdialect.phonetics.symbols import Kind, kind_of
@@ -43,18 +43,24 @@ class Frame:
         """Where each item's columns start."""
         return np.searchsorted(self.columns, np.arange(len(self.seeds) + 1) * _COLUMNS_PER_ITEM)
 
+    @property
+    def in_seed(self) -> Bools:
+        """Which columns hold a sound of the seed, rather than an insertion."""
+        in_seed: Bools = self.columns % _PLACES == _PLACES - 1
+        return in_seed
+
 
 @attrs.frozen(eq=False)
 class Alignment:
     """For each sound of each form, its column within its item.
 
-    A frame made for other forms may lack a column for an insertion. That sound is a guest in the
-    next column, or in the last.
+    A frame made for other forms may lack a column for an insertion. That sound `lacks_column`, and
+    shares the next one, or the last.
     """
 
     frame: Frame
     column: Ints
-    is_guest: Bools
+    lacks_column: Bools
 
 
 def align(skeletons: Sounds, item: Ints, weight: Ints, n_items: int) -> Alignment:
@@ -85,7 +91,7 @@ def _seeds(skeletons: Sounds, item: Ints, weight: Ints, n_items: int) -> Sounds:
     form = np.repeat(np.arange(len(item)), lengths)
     in_forms = np.sort(form * size + skeletons.codes)
     form, code = np.divmod(in_forms[np.diff(in_forms, prepend=-1) > 0], max(size, 1))
-    sound = distinct(item[form] * size + code, n_items * size)[1]
+    sound = unique_below(item[form] * size + code, n_items * size)[1]
     typical = np.rint(np.bincount(item, weight) * _TYPICAL_SHARE)
     claim = np.bincount(form, np.bincount(sound, weight[form])[sound], len(item))
     claim = claim - typical[item] * np.bincount(form, minlength=len(item))

@@ -1,0 +1,211 @@
+"""The features of a word: its symbols in the columns, and some that need no alignment.
+
+With columns for j, a, ɡ, n and e, the word `aɡni` has these, where # is a word's edge:
+
+    WORD_END          (the same in every word)
+    WHOLE_WORD        aɡni
+    SOUND_PAIRS       #a ak kn ni i#      (of sound classes, so ɡ is k)
+    CONSONANT_PAIRS   #k kn n#
+    columns           a gap, a, ɡ, n and i, each as a segment, a letter and a class
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ncdialect._util.arrays import (
+    Bools,
+    Ints,
+    offsets,
+    owners,
+    ranges,
+    run_starts,
+    scrambled,
+    unique_below,
+)
+from ncdialect.aligned.records import (
+    CONSONANT_PAIRS,
+    SOUND_PAIRS,
+    SYMBOL_BITS,
+    SYMBOL_MASK,
+    WHOLE_WORD,
+    WORD_END,
+)
+from ncdialect.aligned.store import WordFeatures
+from ncdialect.phonetics.alignment import Alignment
+from ncdialect.phonetics.sounds import Sounds, checksum
+from ncdialect.phonetics.symbols import Kind, kind_of
+
+Described = Mapping[str, Mapping[str, str]]
+"""Each segment's value on each tier."""
+
+_SPACES = (" ", "_")
+
+
+class AlignedWords(NamedTuple):
+    """The distinct words of an atlas, sorted by part, with the column of each of their sounds."""
+
+    sounds: Sounds
+    part: Ints
+    alignment: Alignment
+    described: Described
+
+
+class Columns(NamedTuple):
+    """Word `w` has `sizes[w]` entries, each a column of the frame and one of `fillings`."""
+
+    fillings: list[tuple[str, ...]]
+    sizes: Ints
+    column: Ints
+    filling: Ints
+
+
+class _Block(NamedTuple):
+    """Features of one sort. Word `w` has `sizes[w]` entries, each a place in `features`."""
+
+    features: Ints
+    sizes: Ints
+    feature: Ints
+
+
+def filled_columns(words: AlignedWords, with_gaps: Bools) -> Columns:
+    """Return what stands in each word's columns. Gaps are listed only in the columns `with_gaps`.
+
+    The first filling is the gap, which has no sounds.
+    """
+    sounds, frame = words.sounds, words.alignment.frame
+    word = owners(sounds.lengths)
+    column = frame.bounds[words.part][word] + words.alignment.column
+
+    # Each word has a run of entries: its part's columns with gaps, then its other sounds.
+    listed, listed_before = np.flatnonzero(with_gaps), offsets(with_gaps)
+    first_listed = listed_before[frame.bounds[:-1]][words.part]
+    n_listed = listed_before[frame.bounds[1:]][words.part] - first_listed
+    is_other = ~with_gaps[column]
+    is_other[1:] &= (column[1:] != column[:-1]) | (word[1:] != word[:-1])
+    others_before = offsets(is_other)
+    sizes = n_listed + np.diff(others_before[sounds.bounds])
+    starts = offsets(sizes)[:-1]
+    entry = np.where(
+        with_gaps[column],
+        (starts - first_listed)[word] + listed_before[column],
+        (starts + n_listed - others_before[sounds.bounds[:-1]])[word] + others_before[1:] - 1,
+    )
+    columns = listed.take(ranges(first_listed, sizes), mode="clip")
+    filling = np.zeros(len(columns), np.intp)
+    columns[entry], filling[entry] = column, sounds.codes + 1
+    fillings: list[tuple[str, ...]] = [(), *((segment,) for segment in sounds.inventory)]
+
+    # A sound that lacks a column joins its neighbour's as one symbol, so that none is lost.
+    crowded: dict[int, tuple[str, ...]] = {}
+    if words.alignment.lacks_column.any():
+        for sound in np.flatnonzero(np.isin(entry, entry[words.alignment.lacks_column])):
+            held = crowded.get(entry[sound], ())
+            crowded[entry[sound]] = held + fillings[sounds.codes[sound] + 1]
+        filling[list(crowded)] = len(fillings) + np.arange(len(crowded))
+    return Columns([*fillings, *crowded.values()], sizes, columns, filling)
+
+
+def word_features(words: AlignedWords, tiers: Sequence[str], first_column: int) -> WordFeatures:
+    """Return the features of some words. With a `first_column` of 0 they are only columns."""
+    frame = words.alignment.frame
+    n_columns = np.diff(frame.bounds)
+    widths = first_column + n_columns * len(tiers)
+    starts = offsets(widths)[:-1]
+    # An insertion that nearly every word lacks would only lengthen them all.
+    with_gaps = frame.in_seed if first_column else np.ones(len(frame.columns), bool)
+    columns = filled_columns(words, with_gaps)
+    symbols = _symbols(columns.fillings, words.described, tiers)
+    column_in_part = ranges(np.zeros_like(n_columns), n_columns)
+    positions = np.repeat(starts + first_column, n_columns) + column_in_part * len(tiers)
+    blocks = [_column_block(columns, positions, symbols)]
+    if first_column:
+        n_words, inventory = len(words.part), words.sounds.inventory
+        blocks.append(_Block((starts + WORD_END) << SYMBOL_BITS, np.ones(n_words, int), words.part))
+        blocks.append(_whole_words(words, starts + WHOLE_WORD, symbols[1 : len(inventory) + 1]))
+        if "class" in tiers:
+            classes = [words.described[segment].get("class", "") for segment in inventory]
+            for position, kinds in (
+                (SOUND_PAIRS, (Kind.CONSONANT, Kind.VOWEL)),
+                (CONSONANT_PAIRS, (Kind.CONSONANT,)),
+            ):
+                kept = [name if name and kind_of(name) in kinds else "" for name in classes]
+                blocks.append(_pairs(words, starts + position, kept))
+    return _joined(blocks, widths, words.part)
+
+
+def _symbols(fillings: list[tuple[str, ...]], described: Described, tiers: Sequence[str]) -> Ints:
+    """Return each filling's symbol on each tier, as fillings × tiers."""
+    symbols = [
+        checksum("\0".join([tier, *[described[segment].get(tier, "") for segment in filling]]))
+        for filling in fillings
+        for tier in tiers
+    ]
+    return np.array(symbols, np.int64).reshape(len(fillings), len(tiers))
+
+
+def _column_block(columns: Columns, positions: Ints, symbols: Ints) -> _Block:
+    """`positions` is that of each column's first tier."""
+    n_fillings, n_tiers = symbols.shape
+    found, place = unique_below(
+        columns.column * n_fillings + columns.filling, len(positions) * n_fillings
+    )
+    column, filling = np.divmod(found, n_fillings)
+    features = (positions[column, None] + np.arange(n_tiers)) << SYMBOL_BITS | symbols[filling]
+    feature = np.arange(features.size, dtype=np.int32).reshape(features.shape).take(place, axis=0)
+    return _Block(features.ravel(), columns.sizes * n_tiers, feature.ravel())
+
+
+def _whole_words(words: AlignedWords, positions: Ints, symbols: Ints) -> _Block:
+    """Give a form a symbol for each word in it. `symbols` is segments × tiers."""
+    sounds = words.sounds
+    is_space = np.array([segment in _SPACES for segment in sounds.inventory], bool)[sounds.codes]
+    begins = np.append(True, is_space)
+    begins[sounds.bounds] = True
+    starts = np.flatnonzero(begins[:-1])
+    lengths = np.diff(starts, append=len(sounds.codes))
+    # The sum of a hash of each sound with its place tells sequences apart.
+    terms = symbols.sum(axis=1)[sounds.codes] << 16 | ranges(np.zeros_like(starts), lengths)
+    hashes = np.add.reduceat(scrambled(terms) * ~is_space, starts).view(np.int64) & SYMBOL_MASK
+    word = np.searchsorted(sounds.bounds, starts, side="right") - 1
+    word, hashes = np.divmod(_without_repeats(word << SYMBOL_BITS | hashes), 1 << SYMBOL_BITS)
+    features = positions[words.part[word]] << SYMBOL_BITS | hashes
+    return _Block(features, np.bincount(word, minlength=len(sounds)), np.arange(len(word)))
+
+
+def _pairs(words: AlignedWords, positions: Ints, classes: list[str]) -> _Block:
+    """Pair each segment's class with the next, passing over those whose class is empty."""
+    sounds = words.sounds
+    names, code = np.unique(["", *classes], return_inverse=True)
+    code, n_pairs = code[1:][sounds.codes], len(names) ** 2
+    kept = np.flatnonzero(code)
+    # Lay the words end to end, with an edge, which is class 0, before and after each.
+    lengths = np.diff(np.searchsorted(kept, sounds.bounds))
+    stream = np.zeros(len(kept) + len(sounds) + 1, np.intp)
+    stream[np.arange(len(kept)) + owners(lengths) + 1] = code[kept]
+    keys = owners(lengths + 1) * n_pairs + stream[:-1] * len(names) + stream[1:]
+    word, pair = np.divmod(_without_repeats(keys), n_pairs)
+    found, feature = unique_below(words.part[word] * n_pairs + pair, len(positions) * n_pairs)
+    part, first, second = np.unravel_index(found, (len(positions), len(names), len(names)))
+    checksums = np.array(list(map(checksum, names.tolist())), np.int64)
+    symbols = scrambled(checksums[first] << 31 ^ checksums[second]).view(np.int64) & SYMBOL_MASK
+    sizes = np.bincount(word, minlength=len(sounds))
+    return _Block(positions[part] << SYMBOL_BITS | symbols, sizes, feature)
+
+
+def _without_repeats(keys: Ints) -> Ints:
+    keys = np.sort(keys)
+    return keys[run_starts(keys)]
+
+
+def _joined(blocks: list[_Block], widths: Ints, part: Ints) -> WordFeatures:
+    """Number the features of all blocks together, and put each word's entries side by side."""
+    features, place = np.unique(np.concatenate([b.features for b in blocks]), return_inverse=True)
+    place = place.astype(np.int32)
+    bounds = offsets(np.sum([block.sizes for block in blocks], axis=0))
+    feature, free = np.empty(bounds[-1], np.intp), bounds[:-1].copy()
+    for block in blocks:
+        feature[ranges(free, block.sizes)] = place.take(block.feature)
+        place, free = place[len(block.features) :], free + block.sizes
+    return WordFeatures(widths, features, part, bounds, feature)

@@ -61,7 +61,7 @@ class Page:
 
     def saved(self, figure, kind):
         path = self.downloads / f"{figure}.{kind}"
-        self.click(f"#save-{figure} button:nth-of-type({1 + (kind == 'png')})")
+        self.click(f"#save-{figure} .link:nth-of-type({1 + (kind == 'png')})")
         deadline = time.monotonic() + 20
         while not (path.exists() and path.stat().st_size) and time.monotonic() < deadline:
             time.sleep(0.05)

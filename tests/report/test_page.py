@@ -46,7 +46,7 @@ def test_map_tree_cards_and_legend_follow_the_number_of_groups(page, report):
             assert page.each(selector, "e.getAttribute('fill')") == in_order
         assert page.each("#tree [data-group]", "e.getAttribute('stroke')")[1:] == in_order
         members = page.each(
-            "article", "[...e.querySelectorAll('p button')].map((b) => b.textContent)"
+            "article", "[...e.querySelectorAll('p .link')].map((b) => b.textContent)"
         )
         for group, listed in enumerate(members, 1):
             assert set(listed) == {site for site in groups if groups[site] == group}
@@ -67,7 +67,7 @@ def test_the_first_sentence_gives_the_firmness_of_the_groups_shown(page, report)
             assert row.firmness in verdict
             assert f"is {row.firmness}, with a mean overlap of {round(100 * row.overlap)}%" in card
     wavering = {site for row in rows for site in row.wavering}
-    assert set() < set(page.each("#verdict button")) <= wavering
+    assert set() < set(page.each("#verdict .link")) <= wavering
 
 
 def test_a_chosen_site_is_named_with_its_nearest_and_outlasts_the_groups(page, report):
@@ -79,7 +79,7 @@ def test_a_chosen_site_is_named_with_its_nearest_and_outlasts_the_groups(page, r
     page.click(site_on_map(report, site))
     ranked = report.matrix.nearest(site, len(report.matrix))
     listed = page.each(
-        "#nearest button", "[...e.querySelectorAll('span')].map((c) => c.textContent)"
+        "#nearest .link", "[...e.querySelectorAll('span')].map((c) => c.textContent)"
     )
     assert listed == [[other, f"{apart:.3f}"] for other, apart in ranked[:10]]
     named = {site, *(other for other, _ in ranked[:10])} & report.atlas.coordinates.keys()
@@ -102,7 +102,7 @@ def test_a_second_site_shows_the_words_that_differ_with_both_forms(page, report)
     page.search("other", "SITE-60")
     assert f"{report.matrix[first, second]:.3f}" in page.text("#pair-summary")
     assert "no position" in page.text(".chosen")
-    page.click("#pair-tables .aside button")
+    page.click("#pair-tables .aside .link")
     rows = page.rows("#pair-tables .two > :first-child")
     forms = {
         item: [set(report.atlas.forms(site, item)) for site in (first, second)]
@@ -126,14 +126,14 @@ def test_any_word_is_mapped_with_the_form_of_every_site(page, report):
         for form in report.atlas.forms(site, item):
             said.setdefault(form, set()).add(site)
     page.browser.execute_script(
-        "for (const text of ['Show all', ' more']) document.querySelectorAll('#word button')"
+        "for (const text of ['Show all', ' more']) document.querySelectorAll('#word .link')"
         ".forEach((b) => b.textContent.includes(text) && b.click())"
     )
     assert {row[0]: set(row[3].split("; ")) for row in page.rows("#word")} == said
     form = page.text("#word tbody tr:first-child td:first-child")
     assert form in page.text("#legend")
     assert form in page.each("#map .names text")
-    page.click("#word tbody button")
+    page.click("#word tbody .link")
     marked = {site for site, fill in page.fills().items() if fill not in ("#ececec", "#ffffff")}
     assert marked == said[form] & report.atlas.coordinates.keys()
 
@@ -249,6 +249,7 @@ def test_print_has_the_scale_the_legends_and_the_members(page, report, tmp_path)
     assert "Distance from site-20" in text
     assert "Group 3: " in text
     assert "Save as" not in text
+    assert "scipy" in text[text.index("Settings and versions") :]
     headings = {" ".join(text.split()) for text in page.each("h2, h3, h4, summary")}
     for sheet in text.split("\f")[:-1]:
         assert " ".join(sheet.strip().splitlines()[-1].split()) not in headings
@@ -274,7 +275,7 @@ def test_with_rounded_distances_the_nearest_stay_exact(page, tmp_path, monkeypat
     furthest, apart = matrix.nearest("s4", 29)[-1]
     path = nd.write_report(matrix, tmp_path / "r.html", replicates=0, groups=12)
     page.open(path, site="s4", **{"with": furthest})
-    assert page.each("#nearest span:first-of-type") == [s for s, _ in matrix.nearest("s4", 10)]
+    assert page.each("#nearest .name") == [s for s, _ in matrix.nearest("s4", 10)]
     assert float(page.text("#pair-summary").split()[2][:-1]) == pytest.approx(apart, abs=0.007)
     assert "about" in page.text("#pair-summary")
     assert len(set(page.fills().values())) == 12

@@ -56,7 +56,6 @@ def render(
         data=data,
         json=as_json(data),
         summary=_summary(analysis),
-        sharing=_sharing(analysis, forms),
         cautions=cautions,
         notes=[note for note in notes if not any(caution in note for caution in cautions)],
         command=command,
@@ -132,14 +131,6 @@ def _summary(analysis: Analysis) -> str:
     chooser = "Silhouettes suggest" if analysis.suggested else "The analysis asked for"
     groups = f"{analysis.group_count} group{'s' * (analysis.group_count > 1)}"
     return f"{len(analysis.matrix):,} sites{items}. {chooser} {groups}."
-
-
-def _sharing(analysis: Analysis, forms: bool) -> str:
-    if analysis.atlas is None:
-        return ""
-    if not forms:
-        return "This page holds no forms."
-    return "This page holds every form of the atlas; --no-forms writes one without them."
 
 
 def _asset(name: str) -> str:

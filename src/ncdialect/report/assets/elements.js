@@ -96,8 +96,14 @@ function swatch(paint) {
   return svg("svg", { class: "swatch", width: 14, height: 14 }, paints.defs, patch);
 }
 
+/** Return a button that wraps like the text around it, which a real one does not. */
 function link(text, click, more = {}) {
-  return html("button", { type: "button", class: "link", click, ...more }, text);
+  const keydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    click();
+  };
+  return html("span", { role: "button", tabindex: 0, class: "link", click, keydown, ...more }, text);
 }
 
 function reveal(id) {

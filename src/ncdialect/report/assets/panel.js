@@ -43,7 +43,7 @@ function pairSummary(found) {
 function nearestList() {
   const row = ([site, apart]) => {
     const click = () => update({ other: site === state.other ? null : site });
-    const parts = [swatch(groupOf(site).paint), html("span", {}, sites[site]), html("span", {}, figure(apart))];
+    const parts = [swatch(groupOf(site).paint), html("span", { class: "name" }, sites[site]), html("span", {}, figure(apart))];
     return html("li", {}, link(parts, click, { "aria-pressed": site === state.other }));
   };
   const nearest = nearestTo(state.site);

@@ -39,7 +39,7 @@ class Plane {
   /**
    * Draw a look: each site's `paint`, any `lines` of { d, colour, width }, and the `legend`.
    * With `caption`, sites are labelled by it rather than by their names. `named` sites are always
-   * labelled, unless a chosen site's nearest are, which a `still` leaves out.
+   * labelled, unless a chosen site's nearest are. A `still` marks no chosen site.
    */
   paint(look) {
     const { scene } = this;
@@ -146,7 +146,7 @@ class Plane {
   annotate() {
     const { caption, named = [], still } = this.look;
     const seen = new Set(this.scene.placed.filter((site) => this.sees(site)));
-    const chosen = [state.site, state.other].filter((site) => seen.has(site));
+    const chosen = still ? [] : [state.site, state.other].filter((site) => seen.has(site));
     const alone = state.site !== null && state.other === null && !still;
     const others = alone ? nearestTo(state.site).map(([site]) => site) : named;
     const needed = new Set([...chosen, ...others.filter((site) => seen.has(site))]);

@@ -30,4 +30,3 @@ addEventListener("hashchange", () => update(addressed()));
 addEventListener("scroll", (event) => showTip(event, ""), { passive: true });
 addEventListener("beforeprint", () => setPrinting(true));
 addEventListener("afterprint", () => setPrinting(false));
-matchMedia("print").addEventListener("change", ({ matches }) => setPrinting(matches));

@@ -246,7 +246,7 @@ def test_the_aligner_finds_and_traces_the_cheapest_alignments(words, seed):
         cost, length = cheapest(x, y, lambda a, b: units[symbols.index(a), symbols.index(b)])
         assert table[i, j] == pytest.approx(cost / 1000 / length)
         spent, columns = spent + cost, columns + length
-    counts = aligner.correspondences(batch, lots_of(batch, atlas.sounds))
+    counts = aligner.correspondences(batch, list(lots_of(batch, atlas.sounds)))
     assert ((counts * units).sum() / 2, counts.sum() / 2) == pytest.approx((spent, columns))
 
 

@@ -4,14 +4,16 @@ An alignment is scored by what it saves over deleting one word and inserting the
 score 0, so words can be padded to a few common lengths with a segment that saves nothing.
 """
 
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterator
+from functools import partial, reduce
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets, ranges
+from ncdialect._util.threads import thread_map
 from ncdialect.baselines.cells import ItemWords
 from ncdialect.baselines.pairs import by_shape, pair_bands
 from ncdialect.phonetics.sounds import Sounds
@@ -19,6 +21,9 @@ from ncdialect.phonetics.sounds import Sounds
 # Whole numbers tie exactly, so that the longest of the cheapest alignments can be chosen.
 _UNIT = 1000
 _ENTRIES_AT_ONCE = 400_000
+_LOTS_AT_ONCE = 200
+_SHARDS = 4
+"""Counts are added up in so many parts whatever the threads, so that they round alike."""
 _WIDE_LOT = 300
 """From so many pairs on, a step of numpy's costs more than the call."""
 
@@ -83,19 +88,37 @@ class Aligner:
         sizes = np.diff(words.bounds)
         bounds = offsets(sizes * (sizes - 1) // 2)
         distances = np.empty(bounds[-1])
-        for lot in lots_of(words, self.sounds):
+
+        def measure(lot: Lot) -> None:
             best = prefix_scores(self.gains, lot.first_segments, lot.second_segments)[-1, -1]
             change, matches = np.divmod(-best, self.scale)
             cost = deletion[lot.first] + deletion[lot.second] + change
             length = lengths[lot.first] + lengths[lot.second] - per_column * matches
             distances[lot.pairs] = cost / (_UNIT * np.maximum(length, 1))
+
+        lots = lots_of(words, self.sounds)
+        while some := list(islice(lots, _LOTS_AT_ONCE)):
+            thread_map(measure, some)
         for size, start, stop in zip(sizes.tolist(), bounds[:-1], bounds[1:], strict=True):
             table, lower = np.zeros((size, size)), np.tri(size, k=-1, dtype=bool)
             table[lower] = table.T[lower] = distances[start:stop]
             yield table
 
-    def correspondences(self, words: ItemWords, lots: Iterable[Lot]) -> Floats:
+    def correspondences(self, words: ItemWords, lots: list[Lot]) -> Floats:
         """Count how often two segments align, over all pairs of sites. The last one is the gap."""
+        size = len(self.gains)
+        shards = [lots[shard::_SHARDS] for shard in range(_SHARDS)]
+        matched = reduce(np.add, thread_map(partial(self._matched, words), shards))
+        counts: Floats = matched + matched.T
+        # A segment meets a gap whenever its word meets another and it is not matched.
+        spelt = self.sounds.take(words.form)
+        meetings = words.sites * (np.bincount(words.item, words.sites)[words.item] - words.sites)
+        met = np.bincount(spelt.codes, np.repeat(meetings, spelt.lengths), size)
+        counts[-1] = counts[:, -1] = np.maximum(met - counts.sum(axis=1), 0)
+        return counts
+
+    def _matched(self, words: ItemWords, lots: list[Lot]) -> Floats:
+        """Count the matches, as segments of the first words × those of the second."""
         size = len(self.gains)
         matched = np.zeros(size * size)
         for lot in lots:
@@ -105,13 +128,7 @@ class Aligner:
                 first = lot.first_segments[row].take(pairs).astype(np.intp)
                 second = lot.second_segments.take(columns * len(weights) + pairs)
                 np.add.at(matched, first * size + second, weights.take(pairs))
-        counts = matched.reshape(size, size) + matched.reshape(size, size).T
-        # A segment meets a gap whenever its word meets another and it is not matched.
-        spelt = self.sounds.take(words.form)
-        meetings = words.sites * (np.bincount(words.item, words.sites)[words.item] - words.sites)
-        met = np.bincount(spelt.codes, np.repeat(meetings, spelt.lengths), size)
-        counts[-1] = counts[:, -1] = np.maximum(met - counts.sum(axis=1), 0)
-        return counts
+        return matched.reshape(size, size)
 
 
 def prefix_scores(gains: Ints, first: Ints, second: Ints) -> Ints:

@@ -254,7 +254,7 @@ def test_print_has_the_scale_the_legends_and_the_members(page, report, tmp_path)
     for sheet in text.split("\f")[:-1]:
         assert " ".join(sheet.strip().splitlines()[-1].split()) not in headings
     subprocess.run(["pdftoppm", "-png", "-r", "60", "-singlefile", pdf, tmp_path / "1"], check=True)
-    beside_the_map = imread(tmp_path / "1.png")[:, 360:, :3]
+    beside_the_map = imread(tmp_path / "1.png")[:, 322:, :3]
     for end in (0.99, 0.91, 0.14), (0.27, 0.0, 0.33):
         assert np.abs(beside_the_map - end).max(axis=2).min() < 0.06
     assert not page.each("article details[open]")

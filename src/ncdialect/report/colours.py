@@ -36,7 +36,7 @@ def page_palette() -> dict[str, Any]:
         "borders": _blend(_BROWNS, _SHADES),
         "beams": _blend(_BLUES, _SHADES),
         "rates": _blend(f"fffbe8 {_BROWNS}", _SHADES),
-        "forms": _form_colours(),
+        "forms": [_OTHER_FORMS, *palette.FORM_COLOURS],
     }
 
 
@@ -51,14 +51,6 @@ def group_paints(groups: Mapping[str, _Group]) -> dict[_Group, Paint]:
             lap = hatches.index(look.hatch)
             paints[group] = [*[look.colour] * (2 + lap // 2), ("#ffffff", palette.INK)[lap % 2]]
     return paints
-
-
-def _form_colours() -> list[str]:
-    """List the colour of the forms in no class, then the classes': plain, paler, and darker."""
-    plain = [colour[1:] for colour in palette.FORM_COLOURS]
-    paler = [_blend(f"{colour} ffffff", 8)[4] for colour in plain]
-    darker = [_blend(f"{colour} 000000", 8)[3] for colour in plain]
-    return [_OTHER_FORMS, *palette.FORM_COLOURS, *paler, *darker]
 
 
 def _blend(stops: str, count: int) -> list[str]:

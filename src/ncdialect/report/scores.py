@@ -17,6 +17,7 @@ from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
 from ncdialect.evaluation import expert_agreement, geographic_distances, score_geography
+from ncdialect.evaluation.experts import adjusted_rand
 from ncdialect.report.colours import group_paints
 from ncdialect.report.tables import Cells
 
@@ -45,8 +46,8 @@ class Rival:
         """Return the adjusted Rand index of the two trees' cuts, where it has a meaning."""
         if not 1 < count < len(tree):
             return None
-        theirs = self.tree.cut(count)
-        return expert_agreement(self.matrix, tree.cut(count), clusters=theirs).adjusted_rand
+        ours, theirs = (own.cut(count) for own in (tree, self.tree))
+        return adjusted_rand(*np.array([(ours[site], theirs[site]) for site in ours]).T - 1)
 
 
 @attrs.frozen

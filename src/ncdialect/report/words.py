@@ -12,6 +12,7 @@ from ncdialect.aligned import AlignedGenerator
 from ncdialect.analysis import Analysis
 from ncdialect.baselines.cells import Cells
 from ncdialect.explain import GroupExplanation, explain_groups
+from ncdialect.plot.forms import classes_of
 
 _ROWS_PER_GROUP = 6
 
@@ -33,16 +34,15 @@ def forms_of(analysis: Analysis, sites: Sequence[str]) -> dict[str, Any]:
         for text in texts[start:stop]
     ]
     names, sound = factorise([s for row in rows for _, s in row])
-    colour = np.zeros(len(texts), int)
-    for start, stop in pairwise(bounds.tolist()):
-        top = np.argsort(-cells.words.sites[start:stop], kind="stable")[:24]
-        colour[start + top] = 1 + np.arange(len(top))
+    categorical = atlas.notation.name == "categorical"
+    speakers = np.bincount(cells.word_of_row)
+    colour, heads = _classes(texts, speakers, bounds, categorical)
     return {
         "names": atlas.items,
         "perItem": np.diff(bounds),
         "texts": texts,
         "colour": colour,
-        "heads": (colour > 0).view(np.uint8),
+        "heads": heads,
         "perCell": np.bincount(cell, minlength=len(atlas.items) * len(sites)),
         "said": said,
         "sounds": {
@@ -54,6 +54,20 @@ def forms_of(analysis: Analysis, sites: Sequence[str]) -> dict[str, Any]:
         },
         "costs": None,
     }
+
+
+def _classes(texts: list[str], sites: Ints, bounds: Ints, categorical: bool) -> tuple[Ints, Ints]:
+    """Return each form's class on its item's map, from 1 or else 0, and whether it names it."""
+    numbers, heads = [0] * len(texts), [0] * len(texts)
+    for start, stop in pairwise(bounds.tolist()):
+        ranked = sorted(zip((-sites[start:stop]).tolist(), texts[start:stop], range(start, stop), strict=True))
+        place = {text: form for _, text, form in ranked}
+        classes = classes_of(list(place), sites[list(place.values())].astype(float), categorical)
+        for number, (head, members) in enumerate(classes.items(), 1):
+            heads[place[head]] = 1
+            for text in members:
+                numbers[place[text]] = number
+    return np.array(numbers), np.array(heads)
 
 
 def explanations_of(analysis: Analysis, counts: Sequence[int], forms: bool) -> dict[int, Any]:

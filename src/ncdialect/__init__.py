@@ -9,6 +9,7 @@ import typing as _typing
 from ncdialect._util.tables import Table as Table
 from ncdialect._util.version import __version__ as __version__
 from ncdialect.aligned import AlignedGenerator as AlignedGenerator
+from ncdialect.baselines.delta import cosine_delta as cosine_delta
 from ncdialect.clustering import *
 from ncdialect.compressors import *
 from ncdialect.data.atlas import Atlas as Atlas
@@ -19,6 +20,8 @@ from ncdialect.data.saved import Saveable as Saveable
 from ncdialect.data.saved import Saved as Saved
 from ncdialect.data.site_map import SiteMap as SiteMap
 from ncdialect.data.texts import Texts as Texts
+from ncdialect.data.transcripts import TRANSCRIPTION_MARKS as TRANSCRIPTION_MARKS
+from ncdialect.data.transcripts import Transcripts as Transcripts
 from ncdialect.datasets import simulate_atlas as simulate_atlas
 from ncdialect.engine import *
 from ncdialect.errors import *
@@ -29,6 +32,8 @@ from ncdialect.pipeline import Model as Model
 from ncdialect.pipeline import distances as distances
 from ncdialect.pipeline import fit as fit
 from ncdialect.pipeline import load_model as load_model
+from ncdialect.prose import ProfileGenerator as ProfileGenerator
+from ncdialect.prose import simulate_texts as simulate_texts
 
 if _typing.TYPE_CHECKING:
     from ncdialect import plot as plot

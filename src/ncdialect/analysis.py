@@ -1,54 +1,134 @@
 """From data to distances, a tree and groups: what `ncdialect analyse` computes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import attrs
+import numpy as np
 
 from ncdialect._util.arguments import whole_number
-from ncdialect._util.files import PathLike, Source, refuse_inputs, write_atomically
-from ncdialect._util.tables import Tabular
-from ncdialect.clustering import Tree, cluster, suggest_groups, typical_sites
+from ncdialect._util.files import PathLike, Source, as_path, refuse_inputs, write_atomically
+from ncdialect._util.labels import NameIndex
+from ncdialect._util.tables import Table, Tabular
+from ncdialect.clustering import (
+    Stability,
+    Tree,
+    cluster,
+    noisy_clustering,
+    score_cuts,
+    typical_sites,
+)
 from ncdialect.clustering.linkage import method_name
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.site_map import SiteMap
-from ncdialect.engine import DistanceEngine
-from ncdialect.errors import InputError, listed
-from ncdialect.generators import TextGenerator
+from ncdialect.data.texts import Texts
+from ncdialect.data.transcripts import Transcripts
+from ncdialect.errors import InputError, listed, quietly, warn
+from ncdialect.evaluation.bootstrap import resampled_stability
+from ncdialect.evaluation.measures import (
+    CompressionMeasure,
+    Measure,
+    MeasureLike,
+    measure_of,
+    sites_of,
+    with_sites,
+)
+from ncdialect.evaluation.sparse_sites import distances_beside, sparse_sites
+from ncdialect.explain.groups import Alignments, GroupExplanation, aligner, explain_clusters
+from ncdialect.generators.encodings import get_encoding
+from ncdialect.generators.protocols import Encoding
+from ncdialect.generators.registry import GeneratorLike
 from ncdialect.io import write_matrix, write_table
-from ncdialect.pipeline import distances
+from ncdialect.pipeline import Model, as_data
 
 Data = Atlas | Mapping[str, bytes | str] | DistanceMatrix
 
-TABLE_FILES = ("distances.tsv", "groups.tsv", "tree.nwk")
+TABLE_FILES = ("distances.tsv", "groups.tsv", "tree.nwk", "beside.tsv")
 _SITES_SHOWN = 3
+_FEWEST_ITEMS = 10
+_REPLICATES, _FEWEST_REPLICATES, _QUARTET_REPLICATES = 100, 20, 10
+_SAMPLED_DISTANCES = 400_000_000
+"""Replicates × sites², past which the default number of replicates falls."""
 
 
-@attrs.frozen(eq=False, repr=False)
+@attrs.frozen
+class Placement:
+    """A site that was not clustered, and the clustered one that it is nearest to, if any."""
+
+    site: str
+    why: str
+    nearest: str | None
+    distance: float | None
+    group: int | None
+
+
+@attrs.frozen(eq=False, repr=False, slots=False)
 class Analysis(Tabular):
-    """Distances, their tree, and its cut into groups. It prints as a table of the groups."""
+    """Distances, their tree, and its cut into groups. It prints as a table of the groups.
+
+    Attributes:
+        matrix: The distances between the clustered sites.
+        tree: Their tree.
+        groups: Each clustered site's group, from 1.
+        suggested: Whether the number of groups was left to the silhouettes.
+        doubt: Why no number of groups stands out, if none does.
+        data: The atlas or texts as they were given, with the sites that are not clustered.
+        site_map: The positions and known groups of the sites, where there is no atlas.
+        measure: What made the distances, unless they were given.
+        set_aside: The sites that are too sparse to measure.
+        reference: The site that is measured from, but not clustered.
+        beside: The distances from those two kinds of site to the clustered ones. A pair with no
+            item in common is NaN.
+    """
 
     matrix: DistanceMatrix
     tree: Tree
     groups: Mapping[str, int]
     suggested: bool
-    """Whether the number of groups is that of `suggest_groups`."""
-    atlas: Atlas | None = None
-    pipeline: tuple[TextGenerator | None, CompressorLike | None] | None = None
-    """The generator and the compressor, where the distances were computed from the atlas."""
+    doubt: str | None = None
+    data: Atlas | Texts | None = None
     site_map: SiteMap | None = None
-    """The positions and known groups of the sites, where there is no atlas."""
+    measure: Measure | None = None
+    set_aside: tuple[str, ...] = ()
+    reference: str | None = None
+    beside: DistanceRectangle | None = None
+
+    @cached_property
+    def atlas(self) -> Atlas | None:
+        """The atlas of the clustered sites, if the data are word lists."""
+        return self._clustered if isinstance(self._clustered, Atlas) else None
+
+    @cached_property
+    def texts(self) -> Transcripts | None:
+        """The texts of the clustered sites, if the data are running texts."""
+        return self._clustered if isinstance(self._clustered, Transcripts) else None
 
     @property
+    def model(self) -> Model | None:
+        """The fitted generator and compressor, if the measure is a compression distance."""
+        return self.measure.model if isinstance(self.measure, CompressionMeasure) else None
+
+    @property
+    def encoding(self) -> Encoding | None:
+        """What the measure was told to hide, keep or respell, if anything."""
+        settings = self.matrix.settings
+        own = settings.get("generator", settings).get("encoding", {})
+        choices = {key: own[key] for key in ("hide", "keep", "table") if key in own}
+        return get_encoding(own["name"], **choices) if choices else None
+
+    @cached_property
     def located(self) -> Atlas | SiteMap:
-        """Whichever holds the positions and known groups."""
-        return self.atlas or self.site_map or SiteMap()
+        """The positions and known groups of the clustered sites."""
+        return self.atlas or (self.site_map or SiteMap()).only(self.matrix.labels)
 
     @property
     def group_count(self) -> int:
+        """The number of groups."""
         return max(self.groups.values())
 
     @property
@@ -56,27 +136,147 @@ class Analysis(Tabular):
         """The files that were read."""
         return tuple(dict.fromkeys([*self.located.sources, *self.matrix.sources]))
 
+    @property
+    def placements(self) -> Table[Placement]:
+        """The nearest clustered site of the reference, and of each site that was set aside."""
+        rows = []
+        for site in self.beside.rows if self.beside else ():
+            assert self.beside is not None
+            ((near, apart),) = self.beside.nearest(site, 1)
+            place = (None,) * 3 if np.isnan(apart) else (near, apart, self.groups[near])
+            rows.append(Placement(site, self._why(site), *place))
+        return Table(rows, "Measured, but not clustered:")
+
     def members(self, group: int) -> list[str]:
-        """Return the sites of one group, by name."""
+        """List one group.
+
+        Args:
+            group: Its number.
+
+        Returns:
+            Its sites, by name.
+        """
         return sorted(site for site, own in self.groups.items() if own == group)
 
-    def write(self, folder: PathLike) -> list[Path]:
-        """Write `distances.tsv`, `groups.tsv` and `tree.nwk` into a folder."""
-        matrix, groups, tree = paths = [Path(folder, name) for name in TABLE_FILES]
-        for path in paths:
+    def baseline(self) -> DistanceMatrix | None:
+        """Measure the clustered sites by the field's usual method, to set beside the result.
+
+        Returns:
+            Levenshtein's distances for an atlas, and Cosine Delta's for running texts. Nothing for
+            other data, or where that is the measure itself.
+        """
+        data, name = self.atlas or self.texts, "levenshtein" if self.atlas else "cosine_delta"
+        if data is None or self.matrix.settings.get("method") == name:
+            return None
+        with quietly():
+            return measure_of(data, name).matrix.select(self.matrix.labels)
+
+    @cached_property
+    def alignments(self) -> Alignments:
+        """Every form of the atlas in columns, as `{item: {form: sounds}}`, under the encoding."""
+        if not isinstance(self.data, Atlas):
+            return {}
+        return aligner(self.encoding).alignments(self.data)
+
+    def explain(
+        self, clusters: Sequence[Sequence[str]] | None = None, most: int | None = None
+    ) -> list[GroupExplanation]:
+        """Say what sets some clusters apart, each from all the other clustered sites.
+
+        The explanations follow what the measure was told to hide or keep.
+
+        Args:
+            clusters: Lists of sites, which may overlap. By default, the groups in their order.
+            most: How many rows to keep of each table; by default all.
+
+        Returns:
+            An explanation for each cluster, or none if the data have no words.
+        """
+        if clusters is None:
+            groups = range(1, self.group_count + 1) if self.group_count > 1 else ()
+            clusters = list(map(self.members, groups))
+        if self.atlas and clusters:
+            return explain_clusters(self.atlas, clusters, self.encoding, most, self.alignments)
+        return explain_clusters(self.texts, clusters, most=most) if self.texts and clusters else []
+
+    def stability(self, replicates: int | None = None, seed: int = 0) -> Stability | None:
+        """Judge how firm the tree and its groups are.
+
+        The items or texts are resampled as in `bootstrap`. Noise is added instead, as in
+        `noisy_clustering`, where the distances were given, where a byte compressor made them, or
+        where there are under ten items. The result's settings say which.
+
+        Args:
+            replicates: By default 100, falling to 20 for thousands of sites, and 10 for the slow
+                quartet method.
+            seed: The same seed gives the same result.
+
+        Returns:
+            The support, or nothing for 0 replicates or under three sites.
+        """
+        method, count, measure = self.tree.method, self.group_count, self.measure
+        if replicates is None:
+            affordable = max(_FEWEST_REPLICATES, _SAMPLED_DISTANCES // len(self.matrix) ** 2)
+            replicates = min(
+                _QUARTET_REPLICATES if method == "quartet" else _REPLICATES, affordable
+            )
+        if not whole_number("replicates", replicates, 0) or len(self.matrix) < 3:
+            return None
+        has_units = self.texts or (self.atlas and len(self.atlas.items) >= _FEWEST_ITEMS)
+        if measure and has_units and not measure.is_slow_to_sample:
+            return resampled_stability(measure, self.tree, replicates, seed, groups=count)
+        return noisy_clustering(self.matrix, replicates, method=method, groups=count, seed=seed)
+
+    def write(
+        self, folder: PathLike, stability: Stability | None = None, *, compact: bool = False
+    ) -> list[Path]:
+        """Write `distances.tsv`, `groups.tsv` and `tree.nwk`, and any `beside.tsv`.
+
+        Args:
+            folder: Where to write. Files of these names from an earlier run are replaced.
+            stability: The result of `stability`, whose mean overlaps then go into the tree.
+            compact: Write `distances.npz` in place of `distances.tsv`.
+
+        Returns:
+            The files.
+
+        Raises:
+            InputError: One of the files is an input, or cannot be written.
+        """
+        table, groups, tree, beside = (as_path(folder) / name for name in TABLE_FILES)
+        archive = table.with_suffix(".npz")
+        for path in table, archive, groups, tree, beside:
             refuse_inputs(path, self.sources)
-        return [
+        matrix, other_format = (archive, table) if compact else (table, archive)
+        written = [
             write_matrix(self.matrix, matrix),
             write_table(groups, ("site", "group"), self.groups.items()),
-            write_atomically(tree, self.tree.to_newick().rstrip() + "\n"),
+            write_atomically(
+                tree,
+                (stability.overlap_tree if stability else self.tree).to_newick().rstrip() + "\n",
+            ),
         ]
+        for outdated in other_format, beside:
+            outdated.unlink(missing_ok=True)
+        if self.beside:
+            rows = (
+                (site, self._why(site), other, self.groups[other], apart)
+                for site in self.beside.rows
+                for other, apart in self.beside.nearest(site, None)
+                if not np.isnan(apart)
+            )
+            written.append(write_table(beside, ("site", "why", "to", "group", "distance"), rows))
+        return written
 
     @property
     def caption(self) -> str:
-        why = ", a number suggested by silhouettes" * self.suggested
-        return f"{len(self.matrix)} sites in {self.group_count} groups{why}."
+        """The line that is printed above the groups."""
+        why = ", a number suggested by silhouettes" * (self.suggested and not self.doubt)
+        doubt = f" {self.doubt}" if self.suggested and self.doubt else ""
+        return f"{len(self.matrix)} sites in {self.group_count} groups{why}.{doubt}"
 
     def to_records(self) -> list[dict[str, Any]]:
+        """Return a dict for each group, with its size, its typical site and its sites."""
         return [
             {"group": group, "size": len(sites), "typical site": typical, "sites": tuple(sites)}
             for group, typical in typical_sites(self.matrix, self.groups).items()
@@ -85,86 +285,146 @@ class Analysis(Tabular):
 
     def _cells(self, rows: int | None) -> tuple[list[list[str]], str]:
         (header, *body), rest = super()._cells(rows)
-        return [
-            header,
-            *([*r[:-1], listed(self.members(int(r[0])), _SITES_SHOWN)] for r in body),
-        ], rest
+        body = [[*row[:-1], listed(self.members(int(row[0])), _SITES_SHOWN)] for row in body]
+        placed = f"\n{self.placements.to_text(rows)}" if self.beside else ""
+        return [header, *body], "\n".join(filter(None, [rest, placed]))
+
+    @cached_property
+    def _clustered(self) -> Atlas | Texts | None:
+        if self.measure:
+            return self.measure.data
+        return self.data and with_sites(self.data, self.matrix.labels)
+
+    def _why(self, site: str) -> str:
+        if site == self.reference or not isinstance(self.data, Atlas):
+            return "the reference"
+        filled = self.data.present[self.data.site_index[site]]
+        return f"only {filled.sum()} of {len(filled)} items"
 
 
 def analyse(
     data: Data,
-    generator: TextGenerator | None = None,
+    generator: GeneratorLike | None = None,
     compressor: CompressorLike | None = None,
     *,
+    measure: MeasureLike | None = None,
     matrix: DistanceMatrix | None = None,
     sites: SiteMap | None = None,
+    reference: str | None = None,
+    keep_sparse: bool = False,
     method: str = "average",
     groups: int | None = None,
     cache: PathLike | None = None,
     workers: int | None = None,
 ) -> Analysis:
-    """Measure an atlas or some texts, cluster the sites by `method`, and cut the tree.
+    """Measure an atlas or some texts, cluster the sites, and cut the tree into groups.
 
-    `data` may also be a `DistanceMatrix`; or give an atlas together with its `matrix`, from any
-    method. `sites` puts texts or a bare matrix on a map. `groups` is the number of groups, by
-    default that of `suggest_groups`. The other arguments are those of `distances`.
+    A site with under half as many items as the median site is set aside, as is one that shares no
+    item with another. It is then placed beside the result, which it does not shape.
+
+    Args:
+        data: An atlas, running texts or a `DistanceMatrix`.
+        generator: As for `distances`.
+        compressor: As for `distances`.
+        measure: In place of the compression distance, a baseline such as "levenshtein" or
+            "cosine_delta", a fitted `Model`, or your own function from the data to a matrix.
+            `functools.partial` gives a baseline or `distances` its settings.
+        matrix: The distances of the atlas, if they are already measured.
+        sites: The positions and groups of texts or of a bare matrix, from `read_sites`.
+        reference: A site to measure from without clustering it, such as a standard language.
+        keep_sparse: Cluster the sparse sites too.
+        method: The linkage, one of `CLUSTER_METHODS`.
+        groups: The number of groups; by default that of `suggest_groups`.
+        cache: As for `distances`.
+        workers: As for `distances`.
+
+    Returns:
+        The distances, the tree and the groups.
+
+    Raises:
+        InputError: The arguments contradict each other or do not suit the data.
+        UnknownNameError: A measure, linkage or site is unknown.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(n_sites=12, n_items=40)
+        >>> analysis = nd.analyse(atlas, measure="levenshtein", reference="site-01", groups=3)
+        >>> analysis.caption, analysis.beside.rows
+        ('11 sites in 3 groups.', ('site-01',))
     """
+    method, given = method_name(method), _given_matrix(data, matrix)
+    if given is not None and (generator, compressor, measure) != (None, None, None):
+        raise InputError("These distances are given, so take no generator, compressor or measure.")
+    own = None if isinstance(data, DistanceMatrix) else as_data(data)
+    labels = sites_of(own) if given is None and own is not None else given.labels  # type: ignore[union-attr]
+    site_map = _placed(sites, own, labels)
+    if reference is not None:
+        reference = labels[NameIndex(labels, "site")[reference]]
+    kept, sparse = [site for site in labels if site != reference], []
+    if isinstance(own, Atlas) and kept and not keep_sparse:
+        sparse = sparse_sites(own if tuple(kept) == own.sites else own.select(kept))
+    if sparse:
+        kept = sorted(set(kept).difference(sparse), key=NameIndex(labels, "site").__getitem__)
+        warn(
+            f"Set aside as too sparse to measure: {listed(sparse, 20)}. They are placed beside the "
+            "result. keep_sparse=True (--keep-sparse) clusters them too."
+        )
+    if groups is not None:
+        whole_number("The number of groups", groups, 1, len(kept))
+    apart = (*([] if reference is None else [reference]), *sparse)
+    bound = None
+    if given is not None:
+        matrix = given.select(kept) if apart else given
+        far = given.values[np.ix_(given.index.positions(apart), given.index.positions(kept))]
+    else:
+        assert own is not None
+        pieces = measure, generator, compressor
+        bound = measure_of(with_sites(own, kept), *pieces, cache=cache, workers=workers)
+        matrix, far = bound.matrix, distances_beside(bound, own, apart) if apart else np.empty(0)
+    tree = cluster(matrix, method)
+    cuts = score_cuts(matrix, tree)
+    return Analysis(
+        matrix,
+        tree,
+        tree.cut(cuts.suggested if groups is None else groups),
+        groups is None,
+        cuts.doubt,
+        own,
+        site_map,
+        bound,
+        tuple(sparse),
+        reference,
+        DistanceRectangle(apart, tuple(kept), far, settings=matrix.settings) if apart else None,
+    )
+
+
+def _given_matrix(data: Data, matrix: DistanceMatrix | None) -> DistanceMatrix | None:
     if not isinstance(data, Atlas | Mapping | DistanceMatrix):
         raise InputError(
             f"This needs an Atlas, texts or a DistanceMatrix, not a {type(data).__name__}. "
             "read_atlas makes an atlas from a file."
         )
-    atlas, method = data if isinstance(data, Atlas) else None, method_name(method)
-    given = _given_matrix(data, matrix)
-    if given is not None and (generator is not None or compressor is not None):
-        raise InputError("These distances are given, so they take no generator or compressor.")
-    if sites is not None and (atlas is not None or not isinstance(sites, SiteMap)):
-        raise InputError(
-            "sites= takes the SiteMap of read_sites, for texts or a matrix. "
-            "An atlas gets its sites from read_atlas(forms, sites=...)."
-        )
-    labels = _labels(data if given is None else given)
-    if groups is not None:
-        whole_number("The number of groups", groups, 1, len(labels))
-    site_map = sites and _placed(sites, labels)
-    if given is not None:
-        matrix = given
-    elif isinstance(data, Atlas):
-        matrix = distances(data, generator, compressor, cache=cache, workers=workers)
-    elif isinstance(data, Mapping) and generator is None:
-        matrix = DistanceEngine(compressor or "zstd", cache, workers).matrix(data)
-    else:
-        raise InputError("Plain texts are compressed as they are, so they take no generator.")
-    tree = cluster(matrix, method)
-    cut = tree.cut(suggest_groups(matrix, tree) if groups is None else groups)
-    pipeline = (generator, compressor) if atlas is not None and given is None else None
-    return Analysis(matrix, tree, cut, groups is None, _matched(atlas, matrix), pipeline, site_map)
-
-
-def _given_matrix(data: Data, matrix: DistanceMatrix | None) -> DistanceMatrix | None:
     if matrix is None:
         return data if isinstance(data, DistanceMatrix) else None
     if not (isinstance(data, Atlas) and isinstance(matrix, DistanceMatrix)):
         raise InputError(
             "matrix= takes the DistanceMatrix of an Atlas, with that atlas as the data."
         )
+    data.site_index.positions(matrix.labels)
     return matrix
 
 
-def _matched(atlas: Atlas | None, matrix: DistanceMatrix) -> Atlas | None:
-    if atlas is None or set(atlas.sites) == set(matrix.labels):
-        return atlas
-    return atlas.select(matrix.labels)
-
-
-def _labels(data: Data) -> tuple[str, ...]:
-    if isinstance(data, Mapping):
-        return tuple(data)
-    return data.sites if isinstance(data, Atlas) else data.labels
-
-
-def _placed(sites: SiteMap, labels: tuple[str, ...]) -> SiteMap:
-    own = sites.only(labels)
-    if sites.sites and not own.sites:
+def _placed(
+    sites: SiteMap | None, data: Atlas | Texts | None, labels: tuple[str, ...]
+) -> SiteMap | None:
+    if sites is None:
+        return None
+    if isinstance(data, Atlas) or not isinstance(sites, SiteMap):
+        raise InputError(
+            "sites= takes the SiteMap of read_sites, for texts or a matrix. "
+            "An atlas gets its sites from read_atlas(forms, sites=...)."
+        )
+    own = data.placed(sites) if isinstance(data, Transcripts) else sites.only(labels)
+    if (sites.coordinates or sites.groups) and not (own.coordinates or own.groups):
         raise InputError(f"None of {listed(sites.sites)} is among {listed(labels)}.")
     return own

@@ -1,5 +1,6 @@
 """From an atlas to distances in one call."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,21 +16,26 @@ from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.newcomers import read_like
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.texts import Texts
+from ncdialect.data.transcripts import Transcripts, as_prose
 from ncdialect.engine import DistanceEngine
 from ncdialect.errors import InputError, listed, quietly, warn
 from ncdialect.generators.protocols import TextGenerator
 from ncdialect.generators.registry import GeneratorLike, as_generator
 from ncdialect.generators.word_list import WordListGenerator
 from ncdialect.io.model_file import read_model, write_model
+from ncdialect.prose import ProfileGenerator
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+Data = Atlas | Mapping[str, bytes | str]
+"""Word lists, or a text for each site."""
 
 _SITES_PROBED = 3
 
 
 def distances(
-    atlas: Atlas,
+    atlas: Data,
     generator: GeneratorLike | None = None,
     compressor: CompressorLike | None = None,
     *,
@@ -37,49 +43,136 @@ def distances(
     workers: int | None = None,
     executor: "Executor | None" = None,
 ) -> DistanceMatrix:
-    """Return the normalised compression distance between every two sites.
+    """Measure the normalised compression distance between every two sites.
 
-    By default the texts and the compressor are the aligned ones. Given only a byte compressor,
-    the texts are word lists; given only another generator, the compressor is the one it prefers.
+    The method is that of Simov and Osenova (2005): write a text for each site, and compress the
+    texts alone and in pairs.
+
+    Args:
+        atlas: An `Atlas`, or a text for each site, as from `read_texts`.
+        generator: How the texts are written, as an object or a name. By default an atlas is
+            aligned, and running texts become profiles. Given only a byte compressor, an atlas
+            becomes word lists, and texts stay as they are.
+        compressor: A name, a `Compressor`, or a function from bytes to bytes. By default, the one
+            that the generator prefers, or else zstd.
+        cache: An SQLite file that keeps a byte compressor's sizes between runs.
+        workers: The number of threads; by default one for each usable core.
+        executor: A `concurrent.futures.Executor` that runs a byte compressor in place of threads.
+
+    Returns:
+        The distances, with a record of how they were made.
+
+    Raises:
+        InputError: Two sites have no item in common, or the pieces do not suit the data.
+        LimitError: The job needs more memory than there is, or a text outgrows a window.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(n_sites=12, n_items=40)
+        >>> len(nd.distances(atlas).nearest("site-01", 3))
+        3
+        >>> nd.distances(atlas, nd.WordListGenerator(), "zstd").settings["generator"]["name"]
+        'word list'
     """
-    generator, chosen = _chosen(generator, compressor)
-    texts = _generated(generator, atlas, workers)
+    data, generator, chosen = _pieces(atlas, generator, compressor)
+    with limited_to(workers):
+        texts = Texts.of(generator.generate(data))
     engine = DistanceEngine(chosen or _compressor_for(generator, texts), cache, workers, executor)
     return engine.matrix(texts)
 
 
 @attrs.frozen(eq=False, repr=False)
 class Model:
-    """An atlas, its texts, and a generator and a compressor that are fitted to it."""
+    """A generator and a compressor that are fitted to some data. `fit` makes one.
 
-    atlas: Atlas
+    Attributes:
+        data: The atlas, or the running texts.
+        generator: The fitted generator.
+        compressor: The fitted compressor.
+        texts: What the generator wrote for each site.
+    """
+
+    data: Atlas | Texts
     generator: TextGenerator
     compressor: Compressor
     texts: Texts
+
+    @property
+    def atlas(self) -> Atlas:
+        """The data, where it is an atlas."""
+        return checked_atlas(self.data)  # type: ignore[arg-type]
 
     def engine(self) -> DistanceEngine:
         """Return an engine with the fitted compressor."""
         return DistanceEngine(self.compressor)
 
     def distances(self) -> DistanceMatrix:
-        """Return the distances between the atlas's own sites."""
+        """Return the distances between the model's own sites."""
         return self.engine().matrix(self.texts)
 
-    def distances_from(self, newcomers: Atlas) -> DistanceRectangle:
-        """Return the distance from each site of another atlas to each of the model's own.
+    def distances_from(self, newcomers: Data) -> DistanceRectangle:
+        """Place other sites among the model's own, without moving any old distance.
 
-        The model stays as it is, so no other distance moves. An atlas that was read with no
-        notation of its own is read as the model's was.
+        Args:
+            newcomers: Data of the model's own kind. An atlas with no notation of its own is read
+                as the model's was, and texts lose what the model's `drop` matches.
+
+        Returns:
+            The distances as new sites × old sites.
+
+        Raises:
+            InputError: A new site shares no item with an old one, or the generator has no `fit`
+                although its text for a site depends on the other sites.
+
+        Example:
+            >>> import ncdialect as nd
+            >>> atlas = nd.simulate_atlas(n_sites=12, n_items=40)
+            >>> model = nd.fit(atlas.without(sites=["site-07"]))
+            >>> model.distances_from(atlas.select(["site-07"])).values.shape
+            (1, 11)
         """
-        newcomers = read_like(self.atlas, checked_atlas(newcomers))
-        if not hasattr(self.generator, "fit"):
-            self._check_sites_stand_alone()
-            newcomers = _on_items(newcomers, self.atlas)
-        return self.engine().between(self.generator.generate(newcomers), self.texts)
+        return self.engine().between(self.texts_of(newcomers), self.texts)
+
+    def texts_of(self, newcomers: Data) -> Texts:
+        """Write other sites' texts as the model's own were written.
+
+        Args:
+            newcomers: As for `distances_from`.
+
+        Returns:
+            A text for each new site, which the model's engine can measure.
+        """
+        old = self.data
+        if isinstance(old, Atlas):
+            new = read_like(old, checked_atlas(newcomers))  # type: ignore[arg-type]
+            if not hasattr(self.generator, "fit"):
+                self._check_sites_stand_alone()
+                new = _on_items(new, old)
+            return Texts.of(self.generator.generate(new))
+        texts = Texts.of(newcomers)  # type: ignore[arg-type]
+        if isinstance(old, Transcripts):
+            texts = Transcripts.of(texts).without(old.drop)
+        return Texts.of(self.generator.generate(texts))
 
     def save(self, path: PathLike) -> Path:
-        """Write the model, with its atlas, to a file that `load_model` reads."""
-        return write_model(path, (self.atlas, self.generator, self.compressor, self.texts))
+        """Write the model to a file that `load_model` reads. It holds all the forms or texts.
+
+        Args:
+            path: The file, which is replaced whole or not at all.
+
+        Returns:
+            The path.
+
+        Raises:
+            InputError: A piece is not `Saveable`, or the path is one of the inputs.
+
+        Example:
+            >>> import ncdialect as nd
+            >>> model = nd.fit(nd.simulate_atlas(n_sites=12, n_items=40))
+            >>> nd.load_model(model.save("survey.model")).distances() == model.distances()
+            True
+        """
+        return write_model(path, (self.data, self.generator, self.compressor, self.texts))
 
     def __repr__(self) -> str:
         return f"<Model: {self.compressor.name} on {self.texts!r}>"
@@ -99,39 +192,86 @@ class Model:
 
 
 def fit(
-    atlas: Atlas, generator: GeneratorLike | None = None, compressor: CompressorLike | None = None
+    atlas: Data, generator: GeneratorLike | None = None, compressor: CompressorLike | None = None
 ) -> Model:
-    """Fit a generator and a compressor to an atlas. The defaults are those of `distances`."""
-    generator, chosen = _chosen(generator, compressor)
+    """Keep what `distances` learns, to place new sites, explain many pairs or save it.
+
+    Args:
+        atlas: An `Atlas`, or a text for each site.
+        generator: As for `distances`.
+        compressor: As for `distances`.
+
+    Returns:
+        The fitted model.
+
+    Raises:
+        InputError: The pieces do not suit the data.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(n_sites=12, n_items=40)
+        >>> nd.fit(atlas).distances() == nd.distances(atlas)
+        True
+    """
+    data, generator, chosen = _pieces(atlas, generator, compressor)
     if hasattr(generator, "fit"):
-        generator = as_generator(generator.fit(checked_atlas(atlas)))
-    texts = _generated(generator, atlas)
+        generator = as_generator(generator.fit(data))
+    texts = Texts.of(generator.generate(data))
     engine = DistanceEngine(chosen or _compressor_for(generator, texts)).fit(texts)
-    return Model(atlas, generator, engine.compressor, texts)
+    return Model(data, generator, engine.compressor, texts)
 
 
 def load_model(path: PathLike) -> Model:
-    """Read a model that `Model.save` wrote."""
+    """Read a model that `Model.save` wrote, in this or an earlier release.
+
+    The file holds no code. It names its generator and compressor, which come from the plugins.
+
+    Args:
+        path: The file.
+
+    Returns:
+        A model that gives the distances that it gave when it was saved.
+
+    Raises:
+        InputError: The file is damaged, foreign or newer, or needs a plugin that is absent.
+    """
     return Model(*read_model(path))
 
 
-def default_generator(compressor: Compressor | None) -> TextGenerator:
-    """Return the generator that a compressor prefers, word lists if none, or else the default."""
-    if compressor is None:
-        return AlignedGenerator()
-    return as_generator(getattr(compressor, "preferred_generator", None) or WordListGenerator())
+def as_data(data: Data) -> Atlas | Texts:
+    """Return an atlas as it is, running texts as `Transcripts`, and other texts as `Texts`."""
+    return as_prose(data) if isinstance(data, Mapping) else checked_atlas(data)
 
 
-def _chosen(
-    generator: GeneratorLike | None, compressor: CompressorLike | None
-) -> tuple[TextGenerator, Compressor | None]:
-    chosen = None if compressor is None else as_compressor(compressor)
-    return default_generator(chosen) if generator is None else as_generator(generator), chosen
+def default_generator(data: Atlas | Texts, compressor: Compressor | None) -> TextGenerator:
+    """Return the generator that a compressor prefers, or else the one that suits the data."""
+    if preferred := getattr(compressor, "preferred_generator", None):
+        return as_generator(preferred)
+    if isinstance(data, Atlas):
+        return AlignedGenerator() if compressor is None else WordListGenerator()
+    return ProfileGenerator() if isinstance(data, Transcripts) and not compressor else _AsGiven()
 
 
-def _generated(generator: TextGenerator, atlas: Atlas, workers: int | None = None) -> Texts:
-    with limited_to(workers):
-        return Texts.of(generator.generate(checked_atlas(atlas)))
+class _AsGiven:
+    """Stands in for a generator where texts are compressed as they are."""
+
+    takes_running_texts = True
+
+    def generate(self, texts: Texts) -> Texts:
+        return texts
+
+
+def _pieces(
+    data: Data, generator: GeneratorLike | None, compressor: CompressorLike | None
+) -> tuple[Atlas | Texts, TextGenerator, Compressor | None]:
+    data, chosen = as_data(data), None if compressor is None else as_compressor(compressor)
+    generator = default_generator(data, chosen) if generator is None else as_generator(generator)
+    if isinstance(data, Texts) and not getattr(generator, "takes_running_texts", False):
+        raise InputError(
+            f"{type(generator).__name__} needs an Atlas. Plain texts take no generator but one "
+            "for running texts, such as ProfileGenerator()."
+        )
+    return data, generator, chosen
 
 
 def _compressor_for(generator: TextGenerator, texts: Texts) -> Any:

@@ -104,12 +104,12 @@ def test_the_reading_options_reach_the_reader(capsys):
 
 
 @pytest.mark.usefixtures("texts")
-def test_a_folder_of_texts_goes_to_the_engine(capsys):
-    assert run("analyse texts --out out --replicates 2") == 0
+def test_a_folder_of_texts_goes_to_a_named_compressor_as_it_is(capsys):
+    assert run("analyse texts --compressor zstd --out out --replicates 2") == 0
     assert "Read 10 texts" in capsys.readouterr().out
     expected = nd.DistanceEngine().matrix(nd.read_texts("texts"))
     assert nd.read_matrix("out/distances.tsv") == expected
-    assert 'id="figure-scaling"' in Path("out/report.html").read_text("utf-8")
+    assert 'id="map"' in Path("out/report.html").read_text("utf-8")
 
 
 def test_compare_prints_and_writes_a_row_for_each_method(atlas, capsys):
@@ -226,6 +226,6 @@ def test_sites_put_texts_and_distances_on_a_map(atlas, texts, data):
     assert run(f"analyse {data} --sites sites.tsv --out out --replicates 0") == 0
     page = Path("out/report.html").read_text("utf-8")
     score = nd.local_incoherence(nd.read_matrix("out/distances.tsv"), atlas)
-    for part in "10 positions", "<h2>Maps</h2>", f"{score:.3f}", "<td>sites.tsv</td>":
+    for part in "10 positions", 'id="map"', f"{score:.3f}", "<td>sites.tsv</td>":
         assert part in page
     assert "Levenshtein" not in page

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import ncdialect as nd
-from ncdialect.evaluation.bootstrap import bootstrap, bootstrap_matrices, resamples
+from ncdialect.evaluation.bootstrap import bootstrap, bootstrap_matrices
+from ncdialect.evaluation.resampling import resamples
 
 
 @pytest.fixture(scope="module")

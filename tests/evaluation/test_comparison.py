@@ -4,8 +4,9 @@ import pytest
 from scipy.stats import t
 
 import ncdialect as nd
-from ncdialect.baselines import methods as baselines
-from ncdialect.evaluation.bootstrap import resamples
+from ncdialect.engine import part_sums
+from ncdialect.evaluation.measures import measure_of
+from ncdialect.evaluation.resampling import resamples
 
 
 @pytest.fixture(scope="module")
@@ -23,9 +24,9 @@ def repeated(atlas, times):
 
 @pytest.mark.parametrize("method", [nd.levenshtein, nd.weighted_identity])
 def test_samples_measured_together_are_those_of_repeated_items(small, method, monkeypatch):
-    monkeypatch.setattr(baselines, "_SAMPLED_AT_ONCE", 2 * len(small.sites) ** 2)
+    monkeypatch.setattr(part_sums, "_SUMS_AT_ONCE", len(small.sites) ** 2)
     draws = list(resamples(small, 5, seed=0))
-    samples = baselines.ItemDistances.of(small, method).kept().samples(draws)
+    samples = measure_of(small, method).samples(draws)
     for times, sample in zip(draws, samples, strict=True):
         assert sample.values == pytest.approx(
             method(repeated(small, times)).select(small.sites).values

@@ -16,6 +16,7 @@ _BUILT_IN = (
     "ncdialect.compressors.builtin",
     "ncdialect.generators.builtin",
     "ncdialect.aligned.plugin",
+    "ncdialect.prose.plugin",
 )
 Factories = Mapping[str, Callable[..., Any]]
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ncdialect.cli import commands
 from ncdialect.cli.arguments import parser
 from ncdialect.cli.console import Console
+from ncdialect.cli.reading import with_dashes_attached
 from ncdialect.errors import NcdialectError
 
 _INTERRUPTED = 130
@@ -14,7 +15,7 @@ _INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
-    arguments = parser().parse_args(words or ["--help"])
+    arguments = parser().parse_args(with_dashes_attached(words) or ["--help"])
     arguments.typed = words
     with Console() as console:
         try:

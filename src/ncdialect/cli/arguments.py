@@ -2,14 +2,16 @@
 
 from argparse import ArgumentParser
 from collections.abc import Callable
+from functools import partial
 
 from ncdialect._util.version import __version__
-from ncdialect.baselines.methods import BASELINES
+from ncdialect.baselines.item_tables import BASELINES
 from ncdialect.cli import reading, results
 from ncdialect.cli.values import at_least, file_path
+from ncdialect.evaluation.measures import MEASURES
 from ncdialect.generators.encodings import ENCODINGS
 
-GENERATOR_NAMES = ("aligned", "word-list", "permutation", "corpus")
+_GENERATORS = "aligned, word-list, permutation, corpus, profile or a plugin"
 _COMPRESSOR = "a compressor or a plugin, with any settings, as in zstd or zstd:level=9"
 
 
@@ -31,26 +33,48 @@ def parser() -> ArgumentParser:
     demo = command("demo", "Analyse a simulated atlas, to see what the results look like.")
     results.add_options(demo, "ncdialect-demo")
     analyse = command("analyse", "Write an atlas's distances, groups, tree and report.", "analyze")
-    reading.add_options(analyse, ", or a folder of plain texts")
+    reading.add_options(analyse, "; or running texts, or a matrix")
+    _choosing(analyse)
     results.add_options(analyse, "ncdialect-results")
     _measuring(analyse)
     compare = command("compare", "Score several methods on an atlas, beside Levenshtein.")
-    reading.add_options(compare, "")
+    reading.add_options(compare, "; or running texts")
+    _choosing(compare)
     _comparing(compare)
     return top
 
 
+def _choosing(command: ArgumentParser) -> None:
+    add = partial(
+        command.add_argument_group("choosing (each repeatable)").add_argument, action="append"
+    )
+    add("--exclude", metavar="NAME", help="leave out a site or an item")
+    add("--keep", metavar="SOUNDS", help="measure only these, as in vowels or consonants")
+    add("--hide", metavar="SOUNDS", help="ignore these, as in stress, length or tones")
+    add("--drop", metavar="PATTERN", help="leave out of running texts what this regex matches")
+    add(
+        "--drop-marks",
+        action="store_true",
+        default=None,
+        help="leave out of running texts the speaker labels, pauses, times and [remarks]",
+    )
+
+
 def _measuring(command: ArgumentParser) -> None:
     add = command.add_argument_group("measuring").add_argument
+    add("--measure", metavar="NAME", help=f"{', '.join(MEASURES)} (default: ncd)")
+    add("--reference", metavar="SITE", help="measure from this site, and do not cluster it")
+    add("--keep-sparse", action="store_true", help="cluster sites with very few items too")
     add(
         "--generator",
-        choices=GENERATOR_NAMES,
-        help="how forms become a text (default: aligned, or word-list for a byte compressor)",
+        metavar="NAME",
+        help=f"how the texts are written: {_GENERATORS} (default: aligned for an atlas, word-list "
+        "with a byte compressor, and profile for running texts)",
     )
     add(
         "--compressor",
         metavar="NAME",
-        help=f"{_COMPRESSOR} (default: aligned for aligned texts, else zstd)",
+        help=f"{_COMPRESSOR} (default: the one that the generator prefers)",
     )
     add("--sound-encoding", choices=ENCODINGS, help="how sounds become bytes (default: segment)")
     _corpus(add)
@@ -61,7 +85,7 @@ def _measuring(command: ArgumentParser) -> None:
 def _comparing(command: ArgumentParser) -> None:
     add = command.add_argument_group("comparing (every combination is run)").add_argument
     for option, choices, summary in (
-        ("--generator", GENERATOR_NAMES, ", ".join(GENERATOR_NAMES)),
+        ("--generator", None, _GENERATORS),
         ("--compressor", None, _COMPRESSOR),
         ("--sound-encoding", ENCODINGS, ", ".join(ENCODINGS)),
         ("--baseline", None, f"{', '.join(BASELINES)} (default: all)"),

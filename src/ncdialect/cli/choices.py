@@ -1,54 +1,89 @@
-"""Turn the names on a command line into generators and compressors."""
+"""Turn the names on a command line into measures, generators and compressors."""
 
 import json
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
-from ncdialect.aligned import AlignedGenerator
-from ncdialect.compressors import Compressor, get_compressor
-from ncdialect.errors import InputError
-from ncdialect.generators import (
-    CorpusGenerator,
-    PermutationGenerator,
-    TextGenerator,
-    WordListGenerator,
-)
+import attrs
+
+import ncdialect as nd
+from ncdialect.evaluation.measures import function_of
+from ncdialect.generators.registry import as_generator, with_encoding
+from ncdialect.pipeline import default_generator
+
+_COMPRESSION_OPTIONS = ("generator", "compressor", "corpus", "frequencies", "cache")
 
 
-def compressor_of(text: str) -> Compressor:
+def pieces_of(arguments: Namespace, data: nd.Atlas | nd.Texts) -> dict[str, Any]:
+    """Return the measure, or else the generator and the compressor, as `analyse` takes them."""
+    encoding = encoding_of(arguments, arguments.sound_encoding)
+    if arguments.measure not in (None, "ncd"):
+        for option in _COMPRESSION_OPTIONS:
+            if getattr(arguments, option):
+                raise nd.InputError(f"--measure {arguments.measure} takes no --{option}.")
+        return {"measure": measure_with(arguments.measure, encoding)}
+    compressor = compressor_of(arguments.compressor) if arguments.compressor else None
+    named = generators_of(arguments.generator and [arguments.generator], arguments)
+    generator = named[0] if named else default_generator(data, compressor)
+    return {"generator": with_encoding(generator, encoding), "compressor": compressor}
+
+
+def measure_with(name: str, encoding: nd.Encoding | None) -> Any:
+    """Return a baseline by name, set to an encoding if there is one."""
+    function = function_of(name)
+    if encoding is not None and function in (nd.levenshtein, nd.cosine_delta):
+        raise nd.InputError(
+            f"{name} does not tell sounds apart, so cannot keep or hide any. For an atlas, use "
+            "--measure tokenised-levenshtein."
+        )
+    return function if encoding is None else partial(function, encoding=encoding)
+
+
+def encoding_of(arguments: Namespace, name: str | None) -> nd.Encoding | None:
+    """Return the encoding of --keep, --hide and --sound-encoding, if any is given."""
+    keep, hide = (
+        [n for given in own for n in given.split(",")]
+        for own in (arguments.keep or (), arguments.hide or ())
+    )
+    return (
+        nd.get_encoding(name or "segment", keep=keep, hide=hide) if name or keep or hide else None
+    )
+
+
+def compressor_of(text: str) -> nd.Compressor:
     """Read `name` or `name:setting=value,setting=value`."""
     name, _, rest = text.partition(":")
     settings = {}
     for setting in filter(None, rest.split(",")):
         key, equals, value = setting.partition("=")
         if not equals:
-            raise InputError(f"Write a compressor's settings as in zstd:level=9, not {text!r}.")
+            raise nd.InputError(f"Write a compressor's settings as in zstd:level=9, not {text!r}.")
         settings[key.strip()] = _value(value.strip())
-    return get_compressor(name, **settings)
+    return nd.get_compressor(name, **settings)
 
 
-def generators_of(names: list[str] | None, arguments: Namespace) -> list[TextGenerator]:
+def generators_of(names: list[str] | None, arguments: Namespace) -> list[nd.TextGenerator]:
     """Build the named generators. A corpus or a frequency list implies one that reads it."""
-    if not names:
-        by_frequency = "corpus" if arguments.compressor else "aligned"
-        names = ["corpus"] if arguments.corpus else [by_frequency] if arguments.frequencies else []
-    if arguments.corpus and "corpus" not in names:
-        raise InputError("Only --generator corpus reads a --corpus.")
-    if arguments.frequencies and not {"corpus", "aligned"} & set(names):
-        raise InputError("Only the corpus and aligned generators read --frequencies.")
-    return [_generator(name, arguments) for name in names]
+    if not names and (arguments.corpus or arguments.frequencies):
+        if not (arguments.corpus or arguments.compressor):
+            return [nd.AlignedGenerator(frequencies=arguments.frequencies)]
+        names = ["corpus"]
+    given = {"corpus": arguments.corpus, "frequencies": arguments.frequencies}
+    generators = [as_generator(name) for name in names or ()]
+    for option, value in given.items():
+        if value and not any(hasattr(generator, option) for generator in generators):
+            readers = (
+                "--generator corpus reads" if option == "corpus" else "corpus and aligned read"
+            )
+            raise nd.InputError(f"Only {readers} --{option}.")
+    return [_with(own, given | {"seed": arguments.seed}) for own in generators]
 
 
-def _generator(name: str, arguments: Namespace) -> TextGenerator:
-    if name == "aligned":
-        return AlignedGenerator(frequencies=arguments.frequencies)
-    if name == "corpus":
-        return CorpusGenerator(
-            arguments.corpus, frequencies=arguments.frequencies, seed=arguments.seed
-        )
-    if name == "permutation":
-        return PermutationGenerator(seed=arguments.seed)
-    return WordListGenerator()
+def _with(generator: Any, options: dict[str, Any]) -> Any:
+    """Give a generator those of the command's options that it has a setting for."""
+    own = {name: value for name, value in options.items() if value and hasattr(generator, name)}
+    return attrs.evolve(generator, **own) if own and attrs.has(type(generator)) else generator
 
 
 def _value(text: str) -> Any:

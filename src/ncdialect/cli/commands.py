@@ -2,19 +2,16 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
-
-import attrs
 
 import ncdialect as nd
-from ncdialect.cli import reading, results
-from ncdialect.cli.choices import compressor_of, generators_of
+from ncdialect.baselines.item_tables import BASELINES
+from ncdialect.cli import inputs, reading, results
+from ncdialect.cli.choices import compressor_of, encoding_of, generators_of, measure_with, pieces_of
 from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
 from ncdialect.clustering.linkage import method_name
-from ncdialect.io.wide_tables import HoldsDistancesError
+from ncdialect.evaluation.measures import function_of, name_of
 from ncdialect.io.writing import delimiter_for
-from ncdialect.pipeline import default_generator
 
 _DEMO_SIZE = 120, 100
 
@@ -33,35 +30,28 @@ def analyse(arguments: Namespace, console: Console) -> None:
     outputs = results.paths_of(arguments) + ([arguments.cache] if arguments.cache else [])
     check_outputs(outputs, named_inputs(arguments))
     method = method_name(arguments.linkage)
-    compressor = compressor_of(arguments.compressor) if arguments.compressor else None
-    data: nd.Atlas | nd.Texts | nd.DistanceMatrix
+    # A misspelt name is found before a large file is read.
+    function_of(arguments.measure)
+    if arguments.compressor:
+        compressor_of(arguments.compressor)
     if nd.is_text_folder(arguments.forms):
         check_apart(outputs, arguments.forms)
-        generator, data = None, reading.read_texts(arguments, console)
-    else:
-        try:
-            generator, data = (
-                _generator(arguments, compressor),
-                reading.read_atlas(arguments, console),
-            )
-        except HoldsDistancesError:
-            generator, data = None, reading.read_matrix(arguments, console)
+    data, sites = inputs.read(arguments, console)
     check_outputs(outputs, data.sources)
+    pieces = {"measure": arguments.measure, "compressor": arguments.compressor}
     analysis = nd.analyse(
         data,
-        generator,
-        compressor,
-        sites=None
-        if isinstance(data, nd.Atlas)
-        else reading.read_sites(data.labels, arguments, console),
+        **(pieces if isinstance(data, nd.DistanceMatrix) else pieces_of(arguments, data)),
+        sites=sites,
+        reference=arguments.reference,
+        keep_sparse=arguments.keep_sparse,
         method=method,
         groups=arguments.groups,
         cache=arguments.cache,
         workers=arguments.workers,
     )
-    results.deliver(
-        analysis, arguments, console, f"Dialect distances: {arguments.forms.resolve().name}"
-    )
+    title = f"Dialect distances: {arguments.forms.resolve().name}"
+    results.deliver(analysis, arguments, console, title)
 
 
 def compare(arguments: Namespace, console: Console) -> None:
@@ -69,14 +59,22 @@ def compare(arguments: Namespace, console: Console) -> None:
     check_outputs(outputs, named_inputs(arguments))
     generators = generators_of(arguments.generator, arguments)
     compressors = list(map(compressor_of, arguments.compressor or []))
-    atlas = reading.read_atlas(arguments, console)
-    check_outputs(outputs, atlas.sources)
+    data, sites = inputs.read(arguments, console)
+    if isinstance(data, nd.DistanceMatrix):
+        raise nd.InputError(f"{arguments.forms} holds distances, and compare needs forms or texts.")
+    check_outputs(outputs, data.sources)
+    encodings = [encoding_of(arguments, name) for name in arguments.sound_encoding or [None]]
+    baselines = arguments.baseline
+    if chosen := encoding_of(arguments, None):
+        names = [name for name in map(name_of, baselines or BASELINES) if name != "levenshtein"]
+        baselines = [measure_with(name, chosen) for name in names]
     comparison = nd.compare(
-        atlas,
+        data,
+        sites=sites,
         generators=generators or None,
-        encodings=arguments.sound_encoding,
+        encodings=list(filter(None, encodings)) or None,
         compressors=compressors or None,
-        baselines=arguments.baseline,
+        baselines=baselines,
         replicates=arguments.replicates,
         seed=arguments.seed,
     )
@@ -92,11 +90,3 @@ def _table_path(out: Path) -> Path:
         return out / "comparison.tsv"
     delimiter_for(out)  # refuses a workbook
     return out
-
-
-def _generator(arguments: Namespace, compressor: nd.Compressor | None) -> nd.TextGenerator:
-    named = generators_of(arguments.generator and [arguments.generator], arguments)
-    generator: Any = named[0] if named else default_generator(compressor)
-    if arguments.sound_encoding:
-        generator = attrs.evolve(generator, encoding=arguments.sound_encoding)
-    return generator  # type: ignore[no-any-return]

@@ -22,9 +22,10 @@ from ncdialect.compressors import (
     as_compressor,
 )
 from ncdialect.compressors.registry import blaming
+from ncdialect.data.axioms import saturation_note
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
-from ncdialect.data.texts import Texts, as_bytes
+from ncdialect.data.texts import PLAIN_PART, Texts, as_bytes
 from ncdialect.engine import all_pairs, window_check
 from ncdialect.engine.cache import SizeCache
 from ncdialect.engine.code_digest import code_digest
@@ -133,6 +134,7 @@ class DistanceEngine:
         engine = self.fit(texts)
         values, self_distances = engine._measure(texts, texts)
         np.fill_diagonal(values, 0)
+        _warn_if_saturated(values)
         return DistanceMatrix(
             texts.labels,
             values,
@@ -153,6 +155,7 @@ class DistanceEngine:
         values, _ = engine._measure(rows, columns)
         for row, column in _same_sites(rows, columns):
             values[row, column] = 0
+        _warn_if_saturated(values)
         return DistanceRectangle(
             rows.labels,
             columns.labels,
@@ -224,6 +227,9 @@ class DistanceEngine:
                 return all_pairs.pair_distances(name, at_once, rows, columns), own
         sides = entries_of(rows) * 2 if rows is columns else entries_of(rows, columns)
         window_check.check_window(compressor, rows.labels + columns.labels, sides[0] + sides[1])
+        if rows.parts == (PLAIN_PART,):
+            lengths = [len(entry.whole) for entry in sides[0] + sides[1]]
+            window_check.warn_of_lengths(name, rows.labels + columns.labels, lengths)
         with self._sizer() as sizer:
             own = window_check.checked_copy_distances(sizer, probed.labels, min(sides, key=len))
             window_check.check_longest(sizer, rows.labels + columns.labels, sides[0] + sides[1])
@@ -256,6 +262,11 @@ class DistanceEngine:
                 f"{self._compressor.name!r} from another version of it: {remedy}."
             )
         self._cache = SizeCache()
+
+
+def _warn_if_saturated(values: Floats) -> None:
+    if note := saturation_note(values):
+        warn(note)
 
 
 def _window(compressor: Compressor) -> int:

@@ -15,6 +15,9 @@ FAR_FROM_COPY = 0.1
 BLIND = 0.9
 _SMALLEST_WINDOW = 4096
 _PROBE_BYTES = 1024
+_FEWEST_BYTES = 200
+# Unequal lengths alone put two texts at least 1 − shorter/longer apart.
+_UNEQUAL = 1.5
 # A text that shrinks more than this is all repeats, and its copy costs as much however well seen.
 _ALL_REPEATS = 50
 
@@ -61,6 +64,22 @@ def warn_of_far_copies(compressor: Compressor, labels: Sequence[str], distances:
         f"({far.sum()} of {len(far)} texts are at {FAR_FROM_COPY} or more), which blurs small "
         f"distances. {remedy} should bring it nearer."
     )
+
+
+def warn_of_lengths(name: str, labels: Sequence[str], lengths: Sequence[int]) -> None:
+    """Warn where the lengths of plain texts, and not their content, would decide the distances."""
+    (least, shortest), (most, longest) = (f(zip(lengths, labels, strict=True)) for f in (min, max))
+    if most > _UNEQUAL * least:
+        warn(
+            f"{longest!r} is {most / least:.1f} times as long as {shortest!r}. The compressor "
+            f"{name!r} puts texts of unequal length far apart whatever they say. Cut them to one "
+            "length, or name no compressor if they are running texts."
+        )
+    if least < _FEWEST_BYTES:
+        warn(
+            f"{shortest!r} has only {least} bytes. Under about {_FEWEST_BYTES}, the compressor "
+            f"{name!r} can hardly tell a near copy from a stranger."
+        )
 
 
 def _measured_window(sizer: Sizer, text: bytes) -> int | None:

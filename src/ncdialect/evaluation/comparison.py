@@ -1,169 +1,214 @@
 """Run several methods on one atlas, and score them side by side."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
+from itertools import islice
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arguments import seeded, whole_number
-from ncdialect._util.arrays import Floats
-from ncdialect.baselines.methods import Baseline
+from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.progress import Progress
 from ncdialect.clustering.groups import correlation
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
-from ncdialect.errors import InputError, NcdialectError, require
-from ncdialect.evaluation.bootstrap import resamples
-from ncdialect.evaluation.comparison_methods import Method, baseline_methods, pipeline_methods
+from ncdialect.data.site_map import SiteMap
+from ncdialect.data.transcripts import Transcripts
+from ncdialect.errors import InputError, NcdialectError, quietly, require
+from ncdialect.evaluation.comparison_methods import Method, named_methods, pipeline_methods
 from ncdialect.evaluation.comparison_table import Comparison, Difference, Trial
-from ncdialect.evaluation.experts import expert_agreement
+from ncdialect.evaluation.experts import Classification
 from ncdialect.evaluation.geography import UNPLACED, Ground
-from ncdialect.evaluation.matching import check_enough, left_out_note, narrowed
-from ncdialect.evaluation.reliability import between_halves
-from ncdialect.evaluation.resampling import Measure, halves, quietly
-from ncdialect.generators.protocols import Encoding, TextGenerator
+from ncdialect.evaluation.matching import left_out_note
+from ncdialect.evaluation.measures import Measure, MeasureLike, sites_of
+from ncdialect.evaluation.reliability import between_halves, checked_for_sampling
+from ncdialect.evaluation.resampling import halves, resamples
+from ncdialect.generators.protocols import Encoding
+from ncdialect.generators.registry import GeneratorLike
+from ncdialect.pipeline import Data
 
 _SPLITS = 3
 
 
 def compare(
-    atlas: Atlas,
+    atlas: Data,
     *,
-    generators: Iterable[str | TextGenerator] | None = None,
+    generators: Iterable[GeneratorLike] | None = None,
     encodings: Iterable[str | Encoding] | None = None,
     compressors: Iterable[CompressorLike] | None = None,
-    baselines: Iterable[Baseline] | None = None,
+    baselines: Iterable[MeasureLike] | None = None,
+    measures: Iterable[MeasureLike] | Mapping[str, MeasureLike] = (),
+    sites: SiteMap | None = None,
     replicates: int = 30,
     seed: int = 0,
 ) -> Comparison:
     """Score the baselines, and every combination of generator, encoding and compressor.
 
-    What is left unset is chosen as in `distances`, and the baselines are all five. Generators are
-    objects, or "aligned", "word list" and "permutation". A combination that is refused is a row
-    with its reason.
+    Each method is set against Levenshtein, or for running texts against Cosine Delta, on the same
+    bootstrap samples. The interval of their difference is Student's t times its standard error
+    (Efron and Tibshirani 1993). A combination that is refused is a row with its reason.
 
-    A method and Levenshtein are measured again on the same `replicates` bootstrap samples of the
-    items (random halves, for a byte compressor). The interval of their difference is Student's t
-    times its standard error (Efron and Tibshirani 1993). With 0 replicates there are no
-    intervals and no reliability.
+    Args:
+        atlas: An atlas, or running texts.
+        generators: Objects or names. What is left unset is chosen as in `distances`.
+        encodings: Objects or names.
+        compressors: Objects, names or functions.
+        baselines: Names or functions; by default all that suit the data.
+        measures: More rows: whatever `analyse` takes as a measure, or a dict that names them.
+        sites: The positions and groups of running texts.
+        replicates: The number of samples; with 0 there are no intervals and no reliability.
+        seed: The same seed gives the same samples.
+
+    Returns:
+        A row for each method.
+
+    Raises:
+        InputError: There are under 3 sites or 2 items.
+        UnknownNameError: A name is misspelt.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(n_sites=12, n_items=40)
+        >>> [row.method for row in nd.compare(atlas, baselines=[], replicates=0)]
+        ['levenshtein', 'aligned + aligned']
     """
     if whole_number("replicates", replicates, 0) == 1:
         raise InputError("replicates must be at least 2, or 0 for no intervals.")
-    check_enough(atlas, "A comparison")
-    first, *others = baseline_methods(baselines) + pipeline_methods(
+    data = checked_for_sampling(atlas, "A comparison")
+    if sites is not None and (isinstance(data, Atlas) or not isinstance(sites, SiteMap)):
+        raise InputError("sites= takes the SiteMap of read_sites, and is for running texts.")
+    located = data if isinstance(data, Atlas) else data.placed(sites or SiteMap())
+    first, *others = named_methods(data, baselines, measures) + pipeline_methods(
         generators, encodings, compressors
     )
     # Loading a library is no part of a method's time.
     for module in "rapidfuzz", "scipy.optimize":
         require(module)
-    contest = _Contest(atlas, replicates, whole_number("seed", seed, 0), first)
-    trials = [contest.reference, *map(contest.against_reference, others)]
-    return Comparison(trials, _caption(atlas, trials, replicates))
-
-
-_Scorer = Callable[[DistanceMatrix], dict[str, float]]
+    with Progress(1 + len(others), " methods") as progress:
+        contest = _Contest(data, located, replicates, whole_number("seed", seed, 0), first)
+        trials = [contest.reference]
+        for method in others:
+            progress.advance(1)
+            trials.append(contest.against_reference(method))
+    return Comparison(trials, _caption(data, located, trials, replicates))
 
 
 class _Contest:
     """Runs methods on one atlas, and on the same samples of its items."""
 
-    def __init__(self, atlas: Atlas, replicates: int, seed: int, reference: Method) -> None:
-        self._atlas, self._replicates, self._seed = atlas, replicates, seed
-        measure, self._reference, seconds = self._timed(reference)
-        self._scorers = _scorers(self._reference, atlas)
-        self._reference_scores = self._scores(self._reference)
-        self._reference_samples = cache(partial(self._sample_scores, measure))
-        self.reference = self._trial(reference, measure, self._reference, seconds)
+    def __init__(
+        self,
+        data: Atlas | Transcripts,
+        located: Atlas | SiteMap,
+        replicates: int,
+        seed: int,
+        reference: Method,
+    ) -> None:
+        self._data, self._replicates, self._seed = data, replicates, seed
+        self._draws = cache(self._drawn)
+        measure, seconds = self._timed(reference)
+        self._reference, self._reference_name = measure, reference.name({})
+        self._scorers: list[Callable[[DistanceMatrix], dict[str, float]]] = []
+        for judge in Ground, Classification:
+            # The sites may have too few coordinates, or groups.
+            with suppress(InputError):
+                scorer = judge(measure.matrix, located).scores
+                scorer(measure.matrix)
+                self._scorers.append(scorer)
+        self._reference_samples: dict[bool, Floats] = {}
+        self.reference = self._trial(reference, measure, seconds)
 
     def against_reference(self, method: Method) -> Trial:
         try:
-            measure, matrix, seconds = self._timed(method)
-            trial = self._trial(method, measure, matrix, seconds)
+            return self._trial(method, *self._timed(method))
         except NcdialectError as error:
             return Trial(method.name({}), reason=str(error))
-        try:
-            return attrs.evolve(trial, differences=self._differences(trial, measure))
-        except NcdialectError as error:
-            return attrs.evolve(trial, reason=f"No intervals. {error}")
 
-    def _timed(self, method: Method) -> tuple[Measure, DistanceMatrix, float]:
+    def _timed(self, method: Method) -> tuple[Measure, float]:
         start = time.perf_counter()
         # A fresh copy, or the first method would pay for the segments that the rest reuse.
-        measure = method.prepare(attrs.evolve(self._atlas))
-        return measure, measure.whole(), time.perf_counter() - start
+        measure = method.prepare(attrs.evolve(self._data))
+        return measure, time.perf_counter() - start
 
-    def _trial(
-        self, method: Method, measure: Measure, matrix: DistanceMatrix, seconds: float
-    ) -> Trial:
+    def _trial(self, method: Method, measure: Measure, seconds: float) -> Trial:
+        matrix, reference = measure.matrix, self._reference.matrix
         # First, as it refuses a matrix that lacks some of the sites.
-        distances = matrix.select(self._reference.labels).to_condensed()
-        scores, reason = self._scores(matrix), None
-        scores["r_levenshtein"] = correlation(distances, self._reference.to_condensed())
+        likeness = correlation(
+            matrix.select(reference.labels).to_condensed(), reference.to_condensed()
+        )
+        scores = self._scores(matrix) | {f"r_{self._reference_name}": likeness}
+        trial = Trial(method.name(matrix.settings), scores, {}, seconds, None, matrix)
+        if not self._replicates:
+            return trial
         try:
-            if self._replicates:
-                random = seeded(self._seed)
-                splits = [halves(self._atlas, random) for _ in range(_SPLITS)]
-                scores["reliability"] = between_halves(measure, splits).reliability
+            with quietly():
+                return self._with_samples(trial, measure)
         except NcdialectError as error:
-            reason = f"No reliability. {error}"
-        return Trial(method.name(matrix.settings), scores, {}, seconds, reason, matrix)
+            return attrs.evolve(trial, reason=f"No reliability. No intervals. {error}")
 
-    def _differences(self, trial: Trial, measure: Measure) -> dict[str, Difference]:
+    def _with_samples(self, trial: Trial, measure: Measure) -> Trial:
+        """Add the reliability and the intervals, from one pass over the measure's samples."""
+        in_halves, splits = measure.needs_halves, []
+        try:
+            random = seeded(self._seed)
+            splits = [half for _ in range(_SPLITS) for half in halves(self._data, random)]
+        except InputError as error:
+            trial = attrs.evolve(trial, reason=f"No reliability. {error}")
+        samples = measure.samples(splits + self._draws(in_halves))
+        if splits:
+            reliability = between_halves(islice(samples, len(splits))).reliability
+            trial = attrs.evolve(trial, scores={**trial.scores, "reliability": reliability})
+        own = self._score_table(samples)
+        if measure is self._reference:
+            self._reference_samples[in_halves] = own
+            return trial
+        if in_halves not in self._reference_samples:
+            base = self._score_table(self._reference.samples(self._draws(in_halves)))
+            self._reference_samples[in_halves] = base
+        differences = self._differences(trial, own - self._reference_samples[in_halves])
+        return attrs.evolve(trial, differences=differences)
+
+    def _differences(self, trial: Trial, in_samples: Floats) -> dict[str, Difference]:
         from scipy.special import stdtrit
 
-        base = self._reference_scores
-        if not (self._replicates and base):
+        if not self._scorers:
             return {}
-        own = self._sample_scores(measure, measure.needs_halves)
-        spread = np.std(own - self._reference_samples(measure.needs_halves), axis=0, ddof=1)
-        margins = stdtrit(self._replicates - 1, 0.975) * spread
+        margins = stdtrit(self._replicates - 1, 0.975) * in_samples.std(axis=0, ddof=1)
+        base = self.reference.scores
         return {
             score: Difference(gap := trial.scores[score] - base[score], gap - margin, gap + margin)
-            for score, margin in zip(base, margins.tolist(), strict=True)
+            for score, margin in zip(base, margins.tolist(), strict=False)  # the scorers' are first
         }
 
-    def _sample_scores(self, measure: Measure, in_halves: bool) -> Floats:
-        with quietly():
-            draws = resamples(self._atlas, self._replicates, seed=self._seed, halves=in_halves)
-            return np.array([[*self._scores(m).values()] for m in measure.samples(list(draws))])
+    def _drawn(self, in_halves: bool) -> list[Ints]:
+        if not self._scorers:
+            return []
+        return list(resamples(self._data, self._replicates, seed=self._seed, halves=in_halves))
+
+    def _score_table(self, samples: Iterable[DistanceMatrix]) -> Floats:
+        return np.array([[*self._scores(sample).values()] for sample in samples])
 
     def _scores(self, matrix: DistanceMatrix) -> dict[str, float]:
         return {k: x for scorer in self._scorers for k, x in scorer(matrix).items()}
 
 
-def _scorers(reference: DistanceMatrix, atlas: Atlas) -> list[_Scorer]:
-    """Return the scorers that the atlas has enough coordinates, or groups, for."""
-    scorers: list[_Scorer] = []
-    with suppress(InputError):
-        ground = Ground(reference, atlas)
-        ground.incoherence(ground.matrix)
-        scorers.append(partial(_by_geography, ground))
-    with suppress(InputError):
-        _by_groups(atlas, reference)
-        scorers.append(partial(_by_groups, atlas))
-    return scorers
-
-
-def _by_geography(ground: Ground, matrix: DistanceMatrix) -> dict[str, float]:
-    placed, _ = narrowed(matrix, set(ground.matrix.labels), "coordinates")
-    return {
-        "local_incoherence": ground.incoherence(placed),
-        "r_geography": ground.correlation(placed),
-    }
-
-
-def _by_groups(atlas: Atlas, matrix: DistanceMatrix) -> dict[str, float]:
-    scores = expert_agreement(matrix, atlas)
-    return {"adjusted_rand": scores.adjusted_rand, "nearest_neighbour": scores.nearest_neighbour}
-
-
-def _caption(atlas: Atlas, trials: list[Trial], replicates: int) -> str:
-    size = f"{len(atlas.sites)} sites, {len(atlas.items)} items."
+def _caption(
+    data: Atlas | Transcripts, located: Atlas | SiteMap, trials: list[Trial], replicates: int
+) -> str:
+    if isinstance(data, Atlas):
+        size, base, drawn = (
+            f"{len(data.sites)} sites, {len(data.items)} items.",
+            "Levenshtein",
+            "items",
+        )
+    else:
+        size, base, drawn = f"{len(data)} texts.", "Cosine Delta", "texts' stretches"
     if "local_incoherence" in trials[0].scores:
-        unplaced = [site for site in atlas.sites if site not in atlas.coordinates]
+        unplaced = [site for site in sites_of(data) if site not in located.coordinates]
         lines = [
             f"{size} Lower is better for local_incoherence, and higher for the other scores.",
             left_out_note(unplaced, f"of the geographic scores {UNPLACED}"),
@@ -172,7 +217,7 @@ def _caption(atlas: Atlas, trials: list[Trial], replicates: int) -> str:
         lines = [f"{size} There are too few coordinates for the geographic scores."]
     if any(trial.differences for trial in trials):
         lines.append(
-            "In brackets: the difference from Levenshtein, with its 95% interval from "
-            f"{replicates} bootstrap samples of the items."
+            f"In brackets: the difference from {base}, with its 95% interval from "
+            f"{replicates} bootstrap samples of the {drawn}."
         )
     return "\n".join(filter(None, lines))

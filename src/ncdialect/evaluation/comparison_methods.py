@@ -7,30 +7,26 @@ from typing import Any, NamedTuple
 
 import attrs
 
+from ncdialect import baselines as own_baselines
 from ncdialect._util.tables import format_cell
-from ncdialect.aligned import AlignedGenerator
-from ncdialect.baselines.methods import BASELINES, Baseline, baseline_name
+from ncdialect.baselines.item_tables import BASELINES
 from ncdialect.compressors import CompressorLike, as_compressor
 from ncdialect.data.atlas import Atlas
-from ncdialect.errors import CompressorError, InputError, MissingExtraError, unknown_name
-from ncdialect.evaluation.resampling import Measure, baseline_measure, pipeline_measure
-from ncdialect.generators import PermutationGenerator, WordListGenerator
+from ncdialect.data.texts import Texts
+from ncdialect.errors import CompressorError, InputError, MissingExtraError
+from ncdialect.evaluation.measures import Measure, MeasureLike, measure_of, name_of
 from ncdialect.generators.encodings import get_encoding
-from ncdialect.generators.protocols import Encoding, TextGenerator
+from ncdialect.generators.protocols import TextGenerator
+from ncdialect.generators.registry import GeneratorLike, as_generator, with_encoding
 from ncdialect.pipeline import default_generator
-
-GENERATORS: dict[str, Callable[[], TextGenerator]] = {
-    "aligned": AlignedGenerator,
-    "word list": WordListGenerator,
-    "permutation": PermutationGenerator,
-}
 
 
 class Method(NamedTuple):
     """How to get a row's distances, and its name from their settings."""
 
     name: Callable[[Mapping[str, Any]], str]
-    prepare: Callable[[Atlas], Measure]
+    prepare: Callable[[Atlas | Texts], Measure]
+    """Returns the measure with its matrix made."""
 
 
 class _Choice(NamedTuple):
@@ -38,10 +34,20 @@ class _Choice(NamedTuple):
     label: str
 
 
-def baseline_methods(baselines: Iterable[Baseline] | Baseline | None) -> list[Method]:
-    """Return Levenshtein, which every other method is measured against, and then the rest."""
-    names = BASELINES if baselines is None else map(baseline_name, _several(baselines))
-    return [_baseline(name) for name in dict.fromkeys(["levenshtein", *names])]
+def named_methods(data: Atlas | Texts, baselines: object, measures: object) -> list[Method]:
+    """Return the baseline that every other method is set against, the others, and the measures."""
+    usual = list(BASELINES) if isinstance(data, Atlas) else ["cosine_delta"]
+    chosen: dict[str, MeasureLike] = {}
+    listed = [*_several(usual if baselines is None else baselines)]
+    listed += [] if isinstance(measures, Mapping) else _several(measures)
+    for measure in usual[0], *listed:
+        name = name_of(measure)
+        is_known = isinstance(measure, str) or measure is getattr(own_baselines, name, None)
+        if name in chosen and not is_known:
+            name = f"{name} ({len(chosen) + 1})"
+        chosen.setdefault(name, measure)
+    chosen |= measures if isinstance(measures, Mapping) else {}
+    return [_named(name, measure) for name, measure in chosen.items()]
 
 
 def pipeline_methods(generators: object, encodings: object, compressors: object) -> list[Method]:
@@ -61,19 +67,14 @@ def _several(choices: object) -> list[Any]:
     return list(choices) if is_list else [choices]  # type: ignore[call-overload]
 
 
-def _baseline(name: str) -> Method:
-    return Method(lambda _: name, lambda atlas: baseline_measure(atlas, name))
+def _named(name: str, measure: MeasureLike) -> Method:
+    return Method(lambda _: name, lambda data: _measured(data, measure))
 
 
-def _generator(generator: str | TextGenerator | None) -> TextGenerator | None:
-    if not isinstance(generator, str):
-        return generator
-    name = re.sub("word[-_]?list", "word list", generator)
-    if name == "corpus":
+def _generator(generator: GeneratorLike | None) -> TextGenerator | None:
+    if generator == "corpus":
         raise InputError("The corpus generator needs its corpus: pass CorpusGenerator(tokens).")
-    if name not in GENERATORS:
-        raise unknown_name("generator", generator, GENERATORS)
-    return GENERATORS[name]()
+    return as_generator(generator) if isinstance(generator, str) else generator
 
 
 def _compressor(compressor: CompressorLike | None) -> CompressorLike | None:
@@ -85,10 +86,10 @@ def _compressor(compressor: CompressorLike | None) -> CompressorLike | None:
 
 
 def _pipeline(generator: _Choice, encoding: _Choice, compressor: _Choice) -> Method:
-    def prepare(atlas: Atlas) -> Measure:
+    def prepare(data: Atlas | Texts) -> Measure:
         packer = None if compressor.value is None else as_compressor(compressor.value)
-        maker = default_generator(packer) if generator.value is None else generator.value
-        return pipeline_measure(atlas, _encoded(maker, encoding.value), packer)
+        maker = default_generator(data, packer) if generator.value is None else generator.value
+        return _measured(data, None, with_encoding(maker, encoding.value), packer)
 
     def name(settings: Mapping[str, Any]) -> str:
         maker, packer = (
@@ -100,12 +101,10 @@ def _pipeline(generator: _Choice, encoding: _Choice, compressor: _Choice) -> Met
     return Method(name, prepare)
 
 
-def _encoded(generator: Any, encoding: Encoding | None) -> Any:
-    if encoding is None:
-        return generator
-    if not attrs.has(type(generator)) or not hasattr(generator, "encoding"):
-        raise InputError(f"A {type(generator).__name__} has no encoding to set.")
-    return attrs.evolve(generator, encoding=encoding)
+def _measured(data: Atlas | Texts, *choices: Any) -> Measure:
+    measure = measure_of(data, *choices)
+    assert measure.matrix is not None
+    return measure
 
 
 def _labelled(values: list[Any]) -> list[_Choice]:

@@ -1,30 +1,29 @@
 """Whether there are enough items: would other words give the same distances?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arguments import seeded, whole_number
-from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.arrays import Floats
 from ncdialect._util.tables import Tabular, records_of
-from ncdialect.baselines.cells import ItemTable, by_pair
-from ncdialect.baselines.methods import Baseline, ItemDistances
+from ncdialect.baselines.cells import ItemTable
+from ncdialect.baselines.item_tables import Baseline, ItemTables
 from ncdialect.clustering.groups import correlation
 from ncdialect.clustering.linkage import condensed
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas
-from ncdialect.errors import InputError
-from ncdialect.evaluation.matching import check_enough
-from ncdialect.evaluation.resampling import (
-    Measure,
-    baseline_measure,
-    halves,
-    pipeline_measure,
-    quietly,
-)
-from ncdialect.generators.protocols import TextGenerator
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.transcripts import Transcripts
+from ncdialect.engine.part_sums import by_pair
+from ncdialect.errors import InputError, quietly
+from ncdialect.evaluation.matching import FEWEST_SITES, check_enough
+from ncdialect.evaluation.measures import MeasureLike, measure_of
+from ncdialect.evaluation.resampling import halves
+from ncdialect.generators.registry import GeneratorLike
+from ncdialect.pipeline import Data
 
 
 @attrs.frozen(repr=False)
@@ -46,34 +45,61 @@ class SplitHalf(Tabular):
 
 
 def split_half(
-    atlas: Atlas,
-    generator: TextGenerator | None = None,
+    atlas: Data,
+    generator: GeneratorLike | None = None,
     compressor: CompressorLike | None = None,
     *,
+    measure: MeasureLike | None = None,
     baseline: Baseline | None = None,
     splits: int = 10,
     seed: int = 0,
 ) -> SplitHalf:
-    """Correlate the distances from two random halves of the items, `splits` times.
+    """Correlate the distances from two random halves of the items, or of each running text.
 
-    The pipeline is that of `distances`, or else a `baseline` such as "levenshtein". The
-    Spearman–Brown formula, 2r / (1 + r), steps the mean correlation up to all the items.
+    The Spearman–Brown formula, 2r / (1 + r), steps the mean correlation up to the whole.
+
+    Args:
+        atlas: An atlas, or running texts.
+        generator: As for `distances`.
+        compressor: As for `distances`.
+        measure: As for `analyse`; by default the compression distance.
+        baseline: The same as `measure`, for a baseline.
+        splits: How many times the data are halved.
+        seed: The same seed gives the same halves.
+
+    Returns:
+        The correlations and the reliability.
+
+    Raises:
+        InputError: There are under 3 sites or 2 items, or two sites share too few to halve.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> nd.split_half(nd.simulate_atlas(n_sites=12)).reliability > 0.9
+        True
     """
     splits, random = whole_number("splits", splits, 1), seeded(seed)
-    if baseline is not None and (generator is not None or compressor is not None):
-        raise InputError("Give a baseline, or a generator and a compressor, but not both.")
-    check_enough(atlas, "Reliability")
-    pairs = [halves(atlas, random) for _ in range(splits)]
-    if baseline is None:
-        return between_halves(pipeline_measure(atlas, generator, compressor), pairs)
-    return between_halves(baseline_measure(atlas, baseline), pairs)
-
-
-def between_halves(measure: Measure, splits: Iterable[list[Ints]]) -> SplitHalf:
-    """Return the reliability of a measure on given halves of the items."""
+    data = checked_for_sampling(atlas, "Reliability")
+    draws = [half for _ in range(splits) for half in halves(data, random)]
+    bound = measure_of(data, measure or baseline, generator, compressor)
     with quietly():
-        samples = map(condensed, measure.samples([half for split in splits for half in split]))
-        each = [correlation(first, next(samples)) for first in samples]
+        return between_halves(bound.samples(draws))
+
+
+def checked_for_sampling(data: Data, job: str) -> Atlas | Transcripts:
+    """Return data that are enough to be correlated and resampled."""
+    if not isinstance(data, Mapping):
+        check_enough(data, job)
+        return data
+    if len(data) < FEWEST_SITES:
+        raise InputError(f"{job} needs at least {FEWEST_SITES} texts, not {len(data)}.")
+    return Transcripts.of(data)
+
+
+def between_halves(matrices: Iterable[DistanceMatrix]) -> SplitHalf:
+    """Return the reliability, given the distances of each split's two halves in turn."""
+    samples = map(condensed, matrices)
+    each = [correlation(first, next(samples)) for first in samples]
     mean = float(np.mean(each))
     # The formula has no meaning for halves that contradict each other.
     return SplitHalf(2 * max(mean, 0) / (1 + max(mean, 0)), mean, min(each), max(each), len(each))
@@ -86,7 +112,7 @@ def cronbach_alpha(atlas: Atlas, baseline: Baseline = "levenshtein") -> float:
     over the pairs that have the items. Compression is no mean over items: see `split_half`.
     """
     check_enough(atlas, "Reliability")
-    distances = ItemDistances.of(atlas, baseline)
+    distances = ItemTables.of(atlas, baseline)
     if distances.discounts is not None:
         raise InputError(
             "Weighted identity is no mean over items, so has no alpha. Use split_half."

@@ -7,7 +7,8 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, factorise, offsets
-from ncdialect.baselines.cells import Words, pairs_within
+from ncdialect.baselines.cells import ItemWords
+from ncdialect.baselines.pairs import pairs_within
 from ncdialect.data.atlas import Atlas
 
 GAP = "∅"
@@ -50,7 +51,7 @@ class Columns:
 
     @classmethod
     def of(
-        cls, atlas: Atlas, words: Words, alignments: Sequence[Mapping[str, Sequence[str]]]
+        cls, atlas: Atlas, words: ItemWords, alignments: Sequence[Mapping[str, Sequence[str]]]
     ) -> "Columns":
         forms = [atlas.variants.forms[form] for form in words.form.tolist()]
         widths = np.array([len(next(iter(aligned.values()), ())) for aligned in alignments])

@@ -3,10 +3,12 @@
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints
-from ncdialect.baselines.cells import Cells, ItemTable
-from ncdialect.baselines.methods import BASELINES
+from ncdialect._util.arrays import Bools, Floats, Ints
+from ncdialect.baselines.cells import ItemCells, ItemTable
+from ncdialect.baselines.item_tables import ItemTables
 from ncdialect.data.atlas import Atlas
+from ncdialect.errors import quietly
+from ncdialect.generators.protocols import Encoding
 
 _FORMS_SHOWN = 3
 # A word that only a few of a group's sites have would top the list by chance.
@@ -37,56 +39,70 @@ class WordContrast:
     outside: Shares
 
 
-def word_usage(atlas: Atlas, cells: Cells, group: Ints) -> Floats:
-    """Count each group's sites for each word, as groups × words."""
+def word_usage(atlas: Atlas, cells: ItemCells, inside: Bools) -> Floats:
+    """Count each cluster's sites for each word, given clusters × sites."""
     variants, n_words = atlas.variants, len(cells.words.form)
-    place = group[variants.site] * n_words + cells.word_of_row
     weights = 1 / atlas.counts[variants.site, variants.item]
-    usage = np.bincount(place, weights, (group.max() + 1) * n_words)
-    return usage.astype(float, copy=False).reshape(-1, n_words)
+    return np.array(
+        [np.bincount(cells.word_of_row, weights * own[variants.site], n_words) for own in inside]
+    )
 
 
 def contrast_words(
-    atlas: Atlas, cells: Cells, group: Ints, usage: Floats
+    atlas: Atlas,
+    cells: ItemCells,
+    inside: Bools,
+    usage: Floats,
+    encoding: Encoding | None,
+    most: int | None,
 ) -> list[list[WordContrast]]:
-    """Score every item for every group, best first. `group` numbers each site's group."""
-    sizes = np.bincount(group)
-    needed = np.maximum(np.minimum(sizes, 2), _LEAST_COVERAGE * sizes)
-    rows: list[list[WordContrast]] = [[] for _ in sizes]
-    # How a category is spelt means nothing.
-    baseline = "relative_identity" if atlas.notation.name == "categorical" else "levenshtein"
-    tables = cells.tables(BASELINES[baseline](atlas, cells))
-    for item, table, span in zip(atlas.items, tables, cells.words.spans(), strict=True):
+    """Score every item for every cluster, and return the `most` best of each."""
+    baseline = "levenshtein" if encoding is None else "tokenised_levenshtein"
+    if atlas.notation.name == "categorical":  # How a category is spelt means nothing.
+        baseline = "relative_identity"
+    with quietly():
+        tables = ItemTables.of(atlas, baseline, encoding).tables
+    cluster, site = np.nonzero(inside)
+    spreads = [_spread(table, cluster, site, len(inside)) for table in tables]
+    sites, within, between, score = np.array(spreads).transpose(1, 2, 0)  # each clusters × items
+    sizes = inside.sum(axis=1, keepdims=True)
+    scored = sites >= np.maximum(np.minimum(sizes, 2), _LEAST_COVERAGE * sizes)
+    scored &= sites < atlas.present.sum(axis=0)
+    spans, by_name = cells.words.spans(), np.argsort(np.argsort(atlas.items))
+
+    def contrast(own: int, item: int) -> WordContrast:
+        span, at = spans[item], (own, item)
         forms = [atlas.variants.forms[form] for form in cells.words.form[span].tolist()]
-        sites, within, between, deviation = _spread(table, group)
-        for g in np.flatnonzero((sites >= needed) & (sites < sites.sum())).tolist():
-            inside = usage[g, span]
-            rows[g].append(
-                WordContrast(
-                    item,
-                    float(between[g] - within[g]) / deviation if deviation else 0.0,
-                    float(within[g]),
-                    float(between[g]),
-                    int(sites[g]),
-                    _commonest(forms, inside),
-                    _commonest(forms, cells.words.sites[span] - inside),
-                )
-            )
-    return [sorted(words, key=lambda word: (-round(word.score, 9), word.item)) for words in rows]
+        return WordContrast(
+            atlas.items[item],
+            score.item(at),
+            within.item(at),
+            between.item(at),
+            int(sites[at]),
+            _commonest(forms, usage[own, span]),
+            _commonest(forms, cells.words.sites[span] - usage[own, span]),
+        )
+
+    orders = (np.lexsort((by_name, -own.round(9))) for own in score)
+    return [
+        [contrast(own, item) for item in order[scored[own, order]][:most].tolist()]
+        for own, order in enumerate(orders)
+    ]
 
 
-def _spread(table: ItemTable, group: Ints) -> tuple[Ints, Floats, Floats, float]:
-    """Return each group's sites and two means, and the deviation over all pairs of sites."""
-    size = len(table.distances)
-    counts = np.bincount(group * size + table.cell, minlength=(group.max() + 1) * size)
-    inside, distances = counts.reshape(-1, size)[:, :-1], table.distances[:-1, :-1]
-    every, sites = inside.sum(axis=0), inside.sum(axis=1)
-    reach = inside.astype(float) @ distances
+def _spread(table: ItemTable, cluster: Ints, site: Ints, n_clusters: int) -> list[Floats]:
+    """Return each cluster's sites, its mean distances within and to the rest, and its score."""
+    size, distances = len(table.distances), table.distances[:-1, :-1]
+    counts = np.bincount(cluster * size + table.cell[site], minlength=n_clusters * size)
+    inside = counts.reshape(-1, size)[:, :-1].astype(float)  # clusters × cells, less the empty one
+    every = np.bincount(table.cell, minlength=size)[:-1].astype(float)
+    sites, total, reach = inside.sum(axis=1), every.sum(), inside @ distances
     within = (reach * inside).sum(axis=1) / np.maximum(sites * (sites - 1), 1)
-    between = (reach * (every - inside)).sum(axis=1) / np.maximum(sites * (sites.sum() - sites), 1)
-    pairs = max(int(sites.sum() * (sites.sum() - 1)), 1)
-    variance = every @ distances**2 @ every / pairs - ((reach @ every).sum() / pairs) ** 2
-    return sites, within, between, float(np.sqrt(variance)) if variance > 1e-12 else 0.0
+    between = (reach * (every - inside)).sum(axis=1) / np.maximum(sites * (total - sites), 1)
+    pairs = max(total * (total - 1), 1)
+    variance = every @ distances**2 @ every / pairs - (every @ distances @ every / pairs) ** 2
+    score = (between - within) / np.sqrt(variance) if variance > 1e-12 else sites * 0
+    return [sites, within, between, score]
 
 
 def _commonest(forms: list[str], sites: Floats) -> Shares:

@@ -1,97 +1,205 @@
 """What sets a group of sites apart from the rest."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Ints, factorise
-from ncdialect._util.labels import as_names, clean_name
-from ncdialect._util.tables import Table, Tabular
-from ncdialect.aligned.generator import AlignedGenerator
-from ncdialect.baselines.cells import Cells
+from ncdialect._util.labels import NameIndex, as_names, clean_name
+from ncdialect._util.tables import Table, Tabular, printable
+from ncdialect.aligned import AlignedGenerator
+from ncdialect.baselines.cells import ItemCells
 from ncdialect.clustering.groups import given_groups, in_order
 from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, unknown_name
+from ncdialect.evaluation.measures import sites_of, with_sites
 from ncdialect.explain.group_sounds import Columns, SoundContrast
-from ncdialect.explain.group_words import WordContrast, contrast_words, word_usage
+from ncdialect.explain.group_words import contrast_words, word_usage
+from ncdialect.explain.word_rates import contrast_rates
+from ncdialect.generators.encodings import get_encoding
+from ncdialect.generators.protocols import Aligns, Encoding
+from ncdialect.pipeline import Data
 
+Alignments = Mapping[str, Mapping[str, Sequence[str]]]
 _Group = TypeVar("_Group", bound=Hashable)
 _ROWS_SHOWN = 10
 
 
 @attrs.frozen(repr=False)
 class GroupExplanation(Tabular):
-    """A group's `words` and `sounds`, the most telling first. Its records are the words."""
+    """What sets one group apart, the most telling first. Its records are the words.
+
+    Attributes:
+        sites: The group's sites.
+        words: Each item's `score` and its commonest forms `inside` and `outside` the group. For
+            running texts, each word's uses per thousand on both sides.
+        sounds: Each correspondence, with its `weight` in words. Empty for running texts.
+    """
 
     sites: tuple[str, ...]
-    words: Table[WordContrast]
+    words: Table[Any]
     sounds: Table[SoundContrast]
 
     def to_records(self) -> list[dict[str, Any]]:
         return self.words.to_records()
 
     def to_text(self, rows: int | None = None) -> str:
-        """Return both tables: all of them, or their first `rows` rows."""
-        return f"{self.words.to_text(rows)}\n\n{self.sounds.to_text(rows)}"
+        return "\n\n".join(table.to_text(rows) for table in self._tables)
 
     def __repr__(self) -> str:
         return self.to_text(_ROWS_SHOWN)
 
     def _repr_html_(self) -> str:
-        tables: tuple[Table[Any], ...] = self.words, self.sounds
-        return "".join(Table(t.rows[:_ROWS_SHOWN], t.title)._repr_html_() for t in tables)
+        return "".join(Table(t.rows[:_ROWS_SHOWN], t.title)._repr_html_() for t in self._tables)
+
+    @property
+    def _tables(self) -> list[Table[Any]]:
+        return [self.words, self.sounds] if self.sounds else [self.words]
 
 
-def explain_group(atlas: Atlas, group: str | Iterable[str]) -> GroupExplanation:
+class Explanations(dict[_Group, GroupExplanation]):
+    """An explanation for each group. It prints a line for each."""
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            printable(
+                f"{group}: {len(own.sites)} sites; "
+                f"words {', '.join(row.item for row in own.words.rows[:3]) or 'none'}"
+                + "".join(f"; {row.inside} for {row.outside}" for row in own.sounds.rows[:2])
+            )
+            for group, own in self.items()
+        )
+
+
+def explain_group(
+    atlas: Data, group: str | Iterable[str], *, encoding: str | Encoding | None = None
+) -> GroupExplanation:
     """Rank the words and the sound correspondences that set some sites apart from the others.
 
-    `group` lists the sites, or names one of `atlas.groups`. Words are scored as Gabmap's cluster
-    determinants are (Prokić, Çöltekin and Nerbonne 2012), on plain Levenshtein distance.
+    Words are scored as Gabmap's cluster determinants are (Prokić, Çöltekin and Nerbonne 2012), on
+    Levenshtein distance. The words of running texts are scored by their rates.
+
+    Args:
+        atlas: An atlas, or running texts.
+        group: A list of sites, or the name of one of `atlas.groups`.
+        encoding: What to look at, as in `get_encoding(keep="vowels")`.
+
+    Returns:
+        The words and the sounds.
+
+    Raises:
+        InputError: The group has all the sites, or none.
+        UnknownNameError: There is no such group or site.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> best = nd.explain_group(nd.simulate_atlas(), "region-1").words[0]
+        >>> best.between > best.within
+        True
     """
-    known = checked_atlas(atlas).groups
+    data = _with_words(atlas)
+    sites, known = sites_of(data), getattr(data, "groups", {})
     if not isinstance(group, Iterable) or isinstance(group, Mapping):
         raise InputError(
             "A group is a list of sites, or the name of one of the atlas's groups. "
             "For the groups of tree.cut(3), use explain_groups(atlas, groups)[number]."
         )
+    index = NameIndex(sites, "site")
     if isinstance(group, str) and clean_name(group) in known.values():
         sides = {site: name == clean_name(group) for site, name in known.items()}
-    elif isinstance(group, str) and group not in atlas.site_index:
-        raise unknown_name("group or site", group, [*dict.fromkeys(known.values()), *atlas.sites])
+    elif isinstance(group, str) and group not in index:
+        raise unknown_name("group or site", group, [*dict.fromkeys(known.values()), *sites])
     else:
-        inside = set(atlas.site_index.positions(as_names(group)).tolist())
-        sides = {site: position in inside for position, site in enumerate(atlas.sites)}
-    return explain_groups(atlas, sides)[True]
+        inside = set(index.positions(as_names(group)).tolist())
+        sides = {site: position in inside for position, site in enumerate(sites)}
+    return explain_groups(data, sides, encoding=encoding)[True]
 
 
-def explain_groups(atlas: Atlas, groups: Mapping[str, _Group]) -> dict[_Group, GroupExplanation]:
-    """Explain every group of `{site: group}`, as `tree.cut` gives it, at about the cost of one.
+def explain_groups(
+    atlas: Data, groups: Mapping[str, _Group], *, encoding: str | Encoding | None = None
+) -> dict[_Group, GroupExplanation]:
+    """Explain every group as `explain_group` does, at about the cost of one.
 
-    A site that has no group is on neither side.
+    Args:
+        atlas: An atlas, or running texts.
+        groups: Each site's group, as `tree.cut` gives it. A site without one is on neither side.
+        encoding: What to look at, as in `get_encoding(keep="vowels")`.
+
+    Returns:
+        Each group's explanation.
+
+    Raises:
+        InputError: There are fewer than two groups.
+        UnknownNameError: There is no such site.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(n_sites=12, n_items=40)
+        >>> list(nd.explain_groups(atlas, nd.cluster(nd.distances(atlas)).cut(3)))
+        [1, 2, 3]
     """
     given = {clean_name(site): group for site, group in given_groups(groups).items()}
-    if len(set(given.values())) < 2:
+    names = in_order(list(dict.fromkeys(given.values())))
+    if len(names) < 2:
         raise InputError("A group needs at least one site inside it and one outside.")
-    if len(set(checked_atlas(atlas).site_index.positions(given).tolist())) < len(atlas.sites):
-        atlas = atlas.select(given)
-    names, group = factorise([given[site] for site in atlas.sites])
-    explained = dict(zip(names, _explained(atlas, group), strict=True))
-    return {name: explained[name] for name in in_order(names)}
+    data = _with_words(atlas)
+    if set(given) != set(sites_of(data)):
+        data = _with_words(with_sites(data, list(given)))
+    clusters = [[site for site, own in given.items() if own == name] for name in names]
+    explained = explain_clusters(data, clusters, get_encoding(encoding) if encoding else None)
+    return Explanations(zip(names, explained, strict=True))
 
 
-def _explained(atlas: Atlas, group: Ints) -> Iterable[GroupExplanation]:
-    cells = Cells.of(atlas)
-    usage = word_usage(atlas, cells, group)
-    aligned = AlignedGenerator().alignments(atlas)
-    columns = Columns.of(atlas, cells.words, [aligned.get(item, {}) for item in atlas.items])
-    for number, words in enumerate(contrast_words(atlas, cells, group, usage)):
-        sites = tuple(atlas.sites[site] for site in np.flatnonzero(group == number).tolist())
-        sounds = columns.contrasts(usage[number], cells.words.sites - usage[number])
-        who = f"{len(sites)} of {len(group)} sites"
-        yield GroupExplanation(
-            sites,
-            Table(words, f"Words that set {who} apart"),
-            Table(sounds, f"Sounds that set {who} apart"),
+def explain_clusters(
+    data: Atlas | Transcripts,
+    clusters: Sequence[Sequence[str]],
+    encoding: Encoding | None = None,
+    most: int | None = None,
+    alignments: Alignments | None = None,
+) -> list[GroupExplanation]:
+    """Set each of some clusters, which may overlap, against all the other sites."""
+    sites = sites_of(data)
+    index, inside = NameIndex(sites, "site"), np.zeros((len(clusters), len(sites)), bool)
+    for own, cluster in zip(inside, clusters, strict=True):
+        own[index.positions(cluster)] = True
+    if not (inside.any(axis=1) & ~inside.all(axis=1)).all():
+        raise InputError("A group needs at least one site inside it and one outside.")
+    words: list[list[Any]]
+    if isinstance(data, Atlas):
+        encoding, cells = _in_segments(encoding), ItemCells.of(data)
+        usage = word_usage(data, cells, inside)
+        words = contrast_words(data, cells, inside, usage, encoding, most)
+        aligned = alignments or aligner(encoding).alignments(data)
+        columns = Columns.of(data, cells.words, [aligned.get(item, {}) for item in data.items])
+        sounds = [columns.contrasts(own, cells.words.sites - own)[:most] for own in usage]
+    elif encoding is None:
+        words, sounds = contrast_rates(data, inside, most), [[]] * len(inside)
+    else:
+        raise InputError("Running texts take no encoding.")
+    return [
+        GroupExplanation(
+            tuple(sites[site] for site in np.flatnonzero(own).tolist()),
+            Table(own_words, f"Words that set {own.sum()} of {len(own)} sites apart"),
+            Table(own_sounds, f"Sounds that set {own.sum()} of {len(own)} sites apart"),
         )
+        for own, own_words, own_sounds in zip(inside, words, sounds, strict=True)
+    ]
+
+
+def aligner(encoding: Encoding | None) -> Aligns:
+    """Return the default generator, which lines up what an encoding leaves of the sounds."""
+    return AlignedGenerator(_in_segments(encoding) or "segment")
+
+
+def _in_segments(encoding: Encoding | None) -> Encoding | None:
+    """A reader needs whole segments, also where the measure took them apart into features."""
+    if encoding is None or encoding.settings.get("name") != "features":
+        return encoding
+    chosen = {key: encoding.settings.get(key, ()) for key in ("hide", "keep")}
+    return None if "table" in encoding.settings else get_encoding("segment", **chosen)
+
+
+def _with_words(data: Data) -> Atlas | Transcripts:
+    return Transcripts.of(data) if isinstance(data, Mapping) else checked_atlas(data)

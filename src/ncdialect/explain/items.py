@@ -5,9 +5,9 @@ from typing import Any
 import attrs
 
 from ncdialect._util.tables import Table
-from ncdialect.aligned.generator import AlignedGenerator
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.errors import InputError
+from ncdialect.explain.groups import aligner
 
 _SITES_NAMED = 2
 
@@ -38,16 +38,36 @@ class ItemAlignment(Table[AlignedForm]):
 
 
 def explain_item(atlas: Atlas, item: str) -> ItemAlignment:
-    """Return an item's forms in the columns that the default distances compare."""
+    """Show an item's forms in the columns that the default distances compare.
+
+    Args:
+        atlas: The atlas.
+        item: The item's name.
+
+    Returns:
+        A row for each form, commonest first.
+
+    Raises:
+        InputError: No site has a form for the item.
+        UnknownNameError: There is no such item.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.Atlas.from_dict({"A": {"milk": "mleko"}, "B": {"milk": "meko"}})
+        >>> nd.explain_item(atlas, "milk")[0].columns
+        ('m', '', 'e', 'k', 'o')
+    """
     position, variants = checked_atlas(atlas).item_index[item], atlas.variants
     name, rows = atlas.items[position], variants.item == position
     if not rows.any():
         raise InputError(f"No site has a form for {name!r}.")
-    columns = AlignedGenerator().alignment(atlas, name)
+    columns = aligner(None).alignments(atlas.select(items=[name])).get(name, {})
     sites: dict[str, set[str]] = {form: set() for form in columns}
     for site, form in zip(variants.site[rows].tolist(), variants.form[rows].tolist(), strict=True):
         sites.get(variants.forms[form], set()).add(atlas.sites[site])
-    forms = [AlignedForm(form, columns[form], tuple(sorted(sites[form]))) for form in columns]
+    forms = [
+        AlignedForm(form, tuple(columns[form]), tuple(sorted(sites[form]))) for form in columns
+    ]
     return ItemAlignment(
         sorted(forms, key=lambda row: (-len(row.sites), row.form)),
         f"{name}: {len(forms)} forms at {atlas.present[:, position].sum()} sites",

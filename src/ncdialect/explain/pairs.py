@@ -9,9 +9,10 @@ import numpy as np
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.compressors import CompressorLike, ExplainsCosts
 from ncdialect.data.atlas import Atlas
+from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError
 from ncdialect.generators.protocols import Aligns, TextGenerator
-from ncdialect.pipeline import Model, fit
+from ncdialect.pipeline import Data, Model, fit
 
 SAME_SOUND = "(same sound)"
 WORD_FLAG = "(word flag)"
@@ -39,20 +40,40 @@ class SoundBits:
     items: tuple[str, ...]
 
 
+@attrs.frozen
+class RateBits:
+    """A word or some letters, their uses per thousand words in both texts, their share and bits."""
+
+    item: str
+    first: float
+    second: float
+    share: float
+    bits: float
+
+
 @attrs.frozen(repr=False)
 class PairExplanation(Tabular):
-    """`bits` is C(xy) − min(C(x), C(y)). `words` and `sounds` break it down, largest first.
+    """Why two sites differ, largest part first. Its records are the words.
 
-    Where `exact`, each of the two sums to `bits`. Otherwise a word's bits are what leaving it out
-    removes, and `sounds` is empty.
+    Attributes:
+        first: One site.
+        second: The other.
+        distance: Their distance.
+        bits: The top of its fraction, C(xy) − min(C(x), C(y)).
+        words: Each item's forms, its `share` of the distance and its `bits`. For running texts,
+            each word's uses per thousand in place of forms.
+        sounds: The same by sound correspondence. For running texts, the rest of the distance: that
+            of letters and their pairs.
+        exact: Whether the parts are read off the code. If not, a word's bits are what leaving it
+            out removes, and `sounds` is empty.
     """
 
     first: str
     second: str
     distance: float
     bits: float
-    words: Table[WordBits]
-    sounds: Table[SoundBits]
+    words: Table[Any]
+    sounds: Table[Any]
     exact: bool
 
     @property
@@ -67,15 +88,33 @@ class PairExplanation(Tabular):
 
 
 def explain_pair(
-    atlas: Atlas | Model,
+    atlas: Data | Model,
     first: str,
     second: str,
     generator: TextGenerator | None = None,
     compressor: CompressorLike | None = None,
 ) -> PairExplanation:
-    """Break down the distance between two sites. Pass a `Model` to explain many pairs quickly.
+    """Break the distance between two sites down by word and by sound.
 
-    The bits are those of the costlier text when it follows the other.
+    Args:
+        atlas: An atlas or running texts, or their `Model`, which explains many pairs quickly.
+        first: One site.
+        second: The other.
+        generator: As for `distances`.
+        compressor: As for `distances`.
+
+    Returns:
+        The shares of the bits that the costlier text takes when it follows the other.
+
+    Raises:
+        InputError: Both sites are the same, or a model comes with a compressor.
+        UnknownNameError: There is no such site.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> pair = nd.explain_pair(nd.simulate_atlas(n_sites=12), "site-01", "site-02")
+        >>> round(sum(word.share for word in pair.words), 6)
+        1.0
     """
     if isinstance(atlas, Model) and (generator or compressor):
         raise InputError("A model has its own generator and compressor; give only the two sites.")
@@ -84,6 +123,8 @@ def explain_pair(
         raise InputError(f"A pair needs two different sites, but both are {first!r}.")
     pair = model.texts.subset([first, second])
     distance = model.engine().matrix(pair)[first, second]
+    if not isinstance(model.data, Atlas):
+        return _of_running_texts(model, Transcripts.of(model.data), pair.labels, distance)
     if exact := hasattr(model.compressor, "costs_after"):
         added, by_sound = _read_off(model, first, second)
         total = sum(added.values())
@@ -107,6 +148,42 @@ def explain_pair(
         Table(sorted(words, key=lambda word: -word.bits), "Each word's share of the distance"),
         Table(sorted(sounds, key=lambda row: -row.bits), "Each sound correspondence's share"),
         exact,
+    )
+
+
+def _of_running_texts(
+    model: Model, texts: Transcripts, pair: tuple[str, ...], distance: float
+) -> PairExplanation:
+    """Read each word's and each letter's bits off the code of the two profiles."""
+    if not (hasattr(model.generator, "positions") and hasattr(model.compressor, "costs_after")):
+        raise InputError(
+            "Running texts are explained only where the generator has positions() and the "
+            "compressor costs_after(), as the default ones do."
+        )
+    first, second = pair
+    (cost,) = model.compressor.costs_after(*model.texts.pair(first, second))
+    words, letters = model.generator.positions()
+    stream, whole = texts.words.take(texts.index.positions(pair)), float(cost.positions.sum()) or 1
+    counts = np.hstack([stream.counts_of(words), stream.letter_counts_of(letters)])
+    rates = (1000 * counts / stream.lengths[:, None]).T.tolist()
+    rows = [
+        RateBits(name, ours, theirs, bits / whole, bits)
+        for name, (ours, theirs), bits in zip(
+            [*words, *letters], rates, cost.positions.tolist(), strict=True
+        )
+    ]
+    tables = (
+        Table(sorted((row for row in own if row.bits), key=lambda row: -row.bits), title)
+        for own, title in (
+            (rows[: len(words)], "Each word's share of the distance"),
+            (
+                rows[len(words) :],
+                "The share of each letter and pair of letters; _ is a word's edge",
+            ),
+        )
+    )
+    return PairExplanation(
+        first, second, distance, whole + cost.overhead, next(tables), next(tables), exact=True
     )
 
 

@@ -39,7 +39,7 @@ class PermutationGenerator(SavedBySettings):
     seed: int = whole_setting(0, 0)
     max_bytes: int | None = whole_setting(MAX_BYTES, 1, optional=True)
 
-    name = "permutation"
+    plugin_name = "permutation"
 
     def __attrs_post_init__(self) -> None:
         if self.equal_room and self.max_orders is None:

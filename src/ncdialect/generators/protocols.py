@@ -11,10 +11,13 @@ from ncdialect.data.texts import Texts
 class TextGenerator(Protocol):
     """Turns an atlas into one text per site.
 
-    It may name a `preferred_compressor`, as a name or an object, for when none is given.
+    Two attributes are optional:
+
+    - `preferred_compressor`: a compressor, or the name of one, to use when none is given.
+    - `takes_running_texts = True`: it is given `Transcripts` in place of an atlas.
     """
 
-    def generate(self, atlas: Atlas) -> Texts:
+    def generate(self, atlas: Any, /) -> Texts:
         """Return texts whose labels are the sites and whose parts are the items, by name."""
 
 
@@ -22,7 +25,7 @@ class TextGenerator(Protocol):
 class FittableGenerator(Protocol):
     """A generator whose text for one site depends on the other sites."""
 
-    def fit(self, atlas: Atlas) -> TextGenerator:
+    def fit(self, atlas: Any, /) -> TextGenerator:
         """Return a generator that writes any site as it does those of `atlas`."""
 
 

@@ -23,7 +23,7 @@ class WordListGenerator(SavedBySettings):
     encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding)
     max_bytes: int | None = whole_setting(MAX_BYTES, 1, optional=True)
 
-    name = "word-list"
+    plugin_name = "word-list"
 
     def generate(self, atlas: Atlas) -> Texts:
         """Return one text per site, with a part per item."""

@@ -107,12 +107,12 @@ class SavedBySettings:
     """Makes an attrs generator `Saveable`, if it has only an encoding and plain settings."""
 
     __slots__ = ()
-    name: ClassVar[str]
+    plugin_name: ClassVar[str]
 
     def saved(self: Any) -> Saved:
         """Return the generator's name and settings."""
         settings = attrs.asdict(self, recurse=False)
-        return Saved(self.name, settings | {"encoding": saved_encoding(self.encoding)})
+        return Saved(self.plugin_name, settings | {"encoding": saved_encoding(self.encoding)})
 
     @classmethod
     def restore(cls, values: Mapping[str, Any]) -> Self:

@@ -23,6 +23,7 @@ from ncdialect.data.atlas import Atlas
 from ncdialect.data.geometry import Outline
 from ncdialect.data.saved import Saved
 from ncdialect.data.texts import PieceStore, Texts
+from ncdialect.data.transcripts import Transcripts
 from ncdialect.data.variants import Variants
 from ncdialect.errors import InputError, LimitError, NcdialectError, UnknownNameError
 from ncdialect.generators.protocols import TextGenerator
@@ -36,7 +37,7 @@ _PIECES = "pieces"
 _VARIANTS = ("site", "item", "form", "derived")
 _TEXTS = ("labels", "parts", "present", "settings", "weights", "rows")
 
-Fitted = tuple[Atlas, TextGenerator, Compressor, Texts]
+Fitted = tuple[Atlas | Texts, TextGenerator, Compressor, Texts]
 
 
 def write_model(path: PathLike, model: Fitted) -> Path:
@@ -47,7 +48,7 @@ def write_model(path: PathLike, model: Fitted) -> Path:
     """
     data, generator, compressor, texts = model
     sections = {
-        "data": _saved_atlas(data),
+        "data": _saved_atlas(data) if isinstance(data, Atlas) else _saved_transcripts(data),
         "generator": _saved("generator", generator),
         "compressor": _saved("compressor", compressor),
         "texts": Saved("texts", {name: getattr(texts, name) for name in _TEXTS}),
@@ -138,16 +139,12 @@ def _saved_store(store: Any) -> Saved:
     if not isinstance(store, PieceStore):
         raise InputError(f"Texts in a {type(store).__name__} cannot be saved: it has no saved().")
     pieces, piece = factorise([piece for row in store.pieces for piece in row])
-    values = {
-        "bytes": np.frombuffer(b"".join(pieces), np.uint8),
-        "bounds": offsets(np.array(list(map(len, pieces)))),
-        "piece": piece.reshape(len(store.pieces), -1),
-    }
+    values = _joined(pieces) | {"piece": piece.reshape(len(store.pieces), -1)}
     return Saved(_PIECES, values | {"owner": store.owner, "order": store.order})
 
 
 def _restored_pieces(values: Mapping[str, Any]) -> PieceStore:
-    pieces = [values["bytes"][start:end].tobytes() for start, end in pairwise(values["bounds"])]
+    pieces = _split(values)
     rows = [[pieces[piece] for piece in row] for row in values["piece"].tolist()]
     return PieceStore(rows, values["owner"], values["order"])
 
@@ -186,6 +183,28 @@ def _restored_atlas(values: Mapping[str, Any], sources: tuple[Source, ...]) -> A
     )
 
 
+def _saved_transcripts(texts: Texts) -> Saved:
+    running = Transcripts.of(texts)
+    values = {"labels": texts.labels, "attributes": running.attributes, "drop": running.drop}
+    return Saved("transcripts", values | _joined(list(texts.values())))
+
+
+def _restored_transcripts(values: Mapping[str, Any], sources: tuple[Source, ...]) -> Transcripts:
+    texts = Transcripts.of(dict(zip(values["labels"], _split(values), strict=True)))
+    return attrs.evolve(
+        texts, sources=sources, attributes=values["attributes"], drop=values["drop"]
+    )
+
+
+def _joined(pieces: list[bytes]) -> dict[str, Any]:
+    bounds = offsets(np.array(list(map(len, pieces))))
+    return {"bytes": np.frombuffer(b"".join(pieces), np.uint8), "bounds": bounds}
+
+
+def _split(values: Mapping[str, Any]) -> list[bytes]:
+    return [values["bytes"][start:end].tobytes() for start, end in pairwise(values["bounds"])]
+
+
 def _tuples(nested: Any) -> Any:
     return tuple(map(_tuples, nested)) if isinstance(nested, list) else nested
 
@@ -209,7 +228,9 @@ def _from_format_1(values: dict[str, Any]) -> dict[str, Saved]:
         "rows": np.arange(len(values["sites"])),
     }
     pieces = dict.fromkeys(["generator", "compressor", "store"], Saved("aligned", values))
-    return pieces | {"data": Saved("atlas", values), "texts": Saved("texts", texts)}
+    # Its sounds were not yet brought to one spelling, so those of new sites must not be either.
+    atlas = values | {"notation": {"unify": False, **values["notation"]}}
+    return pieces | {"data": Saved("atlas", atlas), "texts": Saved("texts", texts)}
 
 
 def _restored(sections: Mapping[str, Saved], sources: tuple[Source, ...]) -> Fitted:
@@ -226,8 +247,9 @@ def _restored(sections: Mapping[str, Saved], sources: tuple[Source, ...]) -> Fit
     store = _restored_pieces(values) if name == _PIECES else maker.restore_store(values)
     texts = dict(sections["texts"].values)
     labels, parts = tuple(texts.pop("labels")), tuple(texts.pop("parts"))
+    kind, data = sections["data"]
     return (
-        _restored_atlas(sections["data"].values, sources),
+        (_restored_atlas if kind == "atlas" else _restored_transcripts)(data, sources),
         maker.restore(sections["generator"].values),
         compressor,
         Texts(labels, parts, store=store, sources=sources, **texts),

@@ -1,50 +1,116 @@
-"""Read a folder of plain texts, one per site."""
+"""Read running texts: a file or a folder for each site, or a table."""
 
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import attrs
 
 from ncdialect._util.files import PathLike, as_path
-from ncdialect._util.labels import clean_name
+from ncdialect._util.labels import as_names, clean_name
 from ncdialect.data.atlas import MAX_SITES
-from ncdialect.data.texts import Texts
-from ncdialect.errors import InputError, LimitError
-from ncdialect.io.opening import Opener
+from ncdialect.data.transcripts import Transcripts
+from ncdialect.errors import InputError, LimitError, listed, warn
+from ncdialect.io.delimited import choose_table
+from ncdialect.io.opening import Opener, is_folder
+from ncdialect.io.sheet import Sheet
+from ncdialect.io.text_tables import text_columns
 
 MAX_FOLDER_BYTES = 2_000_000_000
 
-_SYSTEM_FILES = ("thumbs.db", "desktop.ini")
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
+_BESIDE_TEXTS = ".csv .docx .eaf .geojson .json .kml .md .mp3 .pdf .textgrid .tsv .wav .xlsx"
 
 
-def read_texts(folder: PathLike, *, encoding: str | None = None) -> Texts:
-    """Read each file in a folder as the text of one site, named after the file.
+class _Passage(NamedTuple):
+    site: str
+    speaker: str
+    text: str
+
+
+def read_texts(
+    folder: PathLike,
+    *,
+    by: str = "site",
+    drop: str | Iterable[str] = (),
+    columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Transcripts:
+    """Read running texts, such as transcripts of interviews.
 
     Texts become UTF-8 in NFC with plain line ends, so that the way a file was saved adds no
-    distance. Hidden files and subfolders are skipped.
+    distance. Hidden files are skipped.
+
+    Args:
+        folder: A folder with a file for each site, or with a folder for each site and in it a
+            file for each speaker. Or a table with a site, an optional speaker and a text column.
+        by: "site" joins the speakers of a site, and "speaker" gives each a text of their own.
+        drop: Regular expressions for what is no speech, such as `TRANSCRIPTION_MARKS`.
+        columns: A table's headers for "site", "speaker" and "text", if they are unusual.
+        sheet: The sheet of a workbook.
+        encoding: The code page of files that are not Unicode.
+
+    Returns:
+        A text for each site or speaker.
+
+    Raises:
+        InputError: There are no texts, two have one name, or an option cannot apply.
+        LimitError: A folder holds over 20,000 files or 2 GB.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> _ = nd.write_table("talk.tsv", ["site", "text"], [["Voss", "A: eg [laughs] veit"]])
+        >>> nd.read_texts("talk.tsv", drop=nd.TRANSCRIPTION_MARKS)["Voss"].split()
+        [b'eg', b'veit']
     """
-    files, opener = _files_in(as_path(folder)), Opener(encoding)
-    # Where all files end alike, the ending is no part of a name such as "St. Gallen".
-    alike = len({file.suffix.lower() for file in files}) == 1
-    texts: dict[str, str] = {}
-    for file in files:
-        label = clean_name(file.stem if alike or file.suffix.lower() == ".txt" else file.name)
-        if label in texts:
-            raise InputError(f"{file}: duplicate site {label!r}. Each needs its own name.")
-        texts[label] = unicodedata.normalize("NFC", opener.utf8(file, opener.read(file)).decode())
-    return attrs.evolve(Texts.of(texts), sources=tuple(opener.sources))
+    path, opener = as_path(folder), Opener(encoding)
+    if by not in ("site", "speaker"):
+        raise InputError(f'Running texts are read by "site" or by "speaker", not by {by!r}.')
+    if not is_folder(path):
+        passages = _from_table(Sheet.of(choose_table(opener, path, sheet)), columns or {})
+    elif columns or sheet:
+        raise InputError(f"{path} is a folder of texts, which has no columns or sheets.")
+    else:
+        passages = _from_folder(path, opener)
+    patterns = [getattr(own, "pattern", own) for own in as_names(drop or ())]
+    pattern = patterns[0] if len(patterns) == 1 else "|".join(f"(?:{p})" for p in patterns) or None
+    texts, attributes = defaultdict(list), {}
+    for site, speaker, text in passages:
+        label = site
+        if by == "speaker":
+            if not speaker:
+                raise InputError(f"{path} names no speaker at {site!r}, so cannot be read by them.")
+            label = f"{site}/{speaker}"
+            attributes[label] = {"site": site, "speaker": speaker}
+        texts[label].append(unicodedata.normalize("NFC", text))
+    read = Transcripts.of({label: "\n".join(own) for label, own in texts.items()})
+    return attrs.evolve(read, sources=tuple(opener.sources), attributes=attributes).without(pattern)
 
 
-def _files_in(folder: Path) -> list[Path]:
-    try:
-        files = sorted(
-            file
-            for file in folder.iterdir()
-            if file.is_file()
-            and not file.name.startswith(".")
-            and file.name.lower() not in _SYSTEM_FILES
+def _from_table(table: Sheet, columns: Mapping[str, str]) -> Iterator[_Passage]:
+    if (found := text_columns(table, columns)) is None:
+        raise InputError(
+            f"{table.name} is no folder, and has no site and text columns. "
+            "Name them, as in columns={'text': 'HEADER'} (--column text=HEADER)."
         )
-        size = sum(file.stat().st_size for file in files)
+    header, roles = found
+    body = table.below(header)
+    for row in range(len(body)):
+        cells = body.row(row)
+        site, speaker, text = (cells[roles[r]] if r in roles else "" for r in _Passage._fields)
+        if text and not site:
+            raise InputError(f"{body.place(row, roles['site'])}: this text has no site.")
+        if text:
+            yield _Passage(clean_name(site), clean_name(speaker), text)
+
+
+def _from_folder(folder: Path, opener: Opener) -> Iterator[_Passage]:
+    try:
+        files = list(_named_files(folder))
+        size = sum(file.stat().st_size for *_, file in files)
     except OSError as error:
         raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from error
     if not files:
@@ -54,4 +120,39 @@ def _files_in(folder: Path) -> list[Path]:
             f"{folder} holds {len(files):,} files of {size // 10**6:,} MB in all; "
             f"the limits are {MAX_SITES:,} files and {MAX_FOLDER_BYTES // 10**6:,} MB."
         )
-    return files
+    for site, speaker, file in files:
+        yield _Passage(site, speaker, opener.utf8(file, opener.read(file)).decode())
+
+
+def _named_files(folder: Path) -> Iterator[tuple[str, str, Path]]:
+    """Yield each site, speaker and file. Sites are the files, or the folders if those are more."""
+    files, folders = _texts_in(folder), [path for path in _visible(folder) if path.is_dir()]
+    by_folder = len(folders) > len(files) or len(files) < 2 <= len(folders)
+    if by_folder:
+        for own in folders:
+            yield from ((clean_name(own.name), name, file) for name, file in _texts_in(own).items())
+    else:
+        yield from ((name, "", file) for name, file in files.items())
+    kept = [own for own in folders if _texts_in(own)] if by_folder else files.values()
+    if skipped := sorted(path.name for path in set(_visible(folder)).difference(kept)):
+        kind = "folder" if by_folder else "text file"
+        warn(f"{folder} has a {kind} for each site. Not read: {listed(skipped)}.")
+
+
+def _texts_in(folder: Path) -> dict[str, Path]:
+    files = [path for path in _visible(folder) if path.is_file()]
+    if any(file.suffix.lower() == ".txt" for file in files):
+        files = [file for file in files if file.suffix.lower() not in _BESIDE_TEXTS.split()]
+    # Where all files end alike, the ending is no part of a name such as "St. Gallen".
+    alike = len({file.suffix.lower() for file in files}) == 1
+    named: dict[str, Path] = {}
+    for file in files:
+        name = clean_name(file.stem if alike or file.suffix.lower() == ".txt" else file.name)
+        if named.setdefault(name, file) != file:
+            raise InputError(f"{file}: duplicate site {name!r}. Each needs its own name.")
+    return named
+
+
+def _visible(folder: Path) -> list[Path]:
+    paths = sorted(folder.iterdir())
+    return [p for p in paths if not p.name.startswith(".") and p.name.lower() not in _SYSTEM_FILES]

@@ -1,0 +1,223 @@
+"""Running speech or prose: one text for each site."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arrays import Ints
+from ncdialect.data.site_map import SiteMap
+from ncdialect.data.texts import PLAIN_PART, Texts
+from ncdialect.data.word_stream import WordStream, unit_of, without_case_or_punctuation
+from ncdialect.errors import InputError, listed, unknown_name
+
+TRANSCRIPTION_MARKS = (
+    r"^[ \t]*(?:\*?[A-Z]{1,4}\d*|[A-Z]\w+(?: ?\d+)?):(?=\s)"  # A: or *CHI: or Speaker 2:
+    r"|\[[^][\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}"  # [laughs] <overlap> {cough}
+    r"|\(\([^()\n]*\)\)|(?<!\w)\([^()\n]*\)(?!\w)"  # ((nods)) (0.5) (.) (unclear)
+    r"|\b\d\d?:\d\d(?::\d\d)?(?:[.,]\d+)?\b"  # 01:23
+)
+"""A pattern for `read_texts(drop=…)`: speaker labels, remarks in brackets, pauses and times."""
+
+_SAMPLE_BYTES = 1000
+_SAMPLED_TEXTS = 50
+_FEWEST_LETTERS = 10
+_CONTROL = re.compile("[\0-\x08\x0e-\x19\x1b-\x1f]")
+
+
+@attrs.frozen(eq=False, repr=False, slots=False)
+class Transcripts(Texts):
+    """Running texts: a mapping from each site to its UTF-8 bytes, which also knows their words.
+
+    Attributes:
+        attributes: For a row that is one speaker, its `site` and `speaker`.
+        drop: The pattern whose matches were left out when the texts were read.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> texts = nd.Transcripts.of({"Oslo": "Jeg vet ikke, jeg.", "Voss": "Eg veit ikkje det."})
+        >>> texts.rates("jeg")
+        {'Oslo': 500.0, 'Voss': 0.0}
+    """
+
+    attributes: Mapping[str, Mapping[str, Any]] = attrs.field(factory=dict, kw_only=True)
+    drop: str | None = attrs.field(default=None, kw_only=True)
+
+    @classmethod
+    def of(cls, texts: Mapping[str, bytes | str]) -> "Transcripts":
+        """Take any plain texts as running texts.
+
+        Args:
+            texts: A text for each site, as `str` or UTF-8 bytes.
+
+        Returns:
+            The same texts.
+
+        Raises:
+            InputError: They are no mapping of texts, or are a generator's.
+        """
+        if isinstance(texts, Transcripts):
+            return texts
+        plain = Texts.of(texts)
+        if not _is_plain(plain):
+            raise InputError("These texts come from a generator, and are no running texts.")
+        return cls(**attrs.asdict(plain, recurse=False))
+
+    @cached_property
+    def words(self) -> WordStream:
+        """The texts' words, without case or punctuation."""
+        return self.in_units(unit_of(self._sample))
+
+    def in_units(self, unit: int) -> WordStream:
+        """Split the texts into words.
+
+        Args:
+            unit: How many characters stand in for a word, or 0 to split at spaces.
+
+        Returns:
+            The words of all texts.
+
+        Raises:
+            InputError: A text has no words, or is not UTF-8.
+        """
+        try:
+            words = WordStream.of([self.text(row) for row in range(len(self))], unit)
+        except UnicodeError:
+            raise InputError("Running texts must be UTF-8. Name a compressor for bytes.") from None
+        if empty := [self.labels[row] for row in np.flatnonzero(words.lengths == 0).tolist()]:
+            raise InputError(f"The text of {listed(empty)} is empty of words. Leave it out.")
+        return words
+
+    def rates(self, word: str) -> dict[str, float]:
+        """Say how often each site uses a word, as `plot.value_map` takes it.
+
+        Args:
+            word: A word in any case. In a script without spaces, any run of characters.
+
+        Returns:
+            Each site's uses per thousand words, or per thousand characters.
+
+        Raises:
+            UnknownNameError: No text has the word.
+        """
+        words, wanted = self.words, "".join(without_case_or_punctuation(str(word)).split())
+        if words.unit:
+            tidy = ("".join(without_case_or_punctuation(t.decode()).split()) for t in self.values())
+            counts = np.array([text.count(wanted) * bool(wanted) for text in tidy])
+        else:
+            counts = words.counts_of([wanted])[:, 0]
+        if not counts.any():
+            raise unknown_name("word", word, words.commonest(5000))
+        return dict(zip(self.labels, (1000 * counts / words.lengths).tolist(), strict=True))
+
+    def subset(self, labels: Iterable[str]) -> "Transcripts":
+        """Keep some of the texts.
+
+        Args:
+            labels: Their names, in the order wanted.
+
+        Returns:
+            Those texts.
+
+        Raises:
+            UnknownNameError: There is no text of such a name.
+        """
+        return Transcripts.of(super().subset(labels))
+
+    def without(self, drop: str | None) -> "Transcripts":
+        """Leave out what is no speech.
+
+        Args:
+            drop: A regular expression, in which `^` is the start of any line.
+
+        Returns:
+            The texts with a space in place of each match.
+
+        Raises:
+            InputError: `drop` is no regular expression.
+        """
+        if not drop or drop == self.drop:
+            return self
+        try:
+            marks = re.compile(drop, re.MULTILINE)
+        except (re.error, TypeError) as error:
+            raise InputError(f"{drop!r} is no regular expression: {error}.") from None
+        rest = Transcripts.of({site: marks.sub(" ", text.decode()) for site, text in self.items()})
+        return attrs.evolve(rest, sources=self.sources, attributes=self.attributes, drop=drop)
+
+    def placed(self, sites: SiteMap) -> SiteMap:
+        """Put the texts on a map.
+
+        Args:
+            sites: Positions and groups, as from `read_sites`.
+
+        Returns:
+            A map of these texts alone. A speaker has the position and group of their site.
+        """
+        own = {label: self.attributes.get(label, {}) for label in self}
+        homes = {label: facts.get("site", label) for label, facts in own.items()}
+
+        def at_home(values: Mapping[str, Any]) -> dict[str, Any]:
+            return {
+                label: values[key]
+                for label, home in homes.items()
+                if (key := label if label in values else home) in values
+            }
+
+        known = at_home(sites.attributes)
+        return attrs.evolve(
+            sites,
+            coordinates=at_home(sites.coordinates),
+            groups=at_home(sites.groups),
+            attributes={label: {**known.get(label, {}), **own[label]} for label in self},
+        )
+
+    def drawn(self, times: Ints) -> "Transcripts":
+        """Resample the texts, as the bootstrap does.
+
+        Args:
+            times: How often each of twenty equal stretches of each text is written.
+
+        Returns:
+            Texts of those stretches' words.
+        """
+        words = self.words.drawn(times)
+        sample = attrs.evolve(self, store=words, rows=np.arange(len(self)))
+        vars(sample)["words"] = words  # which spares splitting them again
+        return sample
+
+    def __repr__(self) -> str:
+        return f"<Transcripts: {len(self)} texts: {listed(self.labels, 3)}>"
+
+    @cached_property
+    def _sample(self) -> str:
+        rows = np.argsort(self.labels)[:: max(1, len(self) // _SAMPLED_TEXTS)].tolist()
+        return "\n".join(self.text(row)[:_SAMPLE_BYTES].decode(errors="replace") for row in rows)
+
+
+def as_prose(texts: Mapping[str, bytes | str]) -> Texts:
+    """Return texts as `Transcripts` if they are language, and not genomes, numbers or a code."""
+    plain = Texts.of(texts)
+    if not _is_plain(plain):
+        return plain
+    running = Transcripts.of(plain)
+    sample = running._sample
+    letters = list(filter(str.isalpha, sample))
+    is_text = (
+        not _CONTROL.search(sample) and sample.count("\ufffd") <= len(plain) + len(sample) / 100
+    )
+    is_wordy = len(set(letters)) >= _FEWEST_LETTERS and 3 * len(letters) > len(sample)
+    # A long run of ASCII letters is a sequence or a code: no script without spaces is ASCII.
+    is_sequence = sample.isascii() and unit_of(sample) > 0
+    return running if is_text and is_wordy and not is_sequence else _bytes_alone(plain)
+
+
+def _is_plain(texts: Texts) -> bool:
+    return texts.parts == (PLAIN_PART,) and not texts.settings
+
+
+def _bytes_alone(texts: Texts) -> Texts:
+    return Texts(**{field.name: getattr(texts, field.name) for field in attrs.fields(Texts)})

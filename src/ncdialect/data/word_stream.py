@@ -1,0 +1,220 @@
+"""Running texts as one array of word numbers, without case or punctuation."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain, count
+from typing import TYPE_CHECKING
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arrays import Floats, Ints, distinct, factorise, offsets, ranges
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+STRETCHES = 20
+"""A text is resampled in this many stretches of equal length."""
+
+_APOSTROPHES = "'’‘`´"
+# Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han.
+_UNSPACED = re.compile(
+    "[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
+)
+_SYLLABLES_FROM = "\u3040"
+_LONGEST_MEAN_WORD = 20
+
+
+def unit_of(sample: str) -> int:
+    """Return how many characters stand in for a word in such text, or 0 if spaces part its words.
+
+    >>> unit_of("ker ska me prate om"), unit_of("我哋去邊度"), unit_of("kɛʁskameprɑtəɔmidɑːɡdɑː")
+    (0, 2, 4)
+    """
+    letters, unspaced = sum(map(str.isalpha, sample)), _UNSPACED.findall(sample)
+    if 2 * len(unspaced) > letters:
+        return 2 if sorted(unspaced)[len(unspaced) // 2] >= _SYLLABLES_FROM else 4
+    return 4 * (letters > _LONGEST_MEAN_WORD * len(sample.split()))
+
+
+def without_case_or_punctuation(text: str) -> str:
+    """Return text in lower case, with spaces for punctuation. IPA's letters and marks all stay.
+
+    >>> without_case_or_punctuation("Don't,ˈtʰaːŋ˥˩!")
+    'dont ˈtʰaːŋ˥˩ '
+    """
+    kinds = {mark: unicodedata.category(mark) for mark in set(text) if mark not in " \n"}
+    silent = [mark for mark, kind in kinds.items() if kind == "Cf" or mark in _APOSTROPHES]
+    parting = [m for m, kind in kinds.items() if kind[0] not in "LMN" and kind not in ("Sk", "Co")]
+    for marks, replacement in (silent, ""), (parting, " "):
+        if marks:
+            text = re.sub(f"[{re.escape(''.join(marks))}]", replacement, text)
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFC", text).casefold())
+
+
+@attrs.frozen(eq=False, slots=False)
+class Vocabulary:
+    """Distinct words, and the features that each brings: itself, its letters and their pairs."""
+
+    words: Sequence[str]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return dict(zip(self.words, count()))
+
+    @cached_property
+    def letters(self) -> tuple[list[str], "csr_array[np.float64]"]:
+        """The letters and pairs of letters, and their counts as words × those. `_` is an edge.
+
+        >>> names, counts = Vocabulary(["aa"]).letters
+        >>> dict(zip(names, counts.toarray()[0].tolist()))
+        {'_a': 1.0, 'a_': 1.0, 'aa': 1.0, 'a': 2.0}
+        """
+        from scipy.sparse import csr_array
+
+        joined = "_".join(["", *self.words, ""]).encode("utf-32-le", "surrogatepass")
+        points = np.frombuffer(joined, "<u4")
+        used = np.flatnonzero(np.bincount(points))
+        code, size = np.searchsorted(used, points), len(used)
+        # Row i is the pair that starts at character i, and then that character alone.
+        keys = np.stack([code[:-1] * size + code[1:], size * size + code[:-1]], axis=1)
+        is_letter = points[:-1] != ord("_")
+        found, feature = distinct(keys[np.c_[np.ones_like(is_letter), is_letter]], size**2 + size)
+        alphabet = [*map(chr, used.tolist()), ""]
+        names = [alphabet[key // size] + alphabet[key % size] for key in found.tolist()]
+        bounds = offsets(2 * np.fromiter(map(len, self.words), np.intp) + 1)
+        shape = len(self.words), len(names)
+        return names, csr_array((np.ones(len(feature)), feature, bounds), shape=shape)
+
+
+@attrs.frozen(eq=False, slots=False)
+class WordStream:
+    """Text `t` is the words `word[bounds[t]:bounds[t + 1]]` of the vocabulary.
+
+    In a script without spaces, every run of `unit` characters counts as a word.
+    """
+
+    vocabulary: Vocabulary
+    word: Ints
+    bounds: Ints
+    unit: int
+
+    @classmethod
+    def of(cls, texts: Sequence[bytes], unit: int) -> "WordStream":
+        """Split UTF-8 texts into words.
+
+        >>> stream = WordStream.of([b"Ja, ja-ja", b"nei ... JA"], 0)
+        >>> stream.vocabulary.words, stream.word.tolist(), stream.bounds.tolist()
+        (['ja', 'nei'], [0, 0, 0, 1, 0], [0, 3, 5])
+        """
+        numbers: dict[bytes | str, int] = defaultdict(count().__next__)
+        rows: list[Ints] = [
+            np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
+            for text in texts
+            for tokens in [_runs(text, unit) if unit else text.split()]
+        ]
+        words: list[str] = list(numbers)  # type: ignore[arg-type]
+        if not unit:
+            words, rows = _tidied(b"\n".join(numbers).decode(), rows)  # type: ignore[arg-type]
+        bounds = offsets(np.array(list(map(len, rows)), np.intp))
+        return cls(Vocabulary(words), np.concatenate(rows), bounds, unit)
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.bounds)
+
+    @cached_property
+    def counts(self) -> "csr_array[np.float64]":
+        """How often each text has each word, as texts × words."""
+        from scipy.sparse import csr_array
+
+        rows = [
+            np.unique(row, return_counts=True) for row in np.split(self.word, self.bounds[1:-1])
+        ]
+        words, times = map(np.concatenate, zip(*rows, strict=True))
+        bounds = offsets(np.array([len(row) for row, _ in rows]))
+        shape = len(rows), len(self.vocabulary.words)
+        return csr_array((times.astype(float), words, bounds), shape=shape)
+
+    def counts_of(self, words: Sequence[str]) -> Floats:
+        """Count some words, as texts × those."""
+        return _columns(self.counts, self.vocabulary.numbers, words)
+
+    def letter_counts_of(self, letters: Sequence[str]) -> Floats:
+        """Count some letters and pairs of letters, as texts × those."""
+        return _columns(
+            self._letter_counts, dict(zip(self.vocabulary.letters[0], count())), letters
+        )
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each word's mean share of a text."""
+        return np.asarray(self.counts.T @ (1 / self.lengths / len(self.lengths)))
+
+    def commonest(self, most: int) -> list[str]:
+        """Return the words with the highest mean share of a text. Ties go by spelling."""
+        return leading(self.vocabulary.words, self.shares, most)
+
+    def take(self, texts: Ints) -> "WordStream":
+        """Return some of the texts."""
+        lengths = self.lengths[texts]
+        word = self.word[ranges(self.bounds[texts], lengths)]
+        return attrs.evolve(self, word=word, bounds=offsets(lengths))
+
+    def drawn(self, times: Ints) -> "WordStream":
+        """Repeat each stretch of each text, given how often as texts × `STRETCHES`."""
+        cuts = (
+            self.bounds[:-1, None] + self.lengths[:, None] * np.arange(STRETCHES + 1) // STRETCHES
+        )
+        lengths = np.maximum(np.diff(cuts), 1)  # In a tiny text, stretches share a word.
+        starts, sizes = (
+            np.repeat(table.ravel(), times.ravel()) for table in (cuts[:, :-1], lengths)
+        )
+        bounds = offsets((lengths * times).sum(axis=1))
+        return attrs.evolve(self, word=self.word[ranges(starts, sizes)], bounds=bounds)
+
+    def join(self, row: int, weights: Ints) -> bytes:
+        """Return the bytes of one text, as `Texts` asks of its store."""
+        own = self.word[self.bounds[row] : self.bounds[row + 1]].tolist()
+        words = map(self.vocabulary.words.__getitem__, own)
+        text = "".join(word[0] for word in words) if self.unit else " ".join(words)
+        return text.encode() * int(weights[0])
+
+    @cached_property
+    def _letter_counts(self) -> "csr_array[np.float64]":
+        return self.counts @ self.vocabulary.letters[1]
+
+
+def _columns(
+    counts: "csr_array[np.float64]", numbers: dict[str, int], names: Sequence[str]
+) -> Floats:
+    places = np.array([numbers.get(name, -1) for name in names], np.intp)
+    taken: Floats = counts[:, places].toarray() * (places >= 0)
+    return taken
+
+
+def leading(names: Sequence[str], shares: Floats, most: int) -> list[str]:
+    """Return the names with the highest shares above 0, whatever order they came in."""
+    shares = shares.astype(np.float32)  # so that sums in another order still tie
+    least = np.sort(shares)[-most:][0]
+    kept = np.flatnonzero((shares >= least) & (shares > 0)).tolist()
+    ranked = sorted(zip((-shares[kept]).tolist(), map(names.__getitem__, kept), strict=True))
+    return [name for _, name in ranked[:most]]
+
+
+def _runs(text: bytes, unit: int) -> list[str]:
+    letters = "".join(without_case_or_punctuation(text.decode()).split())
+    starts = range(max(len(letters) - unit + 1, bool(letters)))
+    return [letters[start : start + unit] for start in starts]
+
+
+def _tidied(tokens: str, rows: list[Ints]) -> tuple[list[str], list[Ints]]:
+    """Tidy each distinct token, one to a line, just once. It may give no word, or several."""
+    split = list(map(str.split, without_case_or_punctuation(tokens).split("\n")))
+    words, word = factorise(list(chain.from_iterable(split)))
+    sizes = np.fromiter(map(len, split), np.intp)
+    starts = offsets(sizes)
+    return words, [word[ranges(starts[row], sizes[row])].astype(np.int32) for row in rows]

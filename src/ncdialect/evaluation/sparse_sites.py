@@ -1,0 +1,54 @@
+"""Sites with too few items to measure, and their place beside the others."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ncdialect._util.arrays import Floats
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.texts import Texts
+from ncdialect.errors import InputError, quietly
+from ncdialect.evaluation.measures import Measure, sites_of
+
+_FEWEST_KEPT = 3
+
+
+def sparse_sites(atlas: Atlas) -> list[str]:
+    """Return the sites whose distances would be mostly luck, or could not be measured at all.
+
+    Those are the sites with under half as many items as the median site. Then, while some two have
+    no item in common, the site in most such pairs goes too. If too few would be left, none does.
+    """
+    present = atlas.present
+    filled = present.sum(axis=1)
+    kept = 2 * filled >= np.median(filled[filled > 0])
+    # Of two sites with nothing in common, one has at most half of the items.
+    at_risk = np.flatnonzero(kept & (2 * filled <= present.shape[1]))
+    strangers = present[at_risk].astype(np.float32) @ present.T.astype(np.float32) == 0
+    strangers &= kept  # at risk × sites
+    name_rank = np.argsort(np.argsort(atlas.sites))
+    while strangers.any():
+        order = name_rank[at_risk], filled[at_risk], -strangers.sum(axis=1)
+        worst = np.lexsort(order)[0]
+        kept[at_risk[worst]] = strangers[worst] = strangers[:, at_risk[worst]] = False
+    if kept.sum() < _FEWEST_KEPT:
+        return []
+    return [atlas.sites[site] for site in np.flatnonzero(~kept)]
+
+
+def distances_beside(measure: Measure, everything: Atlas | Texts, sites: Sequence[str]) -> Floats:
+    """Measure some more sites from the measure's own. A pair with nothing in common is NaN."""
+    own = sites_of(measure.data)
+    with quietly():
+        try:
+            return measure.between(everything, sites, own)
+        except InputError:
+            if not isinstance(everything, Atlas):
+                raise
+        values, present = np.full((len(sites), len(own)), np.nan), everything.present
+        theirs = present[everything.site_index.positions(own)]
+        for row, site in zip(values, sites, strict=True):
+            reached = np.flatnonzero(theirs[:, present[everything.site_index[site]]].any(axis=1))
+            if len(reached):
+                row[reached] = measure.between(everything, [site], [own[i] for i in reached])[0]
+    return values

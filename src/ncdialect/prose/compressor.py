@@ -1,0 +1,110 @@
+"""A code for the profiles of running texts.
+
+A profile's bytes are its number of features as a uint32, and then an int16 for each. A first
+profile codes each number k in about 2k² bits. A later one codes each difference d from the profile
+before it in about d²/2 bits. Equal profiles are then 0 apart, unrelated ones 0.5, opposite ones 1.
+"""
+
+import struct
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.version import __version__
+from ncdialect.compressors.protocols import PairSizes, PartCost
+from ncdialect.data.texts import Texts
+from ncdialect.errors import CompressorError
+
+_HEADER = struct.Struct("<I")
+_NUMBER = np.dtype("<i2")
+
+
+@attrs.frozen
+class BellCode:
+    """A code for whole numbers in which k takes `steepness` × k² bits, plus a fixed `overhead`."""
+
+    steepness: float
+
+    @property
+    def overhead(self) -> float:
+        """The bits that bring the probabilities of all numbers to 1. Those past 50 add nothing."""
+        return float(np.log2(np.exp2(-self.steepness * np.arange(-50, 51) ** 2).sum()))
+
+    def bytes_for(self, sums_of_squares: Floats, count: int) -> Floats:
+        return (self.steepness * sums_of_squares + count * self.overhead) / 8
+
+
+_FIRST, _FOLLOWING = BellCode(2), BellCode(1 / 2)
+
+
+@attrs.frozen
+class ProfileCompressor:
+    """Codes the texts of `ProfileGenerator`, each by its differences from the one before."""
+
+    name: ClassVar[str] = "profile"
+    version: ClassVar[str] = __version__
+    accepts_any_bytes: ClassVar[bool] = False
+    preferred_generator: ClassVar[str] = "profile"
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return {}
+
+    def compressed_size(self, data: bytes) -> float:
+        """Return the size in bytes of one profile, or of several in a row."""
+        profiles = _read([data])
+        size = _FIRST.bytes_for((profiles[0] ** 2).sum(), profiles.shape[1])
+        for before, profile in pairwise(profiles):
+            size += _FOLLOWING.bytes_for(((profile - before) ** 2).sum(), len(profile))
+        return float(size)
+
+    def pair_sizes(self, rows: Texts, columns: Texts) -> PairSizes:
+        """Return C(x), C(y) and the mean of C(xy) and C(yx), for all pairs from one product."""
+        both = _read([*rows.values(), *(() if rows is columns else columns.values())])
+        x, y, count = both[: len(rows)], both[-len(columns) :], both.shape[1]
+        squares = (both**2).sum(axis=1)
+        xx, yy = squares[: len(rows), None], squares[-len(columns) :]
+        row, column = np.broadcast_arrays(_FIRST.bytes_for(xx, count), _FIRST.bytes_for(yy, count))
+        # The sum of (x − y)² is xx + yy − 2xy. All are whole numbers, so it is exact.
+        following = _FOLLOWING.bytes_for(xx + yy - 2 * (x @ y.T), count)
+        return PairSizes(row, column, (row + column) / 2 + following)
+
+    def copy_sizes(self, texts: Texts) -> PairSizes:
+        """Return C(x), C(x) and C(xx) for each text."""
+        profiles = _read(texts.values())
+        alone = _FIRST.bytes_for((profiles**2).sum(axis=1), profiles.shape[1])
+        return PairSizes(alone, alone, alone + _FOLLOWING.bytes_for(alone * 0, profiles.shape[1]))
+
+    def costs_after(self, prefix: bytes, text: bytes) -> list[PartCost]:
+        """Return the bits of each feature of `text`, when it follows `prefix`."""
+        before, profile = _read([prefix, text])[-2:]
+        bits = _FOLLOWING.steepness * (profile - before) ** 2
+        return [PartCost(0, len(profile) * _FOLLOWING.overhead, bits)]
+
+
+def written(profile: Ints) -> bytes:
+    """Return a profile's bytes."""
+    return _HEADER.pack(len(profile)) + profile.astype(_NUMBER).tobytes()
+
+
+def _read(texts: Iterable[bytes]) -> Floats:
+    """Return every profile in some texts, as profiles × features."""
+    try:
+        return np.stack([profile for text in texts for profile in _split(text)]).astype(float)
+    except (ValueError, struct.error):
+        raise CompressorError(
+            "The profile compressor takes only whole texts of one fitted ProfileGenerator. "
+            "For other texts use a byte compressor, such as 'zstd'."
+        ) from None
+
+
+def _split(text: bytes) -> Iterator[Ints]:
+    start = 0
+    while start < len(text):
+        (count,) = _HEADER.unpack_from(text, start)
+        yield np.frombuffer(text, _NUMBER, count, start + _HEADER.size)
+        start += _HEADER.size + count * _NUMBER.itemsize

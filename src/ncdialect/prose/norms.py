@@ -1,0 +1,71 @@
+"""What a collection of texts says of each feature: its usual rate, and how much it tells.
+
+A feature is a word, a letter or a pair of letters. A text's profile has a number for each: how far
+its rate lies above or below the others'. All profiles have the same size, so length drops out.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ncdialect._util.arrays import Floats, Ints
+
+PROFILE_SIZE = 512
+"""The root of a profile's sum of squares: large, so that rounding to whole numbers costs little."""
+
+# A feature's weight is its usual rate to this power: common ones are measured better.
+_COMMONNESS = 1 / 6
+# Rates must differ by this many standard deviations more than sampling alone would make them.
+_MARGIN = 2
+# The weight left to a feature whose rates differ no more than that, so that no profile is empty.
+_LEAST_WEIGHT = 0.01
+
+
+class Norms(NamedTuple):
+    """For each feature, its mean rate, its mean level and its weight."""
+
+    rate: Floats
+    level: Floats
+    weight: Floats
+
+    @classmethod
+    def of(cls, counts: Floats, lengths: Ints) -> "Norms":
+        """Learn from counts as texts × features, and each text's number of words."""
+        rates = counts / lengths[:, None]
+        usual = rates.mean(axis=0)
+        # An empty text joins the mean. Otherwise two texts would always be each other's opposite.
+        level = _levels(rates, usual).sum(axis=0) / (len(counts) + 1)
+        return cls(usual, level, usual**_COMMONNESS * beyond_sampling(counts, lengths))
+
+    def profiles(self, counts: Floats, lengths: Ints) -> Ints:
+        """Return each text's profile, as texts × features."""
+        profiles = (_levels(counts / lengths[:, None], self.rate) - self.level) * self.weight
+        profiles *= PROFILE_SIZE / np.maximum(
+            np.linalg.norm(profiles, axis=1, keepdims=True), 1e-12
+        )
+        rounded: Ints = np.rint(profiles).astype(np.int16)
+        return rounded
+
+
+def beyond_sampling(counts: Floats, lengths: Ints) -> Floats:
+    """Return the share of each feature's variation that the luck of sampling does not explain.
+
+    The variation is Pearson's χ², which has the mean and variance below if all texts have one rate.
+    Of two texts of 1,000 words, one with 40 uses against none tells much; 22 against 18, nothing:
+
+    >>> beyond_sampling(np.array([[40.0, 22], [0, 18]]), np.array([1000, 1000])).round(2).tolist()
+    [0.91, 0.01]
+    """
+    n_texts, totals, share = len(counts), counts.sum(axis=0), lengths / lengths.sum()
+    chi_squared = (1 / share) @ counts**2 / totals - totals
+    mean = n_texts - 1
+    variance = 2 * mean + ((1 / share).sum() - n_texts**2 - 2 * mean) / totals
+    luck = mean + _MARGIN * np.sqrt(np.maximum(variance, 0))
+    excess: Floats = np.maximum(1 - luck / np.maximum(chi_squared, luck + 1e-9), _LEAST_WEIGHT)
+    return excess
+
+
+def _levels(rates: Floats, usual: Floats) -> Floats:
+    """Return 0 for a feature that is never used, 1 at the usual rate, and 2 at thrice that."""
+    levels: Floats = np.log2(1 + rates / usual)
+    return levels

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect.data.matrix import DistanceMatrix, is_symmetric
+from ncdialect.data.matrix import DistanceMatrix, is_symmetric, submatrix
 from ncdialect.errors import InputError, warn
 
 LOWEST_DISTANCE = -0.1
@@ -19,7 +19,7 @@ def checked(matrix: DistanceMatrix, method: str, least: int = 2) -> DistanceMatr
     if _is_clean(matrix.values):
         return matrix
     labels = sorted(matrix.labels)
-    values = matrix.select(labels).to_numpy()
+    values = submatrix(matrix.values, name_order(matrix))
     if matrix.is_residual:
         _raise_to_zero(values)
     _clear_diagonal(values)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ncdialect._util.arrays import factorise
+from ncdialect._util.arrays import Ints, factorise
 from ncdialect._util.labels import NameIndex
 from ncdialect.aligned import AlignedGenerator
 from ncdialect.analysis import Analysis
@@ -60,7 +60,9 @@ def _classes(texts: list[str], sites: Ints, bounds: Ints, categorical: bool) -> 
     """Return each form's class on its item's map, from 1 or else 0, and whether it names it."""
     numbers, heads = [0] * len(texts), [0] * len(texts)
     for start, stop in pairwise(bounds.tolist()):
-        ranked = sorted(zip((-sites[start:stop]).tolist(), texts[start:stop], range(start, stop), strict=True))
+        ranked = sorted(
+            zip((-sites[start:stop]).tolist(), texts[start:stop], range(start, stop), strict=True)
+        )
         place = {text: form for _, text, form in ranked}
         classes = classes_of(list(place), sites[list(place.values())].astype(float), categorical)
         for number, (head, members) in enumerate(classes.items(), 1):

@@ -12,6 +12,7 @@ from ncdialect._util.files import atomic_file
 NAMES = [
     ("cp1252", "Tromsø Bømlo Ål"),
     ("cp1252", "Bodø"),
+    ("cp1252", "ma³¹ tsi²² nã¹³"),
     ("cp1252", "Peñíscola Logroño Ávila"),
     ("cp1252", "Évolène Neuchâtel"),
     ("cp1250", "Plzeň Třebíč Břeclav Děčín"),
@@ -29,7 +30,7 @@ NAMES = [
 def test_code_pages_are_told_apart(save, encoding, names, plain_rows):
     sites = (*(f"site {n}" for n in range(plain_rows)), *names.split())
     text = "site,group\n" + "".join(f"{site},north\n" for site in sites)
-    with pytest.warns(nd.NcdialectWarning, match=f"{names.split()[0]}.*--encoding"):
+    with pytest.warns(nd.NcdialectWarning, match="guessed as.*which gives.*--encoding"):
         assert nd.read_sites(save(text, encoding=encoding)).sites == sites
 
 

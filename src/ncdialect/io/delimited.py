@@ -61,13 +61,15 @@ class Delimited:
         """Return the cells of a line, which may be as long as a file."""
         return self.unmasked(line).decode().split("\0")
 
-    def refuse_non_text(self, texts: Iterable[str], missing: Iterable[str] | None = None) -> None:
+    def refuse_non_text(
+        self, texts: Iterable[str], missing: Iterable[str] | None = None, are_forms: bool = True
+    ) -> None:
         """Raise where a spreadsheet has made a date or an error value of a form or a name."""
         if not self.non_text:
             return
         used = set(texts).difference(missing or ())
         found = [text for text in self.non_text if text in used]
-        lost = [text for text in found if text != _NOT_AVAILABLE]
+        lost = [text for text in found if text != _NOT_AVAILABLE or not are_forms]
         if not found:
             return
         text = (lost or found)[0]
@@ -78,10 +80,8 @@ class Delimited:
         if not lost:  # A look-up that finds nothing gives this, so no form was destroyed.
             warn(f"{said} It is read as missing. Confirm it with {option('missing', text)}.")
             return
-        raise InputError(
-            f"{said} Format the cells as text, and type them again. "
-            f"If it stands for no form, pass {option('missing', text)}."
-        )
+        or_else = f" If it stands for no form, pass {option('missing', text)}." if are_forms else ""
+        raise InputError(f"{said} Format the cells as text, and type them again.{or_else}")
 
 
 def open_tables(

@@ -26,8 +26,8 @@ MAX_UNPACKED_BYTES = 500_000_000
 ZIP = b"PK\x03\x04"
 
 _CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "gb18030", "cp932")
-# A few names are thin evidence: with equal weights, Bømlo is read as Břmlo and Peña as Peńa.
-_WEIGHTS = {"cp1252": 5}
+# A few names or phonetic forms are thin evidence: on it, Bømlo is read as Břmlo and ma³¹ as małą.
+_HEAD_START = {"cp1252": 0.055}
 # Digits and plain words are the same in every code page, and would drown the evidence.
 _TELLING_WORD = re.compile(rb"(?<![@-\xff])[@-\x7f]*+[\x80-\xff][@-\xff]*+")
 _SAMPLE_WORDS = 100_000
@@ -101,7 +101,7 @@ def _guessed(name: object, content: bytes) -> bytes:
         include_encodings=_CODE_PAGES,
         compat_names=False,
     )
-    best = max(guesses, key=lambda g: g["confidence"] * _WEIGHTS.get(g["encoding"] or "", 1))
+    best = max(guesses, key=lambda g: g["confidence"] + _HEAD_START.get(g["encoding"] or "", 0))
     encoding = best["encoding"] or _CODE_PAGES[0]
     text = decoded(name, content, encoding)
     examples = listed(word.decode(encoding, "replace")[:30] for word in islice(words, 3))

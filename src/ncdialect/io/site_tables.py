@@ -47,7 +47,7 @@ def _read_sites(
         raise InputError(f"{sheet.name} has a header but no sites.")
     body.refuse_ragged(roles["site"] + 1, int(sheet.lengths[header]))
     sites, site = body.names(roles["site"], "site")
-    table.refuse_non_text(sites)
+    table.refuse_non_text(sites, are_forms=False)
     first = np.unique(site, return_index=True)[1]
     repeats = {
         sites[site[row]]: f"{body.place(row, roles['site'])}: duplicate site {sites[site[row]]!r}, "

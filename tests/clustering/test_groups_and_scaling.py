@@ -102,3 +102,22 @@ def test_dimensions_that_the_distances_lack_are_grey(matrices, dimensions):
 @pytest.mark.parametrize("size", [2, 520])
 def test_identical_sites_share_one_point(matrices, size):
     assert not nd.scale(matrices.points(np.zeros((size, 1)))).coordinates.any()
+
+
+@pytest.mark.parametrize("groups", [2, 4, 14, 25])
+def test_groups_planted_in_an_atlas_stand_out(groups):
+    random, letters = np.random.default_rng(0), list("ptkmnaeiou")
+
+    def changed(words, rate):
+        return np.where(
+            random.random(words.shape) < rate, random.choice(letters, words.shape), words
+        )
+
+    root = random.choice(letters, (40, 5))
+    dialects = [changed(root, 0.2) for _ in range(groups)]
+    rows = {
+        f"s{n}": dict(enumerate(map("".join, changed(dialects[n % groups], 0.05))))
+        for n in range(75)
+    }
+    cuts = nd.score_cuts(nd.distances(nd.Atlas.from_dict(rows)))
+    assert (cuts.suggested, cuts.doubt) == (groups, None)

@@ -1,5 +1,6 @@
 """Levenshtein distance and the field's other methods."""
 
+from ncdialect.baselines.delta import cosine_delta
 from ncdialect.baselines.methods import (
     levenshtein,
     pmi_levenshtein,
@@ -9,6 +10,7 @@ from ncdialect.baselines.methods import (
 )
 
 __all__ = [
+    "cosine_delta",
     "levenshtein",
     "pmi_levenshtein",
     "relative_identity",

@@ -1,6 +1,5 @@
 """The distinct cells of an atlas, numbered item by item as the tables of distances need them."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,12 +7,8 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, owners
-from ncdialect.baselines.pairs import pairs_within
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.cells import DistinctCells
-from ncdialect.engine.part_sums import by_pair
-
-__all__ = ["Cells", "ItemCells", "ItemTable", "ItemWords", "Words", "by_pair", "pairs_within"]
 
 
 class ItemTable(NamedTuple):
@@ -131,9 +126,5 @@ class ItemCells:
             count=self.count[span],
         )
 
-    def tables(self, tables: Iterator[ItemTable]) -> Iterator[ItemTable]:
-        return tables
-
 
 Cells = ItemCells
-Words = ItemWords

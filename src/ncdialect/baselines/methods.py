@@ -1,24 +1,9 @@
 """The methods that compression is compared with. Each is a mean over the items two sites share."""
 
-from ncdialect.baselines.item_tables import BASELINES as _NAMES
-from ncdialect.baselines.item_tables import Baseline, ItemTables, baseline_name
+from ncdialect.baselines.item_tables import ItemTables
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.generators.protocols import Encoding
-
-__all__ = [
-    "BASELINES",
-    "Baseline",
-    "ItemDistances",
-    "baseline_name",
-    "levenshtein",
-    "pmi_levenshtein",
-    "relative_identity",
-    "tokenised_levenshtein",
-    "weighted_identity",
-]
-ItemDistances = ItemTables
-BASELINES = {n: lambda atlas, _, n=n: iter(ItemTables.of(atlas, n).tables) for n in _NAMES}
 
 
 def levenshtein(atlas: Atlas, *, exact: bool = False) -> DistanceMatrix:

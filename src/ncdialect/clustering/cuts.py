@@ -16,7 +16,7 @@ from ncdialect.errors import warn
 
 _MOST_GROUPS = 50
 # In a continuum the silhouette creeps up for ever, so each further group must add this much.
-_PRICE_OF_A_GROUP = 0.002
+_PRICE_OF_A_GROUP = 0.005
 _FLAT = 0.75
 """A curve is flat where the median of the other cuts reaches this share of the best."""
 _FEWEST_RIVALS = 8
@@ -58,7 +58,7 @@ def score_cuts(
 ) -> CutScores:
     """Score each cut of a tree by its mean silhouette (Rousseeuw 1987), and choose one.
 
-    The choice is the highest silhouette, less 0.002 for each group. Cuts that only peel off
+    The choice is the highest silhouette, less 0.005 for each group. Cuts that only peel off
     outliers are passed over, unless all do. The choice does not stand out if the search ended
     on it, if its silhouette is under 0.15, or if that is under 0.7 on a flat curve: four other
     cuts are within 5% of it, or their median reaches three quarters of it.

@@ -169,10 +169,3 @@ def _grouped(
     kept = sorted(given)
     clean = checked(matrix.select([matrix.labels[site] for site in kept]), "Describing groups")
     return clean, *factorise([given[site] for site in kept])
-
-
-def suggest_groups(matrix: DistanceMatrix, tree: Tree) -> int:
-    """Return the number that `score_cuts` suggests."""
-    from ncdialect.clustering.cuts import score_cuts
-
-    return score_cuts(matrix, tree).suggested

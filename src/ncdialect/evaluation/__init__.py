@@ -2,6 +2,7 @@
 
 from ncdialect.evaluation.attributes import AttributeEffect, attribute_effects
 from ncdialect.evaluation.bootstrap import bootstrap, bootstrap_matrices
+from ncdialect.evaluation.by_item import item_distances
 from ncdialect.evaluation.comparison import compare
 from ncdialect.evaluation.comparison_table import Comparison, Trial
 from ncdialect.evaluation.data_check import DataCheck, check_data
@@ -39,6 +40,7 @@ __all__ = [
     "geographic_correlation",
     "geographic_distances",
     "geographic_residuals",
+    "item_distances",
     "local_incoherence",
     "mantel",
     "pair_table",

@@ -102,6 +102,32 @@ def test_numbered_sites_are_not_taken_for_numbered_items(save, corner):
     assert nd.read_atlas(save(text(rows))) == CLEAN
 
 
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("Code", [f"K{n}" for n in range(8)]),
+        ("year", [1950, 1960]),
+        ("Language", ["Saxon", "Frisian"]),
+    ],
+)
+def test_the_sites_may_follow_what_describes_them(save, header, values):
+    assert (
+        nd.read_atlas(save(text(with_column(wide(corner="Village"), header, values, 0)))) == CLEAN
+    )
+
+
+def test_villages_are_preferred_to_their_languages(save):
+    rows = with_column(long(header=("name", "item", "form")), "language", ["A"] * 48 + ["B"] * 48)
+    assert nd.read_atlas(save(text(rows))) == CLEAN
+
+
+def test_numbers_above_the_header_and_titles_of_sections_are_skipped(save):
+    assert nd.read_atlas(save(text([["", *NUMBERS], *wide()]))) == CLEAN
+    rows = with_column(turned(wide(corner="Gloss")), "No", NUMBERS, 0)
+    rows.insert(4, ["Nature", *[""] * 9])
+    assert nd.read_atlas(save(text(rows))) == CLEAN
+
+
 def test_sites_may_be_mere_numbers(save):
     rows = [[n or "ID", *row[1:]] for n, row in enumerate(wide())]
     assert nd.read_atlas(save(text(rows))).items == CLEAN.items

@@ -69,6 +69,7 @@ def test_a_habit_of_some_sites_adds_no_distance(save, habit, shape):
         "0",
         "-99",
         "(no answer)",
+        "keine Angabe",
         "[?]",
     ],
 )

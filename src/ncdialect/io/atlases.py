@@ -249,7 +249,7 @@ def _variants(draft: Draft) -> tuple[Variants, list[str]]:
         draft.site, draft.item, draft.form, tuple(draft.forms), tuple(draft.given), derived
     )
     try:
-        return variants.tidied(), notes
+        return variants if draft.is_trimmed() else variants.tidied(), notes
     except LimitError as error:
         raise LimitError(f"{draft.locate_longest()}: {error}") from None
 

@@ -33,12 +33,12 @@ class Content(enum.Enum):
 
 # The first pattern that most cells match decides. Cells that match none are LETTERS.
 _PATTERNS = {
-    Content.NUMBERS: re.compile(NUMBER),
+    Content.NUMBERS: re.compile(rf"{NUMBER}(?:(?:/ |; ?){NUMBER})*"),
     Content.DATES: re.compile(r"\d[-\d./:°º'′\"″ TNSEW–,;]+|(?:\d+\.? )?[^\W\d]+\.?,? \d{4}"),
     Content.LINKS: re.compile(r"(?:\w+://|www\.).+|\S+@\S+\.\w+|.+\.(?:wav|mp3|pdf|jpg|eaf|txt)"),
     Content.CODES: re.compile(r".*(?:\d\d.*|\d)"),
     Content.NAMES: re.compile(r"(?:\d+\W+|(?:de|van|von|d'|'t) ?)?(?P<initial>[^\W\d_]).*"),
-    Content.PROSE: re.compile(r"\S+ \S+ .+"),
+    Content.PROSE: re.compile(r"[^\W\d]{3,},? [^\W\d]+ [^\W\d].*"),
 }
 _FLAGS = ({"m", "f"}, {"m", "w"}, {"male", "female"}, {"yes", "no"}, {"y", "n"}, {"true", "false"})
 

@@ -204,6 +204,16 @@ class Draft:
                 f"{times.max()} variants; the limit is {MAX_VARIANTS_PER_CELL}."
             )
 
+    def is_trimmed(self) -> bool:
+        """Tell quickly that `Variants.tidied` would find no odd space and no overlong form."""
+        given = "|".join(self.given) if self.is_segmented.any() else ""
+        return (
+            (self.alphabet + given).isprintable()
+            and "  " not in given
+            and self.lengths.max(initial=0) <= MAX_FORM_LENGTH
+            and (not given or max(map(len, self.given)) <= MAX_FORM_LENGTH)
+        )
+
     def locate_longest(self) -> str:
         """Name the cell of a form that is past the limit."""
         lengths = np.maximum(self.lengths, list(map(len, self.given)))

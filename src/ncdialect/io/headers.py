@@ -47,10 +47,11 @@ _TOPIC_NAMES = {
     "возраст пол",
     "period": "year period date decade era epoch wave survey time recorded jahr datum jaar année "
     "annee año fecha anno data ano rok год дата 年份",
-    "code": "iso iso6393 isocode glottocode glottolog url link website doi source reference file "
-    "filename audio recording tape fieldworker interviewer transcriber collector investigator "
-    "explorator enquêteur quelle easting northing utm altitude elevation population postcode zip "
-    "plz coordinates",
+    "code": "code status recorder initials iso iso6393 isocode glottocode glottolog url link "
+    "website doi source reference file filename audio recording tape fieldworker "
+    "interviewer transcriber collector investigator explorator explorateur enquêteur "
+    "quelle easting northing utm altitude elevation population postcode zip plz "
+    "coordinates",
     "speaker": "speaker informant participant respondent consultant subject interviewee talker "
     "spk sprecher sprecherin gewährsperson spreker zegsman locuteur informateur témoin hablante "
     "informante parlante informatore falante информант 发音人",
@@ -79,7 +80,7 @@ NEVER_ITEMS = frozenset(
     "iso iso6393 isocode glottocode glottolog url doi informant informante fieldworker "  # noqa: SIM905
     "interviewer transcriber explorator gewährsperson speaker speakerid informantid yob dob "
     "participant respondent consultant interviewee sprecher spreker zegsman locuteur hablante "
-    "generation cohort period decade "
+    "generation cohort period decade recorder initials explorateur enquêteur "
     "birthyear agegroup cogid cogids cognacy cognate pos partofspeech concepticon".split()
 )
 

@@ -46,7 +46,9 @@ def find_long_header(sheet: Sheet, options: Options) -> tuple[int, dict[str, int
         if all(role in roles for role in _NEEDED) and sum(map(bool, header)) > 2:
             if _lacks_header(sheet, row, roles, options):
                 return NO_HEADER, roles
-            return None if _is_wide(sheet, row, roles, options) else (row, roles)
+            if _is_wide(sheet, row, roles, options):
+                return None
+            return row, roles | {"site": _site_column(sheet, row, roles, options)}
         if len(roles) > len(closest[1]):
             closest = row, roles
     if options.layout == LONG or {"form", "segments", "count"} & dict(options.assigned).keys():
@@ -76,6 +78,22 @@ def _roles_by_name(header: list[str], options: Options) -> dict[str, int]:
         for topic in filter(topics.__contains__, _STAND_INS[role]):
             roles.setdefault(role, topics.index(topic))
     return roles
+
+
+def _site_column(sheet: Sheet, row: int, roles: Mapping[str, int], options: Options) -> int:
+    """Where each language has several names under it, those are its villages."""
+    keys = list(map(header_key, sheet.row(row)))
+    site = roles["site"]
+    is_language = keys[site] in ("language", "dialect", "variety")
+    if not is_language or "name" not in keys or options.assigned or options.by:
+        return site
+    if keys.index("name") in roles.values():
+        return site
+    languages, names = sheet.codes[[site, keys.index("name")], row + 1 :].astype(np.int64)
+    pairs = len(np.unique(languages * len(sheet.texts) + names))
+    return (
+        keys.index("name") if len(np.unique(languages)) < pairs == len(np.unique(names)) else site
+    )
 
 
 def _lacks_header(sheet: Sheet, row: int, roles: Mapping[str, int], options: Options) -> bool:

@@ -39,7 +39,7 @@ _NOTE = re.compile(
 )
 _GLOSSED = re.compile(r"(?<=\0)([^\0\[\]/,;]+) (\[[^\[\]\0]+\]|/[^/\s\0][^/\0]*/)(?=\0)")
 _ENCLOSED = re.compile(
-    r"(?<![^\0\s,;~|/])(?:\[([^\[\]\0]+)\]|⟨([^⟨⟩\0]+)⟩|/(?=\S)([^/\0]*[^/\s\0])/)(?![^\0\s,;~|/])"
+    r"(?<![^\0\s,;~|/])(?:\[([^\[\]\0]+)\]|[⟨<]([^⟨⟩<>\0]+)[⟩>]|/(?=\S)([^/\0]*[^/\s\0])/)(?![^\0\s,;~|/])"
 )
 _WHOLLY_ENCLOSED = re.compile(r"(?<=\0)(?:\[([^\[\]\0]+)\]|/(?=\S)([^/\0]*[^/\s\0])/)(?=\0)")
 _OPTIONAL = re.compile(r"\(([^()\0,;/]+)\)|\[([^\[\]\0,;/]+)\]")
@@ -143,10 +143,12 @@ def _without_missing(draft: Draft, kind: str, is_stated: bool) -> Draft:
     texts = {
         text for text in found if text in sure or kind == CODES or _means_missing(draft, text, kind)
     }
-    if re.search(r"[-‐-―−_?.…*∅×]", draft.alphabet):
+    if re.search(r"[-‐-―−_?.…*∅×=+#!\\]", draft.alphabet):
         texts.update(missing.PUNCTUATION.findall(draft.joined))
     if kind == IPA and not is_stated and re.search("[0-9]", draft.alphabet):
         texts.update(re.findall(rf"\0({NUMBER})(?=\0)", draft.joined))  # Such as 0 and -99.
+    if kind != CODES and not texts and not draft.tidyings:
+        texts = _filler(draft)
     if draft.is_segmented.any():
         texts |= missing.NO_VALUES.intersection(draft.given) - found - {""}
     return _without(draft, texts) if texts else draft
@@ -170,6 +172,18 @@ def _means_missing(draft: Draft, text: str, kind: str) -> bool:
         return is_many and not (text in ("nan", "null") and _has_empty_cells(draft))
     is_unclear = len(items) == 1 and len(draft) < _TOO_FEW_TO_TELL
     return len(items) >= _MANY_ITEMS or (strange > 0 and not is_unclear)
+
+
+def _filler(draft: Draft) -> set[str]:
+    """Find the one text, in any language, that stands for many items as no word does."""
+    times = np.bincount(draft.form)
+    if len(times) < _TOO_FEW_TO_TELL / 2 or 2 * times.max() > len(draft):
+        return set()
+    second, first = np.argpartition(times, -2)[-2:].tolist()
+    most, next_most = (len(np.unique(draft.item[draft.form == form])) for form in (first, second))
+    is_odd = most >= max(5, 0.3 * len(draft.entries.items), 4 * next_most)
+    is_odd = is_odd and len(np.unique(draft.site[draft.form == first])) > 1
+    return {draft.forms[first]} if is_odd and not _has_empty_cells(draft) else set()
 
 
 def _has_empty_cells(draft: Draft) -> bool:
@@ -373,7 +387,7 @@ RULES = (
     Rule(_PARTED, "[,;/~|\n]", _parted_codes, (CODES,), parts_variants=True),
     Rule("Spelling dropped before a transcription", r"[\[/]", _transcriptions_alone, (IPA,)),
     Rule("Notes in brackets dropped", r"[(\[‘“]", _without_notes),
-    Rule("Enclosing brackets dropped", r"[\[/⟨]", _unwrapped),
+    Rule("Enclosing brackets dropped", r"[\[/⟨<]", _unwrapped),
     Rule("Enclosing brackets dropped", r"[\[/]", _unwrapped_sentences, for_sentences=True),
     _SLASHES,
     Rule(_PARTED, "[,;\n，；]", _parted_at_punctuation, parts_variants=True),

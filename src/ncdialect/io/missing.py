@@ -8,7 +8,7 @@ PLACEHOLDERS = frozenset(
 )
 """Never a word."""
 
-PUNCTUATION = re.compile(r"\0([-‐-―−_?.…*/∅×()\[\] ]+)(?=\0)")
+PUNCTUATION = re.compile(r"\0([-‐-―−_?.…*/\\∅×=+#!()\[\] ]+)(?=\0)")
 """Finds the forms, each between NULs, that are only a run of dashes or the like."""
 
 PHRASES = frozenset(
@@ -19,7 +19,11 @@ PHRASES = frozenset(
     )
     for spelled in (phrase, phrase.capitalize(), phrase.upper())
     for opening, closing in (("", ""), "()", "[]")
-) | {f"({word})" for word in ("missing", "none", "unknown", "blank", "empty", "n/a", "NA")}
+) | {
+    f"{opening}{word}{closing}"
+    for opening, closing in ("()", "[]", "<>")
+    for word in ("missing", "none", "unknown", "blank", "empty", "n/a", "NA")
+}
 
 CAPITALS = frozenset(["NaN", "NAN", "NULL", "NaT", "MISSING", "NONE"])
 """Missing, except in X-SAMPA, whose capitals are sounds."""

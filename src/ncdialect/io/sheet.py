@@ -40,7 +40,8 @@ class Sheet:
     @classmethod
     def of(cls, table: Delimited) -> "Sheet":
         typed, cells, lengths, initials = split_cells(table)
-        texts = unescape_formulas(list(map(str.strip, typed)))
+        texts = list(map(str.strip, typed))
+        texts = unescape_formulas(texts) if b"'" in table.content else texts
         if texts != typed:
             texts, merged = factorise(texts)
             cells = merged.astype(np.int32).take(cells)

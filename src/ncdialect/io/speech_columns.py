@@ -47,6 +47,12 @@ class _Column:
         return max(initials.values(), default=0) >= 0.6 * len(self.cells)
 
     @property
+    def echoes_header(self) -> bool:
+        """The item "Peter" is a name at every site."""
+        initial = self.header[:1].lower()
+        return self.is_one_word and any(cell[0].lower() == initial for cell in self.cells)
+
+    @property
     def is_measured(self) -> bool:
         """Years and coordinates are no category codes."""
         is_varied = len(set(self.cells)) > max(0.8 * len(self.cells), 3)
@@ -74,6 +80,10 @@ class _Table:
         return self.share(Content.PHONETICS) >= 0.3
 
     @cached_property
+    def is_all_phonetic(self) -> bool:
+        return self.share(Content.PHONETICS) >= 0.8
+
+    @cached_property
     def is_categorical(self) -> bool:
         is_coded = self.share(Content.NUMBERS) > 0.5 and not self.is_phonetic
         return self.is_declared_categorical or is_coded
@@ -86,6 +96,11 @@ class _Table:
     @cached_property
     def _forms(self) -> list[list[str]]:
         return [c.cells for c in self.columns if c.content not in _FIGURES and not c.topic]
+
+    @cached_property
+    def is_in_other_script(self) -> bool:
+        is_foreign = [min(cell[0] for cell in cells) > "\u0370" for cells in self._forms if cells]
+        return sum(is_foreign) >= max(0.8 * len(is_foreign), 3)
 
     @cached_property
     def has_digits(self) -> bool:
@@ -102,7 +117,7 @@ class _Table:
     @cached_property
     def phonetic_share(self) -> float:
         shares = [phonetic_share(c.cells) for c in self.columns if c.content is Content.PHONETICS]
-        return float(np.median(shares)) if self.is_phonetic else 0
+        return float(np.quantile(shares, 0.25)) if self.is_phonetic else 0
 
     @cached_property
     def _columns_with(self) -> Counter[str]:
@@ -110,20 +125,22 @@ class _Table:
 
     def has_foreign_letters(self, column: _Column) -> bool:
         """Tell whether a column spells words with several letters that no transcription has."""
-        if self.share(Content.PHONETICS) < 0.8 or column.content not in _WORDS:
+        if not self.is_all_phonetic or column.content not in _WORDS:
             return False
         own = [letter for letter in set("".join(column.cells)) if self._columns_with[letter] == 1]
-        return len(own) >= 3 and len(self.columns) >= 8
+        return len(own) >= 4 and len(column.cells) >= 5 and len(self.columns) >= 8
 
     def stands_out(self, column: _Column) -> bool:
         """Tell whether a column's cells are of a kind that this table's forms are not."""
         if self.is_categorical:
             return column.content in (Content.DATES, Content.LINKS) and not column.is_one_word
+        if self.is_in_other_script and "".join(column.cells).isascii():
+            return True
         if column.content is Content.CODES:
             return not self.has_digits or (column.is_capitalised and not self.has_capitals)
         if column.content is Content.NAMES:
-            return self.is_phonetic and not self.has_capitals
-        if column.content in (Content.FLAGS, Content.PROSE):
+            return self.is_phonetic and not (self.has_capitals or column.echoes_header)
+        if column.content is Content.FLAGS:
             return self.is_phonetic
         return column.content in _FIGURES and (
             self.is_phonetic or self.share(column.content) <= 0.5
@@ -147,18 +164,23 @@ def _is_as_its_header_says(column: _Column, table: _Table) -> bool:
         is_position = column.topic in ("lat", "lon") and table.has_positions
         return is_position or (bool(column.topic) and column.is_measured)
     if column.content is Content.NAMES:
-        return table.is_phonetic or not (table.has_capitals or column.is_one_word)
-    return column.content is Content.FLAGS
+        return table.is_phonetic or not (table.has_capitals or column.echoes_header)
+    if column.topic == "remark":
+        return not column.echoes_header and (table.is_all_phonetic or " " in "".join(column.cells))
+    return column.content is Content.FLAGS or 2 * sum(map(str.isdigit, column.cells)) > len(
+        column.cells
+    )
 
 
 def _may_describe_sites(column: _Column, table: _Table) -> bool:
     if table.is_categorical:
         return column.topic in _OF_SITES and column.header.isalpha()
-    if column.content is Content.NAMES:
+    is_of_place = column.topic in ("group", "place", "site", "code")
+    if column.content is Content.NAMES and not column.echoes_header:
         is_odd = column.topic in _OF_SITES or not table.has_capitals
-        return is_odd and not column.is_one_word and len(set(column.cells)) > 2
-    is_plain = column.content is Content.LETTERS and table.share(Content.PHONETICS) >= 0.8
-    return is_plain and column.topic in ("group", "place", "site") and not column.is_one_word
+        return is_of_place or (is_odd and not column.is_one_word)
+    is_plain = column.content is Content.LETTERS and table.is_all_phonetic
+    return is_plain and is_of_place and not column.is_one_word
 
 
 # For a column that may be an item. The first rule that holds decides; if none does, it is speech.
@@ -171,7 +193,9 @@ _ITEM_RULES: tuple[_Rule, ...] = (
 )
 # Descriptions stand before or after the forms, so weaker signs count only there.
 _ITEM_RULES_AT_EDGE: tuple[_Rule, ...] = (
-    (lambda column, table: table.has_foreign_letters(column), ATTRIBUTE),
+    (lambda c, table: c.content is Content.PROSE and table.is_all_phonetic, ATTRIBUTE),
+    (lambda c, table: c.topic in _OF_SITES and table.has_foreign_letters(c), ATTRIBUTE),
+    (lambda c, table: not c.is_one_word and table.has_foreign_letters(c), _UNSURE),
     (lambda c, table: table.is_categorical and c.is_measured and _is_alone(c, table), ATTRIBUTE),
     (_may_describe_sites, _UNSURE),
 )
@@ -184,7 +208,15 @@ def _is_alone(column: _Column, table: _Table) -> bool:
 
 
 def _is_spelled(column: _Column, table: _Table) -> bool:
-    return column.content in _WORDS and lacks_phonetics(column.cells, table.phonetic_share)
+    if column.content not in _WORDS or not lacks_phonetics(column.cells, table.phonetic_share):
+        return False
+    elsewhere = {
+        cell
+        for other in table.columns
+        if other.content is Content.PHONETICS
+        for cell in other.cells
+    }
+    return len(elsewhere.intersection(column.cells)) < 0.1 * len(column.cells)
 
 
 # The same for a column that may be a site.

@@ -33,7 +33,9 @@ from ncdialect.io.speech_columns import speech_or_not
 
 _OF_SITES = ("site", "name", "speaker")
 _OF_ITEMS = ("item", "gloss")
+_ROW_NUMBER = re.compile(r"\d+(?:\.\d*|[a-z)])?")
 _BLOCK = 40
+_CLEAR, _OVERWHELMING = 4, 10
 
 
 class HoldsDistancesError(InputError):
@@ -49,7 +51,7 @@ def read_wide(sheet: Sheet, options: Options, site_files: Sequence[Places]) -> E
     header, body = _header_and_body(sheet, options)
     given = options.roles_in(sheet.name, header)
     header, body, given = _with_one_header(header, body, given)
-    labels, skipped = _label_column(header, body, given)
+    labels, skipped = _label_column(header, body, given, site_files)
     columns = [c for c in range(len(header)) if c != labels and (header[c] or body.codes[c].any())]
     given = dict.fromkeys(skipped, IGNORE) | given
     if not (options.is_exact or options.layout):
@@ -64,6 +66,7 @@ def read_wide(sheet: Sheet, options: Options, site_files: Sequence[Places]) -> E
         )
     roles = _roles(body, header, columns, given, options, are_sites=True)
     sites = [column for column in columns if roles[column] == SPEECH]
+    body = body.take(body.codes[[labels, *sites]].any(axis=0))  # Such as the title of a section.
     body.names(labels, "item")  # Refuses a row with no name.
     items = ["", *body.decoded(body.codes[labels])]
     turned = body.turned(sites, [header[column] for column in sites])
@@ -173,6 +176,9 @@ def _find_header(sheet: Sheet) -> int:
     # A row that spans just half is the header, unless a likelier one follows.
     likely = has_corner | ~np.append(has_corner[1:], False)
     top = int(np.argmax(2 * spans + likely > spans.max()))
+    numbers = list(filter(None, sheet.row(rows[top])))
+    if numbers == list(map(str, range(1, len(numbers) + 1))) and top + 2 < len(rows):
+        top += bool(has_corner[top + 1])  # The columns are numbered above their names.
     return int(rows[top - (top > 0 and _is_subheader(sheet.row(rows[top])))])
 
 
@@ -232,7 +238,7 @@ def _with_one_header(
 
 
 def _label_column(
-    header: list[str], body: Sheet, given: Mapping[int, str]
+    header: list[str], body: Sheet, given: Mapping[int, str], site_files: Sequence[Places]
 ) -> tuple[int, list[int]]:
     """Return the column that labels the rows, and the running numbers before it."""
     named = [column for column, role in given.items() if role in ("site", "item")]
@@ -250,26 +256,45 @@ def _label_column(
         skipped.append(used.pop(0))
     if named:
         return named[0], skipped
-    later = (column for column in used[1:] if _names_sites(header, body, column, used[0]))
+    if (
+        count_known(body.decoded(body.codes[used[0]]), site_files)
+        and topic_of(header[used[0]]) != "speaker"
+    ):
+        return used[0], skipped
+    later = (column for column in used[1:] if _has_better_labels(header, body, column, used[0]))
     return next(later, used[0]), skipped
 
 
-def _names_sites(header: list[str], body: Sheet, column: int, first: int) -> bool:
-    """Tell whether a later column names the sites, where the first has speakers or forms."""
+def _has_better_labels(header: list[str], body: Sheet, column: int, first: int) -> bool:
+    """Tell whether a later column names the rows, where the first has codes, speakers or forms."""
     key, topic = header_key(header[column]), topic_of(header[first])
-    if key not in SYNONYMS["site"] or topic in ("site", *_OF_ITEMS) or not header[first]:
+    is_gloss = key in SYNONYMS["item"] and column <= first + 2
+    if not (key in SYNONYMS["site"] or is_gloss) or topic in _OF_ITEMS or not header[first]:
         return False
     own, before = (content_of(sample_of(body, c)) for c in (column, first))
+    names, others = (len(np.unique(body.codes[c])) for c in (column, first))
+    if is_gloss:
+        return (
+            topic in ("number", "code", "of forms")
+            and own is not Content.PHONETICS
+            and names >= 0.9 * len(body)
+        )
+    if topic == "site":
+        return own is Content.NAMES and names > others
     if key == "site":
         return own is not Content.PHONETICS or topic not in _OF_SITES
-    is_after_forms = before in (Content.PHONETICS, Content.LETTERS) and not topic
-    return own is Content.NAMES and (topic == "speaker" or is_after_forms)
+    is_described = topic == "speaker" or before is not Content.NAMES or names > others
+    return (
+        own is Content.NAMES
+        and is_described
+        and (topic in ("speaker", "period") or names >= others)
+    )
 
 
 def _counts_labels(header: list[str], body: Sheet, first: int, second: int) -> bool:
     """Tell whether a column only numbers the names in the next."""
     cells = sample_of(body, first)
-    if not all(re.fullmatch(r"\d+(?:\.\d*|[a-z)])?", cell) for cell in cells):
+    if sum(bool(_ROW_NUMBER.fullmatch(cell)) for cell in cells) < 0.8 * len(cells):
         return False
     topic, following = topic_of(header[first]), topic_of(header[second])
     if topic in ("speaker", "period") or (
@@ -324,39 +349,50 @@ def _layout(
     if across != down:
         return ITEMS_IN_ROWS if across > down else SITES_IN_ROWS
     corner = topic_of(re.split(r"[\\/]", header[labels])[0])
-    by_corner = {"site": SITES_IN_ROWS, "speaker": SITES_IN_ROWS}.get(corner)
-    by_corner = ITEMS_IN_ROWS if corner in _OF_ITEMS else by_corner
-    along_rows, along_columns = _likeness(body, [c for c in columns if c not in given])
-    by_cells = ITEMS_IN_ROWS if along_rows > along_columns else SITES_IN_ROWS
-    lead = max(along_rows, along_columns) / (min(along_rows, along_columns) + 1)
-    if (
-        by_corner not in (None, by_cells)
-        and lead > 8
-        and len(np.unique(body.codes[labels])) == len(body)
-    ):
-        raise InputError(
-            f"{body.name}: the corner is {header[labels]!r}, but by their forms, rows such as "
-            f"{body.row(0)[labels]!r} are {by_cells.partition('-')[0]}. "
-            f"Pass {option('layout', by_cells)} or {option('layout', by_corner or '')}."
-        )
-    is_numbered = IGNORE in map(given.get, range(labels))
-    if not by_corner and is_numbered and lead <= 1 and corner not in _OF_SITES:
-        is_named = content_of(sample_of(body, labels)) is not Content.LETTERS
-        return SITES_IN_ROWS if is_named or not header[0] else ITEMS_IN_ROWS
-    return by_corner or (by_cells if lead > (1 if is_numbered else 3) else SITES_IN_ROWS)
+    by_corner = ITEMS_IN_ROWS if corner in _OF_ITEMS else SITES_IN_ROWS
+    by_cells, lead = _layout_by_cells(body, [c for c in columns if c not in given])
+    if corner in ("site", "speaker", *_OF_ITEMS):
+        if by_cells == by_corner or lead < _OVERWHELMING:
+            return by_corner
+    elif IGNORE in map(given.get, range(labels)) and lead < _CLEAR:  # A number and a label.
+        is_gloss = header[0] and content_of(sample_of(body, labels)) is Content.LETTERS
+        return by_cells if lead > 1 else ITEMS_IN_ROWS if is_gloss else SITES_IN_ROWS
+    elif by_cells == SITES_IN_ROWS or lead < _CLEAR / 2:
+        return SITES_IN_ROWS
+    elif lead >= _CLEAR:
+        return ITEMS_IN_ROWS
+    _refuse_long(body, header, options)
+    raise InputError(
+        f"{body.name}: by their forms, rows such as {body.row(0)[labels]!r} seem to be "
+        f"{by_cells.partition('-')[0]}, but the corner {header[labels]!r} does not say so. "
+        f"Pass {option('layout', by_cells)} or {option('layout', by_corner)}."
+    )
 
 
-def _likeness(body: Sheet, columns: list[int]) -> tuple[int, int]:
-    """Count the neighbours that begin alike, as an item's forms do: along rows, then columns."""
+def _layout_by_cells(body: Sheet, columns: list[int]) -> tuple[str, float]:
+    """The forms of an item often begin alike. Return the layout, and how many times likelier."""
     block = body.codes[columns[-_BLOCK:], :_BLOCK]
     texts = ["" if text in NO_VALUES else text for text in body.decoded(block.ravel())]
-    starts = [text if text[:1].isdigit() else text.lstrip("[/ˈ'\"")[:2] for text in texts]
-    start: Ints = factorise(["", *starts])[1][1:].reshape(block.shape)
-    along_rows, along_columns = (
-        int(np.count_nonzero((lines[1:] == lines[:-1]) & (lines[1:] != 0)))
-        for lines in (start, start.T)
-    )
-    return along_rows, along_columns
+    starts = [text if text[:1].isdigit() else text.lstrip("[/ˈ'\"")[:4] for text in texts]
+    start = factorise(["", *starts])[1][1:].reshape(block.shape)  # columns x rows
+
+    def alike(lines: Ints) -> tuple[int, int]:
+        """Count the pairs of cells in one line that are alike, and all such pairs."""
+        both = (
+            (lines[:, :, None] > 0)
+            & (lines[:, None] > 0)
+            & np.tri(lines.shape[1], k=-1, dtype=bool)
+        )
+        return int((both & (lines[:, :, None] == lines[:, None])).sum()), int(both.sum())
+
+    (in_rows, of_rows), (in_columns, of_columns) = alike(start.T), alike(start)
+    if not (of_rows and of_columns):
+        return SITES_IN_ROWS, 0
+    # Two pairs are granted to the other side, so that a few alike cells decide nothing.
+    ratio = of_rows / of_columns
+    for_items = in_rows / (in_columns * ratio + 2 * max(ratio, 1))
+    for_sites = in_columns / (in_rows / ratio + 2 * max(1 / ratio, 1))
+    return (ITEMS_IN_ROWS, for_items) if for_items > for_sites else (SITES_IN_ROWS, for_sites)
 
 
 def _refuse_long(body: Sheet, header: list[str], options: Options) -> None:

@@ -38,7 +38,7 @@ def split(text: str, unify: bool = True) -> Sounds:
     longer = np.flatnonzero(np.diff(bounds) > 1)
     sizes = np.diff(bounds)[longer]
     hashes = run_hashes(points[ranges(starts[longer], sizes)], offsets(sizes))
-    code[longer] = len(characters) + np.unique(hashes, return_inverse=True)[1]
+    code[longer] = len(characters) + number_hashes(hashes)[1]
     example = np.zeros(code.max(initial=-1) + 1, np.intp)
     example[code] = np.arange(len(code))
     spans = zip(bounds[example].tolist(), bounds[example + 1].tolist(), strict=True)

@@ -21,13 +21,13 @@ from ncdialect.io.unread_files import refuse_unread_binary
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
+    from chardet import DetectionDict
+
 MAX_FILE_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 500_000_000
 ZIP = b"PK\x03\x04"
 
 _CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "gb18030", "cp932")
-# A few names or phonetic forms are thin evidence: on it, Bømlo is read as Břmlo and ma³¹ as małą.
-_HEAD_START = {"cp1252": 0.055}
 # Digits and plain words are the same in every code page, and would drown the evidence.
 _TELLING_WORD = re.compile(rb"(?<![@-\xff])[@-\x7f]*+[\x80-\xff][@-\xff]*+")
 _SAMPLE_WORDS = 100_000
@@ -96,13 +96,12 @@ def _guessed(name: object, content: bytes) -> bytes:
 
     words = dict.fromkeys(w[0] for w in islice(_TELLING_WORD.finditer(content), _SAMPLE_WORDS))
     guesses = chardet.detect_all(
-        b" ".join([*words, b""]),
+        b"".join(word[:1].lower() + word[1:] + b" " for word in words),  # It knows running text.
         ignore_threshold=True,
         include_encodings=_CODE_PAGES,
         compat_names=False,
     )
-    best = max(guesses, key=lambda g: g["confidence"] + _HEAD_START.get(g["encoding"] or "", 0))
-    encoding = best["encoding"] or _CODE_PAGES[0]
+    encoding = max(guesses, key=_likelihood)["encoding"] or _CODE_PAGES[0]
     text = decoded(name, content, encoding)
     examples = listed(word.decode(encoding, "replace")[:30] for word in islice(words, 3))
     warn(
@@ -110,6 +109,12 @@ def _guessed(name: object, content: bytes) -> bytes:
         f"Confirm it with {option('encoding', encoding)}, or name another."
     )
     return text
+
+
+def _likelihood(guess: "DetectionDict") -> float:
+    """Give cp1252 a head start. On thin evidence Bømlo would be Břmlo, and ma³¹ małą."""
+    confidence = guess["confidence"]
+    return 1.5 * confidence + 0.045 if guess["encoding"] == "cp1252" else confidence
 
 
 def decoded(name: object, content: bytes, encoding: str) -> bytes:

@@ -53,8 +53,6 @@ def shortest():
         yield words or "all", f"{np.mean(hits):.0%}", round(np.median(reach))
 
 
-
-
 def speed():
     own, delta = best_times(lambda: ours(WHOLE), lambda: yardstick.cosine_delta(WHOLE), rounds=7)
     print(f"\n105 texts: {own:.3f} s; Cosine Delta {delta:.3f} s; {delta / own:.2f} times as fast")

@@ -36,7 +36,6 @@ def test_alpha_equals_pairwise_complete_covariances_from_pandas():
     [
         ({"baseline": "levenshtein"}, nd.levenshtein),
         ({"baseline": nd.weighted_identity}, nd.weighted_identity),
-        ({}, nd.distances),
     ],
 )
 def test_the_halves_of_two_items_are_those_items(options, measure):
@@ -46,6 +45,14 @@ def test_the_halves_of_two_items_are_those_items(options, measure):
     result = nd.split_half(atlas, splits=2, **options)
     assert r > 0
     assert (result.correlation, result.reliability) == pytest.approx((r, 2 * r / (1 + r)), abs=1e-4)
+
+
+def test_the_halves_of_a_compression_distance_share_one_model():
+    atlas = nd.simulate_atlas(20, 2, seed=4, missing=0)
+    model = nd.fit(atlas)
+    halves = [model.engine().matrix(model.texts.select(item)) for item in atlas.items]
+    r = np.corrcoef([half.to_condensed() for half in halves])[0, 1]
+    assert nd.split_half(atlas, splits=2).correlation == pytest.approx(r)
 
 
 def test_split_half_estimates_alpha(simulated):

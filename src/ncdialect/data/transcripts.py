@@ -11,7 +11,8 @@ import numpy as np
 from ncdialect._util.arrays import Ints
 from ncdialect.data.site_map import SiteMap
 from ncdialect.data.texts import PLAIN_PART, Texts
-from ncdialect.data.word_stream import WordStream, unit_of, without_case_or_punctuation
+from ncdialect.data.word_splitting import unit_of, without_case_or_punctuation
+from ncdialect.data.word_stream import WordStream
 from ncdialect.errors import InputError, listed, unknown_name
 
 TRANSCRIPTION_MARKS = (

@@ -1,58 +1,21 @@
 """Running texts as one array of word numbers, without case or punctuation."""
 
-import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain, count
+from itertools import count
 from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, distinct, factorise, offsets, ranges
+from ncdialect._util.arrays import Floats, Ints, offsets, ranges, unique_below
+from ncdialect.data.word_splitting import split_words
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 STRETCHES = 20
 """A text is resampled in this many stretches of equal length."""
-
-_APOSTROPHES = "'’‘`´"
-# Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han.
-_UNSPACED = re.compile(
-    "[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
-)
-_SYLLABLES_FROM = "\u3040"
-_LONGEST_MEAN_WORD = 20
-
-
-def unit_of(sample: str) -> int:
-    """Return how many characters stand in for a word in such text, or 0 if spaces part its words.
-
-    >>> unit_of("ker ska me prate om"), unit_of("我哋去邊度"), unit_of("kɛʁskameprɑtəɔmidɑːɡdɑː")
-    (0, 2, 4)
-    """
-    letters, unspaced = sum(map(str.isalpha, sample)), _UNSPACED.findall(sample)
-    if 2 * len(unspaced) > letters:
-        return 2 if sorted(unspaced)[len(unspaced) // 2] >= _SYLLABLES_FROM else 4
-    return 4 * (letters > _LONGEST_MEAN_WORD * len(sample.split()))
-
-
-def without_case_or_punctuation(text: str) -> str:
-    """Return text in lower case, with spaces for punctuation. IPA's letters and marks all stay.
-
-    >>> without_case_or_punctuation("Don't,ˈtʰaːŋ˥˩!")
-    'dont ˈtʰaːŋ˥˩ '
-    """
-    kinds = {mark: unicodedata.category(mark) for mark in set(text) if mark not in " \n"}
-    silent = [mark for mark, kind in kinds.items() if kind == "Cf" or mark in _APOSTROPHES]
-    parting = [m for m, kind in kinds.items() if kind[0] not in "LMN" and kind not in ("Sk", "Co")]
-    for marks, replacement in (silent, ""), (parting, " "):
-        if marks:
-            text = re.sub(f"[{re.escape(''.join(marks))}]", replacement, text)
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFC", text).casefold())
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -77,12 +40,14 @@ class Vocabulary:
 
         joined = "_".join(["", *self.words, ""]).encode("utf-32-le", "surrogatepass")
         points = np.frombuffer(joined, "<u4")
-        used = np.flatnonzero(np.bincount(points))
-        code, size = np.searchsorted(used, points), len(used)
+        used, code = unique_below(points, int(points.max()) + 1)
+        code, size = code.astype(np.int64), len(used)
         # Row i is the pair that starts at character i, and then that character alone.
         keys = np.stack([code[:-1] * size + code[1:], size * size + code[:-1]], axis=1)
         is_letter = points[:-1] != ord("_")
-        found, feature = distinct(keys[np.c_[np.ones_like(is_letter), is_letter]], size**2 + size)
+        found, feature = unique_below(
+            keys[np.c_[np.ones_like(is_letter), is_letter]], size**2 + size
+        )
         alphabet = [*map(chr, used.tolist()), ""]
         names = [alphabet[key // size] + alphabet[key % size] for key in found.tolist()]
         bounds = offsets(2 * np.fromiter(map(len, self.words), np.intp) + 1)
@@ -104,21 +69,7 @@ class WordStream:
 
     @classmethod
     def of(cls, texts: Sequence[bytes], unit: int) -> "WordStream":
-        """Split UTF-8 texts into words.
-
-        >>> stream = WordStream.of([b"Ja, ja-ja", b"nei ... JA"], 0)
-        >>> stream.vocabulary.words, stream.word.tolist(), stream.bounds.tolist()
-        (['ja', 'nei'], [0, 0, 0, 1, 0], [0, 3, 5])
-        """
-        numbers: dict[bytes | str, int] = defaultdict(count().__next__)
-        rows: list[Ints] = [
-            np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
-            for text in texts
-            for tokens in [_runs(text, unit) if unit else text.split()]
-        ]
-        words: list[str] = list(numbers)  # type: ignore[arg-type]
-        if not unit:
-            words, rows = _tidied(b"\n".join(numbers).decode(), rows)  # type: ignore[arg-type]
+        words, rows = split_words(texts, unit)
         bounds = offsets(np.array(list(map(len, rows)), np.intp))
         return cls(Vocabulary(words), np.concatenate(rows), bounds, unit)
 
@@ -203,18 +154,3 @@ def leading(names: Sequence[str], shares: Floats, most: int) -> list[str]:
     kept = np.flatnonzero((shares >= least) & (shares > 0)).tolist()
     ranked = sorted(zip((-shares[kept]).tolist(), map(names.__getitem__, kept), strict=True))
     return [name for _, name in ranked[:most]]
-
-
-def _runs(text: bytes, unit: int) -> list[str]:
-    letters = "".join(without_case_or_punctuation(text.decode()).split())
-    starts = range(max(len(letters) - unit + 1, bool(letters)))
-    return [letters[start : start + unit] for start in starts]
-
-
-def _tidied(tokens: str, rows: list[Ints]) -> tuple[list[str], list[Ints]]:
-    """Tidy each distinct token, one to a line, just once. It may give no word, or several."""
-    split = list(map(str.split, without_case_or_punctuation(tokens).split("\n")))
-    words, word = factorise(list(chain.from_iterable(split)))
-    sizes = np.fromiter(map(len, split), np.intp)
-    starts = offsets(sizes)
-    return words, [word[ranges(starts[row], sizes[row])].astype(np.int32) for row in rows]

@@ -4,11 +4,13 @@ A resample only changes how often each part counts. Looking a pair's parts up co
 weighing them, so they are looked up once, and one matrix product gives every resample's sum.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints, offsets
+from ncdialect._util.threads import thread_map
 from ncdialect.compressors import PairSizes, PartSums
 
 PartTable = tuple[Ints, Floats]
@@ -24,12 +26,15 @@ def by_pair(tables: Sequence[PartTable]) -> Iterator[Floats]:
     >>> [band.tolist() for band in by_pair([table])]
     [[[5.0], [0.0]], [[5.0]]]
     """
+    return map(_bands(tables), range(len(tables[0][0]) - 1))
+
+
+def _bands(tables: Sequence[PartTable]) -> Callable[[int], Floats]:
     cells = np.array([cell for cell, _ in tables], np.intp).T.copy()  # sites × parts
     sizes = np.array([len(table) for _, table in tables])
     flat = np.concatenate([table.ravel() for _, table in tables])
     starts = offsets(sizes**2)[:-1]
-    for later, own in enumerate(cells[:-1], 1):
-        yield flat.take(starts + own * sizes + cells[later:])
+    return lambda site: flat.take(starts + cells[site] * sizes + cells[site + 1 :])
 
 
 def weighed_sums(tables: Sequence[PartTable], draws: Sequence[Ints]) -> Iterator[Floats]:
@@ -39,11 +44,16 @@ def weighed_sums(tables: Sequence[PartTable], draws: Sequence[Ints]) -> Iterator
     n_sites = len(tables[0][0])
     bounds = offsets(np.arange(n_sites - 1, 0, -1)).tolist()
     step = max(1, _SUMS_AT_ONCE // bounds[-1])
+    band_of = _bands(tables)
+
+    def weigh(weights: Floats, sums: Floats, site: int) -> None:
+        band = band_of(site).astype(float, copy=False)  # Sums of single precision would round.
+        sums[:, bounds[site] : bounds[site + 1]] = weights @ band.T
+
     for start in range(0, len(draws), step):
         weights = np.array(draws[start : start + step], float)  # draws × parts
         sums = np.empty((len(weights), bounds[-1]))  # draws × pairs
-        for site, band in enumerate(by_pair(tables)):
-            np.matmul(weights, band.T, out=sums[:, bounds[site] : bounds[site + 1]])
+        thread_map(partial(weigh, weights, sums), range(n_sites - 1))
         yield from map(squareform, sums)
 
 

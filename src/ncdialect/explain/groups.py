@@ -167,6 +167,7 @@ def explain_clusters(
     if not (inside.any(axis=1) & ~inside.all(axis=1)).all():
         raise InputError("A group needs at least one site inside it and one outside.")
     words: list[list[Any]]
+    sounds: list[list[SoundContrast]]
     if isinstance(data, Atlas):
         encoding, cells = _in_segments(encoding), ItemCells.of(data)
         usage = word_usage(data, cells, inside)
@@ -175,16 +176,17 @@ def explain_clusters(
         columns = Columns.of(data, cells.words, [aligned.get(item, {}) for item in data.items])
         sounds = [columns.contrasts(own, cells.words.sites - own)[:most] for own in usage]
     elif encoding is None:
-        words, sounds = contrast_rates(data, inside, most), [[]] * len(inside)
+        words = contrast_rates(data, inside, most)
+        sounds = [[] for _ in words]
     else:
         raise InputError("Running texts take no encoding.")
     return [
         GroupExplanation(
             tuple(sites[site] for site in np.flatnonzero(own).tolist()),
-            Table(own_words, f"Words that set {own.sum()} of {len(own)} sites apart"),
-            Table(own_sounds, f"Sounds that set {own.sum()} of {len(own)} sites apart"),
+            Table(words[number], f"Words that set {own.sum()} of {len(own)} sites apart"),
+            Table(sounds[number], f"Sounds that set {own.sum()} of {len(own)} sites apart"),
         )
-        for own, own_words, own_sounds in zip(inside, words, sounds, strict=True)
+        for number, own in enumerate(inside)
     ]
 
 

@@ -81,12 +81,12 @@ class Opener:
     def _recoded(self, name: object, content: bytes, code_page: str | None) -> bytes:
         # One option serves several files, and forms in UTF-8 often come with sites in a code page.
         if content.isascii():
-            return decoded(name, content, self.encoding) if self.encoding else content
+            return _decoded(name, content, self.encoding) if self.encoding else content
         with suppress(UnicodeError):
             text = content.decode(form := json.detect_encoding(content))
             return content if form == "utf-8" else text.encode()
         if code_page:
-            return decoded(name, content, code_page)
+            return _decoded(name, content, code_page)
         return content if b"\0" in content else _guessed(name, content)
 
 
@@ -102,7 +102,7 @@ def _guessed(name: object, content: bytes) -> bytes:
         compat_names=False,
     )
     encoding = max(guesses, key=_likelihood)["encoding"] or _CODE_PAGES[0]
-    text = decoded(name, content, encoding)
+    text = _decoded(name, content, encoding)
     examples = listed(word.decode(encoding, "replace")[:30] for word in islice(words, 3))
     warn(
         f"{name} is not Unicode. Its encoding was guessed as {encoding}, which gives {examples}. "
@@ -117,7 +117,7 @@ def _likelihood(guess: "DetectionDict") -> float:
     return 1.5 * confidence + 0.045 if guess["encoding"] == "cp1252" else confidence
 
 
-def decoded(name: object, content: bytes, encoding: str) -> bytes:
+def _decoded(name: object, content: bytes, encoding: str) -> bytes:
     """Turn text in a known encoding into UTF-8."""
     try:
         return content.decode(encoding).encode()

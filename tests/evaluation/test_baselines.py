@@ -122,6 +122,7 @@ def test_batches_do_not_change_distances(method, monkeypatch):
     atlas = nd.simulate_atlas(15, 20, variants=0.4)
     whole = method(atlas)
     monkeypatch.setattr(cell_tables, "_ENTRIES_AT_ONCE", 300)
+    monkeypatch.setattr(item_tables, "_ENTRIES_AT_ONCE", 50)
     monkeypatch.setattr(pairs, "_PAIRS_AT_ONCE", 7)
     monkeypatch.setattr(pairwise, "_WIDE_LOT", 2)
     assert method(atlas).values == pytest.approx(whole.values, abs=1e-12)

@@ -139,10 +139,15 @@ class ItemTables:
     def _sum(self, tables: Iterable[ItemTable]) -> Floats:
         sites = len(self.atlas.sites)
         total, step = np.zeros((sites, sites)), 1 + _ENTRIES_AT_ONCE // sites
+        # Each band of rows is summed up to the diagonal, in an array that is contiguous.
+        bands = {top: total[top : top + step, : top + step].copy() for top in range(0, sites, step)}
         for cell, distances in tables:
             to_sites = distances.take(cell, axis=1)  # cells × sites
-            for top in range(0, sites, step):
-                total[top : top + step] += to_sites[cell[top : top + step]]
+            for top, band in bands.items():
+                band += to_sites[cell[top : top + step], : top + step]
+        for top, band in bands.items():
+            total[top : top + step, : top + step] = band
+            total[: top + step, top : top + step] = band.T
         return total
 
 

@@ -77,8 +77,8 @@ def pmi_levenshtein(
 
     The forms of each item are aligned, and the pointwise mutual information of two different
     segments becomes their cost, from 0 to 1. That is repeated until the costs settle. A vowel
-    never aligns with a consonant, and a cost is divided by the length of its alignment. Past a few
-    million pairs of words, or fewer of sentences, the costs are learned from the commonest.
+    never aligns with a consonant, and a cost is divided by the length of its alignment. Past about
+    a million pairs of words, or fewer of sentences, the costs are learned from the commonest.
 
     Args:
         atlas: The forms.

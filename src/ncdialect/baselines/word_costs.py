@@ -21,7 +21,7 @@ from ncdialect.phonetics.symbols import base_letters, kind_of
 
 MAX_SEGMENTS = 5000
 _MOST_ROUNDS = 20
-_ENTRIES_TO_LEARN_FROM = 100_000_000
+_ENTRIES_TO_LEARN_FROM = 30_000_000
 _SETTLED = 0.002
 # Counts are sums of fractions, so one below this is rounding.
 _UNSEEN = 1e-6

@@ -8,61 +8,59 @@ import tempfile
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from itertools import chain, islice, repeat
 from multiprocessing import get_context
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, mean
 
 from common import ATLASES, atlas_files, print_table, shared
+from scipy.stats import spearmanr
 
 import ncdialect as nd
 
 SITES, ITEMS, CORPUS_WORDS = 24, 60, 55_000_000
-ENCODINGS = ("transcribed", "segment", "features")
-COMBINATIONS = (
-    ("aligned", nd.AlignedGenerator, ["aligned"]),
-    ("word list", nd.WordListGenerator, ["zstd", "zlib", "brotli", "bz2", "lzma", "ppmd"]),
-    ("corpus, equal frequencies", nd.CorpusGenerator, ["zstd"]),
-    ("permutation", nd.PermutationGenerator, ["zstd", "zlib"]),
-    ("permutation, max_orders=24", partial(nd.PermutationGenerator, max_orders=24), ["zstd"]),
-)
+BYTE_COMPRESSORS = ("zstd", "zlib", "brotli", "bz2", "lzma", "ppmd")
+# Permutation texts are some 500 times as long as word lists, so their samples are smaller.
+GENERATORS = {
+    "aligned": (nd.AlignedGenerator(), ["aligned"], SITES, ITEMS),
+    "word list": (nd.WordListGenerator(), BYTE_COMPRESSORS, SITES, ITEMS),
+    "corpus": (nd.CorpusGenerator(), BYTE_COMPRESSORS, SITES, ITEMS),
+    "permutation": (nd.PermutationGenerator(), BYTE_COMPRESSORS, 14, 16),
+}
 
 
 def sample(name, sites=SITES, items=ITEMS):
     """Draw sites that have coordinates, and items, with a fixed seed."""
     atlas, chance = nd.read_atlas(*atlas_files(name)), random.Random(0)
-    placed = sorted(atlas.coordinates)
+    atlas = atlas.select(sorted(atlas.coordinates), min_site_coverage=0.5)
+    placed, common = atlas.sites, sorted(atlas.select(min_item_coverage=0.7).items)
     return atlas.select(
-        chance.sample(placed, min(sites, len(placed))), chance.sample(sorted(atlas.items), items)
+        chance.sample(placed, min(sites, len(placed))),
+        chance.sample(common, min(items, len(common))),
     )
 
 
 def score(atlases, generator, compressor):
-    """Return incoherence relative to Levenshtein, the share of pairs near 1, and CPU seconds."""
+    """Return incoherence over Levenshtein's, the rank correlation with it, and CPU seconds."""
     start = time.process_time()
     try:
         matrices = [nd.distances(atlas, generator, compressor, workers=1) for atlas in atlases]
     except nd.LimitError:
         return "refused: past its window", "", "", ""
-    seconds = time.process_time() - start
-    ratios = [
-        nd.local_incoherence(matrix, atlas) / nd.local_incoherence(nd.levenshtein(atlas), atlas)
-        for matrix, atlas in zip(matrices, atlases, strict=True)
-    ]
-    checks = [matrix.check().saturation for matrix in matrices]
-    near_one = sum(check.failures for check in checks) / sum(check.cases for check in checks)
-    return f"{geometric_mean(ratios):.2f}", f"{max(ratios):.2f}", f"{near_one:.0%}", seconds
+    seconds, ratios, ranks = time.process_time() - start, [], []
+    for matrix, atlas in zip(matrices, atlases, strict=True):
+        plain = nd.levenshtein(atlas)
+        ratios.append(nd.local_incoherence(matrix, atlas) / nd.local_incoherence(plain, atlas))
+        ranks.append(spearmanr(matrix.to_condensed(), plain.to_condensed()).statistic)
+    return f"{geometric_mean(ratios):.2f}", f"{mean(ranks):.2f}", f"{min(ranks):.2f}", seconds
 
 
-def combinations():
-    atlases = [sample(name) for name in ATLASES]
-    default = min(score(atlases, nd.AlignedGenerator(), "aligned")[-1] for _ in range(3))
-    for title, generator, compressors in COMBINATIONS:
+def combinations(titles):
+    for title in titles:
+        generator, compressors, sites, items = GENERATORS[title]
+        atlases = [sample(name, sites, items) for name in ATLASES]
         for compressor in compressors:
-            for encoding in ENCODINGS:
-                *scores, seconds = score(atlases, generator(encoding=encoding), compressor)
-                yield title, encoding, compressor, *scores, seconds, seconds and seconds / default
+            yield title, compressor, *score(atlases, generator, compressor)
 
 
 def frequencies():
@@ -70,9 +68,9 @@ def frequencies():
     listed = shared("corpora", "bulgarian-frequencies.txt")
     corpus = nd.CorpusGenerator(frequencies=listed, n_tokens=20_000)
     weighted = nd.AlignedGenerator(frequencies=corpus.counts(atlas))
-    yield "corpus, zstd", *score([atlas], corpus, "zstd")[::2]
-    yield "aligned with frequencies", *score([atlas], weighted, "aligned")[::2]
-    yield "aligned without", *score([atlas], nd.AlignedGenerator(), "aligned")[::2]
+    yield "corpus", *score([atlas], corpus, None)[:2]
+    yield "aligned with frequencies", *score([atlas], weighted, "aligned")[:2]
+    yield "aligned without", *score([atlas], nd.AlignedGenerator(), "aligned")[:2]
 
 
 def stream(path):
@@ -106,27 +104,18 @@ def large_corpus():
 if __name__ == "__main__":
     warnings.simplefilter("ignore", nd.NcdialectWarning)
     print_table(
-        f"{CORPUS_WORDS:,} words (Bulgarian text, repeated) to ten sites' texts of 152 items",
-        ["Corpus", "Seconds", "Peak MB", "Longest text, bytes"],
-        large_corpus(),
+        f"Samples of {len(ATLASES)} atlases, against Levenshtein",
+        ["Generator", "Compressor", "Incoherence", "Mean ρ", "Lowest ρ", "CPU s"],
+        combinations(sys.argv[1:] or GENERATORS),
     )
-    print_table(
-        f"Local incoherence relative to Levenshtein (lower is better) on eight atlases, "
-        f"at most {SITES} sites and {ITEMS} items of each",
-        [
-            "Generator",
-            "Encoding",
-            "Compressor",
-            "Geometric mean",
-            "Worst",
-            "Near 1",
-            "CPU s",
-            "× default",
-        ],
-        combinations(),
-    )
-    print_table(
-        "Real word frequencies, on the Bulgarian sample",
-        ["Method", "Incoherence relative to Levenshtein", "Near 1"],
-        frequencies(),
-    )
+    if not sys.argv[1:]:
+        print_table(
+            "Real word frequencies, on the Bulgarian sample",
+            ["Method", "Incoherence", "ρ"],
+            frequencies(),
+        )
+        print_table(
+            f"{CORPUS_WORDS:,} words (Bulgarian text, repeated) to ten sites' texts of 152 items",
+            ["Corpus", "Seconds", "Peak MB", "Longest text, bytes"],
+            large_corpus(),
+        )

@@ -33,6 +33,7 @@ from ncdialect.engine.provenance import cache_key
 from ncdialect.engine.sizes import as_sizes
 from ncdialect.errors import CompressorError, InputError, quietly, unknown_name
 from ncdialect.generators.registry import as_generator
+from ncdialect.prose import simulate_texts
 
 __all__ = ["CHECKS", "ConformanceError", "Outcome", "check_compressor"]
 
@@ -116,7 +117,9 @@ def _run(check: str, subject: _Subject) -> Outcome:
 
 def _default_texts(compressor: Compressor) -> Texts:
     if generator := getattr(compressor, "preferred_generator", None):
-        return as_generator(generator).generate(simulate_atlas(n_sites=5, n_items=20))
+        maker = as_generator(generator)
+        is_for_texts = getattr(maker, "takes_running_texts", False)
+        return maker.generate(simulate_texts(5, 500)[0] if is_for_texts else simulate_atlas(5, 20))
     rng = random.Random(0)
     forms = [[bytes(rng.choices(range(97, 123), k=7)) for _ in range(2)] for _ in range(300)]
     return Texts.from_parts(

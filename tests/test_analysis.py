@@ -1,0 +1,129 @@
+"""What `analyse` sets aside, and what its explanations look at."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ncdialect as nd
+from ncdialect.cli import main
+
+MEASURES = [None, "levenshtein", lambda atlas: nd.relative_identity(atlas)]
+
+
+@pytest.fixture(scope="module")
+def full():
+    return nd.simulate_atlas(12, 40, missing=0)
+
+
+def thinned(atlas, kept):
+    """Leave each named site only the items at these positions."""
+    wanted = {site: {atlas.items[item] for item in items} for site, items in kept.items()}
+    rows = [r for r in atlas.to_records() if r["item"] in wanted.get(r["site"], atlas.items)]
+    return nd.Atlas.from_records(rows, coordinates=atlas.coordinates)
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_sparse_sites_shape_nothing_and_are_placed(full, measure, tmp_path):
+    atlas = thinned(full, {"site-01": range(3), "site-02": range(30, 40), "site-03": range(3, 40)})
+    with pytest.warns(nd.NcdialectWarning, match="too sparse to measure: 'site-01', 'site-02'"):
+        analysis = nd.analyse(atlas, measure=measure)
+    rest = nd.analyse(atlas.without(["site-01", "site-02"]), measure=measure)
+    assert (analysis.matrix, analysis.groups) == (rest.matrix, rest.groups)
+    assert np.array_equal(analysis.stability(5).tree.support, rest.stability(5).tree.support)
+    assert np.argwhere(np.isnan(analysis.beside.values)).tolist() == [[0, 0]]
+    assert [row.why for row in analysis.placements] == ["only 3 of 40 items", "only 10 of 40 items"]
+    assert "only 3 of 40 items" in analysis.to_text()
+    assert len(analysis.write(tmp_path)[-1].read_text().splitlines()) == 1 + 9 + 10
+    rest.write(tmp_path)
+    assert not (tmp_path / "beside.tsv").exists()
+    with pytest.raises(nd.InputError, match="no item in common"):
+        nd.analyse(atlas, measure=measure, keep_sparse=True)
+
+
+def test_one_pair_with_nothing_in_common_stops_nothing(full):
+    atlas = thinned(full, {"site-01": range(20), "site-02": range(20, 40)})
+    with pytest.raises(nd.InputError, match="no item in common"):
+        nd.distances(atlas)
+    with pytest.warns(nd.NcdialectWarning, match="too sparse"):
+        analysis = nd.analyse(atlas)
+    assert (analysis.set_aside, len(analysis.matrix)) == (("site-01",), 11)
+
+
+def test_the_sparse_sites_of_a_real_atlas_no_longer_spoil_its_map(shared):
+    folder = shared / "special" / "finnish-codes"
+    atlas = nd.read_atlas(folder / "forms.tsv", sites=folder / "sites.tsv")
+    with pytest.warns(nd.NcdialectWarning, match="too sparse"):
+        analysis = nd.analyse(atlas)
+    assert len(analysis.set_aside) >= 12
+    assert nd.score_geography(analysis.matrix, atlas).local_incoherence < 0.45
+
+
+def test_a_reference_is_measured_from_and_not_clustered(full):
+    analysis = nd.analyse(full, reference="site-05")
+    model = nd.fit(full.without("site-05"))
+    assert analysis.matrix == model.distances()
+    assert np.array_equal(analysis.beside, model.distances_from(full.select("site-05")))
+    plain = nd.levenshtein(full)
+    for given in (
+        nd.analyse(plain, reference="site-05"),
+        nd.analyse(full, measure="levenshtein", reference="site-05"),
+    ):
+        assert given.beside.nearest("site-05", 4) == plain.nearest("site-05", 4)
+
+
+@pytest.mark.parametrize("by_baseline", [False, True])
+def test_explanations_follow_what_is_kept(by_baseline):
+    west, east = (
+        {"dog": "pat", "cat": "mil", "cow": "ku"},
+        {"dog": "bad", "cat": "mel", "cow": "ku"},
+    )
+    atlas = nd.Atlas.from_dict({"A": west, "B": west, "C": east, "D": east})
+    vowels = nd.get_encoding(keep="vowels")
+    options = {"generator": nd.AlignedGenerator(vowels)}
+    if by_baseline:
+        options = {"measure": partial(nd.tokenised_levenshtein, encoding=vowels)}
+    explanation = nd.analyse(atlas, groups=2, **options).explain()[0]
+    assert [(row.item, row.score > 0) for row in explanation.words][:2] == [
+        ("cat", True),
+        ("cow", False),
+    ]
+    assert [(row.inside, row.outside) for row in explanation.sounds] == [("i", "e")]
+
+
+def test_overlapping_clusters_are_explained_as_each_alone(full):
+    clusters = [full.sites[:6], full.sites[:3], full.sites[2:9]]
+    for together, cluster in zip(nd.analyse(full).explain(clusters, 4), clusters, strict=True):
+        alone = nd.explain_group(full, cluster)
+        assert [row.item for row in together.words] == [row.item for row in alone.words[:4]]
+        assert together.sounds.to_text(4).count("\n") == 5
+    assert len(repr(nd.explain_groups(full, full.groups)).splitlines()) == 4
+
+
+def test_the_command_does_what_the_script_does(full, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    nd.write_atlas(full, "forms.tsv")
+    atlas = full.without("site-02", "word-03")
+    common = "analyse forms.tsv --exclude site-02 --exclude word-03 --no-report --out out"
+    encoding = nd.get_encoding(keep="vowels", hide="length")
+    for options, expected in (
+        ("--measure pmi-levenshtein", nd.pmi_levenshtein(atlas)),
+        ("--keep vowels --hide length", nd.distances(atlas, nd.AlignedGenerator(encoding))),
+        (
+            "--keep vowels --hide length --measure tokenised_levenshtein",
+            nd.tokenised_levenshtein(atlas, encoding=encoding),
+        ),
+        ("--reference site-01", nd.distances(atlas.without("site-01"))),
+    ):
+        assert main(f"{common} {options}".split()) == 0
+        assert nd.read_matrix("out/distances.tsv") == expected
+    assert Path("out/beside.tsv").read_text().count("the reference") == 10
+    for options, message in (
+        ("--exclude site-2", "Did you mean"),
+        ("--measure levenshtein --keep vowels", "tokenised-levenshtein"),
+        ("--measure levenshtein --compressor zlib", "takes no --compressor"),
+        ("--drop-marks", "only for running texts"),
+    ):
+        assert main(f"{common} {options}".split()) == 1
+        assert message in capsys.readouterr().err

@@ -1,4 +1,5 @@
 import base64
+import re
 import shutil
 import subprocess
 from types import SimpleNamespace
@@ -10,6 +11,7 @@ import pytest
 from selenium.webdriver import ActionChains
 
 import ncdialect as nd
+from ncdialect.phonetics.symbols import kind_of
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -20,7 +22,7 @@ def report(tmp_path_factory):
     atlas = nd.simulate_atlas(60, 30)
     atlas = attrs.evolve(atlas, coordinates={s: atlas.coordinates[s] for s in atlas.sites[:-1]})
     analysis = nd.analyse(atlas, groups=3)
-    stability = nd.assess(analysis, 20, 0)
+    stability = analysis.stability(20, 0)
     path = tmp_path_factory.mktemp("report") / "report.html"
     nd.write_report(analysis, path, stability=stability)
     parts = {"matrix": analysis.matrix, "tree": analysis.tree, "stability": stability}
@@ -279,3 +281,63 @@ def test_with_rounded_distances_the_nearest_stay_exact(page, tmp_path, monkeypat
     assert float(page.text("#pair-summary").split()[2][:-1]) == pytest.approx(apart, abs=0.007)
     assert "about" in page.text("#pair-summary")
     assert len(set(page.fills().values())) == 12
+
+
+def test_a_sparse_site_and_the_reference_are_beside_the_result(page, tmp_path):
+    full = nd.simulate_atlas(20, 30)
+    rows = [r for r in full.to_records() if r["site"] != "site-05" or r["item"] in full.items[:6]]
+    atlas = nd.Atlas.from_records(rows, coordinates=full.coordinates)
+    with pytest.warns(nd.NcdialectWarning, match="Set aside"):
+        path = nd.write_report(atlas, tmp_path / "r.html", reference="site-09", groups=3)
+    with pytest.warns(nd.NcdialectWarning, match="Set aside"):
+        analysis = nd.analyse(atlas, reference="site-09", groups=3)
+    page.open(path)
+    assert page.each(".note .link") == ["site-05", "site-09"]
+    assert len(page.each(".note")) == 2
+    page.click("#set-aside .link")
+    nearest = [site for site, _ in analysis.beside.nearest("site-05", 10)]
+    assert page.each("#nearest .name") == nearest
+    assert f"group {analysis.groups[nearest[0]]}" in page.text(".chosen")
+    page.click("#nearest .link")
+    assert {row[0] for row in page.rows("#pair-tables .two > :first-child")} <= set(full.items[:6])
+    page.search("site", nearest[1])
+    page.click("#views [data-value=reference]")
+    assert "Distance from site-09" in page.text("#legend")
+    assert page.fills()[analysis.beside.nearest("site-09", 1)[0][0]] == "#fde725"
+    for part in "#nearest", "#tree", "#cards":
+        assert "site-05" not in page.text(part)
+        assert "site-09" not in page.text(part)
+
+
+def test_the_sounds_and_the_methods_follow_the_encoding(page, tmp_path):
+    generator = nd.AlignedGenerator(nd.get_encoding(keep="vowels"))
+    path = nd.write_report(
+        nd.simulate_atlas(12, 30), tmp_path / "r.html", generator=generator, groups=2
+    )
+    page.open(path, site="site-01", **{"with": "site-12"})
+    rows = page.rows(".sounds") + page.rows("#pair-tables .two > :last-child")
+    sounds = {sound for row in rows for cell in row[:2] for sound in cell.split(" / ")} - {"∅"}
+    assert {kind_of(sound).name for sound in sounds} == {"VOWEL"}
+    for part in "#methods", ".terms", "#pair":
+        assert "Only vowels counted" in page.text(part)
+
+
+def test_running_texts_get_rates_and_the_shares_of_explain_pair(page, tmp_path):
+    texts, sites = nd.simulate_texts(n_sites=8)
+    analysis = nd.analyse(texts, sites=sites, groups=2)
+    first, second = texts.labels[0], texts.labels[-1]
+    path = nd.write_report(analysis, tmp_path / "r.html", replicates=3)
+    page.open(path, site=first, **{"with": second})
+    best = nd.explain_pair(analysis.model, first, second).words[0]
+    expected = [best.item, f"{best.first:.1f}", f"{best.second:.1f}", f"{best.share:.1%}"]
+    assert expected in page.rows("#pair-tables")
+    word = analysis.explain()[0].words[0].item
+    page.click(".words .link")
+    rates = texts.rates(word)
+    assert page.fills()[max(rates, key=rates.get)] == "#662506"
+    assert f"{max(rates.values()):.1f}" in page.each("#legend text")
+    assert "Comparison with Cosine Delta" in " ".join(page.text("h2").split())
+    assert "stretches of each text" in page.text("#methods")
+    page.open(nd.write_report(analysis, tmp_path / "bare.html", replicates=0, forms=False))
+    held = set(re.findall(r"\w{4,}", page.text("#data, header, main")))
+    assert held.isdisjoint(texts.words.vocabulary.words)

@@ -28,7 +28,7 @@ def table(name):
 
 def test_the_output_the_tree_and_the_tables_have_one_measure_of_firmness(analysis, capsys):
     run("--tables --no-report")
-    stability = nd.assess(analysis, 10, 0)
+    stability = analysis.stability(10, 0)
     assert stability.to_text() in capsys.readouterr().out
     tree = dendropy.Tree.get(path="out/tree.nwk", schema="newick", rooting="force-rooted")
     for row in stability.group_stability:
@@ -93,3 +93,10 @@ def test_no_forms_keeps_out_those_that_a_warning_quotes(capsys):
     assert "warning" in capsys.readouterr().err
     assert "ʘ" not in page
     assert "holds no forms" in page
+
+
+def test_the_compact_matrix_takes_the_table_s_place(analysis):
+    run("--no-report")
+    run("--no-report --compact")
+    assert nd.read_matrix("out/distances.npz") == analysis.matrix
+    assert not Path("out/distances.tsv").exists()

@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
-import attrs
-
 import ncdialect as nd
 from ncdialect.analysis import TABLE_FILES
 from ncdialect.cli.console import Console
@@ -19,6 +17,7 @@ from ncdialect.report.files import FIGURE_FORMATS, FIGURES, TABLES
 from ncdialect.report.sharing import without_folders
 from ncdialect.report.writing import check_reportable, is_report
 
+_COMPACT = "distances.npz"
 _REPORT, _TABLES, _FIGURES = "report.html", "tables", "figures"
 
 
@@ -41,6 +40,7 @@ def add_options(command: ArgumentParser, folder: str) -> None:
     )
     add("--no-report", action="store_true", help="write no report")
     add("--no-forms", action="store_true", help="leave the forms out of the report, to share it")
+    add("--compact", action="store_true", help=f"write {_COMPACT} in place of distances.tsv")
     add("--figures", choices=FIGURE_FORMATS, help="also write the figures, in figures/")
     add(
         "--tables",
@@ -64,7 +64,7 @@ def add_options(command: ArgumentParser, folder: str) -> None:
 
 def paths_of(arguments: Namespace) -> list[Path]:
     """Return every file that the run may write."""
-    names = [*TABLE_FILES]
+    names = [*TABLE_FILES, _COMPACT]
     if arguments.tables:
         names += _table_names()
     if arguments.figures:
@@ -80,7 +80,7 @@ def deliver(
     reports = not arguments.no_report and _can_report(analysis, console)
     stability = None
     if reports or arguments.tables or arguments.figures or arguments.replicates:
-        stability = nd.assess(analysis, arguments.replicates, arguments.seed)
+        stability = analysis.stability(arguments.replicates, arguments.seed)
     if stability is not None:
         console.say(f"{stability.to_text()}\n")
     modes = _clear(arguments, reports, console)
@@ -100,8 +100,7 @@ def _write(
 ) -> Iterator[Path]:
     """Write each result. There is a report only if there is a title."""
     out, paths = arguments.out, named_paths(arguments)
-    saved = attrs.evolve(analysis, tree=stability.overlap_tree) if stability else analysis
-    yield from saved.write(out)
+    yield from analysis.write(out, stability, compact=arguments.compact)
     if arguments.tables:
         yield from nd.write_tables(analysis, out / _TABLES, stability=stability)
     if title:

@@ -2,7 +2,6 @@
 
 from ncdialect.analysis import Analysis, analyse
 from ncdialect.report.files import write_figures, write_tables
-from ncdialect.report.support import assess
 from ncdialect.report.writing import write_report
 
-__all__ = ["Analysis", "analyse", "assess", "write_figures", "write_report", "write_tables"]
+__all__ = ["Analysis", "analyse", "write_figures", "write_report", "write_tables"]

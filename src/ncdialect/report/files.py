@@ -12,7 +12,6 @@ from ncdialect.analysis import Analysis
 from ncdialect.clustering import Stability, scale
 from ncdialect.errors import InputError, require, unknown_name
 from ncdialect.evaluation import pair_table
-from ncdialect.explain import explain_groups
 from ncdialect.io import write_table
 from ncdialect.report.writing import check_stability
 
@@ -36,7 +35,7 @@ def write_tables(
     Args:
         analysis: The result of `analyse`.
         folder: Where to write.
-        stability: The result of `assess`. Without it there are no tables of support.
+        stability: The result of `Analysis.stability`. Without it there are no tables of support.
 
     Returns:
         The paths written.
@@ -71,7 +70,7 @@ def write_figures(
         analysis: The result of `analyse`.
         folder: Where to write.
         kind: "pdf", "svg" or "png".
-        stability: The result of `assess`, for the map of firmness and the numbers on the tree.
+        stability: The result of `Analysis.stability`, for the firmness map and the tree.
 
     Returns:
         The paths written.
@@ -122,11 +121,10 @@ def _tables(analysis: Analysis, stability: Stability | None) -> Iterator[tuple[s
         yield "support", judged.to_records()
         stays = judged.sites.items()
         yield "site-support", [{"site": s, "group": judged.groups[s], "stays": x} for s, x in stays]
-    if analysis.atlas is not None and analysis.group_count > 1:
-        explained = explain_groups(analysis.atlas, analysis.groups).items()
-        for name in "words", "sounds":
-            rows = ((n, row) for n, own in explained for row in getattr(own, name).to_records())
-            yield name, [{"group": group, **row} for group, row in rows]
+    explained = list(enumerate(analysis.explain(), 1))
+    for name in "words", "sounds":
+        rows = ((n, row) for n, own in explained for row in getattr(own, name).to_records())
+        yield name, [{"group": group, **row} for group, row in rows]
 
 
 def _cell(value: object) -> object:
@@ -152,6 +150,9 @@ def _figures(analysis: Analysis, stability: Stability | None) -> dict[str, Calla
         figures["beams"] = partial(plot.beam_map, located, matrix)
         if judged:
             figures["firmness"] = partial(plot.stability_map, located, judged)
+        if analysis.reference and analysis.beside:
+            from_it = analysis.beside, analysis.reference
+            figures["reference"] = partial(plot.reference_map, located, *from_it)
     if len(placed) > 2:
         figures["geography"] = partial(plot.geography_plot, located, matrix)
     tree = judged.overlap_tree if judged else analysis.tree

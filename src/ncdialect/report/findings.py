@@ -8,6 +8,7 @@ import numpy as np
 from ncdialect.analysis import Analysis
 from ncdialect.clustering import Stability, Tree, typical_sites
 from ncdialect.clustering.stability import GroupStability, percent
+from ncdialect.data.axioms import saturation_note
 from ncdialect.report.colours import group_paints
 
 _USUAL_MOST_GROUPS = 10
@@ -17,6 +18,11 @@ def offered_counts(analysis: Analysis) -> list[int]:
     """Return the numbers of groups that the page offers."""
     usual = range(2, min(_USUAL_MOST_GROUPS, len(analysis.matrix)) + 1)
     return sorted({*usual, analysis.group_count})
+
+
+def cautions_of(analysis: Analysis) -> list[str]:
+    """Return what a reader must know before any group: saturation, and that none stands out."""
+    return [text for text in (saturation_note(analysis.matrix.values), analysis.doubt) if text]
 
 
 def describe_cut(analysis: Analysis, stability: Stability | None, count: int) -> dict[str, Any]:
@@ -83,7 +89,8 @@ def _evidence(rows: Sequence[GroupStability], stability: Stability) -> str:
     if len(rows) == 1:
         return ""
     noisy = stability.settings.get("procedure") == "noise"
-    how = "with noise added to the distances" if noisy else "on resampled data"
+    resampled = "items" if stability.settings.get("of") == "items" else "data"
+    how = "with noise added to the distances" if noisy else f"with the {resampled} resampled"
     low, high = (percent(end(row.overlap for row in rows)) for end in (min, max))
     span = f"{low}%" if low == high else f"{low}% to {high}%"
     return f"In {stability.replicates} runs {how}, they come back with a mean overlap of {span}."

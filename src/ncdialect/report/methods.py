@@ -29,7 +29,7 @@ _MEASURES = {
     "(Wieling et al. 2009)",
     "relative_identity": "the complement of the relative identity value (Goebl 1984)",
     "weighted_identity": "the complement of the weighted identity value (Goebl 1984)",
-    "cosine_delta": "Cosine Delta (Evert et al. 2017)",
+    "cosine_delta": "Cosine Delta (Smith and Aldridge 2011)",
 }
 
 
@@ -92,7 +92,11 @@ def encoding_sentence(analysis: Analysis) -> str:
 def _distances(analysis: Analysis) -> Iterator[str]:
     settings, atlas = analysis.matrix.settings, analysis.atlas
     items = "" if atlas is None else f" on {len(atlas.items)} items"
-    yield f"We compared {len(analysis.matrix)} sites{items}."
+    yield f"We compared {len(analysis.matrix)} {'texts' if analysis.texts else 'sites'}{items}."
+    if count := len(analysis.set_aside):
+        yield f"Another {count} had too few items, and took no part in the tree or the scores."
+    if analysis.reference:
+        yield f"They were also measured from {analysis.reference}, which was not clustered."
     if "compressor" not in settings:
         method = settings.get("method")
         named = _MEASURES.get(str(method), f"the method {method!r}")
@@ -100,11 +104,21 @@ def _distances(analysis: Analysis) -> Iterator[str]:
         if most := settings.get("variants_per_cell"):
             yield f"Cells with more than {most} variants were sampled down to that many."
         return
-    if generator := settings.get("generator", {}).get("name"):
+    generator = settings.get("generator", {})
+    if "most_words" in generator:
+        marks = "Case, punctuation and marks of transcription"
+        yield f"{marks if generator.get('drop') else 'Case and punctuation'} were ignored."
+        yield (
+            "Each text became a profile, of one size "
+            f"whatever its length, of how far the rates of up to {generator['most_words']} common "
+            "words, and of letters and pairs of letters, lie from those of the collection. A rate "
+            "weighs as much as it varies beyond sampling."
+        )
+    elif analysis.atlas and generator:
         yield (
             "Following Simov and Osenova (2005), each site's forms were written as one text, "
-            f"here by the {generator} generator. Each pair was compared on the items that both "
-            "sites have."
+            f"here by the {generator.get('name')} generator. Each pair was compared on the items "
+            "that both sites have."
         )
     compressor = settings["compressor"]
     name = "contrastive " * bool(compressor.get("contrastive")) + compressor["name"]
@@ -132,8 +146,9 @@ def _firmness(settings: Mapping[str, Any]) -> str:
             f"to {settings['noise']} standard deviations (seed {settings['seed']})"
         )
     elif procedure:
+        units = "stretches of each text" if settings.get("of") == "stretches" else "the items"
         runs = (
-            f"{settings['replicates']} {procedure} samples of the items (Felsenstein 1985; seed "
+            f"{settings['replicates']} {procedure} samples of {units} (Felsenstein 1985; seed "
             f"{settings['seed']})"
         )
     else:
@@ -147,6 +162,8 @@ def _firmness(settings: Mapping[str, Any]) -> str:
 def _evaluation(analysis: Analysis, rival: Rival | None, scores: Scores) -> Iterator[str]:
     if analysis.atlas is not None and analysis.group_count > 1:
         yield "The words that set a group apart were ranked after Prokić et al. (2012)."
+    elif analysis.texts and analysis.group_count > 1:
+        yield "The words that set a group apart were ranked by the difference in their rates."
     if rival:
         name = _MEASURES.get(rival.matrix.settings.get("method", ""), rival.name)
         yield f"The distances were compared with {name}."

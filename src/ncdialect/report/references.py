@@ -3,9 +3,6 @@
 _WORKS = {
     "Cilibrasi and Vitányi 2005": "Cilibrasi, R. and P. M. B. Vitányi. 2005. Clustering by "
     "compression. IEEE Transactions on Information Theory 51(4), 1523–1545.",
-    "Evert et al. 2017": "Evert, S., T. Proisl, F. Jannidis, I. Reger, S. Pielström, C. Schöch and "
-    "T. Vitt. 2017. Understanding and explaining Delta measures for authorship attribution. "
-    "Digital Scholarship in the Humanities 32(suppl. 2), ii4–ii16.",
     "Felsenstein 1985": "Felsenstein, J. 1985. Confidence limits on phylogenies: An approach using "
     "the bootstrap. Evolution 39(4), 783–791.",
     "Goebl 1984": "Goebl, H. 1984. Dialektometrische Studien: Anhand italoromanischer, "
@@ -31,6 +28,9 @@ _WORKS = {
     "for reconstructing phylogenetic trees. Molecular Biology and Evolution 4(4), 406–425.",
     "Simov and Osenova 2005": "Simov, K. and P. Osenova. 2005. Experiments with Normalized "
     "Compression Metric. Talk, BulDialects project, Tübingen, 5–6 December.",
+    "Smith and Aldridge 2011": "Smith, P. W. H. and W. Aldridge. 2011. Improving authorship "
+    "attribution: Optimizing Burrows' Delta method. Journal of Quantitative Linguistics 18(1), "
+    "63–88.",
     "Sokal and Michener 1958": "Sokal, R. R. and C. D. Michener. 1958. A statistical method for "
     "evaluating systematic relationships. University of Kansas Science Bulletin 38, 1409–1438.",
     "Torgerson 1952": "Torgerson, W. S. 1952. Multidimensional scaling: I. Theory and method. "

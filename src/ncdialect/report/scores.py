@@ -36,9 +36,10 @@ class Rival:
     correlation: float
 
     @classmethod
-    def of(cls, name: str, matrix: DistanceMatrix, analysis: Analysis) -> "Rival":
-        if matrix.labels != analysis.matrix.labels:
-            matrix = matrix.select(analysis.matrix.labels)
+    def of(cls, analysis: Analysis) -> "Rival | None":
+        if (matrix := analysis.baseline()) is None:
+            return None
+        name = "Cosine Delta" if analysis.texts else "Levenshtein"
         likeness = correlation(condensed(analysis.matrix), condensed(matrix))
         return cls(name, matrix, cluster(matrix, analysis.tree.method), likeness)
 

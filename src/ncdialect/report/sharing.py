@@ -2,13 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ncdialect._util.files import PathLike, as_path
+from ncdialect.analysis import Analysis
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.transcripts import Transcripts
 
 _WITHHELD = "(left out)"
-_OWN_WORDS = {"name", "method", "methods", "procedure", "versions", "hide", "keep"}
+_OWN_WORDS = {"name", "method", "methods", "procedure", "of", "versions", "hide", "keep"}
 """The settings whose text is the library's, and never the user's."""
 _SECTIONS = {"distances", "clustering", "support"}
 _SHORTEST_BARE_FORM = 4
@@ -22,7 +25,26 @@ def without_folders(text: str, paths: Iterable[PathLike]) -> str:
     return text
 
 
-def quotes_a_form(text: str, forms: Iterable[str]) -> bool:
+def shown_notes(
+    analysis: Analysis, notes: Sequence[str | Warning], command: str, forms: bool
+) -> tuple[list[str], str]:
+    """Return the notes and the command as a page with or without forms may show them."""
+    if forms:
+        return list(dict.fromkeys(map(str, notes))), command
+    given = analysis.data
+    private: Sequence[str] = ()
+    if isinstance(given, Atlas):
+        private = given.variants.forms
+    elif isinstance(given, Transcripts):
+        private = given.words.vocabulary.words
+    # A warning may quote a cell as it was typed, which no list of forms has, so all of them go.
+    kept = [note for note in notes if isinstance(note, str) and not _quotes(note, private)]
+    if dropped := len(set(map(str, notes)) - set(kept)):
+        kept.append(f"Warnings and notes that are left out, as they may quote forms: {dropped}.")
+    return list(dict.fromkeys(kept)), "" if _quotes(command, private) else command
+
+
+def _quotes(text: str, forms: Iterable[str]) -> bool:
     """Tell whether a text holds a form as a whole word.
 
     A short form in plain letters, such as "a" or "in", counts only in quotes, brackets or slashes.

@@ -1,41 +1,36 @@
-"""The words of the page: every site's forms, and those that set each group apart."""
+"""The words of an atlas on the page: every site's forms, their sounds, and what they cost."""
 
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
-from ncdialect._util.arrays import Ints, factorise
+from ncdialect._util.arrays import Ints, factorise, offsets, owners
 from ncdialect._util.labels import NameIndex
-from ncdialect.aligned import AlignedGenerator
 from ncdialect.analysis import Analysis
-from ncdialect.baselines.cells import Cells
-from ncdialect.explain import GroupExplanation, explain_groups
+from ncdialect.baselines.cells import ItemCells
+from ncdialect.data.atlas import Atlas
 from ncdialect.plot.forms import classes_of
 
-_ROWS_PER_GROUP = 6
+_MOST_COST_ENTRIES = 5_000_000
+"""Past this, as in an atlas of sentences, the costs would outweigh all the rest of the page."""
 
 
-def forms_of(analysis: Analysis, sites: Sequence[str]) -> dict[str, Any]:
-    """Return every item's forms, who says them, and their aligned sounds."""
-    atlas = analysis.atlas
-    assert atlas is not None
-    cells = Cells.of(atlas)
-    bounds = cells.words.bounds
-    texts = [atlas.variants.forms[form] for form in cells.words.form.tolist()]
-    site = NameIndex(sites, "site").positions(atlas.sites)[atlas.variants.site]
-    cell = atlas.variants.item.astype(np.int64) * len(sites) + site
-    said = (cells.word_of_row - bounds[atlas.variants.item])[np.argsort(cell, kind="stable")]
-    aligned = AlignedGenerator().alignments(atlas)
-    rows = [
-        [(n, s) for n, s in enumerate(aligned.get(item, {}).get(text, ())) if s]
-        for item, (start, stop) in zip(atlas.items, pairwise(bounds.tolist()), strict=True)
-        for text in texts[start:stop]
-    ]
-    names, sound = factorise([s for row in rows for _, s in row])
-    categorical = atlas.notation.name == "categorical"
-    speakers = np.bincount(cells.word_of_row)
+def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str, Any]:
+    """Return every item's forms, and who says them.
+
+    Forms are listed item by item. `perCell` counts the variants of each item × site, and `said`
+    has each variant's form, numbered within its item.
+    """
+    if len(atlas.sites) > len(sites):
+        atlas = atlas.select(sites)
+    cells, rows = ItemCells.of(atlas), atlas.variants
+    bounds, categorical = cells.words.bounds, atlas.notation.name == "categorical"
+    texts = [rows.forms[form] for form in cells.words.form.tolist()]
+    site = NameIndex(sites, "site").positions(atlas.sites)[rows.site]
+    cell = rows.item.astype(np.int64) * len(sites) + site
+    speakers = np.bincount(np.unique(cells.word_of_row * len(sites) + site) // len(sites))
     colour, heads = _classes(texts, speakers, bounds, categorical)
     return {
         "names": atlas.items,
@@ -44,15 +39,9 @@ def forms_of(analysis: Analysis, sites: Sequence[str]) -> dict[str, Any]:
         "colour": colour,
         "heads": heads,
         "perCell": np.bincount(cell, minlength=len(atlas.items) * len(sites)),
-        "said": said,
-        "sounds": {
-            "shown": atlas.notation.name != "categorical",
-            "names": names,
-            "perForm": np.array(list(map(len, rows))),
-            "column": np.array([n for row in rows for n, _ in row], int),
-            "sound": sound,
-        },
-        "costs": None,
+        "said": (cells.word_of_row - bounds[rows.item])[np.argsort(cell, kind="stable")],
+        "sounds": {"shown": not categorical, **_sounds(analysis, atlas.items, texts, bounds)},
+        "costs": _costs(analysis, atlas.items),
     }
 
 
@@ -60,10 +49,8 @@ def _classes(texts: list[str], sites: Ints, bounds: Ints, categorical: bool) -> 
     """Return each form's class on its item's map, from 1 or else 0, and whether it names it."""
     numbers, heads = [0] * len(texts), [0] * len(texts)
     for start, stop in pairwise(bounds.tolist()):
-        ranked = sorted(
-            zip((-sites[start:stop]).tolist(), texts[start:stop], range(start, stop), strict=True)
-        )
-        place = {text: form for _, text, form in ranked}
+        own = (-sites[start:stop]).tolist(), texts[start:stop], range(start, stop)
+        place = {text: form for _, text, form in sorted(zip(*own, strict=True))}
         classes = classes_of(list(place), sites[list(place.values())].astype(float), categorical)
         for number, (head, members) in enumerate(classes.items(), 1):
             heads[place[head]] = 1
@@ -72,31 +59,55 @@ def _classes(texts: list[str], sites: Ints, bounds: Ints, categorical: bool) -> 
     return np.array(numbers), np.array(heads)
 
 
-def explanations_of(analysis: Analysis, counts: Sequence[int], forms: bool) -> dict[int, Any]:
-    """Explain each group of these cuts, by its node in the tree."""
-    tree, found = analysis.tree, {}
-    for count in counts:
-        if analysis.atlas is not None and count > 1:
-            cut = tree.cut(count)
-            explained = explain_groups(analysis.atlas, cut)
-            for top in tree.tops(count):
-                found[top] = _tables(explained[cut[tree.members(top)[0]]], forms)
-    return found
-
-
-def _tables(explanation: GroupExplanation, forms: bool) -> dict[str, Any]:
-    words = explanation.words.rows[:_ROWS_PER_GROUP]
-    if not forms:
-        return {"words": [[row.item, f"{row.score:.2f}"] for row in words], "sounds": []}
-    sounds = explanation.sounds.rows[:_ROWS_PER_GROUP]
+def _sounds(
+    analysis: Analysis, items: Sequence[str], texts: list[str], bounds: Ints
+) -> dict[str, Any]:
+    """Return each form's sounds, and the columns that they are aligned in. Gaps are left out."""
+    rows = [
+        aligned.get(text, ())
+        for item, (start, stop) in zip(items, pairwise(bounds.tolist()), strict=True)
+        for aligned in [analysis.alignments.get(item, {})]
+        for text in texts[start:stop]
+    ]
+    names, codes = factorise(["", *chain.from_iterable(rows)])
+    widths = np.array(list(map(len, rows)))
+    filled = np.flatnonzero(codes[1:])
+    form = owners(widths)[filled]
     return {
-        "words": [
-            [row.item, _shares(row.inside), _shares(row.outside), f"{row.score:.2f}"]
-            for row in words
-        ],
-        "sounds": [[row.inside, row.outside, row.words, row.items] for row in sounds],
+        "names": [name.replace(" ", "␣") for name in names],
+        "perForm": np.bincount(form, minlength=len(rows)),
+        "column": filled - offsets(widths)[form],
+        "sound": codes[1:][filled],
     }
 
 
-def _shares(shares: Mapping[str, float]) -> list[tuple[str, str]]:
-    return [(form, f"{share:.0%}") for form, share in shares.items()]
+def _costs(analysis: Analysis, items: Sequence[str]) -> dict[str, Any] | None:
+    """Return what the compressor charges for each feature of each cell, if it can tell.
+
+    `cell` is items × clustered sites. It counts from 1 within each item, with 0 for none.
+    """
+    model = analysis.model
+    if model is None or not hasattr(model.compressor, "feature_costs"):
+        return None
+    texts, costs = model.texts, model.compressor.feature_costs(model.texts)
+    if costs is None or len(costs.feature) > _MOST_COST_ENTRIES:
+        return None
+    # Numbers that count within a cell or an item fit fewer bytes.
+    first_cell = np.where(costs.cell < 0, len(costs.changed), costs.cell).min(axis=0)
+    cell = np.where(costs.cell < 0, 0, costs.cell - first_cell + 1)
+    sizes, least = np.diff(costs.bounds), np.minimum.reduceat(costs.feature, costs.bounds[:-1])
+    partial, parts = np.flatnonzero(costs.share < 1), {p: n for n, p in enumerate(texts.parts)}
+    part = np.array([parts.get(item, 0) for item in items])
+    is_measured = np.array([item in parts for item in items])
+    return {
+        "cell": (cell[texts.index.positions(analysis.matrix.labels)][:, part] * is_measured).T,
+        "firstCell": first_cell[part],
+        "repeats": texts.weights[part],
+        "perCell": sizes,
+        "firstFeature": least,
+        "feature": costs.feature - np.repeat(least, sizes),
+        "partial": partial,
+        "share": costs.share[partial].astype(np.float32),
+        "bits": costs.bits.astype(np.float32),
+        "changed": costs.changed.astype(np.float32),
+    }

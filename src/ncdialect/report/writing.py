@@ -10,8 +10,7 @@ from ncdialect._util.files import PathLike, as_path, refuse_inputs, write_atomic
 from ncdialect.analysis import Analysis, Data, analyse
 from ncdialect.clustering import Stability
 from ncdialect.errors import InputError, LimitError, NcdialectWarning, require, unknown_name, warn
-from ncdialect.report.sharing import quotes_a_form, without_folders
-from ncdialect.report.support import assess
+from ncdialect.report.sharing import without_folders
 
 MAX_REPORT_SITES = 7000
 _POLICY = b"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-"
@@ -37,9 +36,9 @@ def write_report(
         path: The file to write.
         title: The page's heading.
         replicates: How many trees the groups' firmness is judged by. The default is that of
-            `assess`, and 0 leaves firmness out.
+            `Analysis.stability`, and 0 leaves firmness out.
         seed: The seed of the replicates.
-        stability: The firmness, if `assess` or `bootstrap` has worked it out already.
+        stability: The firmness, if `Analysis.stability` has worked it out already.
         forms: Whether the page holds the forms, or the words of running texts. Without them it
             names no form or sound, and leaves out warnings, and any note or command that quotes a
             form.
@@ -77,16 +76,17 @@ def write_report(
     with warnings.catch_warnings(record=True, action="always", category=NcdialectWarning) as caught:
         analysis = data if isinstance(data, Analysis) else analyse(data, **options)
         if stability is None:
-            stability = assess(analysis, replicates, seed)
+            stability = analysis.stability(replicates, seed)
     check_stability(analysis, stability)
     raised = {str(warning.message): NcdialectWarning(warning.message) for warning in caught}
     for message in raised:
         warn(message)
     remarks = [*([notes] if isinstance(notes, str | Warning) else notes), *raised.values()]
-    if not forms:
-        remarks, command = _without_forms(analysis, remarks, command)
     paths = [*(source.path for source in analysis.sources), options.get("cache") or ""]
-    shown = list(dict.fromkeys(without_folders(str(remark), paths) for remark in remarks))
+    shown = [
+        (Warning if isinstance(remark, Warning) else str)(without_folders(str(remark), paths))
+        for remark in remarks
+    ]
     page = render(analysis, stability, title=title, notes=shown, command=command, forms=forms)
     return write_atomically(path, page, analysis.sources)
 
@@ -120,17 +120,6 @@ def check_stability(analysis: Analysis, stability: Stability | None) -> None:
         set(stability.labels) != set(ours.labels)
         or stability.tree.reordered(ours.labels).children != ours.children
     ):
-        raise InputError("stability must be that of this analysis's tree, as assess gives it.")
-
-
-def _without_forms(
-    analysis: Analysis, remarks: list[str | Warning], command: str
-) -> tuple[list[str | Warning], str]:
-    """A warning may quote a cell as it was typed, which no list of forms has, so all of them go."""
-    forms = analysis.atlas.variants.forms if analysis.atlas else ()
-    kept: list[str | Warning] = [
-        note for note in remarks if isinstance(note, str) and not quotes_a_form(note, forms)
-    ]
-    if dropped := len(remarks) - len(kept):
-        kept.append(f"Warnings and notes that are left out, as they may quote forms: {dropped}.")
-    return kept, "" if quotes_a_form(command, forms) else command
+        raise InputError(
+            "stability must be that of this analysis's tree, from analysis.stability()."
+        )

@@ -35,6 +35,10 @@ function besideOf(site) {
   return data.beside[site - clustered];
 }
 
+function roleOf(site) {
+  return site === data.reference ? "the reference" : "set aside";
+}
+
 /** Return the nearest sites, as [site, exact distance]. */
 function nearestTo(site) {
   const { count, others, apart } = data.nearest;
@@ -42,14 +46,17 @@ function nearestTo(site) {
   return places.map((at) => [others[at], apart[at]]).filter(([, value]) => isFinite(value));
 }
 
-/** Return a rounded distance, or NaN. The levels are the upper triangle, row by row. */
+/** Look a pair up in rounded values, which are the upper triangle, row by row. */
+function levelOf({ low, step, levels }, a, b) {
+  const row = Math.min(a, b);
+  return low + step * levels[row * clustered - (row * (row + 1)) / 2 + Math.max(a, b) - row - 1];
+}
+
+/** Return a rounded distance, or NaN. */
 function distance(a, b) {
   if (a === b) return 0;
-  const row = Math.min(a, b);
-  const column = Math.max(a, b);
-  if (column >= clustered) return besideOf(column).distances[row] ?? NaN;
-  const { low, step, levels } = data.distances;
-  return low + step * levels[row * clustered - (row * (row + 1)) / 2 + column - row - 1];
+  if (a < clustered && b < clustered) return levelOf(data.distances, a, b);
+  return besideOf(Math.max(a, b)).distances[Math.min(a, b)] ?? NaN;
 }
 
 function figure(value) {

@@ -35,7 +35,7 @@ function siteAt(plane, event) {
 }
 
 function siteTip(site, look) {
-  const group = groupOf(site) ? `group ${groupOf(site).number}` : besideOf(site).role;
+  const group = groupOf(site) ? `group ${groupOf(site).number}` : roleOf(site);
   return [`${sites[site]} (${group})`, look.detail?.(site)].filter(Boolean).join(": ");
 }
 

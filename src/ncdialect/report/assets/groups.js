@@ -25,7 +25,7 @@ function formShares(shares) {
 }
 
 function explanationTables({ words, sounds }) {
-  const header = data.wordColumns;
+  const header = ["Word", ...(wordNames.length ? ["Here", "Elsewhere"] : []), "Score"];
   const cell = (value) => (Array.isArray(value) ? formShares(value) : value);
   const wordRow = ([word, ...values]) => [wordLink(word), ...values.map(cell)];
   const soundRow = ([inside, outside, count, names]) => [inside, outside, count, examples(names, 0)];

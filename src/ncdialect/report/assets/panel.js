@@ -11,7 +11,7 @@ function standing(site) {
   const [nearest] = nearestTo(site)[0] ?? [];
   const near = groupOf(nearest);
   const place = near && [" Its nearest site is in ", swatch(near.paint), `group ${near.number}.`];
-  return [besideOf(site).why, place];
+  return [site === data.reference ? "The reference, which is in no group." : `Set aside, with ${besideOf(site).why}.`, place];
 }
 
 function siteCard(site, clear) {

@@ -24,20 +24,29 @@ function groupLinesNote() {
   return map.areas && state.groups > 1 && `Dark lines part the ${state.groups} groups.`;
 }
 
-function besideEntries() {
-  const roles = data.beside.map(({ role }) => role);
-  const text = (role) => `${role}: ${counted(roles.filter((own) => own === role).length, "site")}`;
-  return [...new Set(roles)].map((role) => [palette.blank, text(role)]);
+/** List the sites on the map that are not in the tree. */
+function besideEntries(paint = palette.blank, how = "") {
+  const roles = map.placed.filter((site) => site >= clustered).map(roleOf);
+  const text = (role) => `${role}: ${counted(roles.filter((own) => own === role).length, "site")}${how}`;
+  return [...new Set(roles)].map((role) => [paint, text(role)]);
+}
+
+/** A site beside the tree gets thin stripes of the group that its nearest site is in. */
+function groupPaint(site) {
+  if (site < clustered) return groupOf(site).paint;
+  const near = groupOf(nearestTo(site)[0]?.[0]);
+  return near ? [[near.paint].flat()[0], palette.blank, palette.blank] : palette.blank;
 }
 
 function groupsLook() {
   const text = ({ number, size, firmness }) =>
     [`Group ${number}: ${counted(size, "site")}`, firmness].filter(Boolean).join(", ");
   const entries = cut().groups.map((group) => [group.paint, text(group)]);
+  const beside = besideEntries([SOFT, palette.blank, palette.blank], ", striped like the nearest");
   return {
-    paint: (site) => groupOf(site)?.paint ?? palette.blank,
+    paint: groupPaint,
     lines: groupLines(false),
-    legend: { title: counted(state.groups, "group"), entries: [...entries, ...besideEntries()] },
+    legend: { title: counted(state.groups, "group"), entries: [...entries, ...beside] },
   };
 }
 

@@ -83,7 +83,7 @@ function formsLook() {
 
 /** Return how often a site's text has a word, in a thousand words. */
 function rateOf(word, site) {
-  return data.rates.values[word * sites.length + site];
+  return (1000 * data.rates.counts[word * sites.length + site]) / data.rates.lengths[site];
 }
 
 function ratesLook() {

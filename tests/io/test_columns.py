@@ -84,6 +84,7 @@ GLOSSES = "main lune pierre pluie feu arbre oiseau lait sel route nuit vent".spl
         with_column(turned(wide(corner="Angol")), "Sorszám", NUMBERS, 0),
         with_column(turned(wide(corner="")), "", [f"{n}." for n in NUMBERS], 0),
         with_column(turned(wide(corner="gloss")), "French", GLOSSES),
+        [[*row[1:], row[0]] for row in turned(wide(corner="English"))],
         with_column(turned(wide(corner="gloss")), "POS", ["n", "v"]),
         with_column(turned(wide(corner="gloss")), "Arvo cog", [1, 2], 2),
         with_column(turned(wide(corner="gloss")), "", [1, 2], 2),
@@ -291,6 +292,13 @@ def test_transcripts_with_tabs_and_commas_are_texts(save):
             [f"S{n % 2}", f"{form}, {form} {item}"] for n, (item, form) in enumerate(cells.items())
         ]
         folder = save(text(turns), f"talks/{site}.txt").parent
+    assert nd.is_text_folder(folder)
+
+
+def test_one_story_told_at_every_site_is_no_word_list(save):
+    for site, cells in CELLS.items():
+        lines = [f"{item}, he said that it was {form}\n" for item, form in cells.items()]
+        folder = save("".join(lines), f"stories/{site}.txt").parent
     assert nd.is_text_folder(folder)
 
 

@@ -196,3 +196,22 @@ def test_spellings_are_not_mixed_with_segments(save):
     with pytest.warns(nd.NcdialectWarning, match="1 of 96 forms.*left out"):
         atlas = nd.read_atlas(save(with_segments(lambda *cell: cell == ("Elm", "rain"), spelled)))
     assert atlas.forms("Elm", "rain") == ()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("l", "ɫ|lˠ"), ("k", "kʰʷ|kʷʰ"), ("a", "a₅₁|a⁵¹"), ("ə", "ә|ə"), ("t", "'t|ˈt")],
+)
+def test_a_model_with_other_spellings_knows_a_new_site_s_sounds(tmp_path, old, new):
+    """Models of format 1 were fitted to forms as typed, with no equivalents unified."""
+
+    def atlas(spelling, **details):
+        cells = {s: {i: f.replace(old, spelling) for i, f in CELLS[s].items()} for s in SITES}
+        return nd.Atlas.from_dict(cells, **details)
+
+    typed, tidy = new.split("|")
+    fitted = atlas(typed, notation=nd.Notation(unify=False))
+    model = nd.load_model(nd.fit(fitted).save(tmp_path / "model"))
+    expected = model.distances_from(fitted).values
+    assert expected.diagonal().max() < 0.01
+    assert (model.distances_from(atlas(tidy)).values == expected).all()

@@ -110,3 +110,33 @@ def test_the_segmenter_raises_only_its_own_errors(notation, form):
     with warnings.catch_warnings(), contextlib.suppress(nd.NcdialectError):
         warnings.simplefilter("ignore", nd.NcdialectWarning)
         assert all(nd.segment(form, notation))
+
+
+HEADERS = st.sampled_from(
+    "site item form segments speaker year count lat lon group age No. gloss hand moon".split()  # noqa: SIM905
+    + ["", "form2", "notes", "name", "language"]
+)
+VALUES = st.sampled_from(
+    [*"AB12-?", "", "0", "1950", "kə", "[ka], ta (old)", "k a", "'ka", "NA", "ә", "Ka", "()", "a/b"]
+)
+OPTIONS = st.sampled_from(
+    [
+        *({}, {}, {"verbatim": True}, {"by": "speaker"}, {"by": ["site", 2]}, {"missing": "A"}),
+        *({"notation": "xsampa"}, {"layout": "items-in-rows"}, {"separator": ","}),
+        *({"columns": {role: 2}} for role in ("site", "item", "ignore", "speaker", "lat", "count")),
+    ]
+)
+
+
+@settings(max_examples=300)
+@given(header=st.lists(HEADERS, min_size=1, max_size=5), options=OPTIONS, data=st.data())
+def test_any_table_is_read_or_refused(folder, header, options, data):
+    header = data.draw(st.sampled_from([[], ["site"], ["site", "item", "form"]])) + header
+    row = st.lists(VALUES, min_size=len(header), max_size=len(header))
+    rows = [header, *data.draw(st.lists(row, max_size=6))]
+    (path := folder / "any.tsv").write_text("".join("\t".join(r) + "\n" for r in rows), "utf-8")
+    with warnings.catch_warnings(), contextlib.suppress(nd.NcdialectError):
+        warnings.simplefilter("ignore", nd.NcdialectWarning)
+        atlas = nd.read_atlas(path, **options)
+        assert all(atlas.variants.forms)
+        assert str(atlas.reading)

@@ -15,23 +15,6 @@ from ncdialect.phonetics.notation import NOTATIONS
 _NAMES_SHOWN = 4
 
 
-_ATLAS_OPTIONS = (
-    "notation",
-    "layout",
-    "separator",
-    "missing",
-    "by",
-    "verbatim",
-    "sheet",
-    "min_site_coverage",
-    "min_item_coverage",
-    "generator",
-    "sound_encoding",
-    "corpus",
-    "frequencies",
-)
-
-
 def add_options(command: ArgumentParser, others: str) -> None:
     forms = f"a table, a workbook, a LingPy word list, CLDF or a folder of tables{others}"
     command.add_argument("forms", type=file_path, metavar="FORMS", help=forms)
@@ -57,7 +40,7 @@ def add_options(command: ArgumentParser, others: str) -> None:
         type=assignment,
         action="append",
         metavar="ROLE=HEADER",
-        help=f"a column's role, by header or number (repeatable): {', '.join(ROLES)}",
+        help=f"a column's role, by header or number (repeatable): {', '.join(ROLES)}, text",
     )
     add(
         "--by",
@@ -131,31 +114,6 @@ def with_dashes_attached(words: Sequence[str]) -> list[str]:
     return attached
 
 
-def read_matrix(arguments: Namespace, console: Console) -> nd.DistanceMatrix:
-    _refuse_atlas_options(arguments, "a table of distances")
-    matrix = nd.read_matrix(arguments.forms, encoding=arguments.encoding)
-    console.say(f"Read the distances of {len(matrix)} sites: {listed(matrix.labels, _NAMES_SHOWN)}")
-    return matrix
-
-
-def read_texts(arguments: Namespace, console: Console) -> nd.Texts:
-    _refuse_atlas_options(arguments, "a folder of plain texts")
-    texts = nd.read_texts(arguments.forms, encoding=arguments.encoding)
-    console.say(f"Read {len(texts)} texts: {listed(texts, _NAMES_SHOWN)}")
-    return texts
-
-
-def read_sites(names: Sequence[str], arguments: Namespace, console: Console) -> nd.SiteMap | None:
-    columns = arguments.column and dict(arguments.column)
-    if not arguments.sites:
-        if columns:
-            raise nd.InputError("--column is for an atlas or for the file of --sites.")
-        return None
-    sites = nd.read_sites(arguments.sites, names, columns=columns, encoding=arguments.encoding)
-    console.say(f"  {len(sites.coordinates)} of the sites have a position.")
-    return sites
-
-
 def describe(atlas: nd.Atlas, verb: str, console: Console) -> None:
     console.say(
         f"{verb} {len(atlas.sites)} sites and {len(atlas.items)} items: "
@@ -164,12 +122,3 @@ def describe(atlas: nd.Atlas, verb: str, console: Console) -> None:
         f"  sites: {listed(atlas.sites, _NAMES_SHOWN)}\n"
         f"  items: {listed(atlas.items, _NAMES_SHOWN)}"
     )
-
-
-def _refuse_atlas_options(arguments: Namespace, kind: str) -> None:
-    for option in _ATLAS_OPTIONS:
-        if getattr(arguments, option) is not None:
-            raise nd.InputError(
-                f"{arguments.forms} is {kind}, and "
-                f"--{option.replace('_', '-')} is only for an atlas."
-            )

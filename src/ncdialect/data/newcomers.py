@@ -65,7 +65,9 @@ def _typed_like(old: Variants, new: Variants) -> Variants:
     if "ˈ" not in (joined := "".join(known)) and (marks := re.findall("['’]", joined)):
         stress = Counter(marks).most_common(1)[0][0]
         forms = [form.replace("ˈ", stress) for form in forms]
-    return attrs.evolve(new, forms=tuple(forms))
+    changes = zip(forms, new.forms, new.segments, strict=True)
+    segments = tuple(given if form == before else "" for form, before, given in changes)
+    return attrs.evolve(new, forms=tuple(forms), segments=segments)
 
 
 def _spelled_like(old: Atlas, new: Atlas) -> Atlas:

@@ -32,7 +32,7 @@ from ncdialect.io.options import (
     Options,
     notation_word,
 )
-from ncdialect.io.site_tables import NO_VALUE, PLACE_ROLES
+from ncdialect.io.site_tables import PLACE_ROLES
 from ncdialect.io.stray_positions import stray_positions
 from ncdialect.io.writing import delimiter_for, table_cell, table_line, write_text
 from ncdialect.phonetics.notation import Notation
@@ -114,7 +114,7 @@ def _site_columns(atlas: Atlas) -> dict[str, list[object]]:
 def _has_doubtful_values(atlas: Atlas) -> bool:
     """Tell whether a group or an attribute is spelled like a missing one."""
     attributes = (str(value) for own in atlas.attributes.values() for value in own.values())
-    return not (NO_VALUE | NO_VALUES).isdisjoint([*atlas.groups.values(), *attributes])
+    return not NO_VALUES.isdisjoint([*atlas.groups.values(), *attributes])
 
 
 def _with_note(atlas: Atlas, text: str, is_long: bool) -> str:

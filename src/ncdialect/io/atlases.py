@@ -38,6 +38,7 @@ from ncdialect.io.places import Places, count_known, matched, without_float_endi
 from ncdialect.io.sheet import Sheet
 from ncdialect.io.sites import SiteFiles, read_site_files, refuse_unused_columns
 from ncdialect.io.table_folders import holds_word_lists, read_table_folder
+from ncdialect.io.text_tables import refuse_running_texts
 from ncdialect.io.wide_tables import HoldsDistancesError, read_wide
 from ncdialect.phonetics.notation import Notation
 
@@ -174,6 +175,8 @@ def read_table(
     options = options.with_notes(sheet.comments())
     if not (options.layout or options.assigned or options.is_exact) and is_pair_list(sheet):
         raise HoldsDistancesError.of(sheet.name)
+    if not (options.layout or options.is_exact):
+        refuse_running_texts(sheet, options.columns)
     if found := find_long_header(sheet, options):
         return read_long(sheet, *found, options), options
     return read_wide(sheet, options, site_files), options

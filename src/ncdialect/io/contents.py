@@ -9,10 +9,11 @@ from ncdialect.io.sheet import Sheet
 
 IPA_LETTER = re.compile("[\u0250-\u02b8\u02c0\u02c8\u02cc\u02d0-\u02e9ŋθ¹⁴⁵\u1d00-\u1dbf]")
 """A letter or mark that ordinary spelling hardly ever has."""
-NUMBER = r"[-+−]?(?:\d[\d.,' ]*|[.,]\d+)(?:[eE][-+]?\d+)? ?%?"
+NUMBER = r"[-+−]?(?:\d[\d.,' ]*+|[.,]\d++)(?:[eE][-+]?\d+)? ?%?"
 YEAR = re.compile(r"(?<![\d.,])(?:1[5-9]|20)\d\d(?!\d)|(?<=\d\.)(?:1[5-9]|20)\d\d$")
 
 _SAMPLE = 24
+_START = 200  # This much of a cell tells its kind.
 _MOST = 0.8
 
 
@@ -64,7 +65,7 @@ def content_of(cells: Sequence[str]) -> Content:
     if set(map(str.casefold, cells)) in _FLAGS:
         return Content.FLAGS
     for content, pattern in _PATTERNS.items():
-        matches = list(filter(None, map(pattern.fullmatch, cells)))
+        matches = list(filter(None, (pattern.fullmatch(cell, 0, _START) for cell in cells)))
         if content is Content.NAMES:
             matches = [match for match in matches if match["initial"].isupper()]
         if len(matches) >= _MOST * len(cells):

@@ -6,11 +6,8 @@ import attrs
 
 from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect._util.labels import numbered
-from ncdialect.io.missing import PLACEHOLDERS
 from ncdialect.io.places import Places
 from ncdialect.io.sheet import Sheet
-
-__all__ = ["PLACEHOLDERS", "Entries", "by_header", "numbered"]
 
 
 @attrs.frozen(eq=False)

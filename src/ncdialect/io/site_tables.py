@@ -18,7 +18,6 @@ from ncdialect.io.places import Places, latitude_fault, position_or_swapped, war
 from ncdialect.io.sheet import HEADER_ROWS, Sheet
 
 PLACE_ROLES = ("lat", "lon", "group")
-NO_VALUE = NO_VALUES
 
 
 def read_site_table(tables: Iterable[Delimited], options: Options) -> Places:

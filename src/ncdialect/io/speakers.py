@@ -24,6 +24,7 @@ from ncdialect.io.options import (
 from ncdialect.io.places import Places
 from ncdialect.io.sheet import Sheet
 from ncdialect.io.site_tables import PLACE_ROLES, places_in
+from ncdialect.io.stray_positions import stray_positions
 
 _OF_PLACES = ("place", "site", "lat", "lon")
 _OF_FORMS = ("remark", "of forms", "number", "count", "form", "item", "gloss")
@@ -266,12 +267,16 @@ def _places(
     rows = (_agreed(row + 1, speaker) - 1).tolist()
     names = numbered([labels[own] for own in rows])
     found = places_in(lines.body, roles, names, speaker, exact)
+    # One speaker at 0, 0 would drag a village away. Alone, such a position is reported later.
+    strays = {} if exact else stray_positions(found.coordinates)
     members: dict[int, list[str]] = {}
     for name, own in zip(names, rows, strict=True):
         members.setdefault(own, []).append(name)
     coordinates, groups = {}, {}
     for own, names in members.items():
-        positions = sorted({found.coordinates[n] for n in names if n in found.coordinates})
+        placed = [name for name in names if name in found.coordinates]
+        sound = [name for name in placed if name not in strays] or placed
+        positions = sorted({found.coordinates[name] for name in sound})
         if positions and (homes is None or homes[own]):
             coordinates[labels[own]] = tuple(np.mean(positions, axis=0).tolist())
         if len(shared := {found.groups[n] for n in names if n in found.groups}) == 1:

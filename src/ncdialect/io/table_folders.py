@@ -55,13 +55,21 @@ def holds_word_lists(folder: Path) -> bool:
     for column in range(min(len(first.codes), len(second.codes)) - 1):
         own, other = (set(sheet.decoded(sheet.codes[column])) for sheet in (first, second))
         is_words = content_of(sample_of(first, column)) in (Content.LETTERS, Content.NAMES)
-        if is_words and len(own & other) > max(len(first), len(second)) / 2:
+        is_short = all(len(cell.split()) < 5 for cell in sample_of(first, column + 1))
+        if (
+            is_words
+            and is_short
+            and len(first) > 2
+            and len(own & other) > max(len(first), len(second)) / 2
+        ):
             return True
     return False
 
 
 def _is_table(sheet: Sheet) -> bool:
-    return bool(np.bincount(sheet.lengths)[2:].max(initial=0) > 0.7 * len(sheet))
+    """Prose has commas too, but not as many in every line."""
+    is_even = np.bincount(sheet.lengths)[2:].max(initial=0) > 0.7 * len(sheet)
+    return bool(is_even and len(sheet) > 1)
 
 
 def _tables_in(folder: Path) -> list[Path]:

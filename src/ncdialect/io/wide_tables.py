@@ -66,7 +66,7 @@ def read_wide(sheet: Sheet, options: Options, site_files: Sequence[Places]) -> E
         )
     roles = _roles(body, header, columns, given, options, are_sites=True)
     sites = [column for column in columns if roles[column] == SPEECH]
-    body = body.take(body.codes[[labels, *sites]].any(axis=0))  # Such as the title of a section.
+    body = body.take(np.flatnonzero(body.codes[[labels, *sites]].any(axis=0)))  # No section titles.
     body.names(labels, "item")  # Refuses a row with no name.
     items = ["", *body.decoded(body.codes[labels])]
     turned = body.turned(sites, [header[column] for column in sites])
@@ -164,8 +164,10 @@ def _find_header(sheet: Sheet) -> int:
     rows = np.flatnonzero(~sheet.commented)[:HEADER_ROWS]
     filled = sheet.codes[:, rows] != 0
     used = np.flatnonzero(filled.any(axis=1))
-    if len(used) < 2 and len(rows) > 1 and sheet.row(rows[0])[0].isdecimal():
-        raise HoldsDistancesError.of(sheet.name)  # PHYLIP and L04 begin with the number of sites.
+    # PHYLIP and L04 begin with the number of sites, and other matrices have spaces for tabs.
+    first, last = sheet.row(rows[0] if len(rows) else 0)[0], sheet.row(-1)[0]
+    if len(used) < 2 <= len(rows) and (first.isdecimal() or re.search(r" \d[\d.e-]*$", last)):
+        raise HoldsDistancesError.of(sheet.name)
     if len(used) < 2:
         raise InputError(
             f"{sheet.name} is no table of forms: it needs columns, "
@@ -268,14 +270,18 @@ def _label_column(
 def _has_better_labels(header: list[str], body: Sheet, column: int, first: int) -> bool:
     """Tell whether a later column names the rows, where the first has codes, speakers or forms."""
     key, topic = header_key(header[column]), topic_of(header[first])
-    is_gloss = key in SYNONYMS["item"] and column <= first + 2
+    is_gloss = key in SYNONYMS["item"] or topic_of(header[column]) == "gloss"
     if not (key in SYNONYMS["site"] or is_gloss) or topic in _OF_ITEMS or not header[first]:
         return False
     own, before = (content_of(sample_of(body, c)) for c in (column, first))
     names, others = (len(np.unique(body.codes[c])) for c in (column, first))
     if is_gloss:
+        cells = sample_of(body, first)
+        are_forms = (
+            not topic and phonetic_share(cells) > 0.5 and not any(c[0].isupper() for c in cells)
+        )
         return (
-            topic in ("number", "code", "of forms")
+            (are_forms or (topic in ("number", "code", "of forms") and column <= first + 2))
             and own is not Content.PHONETICS
             and names >= 0.9 * len(body)
         )

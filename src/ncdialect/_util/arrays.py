@@ -70,6 +70,13 @@ def run_starts(values: Ints) -> Ints:
     return np.flatnonzero(starts)
 
 
+def sorted_set(keys: Ints) -> Ints:
+    """Return `np.unique(keys)` for keys of 0 or more, by the narrowest and so quickest sort."""
+    narrow = keys.max(initial=0) < 2**31
+    ordered = np.sort(keys.astype(np.int32 if narrow else np.int64))
+    return ordered[run_starts(ordered)].astype(np.intp, copy=False)
+
+
 def owners(lengths: Ints) -> Ints:
     """Return the run that each element is in, for runs of these lengths laid end to end.
 

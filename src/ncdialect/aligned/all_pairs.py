@@ -65,15 +65,13 @@ def _tasks(batches: list[Batch]) -> list[list[Batch]]:
     return tasks
 
 
-def _weighted_tables(
-    tables: PartTables, batches: list[Batch], weights: Ints
-) -> dict[int, Floats | Ints]:
+def _weighted_tables(tables: PartTables, batches: list[Batch], weights: Ints) -> dict[int, Ints]:
     """Return the table of each part that has a weight, in a type that holds their sum."""
     parts = np.concatenate([batch.parts for batch in batches])
     kind = np.int32 if tables.largest[parts] @ weights[parts] < 2**31 else np.int64
-    held: dict[int, Floats | Ints] = {}
+    held: dict[int, Ints] = {}
     for batch in batches:
-        own: Ints = tables.savings(batch).astype(kind)
+        own = tables.savings(batch, kind)
         times = weights[batch.parts]
         if (times > 1).any():
             own *= times[:, None, None].astype(kind)

@@ -153,8 +153,9 @@ class AlignedCompressor:
         parts = {}
 
         def add(batch: Batch) -> None:
-            saved = tables.savings(batch)
-            saved /= TICKS_PER_BYTE
+            # Single precision halves the memory, where it is exact.
+            kind = np.float32 if tables.largest[batch.parts].max() < 2**24 else np.float64
+            saved = np.divide(tables.savings(batch), TICKS_PER_BYTE, dtype=kind)
             for part, table in zip(batch.parts.tolist(), saved, strict=True):
                 alone = np.zeros(batch.size)
                 alone[tables.numbers[:, part]] = costs[:, part]

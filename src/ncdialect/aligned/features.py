@@ -20,8 +20,8 @@ from ncdialect._util.arrays import (
     offsets,
     owners,
     ranges,
-    run_starts,
     scrambled,
+    sorted_set,
     unique_below,
 )
 from ncdialect.aligned.records import (
@@ -169,7 +169,7 @@ def _whole_words(words: AlignedWords, positions: Ints, symbols: Ints) -> _Block:
     terms = symbols.sum(axis=1)[sounds.codes] << 16 | ranges(np.zeros_like(starts), lengths)
     hashes = np.add.reduceat(scrambled(terms) * ~is_space, starts).view(np.int64) & SYMBOL_MASK
     word = np.searchsorted(sounds.bounds, starts, side="right") - 1
-    word, hashes = np.divmod(_without_repeats(word << SYMBOL_BITS | hashes), 1 << SYMBOL_BITS)
+    word, hashes = np.divmod(sorted_set(word << SYMBOL_BITS | hashes), 1 << SYMBOL_BITS)
     features = positions[words.part[word]] << SYMBOL_BITS | hashes
     return _Block(features, np.bincount(word, minlength=len(sounds)), np.arange(len(word)))
 
@@ -185,18 +185,13 @@ def _pairs(words: AlignedWords, positions: Ints, classes: list[str]) -> _Block:
     stream = np.zeros(len(kept) + len(sounds) + 1, np.intp)
     stream[np.arange(len(kept)) + owners(lengths) + 1] = code[kept]
     keys = owners(lengths + 1) * n_pairs + stream[:-1] * len(names) + stream[1:]
-    word, pair = np.divmod(_without_repeats(keys), n_pairs)
+    word, pair = np.divmod(sorted_set(keys), n_pairs)
     found, feature = unique_below(words.part[word] * n_pairs + pair, len(positions) * n_pairs)
     part, first, second = np.unravel_index(found, (len(positions), len(names), len(names)))
     checksums = np.array(list(map(checksum, names.tolist())), np.int64)
     symbols = scrambled(checksums[first] << 31 ^ checksums[second]).view(np.int64) & SYMBOL_MASK
     sizes = np.bincount(word, minlength=len(sounds))
     return _Block(positions[part] << SYMBOL_BITS | symbols, sizes, feature)
-
-
-def _without_repeats(keys: Ints) -> Ints:
-    keys = np.sort(keys)
-    return keys[run_starts(keys)]
 
 
 def _joined(blocks: list[_Block], widths: Ints, part: Ints) -> WordFeatures:

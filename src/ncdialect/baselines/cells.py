@@ -125,6 +125,3 @@ class ItemCells:
             member=self.member[span],
             count=self.count[span],
         )
-
-
-Cells = ItemCells

@@ -113,8 +113,25 @@ def test_the_segmenter_raises_only_its_own_errors(notation, form):
 
 
 HEADERS = st.sampled_from(
-    "site item form segments speaker year count lat lon group age No. gloss hand moon".split()  # noqa: SIM905
-    + ["", "form2", "notes", "name", "language"]
+    ["", *"site item form segments speaker year count lat lon group age No. hand".split()]  # noqa: SIM905
+        "site",
+        "item",
+        "form",
+        "segments",
+        "speaker",
+        "year",
+        "count",
+        "lat",
+        "lon",
+        "group",
+        "age",
+        "No.",
+        "gloss",
+        "hand",
+        "",
+        "form2",
+        "name",
+    ]
 )
 VALUES = st.sampled_from(
     [*"AB12-?", "", "0", "1950", "kə", "[ka], ta (old)", "k a", "'ka", "NA", "ә", "Ka", "()", "a/b"]

@@ -33,6 +33,11 @@ def test_counts_weigh_only_within_a_speaker(save):
     assert sorted(nd.read_atlas(save(rows)).forms("A", "x")) == ["ba"] + ["fa"] * 4 + ["pa"] * 3
 
 
+def test_numbers_that_describe_a_speaker_are_no_counts(read):
+    rows = [[*SPEAKERS[0][:2], "ikä", *SPEAKERS[0][3:]], *SPEAKERS[1:]]
+    assert read(rows, by="speaker").attributes["Arvo 2"]["ikä"] == "25"
+
+
 def test_a_row_may_be_a_speaker(read, save):
     sites = save("site,group,canton\nArvo,north,VD\nElm,south,VS\n", "sites.csv")
     atlas = read(SPEAKERS, sites, by="speaker")

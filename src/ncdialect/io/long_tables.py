@@ -198,9 +198,15 @@ def _all_roles(
         roles[segments] = "count" if _is_numeric(body, segments) else "segments"
     if found["form"] not in (-1, *given):
         roles |= _form_roles(body, header, found["form"], [c for c in free if c not in roles])
+    for column in range(len(header)):  # A count is within the answers of one speaker.
+        is_chosen = any(find_column(header, name) == column for name in options.by)
+        if is_chosen or roles.get(column, topic_of(header[column])) in ("speaker", "period"):
+            site = np.unique(
+                site.astype(np.int64) * len(body.texts) + body.codes[column], return_inverse=True
+            )[1]
+    lines = _Answers(body, site, item, found["form"])
     for column in free:
         if column not in roles and "count" not in roles.values():
-            lines = _Answers(body, site, item, found["form"])
             roles |= {column: "count"} if lines.are_counted_by(column, header[column]) else {}
     described = [column for column in range(len(header)) if column not in roles]
     described = [c for c in described if header[c] or body.codes[c].any()]

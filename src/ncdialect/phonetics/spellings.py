@@ -52,6 +52,7 @@ _STOP_INSIDE_TONE = re.compile(f"ʔ(?<=[{TONE_DIGITS}].)(?=[{TONE_DIGITS}])")
 
 # Marks that may be typed in any order. Among tone accents the order is the contour, so it stays.
 _TONE_ACCENTS = "\u030b\u0301\u0304\u0300\u030f\u030c\u0302"
+_PART_OF_LETTER = "\u0307\u0308\u030a"  # as in ė, ä and å
 _MODIFIERS = "˞ʲʷˠˤʰʱʼːˑ"
 _MARKS = re.compile(f"[\u0300-\u0326\u0328-\u034e{_MODIFIERS}]{{2,}}")
 
@@ -105,7 +106,7 @@ def _rank(mark: str) -> tuple[int, int, str]:
         return 256, _MODIFIERS.index(mark), ""
     if mark in _TONE_ACCENTS:
         return unicodedata.combining(mark), 2, ""
-    return unicodedata.combining(mark), mark != "\u030a", mark  # The ring of å stays next to it.
+    return unicodedata.combining(mark), mark not in _PART_OF_LETTER, mark
 
 
 def _replaced(text: str, table: dict[str, str]) -> str:

@@ -113,25 +113,7 @@ def test_the_segmenter_raises_only_its_own_errors(notation, form):
 
 
 HEADERS = st.sampled_from(
-    ["", *"site item form segments speaker year count lat lon group age No. hand".split()]  # noqa: SIM905
-        "site",
-        "item",
-        "form",
-        "segments",
-        "speaker",
-        "year",
-        "count",
-        "lat",
-        "lon",
-        "group",
-        "age",
-        "No.",
-        "gloss",
-        "hand",
-        "",
-        "form2",
-        "name",
-    ]
+    ["", "site", "item", "form", "segments", "speaker", "year", "count", "lat", "lon", "No.", "a"]
 )
 VALUES = st.sampled_from(
     [*"AB12-?", "", "0", "1950", "kə", "[ka], ta (old)", "k a", "'ka", "NA", "ә", "Ka", "()", "a/b"]

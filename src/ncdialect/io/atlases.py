@@ -231,26 +231,23 @@ def assembled(
 
 def _variants(draft: Draft) -> tuple[Variants, list[str]]:
     """Repeat each variant as its count and its speaker's share demand."""
-    entries, notes = draft.entries, []
+    entries, rounded = draft.entries, 0
     if entries.count is not None:
         draft = draft.rows(entries.count[draft.entry] > 0)
-    if len(draft) and (entries.count is not None or entries.speaker is not None):
-        cell = draft.site.astype(np.int64) * len(entries.items) + draft.item
-        weight = np.ones(len(draft)) if entries.count is None else entries.count[draft.entry]
-        cell = np.unique(cell, return_inverse=True)[1]
-        if entries.speaker is not None:
-            weight = with_equal_speakers(weight, cell, entries.speaker[draft.entry])
-        repeats, rounded = repeats_for(weight, cell, draft.form)
-        draft = attrs.evolve(
-            draft, form=draft.form.repeat(repeats), entry=draft.entry.repeat(repeats)
-        )
-        notes += [f"Rounded the shares of the variants in {rounded:,} cells"] * bool(rounded)
     derived = (
         np.zeros(len(draft), bool) if entries.derived is None else entries.derived[draft.entry]
     )
-    variants = Variants(
-        draft.site, draft.item, draft.form, tuple(draft.forms), tuple(draft.given), derived
-    )
+    site, item, form = draft.site, draft.item, draft.form
+    if len(draft) and (entries.count is not None or entries.speaker is not None):
+        cell = np.unique(site.astype(np.int64) * len(entries.items) + item, return_inverse=True)[1]
+        weight = np.ones(len(draft)) if entries.count is None else entries.count[draft.entry]
+        if entries.speaker is not None:
+            weight = with_equal_speakers(weight, cell, entries.speaker[draft.entry])
+        repeats, rounded = repeats_for(weight, cell, form)
+        site, item, form = (column.repeat(repeats) for column in (site, item, form))
+        derived = derived.repeat(repeats)
+    variants = Variants(site, item, form, tuple(draft.forms), tuple(draft.given), derived)
+    notes = [f"Rounded the shares of the variants in {rounded:,} cells"] if rounded else []
     try:
         return variants if draft.is_trimmed() else variants.tidied(), notes
     except LimitError as error:

@@ -16,6 +16,9 @@ from ncdialect.phonetics.spellings import normalise
 from ncdialect.phonetics.symbols import base_letters, kind_of
 from ncdialect.phonetics.xsampa import looks_like_xsampa
 
+IPA, XSAMPA, CODES = "ipa", "xsampa", "codes"
+"""What a rule may be for. Codes are categories that were recognised as numbers."""
+
 _SAMPLE = 400
 _NUMBERS = re.compile(rf"{NUMBER}[a-z]?(?: ?[,;/~|+] ?{NUMBER}[a-z]?)*")
 _LOST_LETTER = re.compile(r"[?\ufffd]+[^\W\d]")

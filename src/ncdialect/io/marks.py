@@ -8,29 +8,26 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools
-from ncdialect.errors import listed, warn
-from ncdialect.io import missing
-from ncdialect.io.contents import IPA_LETTER, NUMBER
+from ncdialect.io.contents import IPA_LETTER
 from ncdialect.io.draft import BREAK, END, Draft, Edit
 from ncdialect.io.kinds_of_forms import (
+    CODES,
+    IPA,
+    XSAMPA,
     is_one_sound,
     notation_of,
     sentence_items,
     without_unsegmented_spellings,
 )
-from ncdialect.io.options import LONG, VARIANT_SEPARATOR, Options, option
+from ncdialect.io.missing_forms import warn_of_placeholders, without_missing, without_texts
+from ncdialect.io.options import LONG, VARIANT_SEPARATOR, Options
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.spellings import INVISIBLE, LOOKALIKES, visible, with_latin_letters
 from ncdialect.phonetics.symbols import VOWELS
 from ncdialect.phonetics.xsampa import xsampa_to_ipa
 
-IPA, XSAMPA, CODES = "ipa", "xsampa", "codes"
-"""What a rule may be for. Codes are categories that were recognised as numbers."""
-
 _APOSTROPHES = "'’‘´ʹ′"
 _LONG_FORM = 25
-_MANY_ITEMS = 3
-_TOO_FEW_TO_TELL = 30
 
 _BRACKETS = r"\((?:[^()\0]|\([^()\0]*\))*\)|\[[^\[\]\0]*\]"
 _NOTE = re.compile(
@@ -69,37 +66,40 @@ class Rule:
 
 def interpreted(draft: Draft, options: Options) -> tuple[Draft, Notation]:
     """Settle the notation, and then give each mark its meaning."""
-    stated = options.notation or (draft.entries.notation and Notation(draft.entries.notation))
-    is_categorical = bool(stated) and stated.name == "categorical"  # type: ignore[union-attr]
-    if options.missing is not None:
-        draft = _without(draft, set(options.missing))
-    if not (options.verbatim or is_categorical):
-        draft = _applied(draft, _INVISIBLE, Notation(), None)
-    notation = stated or Notation(
-        IPA if options.is_exact else notation_of(draft, not options.verbatim)
-    )
-    kind = CODES if notation.name == "categorical" and not stated else notation.name
-    tidies = not (options.verbatim or is_categorical)
-    if tidies and options.missing is None:
-        draft = _without_missing(draft, kind, bool(stated))
-    if options.separator:
-        draft = draft.edited(_parted(draft, options.separator), _PARTED, _bare(draft))
-    is_whole = draft.entries.notation or (options.verbatim and draft.entries.layout == LONG)
-    rules = RULES if tidies else () if is_whole else (_SLASHES,)
-    before = draft
-    are_sentences = cache(lambda: sentence_items(before))
-    for rule in rules:
-        if (kind in rule.notations or not tidies) and not (
-            rule.parts_variants and options.separator is not None
-        ):
+    implied = draft.entries.notation
+    stated = options.notation or (Notation(implied) if implied else None)
+    draft = without_texts(draft, set(options.missing or ()))
+    if options.verbatim or (stated and stated.name == "categorical"):
+        notation = stated or Notation(IPA if options.is_exact else notation_of(draft, False))
+        return _as_typed(draft, options), notation
+    draft = _applied(draft, _INVISIBLE, Notation(), None)
+    notation = stated or Notation(notation_of(draft, is_strict=True))
+    kind = CODES if notation.name == "categorical" else notation.name
+
+    def heard(draft: Draft) -> Draft:
+        if options.missing is None:
+            return without_missing(draft, kind, is_stated=stated is not None)
+        return without_texts(draft, set(options.missing))
+
+    whole = heard(draft)
+    draft = _parted_at(whole, options.separator)
+    are_sentences = cache(lambda: sentence_items(whole))
+    for rule in RULES:
+        if kind in rule.notations and not (rule.parts_variants and options.separator is not None):
             draft = _applied(draft, rule, notation, are_sentences)
-    if options.missing is not None:
-        draft = _without(draft, set(options.missing))
-    elif tidies and draft is not before:  # One of several variants may be a dash.
-        draft = _without_missing(draft, kind, bool(stated))
-    elif is_categorical and not options.verbatim and not draft.entries.notation:
-        _warn_of_placeholders(draft)
-    return (without_unsegmented_spellings(draft) if tidies else draft), notation
+    # One of several variants may be a dash, too.
+    return without_unsegmented_spellings(draft if draft is whole else heard(draft)), notation
+
+
+def _as_typed(draft: Draft, options: Options) -> Draft:
+    """Categories and verbatim forms are only parted, where a cell is how a table gives several."""
+    is_whole = draft.entries.notation or (options.verbatim and draft.entries.layout == LONG)
+    if options.separator is None and not is_whole:
+        draft = _applied(draft, _SLASHES, Notation(), None)
+    draft = without_texts(_parted_at(draft, options.separator), set(options.missing or ()))
+    if options.missing is None and not (options.verbatim or draft.entries.notation):
+        warn_of_placeholders(draft)
+    return draft
 
 
 def _applied(
@@ -123,85 +123,15 @@ def _applied(
     return draft.edited(edit, rule.meaning, allowed & ~spared()[draft.item] if spared else allowed)
 
 
+def _parted_at(draft: Draft, separator: str | None) -> Draft:
+    if not separator:
+        return draft
+    forms = draft.joined.replace(separator, BREAK).split(END)[1:-1]
+    return draft.edited(Edit(forms), _PARTED, _bare(draft))
+
+
 def _bare(draft: Draft) -> Bools:
     return ~draft.is_segmented.take(draft.form)
-
-
-def _without(draft: Draft, texts: set[str]) -> Draft:
-    """Drop the forms that are one of some texts, and such texts in place of segments."""
-    if texts.isdisjoint(draft.forms) and not (texts - {""}).intersection(draft.given):
-        return draft
-    forms = ["" if form in texts else form for form in draft.forms]
-    given = ["" if own in texts else own for own in draft.given]
-    return draft.edited(Edit(forms, given=given), "Missing")
-
-
-def _without_missing(draft: Draft, kind: str, is_stated: bool) -> Draft:
-    sure = missing.PLACEHOLDERS | missing.PHRASES
-    doubtful = missing.WORDS | missing.ABBREVIATIONS | missing.CAPITALS
-    found = (sure | doubtful).intersection(draft.forms)
-    texts = {
-        text for text in found if text in sure or kind == CODES or _means_missing(draft, text, kind)
-    }
-    if re.search(r"[-‐-―−_?.…*∅×=+#!\\]", draft.alphabet):
-        texts.update(missing.PUNCTUATION.findall(draft.joined))
-    if kind == IPA and not is_stated and re.search("[0-9]", draft.alphabet):
-        texts.update(re.findall(rf"\0({NUMBER})(?=\0)", draft.joined))  # Such as 0 and -99.
-    if kind != CODES and not texts and not draft.tidyings:
-        texts = _filler(draft)
-    if draft.is_segmented.any():
-        texts |= missing.NO_VALUES.intersection(draft.given) - found - {""}
-    return _without(draft, texts) if texts else draft
-
-
-def _means_missing(draft: Draft, text: str, kind: str) -> bool:
-    """A real word stands for few things, and other sites have words like it for those."""
-    if text in missing.CAPITALS and kind != XSAMPA:
-        return True
-    is_text = draft.among([text])
-    items = np.unique(draft.item[is_text.take(draft.form)])
-    is_word = text in missing.WORDS
-    if is_word and len(items) < _MANY_ITEMS:
-        return False
-    begins_alike = np.isin(draft.initials, [ord(text[0].lower()), ord(text[0].upper())]) & ~is_text
-    strange = len(np.setdiff1d(items, draft.item[begins_alike.take(draft.form)]))
-    is_common = len(items) >= max(_MANY_ITEMS, 0.1 * len(draft.entries.items))
-    if is_word or kind == XSAMPA:
-        is_many = is_common or (strange >= _MANY_ITEMS and 2 * strange > len(items))
-        # What writes nan for an empty cell leaves none.
-        return is_many and not (text in ("nan", "null") and _has_empty_cells(draft))
-    is_unclear = len(items) == 1 and len(draft) < _TOO_FEW_TO_TELL
-    return len(items) >= _MANY_ITEMS or (strange > 0 and not is_unclear)
-
-
-def _filler(draft: Draft) -> set[str]:
-    """Find the one text, in any language, that stands for many items as no word does."""
-    times = np.bincount(draft.form)
-    if len(times) < _TOO_FEW_TO_TELL / 2 or 2 * times.max() > len(draft):
-        return set()
-    second, first = np.argpartition(times, -2)[-2:].tolist()
-    most, next_most = (len(np.unique(draft.item[draft.form == form])) for form in (first, second))
-    is_odd = most >= max(5, 0.3 * len(draft.entries.items), 4 * next_most)
-    is_odd = is_odd and len(np.unique(draft.site[draft.form == first])) > 1
-    return {draft.forms[first]} if is_odd and not _has_empty_cells(draft) else set()
-
-
-def _has_empty_cells(draft: Draft) -> bool:
-    entries = draft.entries
-    if entries.layout == LONG:
-        return not (
-            entries.cell if entries.segments is None else entries.cell | entries.segments
-        ).all()
-    return len(entries.cell) < len(entries.sheet) * len(entries.items)
-
-
-def _warn_of_placeholders(draft: Draft) -> None:
-    if found := (missing.PLACEHOLDERS | missing.CAPITALS).intersection(draft.forms):
-        warn(
-            f"{draft.name}: {listed(sorted(found))} was read as a category. If it marks a missing "
-            f"one, pass {option('missing', min(found))}; "
-            f"if not, {option('missing', '')} confirms it."
-        )
 
 
 def _visible(draft: Draft, _: Notation) -> Edit:
@@ -249,10 +179,6 @@ def _unwrapped_sentences(draft: Draft, _: Notation) -> Edit | None:
 def _mostly(draft: Draft, forms: Bools, share: float) -> Bools:
     """Mark the rows of each site at which over a share of the rows have one of some forms."""
     return (draft.per_site(forms) > share * draft.per_site(np.ones_like(forms))).take(draft.site)
-
-
-def _parted(draft: Draft, separator: str) -> Edit:
-    return Edit(draft.joined.replace(separator, BREAK).split(END)[1:-1])
 
 
 def _parted_at_slashes(draft: Draft, _: Notation) -> Edit:

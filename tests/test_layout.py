@@ -1,8 +1,11 @@
 import ast
+import graphlib
 import re
 import subprocess
 import sys
 from pathlib import Path
+
+import ncdialect as nd
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "src" / "ncdialect"
@@ -33,3 +36,32 @@ def test_the_main_job_loads_nothing_heavy():
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "ncdialect" in output.stdout.split()
     assert not {"scipy", "matplotlib", "pandas", "pluggy"} & set(output.stdout.split())
+
+
+def test_a_type_checker_sees_every_public_name():
+    imports = ast.walk(ast.parse((PACKAGE / "__init__.py").read_text(encoding="utf-8")))
+    named = {
+        alias.name for node in imports if isinstance(node, ast.ImportFrom) for alias in node.names
+    }
+    assert named - {"plot", "__version__"} == set(nd.__all__)
+
+
+def test_no_module_imports_itself_through_others():
+    graph = {}
+    for path in PACKAGE.rglob("*.py"):
+        name = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        graph[name.removesuffix(".__init__")] = [n for n in nodes if isinstance(n, ast.ImportFrom)]
+
+    def targets(node):
+        own = (f"{node.module}.{alias.name}" for alias in node.names)
+        return [name if name in graph else node.module for name in own]
+
+    edges = {name: {t for node in nodes for t in targets(node)} for name, nodes in graph.items()}
+    assert len(list(graphlib.TopologicalSorter(edges).static_order())) >= len(graph)
+
+
+def test_only_the_default_methods_know_their_own_classes():
+    checks = re.compile(r"isinstance\([^)]*(Aligned|Profile)|[=!]= \"(aligned|profile)\"")
+    outside = [p for p in PACKAGE.rglob("*.py") if p.parent.name not in ("aligned", "prose")]
+    assert [path.name for path in outside if checks.search(path.read_text(encoding="utf-8"))] == []

@@ -46,6 +46,8 @@ from ncdialect.generators.registry import GeneratorLike
 from ncdialect.io import write_matrix, write_table
 from ncdialect.pipeline import Model, as_data
 
+__all__ = ["Analysis", "analyse"]
+
 Data = Atlas | Mapping[str, bytes | str] | DistanceMatrix
 
 TABLE_FILES = ("distances.tsv", "groups.tsv", "tree.nwk", "beside.tsv")

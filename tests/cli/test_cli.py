@@ -229,3 +229,11 @@ def test_sites_put_texts_and_distances_on_a_map(atlas, texts, data):
     for part in "10 positions", 'id="map"', f"{score:.3f}", "<td>sites.tsv</td>":
         assert part in page
     assert "Levenshtein" not in page
+
+
+def test_a_frequency_list_weighs_the_aligned_words(atlas):
+    counts = {item: 1 + 99 * (number == 0) for number, item in enumerate(atlas.items)}
+    Path("counts.txt").write_text("".join(f"{item} {count}\n" for item, count in counts.items()))
+    assert run("analyse forms.tsv --frequencies counts.txt --no-report --out out") == 0
+    expected = nd.distances(atlas, nd.AlignedGenerator(frequencies=counts))
+    assert nd.read_matrix("out/distances.tsv") == expected

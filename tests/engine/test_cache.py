@@ -188,7 +188,7 @@ def deflate(data):
     time.sleep(0.001)
     return zlib.compress(data)
 
-texts = {str(n): random.Random(n).randbytes(300) for n in range(15)}
+texts = {str(n): random.Random(n).randbytes(200) + bytes(range(100)) for n in range(15)}
 engine = nd.DistanceEngine(nd.FunctionCompressor(deflate, version="1"), sys.argv[1], workers=2)
 print(engine.matrix(texts).values.sum(), calls)
 """

@@ -3,6 +3,8 @@
 import math
 import random
 import re
+import subprocess
+import sys
 import warnings
 import zlib
 
@@ -164,3 +166,14 @@ def test_plain_texts_against_texts_in_parts_are_explained():
 def test_a_functions_window_is_a_number():
     with pytest.raises(nd.InputError, match="window must be a whole number"):
         nd.FunctionCompressor(zlib.compress, window="32k")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")
+@pytest.mark.parametrize("call", ["distances", "levenshtein", "analyse"])
+def test_a_job_that_cannot_fit_is_refused_with_the_figure(call):
+    script = (
+        "import resource, ncdialect as nd; resource.setrlimit(resource.RLIMIT_AS, (6 << 30,) * 2);"
+        f"nd.{call}(nd.simulate_atlas(20_000, 3, missing=0))"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "LimitError: A matrix of 20,000 sites needs about 8.4 GB" in run.stderr

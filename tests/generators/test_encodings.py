@@ -23,7 +23,7 @@ def test_common_segments_take_one_byte():
 @pytest.mark.parametrize("encoding", ["transcribed", "segment", "features"])
 def test_thousands_of_segments_stay_distinct(encoding):
     marks = product(["", "ʲ", "ʰ", "\u0325", "\u032a"], ["", "ː", "ˑ", "˔", "ʷ", "ˠ"])
-    forms = [letter + a + b for a, b in marks for letter in [*chart(), "ж", "ɫ", "t͡s"]]
+    forms = [letter + a + b for a, b in marks for letter in [*chart(), "ж", "ш", "t͡s"]]
     atlas = nd.Atlas.from_dict({form: {"item": form} for form in forms})
     texts = nd.WordListGenerator(encoding).generate(atlas)
     assert len(set(texts.values())) == len(atlas.sounds.inventory) == len(forms) > 3000

@@ -12,6 +12,7 @@ from ncdialect.evaluation.measures import function_of
 from ncdialect.generators.registry import as_generator, with_encoding
 from ncdialect.pipeline import default_generator
 
+_TOKENS_COUNTED = 10**9
 _COMPRESSION_OPTIONS = ("generator", "compressor", "corpus", "frequencies", "cache")
 
 
@@ -24,7 +25,7 @@ def pieces_of(arguments: Namespace, data: nd.Atlas | nd.Texts) -> dict[str, Any]
                 raise nd.InputError(f"--measure {arguments.measure} takes no --{option}.")
         return {"measure": measure_with(arguments.measure, encoding)}
     compressor = compressor_of(arguments.compressor) if arguments.compressor else None
-    named = generators_of(arguments.generator and [arguments.generator], arguments)
+    named = generators_of(arguments.generator and [arguments.generator], arguments, data)
     generator = named[0] if named else default_generator(data, compressor)
     return {"generator": with_encoding(generator, encoding), "compressor": compressor}
 
@@ -63,26 +64,34 @@ def compressor_of(text: str) -> nd.Compressor:
     return nd.get_compressor(name, **settings)
 
 
-def generators_of(names: list[str] | None, arguments: Namespace) -> list[nd.TextGenerator]:
+def generators_of(
+    names: list[str] | None, arguments: Namespace, data: nd.Atlas | nd.Texts
+) -> list[nd.TextGenerator]:
     """Build the named generators. A corpus or a frequency list implies one that reads it."""
-    if not names and (arguments.corpus or arguments.frequencies):
-        if not (arguments.corpus or arguments.compressor):
-            return [nd.AlignedGenerator(frequencies=arguments.frequencies)]
-        names = ["corpus"]
-    given = {"corpus": arguments.corpus, "frequencies": arguments.frequencies}
     generators = [as_generator(name) for name in names or ()]
-    for option, value in given.items():
-        if value and not any(hasattr(generator, option) for generator in generators):
-            readers = (
-                "--generator corpus reads" if option == "corpus" else "corpus and aligned read"
-            )
+    if not names and (arguments.corpus or arguments.frequencies):
+        is_corpus = arguments.corpus or arguments.compressor
+        generators = [nd.CorpusGenerator() if is_corpus else default_generator(data, None)]
+    for option, readers in (
+        ("corpus", "--generator corpus reads a"),
+        (
+            "frequencies",
+            "the corpus and aligned generators read",
+        ),
+    ):
+        if getattr(arguments, option) and not any(hasattr(own, option) for own in generators):
             raise nd.InputError(f"Only {readers} --{option}.")
-    return [_with(own, given | {"seed": arguments.seed}) for own in generators]
+    return [_with_options(own, arguments, data) for own in generators]
 
 
-def _with(generator: Any, options: dict[str, Any]) -> Any:
+def _with_options(generator: Any, arguments: Namespace, data: nd.Atlas | nd.Texts) -> Any:
     """Give a generator those of the command's options that it has a setting for."""
-    own = {name: value for name, value in options.items() if value and hasattr(generator, name)}
+    given = {name: getattr(arguments, name) for name in ("corpus", "frequencies", "seed")}
+    own = {name: value for name, value in given.items() if value and hasattr(generator, name)}
+    if "frequencies" in own and not hasattr(generator, "corpus") and isinstance(data, nd.Atlas):
+        # It takes counts by item, and the corpus generator knows how to find those in a list.
+        listed = nd.CorpusGenerator(frequencies=own["frequencies"], n_tokens=_TOKENS_COUNTED)
+        own["frequencies"] = listed.counts(data)
     return attrs.evolve(generator, **own) if own and attrs.has(type(generator)) else generator
 
 

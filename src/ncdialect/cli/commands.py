@@ -57,7 +57,6 @@ def analyse(arguments: Namespace, console: Console) -> None:
 def compare(arguments: Namespace, console: Console) -> None:
     outputs = [] if arguments.out is None else [_table_path(arguments.out)]
     check_outputs(outputs, named_inputs(arguments))
-    generators = generators_of(arguments.generator, arguments)
     compressors = list(map(compressor_of, arguments.compressor or []))
     data, sites = inputs.read(arguments, console)
     if isinstance(data, nd.DistanceMatrix):
@@ -71,7 +70,7 @@ def compare(arguments: Namespace, console: Console) -> None:
     comparison = nd.compare(
         data,
         sites=sites,
-        generators=generators or None,
+        generators=generators_of(arguments.generator, arguments, data) or None,
         encodings=list(filter(None, encodings)) or None,
         compressors=compressors or None,
         baselines=baselines,

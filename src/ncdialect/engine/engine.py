@@ -227,13 +227,12 @@ class DistanceEngine:
                 return all_pairs.pair_distances(name, at_once, rows, columns), own
         sides = entries_of(rows) * 2 if rows is columns else entries_of(rows, columns)
         window_check.check_window(compressor, rows.labels + columns.labels, sides[0] + sides[1])
-        if rows.parts == (PLAIN_PART,):
-            lengths = [len(entry.whole) for entry in sides[0] + sides[1]]
-            window_check.warn_of_lengths(name, rows.labels + columns.labels, lengths)
         with self._sizer() as sizer:
             own = window_check.checked_copy_distances(sizer, probed.labels, min(sides, key=len))
             window_check.check_longest(sizer, rows.labels + columns.labels, sides[0] + sides[1])
             window_check.warn_of_far_copies(compressor, probed.labels, own)
+            if rows is columns and rows.parts == (PLAIN_PART,):
+                window_check.warn_of_lengths(name, rows.labels, [len(e.whole) for e in sides[0]])
             return sizer.distances(*sides), own
 
     @contextmanager

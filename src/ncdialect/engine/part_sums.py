@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints, offsets
+from ncdialect._util.memory import check_memory
 from ncdialect._util.threads import thread_map
 from ncdialect.compressors import PairSizes, PartSums
 
@@ -17,6 +18,7 @@ PartTable = tuple[Ints, Floats]
 """Each site's cell in one part, and a symmetric table of values between the cells."""
 
 _SUMS_AT_ONCE = 60_000_000
+_BYTES_PER_PAIR = 56
 
 
 def by_pair(tables: Sequence[PartTable]) -> Iterator[Floats]:
@@ -44,6 +46,7 @@ def weighed_sums(tables: Sequence[PartTable], draws: Sequence[Ints]) -> Iterator
     n_sites = len(tables[0][0])
     bounds = offsets(np.arange(n_sites - 1, 0, -1)).tolist()
     step = max(1, _SUMS_AT_ONCE // bounds[-1])
+    check_memory(f"Resampling {n_sites:,} sites", _BYTES_PER_PAIR * n_sites**2)
     band_of = _bands(tables)
 
     def weigh(weights: Floats, sums: Floats, site: int) -> None:

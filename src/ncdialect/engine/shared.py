@@ -5,23 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Ints
+from ncdialect._util.memory import check_memory
 from ncdialect.data.texts import PLAIN_PART, Texts
 from ncdialect.errors import InputError, listed, warn
 
 FEW_ITEMS = 10
 _ROWS_AT_ONCE = 512
+# At the peak: two tables of sizes in double precision, and the counts of shared items.
+_BYTES_PER_PAIR = 21
 
 
 def shared_items(labels: Sequence[str], present: Bools) -> Ints:
     """Count the items that each two sites have, given sites × items.
 
-    Raises for a single site, an empty one, or two with no item in common. Warns where a pair
-    shares under `FEW_ITEMS` items and under half of all.
+    Raises for a single site, an empty one, two with no item in common, or too many for the
+    memory. Warns where a pair shares under `FEW_ITEMS` items and under half of all.
     """
     if len(labels) < 2:
         found = f"only {labels[0]!r}" if labels else "none"
         raise InputError(f"Distances need at least two sites, but there is {found}.")
     _refuse_empty(labels, present)
+    check_memory(f"A matrix of {len(labels):,} sites", _BYTES_PER_PAIR * len(labels) ** 2)
     counts = _count(present, present)
     _judge(counts, labels, labels, int(present.any(axis=0).sum()))
     return counts
@@ -30,6 +34,8 @@ def shared_items(labels: Sequence[str], present: Bools) -> Ints:
 def shared_items_between(rows: Texts, columns: Texts) -> Ints:
     """Count and judge likewise for each row and column. Items are matched by name."""
     refuse_no_texts(rows, columns)
+    job = f"Measuring {len(rows):,} × {len(columns):,} sites"
+    check_memory(job, _BYTES_PER_PAIR * len(rows) * len(columns))
     places = {part: place for place, part in enumerate(columns.parts)}
     common = [place for place, part in enumerate(rows.parts) if part in places]
     if not common and (PLAIN_PART,) in (rows.parts, columns.parts):

@@ -215,6 +215,10 @@ def _caption(
         ]
     else:
         lines = [f"{size} There are too few coordinates for the geographic scores."]
+    if sampled := [
+        t.method for t in trials if t.matrix and "variants_per_cell" in t.matrix.settings
+    ]:
+        lines.append(f"Measured on a sample of each cell's many variants: {', '.join(sampled)}.")
     if any(trial.differences for trial in trials):
         lines.append(
             f"In brackets: the difference from {base}, with its 95% interval from "

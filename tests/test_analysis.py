@@ -33,7 +33,10 @@ def test_sparse_sites_shape_nothing_and_are_placed(full, measure, tmp_path):
     assert (analysis.matrix, analysis.groups) == (rest.matrix, rest.groups)
     assert np.array_equal(analysis.stability(5).tree.support, rest.stability(5).tree.support)
     assert np.argwhere(np.isnan(analysis.beside.values)).tolist() == [[0, 0]]
-    assert [row.why for row in analysis.placements] == ["only 3 of 40 items", "only 10 of 40 items"]
+    assert [row.why.split(",")[0] for row in analysis.placements] == [
+        "only 3 of 40 items",
+        "only 10 of 40 items",
+    ]
     assert "only 3 of 40 items" in analysis.to_text()
     assert len(analysis.write(tmp_path)[-1].read_text().splitlines()) == 1 + 9 + 10
     rest.write(tmp_path)
@@ -56,7 +59,7 @@ def test_the_sparse_sites_of_a_real_atlas_no_longer_spoil_its_map(shared):
     atlas = nd.read_atlas(folder / "forms.tsv", sites=folder / "sites.tsv")
     with pytest.warns(nd.NcdialectWarning, match="too sparse"):
         analysis = nd.analyse(atlas)
-    assert len(analysis.set_aside) >= 12
+    assert len(analysis.set_aside) == 13
     assert nd.score_geography(analysis.matrix, atlas).local_incoherence < 0.45
 
 

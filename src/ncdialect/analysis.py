@@ -64,9 +64,9 @@ class Placement:
 
     site: str
     why: str
-    nearest: str | None
-    distance: float | None
-    group: int | None
+    nearest: str | None = None
+    distance: float | None = None
+    group: int | None = None
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -144,9 +144,15 @@ class Analysis(Tabular):
         rows = []
         for site in self.beside.rows if self.beside else ():
             assert self.beside is not None
-            ((near, apart),) = self.beside.nearest(site, 1)
-            place = (None,) * 3 if np.isnan(apart) else (near, apart, self.groups[near])
-            rows.append(Placement(site, self._why(site), *place))
+            found = self.beside.nearest(site, None)
+            near, least = found[0]
+            tied = {self.groups[other] for other, apart in found if apart == least}
+            if len(tied) == 1:
+                rows.append(Placement(site, self._why(site), near, least, *tied))
+            else:
+                rows.append(
+                    Placement(site, self._why(site) + ", which fit several groups" * bool(tied))
+                )
         return Table(rows, "Measured, but not clustered:")
 
     def members(self, group: int) -> list[str]:
@@ -321,8 +327,8 @@ def analyse(
 ) -> Analysis:
     """Measure an atlas or some texts, cluster the sites, and cut the tree into groups.
 
-    A site with under half as many items as the median site is set aside, as is one that shares no
-    item with another. It is then placed beside the result, which it does not shape.
+    A site with under half of the items is set aside, unless most sites are about as sparse. So is
+    one that shares no item with another. It is placed beside the result, which it does not shape.
 
     Args:
         data: An atlas, running texts or a `DistanceMatrix`.

@@ -16,12 +16,13 @@ _FEWEST_KEPT = 3
 def sparse_sites(atlas: Atlas) -> list[str]:
     """Return the sites whose distances would be mostly luck, or could not be measured at all.
 
-    Those are the sites with under half as many items as the median site. Then, while some two have
-    no item in common, the site in most such pairs goes too. If too few would be left, none does.
+    Those are the sites with under half of the items, and under two thirds as many as the median
+    site. Then, while some two have no item in common, the site in most such pairs goes too. If too
+    few would be left, none does.
     """
     present = atlas.present
     filled = present.sum(axis=1)
-    kept = 2 * filled >= np.median(filled[filled > 0])
+    kept = filled >= min(present.any(axis=0).sum() / 2, np.median(filled[filled > 0]) * 2 / 3)
     # Of two sites with nothing in common, one has at most half of the items.
     at_risk = np.flatnonzero(kept & (2 * filled <= present.shape[1]))
     strangers = present[at_risk].astype(np.float32) @ present.T.astype(np.float32) == 0

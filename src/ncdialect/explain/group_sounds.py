@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import attrs
 import numpy as np
@@ -32,7 +33,7 @@ class SoundContrast:
     items: tuple[str, ...]
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Columns:
     """An entry is one sound in one column of one item. `word[i]` has the entry `entry[i]`.
 
@@ -71,25 +72,29 @@ class Columns:
         pairs = pairs_within(offsets(np.bincount(column_of)))
         return cls(sounds, atlas.items, word, entry, sound_of, item_of, column_of, *pairs)
 
-    def contrasts(self, inside: Floats, outside: Floats) -> list[SoundContrast]:
+    def contrasts(self, inside: Floats, outside: Floats, most: int | None) -> list[SoundContrast]:
         """Rank the correspondences, given how many sites on each side have each word."""
         p, q = self._shares(inside), self._shares(outside)
-        # Less the pairs of sites that differ the other way round.
-        excess = p[self.first] * q[self.second] - p[self.second] * q[self.first]
-        size = len(self.sounds)
-        a, b = self.sound_of[self.first], self.sound_of[self.second]
-        codes, rule = np.unique(np.minimum(a, b) * size + np.maximum(a, b), return_inverse=True)
-        excess *= np.sign(b - a)
-        weights = np.bincount(rule, excess)
+        sounds, rule, direction = self._rules
+        # The pairs of sites that differ this way, less those that differ the other way round.
+        excess = (p[self.first] * q[self.second] - p[self.second] * q[self.first]) * direction
+        weights = np.bincount(rule, excess, len(sounds))
         excess *= np.sign(weights)[rule]
+        marks = np.flatnonzero(excess >= _MARKED - 1e-9)
+        strengths = np.abs(weights).round(9)
+        least = np.sort(strengths[np.unique(rule[marks])])[-(most or 0) :][:1]
         marked: dict[int, Counter[str]] = defaultdict(Counter)
-        for pair in np.flatnonzero(excess >= _MARKED - 1e-9).tolist():
+        for pair in marks[strengths[rule[marks]] >= least].tolist():
             marked[rule[pair]][self.items[self.item_of[self.first[pair]]]] += excess[pair]
-        rows = [
-            self._contrast(divmod(int(codes[number]), size), float(weights[number]), items)
-            for number, items in marked.items()
-        ]
-        return sorted(rows, key=lambda row: (-round(row.weight, 9), row.inside, row.outside))
+        rows = [self._contrast(sounds[n], float(weights[n]), items) for n, items in marked.items()]
+        return sorted(rows, key=lambda row: (-round(row.weight, 9), row.inside, row.outside))[:most]
+
+    @cached_property
+    def _rules(self) -> tuple[Ints, Ints, Ints]:
+        """The distinct pairs of sounds; which one each two entries show; and which way round."""
+        size, a, b = len(self.sounds), self.sound_of[self.first], self.sound_of[self.second]
+        codes, rule = np.unique(np.minimum(a, b) * size + np.maximum(a, b), return_inverse=True)
+        return np.stack(np.divmod(codes, max(size, 1)), axis=1), rule, np.sign(b - a)
 
     def _shares(self, sites: Floats) -> Floats:
         counts = np.bincount(self.entry, sites[self.word])
@@ -97,9 +102,7 @@ class Columns:
         shares: Floats = counts / np.maximum(totals, 0.5)
         return shares
 
-    def _contrast(
-        self, codes: tuple[int, int], weight: float, items: Mapping[str, float]
-    ) -> SoundContrast:
+    def _contrast(self, codes: Ints, weight: float, items: Mapping[str, float]) -> SoundContrast:
         inside, outside = (self.sounds[code] for code in (codes if weight > 0 else codes[::-1]))
         clearest = sorted(items, key=lambda item: (-round(items[item], 9), item))
         return SoundContrast(inside, outside, abs(weight), len(items), tuple(clearest[:_EXAMPLES]))

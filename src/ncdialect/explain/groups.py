@@ -174,7 +174,7 @@ def explain_clusters(
         words = contrast_words(data, cells, inside, usage, encoding, most)
         aligned = alignments or aligner(encoding).alignments(data)
         columns = Columns.of(data, cells.words, [aligned.get(item, {}) for item in data.items])
-        sounds = [columns.contrasts(own, cells.words.sites - own)[:most] for own in usage]
+        sounds = [columns.contrasts(own, cells.words.sites - own, most) for own in usage]
     elif encoding is None:
         words = contrast_rates(data, inside, most)
         sounds = [[] for _ in words]

@@ -9,14 +9,21 @@ import numpy as np
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 ATLASES = (
+    "bantu",
     "bulgarian",
-    "swiss-french",
-    "tuscan",
-    "mixtec",
+    "chinese",
     "dutch",
+    "german",
+    "hindukush",
+    "japonic",
+    "mixtec",
+    "monpa",
     "pennsylvania",
+    "quechua",
     "sinitic",
     "sui",
+    "swiss-french",
+    "tuscan",
 )
 
 

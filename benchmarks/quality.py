@@ -1,73 +1,101 @@
-"""How well each method's distances follow geography and the known groups, on the real atlases."""
+"""How well each method's distances follow geography, known groups and listeners."""
 
 import numpy as np
-from common import ATLASES, atlas_files, geometric_mean, load_yardstick, print_table
-from sklearn.metrics import adjusted_rand_score
+from common import ATLASES, atlas_files, geometric_mean, load_yardstick, print_table, shared
 
 import ncdialect as nd
 
 BASELINE = "Levenshtein (yardstick)"
+DEFAULT = "ncdialect, default"
 METHODS = {
     "Tokenised Levenshtein": nd.tokenised_levenshtein,
     "PMI Levenshtein": nd.pmi_levenshtein,
-    "ncdialect, default": nd.distances,
+    DEFAULT: nd.distances,
     "ncdialect, contrastive": lambda atlas: nd.distances(
         atlas, compressor=nd.get_compressor("aligned", contrastive=True)
     ),
 }
+UNRELATED_WORDS = ("bantu", "hindukush", "monpa")
+yardstick = load_yardstick()
 
 
-def group_scores(matrix, groups):
-    """Return the adjusted Rand index of an average-linkage cut, and nearest-neighbour agreement."""
-    if not groups:
-        return np.nan, np.nan
-    found = nd.cluster(matrix).cut(len(set(groups.values())))
-    rand = adjusted_rand_score(list(groups.values()), [found[site] for site in groups])
-    return rand, np.mean([groups.get(matrix.nearest(s, 1)[0][0]) == g for s, g in groups.items()])
+def levenshtein(forms):
+    """Return the yardstick's sites and distances."""
+    sites, columns = yardstick.read_forms(forms)
+    return sites, yardstick.levenshtein(columns)
+
+
+def map_scores(name, sites, values):
+    """Return local incoherence, r with log distance, and group separation where it has groups."""
+    path = atlas_files(name)[1]
+    groups = yardstick.read_groups(path)
+    separation = yardstick.group_separation(sites, values, groups) if groups else np.nan
+    return *yardstick.score(sites, values, yardstick.read_coordinates(path)), separation
+
+
+def accent_scores(sites, values):
+    """Return Pearson's and Spearman's r with the ratings of foreign accents."""
+    speakers, rated = (
+        yardstick.rows_of(shared("judged", "accents", name))[1:]
+        for name in ("sites.tsv", "ratings.tsv")
+    )
+    natives = [site for site, is_native in speakers if is_native == "1"]
+    return yardstick.accent_agreement(sites, values, natives, {s: float(r) for s, r in rated})
+
+
+def chinese_scores(sites, values):
+    """Return the mean r with the four tables of Chinese listeners' scores."""
+    tables = sorted(shared("judged", "chinese").glob("*-*.tsv"))
+    return (np.mean([yardstick.listener_agreement(sites, values, table) for table in tables]),)
+
+
+JUDGED = {"accents": accent_scores, "chinese": chinese_scores}
+
+
+def every_method(forms):
+    """Return each method's sites and distances."""
+    atlas = nd.read_atlas(forms)
+    matrices = {method: measure(atlas) for method, measure in METHODS.items()}
+    return {BASELINE: levenshtein(forms)} | {m: (d.labels, d.values) for m, d in matrices.items()}
 
 
 def broken_triangles(values):
     """Count the cases of a pair and a third site that offers a shorter way, and all cases."""
     size = len(values)
     broken = sum((values > row[:, None] + row + 1e-9).sum() for row in values) // 2
-    return broken, size * (size - 1) * (size - 2) // 2
+    return np.array([broken, size * (size - 1) * (size - 2) // 2])
 
 
 def main():
-    yardstick = load_yardstick()
-    scores = {method: [] for method in (BASELINE, *METHODS)}
-    triangles = []
+    methods = BASELINE, *METHODS
+    on_maps, heard, triangles = [], {method: [] for method in methods}, 0
     for name in ATLASES:
-        forms, sites = atlas_files(name)
-        atlas, coordinates = nd.read_atlas(forms, sites=sites), yardstick.read_coordinates(sites)
-        labels, columns = yardstick.read_forms(forms)
-        values = yardstick.levenshtein(columns)
-        np.fill_diagonal(values, 0)
-        matrices = {BASELINE: nd.DistanceMatrix(labels, values).symmetrised()}
-        matrices |= {method: measure(atlas) for method, measure in METHODS.items()}
-        for method, matrix in matrices.items():
-            geography = yardstick.score(matrix.labels, matrix.values, coordinates)
-            scores[method].append([*geography, *group_scores(matrix, atlas.groups)])
-        default = matrices["ncdialect, default"]
-        broken, cases = broken_triangles(default.values)
-        triangles.append([name, f"{broken:,}", f"{cases:,}", default.values.max()])
-    tables = {method: np.array(rows) for method, rows in scores.items()}
-    ratios = {method: table[:, 0] / tables[BASELINE][:, 0] for method, table in tables.items()}
-    print_table(
-        "Local incoherence, as a ratio to Levenshtein's",
-        ["Method", *ATLASES, "geometric mean"],
-        [[m, *(f"{r:.3f}" for r in (*ratios[m], geometric_mean(ratios[m])))] for m in METHODS],
-    )
-    print_table(
-        "Means over the atlases",
-        ["Method", "r with log distance", "Adjusted Rand index", "Nearest neighbour in group"],
-        [[method, *np.nanmean(table[:, 1:], axis=0).tolist()] for method, table in tables.items()],
-    )
-    print_table(
-        "The triangle inequality under the defaults",
-        ["Atlas", "Broken", "Cases", "Largest distance"],
-        triangles,
-    )
+        results = every_method(atlas_files(name)[0])
+        on_maps.append([map_scores(name, *result) for result in results.values()])
+        triangles += broken_triangles(results[DEFAULT][1])
+    for name, score in JUDGED.items():
+        for method, result in every_method(shared("judged", name, "forms.tsv")).items():
+            heard[method] += score(*result)
+    # Each is atlases × methods.
+    incoherence, r, separation = np.moveaxis(np.array(on_maps), 2, 0)
+    ratios = incoherence / incoherence[:, :1]
+    scores = {
+        "Local incoherence over Levenshtein's, geometric mean": geometric_mean(ratios, 0),
+        "The same, worst atlas": ratios.max(axis=0),
+        "The same on Bantu, Hindu Kush and Monpa": geometric_mean(
+            ratios[np.isin(ATLASES, UNRELATED_WORDS)], 0
+        ),
+        "r with log distance, mean": r.mean(axis=0),
+        "Group separation, mean": np.nanmean(separation, axis=0),
+    }
+    listeners = "Accent ratings, Pearson", "Accent ratings, Spearman", "Chinese listeners"
+    scores |= dict(zip(listeners, np.array(list(heard.values())).T, strict=True))
+    for title, rows in (
+        ("Score", scores.items()),
+        ("Local incoherence over Levenshtein's", zip(ATLASES, ratios, strict=True)),
+    ):
+        print_table(title, ["", *methods], ([n, *map("{:.3f}".format, row)] for n, row in rows))
+    print("\nThe default breaks the triangle inequality in {:,} of {:,} cases.".format(*triangles))
 
 
 if __name__ == "__main__":

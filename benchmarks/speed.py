@@ -1,24 +1,52 @@
-"""File to matrix under the defaults, beside the Levenshtein yardstick. Needs Linux."""
+"""File to matrix under the defaults, beside the Levenshtein yardstick. Needs Linux.
 
+speed.py [CHECKOUT]    also time another checkout of ncdialect, such as an earlier release
+"""
+
+import json
+import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from common import ATLASES, atlas_files, best_times, load_yardstick, print_table
+from common import ATLASES, atlas_files, best_times, print_table, shared
 
 import ncdialect as nd
 
-ALONE = """
-import sys, time
-import numpy
-start = time.perf_counter()
-import ncdialect as nd
-imported = time.perf_counter()
-nd.distances(nd.read_atlas(sys.argv[1]))
+HERE = Path(__file__).resolve().parents[1]
+# Each side runs in a process of its own, and times itself after its imports.
+TIMED = """
+import json, sys, time, warnings
+warnings.simplefilter("ignore")
+{setup}
+times = []
+for _ in range(int(sys.argv[2])):
+    start = time.perf_counter()
+    {job}
+    times.append(time.perf_counter() - start)
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]
-print(imported - start, time.perf_counter() - imported, int(peak) // 1000)
+print(json.dumps([min(times), int(peak) // 1000]))
 """
+OURS = TIMED.format(
+    setup="from ncdialect import distances, read_atlas", job="distances(read_atlas(sys.argv[1]))"
+)
+YARDSTICK = TIMED.format(
+    setup="from yardstick import levenshtein, read_forms",
+    job="levenshtein(read_forms(sys.argv[1])[1])",
+)
+
+
+def start(script, imports, path, rounds=1):
+    command = [sys.executable, "-c", script, path, str(rounds)]
+    environment = os.environ | {"PYTHONPATH": str(imports)}
+    return subprocess.Popen(command, stdout=subprocess.PIPE, env=environment)
+
+
+def run(*arguments):
+    """Return the best time in seconds, and the peak memory in MB."""
+    return json.loads(start(*arguments).communicate()[0])
 
 
 def simulated(folder, n_sites, **options):
@@ -27,47 +55,62 @@ def simulated(folder, n_sites, **options):
     return path
 
 
-def run_python(*arguments):
-    return subprocess.run([sys.executable, *arguments], capture_output=True, check=True).stdout
-
-
-def side_by_side(name, path, yardstick):
-    theirs, ours = best_times(
-        lambda: yardstick.levenshtein(yardstick.read_forms(path)[1]),
-        lambda: nd.distances(nd.read_atlas(path)),
-        rounds=5,
-    )
+def side_by_side(name, path, checkouts):
+    theirs = run(YARDSTICK, shared(), path, 5)[0]
+    ours = [run(OURS, checkout / "src", path, 5)[0] for checkout in checkouts]
     their_script, our_script = best_times(
-        lambda: run_python(yardstick.__file__, path), lambda: run_python("-c", ALONE, path)
+        lambda: run(YARDSTICK, shared(), path), lambda: run(OURS, HERE / "src", path), rounds=2
     )
-    ratios = f"{theirs / ours:.1f}", f"{their_script / our_script:.1f}"
-    return name, theirs, ours, *ratios
+    ratios = *(theirs / seconds for seconds in ours), their_script / our_script
+    return name, len(nd.read_atlas(path).sites), theirs, ours[0], *map("{:.1f}".format, ratios)
 
 
-def in_a_new_process(name, path):
-    importing, running, megabytes = run_python("-c", ALONE, path).split()
-    return name, float(importing), float(running), int(megabytes)
+def two_jobs(checkout, path):
+    """Return the seconds that two jobs take in turn, and at once."""
+    begun = time.perf_counter()
+    for _ in range(2):
+        run(OURS, checkout / "src", path, 3)
+    between = time.perf_counter()
+    for job in [start(OURS, checkout / "src", path, 3) for _ in range(2)]:
+        job.communicate()
+    return checkout.name, between - begun, time.perf_counter() - between
 
 
 def main():
-    yardstick = load_yardstick()
+    checkouts = [HERE, *(Path(path).resolve() for path in sys.argv[1:])]
+    others = [checkout.name for checkout in checkouts[1:]]
     with tempfile.TemporaryDirectory() as folder:
         files = {name: atlas_files(name)[0] for name in ATLASES}
         files["simulated 600 × 550"] = simulated(folder, 600)
         files["simulated 600 × 550, no variants"] = simulated(folder, 600, variants=0)
         print_table(
             "File to matrix, best of five",
-            ["Atlas", "Yardstick (s)", "ncdialect (s)", "Times as fast", "With start-up"],
-            (side_by_side(name, path, yardstick) for name, path in files.items()),
+            [
+                *("Atlas", "Sites", "Yardstick (s)", "ncdialect (s)", "Times as fast"),
+                *(f"The same for {name}" for name in others),
+                "With start-up",
+            ],
+            (side_by_side(name, path, checkouts) for name, path in files.items()),
         )
-        files["simulated 6,000 × 550"] = simulated(folder, 6000)
+        large = {n: shared("special", n, "forms.tsv") for n in ("german-sentences", "german-5892")}
+        large["simulated 6,000 × 550"] = simulated(folder, 6000)
         print_table(
-            "Once, in a new process",
-            ["Atlas", "Import after numpy (s)", "File to matrix (s)", "Peak memory (MB)"],
+            "File to matrix, once",
+            [
+                "Atlas",
+                "Seconds",
+                "Peak MB",
+                *(f"{n}, {unit}" for n in others for unit in ("s", "MB")),
+            ],
             (
-                in_a_new_process(name, files[name])
-                for name in ("bulgarian", "simulated 600 × 550", "simulated 6,000 × 550")
+                [name, *(figure for c in checkouts for figure in run(OURS, c / "src", path))]
+                for name, path in large.items()
             ),
+        )
+        print_table(
+            "Two jobs, each three times the simulated 600 × 550",
+            ["Checkout", "In turn (s)", "At once (s)"],
+            (two_jobs(checkout, files["simulated 600 × 550"]) for checkout in checkouts),
         )
 
 

@@ -1,63 +1,118 @@
-"""The savings of all pairs at once.
+"""The sizes of all pairs at once.
 
 What one text saves after another is a sum over parts, and depends only on their two cells. So each
-part gets a small table over its distinct cells, and pairs look it up.
+part gets a small table over its distinct cells, and pairs look it up. All sums are of whole
+numbers, so the order in which threads add them changes no digit.
 """
 
 import threading
+from itertools import combinations, pairwise
 
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets
 from ncdialect._util.progress import Progress
 from ncdialect._util.threads import thread_map
+from ncdialect.aligned.model import TICKS_PER_BYTE
 from ncdialect.aligned.part_tables import Batch, PartTables
+from ncdialect.aligned.store import CellStore
+from ncdialect.compressors.protocols import PairSizes
 
 # A band of columns keeps what is looked up in the cache, and spares half of a square.
-_BAND_COLUMNS = 200
+_BAND = 200
 _CELLS_PER_TASK = 2500
 _CACHED_ENTRIES = 100_000
 
 
-def savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> Floats:
-    """Return C(x) + C(y) − C(xy) in ticks, for these rows and columns of the store's texts."""
+def pair_sizes(
+    tables: PartTables, weights: Ints, rows: slice, columns: slice, least_saved: float
+) -> PairSizes:
+    """Return C(x), C(y) and C(xy) for these `rows` and `columns` of a store's texts."""
+    joint = _savings(tables, weights, rows, columns)
+    # Each is texts × parts. A text is sized on the parts that the other has.
+    alone = bytes_by_part(tables.store, tables.alone) * weights
+    present = (tables.store.cells >= 0).astype(np.float64)
+    row = _product(alone[rows], present[columns])
+    column = row.T if rows == columns else _product(present[rows], alone[columns])
+
+    def from_savings(band: slice) -> None:
+        sizes = joint[band]
+        np.maximum(sizes, least_saved, out=sizes)
+        sizes /= -TICKS_PER_BYTE
+        sizes += row[band]
+        sizes += column[band]
+
+    thread_map(from_savings, _bands(len(joint), _CACHED_ENTRIES * 4 // joint.shape[1] + 1))
+    return PairSizes(row, column, joint)
+
+
+def bytes_by_part(store: CellStore, ticks: Ints) -> Floats:
+    """Return the bytes that each part of each text costs, given the ticks of each cell."""
+    costs: Floats = np.append(ticks / TICKS_PER_BYTE, 0).take(store.cells)
+    return costs
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """Return `left @ right.T`, on the call's threads."""
+    result = np.empty((len(left), len(right)))
+    thread_map(lambda b: np.matmul(left[b], right.T, out=result[b]), _bands(len(left), 3 * _BAND))
+    return result
+
+
+def _savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> Floats:
+    """Return C(x) + C(y) − C(xy) in ticks, as rows × columns."""
     row_cells, column_cells = tables.numbers[rows], tables.numbers[columns].T.copy()
-    n_columns, symmetric = column_cells.shape[1], rows == columns
-    edges = np.linspace(0, n_columns, -(-n_columns // _BAND_COLUMNS) + 1).astype(int).tolist()
-    bands = list(map(slice, edges[:-1], edges[1:]))
-    result, adding = np.zeros((len(row_cells), n_columns)), threading.Lock()
+    result = np.zeros((len(row_cells), column_cells.shape[1]))
+    bands, adding = _bands(result.shape[1], _BAND), threading.Lock()
 
     def add(batches: list[Batch]) -> None:
         held = _weighted_tables(tables, batches, weights)
-        # Stacked, the tables have a row for each cell. entries: texts × parts, each such a row.
+        # The tables are stacked, so each text names one row of the stack for each part.
         starts = offsets(np.array(list(map(len, held.values()))))[:-1]
-        entries = row_cells[:, list(held)] + starts
+        named = row_cells[:, list(held)] + starts
         for band in bands if held else ():
-            stacked = np.concatenate([t.take(column_cells[p, band], 1) for p, t in held.items()])
-            step = max(1, _CACHED_ENTRIES // (len(held) * stacked.shape[1]))
-            top = band.start if symmetric else 0
-            sums = np.empty((len(entries) - top, stacked.shape[1]), stacked.dtype)
-            for start in range(0, len(sums), step):
-                looked_up = stacked.take(entries[top + start : top + start + step].T, axis=0)
-                np.add.reduce(looked_up, axis=0, out=sums[start : start + step])
+            stack = np.concatenate([t.take(column_cells[p, band], 1) for p, t in held.items()])
+            top = band.start if rows == columns else 0
+            sums = _sum_rows(stack, named[top:])
             with adding:
                 result[top:, band] += sums
         with adding:
             progress.advance(sum(len(batch.parts) for batch in batches))
 
     with Progress(len(weights), "item") as progress:
-        thread_map(add, _tasks(tables.batches))
-    for band in bands if symmetric else ():
-        result[band, band.stop :] = result[band.stop :, band].T
+        thread_map(add, _tasks(tables.batches, len(result)))
+    if rows == columns:
+        for upper, lower in combinations(bands, 2):
+            result[upper, lower] = result[lower, upper].T
     return result
 
 
-def _tasks(batches: list[Batch]) -> list[list[Batch]]:
-    """Group batches, the largest first, so that one pass over the pairs adds many parts."""
+def _sum_rows(table: Ints, named: Ints) -> Ints:
+    """Sum the rows of `table` that each row of `named` lists, a cache's worth at a time.
+
+    >>> _sum_rows(np.array([[1, 2], [10, 20], [100, 200]]), np.array([[0, 2], [1, 2]]))
+    array([[101, 202],
+           [110, 220]])
+    """
+    sums = np.empty((len(named), table.shape[1]), table.dtype)
+    for some in _bands(len(named), _CACHED_ENTRIES // (named.shape[1] * table.shape[1]) + 1):
+        np.add.reduce(table.take(named[some].T, axis=0), axis=0, out=sums[some])
+    return sums
+
+
+def _bands(length: int, most: int) -> list[slice]:
+    """Cut a length into equal slices of at most `most`."""
+    count = -(-length // most)
+    return [slice(*ends) for ends in pairwise(length * i // count for i in range(count + 1))]
+
+
+def _tasks(batches: list[Batch], n_rows: int) -> list[list[Batch]]:
+    """Group batches, the largest first. The more pairs there are, the fewer passes they get."""
+    most = max(min(_CELLS_PER_TASK, 4 * n_rows), n_rows * 2 // 3)
     tasks: list[list[Batch]] = []
-    cells = _CELLS_PER_TASK
+    cells = most
     for batch in reversed(batches):
-        if cells + len(batch.parts) * batch.size / 2 > _CELLS_PER_TASK:
+        if cells + len(batch.parts) * batch.size / 2 > most:
             tasks.append([])
             cells = 0
         tasks[-1].append(batch)
@@ -71,8 +126,7 @@ def _weighted_tables(tables: PartTables, batches: list[Batch], weights: Ints) ->
     kind = np.int32 if tables.largest[parts] @ weights[parts] < 2**31 else np.int64
     held: dict[int, Ints] = {}
     for batch in batches:
-        own = tables.savings(batch, kind)
-        times = weights[batch.parts]
+        own, times = tables.savings(batch, kind), weights[batch.parts]
         if (times > 1).any():
             own *= times[:, None, None].astype(kind)
         held |= {p: table for p, table in zip(batch.parts.tolist(), own, strict=True) if weights[p]}

@@ -7,9 +7,9 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets
-from ncdialect._util.threads import one_blas_thread, thread_map
+from ncdialect._util.threads import thread_map
 from ncdialect._util.version import __version__
-from ncdialect.aligned.all_pairs import savings
+from ncdialect.aligned.all_pairs import bytes_by_part, pair_sizes
 from ncdialect.aligned.model import (
     CHANGED_RECORD,
     REPEATED_RECORD,
@@ -21,6 +21,7 @@ from ncdialect.aligned.model import (
 )
 from ncdialect.aligned.part_tables import Batch, PartTables
 from ncdialect.aligned.records import (
+    READINGS,
     SYMBOL_BITS,
     Record,
     check_widths,
@@ -44,13 +45,52 @@ class Step(NamedTuple):
     positions: Ints
 
 
+class FeatureCosts(NamedTuple):
+    """What cells cost after each other, in bits.
+
+    A cell after another costs its `changed`, and `bits` for each share of a feature that the other
+    lacks. After its equal it costs next to nothing.
+
+    Attributes:
+        cell: Each text's cell, as texts × parts; -1 is missing. Cells are in the order of parts.
+        bounds: Cell `c` has the entries from `bounds[c]` up to `bounds[c + 1]`.
+        feature: The feature of each entry. Features too are in the order of parts.
+        share: The share of its cell's variants that has each entry's feature.
+        bits: The cost of each feature.
+        changed: The cost of each cell that does not depend on the other.
+    """
+
+    cell: Ints
+    bounds: Ints
+    feature: Ints
+    share: Floats
+    bits: Floats
+    changed: Floats
+
+
 @attrs.frozen(repr=False)
 class AlignedCompressor:
     """Codes the texts of `AlignedGenerator` with a model of the atlas that they came from.
 
-    In a first text, a sound costs more the more it sets sites apart. In a second, a sound that
-    the first text has in the same place is nearly free. With `contrastive=True` a change also
-    costs more than starting afresh would, so sites that differ more than chance pass 1.
+    In a first text, a feature of a word costs more the more it sets sites apart. In a second, a
+    feature that the first text has in the same word is nearly free. The code is weighted, not
+    short, so its sizes mean something only beside each other.
+
+    Args:
+        contrastive: Whether a change costs more than starting afresh would, so that sites which
+            differ more than chance pass 1. This agrees far less with listeners.
+        book: The learnt code, which `fit` sets.
+
+    Raises:
+        InputError: If `contrastive` is not a bool.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> texts = nd.AlignedGenerator().generate(nd.simulate_atlas(8, 20))
+        >>> compressor = nd.get_compressor("aligned").fit(texts)
+        >>> text = texts["site-1"]
+        >>> compressor.compressed_size(text + text) < 1.01 * compressor.compressed_size(text)
+        True
     """
 
     name: ClassVar[str] = "aligned"
@@ -68,11 +108,23 @@ class AlignedCompressor:
 
     @property
     def settings(self) -> Mapping[str, Any]:
+        """The setting, and a hash of the learnt code where there is one."""
         fitted = {"model": self.book.digest} if self.book else {}
         return {"contrastive": self.contrastive, **fitted}
 
     def fit(self, texts: Mapping[str, bytes]) -> "AlignedCompressor":
-        """Return a compressor with a model of these texts. A fitted one returns itself."""
+        """Learn a code from some texts.
+
+        Args:
+            texts: Texts from `AlignedGenerator`, by site.
+
+        Returns:
+            A fitted compressor. One that is fitted already returns itself.
+
+        Raises:
+            InputError: If all the texts are empty.
+            CompressorError: If they are not aligned texts.
+        """
         if self.book:
             return self
         store, _ = self._read(Texts.of(texts))
@@ -82,6 +134,7 @@ class AlignedCompressor:
 
     @property
     def fitted_book(self) -> CodeBook:
+        """The learnt code. Without one, this raises a `CompressorError`."""
         if self.book is None:
             raise CompressorError(
                 "The aligned compressor needs a model. Call fit(texts) first, or use matrix(texts)."
@@ -89,14 +142,35 @@ class AlignedCompressor:
         return self.book
 
     def compressed_size(self, data: bytes) -> float:
-        """Return the size in bytes of one text, or of several in a row.
+        """Size one text, or several in a row.
 
         Which items each text has, and whether it is coded afresh, is framing and is not counted.
+
+        Args:
+            data: Whole texts from the generator.
+
+        Returns:
+            The size in bytes. With variants, it is the mean over readings that share them out.
+
+        Raises:
+            CompressorError: If the compressor is not fitted, or was fitted to other items or with
+                another generator.
         """
         return sum(map(_ticks, self.steps(data))) / TICKS_PER_BYTE
 
     def steps(self, data: bytes) -> Iterator[list[Step]]:
-        """Yield, for each text in `data`, how each of its records is coded."""
+        """Go through the coding of some texts, record by record.
+
+        Args:
+            data: Whole texts from the generator, in a row.
+
+        Yields:
+            For each text, how each of its records is coded.
+
+        Raises:
+            CompressorError: If the compressor is not fitted, or was fitted to other items or with
+                another generator.
+        """
         book = self.fitted_book
         starts = offsets(book.widths)
         before: dict[int, Record] = {}
@@ -111,7 +185,19 @@ class AlignedCompressor:
             before = {record.part: record for record in records}
 
     def pair_sizes(self, rows: Texts, columns: Texts) -> PairSizes:
-        """Return C(x), C(y) and C(xy) for all pairs, each on the items that both texts have."""
+        """Size all pairs at once, each on the items that both texts have.
+
+        Args:
+            rows: The texts x.
+            columns: The texts y.
+
+        Returns:
+            C(x), C(y) and C(xy) in bytes, each as rows × columns.
+
+        Raises:
+            CompressorError: If the compressor is not fitted, or was fitted to other items or with
+                another generator.
+        """
         store, weights = self._read(rows)
         first = second = slice(len(rows))
         if columns is not rows:
@@ -123,33 +209,43 @@ class AlignedCompressor:
                 raise CompressorError("Aligned texts must repeat each item equally often.")
             store, second = store.followed_by(other), slice(len(rows), None)
         tables = PartTables(store, self.fitted_book.look_up(store.features))
-        joint = savings(tables, weights, first, second)
-        # Each is texts × parts.
-        alone = _bytes_by_part(tables.alone, store.cells) * weights
-        present = (store.cells >= 0).astype(np.float64)
-        with one_blas_thread():
-            row = alone[first] @ present[second].T
-            column = row.T if columns is rows else present[first] @ alone[second].T
-        if not self.contrastive:
-            np.maximum(joint, 0, out=joint)
-        joint /= -TICKS_PER_BYTE
-        joint += row
-        joint += column
-        return PairSizes(row, column, joint)
+        return pair_sizes(tables, weights, first, second, self._least_saved)
 
     def copy_sizes(self, texts: Texts) -> PairSizes:
-        """Return C(x), C(x) and C(xx) for each text."""
+        """Size each text, alone and followed by its copy.
+
+        Args:
+            texts: The texts x.
+
+        Returns:
+            C(x), C(x) and C(xx) in bytes, each as a vector.
+
+        Raises:
+            CompressorError: If the compressor is not fitted, or was fitted to other items or with
+                another generator.
+        """
         store, weights = self._read(texts)
         ticks = store.per_cell(self.fitted_book.look_up(store.features).alone)
-        alone = (_bytes_by_part(ticks, store.cells) * weights).sum(axis=1)
+        alone = (bytes_by_part(store, ticks) * weights).sum(axis=1)
         again = (store.cells >= 0) @ weights * REPEATED_RECORD / TICKS_PER_BYTE
         return PairSizes(alone, alone, alone + again)
 
     def part_sizes(self, texts: Texts) -> PartSums:
-        """Return the sizes of each item of `texts` over its distinct cells."""
+        """Size each item over its distinct cells.
+
+        Args:
+            texts: The texts. Their weights are ignored.
+
+        Returns:
+            The tables whose sums are the sizes of any pair.
+
+        Raises:
+            CompressorError: If the compressor is not fitted, or was fitted to other items or with
+                another generator.
+        """
         store, _ = self._read(texts)
         tables = PartTables(store, self.fitted_book.look_up(store.features))
-        costs = _bytes_by_part(tables.alone, store.cells)
+        costs = bytes_by_part(store, tables.alone)
         parts = {}
 
         def add(batch: Batch) -> None:
@@ -162,28 +258,80 @@ class AlignedCompressor:
                 parts[part] = PartSizes(tables.numbers[:, part], alone, table)
 
         thread_map(add, tables.batches)
-        return PartSums([parts[part] for part in sorted(parts)], -np.inf if self.contrastive else 0)
+        return PartSums([parts[part] for part in sorted(parts)], self._least_saved)
 
     def costs_after(self, prefix: bytes, text: bytes) -> list[PartCost]:
-        """Return the bits of each item and position of `text`, when it follows `prefix`."""
+        """Say where the bits go when one text follows another.
+
+        Args:
+            prefix: The first text.
+            text: The text that follows it.
+
+        Returns:
+            The bits of each item of `text`, and of each of its positions.
+
+        Raises:
+            CompressorError: If the compressor is not fitted, or was fitted to other items or with
+                another generator.
+        """
         *_, steps = self.steps(prefix + text)
         return [
             PartCost(step.record.part, step.flag / TICKS_PER_BIT, step.positions / TICKS_PER_BIT)
             for step in steps
         ]
 
+    def feature_costs(self, texts: Texts) -> FeatureCosts | None:
+        """Say what each feature costs, so that any pair can be explained without the compressor.
+
+        Args:
+            texts: The texts. Each part counts once, whatever its weight.
+
+        Returns:
+            The costs, or `None` for the contrastive setting, which has no such account.
+
+        Raises:
+            CompressorError: If the compressor is not fitted, or was fitted to other items or with
+                another generator.
+        """
+        if self.contrastive:
+            return None
+        store, _ = self._read(texts)
+        lengths = self.fitted_book.look_up(store.features)
+        changed = (store.per_cell(lengths.copied) + CHANGED_RECORD) / TICKS_PER_BIT
+        share, bits = store.count / READINGS, lengths.gain.astype(np.float64)
+        return FeatureCosts(store.cells, store.bounds, store.feature, share, bits, changed)
+
     def saved(self) -> Saved:
-        """Return the code lengths themselves, so that a later release gives the same sizes."""
+        """Give the code lengths themselves, so that a later release has the same sizes.
+
+        Returns:
+            What a model's file holds of the compressor.
+
+        Raises:
+            CompressorError: If the compressor is not fitted.
+        """
         book = self.fitted_book
         arrays = {"widths": book.widths, "features": book.features, **book.lengths._asdict()}
         return Saved(self.name, {"contrastive": self.contrastive, **arrays})
 
     @classmethod
     def restore(cls, values: Mapping[str, Any]) -> "AlignedCompressor":
-        """Return the compressor that `saved` gave these `values` for."""
+        """Rebuild a compressor from a model's file.
+
+        Args:
+            values: What `saved` gave.
+
+        Returns:
+            The fitted compressor.
+        """
         lengths = Lengths(*(values[name] for name in Lengths._fields))
         book = CodeBook(values["widths"], values["features"], lengths)
         return cls(values["contrastive"], book=book)
+
+    @property
+    def _least_saved(self) -> float:
+        """A text that would not gain is coded afresh, but for the contrastive setting."""
+        return -np.inf if self.contrastive else 0.0
 
     def _read(self, texts: Texts) -> tuple[CellStore, Ints]:
         """Return a store of just these texts, and how many times each part is written."""
@@ -199,12 +347,6 @@ class AlignedCompressor:
 
     def __repr__(self) -> str:
         return f"AlignedCompressor(contrastive={self.contrastive}{', fitted' if self.book else ''})"
-
-
-def _bytes_by_part(ticks: Ints, cells: Ints) -> Floats:
-    """Return the bytes that each part of each text costs, given the ticks of each cell."""
-    costs: Floats = np.append(ticks / TICKS_PER_BYTE, 0)[cells]
-    return costs
 
 
 def _ticks(steps: list[Step]) -> int:

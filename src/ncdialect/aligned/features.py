@@ -10,6 +10,8 @@ With columns for j, a, ɡ, n and e, the word `aɡni` has these, where # is a wor
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +26,7 @@ from ncdialect._util.arrays import (
     sorted_set,
     unique_below,
 )
+from ncdialect._util.threads import thread_map
 from ncdialect.aligned.records import (
     CONSONANT_PAIRS,
     SOUND_PAIRS,
@@ -41,6 +44,7 @@ Described = Mapping[str, Mapping[str, str]]
 """Each segment's value on each tier."""
 
 _SPACES = (" ", "_")
+_PAIRED_KINDS = {SOUND_PAIRS: (Kind.CONSONANT, Kind.VOWEL), CONSONANT_PAIRS: (Kind.CONSONANT,)}
 
 
 class AlignedWords(NamedTuple):
@@ -115,24 +119,23 @@ def word_features(words: AlignedWords, tiers: Sequence[str], first_column: int) 
     starts = offsets(widths)[:-1]
     # An insertion that nearly every word lacks would only lengthen them all.
     with_gaps = frame.in_seed if first_column else np.ones(len(frame.columns), bool)
-    columns = filled_columns(words, with_gaps)
-    symbols = _symbols(columns.fillings, words.described, tiers)
     column_in_part = ranges(np.zeros_like(n_columns), n_columns)
     positions = np.repeat(starts + first_column, n_columns) + column_in_part * len(tiers)
-    blocks = [_column_block(columns, positions, symbols)]
+    inventory = words.sounds.inventory
+    symbols = _symbols([(), *((segment,) for segment in inventory)], words.described, tiers)
+
+    jobs = [partial(_column_block, words, with_gaps, positions, symbols, tiers)]
     if first_column:
-        n_words, inventory = len(words.part), words.sounds.inventory
-        blocks.append(_Block((starts + WORD_END) << SYMBOL_BITS, np.ones(n_words, int), words.part))
-        blocks.append(_whole_words(words, starts + WHOLE_WORD, symbols[1 : len(inventory) + 1]))
-        if "class" in tiers:
-            classes = [words.described[segment].get("class", "") for segment in inventory]
-            for position, kinds in (
-                (SOUND_PAIRS, (Kind.CONSONANT, Kind.VOWEL)),
-                (CONSONANT_PAIRS, (Kind.CONSONANT,)),
-            ):
-                kept = [name if name and kind_of(name) in kinds else "" for name in classes]
-                blocks.append(_pairs(words, starts + position, kept))
-    return _joined(blocks, widths, words.part)
+        jobs.append(partial(_word_ends, words, starts + WORD_END))
+    # A category is a word of one symbol already.
+    if first_column and len(tiers) > 1:
+        jobs.append(partial(_whole_words, words, starts + WHOLE_WORD, symbols[1:]))
+    if first_column and "class" in tiers:
+        classes = [words.described[segment].get("class", "") for segment in inventory]
+        for position, kinds in _PAIRED_KINDS.items():
+            kept = [name if name and kind_of(name) in kinds else "" for name in classes]
+            jobs.append(partial(_pairs, words, starts + position, kept))
+    return _joined(thread_map(call, jobs), widths, words.part)
 
 
 def _symbols(fillings: list[tuple[str, ...]], described: Described, tiers: Sequence[str]) -> Ints:
@@ -145,8 +148,17 @@ def _symbols(fillings: list[tuple[str, ...]], described: Described, tiers: Seque
     return np.array(symbols, np.int64).reshape(len(fillings), len(tiers))
 
 
-def _column_block(columns: Columns, positions: Ints, symbols: Ints) -> _Block:
-    """`positions` is that of each column's first tier."""
+def _word_ends(words: AlignedWords, positions: Ints) -> _Block:
+    return _Block(positions << SYMBOL_BITS, np.ones(len(words.part), np.intp), words.part)
+
+
+def _column_block(
+    words: AlignedWords, with_gaps: Bools, positions: Ints, symbols: Ints, tiers: Sequence[str]
+) -> _Block:
+    """`positions` is that of each column's first tier, and `symbols` is fillings × tiers."""
+    columns = filled_columns(words, with_gaps)
+    crowded = _symbols(columns.fillings[len(symbols) :], words.described, tiers)
+    symbols = np.vstack([symbols, crowded])
     n_fillings, n_tiers = symbols.shape
     found, place = unique_below(
         columns.column * n_fillings + columns.filling, len(positions) * n_fillings

@@ -66,13 +66,27 @@ def _frequencies(frequencies: Mapping[str, float] | None) -> Mapping[str, float]
 
 @attrs.frozen
 class AlignedGenerator:
-    """Aligns each item's forms into columns, and writes a symbol per column and tier.
+    """Aligns each item's forms into columns, and writes each word as a set of features.
 
     This takes two rules of Simov and Osenova (2005), systematic features and one linear order for
-    every site, to their end. The default tiers are the whole segment and its first letter.
+    every site, to their end. By default a column has a symbol for the whole segment, one for its
+    first letter and one for its class. The whole word and its pairs of neighbouring sound classes
+    are features too.
 
-    With `frequencies`, an item is repeated in proportion to its count, scaled down so that none
-    passes 100 repeats. An item with no count given is written once, and one with 0 is left out.
+    Args:
+        encoding: What stands for a segment, and what is hidden; see `get_encoding`.
+        frequencies: A count for each item. An item is repeated in proportion, scaled down so that
+            none passes 100 repeats. One with no count is written once, and one with 0 is left out.
+        layout: The items and their columns, which `fit` sets.
+
+    Raises:
+        InputError: If the encoding is unknown, or a frequency is not a number of 0 or more.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.Atlas.from_dict({"A": {"lamb": "jagne"}, "B": {"lamb": "agni"}})
+        >>> nd.AlignedGenerator().alignment(atlas, "lamb")["agni"]
+        ('', 'a', 'ɡ', 'n', 'i')
     """
 
     encoding: Encoding = attrs.field(default=get_encoding("segment"), converter=_encoding)
@@ -83,6 +97,7 @@ class AlignedGenerator:
 
     @property
     def settings(self) -> dict[str, Any]:
+        """The name, encoding and frequencies, as plain values."""
         return {
             "name": "aligned",
             "encoding": dict(self.encoding.settings),
@@ -90,11 +105,32 @@ class AlignedGenerator:
         }
 
     def fit(self, atlas: Atlas) -> "AlignedGenerator":
-        """Return a generator that lays out any atlas as it does this one."""
+        """Fix the columns, so that new sites are written as an atlas's own are.
+
+        Args:
+            atlas: The atlas whose forms make the columns.
+
+        Returns:
+            A fitted generator. One that is fitted already returns itself.
+
+        Raises:
+            InputError: If the encoding does not suit the atlas.
+        """
         return self if self.layout else attrs.evolve(self, layout=self._align(atlas)[0])
 
     def generate(self, atlas: Atlas) -> Texts:
-        """Return a text per site. An unfitted generator is fitted for this call."""
+        """Write a text for each site. An unfitted generator is fitted for this call.
+
+        Args:
+            atlas: The sites and their forms.
+
+        Returns:
+            The texts, whose parts are the items in order of their names.
+
+        Raises:
+            InputError: If the encoding does not suit the atlas, or the generator was fitted to
+                none of its items.
+        """
         layout, cells, words = self._align(atlas)
         features = word_features(words, layout.tiers, layout.first_column)
         if layout.first_column:
@@ -106,15 +142,39 @@ class AlignedGenerator:
         return texts if self.frequencies is None else texts.repeated(self._repeats(layout.items))
 
     def alignment(self, atlas: Atlas, item: str) -> dict[str, tuple[str, ...]]:
-        """Return each form of an item with its sound in each column; a gap is empty."""
+        """Align the forms of one item.
+
+        Args:
+            atlas: The sites and their forms.
+            item: The item's name.
+
+        Returns:
+            Each form with its sound in each column, as the encoding leaves it. A gap is empty.
+
+        Raises:
+            UnknownNameError: If the atlas has no such item.
+        """
         name = checked_atlas(atlas).items[atlas.item_index[item]]
         return self.alignments(atlas.select(items=[name])).get(name, {})
 
     def alignments(self, atlas: Atlas) -> dict[str, dict[str, tuple[str, ...]]]:
-        """Return `alignment` for every item."""
+        """Align the forms of every item.
+
+        Args:
+            atlas: The sites and their forms.
+
+        Returns:
+            What `alignment` gives, for each item.
+
+        Raises:
+            InputError: If the encoding does not suit the atlas, or the generator was fitted to
+                none of its items.
+        """
         layout, cells, words = self._align(atlas)
         columns = filled_columns(words, np.ones(len(layout.frame.columns), bool))
-        sounds = np.array(list(map("".join, columns.fillings)), object)[columns.filling].tolist()
+        shown = {sound: tiers.get("segment", sound) for sound, tiers in words.described.items()}
+        spelt = ["".join(map(shown.__getitem__, filling)) for filling in columns.fillings]
+        sounds = np.array(spelt, object)[columns.filling].tolist()
         bounds = offsets(columns.sizes).tolist()
         result: dict[str, dict[str, tuple[str, ...]]] = {item: {} for item in layout.items}
         for word, form in sorted(
@@ -128,7 +188,20 @@ class AlignedGenerator:
     def correspondences(
         self, atlas: Atlas, first: str, second: str
     ) -> dict[str, list[tuple[str, str]]]:
-        """Return what the sites `first` and `second` of `atlas` have at each item's positions."""
+        """Name the positions that the compressor prices, for one pair of sites.
+
+        Args:
+            atlas: The sites and their forms.
+            first: One site.
+            second: The other.
+
+        Returns:
+            For each item that both have, their sounds at each position. A position that is no
+            column has a name such as `("(whole word)", "")`.
+
+        Raises:
+            UnknownNameError: If the atlas has no such site.
+        """
         fitted = self.fit(atlas)
         layout = cast(Layout, fitted.layout)
         unaligned = [(name, "") for name in _UNALIGNED[: layout.first_column]]
@@ -141,7 +214,14 @@ class AlignedGenerator:
         return found
 
     def saved(self) -> Saved:
-        """Return the settings and the fitted layout."""
+        """Give the settings and the fitted layout.
+
+        Returns:
+            What a model's file holds of the generator.
+
+        Raises:
+            InputError: If the generator is not fitted, or has an encoding of the user's own.
+        """
         if self.layout is None:
             raise InputError("Only a fitted generator can be saved.")
         return Saved(
@@ -158,7 +238,14 @@ class AlignedGenerator:
 
     @classmethod
     def restore(cls, values: Mapping[str, Any]) -> "AlignedGenerator":
-        """Return the generator that `saved` gave these `values` for."""
+        """Rebuild a generator from a model's file.
+
+        Args:
+            values: What `saved` gave.
+
+        Returns:
+            The fitted generator.
+        """
         frame = Frame.from_lists(*values["frame"])
         tiers, first_column = tuple(values["tiers"]), values.get("first_column", 0)
         layout = Layout(tuple(values["parts"]), frame, tiers, first_column)
@@ -166,7 +253,14 @@ class AlignedGenerator:
 
     @classmethod
     def restore_store(cls, values: Mapping[str, Any]) -> CellStore:
-        """Return the texts' store from the `values` that it was saved as."""
+        """Rebuild the generator's texts from a model's file.
+
+        Args:
+            values: What their store was saved as.
+
+        Returns:
+            The store.
+        """
         if "alphabet" in values:
             return format_1.saved_store(values)
         return CellStore(*(values[field.name] for field in attrs.fields(CellStore)))

@@ -31,6 +31,7 @@ class PartTables:
     """The tables of a store, under some code lengths for its features.
 
     Attributes:
+        store: The texts.
         alone: Each cell's ticks in a first text.
         batches: The parts, in groups.
         numbers: Each text's cell in each part's table, as texts × parts.
@@ -38,7 +39,7 @@ class PartTables:
     """
 
     def __init__(self, store: CellStore, lengths: Lengths) -> None:
-        self._store, self._gain = store, lengths.gain
+        self.store, self._gain = store, lengths.gain
         self._cell_bounds = np.searchsorted(store.part, np.arange(len(store.widths) + 1))
         self.alone = store.per_cell(lengths.alone)
         # Each cell's half of what a changed record costs beyond a first one, before any match.
@@ -65,7 +66,7 @@ class PartTables:
         change.put(places, self._change[cells])
         repeated.put(places, self.alone[cells] - REPEATED_RECORD)
 
-        tables = self._matches(batch, np.repeat(places, self._store.sizes[cells]))
+        tables = self._matches(batch, np.repeat(places, self.store.sizes[cells]))
         saved: Ints = tables.astype(kind)
         saved -= change[:, :, None]
         saved -= change[:, None]
@@ -75,7 +76,7 @@ class PartTables:
 
     def _matches(self, batch: Batch, cell_of_entry: Ints) -> Floats:
         """Gather the entries of a batch, with its features numbered from 0, and match them."""
-        store, parts = self._store, batch.parts
+        store, parts = self.store, batch.parts
         first_feature, n_features = (
             store.feature_bounds[parts],
             np.diff(store.feature_bounds)[parts],

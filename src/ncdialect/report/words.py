@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ncdialect._util.arrays import Ints, factorise, offsets, owners
+from ncdialect._util.arrays import Ints, factorise, offsets, owners, run_starts
 from ncdialect._util.labels import NameIndex
 from ncdialect.analysis import Analysis
 from ncdialect.baselines.cells import ItemCells
@@ -30,7 +30,8 @@ def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str
     texts = [rows.forms[form] for form in cells.words.form.tolist()]
     site = NameIndex(sites, "site").positions(atlas.sites)[rows.site]
     cell = rows.item.astype(np.int64) * len(sites) + site
-    speakers = np.bincount(np.unique(cells.word_of_row * len(sites) + site) // len(sites))
+    uses = np.sort(cells.word_of_row.astype(np.int64) * len(sites) + site)
+    speakers = np.bincount(uses[run_starts(uses)] // len(sites))
     colour, heads = _classes(texts, speakers, bounds, categorical)
     return {
         "names": atlas.items,

@@ -1,7 +1,8 @@
 // The sites on a plane that can be zoomed: as areas on a map, or as points from scaling.
 
-const MOST_NAMED = 45;
-const MOST_CAPTIONED = 130;
+// The pixels each way that a site needs, on average, for all to be named or to show their forms.
+const ROOM_FOR_NAMES = 95;
+const ROOM_FOR_CAPTIONS = 48;
 const MOST_DOTTED = 1500;
 const POINT_MARGIN = 22;
 
@@ -27,12 +28,28 @@ function sceneOf(packed) {
   return scene;
 }
 
+/** Thousands of shapes are slow to lay out again, so those that stay the same are left alone. */
+function setTo(element, name, value) {
+  if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
+}
+
 class Plane {
   zoom = 1;
 
   constructor(host, scene) {
     Object.assign(this, { host, scene, centre: [scene.width / 2, scene.height / 2] });
-    this.root = drawing(1, 1, "");
+    this.shapes = scene.placed.map((site) => {
+      const own = { class: "site", "data-site": site };
+      const [cx, cy] = scene.at(site);
+      return scene.areas ? svg("path", { ...own, d: scene.areas[site] }) : svg("circle", { ...own, cx, cy });
+    });
+    const edge = scene.areas ? { stroke: "#ffffff", "stroke-opacity": 0.4 } : { stroke: SOFT };
+    this.layer = svg("g", { ...edge, "fill-rule": "evenodd" }, this.shapes);
+    const round = { "stroke-linejoin": "round", "stroke-linecap": "round" };
+    this.above = svg("g", { "pointer-events": "none" });
+    this.world = svg("g", round, scene.areas && this.ground(), this.layer, this.above);
+    this.overlay = svg("g", { ...round, "pointer-events": "none" });
+    this.root = drawing(1, 1, "", svg("defs"), this.world, this.overlay);
     host.prepend(this.root);
   }
 
@@ -45,22 +62,10 @@ class Plane {
     const { scene } = this;
     this.look = look;
     this.paints = new Paints();
-    this.strokes = [];
-    this.shapes = scene.placed.map((site) => {
-      const own = { class: "site", "data-site": site, fill: this.paints.fill(look.paint(site)) };
-      const [cx, cy] = scene.at(site);
-      return scene.areas
-        ? svg("path", { ...own, d: scene.areas[site] })
-        : svg("circle", { ...own, cx, cy });
-    });
-    const edge = scene.areas ? { stroke: "#ffffff", "stroke-opacity": 0.4 } : { stroke: SOFT };
-    const layer = svg("g", { ...edge, "fill-rule": "evenodd" }, this.shapes);
-    this.strokes.push([layer, Math.min(0.6, 14 / Math.sqrt(sites.length))]);
-    const round = { "stroke-linejoin": "round", "stroke-linecap": "round" };
-    const above = svg("g", { "pointer-events": "none" }, scene.areas && this.lines());
-    this.world = svg("g", round, scene.areas && this.ground(), layer, above);
-    this.overlay = svg("g", { ...round, "pointer-events": "none" });
-    refill(this.root, this.paints.defs, this.world, this.overlay);
+    this.root.firstChild.replaceWith(this.paints.defs);
+    scene.placed.forEach((site, n) => setTo(this.shapes[n], "fill", this.paints.fill(look.paint(site))));
+    this.strokes = [[this.layer, Math.min(0.6, 14 / Math.sqrt(sites.length))]];
+    refill(this.above, scene.areas && this.lines());
     this.root.setAttribute("aria-label", look.legend.title);
     this.place();
   }
@@ -118,7 +123,7 @@ class Plane {
     const pixel = 1 / this.scale;
     const crowd = this.scene.placed.length / this.zoom ** 2;
     const spacing = Math.sqrt((this.frame.width * this.frame.height) / crowd);
-    for (const [line, width] of this.strokes) line.setAttribute("stroke-width", width * pixel);
+    for (const [line, width] of this.strokes) setTo(line, "stroke-width", width * pixel);
     for (const pattern of this.paints.defs.children) {
       pattern.setAttribute("patternTransform", `rotate(45) scale(${pixel})`);
     }
@@ -126,7 +131,7 @@ class Plane {
     if (this.scene.areas) this.dots.setAttribute("stroke-width", dot * pixel);
     else {
       const radius = Math.min(Math.max(spacing / 6, 2), 7) * pixel;
-      for (const shape of this.shapes) shape.setAttribute("r", radius);
+      for (const shape of this.shapes) setTo(shape, "r", radius);
     }
   }
 
@@ -150,7 +155,8 @@ class Plane {
     const alone = state.site !== null && state.other === null && !still;
     const others = alone ? nearestTo(state.site).map(([site]) => site) : named;
     const needed = new Set([...chosen, ...others.filter((site) => seen.has(site))]);
-    const few = seen.size <= (caption ? MOST_CAPTIONED : MOST_NAMED);
+    const room = Math.sqrt((this.frame.width * this.frame.height) / seen.size);
+    const few = room >= (caption ? ROOM_FOR_CAPTIONS : ROOM_FOR_NAMES);
     const labels = [...new Set([...needed, ...(few ? seen : [])])].map((site) => ({
       ...this.onScreen(this.scene.at(site)),
       text: !caption || needed.has(site) ? sites[site] : caption(site),

@@ -1,3 +1,7 @@
+import re
+from graphlib import TopologicalSorter
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -90,3 +94,14 @@ def test_sites_that_are_all_equally_far_apart(matrices, method, distance):
     assert result.tree.heights[-1] == pytest.approx(distance)
     assert len(str(result.consensus).splitlines()) == 6
     assert nd.cophenetic_correlation(matrix, result.tree) == 1
+
+
+def test_the_package_has_no_circle_of_imports():
+    imports = {
+        path.stem: re.findall(
+            r"from ncdialect\.clustering(?:\.| import )(\w+)", path.read_text("utf-8")
+        )
+        for path in Path(nd.clustering.__file__).parent.glob("[a-z]*.py")
+    }
+    order = list(TopologicalSorter(imports).static_order())
+    assert order.index("nodes") < order.index("export") < order.index("tree")

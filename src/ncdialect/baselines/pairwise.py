@@ -6,7 +6,7 @@ score 0, so words can be padded to a few common lengths with a segment that save
 
 from collections.abc import Iterator
 from functools import partial, reduce
-from itertools import islice, pairwise
+from itertools import cycle, islice, pairwise
 from typing import NamedTuple
 
 import attrs
@@ -20,12 +20,13 @@ from ncdialect.phonetics.sounds import Sounds
 
 # Whole numbers tie exactly, so that the longest of the cheapest alignments can be chosen.
 _UNIT = 1000
-_ENTRIES_AT_ONCE = 400_000
+_FEWEST_ENTRIES, _MOST_ENTRIES = 400_000, 10_000_000
+_PAIRS_WANTED = 1500
 _LOTS_AT_ONCE = 200
 _SHARDS = 4
 """Counts are added up in so many parts whatever the threads, so that they round alike."""
-_WIDE_LOT = 300
-"""From so many pairs on, a step of numpy's costs more than the call."""
+_WIDE_LOT = 200
+"""From so many pairs on, a loop over the columns beats numpy's own running maximum."""
 
 
 class Lot(NamedTuple):
@@ -45,9 +46,12 @@ def lots_of(words: ItemWords, sounds: Sounds) -> Iterator[Lot]:
     starts = offsets(widths)
     segments = np.full(starts[-1], len(sounds.inventory), np.int16)
     segments[ranges(starts[:-1], spelt.lengths)] = spelt.codes
+    # Sentences need larger lots, to have enough pairs for each call of numpy's.
+    usual_table = int(widths @ widths) // max(len(widths), 1)
+    entries = min(max(_PAIRS_WANTED * usual_table, _FEWEST_ENTRIES), _MOST_ENTRIES)
     done = 0
     for band in pair_bands(words.bounds):
-        for pairs, first, second, rows, columns in by_shape(*band, widths, _ENTRIES_AT_ONCE):
+        for pairs, first, second, rows, columns in by_shape(*band, widths, entries):
             down = segments.take(starts[first] + np.arange(rows)[:, None])
             across = segments.take(starts[second] + np.arange(columns)[:, None])
             yield Lot(done + pairs, first, second, down, across)
@@ -90,7 +94,8 @@ class Aligner:
         distances = np.empty(bounds[-1])
 
         def measure(lot: Lot) -> None:
-            best = prefix_scores(self.gains, lot.first_segments, lot.second_segments)[-1, -1]
+            last_rows = prefix_scores(self.gains, lot.first_segments, lot.second_segments, kept=2)
+            best = last_rows[len(lot.first_segments) % 2, -1]
             change, matches = np.divmod(-best, self.scale)
             cost = deletion[lot.first] + deletion[lot.second] + change
             length = lengths[lot.first] + lengths[lot.second] - per_column * matches
@@ -131,19 +136,20 @@ class Aligner:
         return matched.reshape(size, size)
 
 
-def prefix_scores(gains: Ints, first: Ints, second: Ints) -> Ints:
+def prefix_scores(gains: Ints, first: Ints, second: Ints, kept: int = 0) -> Ints:
     """Return the best score of all prefixes, as (1 + rows) × (1 + columns) × pairs.
 
+    Where only so many rows are `kept`, they are written over in turn, and stay in the cache.
     With a gain of 5 for equal segments, here is the one pair of words (0, 1) and (1, 0, 1):
 
     >>> first, second = np.array([[0], [1]]), np.array([[1], [0], [1]])
     >>> prefix_scores(np.array([[5, -1], [-1, 5]]), first, second)[:, :, 0].tolist()
     [[0, 0, 0, 0], [0, 0, 5, 5], [0, 5, 5, 10]]
     """
-    scores = np.empty((len(first) + 1, len(second) + 1, first.shape[1]), gains.dtype)
+    scores = np.empty((kept or len(first) + 1, len(second) + 1, first.shape[1]), gains.dtype)
     scores[0] = scores[:, 0] = 0
     across, row_starts = second.astype(np.intp), first.astype(np.intp) * len(gains)
-    for above, row, row_start in zip(scores, scores[1:], row_starts, strict=False):
+    for (above, row), row_start in zip(pairwise(cycle(scores)), row_starts, strict=False):
         by_match = gains.take(row_start + across, mode="clip")
         by_match += above[:-1]
         np.maximum(by_match, above[1:], out=row[1:])  # or skip the first word's segment

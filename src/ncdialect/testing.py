@@ -47,7 +47,13 @@ class ConformanceError(CompressorError, AssertionError):
 
 @attrs.frozen
 class Outcome:
-    """One check's result: "passed", or "not applicable" with the reason."""
+    """One check's result.
+
+    Attributes:
+        check: One of `CHECKS`.
+        result: "passed" or "not applicable".
+        reason: Why the check does not apply.
+    """
 
     check: str
     result: str
@@ -86,9 +92,23 @@ def check_compressor(
 ) -> Table[Outcome]:
     """Check that a compressor keeps the promises on which the engine relies.
 
-    `texts` are a few texts of the kind that it is meant for. They default to simulated word
-    lists, or to the texts of its `preferred_generator`. `checks` picks some of `CHECKS`.
-    Returns the outcomes, or raises `ConformanceError`.
+    Args:
+        compressor: A name, a `Compressor`, or a function from bytes to bytes.
+        texts: A few texts of the kind that it is meant for. By default, simulated word lists, or
+            the texts of its `preferred_generator`.
+        checks: Some of `CHECKS`, as for one test per check; by default all.
+
+    Returns:
+        A row for each check.
+
+    Raises:
+        ConformanceError: It fails a check.
+        InputError: There are fewer than two texts.
+
+    Example:
+        >>> from ncdialect.testing import check_compressor
+        >>> check_compressor("zlib", checks=["repeatable"])[0].result
+        'passed'
     """
     given = as_compressor(compressor)
     samples = _default_texts(given) if texts is None else Texts.of(texts)

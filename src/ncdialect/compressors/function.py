@@ -18,8 +18,18 @@ def _function_name(compressor: "FunctionCompressor") -> str:
 class FunctionCompressor:
     """Sizes data by the length of what a function from bytes to bytes returns.
 
-    Nothing tells when a function has changed, so its sizes go into a cache file only if it is
-    given a `version`. `window` is the longest text that it can see across, if there is a limit.
+    Attributes:
+        function: Compresses bytes. It runs on one thread unless `workers=` asks for more.
+        name: Its name in results; by default the function's.
+        version: Change it whenever the function changes. Without one, no size goes into a cache
+            file.
+        window: The longest text that it can see across, if there is a limit.
+
+    Example:
+        >>> import ncdialect as nd, zlib
+        >>> deflate = nd.FunctionCompressor(zlib.compress, name="deflate", window=32_500)
+        >>> nd.DistanceEngine(deflate).size("bel " * 100) < 30
+        True
     """
 
     function: Callable[[bytes], bytes]
@@ -32,9 +42,21 @@ class FunctionCompressor:
 
     @property
     def settings(self) -> dict[str, Any]:
+        """Nothing: a function shows no settings."""
         return {}
 
     def compressed_size(self, data: bytes) -> float:
+        """Run the function.
+
+        Args:
+            data: The bytes to compress.
+
+        Returns:
+            The length of its result.
+
+        Raises:
+            CompressorError: The function returns something other than bytes.
+        """
         packed = self.function(data)
         try:
             return memoryview(packed).nbytes

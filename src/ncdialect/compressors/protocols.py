@@ -23,14 +23,22 @@ class Compressor(Protocol):
     """
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """What results and messages call it."""
 
     @property
     def settings(self) -> Mapping[str, Any]:
         """Everything that can change a size, as values that JSON can hold."""
 
     def compressed_size(self, data: bytes) -> float:
-        """Return the compressed size in bytes."""
+        """Size some data. The same data must always get the same size.
+
+        Args:
+            data: One text, or two joined.
+
+        Returns:
+            The compressed size in bytes, which may be fractional.
+        """
 
 
 @runtime_checkable
@@ -38,7 +46,17 @@ class Fittable(Protocol):
     """A compressor with a window or a model that depends on the texts."""
 
     def fit(self, texts: Texts) -> Compressor:
-        """Return a compressor that is ready for these texts. A fitted one returns itself."""
+        """Fit the window or the model, and leave this compressor as it is.
+
+        Put the window, or the model's digest, in the result's `settings`. Move a window in coarse
+        steps, so that one more text keeps the cache.
+
+        Args:
+            texts: All the texts that will be measured.
+
+        Returns:
+            A compressor that is ready for these texts. A fitted one returns itself.
+        """
 
 
 @runtime_checkable
@@ -46,11 +64,24 @@ class KeepsPrefix(Protocol):
     """A compressor that can read x once, and then size xy for many y."""
 
     def after(self, prefix: bytes) -> Callable[[bytes], float]:
-        """Return a function from y to exactly `compressed_size(prefix + y)`."""
+        """Read the first text of many pairs.
+
+        Args:
+            prefix: That text.
+
+        Returns:
+            A function from y to exactly `compressed_size(prefix + y)`.
+        """
 
 
 class PairSizes(NamedTuple):
-    """Sizes in bytes as rows × columns, each on the parts that the pair shares."""
+    """Sizes in bytes as rows × columns, each on the parts that the pair shares.
+
+    Attributes:
+        row: C(x).
+        column: C(y).
+        joint: C(xy), as the mean of both orders.
+    """
 
     row: Floats
     column: Floats
@@ -62,13 +93,25 @@ class SizesAllPairs(Protocol):
     """A compressor that sizes many pairs at once, and so needs no cache or workers."""
 
     def pair_sizes(self, rows: Texts, columns: Texts) -> PairSizes:
-        """Return C(x), C(y) and C(xy) for each x in `rows` and y in `columns`.
+        """Size every pair of a row and a column.
 
-        The caller may overwrite `joint`.
+        Args:
+            rows: The texts x.
+            columns: The texts y.
+
+        Returns:
+            C(x), C(y) and C(xy). The caller may overwrite `joint`.
         """
 
     def copy_sizes(self, texts: Texts) -> PairSizes:
-        """Return C(x), C(x) and C(xx) for each text, as vectors."""
+        """Size each text with its own copy.
+
+        Args:
+            texts: The texts x.
+
+        Returns:
+            C(x), C(x) and C(xx), as vectors.
+        """
 
 
 class PartSizes(NamedTuple):
@@ -107,7 +150,14 @@ class SumsOverParts(Protocol):
     """
 
     def part_sizes(self, texts: Texts) -> PartSums:
-        """Return the sizes of each part of `texts`, whatever the parts' weights."""
+        """Size each part by itself, whatever its weight.
+
+        Args:
+            texts: Texts in parts.
+
+        Returns:
+            The sizes that those of whole texts are the sums of.
+        """
 
 
 class PartCost(NamedTuple):
@@ -129,4 +179,12 @@ class ExplainsCosts(Protocol):
     """A compressor that can say where the bits go, so that `explain_pair` is exact."""
 
     def costs_after(self, prefix: bytes, text: bytes) -> Iterable[PartCost]:
-        """Return the costs of `text` after `prefix`, which add up to C(prefix text) − C(prefix)."""
+        """Price each part of a text that follows another.
+
+        Args:
+            prefix: The first text.
+            text: The second.
+
+        Returns:
+            Costs in bits, which add up to C(prefix + text) − C(prefix).
+        """

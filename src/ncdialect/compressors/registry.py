@@ -18,10 +18,20 @@ from ncdialect.errors import (
 )
 
 CompressorLike = str | Compressor | Callable[[bytes], bytes]
+"""A compressor, the name of one, or a function from bytes to compressed bytes."""
 
 
 def list_compressors() -> list[str]:
-    """Return the names of the installed compressors. Each broken plugin gives a warning."""
+    """List the installed compressors. Each broken plugin gives a warning.
+
+    Returns:
+        The names that `get_compressor` takes.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> {"aligned", "lzma", "zstd"} <= set(nd.list_compressors())
+        True
+    """
     from ncdialect._util.plugins import rediscover
 
     plugins = rediscover()
@@ -31,7 +41,26 @@ def list_compressors() -> list[str]:
 
 
 def get_compressor(name: str, /, **settings: Any) -> Compressor:
-    """Return a built-in or plugged-in compressor, as in `get_compressor("zstd", level=9)`."""
+    """Build a built-in or plugged-in compressor.
+
+    Args:
+        name: One of `list_compressors()`.
+        **settings: Its own settings, such as `level`.
+
+    Returns:
+        The compressor, not yet fitted.
+
+    Raises:
+        UnknownNameError: No compressor has this name.
+        InputError: It has no such setting, or a value is out of range.
+        MissingExtraError: PPMd is asked for without the `ppmd` extra.
+        CompressorError: The plugin fails, or two plugins offer the name.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> nd.get_compressor("zlib", level=6).settings
+        {'level': 6}
+    """
     factory = _factory(name)
     with blaming(name):
         if settings:
@@ -43,7 +72,18 @@ def get_compressor(name: str, /, **settings: Any) -> Compressor:
 
 
 def as_compressor(compressor: CompressorLike) -> Compressor:
-    """Take a compressor, the name of one, or a function from bytes to compressed bytes."""
+    """Take a compressor in any form that the library accepts.
+
+    Args:
+        compressor: A `Compressor`, the name of one, or a function from bytes to compressed bytes.
+
+    Returns:
+        A `Compressor`.
+
+    Raises:
+        InputError: It is none of these.
+        UnknownNameError: No compressor has the name.
+    """
     if isinstance(compressor, str):
         return get_compressor(compressor)
     if isinstance(compressor, type):

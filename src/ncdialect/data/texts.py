@@ -44,8 +44,24 @@ class PieceStore:
 class Texts(Mapping[str, bytes]):
     """A mapping from label to text that knows which bytes came from which part.
 
-    `present` is labels × parts. `weights` says how many times each part is written.
-    `settings` describes the generator, in plain values.
+    A generator builds one with `from_parts`, and gives each item its own part. A pair is then
+    sized on the parts that both have, so a missing word is no difference.
+
+    Attributes:
+        labels: The texts' names.
+        parts: The parts' names.
+        present: Which text has which part, as labels × parts.
+        store: Holds the bytes. Its `join(row, weights)` writes one text.
+        settings: Describes the generator, in plain values.
+        sources: The files that the texts came from, which no writer will replace.
+        weights: How many times each part is written.
+        rows: Each label's row in the store.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> texts = nd.Texts.from_parts({"a": {"1": "lep ", "2": "bel "}, "b": {"2": "bjal "}})
+        >>> texts["a"], texts.pair("a", "b")
+        (b'lep bel ', (b'bel ', b'bjal '))
     """
 
     labels: tuple[str, ...]
@@ -60,11 +76,20 @@ class Texts(Mapping[str, bytes]):
     rows: Ints = attrs.field(
         default=attrs.Factory(lambda self: np.arange(len(self.labels)), takes_self=True)
     )
-    """Each label's row in the store."""
 
     @classmethod
     def of(cls, texts: Mapping[str, bytes | str]) -> "Texts":
-        """Take any mapping as texts of one part. A `str` is written as UTF-8."""
+        """Take any mapping as texts of one part.
+
+        Args:
+            texts: `{label: bytes or str}`. A `str` is written as UTF-8.
+
+        Returns:
+            The texts; `Texts` are returned as they are.
+
+        Raises:
+            InputError: It is no mapping, or a value is no text.
+        """
         if isinstance(texts, Texts):
             return texts
         if not isinstance(texts, Mapping):
@@ -73,7 +98,18 @@ class Texts(Mapping[str, bytes]):
 
     @classmethod
     def from_parts(cls, texts: Mapping[str, Mapping[str, bytes | str]], **details: Any) -> "Texts":
-        """Build from `{label: {part: bytes}}`. Parts are written in order of their names."""
+        """Build texts from their parts, which are written in order of their names.
+
+        Args:
+            texts: `{label: {part: bytes or str}}`. An empty part counts as missing.
+            **details: `settings` or `sources`.
+
+        Returns:
+            The texts.
+
+        Raises:
+            InputError: A label has no mapping of parts, or a part is no text.
+        """
         for label, text in texts.items():
             if not isinstance(text, Mapping):
                 raise InputError(f"{label!r} needs a dict from parts to texts, not {text!r:.60}.")
@@ -91,31 +127,78 @@ class Texts(Mapping[str, bytes]):
 
     @cached_property
     def index(self) -> NameIndex:
+        """Each label's position."""
         return NameIndex(self.labels, "site")
 
     def text(self, position: int, parts: Bools | None = None) -> bytes:
-        """Return the text at a position, or only the parts of it that a mask selects."""
+        """Write one text.
+
+        Args:
+            position: Its position among the labels.
+            parts: A mask of the parts to write; by default all.
+
+        Returns:
+            Its bytes.
+        """
         kept = self.present[position] if parts is None else self.present[position] & parts
         return self.store.join(int(self.rows[position]), self.weights * kept)
 
     def pair(self, first: str, second: str) -> tuple[bytes, bytes]:
-        """Return two texts, each cut to the parts that both have."""
+        """Write two texts as they are compared.
+
+        Args:
+            first: One label.
+            second: Another.
+
+        Returns:
+            Both texts, each cut to the parts that both have.
+        """
         a, b = self.index[first], self.index[second]
         return self.text(a, self.present[b]), self.text(b, self.present[a])
 
     def subset(self, labels: Iterable[str]) -> "Texts":
-        """Return some of the texts."""
+        """Keep only some texts.
+
+        Args:
+            labels: Their names, in the order wanted.
+
+        Returns:
+            Those texts.
+
+        Raises:
+            UnknownNameError: No text has one of the names.
+        """
         kept = self.index.positions(labels)
         names = tuple(self.labels[position] for position in kept)
         return attrs.evolve(self, labels=names, present=self.present[kept], rows=self.rows[kept])
 
     def select(self, parts: Iterable[str]) -> "Texts":
-        """Keep only some parts. One that is named twice counts twice, as in a bootstrap."""
+        """Keep only some parts.
+
+        Args:
+            parts: Their names. One that is named twice counts twice, as in a bootstrap.
+
+        Returns:
+            The narrower texts.
+
+        Raises:
+            UnknownNameError: No part has one of the names.
+        """
         named = NameIndex(self.parts, "item").positions(as_names(parts))
         return self.repeated(np.bincount(named, minlength=len(self.parts)))
 
     def repeated(self, times: Ints) -> "Texts":
-        """Write each part a whole number of times as often; 0 leaves it out."""
+        """Weigh the parts.
+
+        Args:
+            times: For each part, how many times as often to write it; 0 leaves it out.
+
+        Returns:
+            The weighted texts.
+
+        Raises:
+            InputError: There is not one whole number, 0 or more, for each part.
+        """
         times = np.asarray(times)
         if times.shape != self.weights.shape or times.dtype.kind not in "iub" or (times < 0).any():
             raise InputError(f"Weights must be {len(self.parts)} whole numbers, none negative.")

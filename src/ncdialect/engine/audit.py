@@ -36,7 +36,13 @@ _PROBES: dict[str, Callable[[Size, Sequence[bytes]], Finding]] = {
 
 @attrs.frozen(repr=False)
 class Audit(Tabular):
-    """The findings of `audit`. `result["symmetry"]` is one of them."""
+    """The findings of `audit`. `result["symmetry"]` is one of them.
+
+    Attributes:
+        compressor: The compressor's name.
+        settings: Its settings, as fitted to the texts.
+        findings: A row for each check and probe.
+    """
 
     compressor: str
     settings: Mapping[str, Any]
@@ -81,9 +87,46 @@ def audit(
 ) -> Audit:
     """Measure how far a compressor is from normal (Cilibrasi and Vitányi 2005) on some texts.
 
-    The axioms are measured on `samples` seeded triples of texts, each cut to the parts that it
-    shares. The probes are those of Simov and Osenova (2005). The search for the size at which
-    the compressor goes blind stops at `largest` bytes, or at the longest text if that is more.
+    A check fails where its worst value, as a share of a text's compressed size, passes a
+    tolerance. The tolerances are this library's own.
+
+    | Check | Measures | Fails above |
+    |---|---|---|
+    | idempotency | How far C(xx) is from C(x) | 0.1 |
+    | symmetry | How far C(xy) is from C(yx) | 0.05 |
+    | monotonicity | How far C(xy) falls below C(x) | 0.05 |
+    | distributivity | How far C(xy) + C(z) passes C(xz) + C(yz) | 0.05 |
+    | stream-basedness | The largest fall in size as y is added to x, on 16 KiB of each | 0.1 |
+    | header overhead | The size of an empty text | 0.1 |
+
+    A fall in size shows that a coder is not stream-based; the lack of one does not prove that it
+    is. The blind size is the length, within 5%, at which a random text of your letters is 0.45
+    from its copy; it fails if your longest text reaches it.
+
+    Three probes from Simov and Osenova (2005) get no verdict. Reordering swaps two neighbours in
+    every 32 bytes, and substitution replaces the commonest letter; both give the change in size,
+    and the distance from the original. Cycles gives the cost of each of ten repeats of a text.
+    A compressor that takes only its own kind of text gets the first four checks.
+
+    Args:
+        compressor: A name, a `Compressor`, or a function from bytes to bytes.
+        texts: A generator's `Texts`, or any `{name: bytes or str}`.
+        samples: How many triples of texts to draw. Each is cut to the parts that it shares.
+        largest: Where the search for the blind size stops, in bytes, unless a text is longer.
+        seed: Draws the triples.
+
+    Returns:
+        A finding for each check and probe.
+
+    Raises:
+        InputError: Every text is empty.
+        CompressorError: The compressor fails.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> texts = nd.WordListGenerator().generate(nd.simulate_atlas(n_sites=4, n_items=60))
+        >>> nd.audit("zlib", texts, samples=2, largest=4096)["monotonicity"].verdict
+        'holds'
     """
     whole_number("samples", samples, 1)
     whole_number("largest", largest, 1)

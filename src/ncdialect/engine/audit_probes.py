@@ -20,10 +20,15 @@ _HALF_BLIND = BLIND / 2
 
 @attrs.frozen
 class Finding:
-    """One check: its mean `value` and its `worst`, where 0 is ideal.
+    """One check of an audit. Values are shares of a text's compressed size, and 0 is ideal.
 
-    `verdict` is "holds" or "fails" by the worst value, "not applicable", or "" for a probe that
-    only describes the compressor.
+    Attributes:
+        check: Its name.
+        value: The mean over the samples. For the blind size, a length in bytes.
+        worst: The worst of the samples.
+        verdict: "holds" or "fails" by the worst value, "not applicable", or "" for a probe that
+            only describes the compressor.
+        meaning: What was measured.
     """
 
     check: str

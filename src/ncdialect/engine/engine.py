@@ -47,12 +47,21 @@ class DistanceEngine:
     """Measures the normalised compression distance (Cilibrasi and Vitányi 2005) between texts.
 
     A pair is sized on the parts that both texts have, and C(xy) is the mean of both orders.
+    Only the first argument changes a distance.
 
-    `compressor` is a name, a `Compressor`, or a function from bytes to bytes. `cache` is an SQLite
-    file that keeps sizes between runs; without one they are kept in memory. `workers` is the
-    number of threads, by default one for each usable core. `executor` is any
-    `concurrent.futures.Executor` to use in place of threads; `workers` then tells its size.
-    None of the last three changes a distance.
+    Args:
+        compressor: A name, a `Compressor`, or a function from bytes to bytes.
+        cache: An SQLite file that keeps sizes between runs. Without one, up to 128 MiB of them
+            are kept in memory.
+        workers: The number of threads; by default one for each core that the process may use.
+        executor: Any `concurrent.futures.Executor`, in place of threads. `workers` then tells its
+            size.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> texts = nd.WordListGenerator().generate(nd.simulate_atlas(n_sites=6, n_items=60))
+        >>> nd.DistanceEngine("zstd").matrix(texts).values.shape
+        (6, 6)
     """
 
     def __init__(
@@ -81,6 +90,7 @@ class DistanceEngine:
 
     @property
     def compressor(self) -> Compressor:
+        """The compressor, which is fitted if this engine came from `fit`."""
         return self._compressor
 
     @property
@@ -89,9 +99,13 @@ class DistanceEngine:
         return attrs.evolve(self._stats)
 
     def fit(self, texts: AnyTexts) -> "DistanceEngine":
-        """Return an engine whose compressor has its window or model fitted to these texts.
+        """Fit the compressor's window or model once. An unfitted engine fits anew for each call.
 
-        It shares this engine's cache and workers. An unfitted engine fits anew for each call.
+        Args:
+            texts: The texts to fit it to.
+
+        Returns:
+            An engine with the fitted compressor, which shares this one's cache and workers.
         """
         if not hasattr(self._compressor, "fit"):
             return self
@@ -107,13 +121,42 @@ class DistanceEngine:
         return engine
 
     def size(self, text: bytes | str) -> float:
-        """Return C(x) in bytes."""
+        """Compress one text.
+
+        Args:
+            text: Bytes, or a `str` to write as UTF-8.
+
+        Returns:
+            C(x), in bytes.
+
+        Raises:
+            CompressorError: The compressor fails, or needs a model from `fit` first.
+        """
         text = as_bytes(text)
         with self._fit_window(text)._sizer(here=True) as sizer:
             return sizer.text_sizes([Entry.of(text)])[0].alone
 
     def ncd(self, x: bytes | str, y: bytes | str) -> float:
-        """Return the distance between two texts."""
+        """Measure one pair. For many, `matrix` and `between` are much faster.
+
+        Args:
+            x: Bytes, or a `str` to write as UTF-8.
+            y: The other text.
+
+        Returns:
+            Their distance.
+
+        Raises:
+            InputError: A text is empty.
+            LimitError: A text outgrows the compressor's window.
+            CompressorError: The compressor fails, or needs a model from `fit` first.
+
+        Example:
+            >>> import ncdialect as nd
+            >>> engine, text = nd.DistanceEngine("zlib"), "the quick brown fox jumps over a dog"
+            >>> engine.ncd(text, text) < engine.ncd(text, "pack my box with five dozen jugs")
+            True
+        """
         texts = {"x": Entry.of(as_bytes(x)), "y": Entry.of(as_bytes(y))}
         shorter, longer = sorted(texts, key=lambda label: len(texts[label].whole))
         if not texts[shorter].whole:
@@ -128,7 +171,23 @@ class DistanceEngine:
         return distance
 
     def matrix(self, texts: AnyTexts) -> DistanceMatrix:
-        """Return the distance between every two texts. The diagonal is 0."""
+        """Measure the distance between every two texts.
+
+        It warns where a pair shares under 10 items and under half of all, where a text is 0.1 or
+        more from its own copy, and where the distances are saturated.
+
+        Args:
+            texts: A generator's `Texts`, or any `{name: bytes or str}`.
+
+        Returns:
+            The distances, with a diagonal of 0.
+
+        Raises:
+            InputError: There is one text, or an empty one, or two share no part.
+            LimitError: A text outgrows the compressor's window, or the job the memory.
+            CompressorError: The compressor raises, or gives a size that is negative or no number.
+            CacheError: The cache file is corrupt, foreign, newer or read-only.
+        """
         texts = _as_texts(texts)
         shared = shared_items(texts.labels, texts.present)
         engine = self.fit(texts)
@@ -145,9 +204,18 @@ class DistanceEngine:
         )
 
     def between(self, rows: AnyTexts, columns: AnyTexts) -> DistanceRectangle:
-        """Return the distance from each of `rows` to each of `columns`, and size no other pair.
+        """Measure from each of some texts to each of others, and size no other pair.
 
-        An unfitted model is fitted to the columns alone, so the rows do not move it.
+        Args:
+            rows: The texts to measure from.
+            columns: The texts to measure to. An unfitted model is fitted to these alone, so the
+                rows do not move it.
+
+        Returns:
+            The distances. A site with the same name and text on both sides is 0 from itself.
+
+        Raises:
+            NcdialectError: As for `matrix`.
         """
         rows, columns = _as_texts(rows), _as_texts(columns)
         shared = shared_items_between(rows, columns)
@@ -168,9 +236,18 @@ class DistanceEngine:
     def nearest(
         self, rows: AnyTexts, columns: AnyTexts, count: int = 5
     ) -> dict[str, list[tuple[str, float]]]:
-        """Return the `count` columns that are nearest to each row, with their distances.
+        """Find each row's nearest columns, holding the distances of only 512 rows at a time.
 
-        Only a band of rows is held at a time, and a site is not its own neighbour.
+        Args:
+            rows: The texts to measure from.
+            columns: The texts to search. A site is not its own neighbour.
+            count: How many to keep for each row.
+
+        Returns:
+            `{row: [(column, distance), …]}`, nearest first.
+
+        Raises:
+            NcdialectError: As for `matrix`.
         """
         whole_number("count", count, 1)
         rows, columns = _as_texts(rows), _as_texts(columns)

@@ -24,12 +24,15 @@ _UNKNOWN = TextSizes(math.nan, math.nan)
 
 @attrs.define
 class Stats:
-    """What an engine has done so far. A compressor that sizes all pairs at once adds nothing."""
+    """What an engine has done so far. A compressor that sizes all pairs at once adds nothing.
+
+    Attributes:
+        compressions: Sizes that the compressor computed: one for a text, two for a pair.
+        recalled_pairs: Pairs that came from the cache.
+    """
 
     compressions: int = 0
-    """Sizes that the compressor computed: one for a text, two for a pair."""
     recalled_pairs: int = 0
-    """Pairs that came from the cache."""
 
 
 @attrs.define

@@ -53,13 +53,30 @@ def _spellings(spellings: Spellings | None) -> Spellings:
 class CorpusGenerator:
     """Keeps a corpus's listed words, and puts each site's forms in their place.
 
-    This is the corpus-based text of Simov and Osenova (2005). `corpus` is an iterable of tokens,
-    or UTF-8 text files, plain or gzip, which are streamed. Without one, `n_tokens` words (by
-    default 20 for each item) are shuffled: in the proportions of `frequencies`, a mapping or a
-    file of words and counts, or else in equal numbers.
+    This is the corpus-based text of Simov and Osenova (2005). Without a corpus, the tokens are
+    shuffled, so that the text has no cycle. Variants share an item's tokens in proportion.
 
-    An item is found by its name or its `spellings`, whatever the case and punctuation. Variants
-    share an item's tokens in proportion. `max_bytes` limits the size of all texts together.
+    Attributes:
+        corpus: Any iterable of tokens or lines, or one or more UTF-8 files, plain or gzip, which
+            are streamed. An iterator is drained to a temporary file, so that it can serve again.
+        frequencies: In place of a corpus: a mapping from words to counts, or a UTF-8 file with a
+            word and its count on each line. Further columns need a header that names `word` and
+            `count`. With neither, all items are equally frequent.
+        n_tokens: How many tokens to share out, at least one to each listed item. By default, 20
+            for each item.
+        spellings: `{item: spelling, or a list of them}` where the corpus does not use the item's
+            name. A spelling may be several words. Case and punctuation are ignored, and hyphens
+            and apostrophes do not split a word.
+        encoding: Which symbols stand for a sound: a name, or the result of `get_encoding`.
+        seed: Shuffles the tokens, and picks each token's variant.
+        max_bytes: The limit on all texts together, or `None` for no limit.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.Atlas.from_dict({"Srem": {"milk": "mleko", "bread": "lep"}})
+        >>> corpus = nd.CorpusGenerator(["Milk, bread and more milk."], encoding="transcribed")
+        >>> corpus.generate(atlas)["Srem"]
+        b'mleko lep mleko '
     """
 
     corpus: Corpus | None = attrs.field(default=None, converter=_corpus)
@@ -77,9 +94,16 @@ class CorpusGenerator:
             raise InputError("Give a corpus, or frequencies and n_tokens, but not both.")
 
     def counts(self, atlas: Atlas) -> ItemCounts:
-        """Return how often each item is written, and which were never found.
+        """Count how often each item is written.
 
-        The result also serves as `AlignedGenerator(frequencies=...)`.
+        Args:
+            atlas: The atlas whose items are looked for.
+
+        Returns:
+            The counts, which also serve as `AlignedGenerator(frequencies=...)`.
+
+        Raises:
+            InputError: No item is in the corpus or the frequency list.
         """
         checked_atlas(atlas)
         items = sorted(atlas.items)
@@ -92,7 +116,18 @@ class CorpusGenerator:
         return ItemCounts.of(items, counts)
 
     def generate(self, atlas: Atlas) -> Texts:
-        """Return one text per site, with a part per item. Its settings hold the counts."""
+        """Write the corpus as each site would say it. Items never found are left out, and named.
+
+        Args:
+            atlas: The forms.
+
+        Returns:
+            One text per site, with a part per item. Its settings hold the counts.
+
+        Raises:
+            InputError: No item is in the corpus or the frequency list.
+            LimitError: The texts would pass `max_bytes`.
+        """
         words = EncodedAtlas.of(atlas, self.encoding)
         pieces = np.array([b"".join(word) + END_OF_WORD for word in words.vocabulary], object)
         order, counts = self._order(words.items, _bytes_per_token(words, pieces))

@@ -91,15 +91,39 @@ def get_encoding(
     keep: str | Iterable[str] = (),
     table: TableLike | None = None,
 ) -> Encoding:
-    """Return an encoding by name. One that is already built is returned as it is.
+    """Choose which symbols stand for a sound.
 
-    "transcribed" writes segments in the atlas's notation, "segment" gives each its own symbol,
-    and "features" gives each feature a symbol, so that related sounds share most of theirs (the
-    p and p* of Simov and Osenova 2005).
+    Args:
+        name: `"transcribed"` writes segments in the atlas's notation. `"segment"` gives each its
+            own symbol. `"features"` gives each feature a symbol, so that related sounds share
+            most of theirs (the p and p* of Simov and Osenova 2005). An `Encoding` that is already
+            built is returned as it is.
+        hide: Classes of sounds to remove: `consonants`, `vowels`, `tones`, `boundaries`. Or
+            features of letters: `manner`, `place`, `voicing`, `height`, `backness`, `rounding`.
+            Or of marks: `stress`, `length`, `palatalisation`, `labialisation`, `velarisation`,
+            `aspiration`, `nasalisation`, `syllabicity`, `tone`, and `diacritics` for all others.
+            Or the features of your `table`.
+        keep: The same names. It hides all other classes, or all other features.
+        table: Maps IPA segments to your own symbols (`""` hides one) or, for `"features"`, to a
+            dict of features. A segment with marks that the table lacks takes its letter's entry
+            and keeps the marks; one that is not listed is encoded as usual. It may be a UTF-8 TSV
+            or CSV file: a segment and its symbol on each row, or for `"features"` a header with
+            `segment` and a column for each feature. A column of remarks, comments or notes is
+            left out.
 
-    `hide` names features, such as "stress", or classes, such as "consonants". `keep` hides all
-    other classes, or all other features. `table` maps IPA segments to the user's own symbols
-    ("" hides one) or, for "features", to a dict of features; it may be a TSV or CSV file.
+    Returns:
+        An encoding, for the `encoding=` of a generator or a baseline.
+
+    Raises:
+        UnknownNameError: No encoding, class or feature has a given name.
+        InputError: The table cannot be read.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> nd.get_encoding(hide=["voicing", "length"]).describe("bː")
+        {'segment': 'p'}
+        >>> nd.get_encoding(keep="vowels").describe("p")
+        {}
     """
     if isinstance(name, str):
         entries = {} if table is None else as_table(table, of_features=name == "features")

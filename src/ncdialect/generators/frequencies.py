@@ -35,12 +35,25 @@ _LAYOUT = (
 
 @attrs.frozen(eq=False, repr=False)
 class ItemCounts(Tabular, Mapping[str, int]):
-    """A mapping from each item to the number of times that it occurs, commonest first."""
+    """A mapping from each item to the number of times that it occurs, commonest first.
+
+    Args:
+        counts: `{item: count}`, in the order to keep.
+    """
 
     _counts: Mapping[str, int]
 
     @classmethod
     def of(cls, items: Sequence[str], counts: Ints) -> "ItemCounts":
+        """Sort some counts, commonest first and then by name.
+
+        Args:
+            items: The items' names.
+            counts: The count of each.
+
+        Returns:
+            The mapping.
+        """
         pairs = zip(items, counts.tolist(), strict=True)
         return cls(dict(sorted(pairs, key=lambda pair: (-pair[1], pair[0]))))
 

@@ -26,11 +26,23 @@ _ROOM_PER_ORDER = 7
 class PermutationGenerator(SavedBySettings):
     """Writes every order of each word's segments (Simov and Osenova 2005).
 
-    Orders come in the talk's sequence: beli, beil, blei and so on. A word with more than
-    `max_orders` orders gets a seeded sample, the same for every form of its length; `None` lifts
-    the limit. With `equal_room`, each cell has the same number of symbols, so short words recur
-    in seeded orders. Each distinct variant is written once, since a repeat would be a cycle.
-    `max_bytes` limits the size of all texts together.
+    Orders come in the talk's sequence: beli, beil, blei and so on. Each distinct variant is
+    written once, since a repeat would be a cycle.
+
+    Attributes:
+        encoding: Which symbols stand for a sound: a name, or the result of `get_encoding`.
+        max_orders: A word with more orders gets a sample of this many, the same for every form of
+            its length. `None` writes them all.
+        equal_room: Give every cell about 7 × `max_orders` symbols, so that long words do not
+            outweigh short ones. Short words recur in shuffled orders, and variants share the room.
+        seed: Draws the samples.
+        max_bytes: The limit on all texts together, or `None` for no limit.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.Atlas.from_dict({"Babek": {"white": '"bEli'}}, notation="xsampa")
+        >>> nd.PermutationGenerator("transcribed").generate(atlas)["Babek"][:24]
+        b'"bEli "bEil "blEi "bliE '
     """
 
     encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding)
@@ -46,7 +58,17 @@ class PermutationGenerator(SavedBySettings):
             raise InputError("equal_room takes its size from max_orders, which cannot be None.")
 
     def generate(self, atlas: Atlas) -> Texts:
-        """Return one text per site, with a part per item."""
+        """Write the orders of each site's words.
+
+        Args:
+            atlas: The forms.
+
+        Returns:
+            One text per site, with a part per item.
+
+        Raises:
+            LimitError: The texts would pass `max_bytes`.
+        """
         words = EncodedAtlas.of(atlas, self.encoding, repeats=False)
         counts = words.counts.ravel()
         sharing = np.repeat(counts, counts) if self.equal_room else np.ones_like(words.word)

@@ -18,7 +18,14 @@ class TextGenerator(Protocol):
     """
 
     def generate(self, atlas: Any, /) -> Texts:
-        """Return texts whose labels are the sites and whose parts are the items, by name."""
+        """Write a text for each site.
+
+        Args:
+            atlas: An `Atlas`, or `Transcripts` if the generator takes running texts.
+
+        Returns:
+            Texts whose labels are the sites and whose parts are the items, by name.
+        """
 
 
 @runtime_checkable
@@ -26,7 +33,14 @@ class FittableGenerator(Protocol):
     """A generator whose text for one site depends on the other sites."""
 
     def fit(self, atlas: Any, /) -> TextGenerator:
-        """Return a generator that writes any site as it does those of `atlas`."""
+        """Learn what the texts depend on, and leave this generator as it is.
+
+        Args:
+            atlas: The data to learn from, of the kind that `generate` takes.
+
+        Returns:
+            A generator that writes any site as it does those of `atlas`.
+        """
 
 
 @runtime_checkable
@@ -34,14 +48,27 @@ class Aligns(Protocol):
     """A generator that lines up the sounds of a word, so that explanations can name them."""
 
     def alignments(self, atlas: Atlas) -> Mapping[str, Mapping[str, Sequence[str]]]:
-        """Return `{item: {form: its sound in each column}}` for `atlas`. A gap is empty."""
+        """Line up the forms of each item.
+
+        Args:
+            atlas: The atlas whose forms are wanted.
+
+        Returns:
+            `{item: {form: its sound in each column}}`. A gap is empty.
+        """
 
     def correspondences(
         self, atlas: Atlas, first: str, second: str
     ) -> Mapping[str, Sequence[tuple[str, str]]]:
-        """Return what the sites `first` and `second` of `atlas` have at each item's positions.
+        """Name the sounds at the positions that a compressor's `costs_after` prices.
 
-        The positions are those that a compressor's `costs_after` prices.
+        Args:
+            atlas: The atlas that holds both sites.
+            first: One site.
+            second: The other.
+
+        Returns:
+            For each item, what the first and the second site have at each position.
         """
 
 
@@ -54,7 +81,12 @@ class Encoding(Protocol):
         """Plain values from which `get_encoding(**settings)` rebuilds this encoding."""
 
     def describe(self, segment: str) -> Mapping[str, str]:
-        """Return a segment's value on each tier, or nothing where the segment is hidden.
+        """Say how a segment is written.
 
-        An encoding with one symbol per segment has the one tier `"segment"`.
+        Args:
+            segment: One segment, in IPA.
+
+        Returns:
+            Its value on each tier, or nothing where it is hidden. An encoding with one symbol per
+            segment has the one tier `"segment"`.
         """

@@ -17,7 +17,16 @@ class WordListGenerator(SavedBySettings):
     """Writes each site's forms in order of the items' names, with a space after each.
 
     A cell's variants are all written, sorted, and as often as their frequencies require.
-    `max_bytes` limits the size of all texts together.
+
+    Attributes:
+        encoding: Which symbols stand for a sound: a name, or the result of `get_encoding`.
+        max_bytes: The limit on all texts together, or `None` for no limit.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.Atlas.from_dict({"Srem": {"milk": "mleko", "bread": "lep"}})
+        >>> nd.WordListGenerator("transcribed").generate(atlas)["Srem"]
+        b'lep mleko '
     """
 
     encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding)
@@ -26,7 +35,17 @@ class WordListGenerator(SavedBySettings):
     plugin_name = "word-list"
 
     def generate(self, atlas: Atlas) -> Texts:
-        """Return one text per site, with a part per item."""
+        """Write each site's word list.
+
+        Args:
+            atlas: The forms.
+
+        Returns:
+            One text per site, with a part per item.
+
+        Raises:
+            LimitError: The texts would pass `max_bytes`.
+        """
         words = EncodedAtlas.of(atlas, self.encoding)
         pieces = [b"".join(word) + END_OF_WORD for word in words.vocabulary]
         size = int(np.array(list(map(len, pieces)))[words.word].sum())

@@ -116,5 +116,12 @@ class SavedBySettings:
 
     @classmethod
     def restore(cls, values: Mapping[str, Any]) -> Self:
-        """Return the generator that `saved` gave these `values` for."""
+        """Rebuild a saved generator.
+
+        Args:
+            values: The values that `saved` gave.
+
+        Returns:
+            An equal generator.
+        """
         return cls(**{**values, "encoding": restored_encoding(values["encoding"])})

@@ -12,7 +12,9 @@ from ncdialect.errors import InputError, listed, unknown_name
 from ncdialect.io.headers import SYNONYMS, header_key
 from ncdialect.phonetics.notation import Notation
 
-LONG, SITES_IN_ROWS, ITEMS_IN_ROWS = LAYOUTS = ("long", "sites-in-rows", "items-in-rows")
+LAYOUTS = ("long", "sites-in-rows", "items-in-rows")
+"""The shapes of table that `read_atlas` and `write_atlas` take as `layout`."""
+LONG, SITES_IN_ROWS, ITEMS_IN_ROWS = LAYOUTS
 SPEECH, ATTRIBUTE, IGNORE = "speech", "attribute", "ignore"
 ROLES = (*SYNONYMS, "count", "speaker", "period", SPEECH, ATTRIBUTE, IGNORE)
 VARIANT_SEPARATOR = " / "

@@ -20,8 +20,16 @@ Derive = Callable[[Sequence[int], Word], Sequence[Word]]
 class RuleAgreement:
     """How a rule fares in the attested cells where it changes the base form.
 
-    It has `agreed` where the derived form is an attested one, or nearer to one than it would be
-    without the rule. `exact` counts only the first of these. `agreement` is `agreed / applied`.
+    Attributes:
+        line: The rule's line in its file.
+        rule: The rule as it was written.
+        sites: The sites or groups at which it holds.
+        applied: The attested cells in which it changed the base form. With none, it is untested.
+        agreed: Those where the derived form is attested, or is nearer to an attested variant than
+            it would be without this rule.
+        agreement: `agreed / applied`.
+        exact: Those where the whole derived form is attested.
+        exceptions: The first three cells that disagree.
     """
 
     line: int

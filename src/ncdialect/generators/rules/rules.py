@@ -24,13 +24,15 @@ Base = str | Mapping[str, str | Iterable[str]]
 class Rules:
     """Ordered sound changes for sites or groups: the "sure rules" of Simov and Osenova (2005).
 
-    `text` is in the atlas's notation, for example:
+    Attributes:
+        text: The rules, in the atlas's notation. The manual's page on rules gives the syntax.
+        sources: The file that they were read from, which no writer will replace.
 
-        front = i e
-        [Srem]
-        k > t͡ʃ / _ front
-
-    The rules start from a `base`: a mapping from items to forms, or the name of one site.
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.Atlas.from_dict({"Srem": {"milk": "mleku"}})
+        >>> nd.Rules("o > u").derive(atlas, {"water": "voda"}).forms("Srem", "water")
+        ('vuda',)
     """
 
     text: str = attrs.field()
@@ -45,19 +47,51 @@ class Rules:
             )
 
     def derive(self, atlas: Atlas, base: Base) -> Atlas:
-        """Return the atlas with a derived form wherever a site has none for an item of `base`.
+        """Add a derived form wherever a site has none for an item of `base`.
 
-        Items that the atlas lacks are added. Attested forms stay, and so do the sites that the
-        rules do not name. `to_records()` marks the new rows as `derived`.
+        Attested forms stay, and so do the sites that the rules do not name.
+
+        Args:
+            atlas: The attested forms.
+            base: What the rules start from: `{item: form or variants}`, or the name of a site.
+
+        Returns:
+            A larger atlas, with the items that it lacked. `to_records()` marks the new rows as
+            `derived`.
+
+        Raises:
+            InputError: A line cannot be read, or names an unknown class or site.
         """
         return self._extend(atlas, _base_words(atlas, base))
 
     def fill_gaps(self, atlas: Atlas, base: Base) -> Atlas:
-        """Like `derive`, but only for the items that the atlas already has."""
+        """Derive forms only for the items that the atlas already has.
+
+        Args:
+            atlas: The attested forms.
+            base: As for `derive`.
+
+        Returns:
+            The atlas with its gaps filled.
+
+        Raises:
+            InputError: A line cannot be read, or the atlas has none of the base's items.
+        """
         return self._extend(atlas, _in_atlas(atlas, _base_words(atlas, base)))
 
     def check(self, atlas: Atlas, base: Base) -> Table[RuleAgreement]:
-        """Report how often each rule agrees with the attested forms."""
+        """Test the rules against the attested forms. Derived cells and a base site are no evidence.
+
+        Args:
+            atlas: The attested forms.
+            base: As for `derive`.
+
+        Returns:
+            A row for each rule.
+
+        Raises:
+            InputError: A line cannot be read, or the atlas has none of the base's items.
+        """
         words = _in_atlas(atlas, _base_words(atlas, base))
         rules, _ = self._parse(atlas)
         if isinstance(base, str):
@@ -87,7 +121,17 @@ class Rules:
 
 
 def read_rules(path: PathLike) -> Rules:
-    """Read a UTF-8 file of rules. See `Rules`."""
+    """Read a file of sound changes.
+
+    Args:
+        path: A UTF-8 file.
+
+    Returns:
+        The rules.
+
+    Raises:
+        InputError: The file cannot be read, or holds no rule.
+    """
     text, source = read_text(path)
     return Rules(text, sources=(source,))
 

@@ -29,19 +29,23 @@ def hash_pieces(data: NDArray[np.uint8], starts: Ints, sizes: Ints) -> Hashes:
 def number_hashes(hashes: Hashes) -> tuple[Ints, Ints]:
     """Return where each distinct hash first occurs, and each hash's number in that order."""
     count = len(hashes)
-    every = np.arange(count)
-    first = np.empty(count, np.intp)
-    waiting, keys = every, hashes
+    every = np.arange(count, dtype=np.int32)
     # The earliest key in each slot of a hash table settles all that equal it; the rest try again.
+    first = _earliest_in_slot(hashes, every)
+    waiting = np.flatnonzero(hashes.take(first) != hashes)
     while len(waiting):
-        bits = len(waiting).bit_length()
-        slots = (keys >> np.uint64(64 - bits)).view(np.int64)
-        owners = np.full(1 << bits, count)
-        np.minimum.at(owners, slots, waiting)
-        first[waiting] = owner = owners.take(slots)
-        waiting = waiting[hashes.take(owner) != hashes.take(waiting)]
-        keys = scrambled(hashes.take(waiting) + np.uint64(len(waiting)))
+        own = hashes.take(waiting)
+        first[waiting] = owner = _earliest_in_slot(scrambled(own + np.uint64(len(own))), waiting)
+        waiting = waiting[hashes.take(owner) != own]
     firsts = np.flatnonzero(first == every)
     numbers = np.empty(count, np.int32)
     numbers[firsts] = np.arange(len(firsts))
     return firsts, numbers.take(first)
+
+
+def _earliest_in_slot(keys: Hashes, places: Ints) -> Ints:
+    bits = len(keys).bit_length() + 1
+    slots = (keys >> np.uint64(64 - bits)).view(np.int64)
+    owners = np.full(1 << bits, np.iinfo(np.int32).max, np.int32)
+    np.minimum.at(owners, slots, places)
+    return owners.take(slots)

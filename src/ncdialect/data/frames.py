@@ -43,7 +43,9 @@ def split_off_sites(frame: Any, details: Mapping[str, Any]) -> tuple[Any, dict[s
     if is_long(frame):
         frame, by_site = named, named.groupby(named["site"].map(clean_name), sort=False)
         others = [name for name in named.columns if name not in (*_OF_VARIANTS, "lat", "lon")]
-        constant = [name for name in others if by_site[name].nunique().max() == 1]
+        # As text, since a cell may hold a list, which cannot be counted.
+        texts = named[others].map(str, na_action="ignore").groupby(by_site.ngroup().to_numpy())
+        constant = [name for name in others if texts[name].nunique().max() == 1]
         values = {name: by_site[name].first().dropna().to_dict() for name in constant}
         found = {"groups": values.pop("group", {}), "attributes": {}}
         for name, own in values.items():

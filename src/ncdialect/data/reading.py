@@ -7,6 +7,11 @@ import attrs
 from ncdialect.errors import listed
 
 _SHOWN_COLUMNS = 6
+_SHOWN_CHARACTERS = 30
+
+
+def _short(form: str) -> str:
+    return form if len(form) <= _SHOWN_CHARACTERS else form[:_SHOWN_CHARACTERS] + "…"
 
 
 @attrs.frozen
@@ -27,8 +32,12 @@ class Tidying:
 
     def __str__(self) -> str:
         cells = f"{self.cells:,} cell{'s' * (self.cells != 1)}"
-        result = f" to {listed(self.after)}" if self.after not in ((), (self.before,)) else ""
-        return f"{self.rule}: {cells}, as {self.before!r:.60}{result:.80}"
+        result = (
+            f" to {listed(map(_short, self.after), 3)}"
+            if self.after not in ((), (self.before,))
+            else ""
+        )
+        return f"{self.rule}: {cells}, as {_short(self.before)!r}{result}"
 
 
 @attrs.frozen(repr=False)

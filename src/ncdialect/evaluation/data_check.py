@@ -34,7 +34,14 @@ _SPARSE = 0.5
 
 @attrs.frozen
 class Coverage:
-    """A site's or an item's filled cells, their share of all its cells, and its forms."""
+    """How complete a site or an item is.
+
+    Attributes:
+        name: The site or item.
+        filled: How many of its cells have a form.
+        coverage: Their share of all its cells.
+        forms: How many variants they hold.
+    """
 
     name: str
     filled: int
@@ -44,7 +51,15 @@ class Coverage:
 
 @attrs.frozen
 class SoundCount:
-    """A segment, how often it occurs, at how many sites, and in which form."""
+    """How common a segment is.
+
+    Attributes:
+        sound: The segment, in normalised IPA.
+        kind: "consonant", "vowel", "tone" or "boundary".
+        count: How often it occurs.
+        sites: At how many sites.
+        example: A form that has it.
+    """
 
     sound: str
     kind: str
@@ -55,7 +70,17 @@ class SoundCount:
 
 @attrs.frozen
 class SuspectSymbol:
-    """A character that is "rare", "not IPA" or at "few sites". `mostly_at` names its top sites."""
+    """A character that may be a slip.
+
+    Attributes:
+        symbol: The character.
+        name: Its code point and its name in Unicode.
+        reasons: Any of "rare", "not IPA" and "few sites".
+        count: How often it occurs.
+        sites: At how many sites.
+        mostly_at: The sites that have it most.
+        example: A form that has it, and that form's item.
+    """
 
     symbol: str
     name: str
@@ -68,7 +93,14 @@ class SuspectSymbol:
 
 @attrs.frozen(repr=False)
 class DataCheck(Tabular):
-    """Four tables. It prints as a summary and the `symbols`, which are also its records."""
+    """What `check_data` found. It prints as a summary and the `symbols`.
+
+    Attributes:
+        sites: The coverage of each site, sparsest first.
+        items: The coverage of each item, sparsest first.
+        sounds: Each segment, commonest first.
+        symbols: The characters that may be slips.
+    """
 
     sites: Table[Coverage]
     items: Table[Coverage]
@@ -77,6 +109,7 @@ class DataCheck(Tabular):
 
     @property
     def caption(self) -> str:
+        """The summary that is printed above the symbols."""
         filled = np.mean([site.coverage for site in self.sites])
         return "\n".join(
             [
@@ -89,6 +122,11 @@ class DataCheck(Tabular):
         )
 
     def to_records(self) -> list[dict[str, Any]]:
+        """List the suspect symbols.
+
+        Returns:
+            A dict for each row of `symbols`.
+        """
         return self.symbols.to_records()
 
 
@@ -98,6 +136,21 @@ def check_data(atlas: Atlas) -> DataCheck:
     Symbols are checked as the distances see them: after the atlas's notation has been applied.
     A symbol is rare up to 3 occurrences, or 1 in 20,000 symbols. It is at few sites when 3 sites,
     or 3% of them, hold nine tenths of it, and those are at most a fifth of the atlas.
+
+    Args:
+        atlas: The atlas to check.
+
+    Returns:
+        Tables of its sites, items, sounds and suspect symbols.
+
+    Raises:
+        InputError: It is no atlas.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.Atlas.from_dict({"Arvo": {"hand": "kə$u"}, "Elm": {"hand": "kətu"}})
+        >>> nd.check_data(atlas).symbols[0].symbol
+        '$'
     """
     counts, sounds = checked_atlas(atlas).counts, atlas.sounds
     rows = atlas.variants.form

@@ -173,12 +173,12 @@ def read_table(
     """Give a table's columns their roles. Also return the options with those that it states."""
     sheet = Sheet.of(table)
     options = options.with_notes(sheet.comments())
+    if found := find_long_header(sheet, options):
+        return read_long(sheet, *found, options), options
     if not (options.layout or options.assigned or options.is_exact) and is_pair_list(sheet):
         raise HoldsDistancesError.of(sheet.name)
     if not (options.layout or options.is_exact):
         refuse_running_texts(sheet, options.columns)
-    if found := find_long_header(sheet, options):
-        return read_long(sheet, *found, options), options
     return read_wide(sheet, options, site_files), options
 
 

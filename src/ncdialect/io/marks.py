@@ -203,13 +203,13 @@ def _parted_at_bare_marks(draft: Draft, notation: Notation) -> Edit | None:
 
     A slash is no sound, so it also does between any parts that are longer than a letter.
     """
-    known, forms = set(draft.forms), draft.forms
+    forms = draft.forms
     for mark in filter(draft.alphabet.__contains__, "/" if notation.name == XSAMPA else "/~|"):
         between = re.compile(rf"({_BRACKETS}|_/)|(?<=[^\0\s]){re.escape(mark)}(?=[^\0\s])")
         parted = {f: between.sub(lambda m: m[1] or BREAK, f) for f in forms if mark in f}
         parts = [part for form in parted.values() if BREAK in form for part in form.split(BREAK)]
         are_words = mark == "/" and sum(len(part) > 1 for part in parts) >= 0.8 * len(parts)
-        if are_words or sum(part in known for part in parts) >= 0.4 * len(parts):
+        if are_words or len(set(parts).intersection(draft.forms)) >= 0.4 * len(set(parts)):
             forms = [parted.get(form, form) for form in forms]
     return Edit(forms)
 

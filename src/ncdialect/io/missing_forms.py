@@ -52,7 +52,8 @@ def _means_missing(draft: Draft, text: str, kind: str) -> bool:
     """A real word stands for few things, and other sites have words like it for those."""
     if text in missing.CAPITALS and kind != XSAMPA:
         return True
-    is_text = draft.among([text])
+    is_text = draft.initials == ord(text[0])
+    is_text[is_text] = [draft.forms[form] == text for form in np.flatnonzero(is_text).tolist()]
     items = np.unique(draft.item[is_text.take(draft.form)])
     is_word = text in missing.WORDS
     if is_word and len(items) < _MANY_ITEMS:

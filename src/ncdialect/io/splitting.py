@@ -10,7 +10,7 @@ from ncdialect.io.delimited import Delimited
 
 MAX_CELL_BYTES = 100_000
 
-_BLOCK_BYTES = 1 << 18  # Small enough for a block's arrays to stay in the processor's cache.
+_BLOCK_BYTES = 1 << 19  # Small enough for a block's arrays to stay in the processor's cache.
 _LINE_END = ord("\n")
 
 

@@ -115,7 +115,8 @@ def test_a_second_site_shows_the_words_that_differ_with_both_forms(page, report)
         assert [set(cell.split(" / ")) for cell in cells] == forms[item]
     shares = [float(row[3].strip("<%")) for row in rows]
     assert shares == sorted(shares, reverse=True)
-    assert sum(shares) == pytest.approx(100, abs=1)
+    exact = {w.item: w.share for w in nd.explain_pair(report.analysis.model, first, second).words}
+    assert shares == pytest.approx([100 * exact[row[0]] for row in rows], abs=0.06)
     assert page.rows("#pair-tables .two > :last-child")
 
 
@@ -134,7 +135,12 @@ def test_any_word_is_mapped_with_the_form_of_every_site(page, report):
     assert {row[0]: set(row[3].split("; ")) for row in page.rows("#word")} == said
     form = page.text("#word tbody tr:first-child td:first-child")
     assert form in page.text("#legend")
-    assert form in page.each("#map .names text")
+    page.click("#map .zoom button")
+    assert (
+        set()
+        < {f for text in page.each("#map .names text") for f in text.split(" / ")}
+        <= set(said)
+    )
     page.click("#word tbody .link")
     marked = {site for site, fill in page.fills().items() if fill not in ("#ececec", "#ffffff")}
     assert marked == said[form] & report.atlas.coordinates.keys()

@@ -5,7 +5,9 @@ const MOST_HEAT_CELLS = 600;
 /** Return 1, 2 or 5 times a power of ten: the largest that is at most `most`. */
 function roundStep(most) {
   const power = 10 ** Math.floor(Math.log10(most));
-  return Number((power * [5, 2, 1].find((step) => step * power <= most || step === 1)).toPrecision(1));
+  return Number(
+    (power * [5, 2, 1].find((step) => step * power <= most || step === 1)).toPrecision(1),
+  );
 }
 
 function roundValues(ends, count) {
@@ -20,8 +22,15 @@ function drawTicks(ends, across, y, side, count) {
   const values = roundValues(ends, count);
   const marks = values.map((value) => `M${across(value)},${y}v${4 * side}`);
   const number = (value) =>
-    svg("text", { x: across(value), y: y + 4 + 12 * side, "text-anchor": "middle", fill: SOFT }, value);
-  return [stroke(`M${across(ends[0])},${y}H${across(ends[1])}${marks.join("")}`, SOFT, 0.8), values.map(number)];
+    svg(
+      "text",
+      { x: across(value), y: y + 4 + 12 * side, "text-anchor": "middle", fill: SOFT },
+      value,
+    );
+  return [
+    stroke(`M${across(ends[0])},${y}H${across(ends[1])}${marks.join("")}`, SOFT, 0.8),
+    values.map(number),
+  ];
 }
 
 /** Return every distance as a picture, in the order of the tree. A large atlas is sampled. */
@@ -29,12 +38,17 @@ function heatPicture() {
   const { order } = data.tree;
   const side = Math.min(clustered, MOST_HEAT_CELLS);
   const sample = between(0, side).map((n) => order[Math.floor((n * clustered) / side)]);
-  const channels = palette.distance.map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
+  const channels = palette.distance.map((hex) =>
+    [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)),
+  );
   const picture = new ImageData(side, side);
   picture.data.fill(255);
   sample.forEach((a, row) =>
     sample.forEach((b, column) => {
-      picture.data.set(shade(channels, distance(a, b), ...data.distances.ends), 4 * (row * side + column));
+      picture.data.set(
+        shade(channels, distance(a, b), ...data.distances.ends),
+        4 * (row * side + column),
+      );
     }),
   );
   const canvas = html("canvas", { width: side, height: side });
@@ -43,7 +57,10 @@ function heatPicture() {
 }
 
 function heatLegend() {
-  return { title: "Distance", ramp: { shades: palette.distance, ends: data.distances.ends.map(figure) } };
+  return {
+    title: "Distance",
+    ramp: { shades: palette.distance, ends: data.distances.ends.map(figure) },
+  };
 }
 
 function drawHeat(href) {
@@ -69,7 +86,12 @@ function drawHeat(href) {
     width,
     "Every distance, in the order of the tree",
     paints.defs,
-    svg("image", { ...square, href, "image-rendering": "optimizeSpeed", style: "image-rendering: pixelated" }),
+    svg("image", {
+      ...square,
+      href,
+      "image-rendering": "optimizeSpeed",
+      style: "image-rendering: pixelated",
+    }),
     bands,
     rule(state.site, (at) => `M0,${at}H${width}`),
     rule(state.other, (at) => `M${at},0V${width}`),
@@ -83,7 +105,8 @@ function drawHeat(href) {
   const listeners = {
     pointermove: (event) => showTip(event, pairUnder(event) && tip(pairUnder(event))),
     pointerleave: (event) => showTip(event, ""),
-    click: (event) => pairUnder(event) && update({ site: pairUnder(event)[0], other: pairUnder(event)[1] }),
+    click: (event) =>
+      pairUnder(event) && update({ site: pairUnder(event)[0], other: pairUnder(event)[1] }),
   };
   refill(byId("heat"), filled(root, listeners, []), drawLegend(heatLegend(), width));
 }
@@ -94,16 +117,24 @@ function drawGeography() {
   const [left, bottom] = [58, Math.round(Math.min(width * 0.7, 340))];
   const [reach, tallest] = [kilometres, distances].map((values) => extent(values)[1] || 1);
   const across = (km) => Number((left + ((width - left - 16) * km) / reach).toFixed(1));
-  const down = (value) => Number((bottom - ((bottom - 10) * Math.max(value, 0)) / tallest).toFixed(1));
-  const ink = { "stroke-linecap": "round", opacity: Math.min(0.7, 20 / Math.sqrt(distances.length)) };
+  const down = (value) =>
+    Number((bottom - ((bottom - 10) * Math.max(value, 0)) / tallest).toFixed(1));
+  const ink = {
+    "stroke-linecap": "round",
+    opacity: Math.min(0.7, 20 / Math.sqrt(distances.length)),
+  };
   // One path would be one even blot, so the dots are dealt to several.
   const layers = between(0, 12).map(() => []);
-  distances.forEach((value, n) => layers[n % 12].push(`M${across(kilometres[n])},${down(value)}h0`));
+  distances.forEach((value, n) =>
+    layers[n % 12].push(`M${across(kilometres[n])},${down(value)}h0`),
+  );
   const number = (value) => [
     stroke(`M${left},${down(value)}h-4`, SOFT, 0.8),
     svg("text", { x: left - 7, y: down(value) + 4, "text-anchor": "end", fill: SOFT }, value),
   ];
-  const fitted = curve.filter(([km]) => km <= reach).map(([km, value]) => `${across(km)},${down(value)}`);
+  const fitted = curve
+    .filter(([km]) => km <= reach)
+    .map(([km, value]) => `${across(km)},${down(value)}`);
   const middle = { "text-anchor": "middle" };
   const root = drawing(
     width,

@@ -32,11 +32,15 @@ function searchBox(key, names, choose) {
   };
   const suggest = (typed) => {
     const text = folded(typed.trim());
-    const rank = (n) => (names[n] === typed.trim() ? 0 : keys[n] === text ? 1 : keys[n].startsWith(text) ? 2 : 3);
+    const rank = (n) =>
+      names[n] === typed.trim() ? 0 : keys[n] === text ? 1 : keys[n].startsWith(text) ? 2 : 3;
     const matches = sorted.filter((n) => keys[n].includes(text)).sort((a, b) => rank(a) - rank(b));
     found = matches.slice(0, MOST_SUGGESTIONS);
-    const row = (n, place) => html("li", { role: "option", id: `${key}-${place}`, click: () => pick(n) }, names[n]);
-    const rest = matches.length ? matches.length > found.length && "Type to find the others." : "Nothing matches.";
+    const row = (n, place) =>
+      html("li", { role: "option", id: `${key}-${place}`, click: () => pick(n) }, names[n]);
+    const rest = matches.length
+      ? matches.length > found.length && "Type to find the others."
+      : "Nothing matches.";
     refill(list, found.map(row), rest && html("li", { class: "aside" }, rest));
     list.hidden = false;
     input.setAttribute("aria-expanded", true);
@@ -47,7 +51,10 @@ function searchBox(key, names, choose) {
     ["ArrowDown", () => (list.hidden ? suggest("") : highlight(active + 1))],
     ["ArrowUp", () => highlight(active - 1)],
     ["Escape", close],
-    ["Enter", () => (!list.hidden && active >= 0 ? pick(found[active]) : input.value || pick(null))],
+    [
+      "Enter",
+      () => (!list.hidden && active >= 0 ? pick(found[active]) : input.value || pick(null)),
+    ],
   ]);
   const listeners = {
     click: () => {
@@ -79,22 +86,39 @@ function buttonRow(id, key, choices, choose) {
   );
   refill(byId(id), buttons);
   follow([key], () => {
-    buttons.forEach((button, n) => button.setAttribute("aria-pressed", choices[n][0] === state[key]));
+    buttons.forEach((button, n) =>
+      button.setAttribute("aria-pressed", choices[n][0] === state[key]),
+    );
   });
 }
 
 /** A view that needs a site or a word starts from the first group's, until one is chosen. */
 function chooseView(view) {
   const { typical, cluster } = cut().groups[0];
-  const examples = { site: typical, word: wordNumbers.get(data.explanations[cluster]?.words[0]?.[0]) ?? 0 };
+  const examples = {
+    site: typical,
+    word: wordNumbers.get(data.explanations[cluster]?.words[0]?.[0]) ?? 0,
+  };
   const { needs } = VIEWS.get(view);
   update({ view, ...(needs && { [needs]: state[needs] ?? examples[needs] }) });
 }
 
 function startControls() {
-  buttonRow("counts", "groups", data.cuts.map(({ count }) => [count, count]), chooseGroups);
-  buttonRow("views", "view", [...VIEWS].map(([view, { name }]) => [view, name]), chooseView);
-  searchBox("site", sites, (site) => (site === null ? update({ site, other: null }) : chooseSite(site)));
+  buttonRow(
+    "counts",
+    "groups",
+    data.cuts.map(({ count }) => [count, count]),
+    chooseGroups,
+  );
+  buttonRow(
+    "views",
+    "view",
+    [...VIEWS].map(([view, { name }]) => [view, name]),
+    chooseView,
+  );
+  searchBox("site", sites, (site) =>
+    site === null ? update({ site, other: null }) : chooseSite(site),
+  );
   searchBox("other", sites, (other) => update({ other }));
   if (wordNames.length) searchBox("word", wordNames, chooseWord);
   // The address holds the state, so a link to a section must leave it alone.

@@ -41,7 +41,12 @@ function changesBetween(first, second) {
   const changes = columns.map((column) => {
     const [ours, theirs] = sides.map((side) => side.get(column) ?? new Map([[GAP, 1]]));
     const extra = [surplus(ours, theirs), surplus(theirs, ours)];
-    const sounds = extra.map((side) => side.map(([name]) => name).sort().join(" / "));
+    const sounds = extra.map((side) =>
+      side
+        .map(([name]) => name)
+        .sort()
+        .join(" / "),
+    );
     return { sounds, amount: sum(extra[0].map(([, share]) => share)) / columns.length };
   });
   return changes.filter(({ amount }) => amount > 0);
@@ -54,7 +59,9 @@ function featuresOf(cell) {
     costs.partial.forEach((entry, n) => (entryShares[entry] = costs.share[n]));
   }
   const entries = between(entryStarts[cell], entryStarts[cell + 1]);
-  return new Map(entries.map((at) => [costs.firstFeature[cell] + costs.feature[at], entryShares[at]]));
+  return new Map(
+    entries.map((at) => [costs.firstFeature[cell] + costs.feature[at], entryShares[at]]),
+  );
 }
 
 /** Return the bits of a site's word after the same word of an earlier site. */

@@ -103,7 +103,11 @@ function link(text, click, more = {}) {
     event.preventDefault();
     click();
   };
-  return html("span", { role: "button", tabindex: 0, class: "link", click, keydown, ...more }, text);
+  return html(
+    "span",
+    { role: "button", tabindex: 0, class: "link", click, keydown, ...more },
+    text,
+  );
 }
 
 function reveal(id) {
@@ -134,8 +138,17 @@ function aside(...children) {
 }
 
 function table(header, rows, kind = "") {
-  const row = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
-  const body = html("tbody", {}, rows.map((cells) => row("td", cells)));
+  const row = (tag, cells) =>
+    html(
+      "tr",
+      {},
+      cells.map((cell) => html(tag, {}, cell)),
+    );
+  const body = html(
+    "tbody",
+    {},
+    rows.map((cells) => row("td", cells)),
+  );
   return html("table", { class: kind }, html("thead", {}, row("th", header)), body);
 }
 
@@ -146,7 +159,11 @@ function longTable(header, rows, cellsOf, first, noun) {
     const more = link(`Show all ${counted(rows.length, noun)}`, () => show(rows.length));
     const onPaper = html("span", { class: "on-paper" }, `The first ${count} of ${rows.length}.`);
     const shown = table(header, rows.slice(0, count).map(cellsOf));
-    refill(box, shown, count < rows.length && aside(html("span", { class: "on-screen" }, more), onPaper));
+    refill(
+      box,
+      shown,
+      count < rows.length && aside(html("span", { class: "on-screen" }, more), onPaper),
+    );
   };
   show(first);
   return box;

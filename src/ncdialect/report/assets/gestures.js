@@ -84,7 +84,11 @@ function listenTo(plane) {
       // A plain wheel scrolls the page. A pinch on a touchpad arrives with the control key.
       if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
-      zoomBy(plane, 2 ** (-Math.max(-50, Math.min(event.deltaY, 50)) / 80), pointIn(plane.root, event));
+      zoomBy(
+        plane,
+        2 ** (-Math.max(-50, Math.min(event.deltaY, 50)) / 80),
+        pointIn(plane.root, event),
+      );
     },
   };
   filled(plane.root, listeners, []);
@@ -107,7 +111,10 @@ function listenTo(plane) {
 function livePlane(id, scene, keys, look) {
   const plane = new Plane(byId(id), scene);
   listenTo(plane);
-  follow(["site"], () => plane.frame && !plane.sees(state.site) && bringIntoView(plane, state.site));
+  follow(
+    ["site"],
+    () => plane.frame && !plane.sees(state.site) && bringIntoView(plane, state.site),
+  );
   follow(keys, () => plane.paint(look()));
   follow(["width"], () => plane.place());
   offerSaving(id, () => plane.look.legend);

@@ -20,7 +20,8 @@ function drawVerdict() {
 }
 
 function formShares(shares) {
-  const piece = ([form, share]) => html("span", { class: "piece" }, form, " ", html("small", {}, share));
+  const piece = ([form, share]) =>
+    html("span", { class: "piece" }, form, " ", html("small", {}, share));
   return joined(shares.map(piece), " ");
 }
 
@@ -28,7 +29,12 @@ function explanationTables({ words, sounds }) {
   const header = ["Word", ...(wordNames.length ? ["Here", "Elsewhere"] : []), "Score"];
   const cell = (value) => (Array.isArray(value) ? formShares(value) : value);
   const wordRow = ([word, ...values]) => [wordLink(word), ...values.map(cell)];
-  const soundRow = ([inside, outside, count, names]) => [inside, outside, count, examples(names, 0)];
+  const soundRow = ([inside, outside, count, names]) => [
+    inside,
+    outside,
+    count,
+    examples(names, 0),
+  ];
   const soundHeader = ["Here", "Elsewhere", "Words", "Clearest in"];
   return headed([
     words.length > 0 && ["Words", table(header, words.map(wordRow), "words")],
@@ -41,14 +47,24 @@ function groupCard(group) {
   const members = everySite.filter((site) => cut().of[site] === number);
   members.sort((a, b) => byName(sites[a], sites[b]));
   const wavering = cut().wavering.filter((site) => cut().of[site] === number);
-  const firm = firmness && [` It is ${firmness}, with a mean overlap of ${overlap}%. `, wavers(wavering, 10)];
+  const firm = firmness && [
+    ` It is ${firmness}, with a mean overlap of ${overlap}%. `,
+    wavers(wavering, 10),
+  ];
   const explanation = data.explanations[group.cluster];
   const list = html("p", { class: "members" }, joined(members.map(siteLink), "; "));
   return html(
     "article",
     { style: `border-color: ${[paint].flat()[0]}` },
     html("h3", {}, swatch(paint), `Group ${number} `, html("small", {}, counted(size, "site"))),
-    html("p", {}, size === 1 ? "Its only site is " : "Its most typical site is ", siteLink(typical), ".", firm),
+    html(
+      "p",
+      {},
+      size === 1 ? "Its only site is " : "Its most typical site is ",
+      siteLink(typical),
+      ".",
+      firm,
+    ),
     size > 1 && html("details", {}, html("summary", {}, "Its sites"), list),
     explanation && explanationTables(explanation),
   );
@@ -72,11 +88,15 @@ function drawFirmness() {
 function drawAgreement() {
   const { agreement, count } = cut();
   const text = `Its ${count} groups agree with these at an adjusted Rand index of`;
-  refill(byId("agreement"), agreement !== null && `${text} ${agreement.toFixed(3)}, where 1 is full agreement.`);
+  refill(
+    byId("agreement"),
+    agreement !== null && `${text} ${agreement.toFixed(3)}, where 1 is full agreement.`,
+  );
 }
 
 function drawScalingKey() {
-  const entry = ({ paint, number }) => html("span", { class: "piece" }, swatch(paint), `Group ${number}`);
+  const entry = ({ paint, number }) =>
+    html("span", { class: "piece" }, swatch(paint), `Group ${number}`);
   refill(byId("scaling-key"), cut().groups.map(entry));
 }
 

@@ -39,7 +39,8 @@ function drawLabels(labels, frame, taken) {
     const box = free ?? (label.needed && places[0]);
     if (!box) continue;
     taken.push(box);
-    if (box.reach > LEADER_LENGTHS[0]) leaders.push(`M${label.x},${label.y}L${box.end.x},${box.end.y}`);
+    if (box.reach > LEADER_LENGTHS[0])
+      leaders.push(`M${label.x},${label.y}L${box.end.x},${box.end.y}`);
     const style = { x: box.x + 1, y: box.y + 11, "font-weight": label.bold ? "bold" : undefined };
     texts.push(svg("text", style, text));
   }

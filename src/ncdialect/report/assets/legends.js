@@ -42,7 +42,8 @@ function drawLegend({ title, ramp, cloud, entries = [], notes = [] }, width) {
 
 function drawRamp({ shades, ends }, y, width) {
   const step = width / shades.length;
-  const band = (fill, n) => svg("rect", { x: n * step, y, width: width - n * step, height: 14, fill });
+  const band = (fill, n) =>
+    svg("rect", { x: n * step, y, width: width - n * step, height: 14, fill });
   return [
     svg("g", { class: "ramp" }, shades.map(band)),
     svg("text", { x: 0, y: y + 28 }, ends[0]),

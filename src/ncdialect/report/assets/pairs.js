@@ -8,7 +8,12 @@ function largestFirst(rows) {
 }
 
 function shareCell({ share }, [largest]) {
-  const bar = svg("rect", { width: (36 * share) / largest.share, height: 8, y: 1, fill: "#8aa4b8" });
+  const bar = svg("rect", {
+    width: (36 * share) / largest.share,
+    height: 8,
+    y: 1,
+    fill: "#8aa4b8",
+  });
   const text = share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
   return html("span", { class: "share" }, text, svg("svg", { width: 36, height: 10 }, bar));
 }
@@ -24,7 +29,11 @@ function formDifferences(a, b) {
   const sounds = largestFirst(correspondences(words));
   const both = ({ word }) => [wordLink(wordNames[word]), cellText(word, a), cellText(word, b)];
   const wordRow = (own) => [...both(own), shareCell(own, words)];
-  const soundRow = (own) => [...own.sounds, examples([...own.words], own.words.size), shareCell(own, sounds)];
+  const soundRow = (own) => [
+    ...own.sounds,
+    examples([...own.words], own.words.size),
+    shareCell(own, sounds),
+  ];
   const names = [sites[a], sites[b]];
   return {
     summary: `They differ in ${words.length} of the ${counted(compared.length, "word")} that both have.`,
@@ -45,7 +54,10 @@ function formDifferences(a, b) {
 function rateDifferences(a, b) {
   const { exact, words: compared } = comparedRates(a, b);
   const words = largestFirst(compared);
-  const both = ({ word }) => [wordLink(wordNames[word]), ...[a, b].map((site) => rateOf(word, site).toFixed(1))];
+  const both = ({ word }) => [
+    wordLink(wordNames[word]),
+    ...[a, b].map((site) => rateOf(word, site).toFixed(1)),
+  ];
   const row = (own) => [...both(own), ...(exact ? [shareCell(own, words)] : [])];
   const header = ["Word", sites[a], sites[b], ...(exact ? ["Share"] : [])];
   const side = (more, less) => {
@@ -57,7 +69,8 @@ function rateDifferences(a, b) {
     summary: words.length > 0 && "They differ most in these, by uses in 1,000 words:",
     meaning: [
       "The figures are uses in 1,000 words.",
-      exact && ` A share is a part of the distance. These words make up ${whole} of it, and letters and any rarer words the rest.`,
+      exact &&
+        ` A share is a part of the distance. These words make up ${whole} of it, and letters and any rarer words the rest.`,
     ],
     leading: words.slice(0, EXAMPLES).map(both),
     tables: words.length > 0 && [side(a, b), side(b, a)],
@@ -70,7 +83,9 @@ function differences() {
 }
 
 function headed(tables) {
-  const parts = tables.filter(Boolean).map(([name, body]) => html("div", {}, html("h4", {}, name), body));
+  const parts = tables
+    .filter(Boolean)
+    .map(([name, body]) => html("div", {}, html("h4", {}, name), body));
   return html("div", { class: "two" }, parts);
 }
 

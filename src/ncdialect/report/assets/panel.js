@@ -11,7 +11,12 @@ function standing(site) {
   const [nearest] = nearestTo(site)[0] ?? [];
   const near = groupOf(nearest);
   const place = near && [" Its nearest site is in ", swatch(near.paint), `group ${near.number}.`];
-  return [site === data.reference ? "The reference, which is in no group." : `Set aside, with ${besideOf(site).why}.`, place];
+  return [
+    site === data.reference
+      ? "The reference, which is in no group."
+      : `Set aside, with ${besideOf(site).why}.`,
+    place,
+  ];
 }
 
 function siteCard(site, clear) {
@@ -35,7 +40,13 @@ function pairSummary(found) {
   return html(
     "div",
     { id: "pair-summary" },
-    html("p", {}, html("strong", {}, `Distance: ${distanceText(state.site, state.other)}.`), " ", found?.summary),
+    html(
+      "p",
+      {},
+      html("strong", {}, `Distance: ${distanceText(state.site, state.other)}.`),
+      " ",
+      found?.summary,
+    ),
     found?.tables && [html("ul", {}, leading), onward],
   );
 }
@@ -43,7 +54,11 @@ function pairSummary(found) {
 function nearestList() {
   const row = ([site, apart]) => {
     const click = () => update({ other: site === state.other ? null : site });
-    const parts = [swatch(groupOf(site).paint), html("span", { class: "name" }, sites[site]), html("span", {}, figure(apart))];
+    const parts = [
+      swatch(groupOf(site).paint),
+      html("span", { class: "name" }, sites[site]),
+      html("span", {}, figure(apart)),
+    ];
     return html("li", {}, link(parts, click, { "aria-pressed": site === state.other }));
   };
   const nearest = nearestTo(state.site);
@@ -64,7 +79,10 @@ function hint(text) {
 function drawPanel(found) {
   if (state.site === null) {
     const then = wordNames.length ? "how the two differ" : "their distance";
-    return refill(byId("panel"), hint(`Choose a site to see its nearest, then a second to see ${then}.`));
+    return refill(
+      byId("panel"),
+      hint(`Choose a site to see its nearest, then a second to see ${then}.`),
+    );
   }
   return refill(
     byId("panel"),

@@ -2,7 +2,7 @@
 
 // The pixels each way that a site needs, on average, for all to be named or to show their forms.
 const ROOM_FOR_NAMES = 95;
-const ROOM_FOR_CAPTIONS = 48;
+const ROOM_FOR_CAPTIONS = 42;
 const MOST_DOTTED = 1500;
 const POINT_MARGIN = 22;
 
@@ -41,7 +41,9 @@ class Plane {
     this.shapes = scene.placed.map((site) => {
       const own = { class: "site", "data-site": site };
       const [cx, cy] = scene.at(site);
-      return scene.areas ? svg("path", { ...own, d: scene.areas[site] }) : svg("circle", { ...own, cx, cy });
+      return scene.areas
+        ? svg("path", { ...own, d: scene.areas[site] })
+        : svg("circle", { ...own, cx, cy });
     });
     const edge = scene.areas ? { stroke: "#ffffff", "stroke-opacity": 0.4 } : { stroke: SOFT };
     this.layer = svg("g", { ...edge, "fill-rule": "evenodd" }, this.shapes);
@@ -63,7 +65,9 @@ class Plane {
     this.look = look;
     this.paints = new Paints();
     this.root.firstChild.replaceWith(this.paints.defs);
-    scene.placed.forEach((site, n) => setTo(this.shapes[n], "fill", this.paints.fill(look.paint(site))));
+    scene.placed.forEach((site, n) =>
+      setTo(this.shapes[n], "fill", this.paints.fill(look.paint(site))),
+    );
     this.strokes = [[this.layer, Math.min(0.6, 14 / Math.sqrt(sites.length))]];
     refill(this.above, scene.areas && this.lines());
     this.root.setAttribute("aria-label", look.legend.title);
@@ -159,7 +163,7 @@ class Plane {
     const few = room >= (caption ? ROOM_FOR_CAPTIONS : ROOM_FOR_NAMES);
     const labels = [...new Set([...needed, ...(few ? seen : [])])].map((site) => ({
       ...this.onScreen(this.scene.at(site)),
-      text: !caption || needed.has(site) ? sites[site] : caption(site),
+      text: !caption || needed.has(site) ? sites[site] : caption(site, room >= ROOM_FOR_NAMES),
       bold: chosen.includes(site),
       needed: needed.has(site),
     }));
@@ -173,8 +177,14 @@ class Plane {
     refill(
       this.overlay,
       bar?.parts,
-      drawLabels(labels.filter(({ text }) => text), this.frame, [buttons, bar?.box ?? buttons]),
-      [...needed].reverse().map((site) => (chosen.includes(site) ? ring(site, 5, 2.4) : ring(site, 2.6, 1))),
+      drawLabels(
+        labels.filter(({ text }) => text),
+        this.frame,
+        [buttons, bar?.box ?? buttons],
+      ),
+      [...needed]
+        .reverse()
+        .map((site) => (chosen.includes(site) ? ring(site, 5, 2.4) : ring(site, 2.6, 1))),
     );
   }
 

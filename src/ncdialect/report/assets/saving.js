@@ -41,7 +41,8 @@ function savePng({ text, width, height }, name) {
 /** Give a figure its two buttons. `legend` is called when one is pressed. */
 function offerSaving(id, legend) {
   const current = () => sheet(byId(id).querySelector("svg"), legend());
-  const saveSvg = () => download(new Blob([current().text], { type: "image/svg+xml" }), `${id}.svg`);
+  const saveSvg = () =>
+    download(new Blob([current().text], { type: "image/svg+xml" }), `${id}.svg`);
   refill(
     byId(`save-${id}`),
     "Save as ",

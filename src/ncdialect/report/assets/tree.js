@@ -10,7 +10,8 @@ function nodeGroups() {
   const { parent } = data.tree;
   const groups = [...cut().of.subarray(0, clustered)];
   parent.forEach((above, node) => {
-    groups[above] = groups[above] === undefined || groups[above] === groups[node] ? groups[node] : 0;
+    groups[above] =
+      groups[above] === undefined || groups[above] === groups[node] ? groups[node] : 0;
   });
   return groups;
 }
@@ -18,7 +19,9 @@ function nodeGroups() {
 /** Return each group with the first row that it takes. */
 function groupRuns() {
   const firsts = new Map();
-  data.tree.order.forEach((site, row) => firsts.has(groupOf(site)) || firsts.set(groupOf(site), row));
+  data.tree.order.forEach(
+    (site, row) => firsts.has(groupOf(site)) || firsts.set(groupOf(site), row),
+  );
   return [...firsts];
 }
 
@@ -73,15 +76,34 @@ function drawTree() {
     text: `Group ${number}${overlap === undefined ? "" : `, ${overlap}%`}`,
   });
   const few = runs.length <= OVERVIEW_HEIGHT / ROW;
-  const texts = named ? [...order].map(siteText) : [...(few ? runs : []).map(groupText), ...chosen.map(siteText)];
+  const texts = named
+    ? [...order].map(siteText)
+    : [...(few ? runs : []).map(groupText), ...chosen.map(siteText)];
   const left = end + BAND + (named ? 6 : 14);
   const label = ({ y, at, text, bold }) => [
     !named && stroke(`M${end + BAND + 2},${y}L${left - 2},${at}`, SOFT, 0.7),
-    svg("text", { x: left, y: at + 4, "font-weight": bold ? "bold" : undefined }, shortened(text, width - left, bold)),
+    svg(
+      "text",
+      { x: left, y: at + 4, "font-weight": bold ? "bold" : undefined },
+      shortened(text, width - left, bold),
+    ),
   ];
   const ring = (site) =>
-    svg("circle", { cx: end + 7, cy: down(y[site]), r: 4, fill: "#ffffff", stroke: palette.ink, "stroke-width": 2 });
-  const ticks = drawTicks(ends, (value) => across((value - ends[0]) / (ends[1] - ends[0])), top - 8, -1, end / 70);
+    svg("circle", {
+      cx: end + 7,
+      cy: down(y[site]),
+      r: 4,
+      fill: "#ffffff",
+      stroke: palette.ink,
+      "stroke-width": 2,
+    });
+  const ticks = drawTicks(
+    ends,
+    (value) => across((value - ends[0]) / (ends[1] - ends[0])),
+    top - 8,
+    -1,
+    end / 70,
+  );
   const root = drawing(
     width,
     Math.ceil(bottom + 8),
@@ -96,7 +118,8 @@ function drawTree() {
   );
   const siteUnder = (event) => order[Math.floor((pointIn(root, event).y - top) / step)];
   const listeners = {
-    pointermove: (event) => showTip(event, siteUnder(event) !== undefined && siteTip(siteUnder(event), {})),
+    pointermove: (event) =>
+      showTip(event, siteUnder(event) !== undefined && siteTip(siteUnder(event), {})),
     pointerleave: (event) => showTip(event, ""),
     click: (event) => siteUnder(event) !== undefined && clickSite(siteUnder(event)),
   };
@@ -109,7 +132,8 @@ function startTree() {
   byId("name-all").parentElement.hidden = clustered <= MOST_ROWS_NAMED;
   byId("name-all").addEventListener("change", () => {
     drawTree();
-    byId("tree").scrollTop = ROW * (data.tree.y[state.site < clustered ? state.site : null] ?? 0) - 200;
+    byId("tree").scrollTop =
+      ROW * (data.tree.y[state.site < clustered ? state.site : null] ?? 0) - 200;
   });
   follow(["groups", "site", "other", "width"], drawTree);
   offerSaving("tree", () => groupsLook().legend);

@@ -27,7 +27,8 @@ function groupLinesNote() {
 /** List the sites on the map that are not in the tree. */
 function besideEntries(paint = palette.blank, how = "") {
   const roles = map.placed.filter((site) => site >= clustered).map(roleOf);
-  const text = (role) => `${role}: ${counted(roles.filter((own) => own === role).length, "site")}${how}`;
+  const text = (role) =>
+    `${role}: ${counted(roles.filter((own) => own === role).length, "site")}${how}`;
   return [...new Set(roles)].map((role) => [paint, text(role)]);
 }
 
@@ -97,7 +98,8 @@ function linesLook({ pairs, low, high }, pathOf, shades, strength, title, note) 
   const steps = Array.from({ length: LINE_STEPS }, () => []);
   for (let pair = 0; 2 * pair < pairs.length; pair++) {
     const [a, b] = pairs.subarray(2 * pair, 2 * pair + 2);
-    if (Math.max(a, b) < clustered) shade(steps, distance(a, b), low, high).push(pathOf(pair, a, b));
+    if (Math.max(a, b) < clustered)
+      shade(steps, distance(a, b), low, high).push(pathOf(pair, a, b));
   }
   const fineness = Math.min(1, (300 / sites.length) ** 0.3);
   const lines = steps.map((paths, step) => ({
@@ -137,7 +139,10 @@ function beamsLook() {
 
 function ownLook() {
   const { groups, of } = data.own;
-  const entries = groups.map(({ name, paint, size }) => [paint, `${name}: ${counted(size, "site")}`]);
+  const entries = groups.map(({ name, paint, size }) => [
+    paint,
+    `${name}: ${counted(size, "site")}`,
+  ]);
   return {
     paint: (site) => groups[of[site] - 1]?.paint ?? palette.blank,
     detail: (site) => groups[of[site] - 1]?.name,

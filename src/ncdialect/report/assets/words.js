@@ -56,7 +56,9 @@ function formEntries(word) {
     const forms = spread.filter(([form]) => colour[form] === place);
     if (!forms.length) return [];
     const [head] = forms.find(([form]) => heads[form]) ?? forms[0];
-    const several = place ? `${texts[head]} and ${forms.length - 1} like it` : `${forms.length} other forms`;
+    const several = place
+      ? `${texts[head]} and ${forms.length - 1} like it`
+      : `${forms.length} other forms`;
     return [entry(palette.forms[place], forms.length > 1 ? several : texts[head], forms)];
   });
 }
@@ -64,13 +66,16 @@ function formEntries(word) {
 function formsLook() {
   const { word, form: chosen } = state;
   const cells = everySite.map((site) => cellOf(word, site));
-  const colour = (form) => (chosen === null ? formColour(form) : form === chosen ? PICKED_OUT : PASSED_OVER);
+  const colour = (form) =>
+    chosen === null ? formColour(form) : form === chosen ? PICKED_OUT : PASSED_OVER;
   const paints = cells.map((cell) => [...new Set(cell.map(colour))].sort());
+  const isHead = (form) => data.forms.heads[form];
   const empty = cells.filter((cell) => !cell.length).length;
   const lacking = empty ? [[palette.blank, `no form: ${counted(empty, "site")}`]] : [];
   return {
     paint: (site) => (paints[site].length ? paints[site] : palette.blank),
-    caption: (site) => cellText(word, site),
+    // Where room is short, only the forms that the legend does not spell out.
+    caption: (site, roomy) => (roomy || !cells[site].every(isHead) ? cellText(word, site) : ""),
     detail: (site) => cellText(word, site) || "no form",
     lines: groupLines(),
     legend: {
@@ -136,7 +141,11 @@ function drawWord() {
   return refill(
     box,
     html("h3", {}, `“${wordNames[state.word]}” has ${counted(spread.length, "form")}`),
-    html("p", { class: "aside on-screen" }, "Choose a form to see it alone. Zoom in to read each site's form on the map."),
+    html(
+      "p",
+      { class: "aside on-screen" },
+      "Choose a form to see it alone. Zoom in to read each site's form on the map.",
+    ),
     longTable(["Form", "Sites", "By group", "Said at"], spread, formRow, FIRST_FORMS, "form"),
   );
 }

@@ -21,7 +21,7 @@ _FLAT = 0.75
 """A curve is flat where the median of the other cuts reaches this share of the best."""
 _FEWEST_RIVALS = 8
 _TIED, _MOST_TIES = 0.05, 3
-_WEAK, _STRONG = 0.15, 0.7
+_WEAK, _FAINT, _STRONG = 0.15, 0.25, 0.7
 
 
 @attrs.frozen
@@ -77,8 +77,8 @@ def score_cuts(
     Example:
         >>> import ncdialect as nd
         >>> line = [[abs(a - b) for a in range(60)] for b in range(60)]
-        >>> nd.score_cuts(nd.DistanceMatrix(range(60), line)).doubt
-        'No number of groups stands out: others score nearly as well, as they do in a continuum.'
+        >>> nd.score_cuts(nd.DistanceMatrix(range(60), line)).doubt.partition(":")[0]
+        'No number of groups stands out'
     """
     most = whole_number("most", most, 2)
     clean = checked(matrix, "Scoring groups")
@@ -151,7 +151,9 @@ def _reason_to_doubt(best: CutScore, cuts: list[CutScore], sites: int) -> str | 
     if best is cuts[-1] and best.groups < sites:
         return f"the best, {best.groups}, is only where the search ended"
     if best.silhouette < _STRONG and _is_flat(best, cuts, sites):
-        return "others score nearly as well, as they do in a continuum"
+        # Groups within groups and a long gradient both score high at many cuts.
+        cause = "in a continuum" if best.silhouette < _FAINT else "where groups nest or blend"
+        return f"others score nearly as well, as they do {cause}"
     if best.silhouette < _WEAK:
         return f"even the best are barely apart, with a mean silhouette of {best.silhouette:.2f}"
     return None

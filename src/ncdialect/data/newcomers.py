@@ -59,14 +59,16 @@ def _typed_like(old: Variants, new: Variants) -> Variants:
     def bare(form: str) -> str:
         return _sound_of(_NO_SOUNDS.sub("", re.sub("['’]", "ˈ", form[:1].lower() + form[1:])))
 
-    known = set(old.forms)
+    known = dict(zip(old.forms, old.segments, strict=True))
     typed = {bare(form): form for form in sorted(known)}
     forms = [form if form in known else typed.get(bare(form), form) for form in new.forms]
     if "ˈ" not in (joined := "".join(known)) and (marks := re.findall("['’]", joined)):
         stress = Counter(marks).most_common(1)[0][0]
         forms = [form.replace("ˈ", stress) for form in forms]
     changes = zip(forms, new.forms, new.segments, strict=True)
-    segments = tuple(given if form == before else "" for form, before, given in changes)
+    segments = tuple(
+        given if form == before else known.get(form, "") for form, before, given in changes
+    )
     return attrs.evolve(new, forms=tuple(forms), segments=segments)
 
 

@@ -109,3 +109,14 @@ def test_the_command_takes_a_table_of_utterances(capsys):
     assert "cosine_delta" in capsys.readouterr().out
     with pytest.raises(nd.InputError, match="read_texts"):
         nd.read_atlas("talk.tsv")
+
+
+def test_a_cell_may_hold_a_whole_interview_and_a_slip_splits_no_site():
+    long = "eg veit ikkje\n" * 20_000
+    nd.write_table("long.csv", ["site", "text"], [("Voss", long), ("VOSS.", "ja"), ("Oslo", "nei")])
+    assert dict(nd.read_texts("long.csv")) == {"Voss": f"{long}ja".encode(), "Oslo": b"nei"}
+    with pytest.raises(nd.InputError, match="read_texts"):
+        nd.read_atlas("long.csv")
+    Path("cut.csv").write_text("site,text\nVoss,ja, eg veit\n")
+    with pytest.raises(nd.InputError, match="row 2: there are more cells"):
+        nd.read_texts("cut.csv")

@@ -171,14 +171,18 @@ def read_table(
     table: Delimited, options: Options, site_files: list[Places]
 ) -> tuple[Entries, Options]:
     """Give a table's columns their roles. Also return the options with those that it states."""
-    sheet = Sheet.of(table)
+    try:
+        sheet = Sheet.of(table)
+    except LimitError:  # A cell that is too long for a form may hold an interview.
+        refuse_running_texts(table, options.columns)
+        raise
     options = options.with_notes(sheet.comments())
     if found := find_long_header(sheet, options):
         return read_long(sheet, *found, options), options
     if not (options.layout or options.assigned or options.is_exact) and is_pair_list(sheet):
         raise HoldsDistancesError.of(sheet.name)
     if not (options.layout or options.is_exact):
-        refuse_running_texts(sheet, options.columns)
+        refuse_running_texts(table, options.columns)
     return read_wide(sheet, options, site_files), options
 
 

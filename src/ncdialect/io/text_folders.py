@@ -13,10 +13,9 @@ from ncdialect._util.labels import as_names, clean_name
 from ncdialect.data.atlas import MAX_SITES
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, LimitError, listed, warn
-from ncdialect.io.delimited import choose_table
+from ncdialect.io.delimited import Delimited, choose_table
 from ncdialect.io.opening import Opener, is_folder
-from ncdialect.io.sheet import Sheet
-from ncdialect.io.text_tables import text_columns
+from ncdialect.io.text_tables import text_rows
 
 MAX_FOLDER_BYTES = 2_000_000_000
 
@@ -70,7 +69,7 @@ def read_texts(
     if by not in ("site", "speaker"):
         raise InputError(f'Running texts are read by "site" or by "speaker", not by {by!r}.')
     if not is_folder(path):
-        passages = _from_table(Sheet.of(choose_table(opener, path, sheet)), columns or {})
+        passages = _from_table(choose_table(opener, path, sheet), columns or {})
     elif columns or sheet:
         raise InputError(f"{path} is a folder of texts, which has no columns or sheets.")
     else:
@@ -86,25 +85,18 @@ def read_texts(
             label = f"{site}/{speaker}"
             attributes[label] = {"site": site, "speaker": speaker}
         texts[label].append(unicodedata.normalize("NFC", text))
+    if not texts:
+        raise InputError(f"{path} holds no texts.")
     read = Transcripts.of({label: "\n".join(own) for label, own in texts.items()})
     return attrs.evolve(read, sources=tuple(opener.sources), attributes=attributes).without(pattern)
 
 
-def _from_table(table: Sheet, columns: Mapping[str, str]) -> Iterator[_Passage]:
-    if (found := text_columns(table, columns)) is None:
-        raise InputError(
-            f"{table.name} is no folder, and has no site and text columns. "
-            "Name them, as in columns={'text': 'HEADER'} (--column text=HEADER)."
-        )
-    header, roles = found
-    body = table.below(header)
-    for row in range(len(body)):
-        cells = body.row(row)
-        site, speaker, text = (cells[roles[r]] if r in roles else "" for r in _Passage._fields)
-        if text and not site:
-            raise InputError(f"{body.place(row, roles['site'])}: this text has no site.")
-        if text:
-            yield _Passage(clean_name(site), clean_name(speaker), text)
+def _from_table(table: Delimited, columns: Mapping[str, str]) -> Iterator[_Passage]:
+    """A name that is typed in every row has slips, so spellings of one name are joined."""
+    spellings: dict[str, str] = {}
+    for site, speaker, text in text_rows(table, columns):
+        key = " ".join(unicodedata.normalize("NFKC", site).casefold().split()).rstrip(".")
+        yield _Passage(spellings.setdefault(key, clean_name(site)), clean_name(speaker), text)
 
 
 def _from_folder(folder: Path, opener: Opener) -> Iterator[_Passage]:

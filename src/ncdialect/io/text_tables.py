@@ -1,31 +1,85 @@
-"""Tell a table of running texts from an atlas, and find its columns."""
+"""Tell a table of running texts from an atlas, and read its rows."""
 
-from collections.abc import Mapping
-
-import numpy as np
+import io
+from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from ncdialect.errors import InputError, unknown_name
+from ncdialect.io.delimited import Delimited
+from ncdialect.io.formula_escaping import unescape_formulas
 from ncdialect.io.headers import SYNONYMS, header_key
-from ncdialect.io.sheet import Sheet
 
 _HEADERS = {
     "text": ("text", "transcript", "utterance", "speech", "sentence", "story", "transcription"),
     "speaker": ("speaker", "informant", "participant", "consultant", "speakerid"),
     "site": SYNONYMS["site"],
 }
+_ROLES = ("site", "speaker", "text")
 _LEAST_MEAN_LENGTH = 15
+_HEADER_ROWS, _SAMPLED_ROWS = 10, 200
 
 
 class HoldsTextsError(InputError):
     """A table that was taken for an atlas holds running texts."""
 
 
-def text_columns(table: Sheet, named: Mapping[str, str]) -> tuple[int, dict[str, int]] | None:
-    """Return the header's row and the column of each role, if there are sites and texts."""
+def text_rows(table: Delimited, named: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
+    """Yield the site, speaker and text of each row that has a text."""
     for role in named.keys() - _HEADERS.keys():
         raise unknown_name("column role for running texts", role, _HEADERS)
+    rows = _rows(table)
+    if (found := _header(rows, named)) is None:
+        raise InputError(
+            f"{table.name} is no folder, and has no site and text columns. "
+            "Name them, as in columns={'text': 'HEADER'} (--column text=HEADER)."
+        )
+    header, columns = found
+    for number, cells in rows:
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{table.name}, row {number}: there are more cells than headers. Put a text that "
+                f"holds {table.delimiter.decode()!r} in double quotes."
+            )
+        own = dict(enumerate(unescape_formulas(cells)))
+        site, speaker, text = (own.get(columns.get(role, -1), "") for role in _ROLES)
+        if text and not site:
+            raise InputError(f"{table.name}, row {number}: this text has no site.")
+        if text and cells != header:
+            yield site, speaker, text
+
+
+def refuse_running_texts(table: Delimited, named: Mapping[str, str]) -> None:
+    """Raise if a table has passages of text in one column, and names no items."""
+    rows = _rows(table)
+    found = _header(rows, {role: named[role] for role in named.keys() & _HEADERS.keys()})
+    if found is None or named.keys() & {"item", "form"}:
+        return
+    header, columns = found
+    if "text" not in named:
+        if not set(map(header_key, header)).isdisjoint(SYNONYMS["item"]):
+            return
+        sample = [cells for _, cells in islice(rows, _SAMPLED_ROWS) if len(cells) > columns["text"]]
+        length = sum(len(cells[columns["text"]]) for cells in sample)
+        whole = sum(len(cell) for cells in sample for cell in cells)
+        if length <= _LEAST_MEAN_LENGTH * len(sample) or 3 * length < whole:
+            return
+    raise HoldsTextsError(f"{table.name} holds running texts. Read it with read_texts.")
+
+
+def _rows(table: Delimited) -> Iterator[tuple[int, list[str]]]:
+    """Yield the numbered rows one by one, as a cell may hold a whole interview."""
+    for number, line in enumerate(io.BytesIO(table.content), 1):
+        cells = [cell.strip() for cell in table.cells(line)]
+        if any(cells) and not line.startswith(b"#"):
+            yield number, cells
+
+
+def _header(
+    rows: Iterator[tuple[int, list[str]]], named: Mapping[str, str]
+) -> tuple[list[str], dict[str, int]] | None:
+    """Read up to the header, and return it with the column of each role."""
     wanted = _HEADERS | {role: (header_key(header),) for role, header in named.items()}
-    for row, cells in table.headers():
+    for _, cells in islice(rows, _HEADER_ROWS):
         keys = list(map(header_key, cells))
         columns = {
             role: keys.index(found[0])
@@ -33,24 +87,5 @@ def text_columns(table: Sheet, named: Mapping[str, str]) -> tuple[int, dict[str,
             if (found := [name for name in names if name in keys])
         }
         if columns.keys() >= {"site", "text", *named}:
-            return row, columns
+            return cells, columns
     return None
-
-
-def refuse_running_texts(table: Sheet, named: Mapping[str, str]) -> None:
-    """Raise if a table has passages of text in one column, and names no items."""
-    found = text_columns(table, {role: named[role] for role in named.keys() & _HEADERS.keys()})
-    if found is None or named.keys() & {"item", "form"}:
-        return
-    row, columns = found
-    if "text" not in named:
-        lengths = np.array(list(map(len, table.texts)))[table.codes[:, row + 1 :]].sum(axis=1)
-        own = lengths[columns["text"]]
-        has_items = not set(map(header_key, table.row(row))).isdisjoint(SYNONYMS["item"])
-        if (
-            has_items
-            or own < _LEAST_MEAN_LENGTH * (len(table) - row - 1)
-            or 3 * own < lengths.sum()
-        ):
-            return
-    raise HoldsTextsError(f"{table.name} holds running texts. Read it with read_texts.")

@@ -14,7 +14,6 @@ SWITCHED_OFF = {
     "rarity": 0,
     "doubt": 0.001,
     "regularity": 0,
-    "usual": 0,
     "whole_word": 0,
     "pairs": 0,
     "most_per_item": 1000,
@@ -22,10 +21,9 @@ SWITCHED_OFF = {
     "copy_reach": 0,
 }
 TRIED = {
-    "rarity": (1, 1.2, 1.5),
+    "rarity": (1, 1.3, 1.6),
     "doubt": (1, 3, 6),
-    "regularity": (1, 1.6, 2),
-    "usual": (0.5, 0.8, 1),
+    "regularity": (1, 1.5, 2, 2.5),
     "whole_word": (1, 2, 3),
     "pairs": (0.3, 0.7, 1.2),
 }

@@ -179,7 +179,7 @@ def test_the_headline_holds_on_the_real_atlases(shared, yardstick):
         ratios[folder.name] = yardstick.score(*ours, places)[0] / LEVENSHTEIN[folder.name]
         if len(set(groups.values())) > 1:
             separations.append(yardstick.group_separation(*ours, groups))
-    assert np.exp(np.log(list(ratios.values())).mean()) < 0.853
+    assert np.exp(np.log(list(ratios.values())).mean()) < 0.85
     assert max(ratios.values()) < 1
     assert (ratios["bantu"] * ratios["hindukush"] * ratios["monpa"]) ** (1 / 3) < 0.95
     assert np.mean(separations) > 0.9

@@ -128,7 +128,7 @@ def plain_bits(sites, weights):
 
     strength = {WORD_END: 0, WHOLE_WORD: 2, SOUND_PAIRS: 0.7, CONSONANT_PAIRS: 0.7}
     bits = {
-        f: 256 * strength.get(f[1], 1) * abs(math.log(share[f])) ** 1.2 * count[f] / (count[f] + 3)
+        f: 256 * strength.get(f[1], 1) * abs(math.log(share[f])) ** 1.3 * count[f] / (count[f] + 3)
         for f in holders
     }
 
@@ -145,13 +145,13 @@ def plain_bits(sites, weights):
         for f in cell.keys() & change.keys():
             shown[site, change[f]] += cell[f]
     novelty = {
-        f: (1 + mean_over_holders(f, lambda n, f=f: shown[cells[n][0], change[f]])) ** -1.6
+        f: (1 + mean_over_holders(f, lambda n, f=f: shown[cells[n][0], change[f]])) ** -2
         for f in change
     }
     for column in columns.values():
         changes = [f for f in column if f in change]
         mean = sum(novelty[f] * share[f] for f in changes) / (sum(map(share.get, changes)) or 1)
-        novelty |= {f: 0.8 * mean for f in column if f not in change}
+        novelty |= {f: mean for f in column if f not in change}
     before = {f: bits[f] for f in novelty}
     scale = expected(before) / expected({f: bits[f] * novelty[f] for f in novelty})
     after = {f: bits[f] * novelty[f] * scale for f in novelty}
@@ -162,13 +162,14 @@ def plain_bits(sites, weights):
     lengths = {part: expected(dict.fromkeys(bits, 1), part) for part in of_part}
     typical_cost, typical_length = median_low(costs.values()), median_low(lengths.values())
     for part in of_part:
-        limit = min(max(3 * typical_length / lengths[part], 1), 3) * typical_cost
+        limit = min(max(2.5 * typical_length / lengths[part], 1), 2.5) * typical_cost
         bits |= {f: bits[f] * min(limit / costs[part], 1) for f in bits if f[0] == part}
 
     word = expected(bits) / len(of_part)
-    kept = [min(3.5 * word / cost(n, bits), 1) for n in range(len(cells))]
+    kept = [min(2.5 * word / cost(n, bits), 1) for n in range(len(cells))]
     bits = {f: bits[f] * mean_over_holders(f, kept.__getitem__) for f in bits}
-    return bits | {(part, WORD_END, 0): word - expected(bits) / len(of_part) for part in of_part}
+    end = max(0.85 * word - expected(bits) / len(of_part), 0)
+    return bits | {(part, WORD_END, 0): end for part in of_part}
 
 
 def test_the_code_lengths_with_every_factor():
@@ -191,7 +192,7 @@ def test_the_code_lengths_with_every_factor():
         for text in model.texts.values()
     ]
     store, book = model.texts.store, model.compressor.book
-    weights = site_weights(store.cells, store.hashes, 0.4) / WHOLE_SITE
+    weights = site_weights(store.cells, store.hashes) / WHOLE_SITE
     assert weights[-1] < 0.7
     bits, mass = plain_bits(sites, weights.tolist()), Counter()
     for (part, _, _), length in bits.items():
@@ -213,7 +214,10 @@ def test_site_weights_are_near_those_of_exact_counts():
     differing = (present[:, None] & present & (cells[:, None] != cells)).sum(axis=2)
     usual = differing.sum() / (shared.sum() - shared.trace())
     apart = (differing / usual + 4) / (shared + 4) * (1 - np.eye(30))
-    expected = 1 / (np.maximum(1 - (apart / 0.4) ** 2, 0) ** 2).sum(axis=1)
-    found = site_weights(cells, np.arange(720), 0.4) / WHOLE_SITE
-    assert found == pytest.approx(expected, rel=0.25)
-    assert (found[6:] == 1).all()
+    expected = 1 / (np.maximum(1 - (apart / 0.45) ** 2, 0) ** 2).sum(axis=1)
+    # The counts are estimated from hashes, so many sets of hashes must average to them.
+    found = (
+        np.array([site_weights(cells, np.arange(720) + 720 * n) for n in range(50)]) / WHOLE_SITE
+    )
+    assert found.mean(axis=0) == pytest.approx(expected, rel=0.05)
+    assert (found[:, 6:] == 1).all()

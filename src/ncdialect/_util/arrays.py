@@ -56,9 +56,6 @@ def unique_below(keys: Ints, limit: int) -> tuple[Ints, Ints]:
     return values, place.take(keys)
 
 
-distinct = unique_below
-
-
 def run_starts(values: Ints) -> Ints:
     """Return where each run of equal values starts.
 

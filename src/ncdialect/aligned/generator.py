@@ -14,6 +14,7 @@ from ncdialect.aligned.compressor import AlignedCompressor
 from ncdialect.aligned.features import AlignedWords, filled_columns, word_features
 from ncdialect.aligned.readings import in_proportion
 from ncdialect.aligned.records import FIRST_COLUMN
+from ncdialect.aligned.sampling import site_weights
 from ncdialect.aligned.store import CellStore
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.cells import DistinctCells
@@ -279,7 +280,8 @@ class AlignedGenerator:
         if layout := self.layout:
             alignment = align_to(layout.frame, skeletons, part)
         else:
-            uses = np.bincount(cells.word_of_row + 1)[1:]
+            weights = site_weights(cells.cell, np.arange(len(part) + len(cells.mix_item)))
+            uses = np.bincount(cells.word_of_row + 1, weights[atlas.variants.site])[1:]
             alignment = align(skeletons, part, uses, len(items))
             tiers = sorted({tier for values in described.values() for tier in values})
             layout = Layout(items, alignment.frame, tuple(tiers))

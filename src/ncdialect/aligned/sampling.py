@@ -6,21 +6,23 @@ from ncdialect._util.arrays import Floats, Ints, scrambled
 from ncdialect._util.threads import thread_map
 
 WHOLE_SITE = 1024
+COPY_REACH = 0.45
 _SIGNS = 256
 _MOST_SIGNS_PER_ITEM = 8
 # Agreeing on a few items proves little, so every pair starts with this many of usual difference.
 _PRIOR_ITEMS = 4
 _PAIRS_AT_ONCE = 500_000
+_FEWEST_ROWS = 128
 
 
-def site_weights(cells: Ints, hashes: Ints, reach: float) -> Ints:
+def site_weights(cells: Ints, hashes: Ints, reach: float = COPY_REACH) -> Ints:
     """Return `WHOLE_SITE` divided by the number of each site's near-copies, itself included.
 
     `cells` is sites × items, and `hashes` has a number for each cell. A site counts less as a copy
     the more cells it differs in, and not at all from `reach` times the atlas's usual share.
 
     >>> cells = np.array([[0], [0], [0], [1], [2], [3]]) + 4 * np.arange(1000)
-    >>> (site_weights(cells, np.arange(4000), reach=0.5) / WHOLE_SITE).round(1)
+    >>> (site_weights(cells, np.arange(4000)) / WHOLE_SITE).round(1)
     array([0.3, 0.3, 0.3, 1. , 1. , 1. ])
     """
     n_sites, n_items = cells.shape
@@ -29,8 +31,9 @@ def site_weights(cells: Ints, hashes: Ints, reach: float) -> Ints:
     # Each cell has a few random signs. Equal cells agree in all, and others in half, so one matrix
     # product counts the equal cells of every pair.
     n_signs = min(_SIGNS // cells.shape[1], _MOST_SIGNS_PER_ITEM)
-    bits = scrambled(hashes).view(np.int64)[:, None] >> np.arange(n_signs) & 1
-    signs = np.vstack([2 * bits - 1, [0] * n_signs]).astype(np.float32)
+    bits = np.unpackbits(scrambled(hashes).astype(np.uint8)[:, None], axis=1, count=n_signs)
+    signs = np.zeros((len(hashes) + 1, n_signs), np.float32)
+    signs[:-1] = bits * np.float32(2) - 1
     signs = signs.take(cells, axis=0).reshape(n_sites, -1)
 
     shared_pairs = _pairs_among(present.sum(axis=0))
@@ -39,19 +42,20 @@ def site_weights(cells: Ints, hashes: Ints, reach: float) -> Ints:
         return np.full(n_sites, WHOLE_SITE)
     usual = differing_pairs / shared_pairs
 
-    def count_copies(rows: slice) -> Ints:
-        shared = present[rows] @ present.T
-        differing = shared - signs[rows] @ signs.T / n_signs
+    def likenesses(top: int) -> Ints:
+        """Compare a band of sites with those that follow. Return what that adds to each site."""
+        band = slice(top, top + step)
+        shared = present[band] @ present[top:].T
+        differing = shared - signs[band] @ signs[top:].T / n_signs
         apart = (differing / usual + _PRIOR_ITEMS) / (shared + _PRIOR_ITEMS)
-        np.fill_diagonal(apart[:, rows], np.inf)
-        row, other = np.nonzero(apart < reach)
+        first, second = np.divmod(np.flatnonzero(apart < reach), apart.shape[1])
+        first, second = first[first < second], second[first < second]
         # Whole numbers, so that the order of the sites changes no digit.
-        likeness = np.rint(WHOLE_SITE * (1 - (apart[row, other] / reach) ** 2) ** 2)
-        return np.bincount(row, likeness, len(apart))
+        likeness = np.rint(WHOLE_SITE * (1 - (apart[first, second].clip(0) / reach) ** 2) ** 2)
+        return np.bincount(top + np.append(first, second), np.tile(likeness, 2), n_sites)
 
-    step = max(1, _PAIRS_AT_ONCE // n_sites)
-    bands = [slice(top, top + step) for top in range(0, n_sites, step)]
-    copies = WHOLE_SITE + np.concatenate(thread_map(count_copies, bands))
+    step = max(_FEWEST_ROWS, _PAIRS_AT_ONCE // n_sites)
+    copies = WHOLE_SITE + np.sum(thread_map(likenesses, range(0, n_sites, step)), axis=0)
     weights: Ints = np.ceil(WHOLE_SITE**2 / copies).astype(np.int64)
     return weights
 

@@ -10,12 +10,14 @@ import numpy as np
 from ncdialect._util.arrays import Floats, Ints, ranges
 from ncdialect.aligned.census import Census
 from ncdialect.aligned.records import FIRST_COLUMN, WORD_END
+from ncdialect.aligned.sampling import COPY_REACH
 from ncdialect.aligned.store import CellStore
 
 # Large beside the few bits that a code needs for every feature, which tell nothing.
 _SCALE_BITS = 256.0
 # Where sites hardly differ, words must still cost enough that one change is a small part of all.
 _LEAST_BITS_PER_WORD = 128.0
+_KEPT_AFTER_CUTS = 0.85
 
 
 @attrs.frozen
@@ -26,7 +28,6 @@ class Weighting:
         rarity: The power of −log(share), by which a rarer feature costs more.
         doubt: A feature that this many sites have costs half, as the rarest are often slips.
         regularity: How steeply the words that show one change divide its weight.
-        usual: The weight of a column's usual symbol, beside 1 for a change from it.
         whole_word: The weight of a whole word, beside 1 for a symbol in a column.
         pairs: The same for a pair of sound classes.
         most_per_item: No item costs more, on average, than this many typical items.
@@ -34,15 +35,14 @@ class Weighting:
         copy_reach: Sites share their weight if they differ by less than this part of the usual.
     """
 
-    rarity: float = 1.2
+    rarity: float = 1.3
     doubt: float = 3.0
-    regularity: float = 1.6
-    usual: float = 0.8
+    regularity: float = 2.0
     whole_word: float = 2.0
     pairs: float = 0.7
-    most_per_item: float = 3.0
-    most_per_cell: float = 3.5
-    copy_reach: float = 0.4
+    most_per_item: float = 2.5
+    most_per_cell: float = 2.5
+    copy_reach: float = COPY_REACH
 
     def bits(self, store: CellStore, census: Census) -> Floats:
         """Return the cost of each of a store's features."""
@@ -57,8 +57,9 @@ class Weighting:
         n_parts = max(np.count_nonzero(is_end), 1)
         word_bits = max((bits * census.share).sum() / n_parts, _LEAST_BITS_PER_WORD)
         bits *= _cell_limits(bits, self.most_per_cell * word_bits, store, census)
-        # What that takes goes to every word's end, or the average would shrink along with it.
-        bits[is_end] = max(word_bits - (bits * census.share).sum() / n_parts, 0)
+        # Where that takes much, the ends of all words make it up, or the cut would be in vain.
+        least = max(_KEPT_AFTER_CUTS * word_bits, _LEAST_BITS_PER_WORD)
+        bits[is_end] = max(least - (bits * census.share).sum() / n_parts, 0)
         return bits
 
     def _novelty(self, bits: Floats, store: CellStore, census: Census) -> Floats:
@@ -66,13 +67,13 @@ class Weighting:
 
         A regular change, such as o to u, shows in dozens of words but happened once.
         """
-        of_change = (1 + census.recurrence) ** -self.regularity
+        of_change = 1 / (1 + census.recurrence) ** self.regularity
         # To keep the usual symbol tells as much as the column's changes do.
         changed = census.share * census.is_change
         of_column = _ratio(
             np.bincount(census.column, of_change * changed), np.bincount(census.column, changed), 0
         )
-        novelty = np.where(census.is_change, of_change, self.usual * of_column[census.column])
+        novelty = np.where(census.is_change, of_change, of_column[census.column])
         in_column = census.role == FIRST_COLUMN
         column_bits = bits * in_column
         expected = column_bits * census.share

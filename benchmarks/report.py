@@ -27,6 +27,8 @@ def rows(folder):
     dutch = gabmap / "Nederlands-ipa.txt", gabmap / "Nederlands.kml"
     yield row("Dutch, with its outline", *dutch, folder / "dutch")
     yield row("Simulated, 600 × 550", *simulated, folder / "simulated")
+    large = shared("special", "german-5892")
+    yield row("German, 5,892 sites", large / "forms.tsv", large / "sites.tsv", folder / "german")
 
 
 if __name__ == "__main__":

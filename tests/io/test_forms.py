@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 import ncdialect as nd
-from ncdialect.io import opening
+from ncdialect.io.tables import opening
 
 CELLS = {
     "Évolène": {"eau": ["ɛvwə", "igə"], "nez": "NA"},

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import ncdialect as nd
-from ncdialect.io.delimited import Delimited
-from ncdialect.io.pair_lists import is_pair_list
-from ncdialect.io.sheet import Sheet
+from ncdialect.io.matrices.pair_lists import is_pair_list
+from ncdialect.io.tables.delimited import Delimited
+from ncdialect.io.tables.sheet import Sheet
 
 VALUES = [[0, 0.5, 0.25], [0.5, 0, 1], [0.25, 1, 0]]
 MATRIX = nd.DistanceMatrix(["Süd", "Site 2", "3"], VALUES)

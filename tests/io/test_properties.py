@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import ncdialect as nd
 from ncdialect._util.labels import clean_name
-from ncdialect.io import splitting
-from ncdialect.io.delimited import Delimited
+from ncdialect.io.tables import splitting
+from ncdialect.io.tables.delimited import Delimited
 
 AWKWARD = st.sampled_from(
     [*"aəʃé\"'#=+-@?,;|/ .01&%\t\n", " / ", ".0", "NA", "site", "item", "form", "lat", "long"]

@@ -11,7 +11,7 @@ from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
 from ncdialect.clustering.linkage import method_name
 from ncdialect.evaluation.measures import function_of, name_of
-from ncdialect.io.writing import delimiter_for
+from ncdialect.io.tables.writing import delimiter_for
 
 _DEMO_SIZE = 120, 100
 

@@ -12,8 +12,8 @@ from ncdialect._util.files import PathLike, Source, as_path, atomic_file
 from ncdialect._util.progress import Progress
 from ncdialect._util.tables import Tabular
 from ncdialect.errors import LimitError, require
-from ncdialect.io.numerals import format_numbers
-from ncdialect.io.writing import byte_order_mark, delimiter_for, table_cell, table_line
+from ncdialect.io.tables.numerals import format_numbers
+from ncdialect.io.tables.writing import byte_order_mark, delimiter_for, table_cell, table_line
 
 ROWS_AT_ONCE = 100_000
 MOST_VALUES_IN_A_FRAME = 200_000_000

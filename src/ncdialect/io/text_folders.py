@@ -13,8 +13,8 @@ from ncdialect._util.labels import as_names, clean_name
 from ncdialect.data.atlas import MAX_SITES
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, LimitError, listed, warn
-from ncdialect.io.delimited import Delimited, choose_table
-from ncdialect.io.opening import Opener, is_folder
+from ncdialect.io.tables.delimited import Delimited, choose_table
+from ncdialect.io.tables.opening import Opener, is_folder
 from ncdialect.io.text_tables import text_rows
 
 MAX_FOLDER_BYTES = 2_000_000_000

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from ncdialect.errors import InputError, unknown_name
-from ncdialect.io.delimited import Delimited
-from ncdialect.io.formula_escaping import unescape_formulas
 from ncdialect.io.headers import SYNONYMS, header_key
+from ncdialect.io.tables.delimited import Delimited
+from ncdialect.io.tables.formula_escaping import unescape_formulas
 
 _HEADERS = {
     "text": ("text", "transcript", "utterance", "speech", "sentence", "story", "transcription"),

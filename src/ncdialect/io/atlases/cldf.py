@@ -1,0 +1,287 @@
+"""Read a CLDF Wordlist or StructureDataset (Forkel et al. 2018), from its folder or a zip of it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import product
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, TypeAlias, cast
+from urllib.parse import unquote
+
+import attrs
+import numpy as np
+
+from ncdialect._util.labels import clean_name, numbered
+from ncdialect.errors import InputError, listed
+from ncdialect.io.atlases.csvw import Column, Description, Table, read_table, term_of
+from ncdialect.io.atlases.entries import Entries
+from ncdialect.io.atlases.long_tables import read_long
+from ncdialect.io.headers import find_roles
+from ncdialect.io.options import LONG, Options
+from ncdialect.io.sites.places import Places, count_known
+from ncdialect.io.sites.tables import attributes_in, places_in
+from ncdialect.io.tables.delimited import Delimited
+from ncdialect.io.tables.opening import (
+    ZIP,
+    Opener,
+    damaged_as_input_error,
+    is_folder,
+    open_archive,
+    unpacked,
+)
+from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.unread_files import refuse_other_archive
+
+if TYPE_CHECKING:
+    import zipfile
+
+_File: TypeAlias = "Path | zipfile.Path"
+
+_USUAL_FILES = {
+    "FormTable": "forms.csv",
+    "ValueTable": "values.csv",
+    "LanguageTable": "languages.csv",
+    "ParameterTable": "parameters.csv",
+}
+_USUAL_METADATA = ("cldf-metadata.json", "Wordlist-metadata.json")
+# Each role's term in the ontology, and its usual header.
+_TERMS = {
+    "site": ("languageReference", "Language_ID"),
+    "item": ("parameterReference", "Parameter_ID"),
+    "form": ("form", "Form"),
+    "segments": ("segments", "Segments"),
+    "value": ("value", "Value"),
+    "code": ("codeReference", "Code_ID"),
+    "id": ("id", "ID"),
+    "name": ("name", "Name"),
+    "lat": ("latitude", "Latitude"),
+    "lon": ("longitude", "Longitude"),
+}
+
+
+@attrs.frozen
+class _Dataset:
+    """The tables in a folder, which may lie in an archive. `name` is for messages."""
+
+    opener: Opener
+    name: str
+    folder: _File
+    metadata: Description
+    tables: Mapping[str, Description]
+
+    def table(self, kind: str) -> Table:
+        """Read a table by its description."""
+        with damaged_as_input_error(self.name, "CLDF dataset"):
+            described = dict(self.tables[kind])
+            for key in ("tableSchema", "dialect"):  # Either may stand in a file of its own.
+                if isinstance(described.get(key), str):
+                    described[key] = _json(self.opener, self._file(described[key]))
+            file, zipped = self._file(described["url"]), self._file(described["url"] + ".zip")
+            file = zipped if zipped.is_file() and not file.is_file() else file
+            content = _read(self.opener, file)
+            if content.startswith(ZIP):
+                content = unpacked(file, content, Path(file.name.removesuffix(".zip")).suffix)
+            return read_table(self.opener, str(file), content, self.metadata, described)
+
+    def _file(self, url: str) -> _File:
+        relative = PurePosixPath(unquote(url).replace("\\", "/"))
+        if ":" in str(relative) or relative.anchor or ".." in relative.parts or not relative.name:
+            raise InputError(
+                f"{self.name} names the table {url!r}. Only files in its own folder are read."
+            )
+        return self.folder / str(relative)
+
+
+def find_wordlist(path: Path) -> Path | None:
+    """Return the metadata or archive that a path is or holds, or the folder of a bare dataset."""
+    if not is_folder(path):
+        return path if path.suffix.lower() in (".json", ".zip") else None
+    found = _find_in(path)
+    return found if isinstance(found, Path) else None
+
+
+def _find_in(root: _File) -> "_File | None":
+    for folder in (root, root / "cldf"):
+        files = {f.name: f for f in folder.iterdir()} if folder.is_dir() else {}
+        found = sorted(n for n in files if n.endswith("metadata.json") and not n.startswith("."))
+        found = [name for name in found if name != "metadata.json"] or (
+            found if any(name.endswith((".csv", ".csv.zip")) for name in files) else []
+        )
+        found = [name for name in found if name in _USUAL_METADATA] or found
+        if len(found) > 1:
+            raise InputError(f"{folder} holds several datasets: {listed(found)}. Name one of them.")
+        if found:
+            return files[found[0]]
+        if files.keys() & {"forms.csv", "values.csv"}:
+            return folder
+    return None
+
+
+def _find_in_archive(opener: Opener, path: Path) -> _File:
+    """A release is zipped with one folder round it."""
+    import zipfile
+
+    with damaged_as_input_error(path, "zip archive"):
+        archive = open_archive(path, opener.read(path))
+        archive.filename = str(path)
+        root = zipfile.Path(archive)
+        for folder in (root, *root.iterdir()):
+            if folder.name != "__MACOSX" and (found := _find_in(folder)):
+                return found
+    refuse_other_archive(path, archive.namelist())
+    raise InputError(f"{path} is a workbook. Give it its own suffix, such as .xlsx.")
+
+
+def _read(opener: Opener, file: _File) -> bytes:
+    if isinstance(file, Path):
+        return opener.read(file)
+    if not file.is_file():
+        raise InputError(f"Cannot read {file}: the archive has no such file.")
+    return file.read_bytes()
+
+
+def _json(opener: Opener, file: _File) -> Description:
+    return dict(json.loads(opener.utf8(file, _read(opener, file))))
+
+
+def _open_dataset(opener: Opener, path: Path) -> _Dataset:
+    found = _find_in_archive(opener, path) if path.suffix.lower() == ".zip" else path
+    if found.is_dir():
+        bare = {k: {"url": url} for k, url in _USUAL_FILES.items() if (found / url).is_file()}
+        if "ValueTable" in bare:  # The standard's own default for this table.
+            bare["ValueTable"]["null"] = "?"
+        return _Dataset(opener, str(found), found, {}, bare)
+    with damaged_as_input_error(found, "CLDF metadata file"):
+        metadata, tables = _json(opener, found), {}
+        kinds = {url: kind for kind, url in _USUAL_FILES.items()}
+        for table in metadata.get("tables", [metadata]):
+            kind = term_of(table.get("dc:conformsTo"))
+            tables[kind if kind.endswith("Table") else kinds.get(table.get("url"), "")] = table
+        if term_of(metadata.get("dc:conformsTo")) == "StructureDataset" and "ValueTable" in tables:
+            tables.pop("FormTable", None)
+    return _Dataset(opener, str(found), cast("_File", found.parent), metadata, tables)
+
+
+def read_cldf(
+    opener: Opener, path: Path, options: Options, site_files: Sequence[Places]
+) -> Entries:
+    """Read the forms or values, and name sites and items as the other tables do."""
+    dataset = _open_dataset(opener, path)
+    entries = _read_entries(dataset, options)
+    sites, items, places = entries.sites, entries.items, Places()
+    if "ParameterTable" in dataset.tables:
+        table = dataset.table("ParameterTable")
+        roles = _roles(table, options, ["id"], ["name"])
+        items = numbered(_names(_body(table), roles, items))
+    if "LanguageTable" in dataset.tables:
+        table = dataset.table("LanguageTable")
+        body, headers = _body(table), [column.name for column in table.columns]
+        roles = _roles(table, options, ["id"], ["name", "lat", "lon"])
+        roles |= find_roles(headers, options.columns, ["group"])
+        names, ids = _names(body, roles, sites), body.unique_names(roles["id"], "ID")
+        known = count_known(names, site_files) >= count_known(sites, site_files)
+        is_named = len(set(names)) == len(names) and known
+        renamed = dict(zip(sites, names if is_named else sites, strict=True))
+        unshown = "id" if is_named and names != sites else "name"
+        used = [column for role, column in roles.items() if role != unshown or names == sites]
+        places = attrs.evolve(
+            places_in(body, roles, ids, np.arange(len(body)), options.verbatim, defer_faults=True),
+            attributes=attributes_in(body, headers, used, ids),
+            headers=headers,
+        )
+        sites, places = list(renamed.values()), places.renamed(renamed)
+    return attrs.evolve(entries, sites=sites, items=items, places=places)
+
+
+def _read_entries(dataset: _Dataset, options: Options) -> Entries:
+    is_wordlist = "FormTable" in dataset.tables
+    if is_wordlist:
+        table = dataset.table("FormTable")
+        roles = _roles(table, options, ["site", "item", "form"], ["segments"])
+    elif "ValueTable" in dataset.tables:
+        table = dataset.table("ValueTable")
+        roles = _roles(table, options, ["site", "item"])
+        roles["form"] = _value_column(table, options)
+    else:
+        raise InputError(
+            f"{dataset.name} describes no FormTable or ValueTable, "
+            "so it is no CLDF Wordlist or StructureDataset."
+        )
+    columns = [table.columns[column] for column in roles.values()]
+    if "segments" in roles:
+        columns[-1] = _with_spaces(columns[-1])
+    sheet = _sheet(table._replace(columns=columns), split=True)
+    places = dict(zip(roles, range(len(roles)), strict=True))
+    entries = read_long(sheet, 0, places, attrs.evolve(options, layout=LONG))
+    notation = None if is_wordlist else "categorical"
+    return attrs.evolve(entries, in_lingpy_style=True, notation=notation)
+
+
+def _value_column(table: Table, options: Options) -> int:
+    """A value may be given by its code alone."""
+    if "form" in options.columns:
+        return _roles(table, options, ["form"])["form"]
+    given = _roles(table, options, [], ["value", "code"]).values()
+    filled = [column for column in given if any(table.columns[column].texts())]
+    return filled[0] if filled else _roles(table, options, ["value"])["value"]
+
+
+def _roles(
+    table: Table, options: Options, needed: Sequence[str], optional: Sequence[str] = ()
+) -> dict[str, int]:
+    """Find each role's column: by the user's word, by its term, or by its usual header."""
+    headers, terms = [c.name for c in table.columns], [c.term for c in table.columns]
+    named = {}
+    for role in (*needed, *optional):
+        term, usual = _TERMS[role]
+        described = headers[terms.index(term)] if term in terms else usual
+        # The option for the site column may be meant for a site file.
+        wanted = options.columns.get(role)
+        named[role] = wanted if wanted and (role != "site" or wanted in headers) else described
+    roles = find_roles(headers, named, list(named))
+    if lacking := [named[role] for role in needed if role not in roles]:
+        raise InputError(
+            f"{table.name}, row {table.lines[0]}: there is no column {listed(lacking)} "
+            f"among {listed(headers, 10)}."
+        )
+    return {role: roles[role] for role in named if role in roles}
+
+
+def _with_spaces(segments: Column) -> Column:
+    """Put spaces between segments, whatever the dataset puts there."""
+    cells = segments.texts()
+    if segments.separator not in (None, " "):
+        spaced = {cell: " ".join(segments.values(cell)) for cell in set(cells)}
+        cells = list(map(spaced.__getitem__, cells))
+    return Column(segments.name, segments.term, cells)
+
+
+def _sheet(table: Table, split: bool = False) -> Sheet:
+    """Make a sheet with no nulls. With `split`, each value that a cell lists gets its own row."""
+    rows = zip(table.lines[1:], zip(*(c.texts() for c in table.columns), strict=True), strict=True)
+    kept = [(line, row) for line, row in rows if any(row)]
+    if split and any(column.separator for column in table.columns):
+        kept = [
+            (line, values)
+            for line, row in kept
+            for values in product(
+                *(c.values(v) or [""] for c, v in zip(table.columns, row, strict=True))
+            )
+            if any(values)
+        ]
+    header = [column.name or "?" for column in table.columns]
+    sheet = Sheet.of(Delimited.of_rows(table.name, [header, *(row for _, row in kept)]))
+    lines = np.array([table.lines[0], *(line for line, _ in kept)])
+    return attrs.evolve(sheet, rows=lines, commented=np.zeros(len(lines), bool))
+
+
+def _body(table: Table) -> Sheet:
+    return _sheet(table).take(slice(1, None))
+
+
+def _names(body: Sheet, roles: Mapping[str, int], keys: Sequence[str]) -> list[str]:
+    """Return the name that a table gives each ID, or else the ID."""
+    if "name" not in roles:
+        return list(keys)
+    ids = body.unique_names(roles["id"], "ID")
+    names = dict(zip(ids, body.decoded(body.codes[roles["name"]]), strict=True))
+    return [clean_name(names.get(key) or key) for key in keys]

@@ -1,0 +1,81 @@
+"""Turn counts, shares and pooled speakers into repeats, by which an atlas weighs a variant."""
+
+import re
+
+import numpy as np
+
+from ncdialect._util.arrays import Floats, Ints, unique_below
+from ncdialect.data.variants import MAX_VARIANTS_PER_CELL
+from ncdialect.errors import InputError
+from ncdialect.io.missing import NO_VALUES
+from ncdialect.io.options import IGNORE, column_option
+from ncdialect.io.tables.sheet import Sheet
+
+_MOST_REPEATS = 100
+_FEWEST_REPEATS = 10
+_ROW_BUDGET = 4_000_000
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:([,.' \xa0\u202f])\d{3})(?:\1\d{3})*")
+
+
+def counts_in(body: Sheet, column: int, header: str) -> Floats:
+    """Read a column of counts or shares. Among whole counts, an empty cell is 1."""
+    used, place = unique_below(body.codes[column], len(body.texts))
+    texts = body.decoded(used)
+    given = [text for text in texts if text not in NO_VALUES]
+    if all(text.isdigit() or _THOUSANDS.fullmatch(text) for text in given):
+        texts = ["1" if text in NO_VALUES else re.sub(r"\D", "", text) for text in texts]
+    counts = np.array(list(map(_as_count, texts)))
+    if np.isnan(counts).any():
+        row = int(np.isnan(counts)[place].argmax())
+        raise InputError(
+            f"{body.place(row, column)}: {texts[place[row]]!r} is no count or share. "
+            f"To do without the column, pass {column_option(IGNORE, header)}."
+        )
+    return counts.take(place)
+
+
+def _as_count(text: str) -> float:
+    try:
+        count = float(text.replace(",", ".").rstrip("% "))
+    except ValueError:
+        return np.nan
+    return count if 0 <= count < 1e15 else np.nan
+
+
+def with_equal_speakers(weight: Floats, cell: Ints, speaker: Ints) -> Floats:
+    """Scale weights so that, within a cell, those of each speaker have the same sum."""
+    answer = np.unique(cell * (int(speaker.max()) + 1) + speaker, return_inverse=True)[1]
+    own_total = np.bincount(answer, weight)[answer]
+    largest = np.zeros(int(cell.max()) + 1)
+    np.maximum.at(largest, cell, own_total)
+    return weight * largest[cell] / own_total
+
+
+def repeats_for(weight: Floats, cell: Ints, form: Ints) -> tuple[Ints, int]:
+    """Return how often to repeat each row, and how many cells had to be rounded.
+
+    Small whole weights are taken as they are. Any other cell gets the fewest rows that give its
+    forms their exact shares, or else about 100 rows, of which every form has at least one.
+
+    >>> weights = np.array([2, 6, 1900, 100, 0.25, 0.75])
+    >>> repeats_for(weights, np.array([0, 0, 1, 1, 2, 2]), np.array([0, 1, 0, 1, 0, 1]))
+    (array([ 2,  6, 19,  1,  1,  3]), 0)
+    """
+    total, rows = np.bincount(cell, weight), np.bincount(cell)
+    most = int(np.clip(_ROW_BUDGET // np.count_nonzero(rows), _FEWEST_REPEATS, _MOST_REPEATS))
+    repeats = np.rint(weight).astype(np.intp)
+    is_whole = np.bincount(cell, ~np.isclose(weight, repeats, atol=0)) == 0
+    is_small = (total <= most) | ((total == rows) & (rows <= MAX_VARIANTS_PER_CELL))
+    scaled = np.flatnonzero(~(is_whole & is_small)[cell])
+    # The first row of each form in such a cell takes the share of all that form's rows.
+    keys = cell[scaled] * (int(form.max()) + 1) + form[scaled]
+    _, first, same = np.unique(keys, return_index=True, return_inverse=True)
+    share = np.bincount(same, weight[scaled] / total[cell[scaled]])
+    repeats[scaled], waiting = 0, scaled[first]
+    owner = np.unique(cell[waiting], return_inverse=True)[1]
+    for size in range(1, most + 1):
+        wanted = share * size
+        repeats[waiting] = nearest = np.maximum(np.rint(wanted), 1)
+        is_off = (np.bincount(owner, np.abs(wanted - nearest)) > 1e-6)[owner]
+        waiting, share, owner = waiting[is_off], share[is_off], owner[is_off]
+    return repeats, len(np.unique(owner))

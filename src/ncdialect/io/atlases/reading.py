@@ -1,0 +1,298 @@
+"""Read an atlas: find its table, give each column a role, and give each mark a meaning."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arrays import offsets
+from ncdialect._util.files import PathLike, Source, as_path
+from ncdialect._util.labels import ATTRIBUTE_PREFIX, as_names
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.reading import Reading, Tidying
+from ncdialect.data.variants import Variants
+from ncdialect.errors import InputError, LimitError, listed, warn
+from ncdialect.io.atlases.cldf import find_wordlist, read_cldf
+from ncdialect.io.atlases.entries import Entries
+from ncdialect.io.atlases.frequencies import repeats_for, with_equal_speakers
+from ncdialect.io.atlases.long_tables import find_long_header, read_long
+from ncdialect.io.atlases.table_folders import holds_word_lists, read_table_folder
+from ncdialect.io.atlases.wide_tables import HoldsDistancesError, read_wide
+from ncdialect.io.forms.draft import Draft
+from ncdialect.io.forms.marks import interpreted
+from ncdialect.io.matrices.files import MATRIX_SUFFIXES
+from ncdialect.io.matrices.pair_lists import is_pair_list
+from ncdialect.io.options import (
+    LONG,
+    Column,
+    Options,
+    as_columns,
+    find_column,
+    no_column,
+)
+from ncdialect.io.sites.places import Places, count_known, matched, without_float_endings
+from ncdialect.io.sites.reading import SiteFiles, read_site_files, refuse_unused_columns
+from ncdialect.io.tables.delimited import Delimited, choose_table
+from ncdialect.io.tables.opening import Opener, is_folder
+from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.text_tables import refuse_running_texts
+from ncdialect.phonetics.notation import Notation
+
+_LINGPY_BLOCK = re.compile(rb"^<(\w+)(?: [^>\n]*)?>[ \t]*$.*?^</\1>[ \t]*$", re.M | re.S)
+
+
+def read_atlas(
+    forms: PathLike,
+    sites: SiteFiles | None = None,
+    *,
+    notation: str | Notation | None = None,
+    layout: str | None = None,
+    separator: str | None = None,
+    missing: str | Iterable[str] | None = None,
+    columns: Mapping[str, Column | Iterable[Column]] | None = None,
+    by: Column | Iterable[Column] | None = None,
+    verbatim: bool = False,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Atlas:
+    """Read an atlas from a table, a workbook, a LingPy word list, CLDF or a folder of tables.
+
+    Every column gets a role and every mark in a cell a meaning. `atlas.reading` shows the outcome.
+
+    Args:
+        forms: A long or wide table in TSV, CSV or Excel, a CLDF dataset, or a folder with a table
+            for each site.
+        sites: One or more tables, KML or GeoJSON files with positions, groups and an outline.
+        notation: How forms are written. By default IPA, unless they look like X-SAMPA or are
+            numbers that code categories.
+        layout: `"long"`, `"sites-in-rows"` or `"items-in-rows"`.
+        separator: The one thing that stands between the variants in a cell; `""` for nothing.
+        missing: The only forms that stand for a missing one; `""` for none.
+        columns: The columns that have a role, by header or by number from 1, as in
+            `{"site": "Ort", "ignore": [4, 5]}`. One column can be the `site`, `item`, `form`,
+            `segments`, `derived`, `count`, `lat`, `lon` or `group`. Several can be a `speaker`,
+            a `period`, an `attribute`, `speech` or left out with `ignore`.
+        by: The columns whose values make a row of the matrix, such as `"speaker"` or
+            `["site", "year"]`. By default a row is a site, whose speakers weigh equally.
+        verbatim: Leave every cell as it was typed.
+        sheet: The workbook's sheet of forms: by default the largest.
+        encoding: The encoding of those files that are not Unicode.
+
+    Returns:
+        The atlas, with what the files say besides speech in its `attributes`.
+
+    Raises:
+        InputError: A file is damaged, holds no speech, or can be read in two ways. The message
+            names the cause, and the option that settles it.
+        LimitError: A file is past a stated limit.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> rows = [["Arvo", 1950, "kətu"], ["Arvo", 2020, "[katu]"], ["Elm", 1950, "tɛsɛ, tɛs"]]
+        >>> path = nd.write_table("forms.tsv", ["site", "year", "hand"], rows)
+        >>> atlas = nd.read_atlas(path, by=["site", "year"])
+        >>> atlas.sites, atlas.forms("Elm 1950", "hand")
+        (('Arvo 1950', 'Arvo 2020', 'Elm 1950'), ('tɛsɛ', 'tɛs'))
+        >>> atlas.attributes["Arvo 2020"]
+        {'year': '2020', 'site': 'Arvo'}
+    """
+    options = Options(
+        layout,
+        separator,
+        None if missing is None else tuple(str(form).strip() for form in as_names(missing)),
+        notation=None if notation is None else Notation.of(notation),
+        verbatim=bool(verbatim),
+        by=() if by is None else tuple(dict.fromkeys(as_columns(by))),
+    ).with_columns(columns or {})
+    opener = Opener(encoding)
+    site_files = read_site_files(opener, sites, options)
+    site_sources, opener.sources = opener.sources, []
+    path, table = as_path(forms), None
+    if wordlist := find_wordlist(path):
+        entries = _read_dataset(opener, wordlist, options, site_files)
+    elif is_folder(path):
+        others = [Path(source.path).resolve() for source in site_sources]
+        entries = _read_folder(opener, path, sheet, options, others)
+    else:
+        table = _open_table(opener, path, sheet)
+        entries, options = read_table(table, options, site_files)
+    if table is not None and table.non_text:
+        texts = entries.sheet.decoded(np.unique(entries.cell))
+        table.refuse_non_text([*texts, *(entries.homes or entries.sites)], options.missing)
+    _refuse_unused_site_column(entries, options, site_files)
+    return assembled(entries, options, site_files, (*opener.sources, *site_sources))
+
+
+def _read_dataset(
+    opener: Opener, path: Path, options: Options, site_files: list[Places]
+) -> Entries:
+    if options.layout not in (None, LONG):
+        raise InputError(f"{path} is a CLDF dataset, whose layout is always {LONG!r}.")
+    # Its metadata has named the columns, so that only leaving one out is left to do.
+    assigned = tuple(pair for pair in options.assigned if pair[0] not in options.columns)
+    return read_cldf(opener, path, attrs.evolve(options, assigned=assigned), site_files)
+
+
+def _read_folder(
+    opener: Opener, path: Path, sheet: str | None, options: Options, others: list[Path]
+) -> Entries:
+    if not (holds_word_lists(path) or {"item", "form"} & options.columns.keys()):
+        raise InputError(
+            f"{path} is a folder with neither a CLDF dataset nor a word list for each site. "
+            "Name the table of forms in it, or read a folder of plain texts with read_texts."
+        )
+    joined = read_table_folder(opener, path, sheet, options, others)
+    options = attrs.evolve(options, layout=options.layout or LONG)
+    if found := find_long_header(joined, options):
+        return read_long(joined, *found, options)
+    raise InputError(f"{path} is a folder of word lists, whose layout is always {LONG!r}.")
+
+
+def _open_table(opener: Opener, path: Path, sheet: str | None) -> Delimited:
+    if path.suffix.lower() in (".kml", ".kmz", ".geojson"):
+        raise InputError(f"{path} is a map. Give the forms first, and the map as sites= (--sites).")
+    if path.suffix.lower() in MATRIX_SUFFIXES:
+        raise HoldsDistancesError.of(str(path))
+    table = choose_table(opener, path, sheet)
+    if b"<" in table.content and b"\n</" in table.content:
+        return Delimited.of_text(table.name, _LINGPY_BLOCK.sub(_blank_lines, table.content))
+    return table
+
+
+def _blank_lines(block: re.Match[bytes]) -> bytes:
+    return b"\n" * block[0].count(b"\n")  # Rows keep their numbers.
+
+
+def read_table(
+    table: Delimited, options: Options, site_files: list[Places]
+) -> tuple[Entries, Options]:
+    """Give a table's columns their roles. Also return the options with those that it states."""
+    try:
+        sheet = Sheet.of(table)
+    except LimitError:  # A cell that is too long for a form may hold an interview.
+        refuse_running_texts(table, options.columns)
+        raise
+    options = options.with_notes(sheet.comments())
+    if found := find_long_header(sheet, options):
+        return read_long(sheet, *found, options), options
+    if not (options.layout or options.assigned or options.is_exact) and is_pair_list(sheet):
+        raise HoldsDistancesError.of(sheet.name)
+    if not (options.layout or options.is_exact):
+        refuse_running_texts(table, options.columns)
+    return read_wide(sheet, options, site_files), options
+
+
+def _refuse_unused_site_column(
+    entries: Entries, options: Options, site_files: list[Places]
+) -> None:
+    headers = [*entries.columns, *(name for places in site_files for name in places.headers)]
+    named = options.columns.get("site")
+    if named and find_column(headers, named) is None:
+        raise no_column(
+            entries.sheet.name, named, headers, "Name the site by its header or number."
+        )
+
+
+def assembled(
+    entries: Entries, options: Options, site_files: list[Places], sources: tuple[Source, ...] = ()
+) -> Atlas:
+    """Read the cells of a table whose columns have their roles, and place its sites."""
+    name = entries.sheet.name
+    draft, notation = interpreted(Draft.of(entries), options)
+    if not len(draft):
+        raise InputError(f"{name} has no forms.")
+    variants, notes = _variants(draft)
+    places = matched(entries.sites, [entries.places, *(_for_rows(entries, f) for f in site_files)])
+    refuse_unused_columns(options, places)
+    names = entries.sites
+    if not options.is_exact:
+        names, variants = _without_silent_sites(name, names, variants)
+    shown = names if options.is_exact else without_float_endings(names)
+    places = places.renamed(dict(zip(names, shown, strict=True)))
+    attributes = {
+        site: {key.removeprefix(ATTRIBUTE_PREFIX): value for key, value in own.items()}
+        for site, own in places.attributes.items()
+    }
+    reading = Reading(
+        entries.layout,
+        notation.name,
+        entries.columns,
+        _summed(draft.tidyings),
+        (*entries.notes, *notes),
+    )
+    details = places.coordinates, places.groups, places.outline, notation, sources
+    try:
+        return Atlas(
+            shown, entries.items, variants, *details, attributes=attributes, reading=reading
+        )
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
+
+
+def _variants(draft: Draft) -> tuple[Variants, list[str]]:
+    """Repeat each variant as its count and its speaker's share demand."""
+    entries, rounded = draft.entries, 0
+    if entries.count is not None:
+        draft = draft.rows(entries.count[draft.entry] > 0)
+    derived = (
+        np.zeros(len(draft), bool) if entries.derived is None else entries.derived[draft.entry]
+    )
+    site, item, form = draft.site, draft.item, draft.form
+    if len(draft) and (entries.count is not None or entries.speaker is not None):
+        cell = np.unique(site.astype(np.int64) * len(entries.items) + item, return_inverse=True)[1]
+        weight = np.ones(len(draft)) if entries.count is None else entries.count[draft.entry]
+        if entries.speaker is not None:
+            weight = with_equal_speakers(weight, cell, entries.speaker[draft.entry])
+        repeats, rounded = repeats_for(weight, cell, form)
+        site, item, form = (column.repeat(repeats) for column in (site, item, form))
+        derived = derived.repeat(repeats)
+    variants = Variants(site, item, form, tuple(draft.forms), tuple(draft.given), derived)
+    notes = [f"Rounded the shares of the variants in {rounded:,} cells"] if rounded else []
+    try:
+        return variants if draft.is_trimmed() else variants.tidied(), notes
+    except LimitError as error:
+        raise LimitError(f"{draft.locate_longest()}: {error}") from None
+
+
+def _summed(tidyings: Iterable[Tidying]) -> tuple[Tidying, ...]:
+    by_rule: dict[str, Tidying] = {}
+    for own in tidyings:
+        earlier = by_rule.get(own.rule)
+        by_rule[own.rule] = (
+            attrs.evolve(earlier, cells=earlier.cells + own.cells) if earlier else own
+        )
+    return tuple(by_rule.values())
+
+
+def _for_rows(entries: Entries, file: Places) -> Places:
+    """Give each speaker or period what a file says of its site, unless the file lists the rows."""
+    if entries.homes is None:
+        return file
+    homes = {row: home for row, home in zip(entries.sites, entries.homes, strict=True) if home}
+    if count_known(entries.sites, [file]) > count_known(homes.values(), [file]):
+        return file
+    known = matched(list(dict.fromkeys(homes.values())), [file])
+
+    def spread(facts: Mapping[str, Any]) -> dict[str, Any]:
+        return {row: facts[home] for row, home in homes.items() if home in facts}
+
+    details = spread(known.coordinates), spread(known.groups), file.outline
+    return Places(
+        file.name, entries.sites, *details, attributes=spread(known.attributes), verbatim=True
+    )
+
+
+def _without_silent_sites(
+    name: str, sites: list[str], variants: Variants
+) -> tuple[list[str], Variants]:
+    """A site with no form has no distance to any other, and is often a stray note."""
+    heard = np.bincount(variants.site, minlength=len(sites)) > 0
+    if heard.all():
+        return sites, variants
+    warn(f"{name}: left out {listed(compress(sites, ~heard))}, for which it has no forms.")
+    site = offsets(heard.view(np.uint8))[variants.site]
+    return list(compress(sites, heard)), attrs.evolve(variants, site=site)

@@ -1,0 +1,298 @@
+"""Decide what a row of the matrix is, from the columns that say who spoke, where and when."""
+
+from collections.abc import Mapping, Sequence
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arrays import Ints, factorise, unique_below
+from ncdialect._util.labels import ATTRIBUTE_PREFIX, clean_name, numbered
+from ncdialect.errors import InputError, listed
+from ncdialect.io.atlases.contents import YEAR, are_years, sample_of
+from ncdialect.io.headers import topic_of
+from ncdialect.io.missing import NO_VALUES
+from ncdialect.io.options import (
+    ATTRIBUTE,
+    IGNORE,
+    Column,
+    Options,
+    column_option,
+    find_column,
+    no_column,
+    option,
+)
+from ncdialect.io.sites.places import Places
+from ncdialect.io.sites.stray_positions import stray_positions
+from ncdialect.io.sites.tables import PLACE_ROLES, places_in
+from ncdialect.io.tables.sheet import Sheet
+
+_OF_PLACES = ("place", "site", "lat", "lon")
+_OF_FORMS = ("remark", "of forms", "number", "count", "form", "item", "gloss")
+_WHAT_DIFFERS = {"period": "periods", "place": "places of one name"}
+
+
+@attrs.frozen(eq=False)
+class Rows:
+    """Line `i` of a table belongs to the row `labels[row[i]]` of the matrix.
+
+    Where a row pools several speakers, `speaker[i]` tells them apart. Where rows are not simply
+    sites, `homes` has each one's site, or "" if it has several. `roles` is by column.
+    """
+
+    labels: list[str]
+    row: Ints
+    places: Places
+    roles: Mapping[int, str] = attrs.field(factory=dict)
+    speaker: Ints | None = None
+    homes: list[str] | None = None
+    notes: tuple[str, ...] = ()
+
+
+@attrs.frozen(eq=False)
+class Lines:
+    """The lines of a table, each with its site. `item` is `None` where a line has all items.
+
+    `roles` has every column. `described` lists those whose role is still open: they may tell
+    speakers, periods or places apart, describe them, or be of no use.
+    """
+
+    body: Sheet
+    header: Sequence[str]
+    roles: Mapping[int, str]
+    described: Sequence[int]
+    sites: list[str]
+    site: Ints
+    item: Ints | None
+
+    def topic(self, column: int) -> str:
+        if column not in self.described:
+            return self.roles[column]
+        topic = topic_of(self.header[column])
+        if self.item is None and topic == "number":
+            return ""  # It may be all that tells two lines of one name apart.
+        return topic or ("period" if are_years(sample_of(self.body, column)) else "")
+
+    def values(self, column: int, verbatim: bool) -> Ints:
+        """Return a column's codes, with 0 for each value that is not known."""
+        used, place = unique_below(self.body.codes[column], len(self.body.texts))
+        is_known = [verbatim or text not in NO_VALUES for text in self.body.decoded(used)]
+        return np.where(is_known, used, 0).take(place)
+
+
+def rows_of(lines: Lines, options: Options) -> Rows:
+    """Group a table's lines into the rows of the matrix, or ask where that is not clear."""
+    by = [_by_column(lines, name) for name in options.by]
+    settled = ("speaker", "period", ATTRIBUTE, *PLACE_ROLES)
+    columns = [c for c, role in lines.roles.items() if c in lines.described or role in settled]
+    values = {column: lines.values(column, options.is_exact) for column in columns}
+    varying = [column for column in columns if not _is_constant(values[column], lines.site)]
+    speakers = [column for column in varying if lines.topic(column) == "speaker"]
+    chosen = [column for column in by if column in values]
+    # Speaker 1 of one village is not speaker 1 of the next.
+    across_sites = len(chosen) == len(by) > 0 and "speaker" not in map(lines.topic, chosen)
+    start = np.zeros_like(lines.site) if across_sites else lines.site
+    row = _split(start, [values[column] for column in chosen])
+    apart = [column for column in varying if column not in (*chosen, *speakers)]
+    speaker = _split(row, [lines.site, *(values[c] for c in speakers)]) if varying or by else row
+    for column in apart:
+        if kind := _list_kind(lines, column, values[column], row, speaker):
+            if kind != "trait" and (chosen or not by):
+                raise _ambiguous(lines, column, values[column], kind, row, options.by)
+            speaker = _split(speaker, [values[column]])
+            speakers.append(column)
+    labels, homes = _labels(lines, by, values, row) if chosen else (lines.sites, None)
+    attributes = [
+        column
+        for column in columns
+        if lines.roles[column] not in PLACE_ROLES
+        and (lines.item is None or column in by or lines.topic(column) not in _OF_FORMS)
+        and _is_filled(lines, column, values[column])
+        and (column not in varying or _is_constant(values[column], speaker))
+    ]
+    roles = {column: ATTRIBUTE if column in attributes else IGNORE for column in lines.described}
+    roles |= {c: "speaker" for c in speakers if c in roles and lines.topic(c) == "speaker"}
+    places = attrs.evolve(
+        _places(lines, labels, row, speaker, homes, options.verbatim),
+        attributes=_attributes(lines, {c: values[c] for c in attributes}, labels, row, homes),
+    )
+    count = int(speaker.max(initial=-1)) + 1
+    notes = [f"Each row is one {' and '.join(map(str, options.by))}"] if chosen else []
+    if is_pooled := count > len(labels):
+        whose = listed([lines.header[column] for column in speakers] or ["site"])
+        notes.append(
+            f"Pooled {count} speakers, by {whose}, in {len(labels)} rows with equal weight"
+        )
+    return Rows(labels, row, places, roles, speaker if is_pooled else None, homes, tuple(notes))
+
+
+def _is_filled(lines: Lines, column: int, values: Ints) -> bool:
+    """Under an unknown header, a value in a few odd lines describes those forms and not a site."""
+    if lines.item is None or lines.topic(column) or values.all():
+        return bool(values.any())
+    is_filled_at = np.bincount(lines.site, values > 0) > 0
+    return bool(values[is_filled_at.take(lines.site)].all() or is_filled_at.mean() > 0.8) and bool(
+        values.any()
+    )
+
+
+def _by_column(lines: Lines, name: Column) -> int:
+    """A column of `by` goes by its header, its number or its role."""
+    column = find_column(lines.header, name)
+    if column is None:
+        column = next((c for c in lines.roles if lines.roles[c] == name), None)
+    if column is None and name in ("speaker", "period"):
+        column = next((c for c in lines.described if lines.topic(c) == name), None)
+    if column is None:
+        raise no_column(lines.body.name, name, lines.header, "The rows cannot be chosen by it.")
+    role = lines.roles.get(column, IGNORE)
+    if column not in lines.described and role not in (
+        "site",
+        "speaker",
+        "period",
+        ATTRIBUTE,
+        *PLACE_ROLES,
+    ):
+        raise InputError(
+            f"{lines.body.name}: the rows cannot be chosen by {name!r}, whose role is {role}. "
+            f"If it describes the speakers, pass {column_option(ATTRIBUTE, name)}."
+        )
+    return column
+
+
+def _split(group: Ints, columns: Sequence[Ints]) -> Ints:
+    """Number the combinations of a group and some columns, in order of appearance."""
+    for column in columns:
+        keys = group.astype(np.int64) * (int(column.max(initial=0)) + 1) + column
+        _, first, place = np.unique(keys, return_index=True, return_inverse=True)
+        group = np.argsort(np.argsort(first)).take(place)
+    return group
+
+
+def _agreed(values: Ints, group: Ints) -> Ints:
+    """Return each group's one known value: 0 where it has none, and -1 where it has several."""
+    known = np.flatnonzero(values)
+    agreed = np.zeros(int(group.max(initial=-1)) + 1, np.intp)
+    agreed[group[known]] = values[known]
+    agreed[group[known[agreed[group[known]] != values[known]]]] = -1
+    return agreed
+
+
+def _is_constant(values: Ints, group: Ints) -> bool:
+    return bool((_agreed(values, group) >= 0).all())
+
+
+def _list_kind(lines: Lines, column: int, values: Ints, row: Ints, speaker: Ints) -> str:
+    """Tell what a column's values are, if they give one site several lists of the same items."""
+    topic = lines.topic(column)
+    if topic in (*_OF_FORMS, ATTRIBUTE) or (
+        lines.item is not None and _is_constant(values, lines.item)
+    ):
+        return ""
+    at_site = _split(row, [lines.site])
+    if topic in _OF_PLACES:
+        return "" if _is_constant(_plain(lines, values, topic), at_site) else "place"
+    if topic in ("period", "group"):
+        is_repeated = _repeats(lines, _plain(lines, values, topic), at_site, 0.2, 0)
+        return "" if not is_repeated else "period" if topic == "period" else "place"
+    if topic == "trait":
+        return topic if _repeats(lines, values, speaker, 0.2, 0) else ""
+    return "other" if _repeats(lines, values, speaker, 0.6, 0.6) else ""
+
+
+def _plain(lines: Lines, values: Ints, topic: str) -> Ints:
+    """Give one code to the days of a year, and to 52.1 and 52.10."""
+
+    def plain(text: str) -> str:
+        if topic == "period":
+            return year[0] if (year := YEAR.search(text)) else text
+        return text.rstrip("0") if "." in text else text.casefold()
+
+    used, place = unique_below(values, len(lines.body.texts))
+    return factorise(["", *map(plain, lines.body.decoded(used))])[1][1:].take(place)
+
+
+def _repeats(lines: Lines, values: Ints, group: Ints, again: float, coverage: float) -> bool:
+    """Tell whether, in some group, a share `again` of the items is answered under another value.
+
+    The values must also have, on average, a share `coverage` of the group's items each.
+    """
+    if lines.item is None:
+        return not _is_constant(values, group)
+    known = np.flatnonzero(values)
+    values, group, item = values[known], group[known], lines.item[known]
+
+    def count(*columns: Ints) -> Ints:
+        return np.bincount(group[np.unique(_split(group, columns), return_index=True)[1]])
+
+    items, lists, answers = count(item), count(values), count(item, values)
+    is_full = (answers >= coverage * items * lists) & (items > 2 * bool(coverage))
+    return bool((is_full & (answers >= (1 + again) * items)).any())
+
+
+def _ambiguous(
+    lines: Lines, column: int, values: Ints, kind: str, row: Ints, by: Sequence[Column]
+) -> InputError:
+    at_site = _split(row, [lines.site])
+    own = np.flatnonzero((at_site == _agreed(values, at_site).argmin()) & (values != 0))
+    name = lines.header[column] or column + 1
+    pooling = column_option("speaker", name) if by else option("by", "site")
+    return InputError(
+        f"{lines.body.name}: {lines.sites[lines.site[own[0]]]!r} has forms for "
+        f"{listed(dict.fromkeys(lines.body.decoded(values[own])), 3)} in the column {name!r}, "
+        f"which may be {_WHAT_DIFFERS.get(kind, 'speakers, periods or places')}. To keep them "
+        f"apart, pass {option('by', [*(by or ['site']), name])}; to pool them, {pooling}."
+    )
+
+
+def _labels(
+    lines: Lines, by: Sequence[int], values: Mapping[int, Ints], row: Ints
+) -> tuple[list[str], list[str]]:
+    """Name each row after its values, and after its site where those do not tell it apart."""
+    homes = [lines.sites[own - 1] if own > 0 else "" for own in _agreed(lines.site + 1, row)]
+    parts = [lines.body.decoded(_agreed(values[c], row)) if c in values else homes for c in by]
+    labels = [" ".join(filter(None, own)) for own in zip(*parts, strict=True)]
+    if len(set(labels)) < len(labels) and all(column in values for column in by):
+        labels = [f"{home} {label}" for home, label in zip(homes, labels, strict=True)]
+    labels = [label or home or "unknown" for label, home in zip(labels, homes, strict=True)]
+    return numbered(labels), homes
+
+
+def _places(
+    lines: Lines, labels: list[str], row: Ints, speaker: Ints, homes: list[str] | None, exact: bool
+) -> Places:
+    """A row lies at the mean position of its speakers, and has the group that they share."""
+    roles = {role: column for column, role in lines.roles.items() if role in PLACE_ROLES}
+    if not roles or speaker.max(initial=-1) + 1 == len(labels):
+        return places_in(lines.body, roles, labels, row, exact)
+    rows = (_agreed(row + 1, speaker) - 1).tolist()
+    names = numbered([labels[own] for own in rows])
+    found = places_in(lines.body, roles, names, speaker, exact)
+    # One speaker at 0, 0 would drag a village away. Alone, such a position is reported later.
+    strays = {} if exact else stray_positions(found.coordinates)
+    members: dict[int, list[str]] = {}
+    for name, own in zip(names, rows, strict=True):
+        members.setdefault(own, []).append(name)
+    coordinates, groups = {}, {}
+    for own, names in members.items():
+        placed = [name for name in names if name in found.coordinates]
+        sound = [name for name in placed if name not in strays] or placed
+        positions = sorted({found.coordinates[name] for name in sound})
+        if positions and (homes is None or homes[own]):
+            coordinates[labels[own]] = tuple(np.mean(positions, axis=0).tolist())
+        if len(shared := {found.groups[n] for n in names if n in found.groups}) == 1:
+            groups[labels[own]] = shared.pop()
+    return attrs.evolve(found, sites=labels, coordinates=coordinates, groups=groups)
+
+
+def _attributes(
+    lines: Lines, values: Mapping[int, Ints], labels: list[str], row: Ints, homes: list[str] | None
+) -> dict[str, dict[str, str]]:
+    """A row has each value on which all its lines agree."""
+    headers = (clean_name(lines.header[c]).removeprefix(ATTRIBUTE_PREFIX) for c in values)
+    names = numbered([name or f"column {c + 1}" for name, c in zip(headers, values, strict=True)])
+    texts = (lines.body.decoded(_agreed(own, row).clip(0)) for own in values.values())
+    columns = dict(zip(names, texts, strict=True)) | ({"site": homes} if homes else {})
+    return {
+        label: {name: own[place] for name, own in columns.items() if own[place]}
+        for place, label in enumerate(labels if columns else ())
+    }

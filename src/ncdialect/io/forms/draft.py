@@ -1,0 +1,237 @@
+"""The forms of a file while they are being read. All work is done on the distinct ones."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import compress
+from operator import ne
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from ncdialect._util.arrays import Bools, Ints, offsets, ranges, unique_below
+from ncdialect.data.reading import Tidying
+from ncdialect.data.variants import MAX_FORM_LENGTH, MAX_VARIANTS_PER_CELL
+from ncdialect.errors import LimitError
+from ncdialect.io.atlases.entries import Entries
+
+END = "\0"
+"""Stands before and after each form in `Draft.joined`."""
+BREAK = "\x1f"
+"""Parts the variants in a form that a rule has rewritten."""
+
+
+@attrs.frozen(eq=False)
+class Edit:
+    """A new text for each distinct form, where an empty one is missing.
+
+    It holds for the rows that `where` marks, or for all. `given` replaces the segments.
+    """
+
+    forms: list[str]
+    where: Bools | None = None
+    given: list[str] | None = None
+
+
+@attrs.frozen(eq=False, slots=False)
+class Draft:
+    """Row `i` is a variant of the entry `entry[i]`, and has the text `forms[form[i]]`.
+
+    `given[f]` holds the file's own segments for `forms[f]`, or is empty. Every form is used.
+    """
+
+    entries: Entries
+    forms: list[str]
+    given: list[str]
+    form: Ints
+    entry: Ints
+    tidyings: tuple[Tidying, ...] = ()
+
+    @classmethod
+    def of(cls, entries: Entries) -> "Draft":
+        sheet, size = entries.sheet, len(entries.sheet.texts)
+        if entries.segments is None:
+            used, form = unique_below(entries.cell, size)
+            forms, given = sheet.decoded(used), [""] * len(used)
+        else:
+            pairs, form = _distinct_pairs(entries.cell, entries.segments, size)
+            forms, given = map(sheet.decoded, pairs)
+            if entries.in_lingpy_style:
+                given = _plain_segments(given)
+        if "" in forms:
+            forms = [text or own.replace(" ", "") for text, own in zip(forms, given, strict=True)]
+        draft = cls(entries, forms, given, form, np.arange(len(form)))
+        return draft.rows(~draft.among([""])[form]) if "" in forms else draft
+
+    def __len__(self) -> int:
+        return len(self.form)
+
+    @property
+    def name(self) -> str:
+        return self.entries.sheet.name
+
+    @cached_property
+    def site(self) -> Ints:
+        return self.entries.site.take(self.entry)
+
+    @cached_property
+    def item(self) -> Ints:
+        return self.entries.item.take(self.entry)
+
+    @cached_property
+    def is_segmented(self) -> Bools:
+        """Which forms come with segments."""
+        if self.entries.segments is None and not any(self.given):
+            return np.zeros(len(self.given), bool)
+        return (
+            np.frombuffer(bytes(map(bool, self.given)), bool)
+            if "" in self.given
+            else np.ones(len(self.given), bool)
+        )
+
+    @cached_property
+    def joined(self) -> str:
+        """All forms as one text, so that one scan tests the whole file."""
+        return END.join(["", *self.forms, ""])
+
+    @cached_property
+    def _points(self) -> NDArray[np.uint32]:
+        return np.frombuffer(self.joined.encode("utf-32-le"), "<u4")
+
+    @cached_property
+    def alphabet(self) -> str:
+        """Each character that a form has, once."""
+        seen = np.zeros(int(self._points.max()) + 1, bool)
+        seen[self._points] = True
+        return "".join(map(chr, np.flatnonzero(seen)[1:].tolist()))
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return np.flatnonzero(self._points == 0)
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self._starts) - 1
+
+    @property
+    def initials(self) -> Ints:
+        """The code point that each form begins with."""
+        return self._points.take(self._starts[:-1] + 1)
+
+    def count(self, characters: Iterable[str]) -> Ints:
+        """Return how many of some characters each form has."""
+        wanted = [ord(character) for character in characters if character in self.alphabet]
+        return np.diff(np.searchsorted(np.flatnonzero(np.isin(self._points, wanted)), self._starts))
+
+    def among(self, texts: Iterable[str]) -> Bools:
+        """Return which forms are one of some texts."""
+        return self.which(set(texts).__contains__)
+
+    def which(self, test: Callable[[str], object]) -> Bools:
+        """Return which forms pass a test."""
+        return np.frombuffer(bytes(map(bool, map(test, self.forms))), bool)
+
+    def per_site(self, values: Ints | Bools) -> Ints:
+        """Sum a value of each form over each site's rows."""
+        return np.bincount(self.site, values.take(self.form), len(self.entries.sites))
+
+    def sample(self, size: int, rows: Bools | None = None) -> list[str]:
+        """Return the forms of some rows, from all parts of the file."""
+        form = self.form if rows is None else self.form[rows]
+        return [self.forms[own] for own in form[:: len(form) // size + 1].tolist()]
+
+    def replaced(
+        self, pattern: re.Pattern[str], new: str | Callable[[re.Match[str]], str]
+    ) -> list[str]:
+        """Return the forms after a substitution that never crosses their ends."""
+        text, count = pattern.subn(new, self.joined)
+        return text.split(END)[1:-1] if count else self.forms
+
+    def rows(self, keep: Bools) -> "Draft":
+        """Return some of the rows."""
+        form = self.form[keep]
+        is_used = np.bincount(form, minlength=len(self.forms)) > 0
+        forms, given = (list(compress(own, is_used.tobytes())) for own in (self.forms, self.given))
+        form = (np.cumsum(is_used) - 1).take(form)
+        return Draft(self.entries, forms, given, form, self.entry[keep], self.tidyings)
+
+    def is_changed_by(self, edit: Edit) -> bool:
+        return edit.forms != self.forms or edit.given not in (None, self.given)
+
+    def edited(self, edit: Edit, rule: str, allowed: Bools | None = None) -> "Draft":
+        """Apply an edit to those of the allowed rows that it holds for, and note what it did."""
+        is_changed = np.frombuffer(bytes(map(ne, edit.forms, self.forms)), bool)
+        if edit.given:
+            is_changed = is_changed | np.frombuffer(bytes(map(ne, edit.given, self.given)), bool)
+        is_edited = is_changed.take(self.form)
+        for mask in edit.where, allowed:
+            is_edited = is_edited if mask is None else is_edited & mask
+        if not is_edited.any():
+            return self
+        # Each changed form becomes a run of pieces, and each of its rows a row for every piece.
+        changed = np.flatnonzero(is_changed).tolist()
+        runs = [list(filter(None, map(str.strip, edit.forms[f].split(BREAK)))) for f in changed]
+        given = edit.given or self.given
+        pieces = [(text, given[f]) for f, run in zip(changed, runs, strict=True) for text in run]
+        forms, given, numbers = self._with_pieces(pieces)
+        sizes = np.array(list(map(len, runs)), np.intp)
+        run = (np.cumsum(is_changed) - 1).take(self.form)
+        starts = np.where(is_edited, len(self.forms) + offsets(sizes).take(run), self.form)
+        times = np.where(is_edited, sizes.take(run), 1)
+        self._refuse_crowded(times)
+        form = np.append(np.arange(len(self.forms)), numbers).take(ranges(starts, times))
+        first = int(is_edited.argmax())
+        cells = int(np.count_nonzero(np.diff(self.entry[is_edited], prepend=-1)))
+        done = Tidying(rule, cells, self.forms[self.form[first]], tuple(runs[run[first]]))
+        entry = np.repeat(self.entry, times)
+        draft = Draft(self.entries, forms, given, form, entry, (*self.tidyings, done))
+        return draft.rows(np.ones(len(form), bool))
+
+    def _with_pieces(self, pieces: list[tuple[str, str]]) -> tuple[list[str], list[str], Ints]:
+        """Return the forms and segments with those pieces added that are new, and their numbers."""
+        alike = np.flatnonzero(self.among(text for text, _ in pieces)).tolist()
+        numbers = {(self.forms[form], self.given[form]): form for form in alike}
+        new = [piece for piece in dict.fromkeys(pieces) if piece not in numbers]
+        numbers |= {piece: number for number, piece in enumerate(new, len(self.forms))}
+        forms, given = self.forms + [text for text, _ in new], self.given + [own for _, own in new]
+        return forms, given, np.array([numbers[piece] for piece in pieces], np.intp)
+
+    def _refuse_crowded(self, times: Ints) -> None:
+        if times.max() > MAX_VARIANTS_PER_CELL:
+            raise LimitError(
+                f"{self.entries.locate(int(self.entry[times.argmax()]))}: the cell has "
+                f"{times.max()} variants; the limit is {MAX_VARIANTS_PER_CELL}."
+            )
+
+    def is_trimmed(self) -> bool:
+        """Tell quickly that `Variants.tidied` would find no odd space and no overlong form."""
+        given = "|".join(self.given) if self.is_segmented.any() else ""
+        return (
+            (self.alphabet + given).isprintable()
+            and "  " not in given
+            and self.lengths.max(initial=0) <= MAX_FORM_LENGTH
+            and (not given or max(map(len, self.given)) <= MAX_FORM_LENGTH)
+        )
+
+    def locate_longest(self) -> str:
+        """Name the cell of a form that is past the limit."""
+        lengths = np.maximum(self.lengths, list(map(len, self.given)))
+        return self.entries.locate(int(self.entry[(lengths > MAX_FORM_LENGTH)[self.form].argmax()]))
+
+
+def _distinct_pairs(cell: Ints, segments: Ints, size: int) -> tuple[tuple[Ints, Ints], Ints]:
+    """Number the pairs of a form and its segments. Most files segment each form in one way."""
+    partner = np.zeros(size, segments.dtype)
+    partner[cell] = segments
+    odd = np.flatnonzero(partner.take(cell) != segments)
+    pairs, pair = np.unique(cell[odd].astype(np.int64) * size + segments[odd], return_inverse=True)
+    used, form = unique_below(cell, size)
+    form[odd] = len(used) + pair
+    return (np.append(used, pairs // size), np.append(partner.take(used), pairs % size)), form
+
+
+def _plain_segments(given: list[str]) -> list[str]:
+    """Take the sound from `source/sound`, where Ø is none, and drop the morpheme boundary."""
+    text = re.sub(r"(?<![^\s\0])(?:\+(?![^\s\0])|[^\s\0]*/[Ø∅]?)", "", END.join(given))
+    return [" ".join(segments.split()) for segments in text.split(END)][: len(given)]

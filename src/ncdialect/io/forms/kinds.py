@@ -1,0 +1,151 @@
+"""Settle what a file's forms are: IPA, X-SAMPA or category codes, and words or sentences."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+import numpy as np
+
+from ncdialect._util.arrays import Bools
+from ncdialect.errors import InputError, listed, warn
+from ncdialect.io.atlases.contents import IPA_LETTER, NUMBER, lacks_phonetics, phonetic_share
+from ncdialect.io.forms.draft import Draft
+from ncdialect.io.missing import CAPITALS, NO_VALUES, PHRASES
+from ncdialect.io.options import IGNORE, column_option, option
+from ncdialect.phonetics.spellings import normalise
+from ncdialect.phonetics.symbols import base_letters, kind_of
+from ncdialect.phonetics.xsampa import looks_like_xsampa
+
+IPA, XSAMPA, CODES = "ipa", "xsampa", "codes"
+"""What a rule may be for. Codes are categories that were recognised as numbers."""
+
+_SAMPLE = 400
+_NUMBERS = re.compile(rf"{NUMBER}[a-z]?(?: ?[,;/~|+] ?{NUMBER}[a-z]?)*")
+_LOST_LETTER = re.compile(r"[?\ufffd]+[^\W\d]")
+_BRACKETED = re.compile(r" \([^()]*\)| \[[^\[\]]*\]")
+_FEW = 0.05
+
+
+def notation_of(draft: Draft, is_strict: bool) -> str:
+    """Name the notation of forms for which none was given. Strictly, refuse what is no speech."""
+    forms = [f for f in draft.sample(_SAMPLE) if f not in NO_VALUES and f not in PHRASES]
+    forms = [form for form in forms if form.strip("-–—−")]
+    numbers = list(filter(_NUMBERS.fullmatch, forms))
+    if len(numbers) >= 0.9 * len(forms) > 0:
+        if is_strict:
+            _refuse_measurements(draft)
+        return "categorical"
+    if draft.alphabet.isascii() and looks_like_xsampa(set(draft.forms) - NO_VALUES - CAPITALS):
+        warn(
+            f"{draft.name}: the forms look like X-SAMPA, and were read so. Confirm it with "
+            f"{option('notation', 'xsampa')}, or pass {option('notation', 'ipa')}."
+        )
+        return "xsampa"
+    if is_strict and len(set(numbers)) > 2 and 2 * len(numbers) > len(forms):
+        raise InputError(
+            f"{draft.name}: most forms are numbers, such as {listed(dict.fromkeys(numbers), 3)}, "
+            f"and others are not. If all are categories, pass {option('notation', 'categorical')}; "
+            f"if the numbers are tones, {option('notation', 'ipa')}."
+        )
+    if (
+        is_strict
+        and {"?", "\ufffd"} & set(draft.alphabet)
+        and not IPA_LETTER.search(draft.alphabet)
+    ):
+        _refuse_lost_letters(draft, forms)
+    return "ipa"
+
+
+def _refuse_measurements(draft: Draft) -> None:
+    """Within an item, codes come again and measurements do not."""
+    is_number = draft.which(_NUMBERS.fullmatch).take(draft.form)
+    item, form = draft.item[is_number].astype(np.int64), draft.form[is_number]
+    pairs, times = np.unique(item * len(draft.forms) + form, return_counts=True)
+    per_item = len(pairs) / len(np.unique(item))
+    is_short = max(len(draft.forms[own]) for own in np.unique(form).tolist()) == 1
+    is_mostly_single = np.count_nonzero(times == 1) > 0.6 * len(form) and not is_short
+    if is_mostly_single or (per_item > 40 and len(pairs) > 0.1 * len(form)):
+        raise InputError(
+            f"{draft.name} holds measurements, such as {listed(draft.sample(3, is_number))}: "
+            "within an item, its numbers mostly differ. Compression compares sounds or "
+            "categories, and cannot tell near numbers from far. If they are codes, pass "
+            f"{option('notation', 'categorical')}."
+        )
+
+
+def _refuse_lost_letters(draft: Draft, forms: list[str]) -> None:
+    damaged = list(filter(_LOST_LETTER.search, forms))
+    if len(damaged) >= max(_FEW * len(forms), 2):
+        raise InputError(
+            f"{draft.name} seems to have lost its IPA letters on saving: forms such as "
+            f"{listed(dict.fromkeys(damaged), 3)} have a question mark in their place. Save the "
+            'original again as UTF-8 (in Excel, "CSV UTF-8"), or read the workbook itself. If ? is '
+            f"a glottal stop, pass {option('notation', 'xsampa')} or {option('notation', 'ipa')}."
+        )
+
+
+@lru_cache(4096)
+def is_one_sound(token: str) -> bool:
+    """Tell whether a piece between spaces could be a segment, such as `tʃʰ`, `ai` or `⁵¹`."""
+    letters = base_letters(normalise(token)).replace("⁻", "")
+    kinds = Counter(kind_of(letter).name for letter in letters)
+    return len(kinds) == 1 and kinds["CONSONANT"] <= 2 and kinds["VOWEL"] <= 3
+
+
+def sentence_items(draft: Draft) -> Bools:
+    """Return which items ask for a sentence. Where most do, so do the others."""
+    count = len(draft.entries.items)
+    are_sentences = np.zeros(count, bool)
+    if " " not in draft.alphabet:
+        return are_sentences
+    rows = np.bincount(draft.item, minlength=count)
+    spaces = np.bincount(draft.item, draft.count(" ").take(draft.form), count)
+    order, starts = np.argsort(draft.item, kind="stable"), np.cumsum(rows) - rows
+    for item in np.flatnonzero(spaces > 0.9 * rows).tolist():
+        own = draft.form[order[starts[item] : starts[item] + rows[item] : rows[item] // 12 + 1]]
+        forms = [_BRACKETED.sub("", draft.forms[form]) for form in own.tolist()]
+        phrases = list(map(_words_per_phrase, forms))
+        longest, total = (sorted(map(measure, phrases))[len(forms) // 2] for measure in (max, sum))
+        ends_in_stop = 2 * sum(form.endswith((".", "!", "?")) for form in forms) > len(forms)
+        are_sentences[item] = longest >= (2 if ends_in_stop else 3 if total >= 6 else 4)
+    is_most = 2 * are_sentences.sum() > np.count_nonzero(rows)
+    return np.ones(count, bool) if is_most else are_sentences
+
+
+def _words_per_phrase(form: str) -> list[int]:
+    """Count the words between punctuation marks. Sounds with spaces between them are none."""
+    phrases = [phrase.split() for phrase in re.split(r"[,;/~|\n]", form)]
+    is_spaced = sum(map(is_one_sound, form.split())) > 0.7 * len(form.split())
+    return [0] if is_spaced else list(map(len, phrases))
+
+
+def without_unsegmented_spellings(draft: Draft) -> Draft:
+    """Keep forms in ordinary spelling from being measured against the segments of other rows."""
+    is_segmented = draft.is_segmented.take(draft.form)
+    if is_segmented.all() or not is_segmented.any():
+        return draft
+    own = np.unique(draft.form[is_segmented])
+    own = own[:: len(own) // _SAMPLE + 1].tolist()
+    forms, given = ([texts[form] for form in own] for texts in (draft.forms, draft.given))
+    bare = draft.sample(_SAMPLE, ~is_segmented)
+    differing = sum(_letters(f) != _letters(g) for f, g in zip(forms, given, strict=True))
+    if differing <= 0.25 * len(own) and not lacks_phonetics(bare, phonetic_share(given)):
+        return draft
+    count = np.count_nonzero(~is_segmented)
+    fault = (
+        f"{draft.name}: {count:,} of {len(draft):,} forms, such as {bare[0]!r}, have no segments, "
+        f"and are not written as the segments of the others are ({given[0]!r})."
+    )
+    if count <= _FEW * len(draft):
+        warn(f"{fault} They were left out.")
+        return draft.rows(is_segmented)
+    header = {role: name for name, role in draft.entries.columns.items()}
+    raise InputError(
+        f"{fault} To measure only the rows with segments, pass "
+        f"{column_option(IGNORE, header.get('form', 'form'))}; to measure all forms as they are "
+        f"spelled, {column_option(IGNORE, header.get('segments', 'segments'))}."
+    )
+
+
+def _letters(text: str) -> list[str]:
+    return list(filter(str.isalpha, base_letters(normalise(text.lower()))))

@@ -1,0 +1,1 @@
+"""Distance matrices, in each of their formats."""

@@ -1,0 +1,175 @@
+"""Read and write distance matrices, in whichever format."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from ncdialect._util.arrays import Floats
+from ncdialect._util.files import PathLike, Source, as_path, atomic_file
+from ncdialect._util.labels import clean_name
+from ncdialect._util.progress import Progress
+from ncdialect.clustering import to_nexus
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.errors import InputError
+from ncdialect.io.matrices import lines as matrix_lines
+from ncdialect.io.matrices.archives import read_archive, write_archive
+from ncdialect.io.matrices.lines import significant_lines
+from ncdialect.io.matrices.pair_lists import MAX_PAIR_COLUMNS, find_pairs, read_pairs
+from ncdialect.io.matrices.square_tables import read_square, square_lines
+from ncdialect.io.tables.delimited import Delimited, choose_table
+from ncdialect.io.tables.opening import Opener, damaged_as_input_error
+from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
+from ncdialect.io.tables.unread_files import refuse_unread_text
+from ncdialect.io.tables.workbooks import WORKBOOK_SUFFIXES, is_workbook
+from ncdialect.io.tables.writing import byte_order_mark, delimiter_for
+
+MAX_MATRIX_BYTES = 4_000_000_000
+
+_PHYLIP_SUFFIXES = (".phy", ".phylip", ".dist", ".dst")
+MATRIX_SUFFIXES = (".npz", ".dif", *_PHYLIP_SUFFIXES)
+"""The suffixes that only a matrix has."""
+
+
+def read_matrix(
+    path: PathLike, *, sheet: str | None = None, encoding: str | None = None
+) -> DistanceMatrix:
+    """Read a matrix of distances. The content shows the format.
+
+    `NA` becomes NaN, and an asymmetric matrix stays so.
+
+    Args:
+        path: A labelled square table, a list of pairs with their distances, an `.npz` file, or a
+            matrix of RuG/L04, PHYLIP, LingPy or CompLearn.
+        sheet: The sheet of a workbook: by default the largest visible one.
+        encoding: The encoding of a file that is not Unicode: by default it is guessed.
+
+    Returns:
+        The labels and distances, with the file in `sources`.
+
+    Raises:
+        InputError: The file is no matrix, or its numbers can be read in two ways.
+        LimitError: It has more than 4 GB or 20,000 sites.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> rows = [("Bex", "Sion", 0.2), ("Bex", "Vevey", 0.1), ("Sion", "Vevey", 0.3)]
+        >>> path = nd.write_table("pairs.csv", ["first", "second", "distance"], rows)
+        >>> nd.read_matrix(path)["Vevey", "Sion"]
+        0.3
+    """
+    path, opener = as_path(path), Opener(encoding, MAX_MATRIX_BYTES)
+    if sheet is not None or path.suffix.lower() in WORKBOOK_SUFFIXES:
+        labels, values = _read_table(choose_table(opener, path, sheet))
+    elif path.suffix.lower() == ".npz":
+        labels, values = read_archive(str(path), opener.read(path), MAX_MATRIX_BYTES)
+    else:
+        labels, values = _read_text(opener, path)
+    labels = list(map(clean_name, labels))
+    try:
+        if "" in labels:
+            raise InputError(f"Site {labels.index('') + 1} has no name.")
+        return DistanceMatrix(labels, values, sources=tuple(opener.sources))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _read_text(opener: Opener, path: Path) -> tuple[list[str], Floats]:
+    name, suffix = str(path), path.suffix.lower()
+    content = opener.read(path)
+    if is_workbook(content):
+        return _read_table(choose_table(Opener(), path, None))
+    content = opener.utf8(path, content, "latin_1" if suffix == ".dif" else None)
+    refuse_unread_text(name, content)
+    first = next(significant_lines(content), None)
+    if first is None:
+        raise InputError(f"{path} has only comments.")
+    count = b"" if first.text.startswith(b"\t") else first.text.strip()
+    size = int(count) if count.isdigit() and len(count) < 10 else 0
+    matrix_lines.refuse_too_many(name, size)
+    if size and (suffix == ".dif" or matrix_lines.is_dif(content, size)):
+        return matrix_lines.read_dif(name, content, size)
+    if size:
+        return matrix_lines.read_phylip(name, list(significant_lines(content))[1:], size)
+    if matrix_lines.is_complearn(first, sum(1 for _ in significant_lines(content))):
+        return matrix_lines.read_complearn(name, list(significant_lines(content)))
+    table = Delimited.of_text(name, content)
+    return _read_table(
+        table if table.delimiter in table.content else _split_at_spaces(name, content)
+    )
+
+
+def _split_at_spaces(name: str, content: bytes) -> Delimited:
+    """Read a table as R's write.table leaves it by default."""
+    lines = (line.decode().strip() for line in io.BytesIO(content))
+    rows = csv.reader(
+        ("" if line.startswith("#") else line for line in lines),
+        delimiter=" ",
+        skipinitialspace=True,
+    )
+    with damaged_as_input_error(name, "table"):
+        return Delimited.of_rows(name, rows)
+
+
+def _read_table(table: Delimited) -> tuple[list[str], Floats]:
+    start = islice(significant_lines(table.content), HEADER_ROWS)
+    is_narrow = all(line.text.count(table.delimiter) < MAX_PAIR_COLUMNS for line in start)
+    if is_narrow and (pairs := find_pairs(Sheet.of(table))):
+        return read_pairs(pairs)
+    return read_square(table, list(significant_lines(table.content)))
+
+
+def write_matrix(matrix: DistanceMatrix, path: PathLike, *, inputs: Iterable[Source] = ()) -> Path:
+    """Write a matrix in the format that the suffix names, with every digit of its distances.
+
+    The file is written a row at a time, and whole or not at all.
+
+    Args:
+        matrix: The distances. Its `settings` are not written.
+        path: `.npz` is compact, and numpy and R read it. `.dif` is L04's format, `.phy` and `.dst`
+            PHYLIP's, and `.nex` Nexus, which cannot be read back. Any other file is a labelled
+            square table, with commas for `.csv` and otherwise with tabs.
+        inputs: Files that must not be overwritten, besides the matrix's own `sources`.
+
+    Returns:
+        The path.
+
+    Raises:
+        InputError: The format cannot hold the matrix, or the path is an input or not writable.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.DistanceMatrix(["Bex", "Sion"], [[0, 0.2], [0.2, 0]])
+        >>> nd.read_matrix(nd.write_matrix(matrix, "distances.npz")) == matrix
+        True
+    """
+    if not isinstance(matrix, DistanceMatrix):
+        raise InputError(f"write_matrix takes a DistanceMatrix and a path, not {matrix!r:.60}.")
+    if any(np.isinf(row).any() for row in matrix.values):
+        raise InputError("The matrix holds an infinite distance, which no format can store.")
+    path = as_path(path)
+    with atomic_file(path, [*matrix.sources, *inputs]) as file:
+        if path.suffix.lower() == ".npz":
+            write_archive(matrix, file)
+            return path
+        with Progress(len(matrix), "rows") as progress:
+            for row, line in enumerate(_lines(matrix, path)):
+                file.write(line)
+                progress.advance(row < len(matrix))
+    return path
+
+
+def _lines(matrix: DistanceMatrix, path: Path) -> Iterator[bytes]:
+    suffix = path.suffix.lower()
+    if suffix == ".dif":
+        yield from matrix_lines.dif_lines(matrix)
+    elif suffix in _PHYLIP_SUFFIXES:
+        yield from matrix_lines.phylip_lines(matrix)
+    elif suffix in (".nex", ".nexus"):
+        yield to_nexus(matrix).encode()
+    else:
+        yield byte_order_mark(path, "".join(matrix.labels)).encode()
+        yield from square_lines(matrix, delimiter_for(path))

@@ -1,0 +1,161 @@
+"""Distance matrices as lists, with a row for each pair of sites."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.labels import clean_name
+from ncdialect.errors import InputError, listed, warn
+from ncdialect.io.headers import find_roles, header_key
+from ncdialect.io.matrices.lines import empty_matrix
+from ncdialect.io.tables.numerals import as_number, parse_numbers, thousands_mark
+from ncdialect.io.tables.sheet import Sheet
+
+MAX_PAIR_COLUMNS = 64
+
+_DISTANCE_HEADERS = ("distance", "dist", "ncd", "difference", "dissimilarity")
+_SAMPLE_ROWS = 20
+
+
+class PairList(NamedTuple):
+    """The rows of pairs, their two columns of sites, and the columns that may hold distances."""
+
+    header: list[str]
+    body: Sheet
+    first: int
+    second: int
+    numeric: list[int]
+
+
+def is_pair_list(sheet: Sheet) -> bool:
+    """Tell whether a table gives distances between pairs of sites."""
+    return find_pairs(sheet) is not None
+
+
+def find_pairs(sheet: Sheet) -> PairList | None:
+    """Find two columns that name the same sites, and numbers beside them."""
+    if not 3 <= len(sheet.codes) <= MAX_PAIR_COLUMNS:
+        return None
+    filled = np.count_nonzero(sheet.codes[:, :_SAMPLE_ROWS], axis=0)
+    spanning = np.flatnonzero((filled > 2) & ~sheet.commented[:_SAMPLE_ROWS])
+    if not len(spanning):
+        return None
+    top = int(spanning[0])
+    sample = sheet.take(spanning[1:])
+    numeric = [column for column in range(len(sheet.codes)) if _are_numbers(sample, column)]
+    if not numeric:
+        return None
+    header = sheet.row(top)
+    if header[numeric[-1]] and _is_number(header[numeric[-1]]):
+        header, body = [""] * len(header), sheet.take(slice(top, None))
+        body = body.take(~body.commented)
+    else:
+        body = sheet.take(slice(top + 1, None))
+        body = body.take(~body.commented & (body.codes != sheet.codes[:, [top]]).any(axis=0))
+    body = body.take(np.count_nonzero(body.codes, axis=0) > 1)  # Without footnotes.
+    used = np.flatnonzero(body.codes.any(axis=1)).tolist()
+    if len(used) < 3:
+        return None
+    edge = sample.decoded(sample.codes[used[0]])
+    if len(set(edge)) == len(edge) and set(edge) <= set(sheet.row(top)[used[0] + 1 :]):
+        return None  # A square table.
+    for first in used[: 1 + (used[0] in numeric)]:  # Row numbers or distances may come first.
+        for second in used[used.index(first) + 1 :]:
+            others = [c for c in numeric if c > second] or [c for c in numeric if c < first]
+            pairs = PairList(header, body, first, second, others)
+            is_counter = others == used[:1] and body.counts_rows(used[0])
+            if others and not is_counter and _name_the_same_sites(pairs, len(used)):
+                return pairs
+    return None
+
+
+def _is_number(cell: str) -> bool:
+    return as_number(cell.encode()) is not None
+
+
+def _are_numbers(sample: Sheet, column: int) -> bool:
+    """Most will do, so that a slip is named as one."""
+    cells = [cell for cell in sample.decoded(sample.codes[column]) if cell]
+    return 2 * sum(map(_is_number, cells)) > len(cells) and any(map(str.isdigit, "".join(cells)))
+
+
+def _name_the_same_sites(pairs: PairList, width: int) -> bool:
+    """An atlas also has columns that overlap, such as numbered sites and items, or codes."""
+    body, codes = pairs.body, pairs.body.codes[[pairs.first, pairs.second]]
+    times = np.array([np.bincount(own, minlength=len(body.texts)) for own in codes])
+    shared, named = np.count_nonzero(times.all(axis=0)), np.count_nonzero(times.any(axis=0))
+    if not shared or 3 * shared < named or 2 * np.count_nonzero(codes[0] != codes[1]) < len(body):
+        return False
+    both_repeat = times.max(axis=1).min() > 1
+    if not _is_number(body.texts[codes[1, 0]]):
+        return bool(both_repeat or width == 3)
+    low, high = np.sort(codes.astype(np.int64), axis=0)
+    distinct_pairs = len(np.unique((low * len(body.texts) + high)[low != high]))
+    is_complete = distinct_pairs >= 0.9 * named * (named - 1) / 2
+    is_long_table = len(find_roles(pairs.header, {}, ("site", "item"))) == 2
+    return bool(both_repeat and is_complete and named - shared <= 2 and not is_long_table)
+
+
+def read_pairs(pairs: PairList) -> tuple[list[str], Floats]:
+    """Fill a matrix. A pair that is listed once counts both ways, and one never listed is NaN."""
+    body, place = pairs.body, _distance_column(pairs)
+    if any(pairs.header):
+        body.refuse_ragged(0, int(np.flatnonzero(pairs.header)[-1]) + 1)
+    firsts, first = body.names(pairs.first, "site")
+    seconds, second = body.names(pairs.second, "site")
+    # In a lower triangle the first site stands only in the second column.
+    labels = list(dict.fromkeys(seconds + firsts if seconds[0] not in firsts else firsts + seconds))
+    number = {label: position for position, label in enumerate(labels)}
+    first = np.array([number[name] for name in firsts])[first]
+    second = np.array([number[name] for name in seconds])[second]
+    distances = _distances(body, place)
+
+    values = empty_matrix(body.name, len(labels))
+    np.fill_diagonal(values, 0)
+    known: Ints = np.flatnonzero(~np.isnan(distances))
+    first, second, distances = first[known], second[known], distances[known]
+    values[second, first] = distances
+    values[first, second] = distances
+    for clash in np.flatnonzero(values[first, second] != distances)[:1].tolist():
+        raise InputError(
+            f"{body.place(known[clash], place)}: {labels[first[clash]]!r} and "
+            f"{labels[second[clash]]!r} have another distance in a later row. "
+            "A list of pairs needs one row for each pair."
+        )
+    _warn_of_unlisted_pairs(body.name, labels, values)
+    return labels, values
+
+
+def _warn_of_unlisted_pairs(name: str, labels: list[str], values: Floats) -> None:
+    """A slip in one name makes a further site, which lacks most of its pairs."""
+    unknown = np.count_nonzero(np.isnan(values), axis=1)
+    if unknown.any():
+        warn(
+            f"{name} has no distance for {unknown.sum() // 2:,} pairs, which stay unknown. "
+            f"{labels[unknown.argmax()]!r} lacks the most: {unknown.max()} of {len(labels) - 1}."
+        )
+
+
+def _distance_column(pairs: PairList) -> int:
+    names = {column: clean_name(pairs.header[column]) for column in pairs.numeric}
+    if not any(names.values()) or len(names) == 1:
+        found = pairs.numeric
+    else:
+        found = [column for column, name in names.items() if header_key(name) in _DISTANCE_HEADERS]
+    if len(found) != 1:
+        shown = [name or f"column {column + 1}" for column, name in names.items()]
+        raise InputError(
+            f"{pairs.body.name} lists pairs of sites with the numbers {listed(shown)}. "
+            "Head just one of these columns 'distance'."
+        )
+    return found[0]
+
+
+def _distances(body: Sheet, column: int) -> Floats:
+    """Read each distinct cell once."""
+    used, rows, cell = np.unique(body.codes[column], return_index=True, return_inverse=True)
+    text = "\0".join(body.decoded(used)).encode()
+    mark = thousands_mark(body.name, [text], b"\0")
+    numbers = parse_numbers(text, b"\0", lambda n: body.place(rows[n], column), mark)
+    return np.array(numbers, float)[cell]

@@ -1,0 +1,1 @@
+"""Positions, groups and outlines, from tables and map files."""

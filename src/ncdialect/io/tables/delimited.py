@@ -1,0 +1,182 @@
+"""Bring TSV, CSV and workbooks to one shape: UTF-8 lines whose cells end at a delimiter."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+
+import attrs
+
+from ncdialect.errors import InputError, listed, unknown_name, warn
+from ncdialect.io.options import option
+from ncdialect.io.tables.opening import Opener
+from ncdialect.io.tables.unread_files import refuse_unread_text
+from ncdialect.io.tables.workbooks import is_workbook, read_sheets
+
+# UTF-8 never uses these bytes, so they can stand for characters that are no markup in a cell.
+_HASH, _JOINT, _DELIMITER, _LINE_END = b"\xfc", b"\xfd", b"\xfe", b"\xff"
+_ROW_JOINT = b"\xfb"
+_NOT_AVAILABLE = "#N/A"
+_SAMPLE_BYTES = 1 << 18
+_SAMPLE_LINES = 40
+
+
+@attrs.frozen
+class Delimited:
+    """A table in which every delimiter and line end is markup. `name` is for messages."""
+
+    name: str
+    content: bytes
+    delimiter: bytes
+    non_text: Mapping[str, Sequence[str]] = attrs.field(factory=dict)
+    """For each text that was a date or an error value in a workbook, the cells that held it."""
+
+    @classmethod
+    def of_text(cls, name: str, content: bytes) -> "Delimited":
+        """Find the delimiter of a text, and take off its quotes."""
+        refuse_unread_text(name, content)
+        delimiter = _delimiter_of(content)
+        return cls(name, _unquoted(content, delimiter), delimiter)
+
+    @classmethod
+    def of_rows(cls, name: str, rows: Iterable[Iterable[str]]) -> "Delimited":
+        """Join cells that are already apart."""
+        # As escaped surrogates, these two are encoded to the bytes _ROW_JOINT and _JOINT.
+        joined = "\udcfb".join(map("\udcfd".join, rows)).encode(errors="surrogateescape")
+        table = bytes.maketrans(
+            b"#\t\n\0" + _JOINT + _ROW_JOINT, _HASH + _DELIMITER + _LINE_END + b" \t\n"
+        )
+        return cls(name, joined.translate(table), b"\t")
+
+    def unmasked(self, line: bytes) -> bytes:
+        """Return a line with its cells as they were typed, and a zero byte between them."""
+        table = bytes.maketrans(
+            self.delimiter + _HASH + _DELIMITER + _LINE_END, b"\0#" + self.delimiter + b"\n"
+        )
+        return line.translate(table)
+
+    def cells(self, line: bytes) -> list[str]:
+        """Return the cells of a line, which may be as long as a file."""
+        return self.unmasked(line).decode().split("\0")
+
+    def refuse_non_text(
+        self, texts: Iterable[str], missing: Iterable[str] | None = None, are_forms: bool = True
+    ) -> None:
+        """Raise where a spreadsheet has made a date or an error value of a form or a name."""
+        if not self.non_text:
+            return
+        used = set(texts).difference(missing or ())
+        found = [text for text in self.non_text if text in used]
+        lost = [text for text in found if text != _NOT_AVAILABLE or not are_forms]
+        if not found:
+            return
+        text = (lost or found)[0]
+        cells = [cell for own in lost or found for cell in self.non_text[own]]
+        others = f" See also {listed(cells[1:])}." if cells[1:] else ""
+        kind = "error value" if text.startswith("#") else "date or time"
+        said = f"{self.name}, cell {cells[0]} holds the {kind} {text} in place of text.{others}"
+        if not lost:  # A look-up that finds nothing gives this, so no form was destroyed.
+            warn(f"{said} It is read as missing. Confirm it with {option('missing', text)}.")
+            return
+        or_else = f" If it stands for no form, pass {option('missing', text)}." if are_forms else ""
+        raise InputError(f"{said} Format the cells as text, and type them again.{or_else}")
+
+
+def open_tables(
+    opener: Opener, path: Path, hidden_too: bool = False
+) -> Iterator[tuple[str, Delimited]]:
+    """Yield each visible sheet of a workbook with its name, or the one table of a text file."""
+    content = opener.read(path)
+    if is_workbook(content):
+        for sheet in read_sheets(path, content, hidden_too):
+            table = Delimited.of_rows(f"{path}, sheet {sheet.name!r}", sheet.rows)
+            yield sheet.name, attrs.evolve(table, non_text=sheet.non_text)
+    else:
+        yield "", Delimited.of_text(str(path), opener.utf8(path, content))
+
+
+def choose_table(opener: Opener, path: Path, sheet: str | None) -> Delimited:
+    """Return a file's table: the named sheet of a workbook, or else its largest visible one."""
+    tables = dict(open_tables(opener, path, hidden_too=sheet is not None))
+    if sheet is not None:
+        if "" in tables:
+            raise InputError(f"{path} is a text file, so it has no sheet {sheet!r}.")
+        if str(sheet) not in tables:
+            raise unknown_name("sheet", sheet, tables)
+        return tables[str(sheet)]
+    largest = max(tables, key=lambda name: len(tables[name].content))
+    if others := [name for name in tables if name != largest]:
+        warn(
+            f"{path}: read its largest sheet, {largest!r}, and not {listed(others)}. "
+            f"Confirm it with {option('sheet', largest)}, or name another."
+        )
+    return tables[largest]
+
+
+def _delimiter_of(content: bytes) -> bytes:
+    """Take tabs where most lines have one, or else whatever splits the lines most evenly."""
+    lines = (line for line in io.BytesIO(content[:_SAMPLE_BYTES]) if line[:1] not in b"#@\n")
+    sample = b"".join(islice(lines, _SAMPLE_LINES))
+
+    def fit(delimiter: bytes) -> tuple[float, int]:
+        unquoted = _unquoted(sample, delimiter)
+        counts = [line.count(delimiter) for line in unquoted.split(b"\n") if line.strip()]
+        split = Counter(filter(None, counts))
+        evenness = (split.total() + max(split.values(), default=0)) / (2 * len(counts) or 1)
+        is_tabbed = delimiter == b"\t" and 2 * split.total() > len(counts)
+        return 1 if is_tabbed else evenness, -unquoted.count(b'"')
+
+    return max((b"\t", b";", b",", b"|"), key=fit)
+
+
+def _unquoted(content: bytes, delimiter: bytes) -> bytes:
+    """Remove the quotes round cells. One that is never closed is X-SAMPA's stress, and stays.
+
+    The `csv` module would swallow the cells after such a stress mark, and makes a string of each
+    cell, where the readers make one of each distinct cell.
+    """
+    if b'"' not in content:
+        return content
+    if content.startswith(b'"') and re.search(rb'\s"\\"[^\s",;]', content):
+        content = re.sub(rb'\\"(?![\t\n,;])', b'""', content)  # The escape of R's write.table.
+    pieces = _split_at_quotes(content, delimiter, b'[^"]')
+    if any(delimiter in cell for cell in pieces[1::2]) and _is_even(content, pieces, delimiter):
+        pieces = _split_at_quotes(content, delimiter, b'[^"\n' + delimiter + b"]")
+    if len(pieces) > 1:
+        pieces[1::2] = _masked(pieces[1::2], delimiter).replace(b'""', b'"').split(_JOINT)
+        if not pieces[0]:
+            pieces[::2] = _without_bare_na(pieces[::2], delimiter)
+    return b"".join(pieces)
+
+
+def _split_at_quotes(content: bytes, delimiter: bytes, allowed: bytes) -> list[bytes]:
+    """Return what lies outside and inside quotes, by turns."""
+    inner = b"[^" + re.escape(delimiter) + b"\n]"
+    # Between tabs, a lone quote is a ditto mark.
+    opening = b'"(?![\t\n])' if delimiter == b"\t" else b'"'
+    starts_cell = b"(?:(?<!" + inner + b'")|(?<=[^\\w ] ")(?<!' + inner + b' "))'
+    cell = b"((?:" + allowed + b'++|"")*+)'
+    return re.split(opening + starts_cell + cell + b'" *+(?!' + inner + b")", content)
+
+
+def _is_even(content: bytes, pieces: list[bytes], delimiter: bytes) -> bool:
+    """Where every line is as wide as a plain header, no pair of quotes spans two cells."""
+    header, *lines = filter(None, content.split(b"\n"))
+    width = header.count(delimiter)
+    is_plain = pieces[0].count(delimiter) >= width > 0
+    return is_plain and all(line.count(delimiter) == width for line in lines)
+
+
+def _without_bare_na(outside: list[bytes], delimiter: bytes) -> list[bytes]:
+    """R quotes every word. Where all else outside quotes is a number or truth, `NA` is missing."""
+    joined = _JOINT.join(outside).replace(b"NA", b"")
+    numbers = joined.replace(b"TRUE", b"").replace(b"FALSE", b"")
+    has_words = numbers.translate(None, b"0123456789.,e+-\n" + delimiter + _JOINT)
+    return outside if has_words else joined.split(_JOINT)
+
+
+def _masked(cells: list[bytes], delimiter: bytes) -> bytes:
+    table = bytes.maketrans(b"#" + delimiter + b"\n\0", _HASH + _DELIMITER + _LINE_END + b" ")
+    return _JOINT.join(cells).translate(table)

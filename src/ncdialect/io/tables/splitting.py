@@ -1,0 +1,63 @@
+"""Split a table into cells and number the distinct ones, with no Python object per cell."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ncdialect._util.arrays import Ints, offsets, ranges
+from ncdialect._util.pieces import PADDING, Hashes, hash_pieces, number_hashes
+from ncdialect.errors import LimitError
+from ncdialect.io.tables.delimited import Delimited
+
+MAX_CELL_BYTES = 100_000
+
+_BLOCK_BYTES = 1 << 19  # Small enough for a block's arrays to stay in the processor's cache.
+_LINE_END = ord("\n")
+
+
+def split_cells(table: Delimited) -> tuple[list[str], Ints, Ints, Ints]:
+    """Return the distinct texts, each cell's text, and each row's length and first byte.
+
+    Row 0 is added and empty, so that rows count from 1 and text 0 is the empty one.
+    """
+    content = b"".join([b"\n", table.content, b"\n", bytes(PADDING)])
+    data = np.frombuffer(content, np.uint8)
+    blocks = []
+    start = 0
+    while start < len(content) - PADDING:
+        stop = content.find(b"\n", start + _BLOCK_BYTES) + 1 or len(content) - PADDING
+        blocks.append(_split_block(table, data, start, stop))
+        start = stop
+    hashes, starts, sizes, codes, lengths, initials = zip(*blocks, strict=True)
+    first, merged = number_hashes(np.concatenate(hashes))
+    shifts = offsets(np.array(list(map(len, hashes))))
+    cells = np.concatenate([merged[at:].take(own) for at, own in zip(shifts, codes, strict=False)])
+    size = np.concatenate(sizes)[first] + 1
+    texts = data.take(ranges(np.concatenate(starts)[first], size))
+    texts[np.cumsum(size) - 1] = table.delimiter[0]
+    return (
+        table.cells(texts[:-1].tobytes()),
+        cells,
+        np.concatenate(lengths),
+        np.concatenate(initials),
+    )
+
+
+def _split_block(
+    table: Delimited, data: NDArray[np.uint8], start: int, stop: int
+) -> tuple[Hashes, Ints, Ints, Ints, Ints, Ints]:
+    block = data[start:stop]
+    ends = np.flatnonzero((block == table.delimiter[0]) | (block == _LINE_END)) + start
+    starts = np.concatenate([[start], ends[:-1] + 1])
+    sizes = ends - starts
+    if sizes.max() > MAX_CELL_BYTES:
+        row = np.count_nonzero(data[: starts[sizes.argmax()]] == _LINE_END)
+        raise LimitError(
+            f"{table.name}, row {row}: a cell has {sizes.max():,} bytes; "
+            f"the limit is {MAX_CELL_BYTES:,}."
+        )
+    hashes = hash_pieces(data, starts, sizes)
+    first, codes = number_hashes(hashes)
+    row_ends = np.flatnonzero(data.take(ends) == _LINE_END) + 1
+    lengths = np.diff(row_ends, prepend=0).astype(np.int32)
+    initials = data.take(starts.take(row_ends - lengths))
+    return hashes[first], starts[first], sizes[first], codes, lengths, initials

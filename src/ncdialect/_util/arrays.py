@@ -74,6 +74,12 @@ def sorted_set(keys: Ints) -> Ints:
     return ordered[run_starts(ordered)].astype(np.intp, copy=False)
 
 
+def split_keys(keys: Ints, base: int) -> tuple[Ints, Ints]:
+    """Return `np.divmod(keys, base)`, which numpy does several times as fast in two steps."""
+    high = keys // base
+    return high, keys - high * base
+
+
 def owners(lengths: Ints) -> Ints:
     """Return the run that each element is in, for runs of these lengths laid end to end.
 

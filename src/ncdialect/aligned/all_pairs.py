@@ -66,18 +66,24 @@ def _savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> 
     bands, adding = _bands(result.shape[1], _BAND), threading.Lock()
 
     def add(batches: list[Batch]) -> None:
-        held = _weighted_tables(tables, batches, weights)
-        # The tables are stacked, so each text names one row of the stack for each part.
-        starts = offsets(np.array(list(map(len, held.values()))))[:-1]
-        named = row_cells[:, list(held)] + starts
-        for band in bands if held else ():
-            stack = np.concatenate([t.take(column_cells[p, band], 1) for p, t in held.items()])
+        parts = np.concatenate([batch.parts for batch in batches])
+        kind = np.int32 if tables.largest[parts] @ weights[parts] < 2**31 else np.int64
+        held = [tables.savings(batch, kind) for batch in batches]
+        for batch, own in zip(batches, held, strict=True):
+            if (weights[batch.parts] != 1).any():
+                own *= weights[batch.parts, None, None].astype(kind)
+        # stack: the cells of all these parts × a band's texts. Each text names a row for each part.
+        starts = offsets(np.concatenate([np.full(len(b.parts), b.size) for b in batches]))
+        named = row_cells[:, parts] + starts[:-1]
+        for band in bands:
+            cells = [column_cells[batch.parts, band] for batch in batches]
+            stack = _stacked_columns(held, cells)
             top = band.start if rows == columns else 0
             sums = _sum_rows(stack, named[top:])
             with adding:
                 result[top:, band] += sums
         with adding:
-            progress.advance(sum(len(batch.parts) for batch in batches))
+            progress.advance(len(parts))
 
     with Progress(len(weights), "item") as progress:
         thread_map(add, _tasks(tables.batches, len(result)))
@@ -85,6 +91,22 @@ def _savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> 
         for upper, lower in combinations(bands, 2):
             result[upper, lower] = result[lower, upper].T
     return result
+
+
+def _stacked_columns(held: list[Ints], cells: list[Ints]) -> Ints:
+    """Take the columns `cells` of each symmetric table, and put them one above the other.
+
+    >>> _stacked_columns([np.array([[[9, 1], [1, 8]]])], [np.array([[1, 1, 0]])])
+    array([[1, 1, 9],
+           [8, 8, 1]])
+    """
+    starts = offsets(np.array([len(tables) * tables.shape[1] for tables in held])).tolist()
+    stack = np.empty((starts[-1], cells[0].shape[1]), held[0].dtype)
+    for tables, chosen, (start, stop) in zip(held, cells, pairwise(starts), strict=True):
+        # Rows are quicker to take than columns.
+        rows = tables[np.arange(len(tables))[:, None], chosen]
+        stack[start:stop].reshape(rows.mT.shape)[:] = rows.mT
+    return stack
 
 
 def _sum_rows(table: Ints, named: Ints) -> Ints:
@@ -118,16 +140,3 @@ def _tasks(batches: list[Batch], n_rows: int) -> list[list[Batch]]:
         tasks[-1].append(batch)
         cells += len(batch.parts) * batch.size
     return tasks
-
-
-def _weighted_tables(tables: PartTables, batches: list[Batch], weights: Ints) -> dict[int, Ints]:
-    """Return the table of each part that has a weight, in a type that holds their sum."""
-    parts = np.concatenate([batch.parts for batch in batches])
-    kind = np.int32 if tables.largest[parts] @ weights[parts] < 2**31 else np.int64
-    held: dict[int, Ints] = {}
-    for batch in batches:
-        own, times = tables.savings(batch, kind), weights[batch.parts]
-        if (times > 1).any():
-            own *= times[:, None, None].astype(kind)
-        held |= {p: table for p, table in zip(batch.parts.tolist(), own, strict=True) if weights[p]}
-    return held

@@ -19,7 +19,7 @@ from ncdialect.aligned.sampling import WHOLE_SITE
 from ncdialect.aligned.store import CellStore
 
 _CELLS_AT_ONCE = 20_000
-_TALLIES_AT_ONCE = 400_000
+_TALLIES_AT_ONCE = 120_000
 
 
 class Census(NamedTuple):

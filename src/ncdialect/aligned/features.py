@@ -24,6 +24,7 @@ from ncdialect._util.arrays import (
     ranges,
     scrambled,
     sorted_set,
+    split_keys,
     unique_below,
 )
 from ncdialect._util.threads import thread_map
@@ -163,7 +164,7 @@ def _column_block(
     found, place = unique_below(
         columns.column * n_fillings + columns.filling, len(positions) * n_fillings
     )
-    column, filling = np.divmod(found, n_fillings)
+    column, filling = split_keys(found, n_fillings)
     features = (positions[column, None] + np.arange(n_tiers)) << SYMBOL_BITS | symbols[filling]
     feature = np.arange(features.size, dtype=np.int32).reshape(features.shape).take(place, axis=0)
     return _Block(features.ravel(), columns.sizes * n_tiers, feature.ravel())
@@ -180,8 +181,8 @@ def _whole_words(words: AlignedWords, positions: Ints, symbols: Ints) -> _Block:
     # The sum of a hash of each sound with its place tells sequences apart.
     terms = symbols.sum(axis=1)[sounds.codes] << 16 | ranges(np.zeros_like(starts), lengths)
     hashes = np.add.reduceat(scrambled(terms) * ~is_space, starts).view(np.int64) & SYMBOL_MASK
-    word = np.searchsorted(sounds.bounds, starts, side="right") - 1
-    word, hashes = np.divmod(sorted_set(word << SYMBOL_BITS | hashes), 1 << SYMBOL_BITS)
+    form = owners(sounds.lengths)[starts]
+    word, hashes = split_keys(sorted_set(form << SYMBOL_BITS | hashes), 1 << SYMBOL_BITS)
     features = positions[words.part[word]] << SYMBOL_BITS | hashes
     return _Block(features, np.bincount(word, minlength=len(sounds)), np.arange(len(word)))
 
@@ -191,15 +192,16 @@ def _pairs(words: AlignedWords, positions: Ints, classes: list[str]) -> _Block:
     sounds = words.sounds
     names, code = np.unique(["", *classes], return_inverse=True)
     code, n_pairs = code[1:][sounds.codes], len(names) ** 2
-    kept = np.flatnonzero(code)
+    kept = np.flatnonzero(code > 0)
     # Lay the words end to end, with an edge, which is class 0, before and after each.
-    lengths = np.diff(np.searchsorted(kept, sounds.bounds))
+    lengths = np.diff(offsets(code > 0)[sounds.bounds])
     stream = np.zeros(len(kept) + len(sounds) + 1, np.intp)
     stream[np.arange(len(kept)) + owners(lengths) + 1] = code[kept]
     keys = owners(lengths + 1) * n_pairs + stream[:-1] * len(names) + stream[1:]
-    word, pair = np.divmod(sorted_set(keys), n_pairs)
+    word, pair = split_keys(sorted_set(keys), n_pairs)
     found, feature = unique_below(words.part[word] * n_pairs + pair, len(positions) * n_pairs)
-    part, first, second = np.unravel_index(found, (len(positions), len(names), len(names)))
+    part, pair = split_keys(found, n_pairs)
+    first, second = split_keys(pair, len(names))
     checksums = np.array(list(map(checksum, names.tolist())), np.int64)
     symbols = scrambled(checksums[first] << 31 ^ checksums[second]).view(np.int64) & SYMBOL_MASK
     sizes = np.bincount(word, minlength=len(sounds))

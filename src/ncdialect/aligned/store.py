@@ -7,7 +7,16 @@ from typing import NamedTuple, TypeVar, cast
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, offsets, owners, ranges, run_starts, scrambled
+from ncdialect._util.arrays import (
+    Floats,
+    Ints,
+    offsets,
+    owners,
+    ranges,
+    run_starts,
+    scrambled,
+    split_keys,
+)
 from ncdialect.aligned.records import (
     END,
     READINGS,
@@ -146,10 +155,13 @@ class CellStore:
         is_used = np.zeros(len(self.part) + 1, bool)
         is_used[self.cells] = True
         used = np.flatnonzero(is_used[:-1])
-        _, first, same = np.unique(self.hashes[used], return_index=True, return_inverse=True)
+        are_distinct = len(run_starts(np.sort(self.hashes[used]))) == len(used)
+        first = same = np.arange(len(used))
+        if not are_distinct:
+            _, first, same = np.unique(self.hashes[used], return_index=True, return_inverse=True)
         if len(first) == len(self.part) and (self.part[1:] >= self.part[:-1]).all():
             return self
-        order = np.argsort(self.part[used[first]] * len(used) + first)
+        order = np.argsort(self.part[used[first]] * len(used) + first, kind="stable")
         kept = used[first[order]]
         number = np.full(len(is_used), -1)
         number[kept] = np.arange(len(kept))
@@ -232,7 +244,7 @@ def _merged(words: WordFeatures, mixes: Mixes) -> tuple[Ints, Ints, Ints]:
         keys.sort()
         starts = run_starts(keys >> _COUNT_BITS)
         count = np.add.reduceat(keys & (1 << _COUNT_BITS) - 1, starts)
-        owner, feature = np.divmod(keys[starts] >> _COUNT_BITS, n_features)
+        owner, feature = split_keys(keys[starts] >> _COUNT_BITS, n_features)
         found.append(
             (np.bincount(owner), feature.astype(words.feature.dtype), count.astype(np.int16))
         )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import or_
 
 import numpy as np
@@ -48,6 +48,7 @@ def skeleton(segment: str) -> str:
     return base_letters(segment) + SYLLABIC * (SYLLABIC in segment)
 
 
+@lru_cache(4096)
 def sound_class(segment: str) -> str:
     """Return the letter that names a segment's class. A letter of no class names its own.
 

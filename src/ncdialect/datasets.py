@@ -43,9 +43,28 @@ def simulate_atlas(
 ) -> Atlas:
     """Simulate an atlas in which sound changes spread over a map.
 
-    Some changes cover one of `n_groups` regions, which become `atlas.groups`; others spread from
-    a centre as far as they get. `missing` is the share of empty cells, and `variants` the share
-    of cells that also have a neighbour's form.
+    Some changes cover one region; others spread from a centre as far as they get.
+
+    Args:
+        n_sites: The number of sites, which get positions.
+        n_items: The number of items.
+        seed: The seed of all random choices.
+        n_groups: The number of regions, which become `atlas.groups`.
+        missing: The share of cells that are empty.
+        variants: The share of cells that also have a neighbour's form.
+
+    Returns:
+        The simulated atlas.
+
+    Raises:
+        InputError: If a count is under 1, or a share is out of range.
+        LimitError: If the atlas would have too many sites or cells.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(n_sites=12, n_items=30)
+        >>> atlas.sites[0], atlas.items[0]
+        ('site-01', 'word-01')
     """
     for name, count in ("n_sites", n_sites), ("n_items", n_items), ("n_groups", n_groups):
         arguments.whole_number(name, count, 1)

@@ -182,8 +182,8 @@ def _whole_words(words: AlignedWords, positions: Ints, symbols: Ints) -> _Block:
     terms = symbols.sum(axis=1)[sounds.codes] << 16 | ranges(np.zeros_like(starts), lengths)
     hashes = np.add.reduceat(scrambled(terms) * ~is_space, starts).view(np.int64) & SYMBOL_MASK
     form = owners(sounds.lengths)[starts]
-    word, hashes = split_keys(sorted_set(form << SYMBOL_BITS | hashes), 1 << SYMBOL_BITS)
-    features = positions[words.part[word]] << SYMBOL_BITS | hashes
+    word, symbol = split_keys(sorted_set(form << SYMBOL_BITS | hashes), 1 << SYMBOL_BITS)
+    features = positions[words.part[word]] << SYMBOL_BITS | symbol
     return _Block(features, np.bincount(word, minlength=len(sounds)), np.arange(len(word)))
 
 

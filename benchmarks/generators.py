@@ -1,4 +1,4 @@
-"""Quality and time of generator × encoding × compressor, and the cost of a large corpus."""
+"""Quality and time of generator × compressor, and the cost of a large corpus."""
 
 import gzip
 import random
@@ -19,13 +19,23 @@ from scipy.stats import spearmanr
 import ncdialect as nd
 
 SITES, ITEMS, CORPUS_WORDS = 24, 60, 55_000_000
-BYTE_COMPRESSORS = ("zstd", "zlib", "brotli", "bz2", "lzma", "ppmd")
+COMPRESSORS = {
+    "zstd": "zstd",
+    "zstd, level 9": nd.get_compressor("zstd", level=9),
+    "lzma, level 1": nd.get_compressor("lzma", level=1),
+    **{name: name for name in ("lzma", "zlib", "brotli", "bz2", "ppmd")},
+}
+PREFERRED = {"preferred": None}
 # Permutation texts are some 500 times as long as word lists, so their samples are smaller.
 GENERATORS = {
-    "aligned": (nd.AlignedGenerator(), ["aligned"], SITES, ITEMS),
-    "word list": (nd.WordListGenerator(), BYTE_COMPRESSORS, SITES, ITEMS),
-    "corpus": (nd.CorpusGenerator(), BYTE_COMPRESSORS, SITES, ITEMS),
-    "permutation": (nd.PermutationGenerator(), BYTE_COMPRESSORS, 14, 16),
+    "aligned": (nd.AlignedGenerator(), PREFERRED, SITES, ITEMS),
+    "word list": (nd.WordListGenerator(), COMPRESSORS, SITES, ITEMS),
+    "corpus": (nd.CorpusGenerator(), COMPRESSORS, SITES, ITEMS),
+    "permutation": (nd.PermutationGenerator(), COMPRESSORS, 14, 16),
+    "24 orders": (nd.PermutationGenerator(max_orders=24), PREFERRED, 14, 16),
+    "aligned, features": (nd.AlignedGenerator("features"), PREFERRED, SITES, ITEMS),
+    "word list, features": (nd.WordListGenerator("features"), PREFERRED, SITES, ITEMS),
+    "word list, transcribed": (nd.WordListGenerator("transcribed"), PREFERRED, SITES, ITEMS),
 }
 
 
@@ -59,8 +69,8 @@ def combinations(titles):
     for title in titles:
         generator, compressors, sites, items = GENERATORS[title]
         atlases = [sample(name, sites, items) for name in ATLASES]
-        for compressor in compressors:
-            yield title, compressor, *score(atlases, generator, compressor)
+        for name, compressor in compressors.items():
+            yield title, name, *score(atlases, generator, compressor)
 
 
 def frequencies():

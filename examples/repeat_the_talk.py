@@ -36,7 +36,7 @@ def main(arguments=None):
         ("Corpus text", corpus),
         ("Permutation text", nd.PermutationGenerator(seed=options.seed)),
     ):
-        matrix = nd.distances(atlas, generator, "zstd")
+        matrix = nd.distances(atlas, generator)
         groups = show(title, matrix)
         agreement = nd.expert_agreement(matrix, reference, clusters=groups)
         print(f"Adjusted Rand index against Levenshtein: {agreement.adjusted_rand:.2f}")

@@ -5,6 +5,7 @@ import random
 
 import attrs
 import pytest
+from scipy.stats import spearmanr
 
 import ncdialect as nd
 
@@ -103,3 +104,19 @@ def test_only_an_atlas_is_taken(generator):
 def test_a_word_list_is_sorted_and_keeps_repeats_in_lowest_terms():
     atlas = nd.Atlas.from_dict({"a": {"two": ["ki", "ka", "ki"] * 2, "one": ["pa", "pa"]}})
     assert nd.WordListGenerator("transcribed").generate(atlas)["a"] == b"pa ka ki ki "
+
+
+def test_a_generator_brings_its_compressor_unless_one_is_named(generator):
+    expected = ("lzma", 6) if isinstance(generator, nd.WordListGenerator) else ("zstd", 9)
+    own, named = (nd.fit(ATLAS, generator, name).compressor for name in (None, "zlib"))
+    assert (own.name, own.level) == expected
+    assert named.name == "zlib"
+
+
+@pytest.mark.filterwarnings("ignore:The distances are saturated")
+@pytest.mark.parametrize("name", ["bantu", "chinese", "hindukush", "swiss-french"])
+def test_corpus_texts_of_a_varied_atlas_rank_pairs_like_levenshtein(shared, name):
+    atlas = nd.read_atlas(shared / "atlases" / name / "forms.tsv").select(min_site_coverage=0.5)
+    atlas = atlas.select(random.Random(0).sample(sorted(atlas.sites), 14))
+    corpus, plain = nd.distances(atlas, nd.CorpusGenerator()), nd.levenshtein(atlas)
+    assert spearmanr(corpus.to_condensed(), plain.to_condensed()).statistic > 0.3

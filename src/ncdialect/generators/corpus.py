@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ncdialect._util.arguments import whole_setting
 from ncdialect._util.arrays import Floats, Ints, offsets
 from ncdialect._util.files import PathLike
+from ncdialect.compressors.zstd import ZstdCompressor
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError, listed, warn
@@ -55,6 +56,7 @@ class CorpusGenerator:
 
     This is the corpus-based text of Simov and Osenova (2005). Without a corpus, the tokens are
     shuffled, so that the text has no cycle. Variants share an item's tokens in proportion.
+    Unless another compressor is named, the texts go to zstd at level 9, which ranks pairs best.
 
     Attributes:
         corpus: Any iterable of tokens or lines, or one or more UTF-8 files, plain or gzip, which
@@ -88,6 +90,8 @@ class CorpusGenerator:
     encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding, kw_only=True)
     seed: int = whole_setting(0, 0)
     max_bytes: int | None = whole_setting(MAX_BYTES, 1, optional=True)
+
+    preferred_compressor = ZstdCompressor(level=9)
 
     def __attrs_post_init__(self) -> None:
         if self.corpus and (self.frequencies or self.n_tokens):

@@ -35,11 +35,7 @@ _LAYOUT = (
 
 @attrs.frozen(eq=False, repr=False)
 class ItemCounts(Tabular, Mapping[str, int]):
-    """A mapping from each item to the number of times that it occurs, commonest first.
-
-    Args:
-        counts: `{item: count}`, in the order to keep.
-    """
+    """A mapping from each item to the number of times that it occurs, commonest first."""
 
     _counts: Mapping[str, int]
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ncdialect._util.arguments import whole_setting
 from ncdialect._util.arrays import Ints
+from ncdialect.compressors.zstd import ZstdCompressor
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError
@@ -27,7 +28,8 @@ class PermutationGenerator(SavedBySettings):
     """Writes every order of each word's segments (Simov and Osenova 2005).
 
     Orders come in the talk's sequence: beli, beil, blei and so on. Each distinct variant is
-    written once, since a repeat would be a cycle.
+    written once, since a repeat would be a cycle. Unless another compressor is named, the texts
+    go to zstd at level 9, which ranks pairs best.
 
     Attributes:
         encoding: Which symbols stand for a sound: a name, or the result of `get_encoding`.
@@ -52,6 +54,7 @@ class PermutationGenerator(SavedBySettings):
     max_bytes: int | None = whole_setting(MAX_BYTES, 1, optional=True)
 
     plugin_name = "permutation"
+    preferred_compressor = ZstdCompressor(level=9)
 
     def __attrs_post_init__(self) -> None:
         if self.equal_room and self.max_orders is None:

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arguments import whole_setting
+from ncdialect.compressors.lzma import LzmaCompressor
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.texts import Texts
 from ncdialect.generators.alphabet import END_OF_WORD
@@ -17,6 +18,7 @@ class WordListGenerator(SavedBySettings):
     """Writes each site's forms in order of the items' names, with a space after each.
 
     A cell's variants are all written, sorted, and as often as their frequencies require.
+    Unless another compressor is named, the texts go to lzma, which measures them best.
 
     Attributes:
         encoding: Which symbols stand for a sound: a name, or the result of `get_encoding`.
@@ -33,6 +35,7 @@ class WordListGenerator(SavedBySettings):
     max_bytes: int | None = whole_setting(MAX_BYTES, 1, optional=True)
 
     plugin_name = "word-list"
+    preferred_compressor = LzmaCompressor()
 
     def generate(self, atlas: Atlas) -> Texts:
         """Write each site's word list.

@@ -25,7 +25,7 @@ class Rules:
     """Ordered sound changes for sites or groups: the "sure rules" of Simov and Osenova (2005).
 
     Attributes:
-        text: The rules, in the atlas's notation. The manual's page on rules gives the syntax.
+        text: The rules, in the atlas's notation. The manual's page on sounds gives the syntax.
         sources: The file that they were read from, which no writer will replace.
 
     Example:

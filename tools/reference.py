@@ -118,13 +118,13 @@ def row_types():
 def _returned_by(entry):
     annotations = [getattr(entry, "returns", None)]
     if entry.is_class:
-        annotations += [getattr(m, "annotation", None) for m in members(entry)]
+        annotations += [*entry.bases, *(getattr(m, "annotation", None) for m in members(entry))]
         annotations += [a.annotation for s in sections(entry, "attributes") for a in s.value]
     for annotation in annotations:
         for part in annotation.iterate(flat=True) if isinstance(annotation, griffe.Expr) else ():
             package, _, path = getattr(part, "canonical_path", "").partition(".")
-            if package == "ncdialect" and resolved(library()[path]).is_class:
-                yield resolved(library()[path])
+            if package == "ncdialect" and (cls := resolved(library()[path])).is_class:
+                yield from [] if cls in getattr(entry, "resolved_bases", ()) else [cls]
 
 
 def parameters(entry):
@@ -135,6 +135,8 @@ def parameters(entry):
     if entry.is_class and (getattr(value, "_is_protocol", False) or issubclass(value, Exception)):
         return []
     found = inspect.signature(value).parameters.values()
+    if any(field.name.startswith("_") for field in getattr(value, "__attrs_attrs__", ())):
+        return []  # Only the library builds a class that holds private values.
     return [p for p in found if p.name != "self" and not p.name.startswith("_")]
 
 

@@ -17,6 +17,7 @@ _UNROOTED: dict[str, Callable[[DistanceMatrix], Tree]] = {
     "quartet": quartet_tree,
 }
 CLUSTER_METHODS = ("single", "complete", "average", "weighted", "ward", "gabmap-ward", *_UNROOTED)
+"""The names that `cluster` takes as its `method`."""
 _OTHER_NAMES = {
     "upgma": "average",
     "wpgma": "weighted",

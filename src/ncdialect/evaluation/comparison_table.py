@@ -10,7 +10,13 @@ from ncdialect.data.matrix import DistanceMatrix
 
 
 class Difference(NamedTuple):
-    """A score less Levenshtein's, and the ends of its 95% interval."""
+    """A score less Levenshtein's, with its 95% interval.
+
+    Attributes:
+        value: The difference, on the whole atlas.
+        low: The lower end of the interval.
+        high: The upper end.
+    """
 
     value: float
     low: float
@@ -19,10 +25,17 @@ class Difference(NamedTuple):
 
 @attrs.frozen
 class Trial:
-    """One method's result. A score that the atlas cannot give is absent from `scores`.
+    """One method's result in a comparison.
 
-    A method that was refused has only its `reason`. Where a method ran but its samples could not
-    be measured, `reason` says why it lacks `differences` or its reliability.
+    Attributes:
+        method: Its name.
+        scores: `local_incoherence` (lower is better) and `r_geography` if there are coordinates;
+            `adjusted_rand` and `nearest_neighbour` if there are groups; `reliability`, from three
+            splits; and `r_levenshtein`, the correlation with the baseline.
+        differences: Each score's difference from the baseline's.
+        seconds: The time from the data to one matrix.
+        reason: Why it was refused, or why it lacks its differences or its reliability.
+        matrix: Its distances.
     """
 
     method: str

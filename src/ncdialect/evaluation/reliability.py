@@ -28,7 +28,15 @@ from ncdialect.pipeline import Data
 
 @attrs.frozen(repr=False)
 class SplitHalf(Tabular):
-    """The mean, lowest and highest `correlation` between halves, and the whole's `reliability`."""
+    """How well the distances from two halves of the items agree.
+
+    Attributes:
+        reliability: That of the whole, by the Spearman–Brown formula.
+        correlation: The mean correlation between two halves.
+        lowest: The lowest over the splits.
+        highest: The highest.
+        splits: The number of splits.
+    """
 
     reliability: float
     correlation: float
@@ -106,10 +114,26 @@ def between_halves(matrices: Iterable[DistanceMatrix]) -> SplitHalf:
 
 
 def cronbach_alpha(atlas: Atlas, baseline: Baseline = "levenshtein") -> float:
-    """Return Cronbach's (1951) alpha of a baseline, as RuG/L04 computes it.
+    """Work out Cronbach's (1951) alpha of a baseline, as RuG/L04 does.
 
     Pairs of sites are the cases and items the variables. Each variance and covariance is taken
     over the pairs that have the items. Compression is no mean over items: see `split_half`.
+
+    Args:
+        atlas: The forms.
+        baseline: A baseline's name or function.
+
+    Returns:
+        The consistency of the items, at most 1.
+
+    Raises:
+        InputError: There are too few sites or items, the distances do not vary, or the baseline
+            is weighted identity, which is no mean over items.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> nd.cronbach_alpha(nd.simulate_atlas(n_sites=12)) > 0.9
+        True
     """
     check_enough(atlas, "Reliability")
     distances = ItemTables.of(atlas, baseline)

@@ -20,10 +20,15 @@ _MARKED = 0.25
 
 @attrs.frozen
 class SoundContrast:
-    """The group has `inside` where the other sites have `outside`; ∅ is no sound.
+    """A sound correspondence that sets a group apart.
 
-    `weight` counts words: one in which every site follows this rule adds 1, and one in which the
-    two sides vary alike adds 0. `words` is how many add at least 0.25, and `items` the clearest.
+    Attributes:
+        inside: The group's sound; ∅ is no sound.
+        outside: What the other sites have in its place.
+        weight: In words: the share of inside–outside pairs of sites that differ this way, less the
+            share that differ the opposite way, summed over all columns.
+        words: How many words add at least 0.25.
+        items: The clearest of them.
     """
 
     inside: str

@@ -14,7 +14,13 @@ _SITES_NAMED = 2
 
 @attrs.frozen
 class AlignedForm:
-    """A form as typed, its sound in each column (empty for a gap), and the sites that have it."""
+    """One form of an item, in the columns that the default distances compare.
+
+    Attributes:
+        form: The form as it was typed.
+        columns: Its sound in each column, with stress on the vowel. A gap is empty.
+        sites: Every site that has it.
+    """
 
     form: str
     columns: tuple[str, ...]

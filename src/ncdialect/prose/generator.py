@@ -115,7 +115,14 @@ class ProfileGenerator:
 
     @classmethod
     def restore(cls, values: Mapping[str, Any]) -> "ProfileGenerator":
-        """Return the generator that `saved` gave these `values` for."""
+        """Rebuild a saved generator.
+
+        Args:
+            values: The values that `saved` gave.
+
+        Returns:
+            The fitted generator.
+        """
         norms = Norms(*(values[name] for name in Norms._fields))
         features = Features(values["unit"], values["words"], values["letters"], norms)
         return cls(most_words=values["most_words"], features=features)

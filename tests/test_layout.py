@@ -20,7 +20,7 @@ def imported_by(path):
 
 
 def test_imports_run_down_the_table_in_the_manual():
-    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "contributing.md").read_text(encoding="utf-8")
     order = re.findall(r"`(\w+)/?`", " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE)))
     for path in PACKAGE.rglob("*.py"):
         own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")

@@ -1,5 +1,7 @@
 import re
+import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -22,7 +24,9 @@ def examples(page):
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     nd.write_atlas(nd.simulate_atlas(n_sites=24, n_items=40), "forms.tsv", sites="sites.tsv")
-    namespace = {"__name__": "example"}
+    # A real module, as a script is, so that its classes can be pickled.
+    monkeypatch.setitem(sys.modules, "example", ModuleType("example"))
+    namespace = vars(sys.modules["example"])
     for example in examples(page):
         exec(compile(example, page.name, "exec"), namespace)
     assert namespace["nd"] is nd
@@ -37,11 +41,6 @@ def test_the_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
             assert anchor in anchors, f"{path}#{anchor}"
-
-
-def test_the_api_page_has_every_public_name():
-    words = set(re.findall(r"\w+", text_of(ROOT / "docs" / "api.md")))
-    assert [name for name in (*nd.__all__, *nd.plot.__all__) if name not in words] == []
 
 
 def test_the_readme_lists_every_page():

@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 import pytest
 from selenium.webdriver import ActionChains
+from selenium.webdriver.support.wait import WebDriverWait
 
 import ncdialect as nd
 from ncdialect.phonetics.symbols import kind_of
@@ -347,3 +348,23 @@ def test_running_texts_get_rates_and_the_shares_of_explain_pair(page, tmp_path):
     page.open(nd.write_report(analysis, tmp_path / "bare.html", replicates=0, forms=False))
     held = set(re.findall(r"\w{4,}", page.text("#data, header, main")))
     assert held.isdisjoint(texts.words.vocabulary.words)
+
+
+def test_fingers_choose_a_site_and_pinch_to_zoom(page, report):
+    def touch(kind, *points):
+        fingers = [{"x": x, "y": y, "id": n} for n, (x, y) in enumerate(points)]
+        event = {"type": kind, "touchPoints": fingers}
+        page.browser.execute_cdp_cmd("Input.dispatchTouchEvent", event)
+
+    page.open(report.path, width=375)
+    shape = site_on_map(report, "site-30")
+    page.each(shape, "e.scrollIntoView({block: 'center'})")
+    (box,) = page.each(shape, "e.getBoundingClientRect()")
+    touch("touchStart", (box["x"] + box["width"] / 2, y := box["y"] + box["height"] / 2))
+    touch("touchEnd")
+    WebDriverWait(page.browser, 5, 0.05).until(lambda _: "site-30" in page.text(".chosen"))
+    touch("touchStart", (150, y), (210, y))
+    for spread in 40, 50, 60:
+        touch("touchMove", (180 - spread, y), (180 + spread, y))
+    touch("touchEnd")
+    assert page.find(shape).rect["width"] == pytest.approx(2 * box["width"], rel=0.15)

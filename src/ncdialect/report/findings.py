@@ -77,12 +77,12 @@ def _verdict(rows: Sequence[GroupStability]) -> str:
         return f"The {len(rows)} groups are {rows[0].firmness}."
     if len(rows) > _USUAL_MOST_GROUPS:
         parts = [f"{len(own)} {_is(own)} {word}" for word, own in numbers.items()]
-    else:
-        parts = [
-            f"group{'s' * (len(own) > 1)} {_and(sorted(own))} {_is(own)} {word}"
-            for word, own in numbers.items()
-        ]
-    return f"Of {len(rows)} groups, {'; '.join(parts)}."
+        return f"Of {len(rows)} groups, {'; '.join(parts)}."
+    parts = [
+        f"group{'s' * (len(own) > 1)} {_and(sorted(own))} {_is(own)} {word}"
+        for word, own in numbers.items()
+    ]
+    return f"{'; '.join(parts)}.".capitalize()
 
 
 def _evidence(rows: Sequence[GroupStability], stability: Stability) -> str:

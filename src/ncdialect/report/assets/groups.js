@@ -21,7 +21,7 @@ function drawVerdict() {
 
 function formShares(shares) {
   const piece = ([form, share]) =>
-    html("span", { class: "piece" }, form, " ", html("small", {}, share));
+    html("span", { class: "piece" }, form, "\u00a0", html("small", {}, share));
   return joined(shares.map(piece), " ");
 }
 

@@ -1,7 +1,7 @@
 // The sites on a plane that can be zoomed: as areas on a map, or as points from scaling.
 
 // The pixels each way that a site needs, on average, for all to be named or to show their forms.
-const ROOM_FOR_NAMES = 95;
+const ROOM_FOR_NAMES = 80;
 const ROOM_FOR_CAPTIONS = 42;
 const MOST_DOTTED = 1500;
 const POINT_MARGIN = 22;
@@ -109,7 +109,7 @@ class Plane {
     this.scale = fit * this.zoom;
     const width = Math.round(scene.areas ? Math.min(room, scene.width * this.scale) : room);
     const height = Math.round(Math.max(scene.height * fit + 2 * margin, scene.areas ? 0 : 240));
-    this.frame = { width, height };
+    this.frame = { width, height, gap: scene.areas ? 5 : 8 };
     const within = (value, whole, seen) => {
       const half = Math.min((seen / 2 - margin) / this.scale, whole / 2);
       return Math.min(Math.max(value, half), whole - half);
@@ -134,8 +134,8 @@ class Plane {
     const dot = crowd > MOST_DOTTED ? 0 : Math.min(spacing / 16, 4);
     if (this.scene.areas) this.dots.setAttribute("stroke-width", dot * pixel);
     else {
-      const radius = Math.min(Math.max(spacing / 6, 2), 7) * pixel;
-      for (const shape of this.shapes) setTo(shape, "r", radius);
+      this.radius = Math.min(Math.max(spacing / 6, 2), 7);
+      for (const shape of this.shapes) setTo(shape, "r", this.radius * pixel);
     }
   }
 
@@ -160,7 +160,10 @@ class Plane {
     const others = alone ? nearestTo(state.site).map(([site]) => site) : named;
     const needed = new Set([...chosen, ...others.filter((site) => seen.has(site))]);
     const room = Math.sqrt((this.frame.width * this.frame.height) / seen.size);
-    const few = room >= (caption ? ROOM_FOR_CAPTIONS : ROOM_FOR_NAMES);
+    // Among all the other names, those of the nearest would not stand out.
+    const few = caption
+      ? room >= ROOM_FOR_CAPTIONS
+      : room >= ROOM_FOR_NAMES && (!alone || this.zoom > 1);
     const labels = [...new Set([...needed, ...(few ? seen : [])])].map((site) => ({
       ...this.onScreen(this.scene.at(site)),
       text: !caption || needed.has(site) ? sites[site] : caption(site, room >= ROOM_FOR_NAMES),
@@ -169,8 +172,9 @@ class Plane {
     }));
     const ring = (site, r, width) => {
       const { x, y } = this.onScreen(this.scene.at(site));
-      const style = { fill: "#ffffff", stroke: palette.ink, "stroke-width": width };
-      return svg("circle", { cx: x, cy: y, r, ...style });
+      // A point's own colour must still show, so its ring goes round it.
+      const body = this.scene.areas ? { r, fill: "#ffffff" } : { r: this.radius, fill: "none" };
+      return svg("circle", { cx: x, cy: y, ...body, stroke: palette.ink, "stroke-width": width });
     };
     const buttons = { x: this.frame.width - 44, y: 0, width: 44, height: 110 };
     const bar = this.scaleBar();

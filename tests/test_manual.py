@@ -1,11 +1,13 @@
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
 import pytest
 
 import ncdialect as nd
+from ncdialect.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,6 +43,16 @@ def test_the_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
             assert anchor in anchors, f"{path}#{anchor}"
+
+
+@pytest.mark.parametrize("command", ["demo", "analyse", "compare"])
+def test_the_manual_has_every_option(command, capsys):
+    with suppress(SystemExit):
+        main([command, "--help"])
+    usage = capsys.readouterr().out.partition("\n\n")[0]
+    options = set(re.findall(r"--[\w-]+", usage))
+    assert "--out" in options
+    assert options <= set(re.findall(r"--[\w-]+", text_of(ROOT / "docs" / "command-line.md")))
 
 
 def test_the_readme_lists_every_page():

@@ -42,7 +42,7 @@ def test_thirty_names_have_an_example():
 
 def test_the_reference_leads_with_the_pieces_and_has_inherited_members():
     pages = reference.pages()
-    links = re.findall(r"\[`([\w.]+)`\]\((\w+\.md)#(\w+)\)", pages["README.md"])
+    links = re.findall(r"\[`([\w.]+)`\]\((\w+\.md)#(\w+)(?:-1)?\)", pages["README.md"])
     assert sorted(name for name, _, _ in links) == sorted(public_names())
     assert all(f"\n## {anchor}\n" in pages[page].lower() for _, page, anchor in links)
     assert [*dict.fromkeys(page for _, page, _ in links)][:4] == [
@@ -51,6 +51,8 @@ def test_the_reference_leads_with_the_pieces_and_has_inherited_members():
         "engine.md",
         "clustering.md",
     ]
+    assert "[`nd.Audit`](engine.md#audit-1)" in pages["README.md"]
+    assert pages["engine.md"].index("## audit\n") < pages["engine.md"].index("## Audit\n")
     assert "### DistanceRectangle.nearest\n" in pages["data.md"]
 
 

@@ -5,7 +5,7 @@ import importlib
 import inspect
 import re
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -83,7 +83,8 @@ def public_names():
     for namespace, prefix in NAMESPACES.items():
         module = library()[namespace] if namespace else library()
         names = importlib.import_module(module.path).__all__
-        found |= {prefix + name: resolved(module[name]) for name in sorted(names, key=str.lower)}
+        names = sorted(names, key=lambda name: (name.lower(), name.swapcase()))
+        found |= {prefix + name: resolved(module[name]) for name in names}
     return found
 
 
@@ -222,9 +223,18 @@ def blocks_of(name, entry):
         yield from map(section_text, sections(member))
 
 
-def index_row(page, name, entry):
-    summary = one_line(entry.docstring.value.partition("\n\n")[0]) if entry.docstring else ""
-    return f"| [`{name}`]({page}.md#{entry.name.lower()}) | {summary.replace('|', '&#124;')} |"
+def index_of(page, entries):
+    """Yield the lines of a table that links to a page's names."""
+    yield from ("| Name | Summary |", "|---|---|")
+    earlier = Counter()
+    for name, entry in entries.items():
+        # The second of two headings that differ only in case, as audit and Audit, gets a number.
+        heading = entry.name.lower()
+        anchor = f"{heading}-{earlier[heading]}" if earlier[heading] else heading
+        earlier[heading] += 1
+        summary = one_line(entry.docstring.value.partition("\n\n")[0]) if entry.docstring else ""
+        if "." in name:
+            yield f"| [`{name}`]({page}.md#{anchor}) | {summary.replace('|', '&#124;')} |"
 
 
 def pages():
@@ -236,11 +246,7 @@ def pages():
     for heading, group in ("The four pieces", PIECES), ("The rest, by package", OTHERS):
         index.append(f"## {heading}")
         for page, (title, _) in group.items():
-            rows = [index_row(page, *item) for item in held[page].items() if "." in item[0]]
-            index += (
-                f"### [{title}]({page}.md)",
-                "\n".join(["| Name | Summary |", "|---|---|", *rows]),
-            )
+            index += f"### [{title}]({page}.md)", "\n".join(index_of(page, held[page]))
             body = [block for item in held[page].items() for block in blocks_of(*item)]
             files[f"{page}.md"] = [NOTICE, f"# {title}", "[All names](README.md)", *body]
     return {name: "\n\n".join(text) + "\n" for name, text in (files | {"README.md": index}).items()}

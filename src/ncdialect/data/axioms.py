@@ -21,7 +21,15 @@ _ROWS_SAMPLED = 100
 
 @attrs.frozen
 class AxiomCheck:
-    """How many cases break a condition, by how much at worst, and the sites of the worst."""
+    """How often a matrix breaks one condition.
+
+    Attributes:
+        condition: The condition. Past 1,000 sites, triangles are checked on a fixed sample of them.
+        failures: The cases that break it.
+        cases: The cases that were checked.
+        worst: The amount in the worst case.
+        sites: The sites of that case.
+    """
 
     condition: str
     failures: int

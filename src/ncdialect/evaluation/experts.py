@@ -26,7 +26,12 @@ Expert = Atlas | SiteMap | Mapping[str, object] | DistanceMatrix
 class Disagreement:
     """A site that is not in its group's cluster.
 
-    `went_to` is the expert's group that its cluster stands for; none where it stands for no group.
+    Attributes:
+        site: Its name.
+        group: The expert's group for it.
+        went_to: The group that its cluster stands for, if it stands for any.
+        cluster: Its cluster.
+        nearest_site: The site that is nearest to it.
     """
 
     site: str

@@ -13,7 +13,7 @@ from ncdialect.baselines.cells import ItemCells
 from ncdialect.data.atlas import Atlas
 from ncdialect.plot.forms import classes_of
 
-_MOST_COST_ENTRIES = 5_000_000
+_MOST_COST_ENTRIES = 8_000_000
 """Past this, as in an atlas of sentences, the costs would outweigh all the rest of the page."""
 
 

@@ -68,6 +68,7 @@ function distanceLook(from = state.site) {
   return {
     paint: (site) => shade(palette.distance, row[site], low, high),
     detail: (site) => site !== from && distanceText(from, site),
+    named: [from],
     lines: groupLines(),
     legend: {
       title: `Distance from ${sites[from]}`,

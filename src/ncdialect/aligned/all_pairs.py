@@ -63,7 +63,8 @@ def _savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> 
     """Return C(x) + C(y) − C(xy) in ticks, as rows × columns."""
     row_cells, column_cells = tables.numbers[rows], tables.numbers[columns].T.copy()
     result = np.zeros((len(row_cells), column_cells.shape[1]))
-    bands, adding = _bands(result.shape[1], _BAND), threading.Lock()
+    bands = _bands(result.shape[1], _BAND)
+    counting, *adding = (threading.Lock() for _ in range(1 + len(bands)))
 
     def add(batches: list[Batch]) -> None:
         parts = np.concatenate([batch.parts for batch in batches])
@@ -75,14 +76,14 @@ def _savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> 
         # stack: the cells of all these parts × a band's texts. Each text names a row for each part.
         starts = offsets(np.concatenate([np.full(len(b.parts), b.size) for b in batches]))
         named = row_cells[:, parts] + starts[:-1]
-        for band in bands:
+        for band, lock in zip(bands, adding, strict=True):
             cells = [column_cells[batch.parts, band] for batch in batches]
             stack = _stacked_columns(held, cells)
             top = band.start if rows == columns else 0
             sums = _sum_rows(stack, named[top:])
-            with adding:
+            with lock:
                 result[top:, band] += sums
-        with adding:
+        with counting:
             progress.advance(len(parts))
 
     with Progress(len(weights), "item") as progress:

@@ -119,8 +119,8 @@ def test_the_unset_piece_suits_the_given_one(simulated):
 
     words = nd.WordListGenerator().generate(simulated).settings["name"]
     assert names() == names(compressor="aligned") == ("aligned", "aligned")
-    assert names(compressor="lzma") == (words, "lzma")
-    assert names(generator=nd.WordListGenerator()) == (words, "zstd")
+    assert names(compressor="zstd") == (words, "zstd")
+    assert names(generator=nd.WordListGenerator()) == (words, "lzma")
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,8 @@ from ncdialect.evaluation.measures import (
     with_sites,
 )
 from ncdialect.evaluation.sparse_sites import distances_beside, sparse_sites
-from ncdialect.explain.groups import Alignments, GroupExplanation, aligner, explain_clusters
+from ncdialect.explain.group_sounds import Alignments
+from ncdialect.explain.groups import GroupExplanation, aligner, explain_clusters
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
 from ncdialect.generators.registry import GeneratorLike

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ncdialect._util.arrays import Floats
+from ncdialect._util.threads import thread_map
 from ncdialect.compressors import PairSizes, SizesAllPairs
 from ncdialect.compressors.registry import blaming
 from ncdialect.data.texts import Texts
 from ncdialect.engine.sizes import check_sizes, checked_ncd
 from ncdialect.errors import CompressorError
 
-_CELLS_AT_ONCE = 1 << 18
+_CELLS_AT_ONCE = 1 << 19
 
 
 def pair_distances(name: str, compressor: SizesAllPairs, rows: Texts, columns: Texts) -> Floats:
@@ -33,7 +34,10 @@ def distances_of(name: str, sizes: PairSizes, shape: tuple[int, ...]) -> Floats:
     reusable = joint.dtype == np.float64 and joint.flags.writeable
     distances = joint if reusable else np.empty(shape)
     height = max(1, _CELLS_AT_ONCE * len(joint) // joint.size)
-    for top in range(0, len(joint), height):
+
+    def fill(top: int) -> None:
         band = [check_sizes(name, table[top : top + height]) for table in sizes]
         distances[top : top + height] = checked_ncd(name, *band)
+
+    thread_map(fill, range(0, len(joint), height))
     return distances

@@ -189,7 +189,8 @@ class DistanceEngine:
             CacheError: The cache file is corrupt, foreign, newer or read-only.
         """
         texts = _as_texts(texts)
-        shared = shared_items(texts.labels, texts.present)
+        with limited_to(self._workers):
+            shared = shared_items(texts.labels, texts.present)
         engine = self.fit(texts)
         values, self_distances = engine._measure(texts, texts)
         np.fill_diagonal(values, 0)

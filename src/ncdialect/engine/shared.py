@@ -6,6 +6,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Bools, Ints
 from ncdialect._util.memory import check_memory
+from ncdialect._util.threads import thread_map
 from ncdialect.data.texts import PLAIN_PART, Texts
 from ncdialect.errors import InputError, listed, warn
 
@@ -74,8 +75,11 @@ def _count(rows: Bools, columns: Bools) -> Ints:
     # Only floats are multiplied fast; float32 counts exactly to 16 million.
     left, right = rows.astype(np.float32), columns.T.astype(np.float32)
     counts = np.empty(shape, np.int32)
-    for top in range(0, len(rows), _ROWS_AT_ONCE):
+
+    def fill(top: int) -> None:
         counts[top : top + _ROWS_AT_ONCE] = left[top : top + _ROWS_AT_ONCE] @ right
+
+    thread_map(fill, range(0, len(rows), _ROWS_AT_ONCE))
     return counts
 
 

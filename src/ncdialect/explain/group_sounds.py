@@ -3,15 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, factorise, offsets
+from ncdialect._util.arrays import Floats, Ints, factorise, offsets, owners, unique_below
 from ncdialect.baselines.cells import ItemWords
 from ncdialect.baselines.pairs import pairs_within
 from ncdialect.data.atlas import Atlas
 
+Alignments = Mapping[str, Mapping[str, Sequence[str]]]
 GAP = "∅"
 _EXAMPLES = 5
 # A correspondence marks a word when it holds for at least this share of the pairs of sites.
@@ -38,15 +41,43 @@ class SoundContrast:
     items: tuple[str, ...]
 
 
+class PlacedSounds(NamedTuple):
+    """Some words without their gaps: `word[i]` has `names[sound[i]]` in `column[i]`."""
+
+    names: list[str]
+    word: Ints
+    column: Ints
+    sound: Ints
+
+    @classmethod
+    def of(cls, atlas: Atlas, words: ItemWords, alignments: Alignments) -> "PlacedSounds":
+        """Name 0 is the gap. A form of marks that the notation ignores has no sounds."""
+        forms = [atlas.variants.forms[form] for form in words.form.tolist()]
+        rows = [
+            aligned.get(form, ())
+            for item, span in zip(atlas.items, words.spans(), strict=True)
+            for aligned in [alignments.get(item, {})]
+            for form in forms[span]
+        ]
+        widths = np.array(list(map(len, rows)))
+        is_filled = np.fromiter(map(bool, chain.from_iterable(rows)), bool, widths.sum())
+        filled, starts = np.flatnonzero(is_filled), offsets(widths)
+        names, sound = factorise([GAP, *filter(None, chain.from_iterable(rows))])
+        word = np.searchsorted(starts, filled, side="right") - 1
+        return cls(names, word, filled - starts[word], sound[1:])
+
+
 @attrs.frozen(eq=False, slots=False)
 class Columns:
-    """An entry is one sound in one column of one item. `word[i]` has the entry `entry[i]`.
+    """An entry is one sound, or the gap, in one column of one item.
 
-    `first` and `second` list every two entries that share a column.
+    `word[i]` has the entry `entry[i]`, and the gap wherever it has no other. `first` and `second`
+    list every two entries that share a column.
     """
 
     sounds: list[str]
     items: Sequence[str]
+    item_of_word: Ints
     word: Ints
     entry: Ints
     sound_of: Ints
@@ -56,26 +87,17 @@ class Columns:
     second: Ints
 
     @classmethod
-    def of(
-        cls, atlas: Atlas, words: ItemWords, alignments: Sequence[Mapping[str, Sequence[str]]]
-    ) -> "Columns":
-        forms = [atlas.variants.forms[form] for form in words.form.tolist()]
-        widths = np.array([len(next(iter(aligned.values()), ())) for aligned in alignments])
-        # A form that holds only marks which the notation ignores has no alignment.
-        rows = [
-            aligned.get(form) or ("",) * width
-            for aligned, width, span in zip(alignments, widths.tolist(), words.spans(), strict=True)
-            for form in forms[span]
-        ]
-        sounds, sound = factorise([sound or GAP for row in rows for sound in row])
-        item = np.repeat(np.arange(len(widths)), np.diff(words.bounds))
-        word = np.repeat(np.arange(len(rows)), widths[item])
-        column = np.arange(len(word)) + (offsets(widths)[item] - offsets(widths[item])[:-1])[word]
-        entries, entry = np.unique(column * len(sounds) + sound, return_inverse=True)
-        column_of, sound_of = np.divmod(entries, max(len(sounds), 1))
-        item_of = np.repeat(np.arange(len(widths)), widths)[column_of]
+    def of(cls, atlas: Atlas, words: ItemWords, alignments: Alignments) -> "Columns":
+        names, word, column, sound = PlacedSounds.of(atlas, words, alignments)
+        item, widths = words.item[word], np.zeros(len(atlas.items), np.intp)
+        np.maximum.at(widths, item, column + 1)
+        keys = (offsets(widths)[item] + column) * len(names) + sound
+        gaps = np.arange(widths.sum()) * len(names)
+        entries, entry = unique_below(np.append(keys, gaps), len(gaps) * len(names))
+        column_of, sound_of = np.divmod(entries, len(names))
         pairs = pairs_within(offsets(np.bincount(column_of)))
-        return cls(sounds, atlas.items, word, entry, sound_of, item_of, column_of, *pairs)
+        placed = word, entry[: len(word)], sound_of, owners(widths)[column_of], column_of
+        return cls(names, atlas.items, words.item, *placed, *pairs)
 
     def contrasts(self, inside: Floats, outside: Floats, most: int | None) -> list[SoundContrast]:
         """Rank the correspondences, given how many sites on each side have each word."""
@@ -102,8 +124,11 @@ class Columns:
         return np.stack(np.divmod(codes, max(size, 1)), axis=1), rule, np.sign(b - a)
 
     def _shares(self, sites: Floats) -> Floats:
-        counts = np.bincount(self.entry, sites[self.word])
-        totals = np.bincount(self.column_of, counts)[self.column_of]
+        """Return each entry's share of the sites that have its item."""
+        totals = np.bincount(self.item_of_word, sites, len(self.items))[self.item_of]
+        counts = np.bincount(self.entry, sites[self.word], len(self.sound_of))
+        is_gap = self.sound_of == 0
+        counts[is_gap] = totals[is_gap] - np.bincount(self.column_of, counts)
         shares: Floats = counts / np.maximum(totals, 0.5)
         return shares
 

@@ -15,14 +15,13 @@ from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, unknown_name
 from ncdialect.evaluation.measures import sites_of, with_sites
-from ncdialect.explain.group_sounds import Columns, SoundContrast
+from ncdialect.explain.group_sounds import Alignments, Columns, SoundContrast
 from ncdialect.explain.group_words import contrast_words, word_usage
 from ncdialect.explain.word_rates import contrast_rates
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Aligns, Encoding
 from ncdialect.pipeline import Data
 
-Alignments = Mapping[str, Mapping[str, Sequence[str]]]
 _Group = TypeVar("_Group", bound=Hashable)
 _ROWS_SHOWN = 10
 
@@ -173,7 +172,7 @@ def explain_clusters(
         usage = word_usage(data, cells, inside)
         words = contrast_words(data, cells, inside, usage, encoding, most)
         aligned = alignments or aligner(encoding).alignments(data)
-        columns = Columns.of(data, cells.words, [aligned.get(item, {}) for item in data.items])
+        columns = Columns.of(data, cells.words, aligned)
         sounds = [columns.contrasts(own, cells.words.sites - own, most) for own in usage]
     elif encoding is None:
         words = contrast_rates(data, inside, most)

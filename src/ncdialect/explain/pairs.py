@@ -1,11 +1,14 @@
 """Why two sites differ: the bits that each word and each sound correspondence adds."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import Any, cast
 
 import attrs
 import numpy as np
 
+from ncdialect._util.arrays import Floats
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.compressors import CompressorLike, ExplainsCosts
 from ncdialect.data.atlas import Atlas
@@ -202,9 +205,26 @@ def _read_off(
         words[item] += overhead + float(np.sum(positions))
         if is_named:
             sounds[WORD_FLAG, ""][item] += overhead
-            for (a, b), bits in zip(named[item], np.asarray(positions).tolist(), strict=True):
-                sounds[(SAME_SOUND, "") if a == b else (a, b)][item] += bits
+            for pair, bits in _by_correspondence(named[item], np.asarray(positions, float)):
+                sounds[pair][item] += bits
     return words, sounds
+
+
+def _by_correspondence(
+    pairs: Sequence[tuple[str, str]], bits: Floats
+) -> Iterator[tuple[tuple[str, str], float]]:
+    """Yield the bits of each column that differs, and then those of all that agree.
+
+    What has no column, such as the whole word, differs only because some columns do. So those
+    columns share its bits, in whole bits, which keeps the sums exact.
+    """
+    differs = np.array([bool(b) and a != b for a, b in pairs], bool)
+    own = bits[differs]
+    if len(own):
+        loose, edges = bits[[not b for _, b in pairs]].sum(), np.append(0, np.abs(own) + 1).cumsum()
+        own = own + np.diff(np.floor(loose * edges[:-1] / edges[-1]), append=loose)
+    yield from zip(compress(pairs, differs), own.tolist(), strict=True)
+    yield (SAME_SOUND, ""), float(bits.sum() - own.sum())
 
 
 def _leave_one_out(model: Model, first: str, second: str) -> tuple[float, dict[str, float]]:

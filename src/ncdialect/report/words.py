@@ -1,16 +1,17 @@
 """The words of an atlas on the page: every site's forms, their sounds, and what they cost."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from ncdialect._util.arrays import Ints, factorise, offsets, owners, run_starts
+from ncdialect._util.arrays import Ints, run_starts
 from ncdialect._util.labels import NameIndex
 from ncdialect.analysis import Analysis
-from ncdialect.baselines.cells import ItemCells
+from ncdialect.baselines.cells import ItemCells, ItemWords
 from ncdialect.data.atlas import Atlas
+from ncdialect.explain.group_sounds import PlacedSounds
 from ncdialect.plot.forms import classes_of
 
 _MOST_COST_ENTRIES = 8_000_000
@@ -41,7 +42,7 @@ def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str
         "heads": heads,
         "perCell": np.bincount(cell, minlength=len(atlas.items) * len(sites)),
         "said": (cells.word_of_row - bounds[rows.item])[np.argsort(cell, kind="stable")],
-        "sounds": {"shown": not categorical, **_sounds(analysis, atlas.items, texts, bounds)},
+        "sounds": {"shown": not categorical, **_sounds(analysis, atlas, cells.words)},
         "costs": _costs(analysis, atlas.items),
     }
 
@@ -60,25 +61,14 @@ def _classes(texts: list[str], sites: Ints, bounds: Ints, categorical: bool) -> 
     return np.array(numbers), np.array(heads)
 
 
-def _sounds(
-    analysis: Analysis, items: Sequence[str], texts: list[str], bounds: Ints
-) -> dict[str, Any]:
+def _sounds(analysis: Analysis, atlas: Atlas, words: ItemWords) -> dict[str, Any]:
     """Return each form's sounds, and the columns that they are aligned in. Gaps are left out."""
-    rows = [
-        aligned.get(text, ())
-        for item, (start, stop) in zip(items, pairwise(bounds.tolist()), strict=True)
-        for aligned in [analysis.alignments.get(item, {})]
-        for text in texts[start:stop]
-    ]
-    names, codes = factorise(["", *chain.from_iterable(rows)])
-    widths = np.array(list(map(len, rows)))
-    filled = np.flatnonzero(codes[1:])
-    form = owners(widths)[filled]
+    placed = PlacedSounds.of(atlas, words, analysis.alignments)
     return {
-        "names": [name.replace(" ", "␣") for name in names],
-        "perForm": np.bincount(form, minlength=len(rows)),
-        "column": filled - offsets(widths)[form],
-        "sound": codes[1:][filled],
+        "names": ["", *(name.replace(" ", "␣") for name in placed.names[1:])],
+        "perForm": np.bincount(placed.word, minlength=len(words.form)),
+        "column": placed.column,
+        "sound": placed.sound,
     }
 
 

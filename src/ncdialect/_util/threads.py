@@ -1,5 +1,6 @@
 """How many threads a call may use, and how array work is spread over them."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +14,8 @@ from ncdialect._util.arguments import whole_number
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
+
+_LITTLE_WORK = 500_000
 
 _workers: ContextVar[int | None] = ContextVar("workers", default=None)
 _blas_owner = threading.Lock()
@@ -69,14 +72,18 @@ def one_blas_thread() -> Iterator[bool]:
         _blas_owner.release()
 
 
-def thread_map(job: Callable[[_Task], _Result], tasks: Iterable[_Task]) -> list[_Result]:
+def thread_map(
+    job: Callable[[_Task], _Result], tasks: Iterable[_Task], size: float = math.inf
+) -> list[_Result]:
     """Run array work on the call's threads, each with one BLAS thread. Results keep their order.
+
+    `size` is about how many numbers the tasks go through. Little work is quicker on one thread.
 
     >>> thread_map(abs, [-1, 2])
     [1, 2]
     """
     tasks = list(tasks)
-    threads = min(thread_count(), len(tasks)) if len(tasks) > 1 else 1
+    threads = min(thread_count(), len(tasks)) if len(tasks) > 1 and size > _LITTLE_WORK else 1
     with one_blas_thread() as is_owner:
         if threads == 1:
             return list(map(job, tasks))

@@ -87,7 +87,8 @@ def _savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> 
             progress.advance(len(parts))
 
     with Progress(len(weights), "item") as progress:
-        thread_map(add, _tasks(tables.batches, len(result)))
+        size = 3 * len(tables.store.feature) + result.size * len(weights) // 10
+        thread_map(add, _tasks(tables.batches, len(result)), size)
     if rows == columns:
         for upper, lower in combinations(bands, 2):
             result[upper, lower] = result[lower, upper].T

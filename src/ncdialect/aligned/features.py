@@ -136,7 +136,8 @@ def word_features(words: AlignedWords, tiers: Sequence[str], first_column: int) 
         for position, kinds in _PAIRED_KINDS.items():
             kept = [name if name and kind_of(name) in kinds else "" for name in classes]
             jobs.append(partial(_pairs, words, starts + position, kept))
-    return _joined(thread_map(call, jobs), widths, words.part)
+    blocks = thread_map(call, jobs, len(words.sounds.codes) * len(jobs))
+    return _joined(blocks, widths, words.part)
 
 
 def _symbols(fillings: list[tuple[str, ...]], described: Described, tiers: Sequence[str]) -> Ints:

@@ -15,7 +15,7 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Floats, Ints, ranges
 
 # A feature is rare if at most one in this many of its part's cells has it.
-_RARE = 12
+_RARE = 16
 # Up to this many mixes, it is quickest to take the lesser counts one by one.
 _FEW_MIXES = 24
 _LEVEL_ENTRIES = 1_000_000

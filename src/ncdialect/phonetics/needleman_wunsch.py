@@ -56,7 +56,7 @@ def match_to_seeds(forms: Sounds, seeds: Sounds, seed: Ints, gains: Ints) -> tup
             matched[place] = is_match = move & 1
             before[place] = used[:count] = (move >> 1) - is_match
 
-    thread_map(match, _lots(widths))
+    thread_map(match, _lots(widths), int(lengths @ widths))
     return before, matched
 
 

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+import attrs
 import numpy as np
 import pytest
 
@@ -130,3 +131,25 @@ def test_the_command_does_what_the_script_does(full, tmp_path, monkeypatch, caps
     ):
         assert main(f"{common} {options}".split()) == 1
         assert message in capsys.readouterr().err
+
+
+def test_a_function_is_never_shown_a_pair_with_nothing_in_common(full):
+    def differing(atlas):
+        shared = atlas.present.astype(int) @ atlas.present.T
+        assert shared.all()
+        return nd.relative_identity(atlas)
+
+    atlas = nd.Atlas.from_records([*full.to_records(), ("alone", "other", "pa")])
+    for measure in differing, None:
+        with pytest.warns(nd.NcdialectWarning, match="too sparse"):
+            assert nd.analyse(atlas, measure=measure).placements[0].nearest is None
+
+
+def test_the_speakers_of_a_reference_site_are_pooled(full, tmp_path):
+    homes = {site: {"site": "Capital"} for site in ("site-03", "site-08")}
+    analysis = nd.analyse(attrs.evolve(full, attributes=homes), reference="Capital")
+    pooled = [("Capital", r["item"], r["form"]) for r in full.select(homes).to_records()]
+    expected = nd.fit(full.without(homes)).distances_from(nd.Atlas.from_records(pooled))
+    assert np.array_equal(analysis.beside, expected)
+    page = nd.write_report(analysis, tmp_path / "report.html", replicates=0).read_text("utf-8")
+    assert "Capital served as a reference" in page

@@ -24,6 +24,7 @@ from ncdialect.clustering.linkage import method_name
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.pooling import with_site_pooled
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.site_map import SiteMap
 from ncdialect.data.texts import Texts
@@ -54,6 +55,7 @@ Data = Atlas | Mapping[str, bytes | str] | DistanceMatrix
 TABLE_FILES = ("distances.tsv", "groups.tsv", "tree.nwk", "beside.tsv")
 _SITES_SHOWN = 3
 _FEWEST_ITEMS = 10
+_TIED = 0.005
 _REPLICATES, _FEWEST_REPLICATES, _QUARTET_REPLICATES = 100, 20, 10
 _SAMPLED_DISTANCES = 400_000_000
 """Replicates × sites², past which the default number of replicates falls."""
@@ -147,7 +149,7 @@ class Analysis(Tabular):
             assert self.beside is not None
             found = self.beside.nearest(site, None)
             near, least = found[0]
-            tied = {self.groups[other] for other, apart in found if apart == least}
+            tied = {self.groups[other] for other, apart in found if apart <= least + _TIED}
             if len(tied) == 1:
                 rows.append(Placement(site, self._why(site), near, least, *tied))
             else:
@@ -340,7 +342,8 @@ def analyse(
             `functools.partial` gives a baseline or `distances` its settings.
         matrix: The distances of the atlas, if they are already measured.
         sites: The positions and groups of texts or of a bare matrix, from `read_sites`.
-        reference: A site to measure from without clustering it, such as a standard language.
+        reference: A site to measure from without clustering it, such as a standard language. If
+            the rows are speakers, those of this site are pooled.
         keep_sparse: Cluster the sparse sites too.
         method: The linkage, one of `CLUSTER_METHODS`.
         groups: The number of groups; by default that of `suggest_groups`.
@@ -365,6 +368,8 @@ def analyse(
     if given is not None and (generator, compressor, measure) != (None, None, None):
         raise InputError("These distances are given, so take no generator, compressor or measure.")
     own = None if isinstance(data, DistanceMatrix) else as_data(data)
+    if own is not None and given is None and reference is not None:
+        own = with_site_pooled(own, reference)
     labels = sites_of(own) if given is None and own is not None else given.labels  # type: ignore[union-attr]
     site_map = _placed(sites, own, labels)
     if reference is not None:

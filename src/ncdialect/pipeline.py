@@ -249,7 +249,8 @@ def default_generator(data: Atlas | Texts, compressor: Compressor | None) -> Tex
         return as_generator(preferred)
     if isinstance(data, Atlas):
         return AlignedGenerator() if compressor is None else WordListGenerator()
-    return ProfileGenerator() if isinstance(data, Transcripts) and not compressor else _AsGiven()
+    is_prose = isinstance(as_prose(data), Transcripts)
+    return ProfileGenerator() if is_prose and not compressor else _AsGiven()
 
 
 class _AsGiven:

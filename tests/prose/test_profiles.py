@@ -221,3 +221,20 @@ def test_norwegian_speech_beats_cosine_delta(shared, yardstick, seed):
     assert separation[0] >= separation[1]
     upper, logs = np.triu_indices(len(texts), 1), np.log(list(map(len, texts)))
     assert np.corrcoef(own[upper], abs(logs[:, None] - logs)[upper])[0, 1] < 0.15
+
+
+def test_times_beside_the_words_change_nothing(texts):
+    def timed(text):
+        words = text.decode().split()
+        lines = (" ".join(words[at : at + 3]) for at in range(0, len(words), 3))
+        return "".join(
+            f"{n}\n00:0{n},250 --> 00:0{n},750\n{line}\n" for n, line in enumerate(lines)
+        )
+
+    assert nd.distances({site: timed(text) for site, text in texts.items()}) == nd.distances(texts)
+
+
+def test_samples_of_one_text_are_said_to_be_so(story):
+    rng, words = random.Random(0), story[0].split()
+    with pytest.warns(nd.NcdialectWarning, match="samples of one text"):
+        nd.distances({str(n): " ".join(rng.choices(words, k=2000)) for n in range(5)})

@@ -1,3 +1,4 @@
+import random
 from pathlib import Path
 
 import pytest
@@ -120,3 +121,33 @@ def test_a_cell_may_hold_a_whole_interview_and_a_slip_splits_no_site():
     Path("cut.csv").write_text("site,text\nVoss,ja, eg veit\n")
     with pytest.raises(nd.InputError, match="row 2: there are more cells"):
         nd.read_texts("cut.csv")
+
+
+def test_periods_are_asked_about_and_other_columns_are_kept():
+    rows = [
+        ("Voss", 1950, "f", "eg veit"),
+        ("Voss", 2020, "f", "eg vet"),
+        ("Oslo", 2020, "m", "jeg"),
+    ]
+    nd.write_table("years.tsv", ["site", "Year", "sex", "text"], rows)
+    with pytest.raises(nd.InputError, match=r"1950 and of 2020.*--by Year.*--by site"):
+        nd.read_texts("years.tsv")
+    assert nd.read_texts("years.tsv", by="site").attributes["Voss"] == {"site": "Voss", "sex": "f"}
+    apart = nd.read_texts("years.tsv", by=["site", "year"])
+    assert list(apart) == ["Voss/1950", "Voss/2020", "Oslo/2020"]
+    assert apart.attributes["Voss/1950"]["Year"] == "1950"
+
+
+@pytest.mark.parametrize("label", ["Åse: ", "Иван: ", "interviewer: ", "A:", "甲：（笑）"])
+def test_speaker_labels_in_any_script(label):
+    texts = nd.Transcripts.of({"a": f"{label}ja\nja: nei"}).without(nd.TRANSCRIPTION_MARKS)
+    assert texts["a"].split() == [b"ja", b"ja:", b"nei"]
+
+
+def test_the_command_leaves_genomes_to_zstd():
+    rng = random.Random(0)
+    Path("genes").mkdir()
+    for name in "abc":
+        Path("genes", name).write_text("".join(rng.choices("ACGT", k=2000)))
+    assert main(["analyse", "genes", "--no-report", "--out", "out"]) == 0
+    assert nd.read_matrix("out/distances.tsv") == nd.DistanceEngine().matrix(nd.read_texts("genes"))

@@ -70,7 +70,7 @@ def _read_texts(arguments: Namespace, console: Console) -> nd.Transcripts:
     )
     texts = nd.read_texts(
         arguments.forms,
-        by=",".join(arguments.by or ["site"]).lower().removeprefix("site,"),
+        by=arguments.by and ",".join(arguments.by).split(","),
         drop=[*(arguments.drop or ()), *[nd.TRANSCRIPTION_MARKS] * bool(arguments.drop_marks)],
         columns={
             r: name for r, name in arguments.column or () if r in _TEXT_ROLES and not is_folder

@@ -35,7 +35,7 @@ class LabelledDistances(ABC):
         """List the other sites that are nearest to one.
 
         Args:
-            label: The site: of a rectangle, a row.
+            label: The site.
             count: How many to list, or `None` for all. `dict(nearest(site, None))` is what
                 `plot.value_map` takes.
 

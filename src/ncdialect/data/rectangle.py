@@ -55,6 +55,21 @@ class DistanceRectangle(LabelledDistances, Tabular):
         """The line that is printed above the table."""
         return f"Distances from {len(self.rows)} to {len(self.columns)} sites, nearest first"
 
+    def nearest(self, row: str, count: int | None = 5) -> list[tuple[str, float]]:
+        """List the columns that are nearest to a row.
+
+        Args:
+            row: The row's site. It is not its own neighbour.
+            count: How many to list, or `None` for all.
+
+        Returns:
+            Each site with its distance, nearest first. Ties go by name.
+
+        Raises:
+            UnknownNameError: There is no such row.
+        """
+        return super().nearest(row, count)
+
     def to_records(self) -> list[dict[str, Any]]:
         """List the pairs: row by row, nearest column first.
 

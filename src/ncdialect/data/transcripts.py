@@ -16,7 +16,9 @@ from ncdialect.data.word_stream import WordStream
 from ncdialect.errors import InputError, listed, unknown_name
 
 TRANSCRIPTION_MARKS = (
-    r"^[ \t]*(?:\*?[A-Z]{1,4}\d*|[A-Z]\w+(?: ?\d+)?):(?=\s)"  # A: or *CHI: or Speaker 2:
+    # A label starts with no small letter, as "ja:" is a long vowel: A: or *CHI: or Åse 2:
+    r"^[ \t]*\*?(?:(?![a-zß-öø-ÿɐ-ʯα-ωа-џ])[^\W\d]\w*|interviewer|speaker)(?: ?\d+)?(?::(?=\s)|：)"
+    r"|^[ \t]*\*?[A-Z]{1,4}\d*:|（[^（）\n]*）|【[^【】\n]*】"
     r"|\[[^][\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}"  # [laughs] <overlap> {cough}
     r"|\(\([^()\n]*\)\)|(?<!\w)\([^()\n]*\)(?!\w)"  # ((nods)) (0.5) (.) (unclear)
     r"|\b\d\d?:\d\d(?::\d\d)?(?:[.,]\d+)?\b"  # 01:23
@@ -34,7 +36,7 @@ class Transcripts(Texts):
     """Running texts: a mapping from each site to its UTF-8 bytes, which also knows their words.
 
     Attributes:
-        attributes: For a row that is one speaker, its `site` and `speaker`.
+        attributes: What a table says of each text besides its words, and its `site`.
         drop: The pattern whose matches were left out when the texts were read.
 
     Example:
@@ -210,7 +212,11 @@ def as_prose(texts: Mapping[str, bytes | str]) -> Texts:
     is_text = (
         not _CONTROL.search(sample) and sample.count("\ufffd") <= len(plain) + len(sample) / 100
     )
-    is_wordy = len(set(letters)) >= _FEWEST_LETTERS and 3 * len(letters) > len(sample)
+    # Times and numbers beside the words, as in subtitles, say nothing either way.
+    tokens = sample.split()
+    words = [token for token in tokens if any(map(str.isalpha, token))]
+    is_wordy = len(set(letters)) >= _FEWEST_LETTERS and 10 * len(words) > len(tokens)
+    is_wordy &= 2 * len(letters) > sum(map(len, words))
     # A long run of ASCII letters is a sequence or a code: no script without spaces is ASCII.
     is_sequence = sample.isascii() and unit_of(sample) > 0
     return running if is_text and is_wordy and not is_sequence else _bytes_alone(plain)

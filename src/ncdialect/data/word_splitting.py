@@ -14,11 +14,13 @@ Bytes = NDArray[np.uint8]
 
 _LONGEST_WORD = 200
 """Bytes past these are left out, as hashing takes a step for every eight."""
+_KEPT = " \n↗↘↑↓‿"  # IPA's intonation and linking count as symbols or punctuation in Unicode.
 _APOSTROPHES = "'’‘`´"
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han.
 _UNSPACED = re.compile(
     "[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
 )
+_NUMBER = re.compile(r"[0-9](?<!\S.)[0-9]*(?!\S)")  # such as a time, but not the tone in ma55
 _SYLLABLES_FROM = "\u3040"
 _LONGEST_MEAN_WORD = 20
 
@@ -36,18 +38,19 @@ def unit_of(sample: str) -> int:
 
 
 def without_case_or_punctuation(text: str) -> str:
-    """Return text in lower case, with spaces for punctuation. IPA's letters and marks all stay.
+    """Return text in lower case, without punctuation or numbers. IPA's letters and marks all stay.
 
     >>> without_case_or_punctuation("Don't,ˈtʰaːŋ˥˩!")
     'dont ˈtʰaːŋ˥˩ '
     """
-    kinds = {mark: unicodedata.category(mark) for mark in set(text) if mark not in " \n"}
+    kinds = {mark: unicodedata.category(mark) for mark in set(text).difference(_KEPT)}
     silent = [mark for mark, kind in kinds.items() if kind == "Cf" or mark in _APOSTROPHES]
     parting = [m for m, kind in kinds.items() if kind[0] not in "LMN" and kind not in ("Sk", "Co")]
     for marks, replacement in (silent, ""), (parting, " "):
         if marks:
             text = re.sub(f"[{re.escape(''.join(marks))}]", replacement, text)
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFC", text).casefold())
+    folded = unicodedata.normalize("NFC", text).replace("İ", "i").casefold()
+    return _NUMBER.sub("", unicodedata.normalize("NFC", folded))
 
 
 def split_words(texts: Sequence[bytes], unit: int) -> tuple[list[str], list[Ints]]:

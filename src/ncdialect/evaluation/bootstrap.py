@@ -10,7 +10,13 @@ from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, quietly
-from ncdialect.evaluation.measures import CompressionMeasure, Measure, MeasureLike, measure_of
+from ncdialect.evaluation.measures import (
+    CompressionMeasure,
+    Measure,
+    MeasureLike,
+    measure_of,
+    texts_by_item,
+)
 from ncdialect.evaluation.resampling import resamples
 from ncdialect.generators.registry import GeneratorLike
 from ncdialect.pipeline import Data, Model
@@ -103,6 +109,8 @@ def _replicates(measure: Measure, count: int, seed: int) -> Iterator[DistanceMat
     if isinstance(measure, CompressionMeasure) and isinstance(data, Atlas):
         # A generator may leave items out, and only those that it wrote are drawn.
         texts = measure.model.texts
+        if len(texts.parts) < 2:
+            texts_by_item(measure.model)
         draws = list(resamples(texts, count, seed=seed, halves=measure.needs_halves))
         return _watched(measure.engine.resampled(texts, draws), count)
     draws = list(resamples(data, count, seed=seed, halves=measure.needs_halves))

@@ -144,9 +144,7 @@ class CompressionMeasure(Measure):
         if not isinstance(data, Atlas):
             drawn = map(Transcripts.of(data).drawn, draws)
             return (self.engine.matrix(model.generator.generate(texts)) for texts in drawn)
-        if not set(model.texts.parts) <= set(data.items):
-            raise InputError("The generator's texts have no part per item, so cannot be sampled.")
-        parts = data.item_index.positions(model.texts.parts)
+        parts = data.item_index.positions(texts_by_item(model).parts)
         return self.engine.resampled(model.texts, [draw[parts] for draw in draws])
 
     def between(self, everything: Atlas | Texts, new: Sequence[str], old: Sequence[str]) -> Floats:
@@ -189,6 +187,15 @@ def measure_of(
     if not isinstance(data, Atlas):
         raise InputError(f"{name_of(function)} needs an atlas. For texts, use cosine_delta.")
     return BaselineMeasure(data, partial(function, **keywords))
+
+
+def texts_by_item(model: Model) -> Texts:
+    """Return a model's texts, if they say which bytes belong to which of the atlas's items."""
+    if not set(model.texts.parts) <= set(model.atlas.items):
+        raise InputError(
+            "The generator's texts have no part per item, so cannot be sampled or explained."
+        )
+    return model.texts
 
 
 def name_of(measure: MeasureLike | None) -> str:

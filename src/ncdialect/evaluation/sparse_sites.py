@@ -1,16 +1,17 @@
 """Sites with too few items to measure, and their place beside the others."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from ncdialect._util.arrays import Floats
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.texts import Texts
-from ncdialect.errors import InputError, quietly
-from ncdialect.evaluation.measures import Measure, sites_of
+from ncdialect.errors import quietly
+from ncdialect.evaluation.measures import CompressionMeasure, Measure, sites_of
 
-_FEWEST_KEPT = 3
+_FEWEST_KEPT = 2
 
 
 def sparse_sites(atlas: Atlas) -> list[str]:
@@ -40,16 +41,19 @@ def sparse_sites(atlas: Atlas) -> list[str]:
 def distances_beside(measure: Measure, everything: Atlas | Texts, sites: Sequence[str]) -> Floats:
     """Measure some more sites from the measure's own. A pair with nothing in common is NaN."""
     own = sites_of(measure.data)
+    shares = np.ones((len(sites), len(own) + len(sites)), bool)  # whether a pair has an item
+    if isinstance(everything, Atlas):
+        present = everything.present[everything.site_index.positions([*own, *sites])]
+        if isinstance(measure, CompressionMeasure) and set(measure.model.texts.parts) <= set(
+            everything.items
+        ):
+            present = present[:, everything.item_index.positions(measure.model.texts.parts)]
+        shares = present[len(own) :].astype(np.float32) @ present.T.astype(np.float32) > 0
     with quietly():
-        try:
+        if shares.all():
             return measure.between(everything, sites, own)
-        except InputError:
-            if not isinstance(everything, Atlas):
-                raise
-        values, present = np.full((len(sites), len(own)), np.nan), everything.present
-        theirs = present[everything.site_index.positions(own)]
-        for row, site in zip(values, sites, strict=True):
-            reached = np.flatnonzero(theirs[:, present[everything.site_index[site]]].any(axis=1))
-            if len(reached):
-                row[reached] = measure.between(everything, [site], [own[i] for i in reached])[0]
+        values = np.full((len(sites), len(own)), np.nan)
+        for row, site, reached in zip(values, sites, shares[:, : len(own)], strict=True):
+            if reached.any():
+                row[reached] = measure.between(everything, [site], list(compress(own, reached)))[0]
     return values

@@ -14,6 +14,7 @@ from ncdialect.compressors import CompressorLike, ExplainsCosts
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError
+from ncdialect.evaluation.measures import texts_by_item
 from ncdialect.generators.protocols import Aligns, TextGenerator
 from ncdialect.pipeline import Data, Model, fit
 
@@ -128,6 +129,7 @@ def explain_pair(
     distance = model.engine().matrix(pair)[first, second]
     if not isinstance(model.data, Atlas):
         return _of_running_texts(model, Transcripts.of(model.data), pair.labels, distance)
+    texts_by_item(model)
     if exact := hasattr(model.compressor, "costs_after"):
         added, by_sound = _read_off(model, first, second)
         total = sum(added.values())

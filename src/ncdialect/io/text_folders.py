@@ -1,10 +1,11 @@
 """Read running texts: a file or a folder for each site, or a table."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from pathlib import Path
-from typing import NamedTuple
 
 import attrs
 
@@ -13,6 +14,8 @@ from ncdialect._util.labels import as_names, clean_name
 from ncdialect.data.atlas import MAX_SITES
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, LimitError, listed, warn
+from ncdialect.io.headers import header_key, topic_of
+from ncdialect.io.options import option
 from ncdialect.io.tables.delimited import Delimited, choose_table
 from ncdialect.io.tables.opening import Opener, is_folder
 from ncdialect.io.text_tables import text_rows
@@ -23,16 +26,17 @@ _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 _BESIDE_TEXTS = ".csv .docx .eaf .geojson .json .kml .md .mp3 .pdf .textgrid .tsv .wav .xlsx"
 
 
-class _Passage(NamedTuple):
-    site: str
-    speaker: str
-    text: str
+_YEAR = re.compile(r"\b(?:1[89]|20)\d\d\b")
+_YEARS_APART = 10
+
+_Passage = tuple[dict[str, str], str]
+"""What is known of a piece of text, such as its "site" and "speaker", and the text."""
 
 
 def read_texts(
     folder: PathLike,
     *,
-    by: str = "site",
+    by: str | Iterable[str] | None = None,
     drop: str | Iterable[str] = (),
     columns: Mapping[str, str] | None = None,
     sheet: str | None = None,
@@ -46,7 +50,8 @@ def read_texts(
     Args:
         folder: A folder with a file for each site, or with a folder for each site and in it a
             file for each speaker. Or a table with a site, an optional speaker and a text column.
-        by: "site" joins the speakers of a site, and "speaker" gives each a text of their own.
+        by: "speaker", or other columns such as a year, to keep apart within a site. Left unset,
+            a site's texts are joined, unless they were recorded ten years or more apart.
         drop: Regular expressions for what is no speech, such as `TRANSCRIPTION_MARKS`.
         columns: A table's headers for "site", "speaker" and "text", if they are unusual.
         sheet: The sheet of a workbook.
@@ -66,8 +71,6 @@ def read_texts(
         [b'eg', b'veit']
     """
     path, opener = as_path(folder), Opener(encoding)
-    if by not in ("site", "speaker"):
-        raise InputError(f'Running texts are read by "site" or by "speaker", not by {by!r}.')
     if not is_folder(path):
         passages = _from_table(choose_table(opener, path, sheet), columns or {})
     elif columns or sheet:
@@ -76,27 +79,53 @@ def read_texts(
         passages = _from_folder(path, opener)
     patterns = [getattr(own, "pattern", own) for own in as_names(drop or ())]
     pattern = patterns[0] if len(patterns) == 1 else "|".join(f"(?:{p})" for p in patterns) or None
-    texts, attributes = defaultdict(list), {}
-    for site, speaker, text in passages:
-        label = site
-        if by == "speaker":
-            if not speaker:
-                raise InputError(f"{path} names no speaker at {site!r}, so cannot be read by them.")
-            label = f"{site}/{speaker}"
-            attributes[label] = {"site": site, "speaker": speaker}
-        texts[label].append(unicodedata.normalize("NFC", text))
-    if not texts:
-        raise InputError(f"{path} holds no texts.")
-    read = Transcripts.of({label: "\n".join(own) for label, own in texts.items()})
+    rows = _in_rows(path, list(passages), by)
+    texts = {label: "\n".join(text for _, text in own) for label, own in rows.items()}
+    read = Transcripts.of({label: unicodedata.normalize("NFC", t) for label, t in texts.items()})
+    attributes = {label: _common_facts(own) for label, own in rows.items()}
     return attrs.evolve(read, sources=tuple(opener.sources), attributes=attributes).without(pattern)
+
+
+def _in_rows(
+    path: Path, passages: list[_Passage], by: str | Iterable[str] | None
+) -> dict[str, list[_Passage]]:
+    """Gather the passages of each row of the matrix, named as in "Voss" or "Voss/kari"."""
+    if not passages:
+        raise InputError(f"{path} holds no texts.")
+    known = {header_key(name): name for facts, _ in passages for name in facts}
+    keys = ["site"]
+    for name in as_names(by or ()):
+        if header_key(name) not in known:
+            raise InputError(f"{path} cannot be read by {name!r}. It has {listed(known.values())}.")
+        keys.append(known[header_key(name)])
+    rows = defaultdict(list)
+    for facts, text in passages:
+        if lacking := [key for key in keys if key not in facts]:
+            raise InputError(f"{path}: a text of {facts['site']!r} has no {listed(lacking)}.")
+        rows["/".join(clean_name(facts[key]) for key in dict.fromkeys(keys))].append((facts, text))
+    periods = [name for name in known.values() if by is None and topic_of(name) == "period"]
+    for (label, own), name in product(rows.items(), periods):
+        years = [int(year) for facts, _ in own for year in _YEAR.findall(facts.get(name, ""))]
+        if years and max(years) - min(years) >= _YEARS_APART:
+            raise InputError(
+                f"{path}: {label!r} has texts of {min(years)} and of {max(years)}. To keep the "
+                f"periods apart, pass {option('by', name)}; to pool them, {option('by', 'site')}."
+            )
+    return rows
+
+
+def _common_facts(passages: list[_Passage]) -> dict[str, str]:
+    (first, _), *others = passages
+    return {name: v for name, v in first.items() if all(own.get(name) == v for own, _ in others)}
 
 
 def _from_table(table: Delimited, columns: Mapping[str, str]) -> Iterator[_Passage]:
     """A name that is typed in every row has slips, so spellings of one name are joined."""
     spellings: dict[str, str] = {}
-    for site, speaker, text in text_rows(table, columns):
+    for facts, text in text_rows(table, columns):
+        site = clean_name(facts["site"])
         key = " ".join(unicodedata.normalize("NFKC", site).casefold().split()).rstrip(".")
-        yield _Passage(spellings.setdefault(key, clean_name(site)), clean_name(speaker), text)
+        yield facts | {"site": spellings.setdefault(key, site)}, text
 
 
 def _from_folder(folder: Path, opener: Opener) -> Iterator[_Passage]:
@@ -113,7 +142,8 @@ def _from_folder(folder: Path, opener: Opener) -> Iterator[_Passage]:
             f"the limits are {MAX_SITES:,} files and {MAX_FOLDER_BYTES // 10**6:,} MB."
         )
     for site, speaker, file in files:
-        yield _Passage(site, speaker, opener.utf8(file, opener.read(file)).decode())
+        facts = {"site": site, "speaker": speaker} if speaker else {"site": site}
+        yield facts, opener.utf8(file, opener.read(file)).decode()
 
 
 def _named_files(folder: Path) -> Iterator[tuple[str, str, Path]]:
@@ -122,7 +152,7 @@ def _named_files(folder: Path) -> Iterator[tuple[str, str, Path]]:
     by_folder = len(folders) > len(files) or len(files) < 2 <= len(folders)
     if by_folder:
         for own in folders:
-            yield from ((clean_name(own.name), name, file) for name, file in _texts_in(own).items())
+            yield from ((_name(own, own.name), name, file) for name, file in _texts_in(own).items())
     else:
         yield from ((name, "", file) for name, file in files.items())
     kept = [own for own in folders if _texts_in(own)] if by_folder else files.values()
@@ -139,7 +169,7 @@ def _texts_in(folder: Path) -> dict[str, Path]:
     alike = len({file.suffix.lower() for file in files}) == 1
     named: dict[str, Path] = {}
     for file in files:
-        name = clean_name(file.stem if alike or file.suffix.lower() == ".txt" else file.name)
+        name = _name(file, file.stem if alike or file.suffix.lower() == ".txt" else file.name)
         if named.setdefault(name, file) != file:
             raise InputError(f"{file}: duplicate site {name!r}. Each needs its own name.")
     return named
@@ -148,3 +178,11 @@ def _texts_in(folder: Path) -> dict[str, Path]:
 def _visible(folder: Path) -> list[Path]:
     paths = sorted(folder.iterdir())
     return [p for p in paths if not p.name.startswith(".") and p.name.lower() not in _SYSTEM_FILES]
+
+
+def _name(path: Path, name: str) -> str:
+    """Read a file's name as UTF-8, whatever the locale took it for."""
+    try:
+        return clean_name(name.encode(errors="surrogateescape").decode())
+    except UnicodeError:
+        raise InputError(f"The name of {str(path)!a} is not UTF-8. Rename it.") from None

@@ -14,7 +14,6 @@ _HEADERS = {
     "speaker": ("speaker", "informant", "participant", "consultant", "speakerid"),
     "site": SYNONYMS["site"],
 }
-_ROLES = ("site", "speaker", "text")
 _LEAST_MEAN_LENGTH = 15
 _HEADER_ROWS, _SAMPLED_ROWS = 10, 200
 
@@ -23,8 +22,8 @@ class HoldsTextsError(InputError):
     """A table that was taken for an atlas holds running texts."""
 
 
-def text_rows(table: Delimited, named: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
-    """Yield the site, speaker and text of each row that has a text."""
+def text_rows(table: Delimited, named: Mapping[str, str]) -> Iterator[tuple[dict[str, str], str]]:
+    """Yield each text with what its row says of it: "site", any "speaker", and the other cells."""
     for role in named.keys() - _HEADERS.keys():
         raise unknown_name("column role for running texts", role, _HEADERS)
     rows = _rows(table)
@@ -34,18 +33,20 @@ def text_rows(table: Delimited, named: Mapping[str, str]) -> Iterator[tuple[str,
             "Name them, as in columns={'text': 'HEADER'} (--column text=HEADER)."
         )
     header, columns = found
+    names = {column: name for column, name in enumerate(header) if name and name not in _HEADERS}
+    names |= {column: role for role, column in columns.items()}
     for number, cells in rows:
         if any(cells[len(header) :]):
             raise InputError(
                 f"{table.name}, row {number}: there are more cells than headers. Put a text that "
                 f"holds {table.delimiter.decode()!r} in double quotes."
             )
-        own = dict(enumerate(unescape_formulas(cells)))
-        site, speaker, text = (own.get(columns.get(role, -1), "") for role in _ROLES)
-        if text and not site:
+        filled = enumerate(unescape_formulas(cells))
+        facts = {names[column]: cell for column, cell in filled if cell and column in names}
+        if (text := facts.pop("text", "")) and "site" not in facts:
             raise InputError(f"{table.name}, row {number}: this text has no site.")
         if text and cells != header:
-            yield site, speaker, text
+            yield facts, text
 
 
 def refuse_running_texts(table: Delimited, named: Mapping[str, str]) -> None:

@@ -14,7 +14,7 @@ from ncdialect.data.transcripts import Transcripts
 from ncdialect.data.word_stream import WordStream, leading
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.prose.compressor import ProfileCompressor, written
-from ncdialect.prose.norms import Norms
+from ncdialect.prose.norms import Norms, are_samples_of_one
 
 FEWEST_WORDS = 250
 
@@ -68,7 +68,13 @@ class ProfileGenerator:
         names, per_word = stream.vocabulary.letters
         shares = np.asarray(per_word.T @ stream.shares)
         words, letters = stream.commonest(self.most_words), leading(names, shares, self.most_words)
-        norms = Norms.of(_counts(stream, words, letters), stream.lengths)
+        counts = _counts(stream, words, letters)
+        if are_samples_of_one(counts, stream.lengths):
+            warn(
+                "These texts differ no more than samples of one text would, so their distances "
+                "show mostly chance."
+            )
+        norms = Norms.of(counts, stream.lengths)
         return attrs.evolve(self, features=Features(stream.unit, words, letters, norms))
 
     def generate(self, texts: Mapping[str, bytes | str]) -> Texts:

@@ -4,6 +4,7 @@ A feature is a word, a letter or a pair of letters. A text's profile has a numbe
 its rate lies above or below the others'. All profiles have the same size, so length drops out.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ _COMMONNESS = 1 / 6
 _MARGIN = 2
 # The weight left to a feature whose rates differ no more than that, so that no profile is empty.
 _LEAST_WEIGHT = 0.01
+_FEWEST_EXPECTED = 2
 
 
 class Norms(NamedTuple):
@@ -57,12 +59,36 @@ def beyond_sampling(counts: Floats, lengths: Ints) -> Floats:
     [0.91, 0.01]
     """
     n_texts, totals, share = len(counts), counts.sum(axis=0), lengths / lengths.sum()
-    chi_squared = (1 / share) @ counts**2 / totals - totals
+    chi_squared = _chi_squared(counts, lengths)
     mean = n_texts - 1
     variance = 2 * mean + ((1 / share).sum() - n_texts**2 - 2 * mean) / totals
     luck = mean + _MARGIN * np.sqrt(np.maximum(variance, 0))
     excess: Floats = np.maximum(1 - luck / np.maximum(chi_squared, luck + 1e-9), _LEAST_WEIGHT)
     return excess
+
+
+def are_samples_of_one(counts: Floats, lengths: Ints) -> bool:
+    """Tell whether the common features differ no more than by sampling, together and each alone."""
+    common = counts[:, counts.sum(axis=0) * lengths.min() >= _FEWEST_EXPECTED * lengths.sum()]
+    if len(common) < 2 or not common.size:
+        return False
+    chi_squared, degrees, tests = _chi_squared(common, lengths), len(common) - 1, common.shape[1]
+    return bool(
+        chi_squared.sum() < _rarely_passed(degrees * tests, 1)
+        and chi_squared.max() < _rarely_passed(degrees, tests)
+    )
+
+
+def _rarely_passed(degrees: int, tests: int) -> float:
+    """Return a χ² that any of so many tests passes at most once in a hundred times."""
+    rarity = math.log(100 * tests)
+    return degrees + 2 * math.sqrt(degrees * rarity) + 2 * rarity
+
+
+def _chi_squared(counts: Floats, lengths: Ints) -> Floats:
+    totals = counts.sum(axis=0)
+    chi_squared: Floats = (lengths.sum() / lengths) @ counts**2 / totals - totals
+    return chi_squared
 
 
 def _levels(rates: Floats, usual: Floats) -> Floats:

@@ -92,11 +92,16 @@ def encoding_sentence(analysis: Analysis) -> str:
 def _distances(analysis: Analysis) -> Iterator[str]:
     settings, atlas = analysis.matrix.settings, analysis.atlas
     items = "" if atlas is None else f" on {len(atlas.items)} items"
-    yield f"We compared {len(analysis.matrix)} {'texts' if analysis.texts else 'sites'}{items}."
+    facts, labels = getattr(analysis.data, "attributes", {}), analysis.matrix.labels
+    homes, rows = {facts.get(row, {}).get("site", row) for row in labels}, "sites"
+    if analysis.texts or len(homes) < len(labels):
+        rows = "texts" if analysis.texts else "word lists"
+        rows += f" from {len(homes)} sites" * (len(homes) < len(labels))
+    yield f"We compared {len(labels)} {rows}{items}."
     if count := len(analysis.set_aside):
         yield f"Another {count} had too few items, and took no part in the tree or the scores."
     if analysis.reference:
-        yield f"They were also measured from {analysis.reference}, which was not clustered."
+        yield f"{analysis.reference} served as a reference: it was measured, but not clustered."
     if "compressor" not in settings:
         method = settings.get("method")
         named = _MEASURES.get(str(method), f"the method {method!r}")
@@ -114,12 +119,15 @@ def _distances(analysis: Analysis) -> Iterator[str]:
             "words, and of letters and pairs of letters, lie from those of the collection. A rate "
             "weighs as much as it varies beyond sampling."
         )
-    elif analysis.atlas and generator:
+    elif analysis.atlas and (generator or analysis.model):
+        name = generator.get("name") or type(analysis.model and analysis.model.generator).__name__
         yield (
             "Following Simov and Osenova (2005), each site's forms were written as one text, "
-            f"here by the {generator.get('name')} generator. Each pair was compared on the items "
-            "that both sites have."
+            f"here by the {name} generator. Each pair was compared on the items that both "
+            "sites have."
         )
+    elif analysis.texts and analysis.texts.drop:
+        yield "Marks of transcription were left out."
     compressor = settings["compressor"]
     name = "contrastive " * bool(compressor.get("contrastive")) + compressor["name"]
     yield (

@@ -1,7 +1,18 @@
 """Every column gets a role, from its content as well as its header."""
 
 import pytest
-from typed_tables import CELLS, CLEAN, ITEMS, SITES, long, text, turned, wide, with_column
+from typed_tables import (
+    CELLS,
+    CLEAN,
+    ITEMS,
+    SITES,
+    in_xsampa,
+    long,
+    text,
+    turned,
+    wide,
+    with_column,
+)
 
 import ncdialect as nd
 
@@ -275,7 +286,9 @@ def test_many_measurements_are_refused_although_some_recur(save):
 
 
 @pytest.mark.parametrize("suffix", ["tsv", "txt"])
-@pytest.mark.parametrize("header", [[], [["Gloss", "IPA"]], [["A list"], ["English", "form"]]])
+@pytest.mark.parametrize(
+    "header", [[], [["Gloss", "IPA"]], [["Wort", "alak"]], [["A list"], ["English", "form"]]]
+)
 def test_a_folder_with_a_table_per_site_is_an_atlas(save, suffix, header):
     for site, cells in CELLS.items():
         folder = save(text([*header, *cells.items()]), f"lists/{site}.{suffix}").parent
@@ -308,3 +321,68 @@ def test_the_blocks_of_a_lingpy_file_are_skipped(save):
     )
     rows = with_column(long(header=("DOCULECT", "CONCEPT", "IPA")), "ID", range(1, 99), 0)
     assert nd.read_atlas(save(blocks + text(rows) + "<taxa>\nArvo\n</taxa>\n")) == CLEAN
+
+
+def in_spelling(form, *_):
+    return form.translate(str.maketrans("ɛɔəʃ", "eoyh"))
+
+
+@pytest.mark.parametrize("number", ["{}", "{}.", "Q{}", "{:03}"])
+@pytest.mark.parametrize("headers", [("#", "Kifejezés"), ("", "English"), ("sorszám", "")])
+def test_glosses_follow_their_numbers_in_any_spelling(save, headers, number):
+    rows = turned(wide(in_spelling, headers[1]))
+    rows = with_column(rows, headers[0], list(map(number.format, NUMBERS)), 0)
+    assert nd.read_atlas(save(text(rows))) == nd.read_atlas(save(text(wide(in_spelling))))
+
+
+def test_a_further_gloss_is_told_from_a_language_by_its_words(save):
+    rows = turned(wide(in_spelling, "item"))
+    for words, sites in (GLOSSES, SITES), ([row[1] for row in rows[1:]], ["French", *SITES]):
+        assert nd.read_atlas(save(text(with_column(rows, "French", words)))).sites == tuple(sites)
+
+
+@pytest.mark.parametrize("label", ["", "French", "gloss"])
+def test_a_row_of_glosses_is_no_site(save, label):
+    header, *rows = wide()
+    assert nd.read_atlas(save(text([header, [label, *GLOSSES], *rows]))) == CLEAN
+
+
+def test_items_in_rows_are_recognised_from_forms_that_are_only_similar(save):
+    rows = wide(lambda _, site, item: "ptkbdgmn"[site] + GLOSSES[item] + "ɪʊɑɐɨɛɔə"[site], "")
+    for table in rows, turned(rows):
+        assert nd.read_atlas(save(text(table))).sites == CLEAN.sites
+
+
+@pytest.mark.parametrize("answers", [["1", "2", "3"], ["pa", "ki", "mu"]])
+def test_sites_that_keep_to_one_answer_are_not_items(save, answers):
+    rows = wide(lambda _, site, item: answers[(site + (item == site)) % 3], "")
+    assert nd.read_atlas(save(text(rows))).sites == CLEAN.sites
+
+
+@pytest.mark.parametrize("header", ["informant", "kerääjä", "Glottocode", "kode", "Beruf"])
+def test_capitals_and_digits_of_xsampa_hide_no_attribute(save, header):
+    def typed(form, _, item):
+        return "Sirami" if item == 0 else in_xsampa(form).replace("u", "2")
+
+    values = {"kerääjä": ["A. Kettunen", "H. Ojansuu"], "informant": ["Jan", "Piet"]}
+    rows = with_column(wide(typed), header, (DESCRIPTIONS | values)[header])
+    assert nd.read_atlas(save(text(rows)), notation="xsampa").items == CLEAN.items
+
+
+@pytest.mark.parametrize(
+    "header", [("falu", "item", "form"), ("site", "szó", "IPA"), ("Ort", "Wort", "alak")]
+)
+def test_one_unknown_header_has_the_role_that_is_left(save, header):
+    assert nd.read_atlas(save(text(row[::-1] for row in long(header=header)))) == CLEAN
+
+
+def test_names_lose_their_invisible_characters(save):
+    rows = wide()
+    rows[0][1], rows[1][0], rows[2][0] = "ha\u00adnd", "\ufeffArvo", "خرم\u200cآباد"
+    atlas = nd.read_atlas(save(text(rows)))
+    assert (atlas.items[0], *atlas.sites[:2]) == ("hand", "Arvo", rows[2][0])
+
+
+def test_the_number_of_a_village_s_speakers_is_no_count(save):
+    rows = with_column(long(), "speakers", [n for n in (300, 20) for _ in ITEMS])
+    assert nd.read_atlas(save(text(rows))) == CLEAN

@@ -215,3 +215,33 @@ def test_a_model_with_other_spellings_knows_a_new_site_s_sounds(tmp_path, old, n
     expected = model.distances_from(fitted).values
     assert expected.diagonal().max() < 0.01
     assert (model.distances_from(atlas(tidy)).values == expected).all()
+
+
+def test_a_site_of_a_model_gets_its_own_of_two_spellings(tmp_path):
+    cells = CELLS | {s: {i: f.replace("ə", "ә") for i, f in CELLS[s].items()} for s in SITES[:3]}
+    fitted = nd.Atlas.from_dict(cells, notation=nd.Notation(unify=False))
+    model = nd.load_model(nd.fit(fitted).save(tmp_path / "model"))
+    assert (model.distances_from(CLEAN).values == model.distances_from(fitted).values).all()
+
+
+@pytest.mark.parametrize("cell", ["—", "…", "⟨pa⟩", "pa (устар.)", "pa（旧）"])
+def test_notes_and_dashes_do_not_hide_xsampa(save, cell):
+    rows = wide(lambda form, site, item: in_xsampa(form) if site or item else cell)
+    atlas = nd.read_atlas(save(text(rows)))
+    assert atlas.notation.name == "xsampa"
+    assert atlas.forms("Arvo", "hand") == ("pa",) * ("pa" in cell)
+
+
+def test_a_phrase_among_words_has_variants(save):
+    rows = wide(lambda form, _, item: form if item else f"il est {form} tombé")
+    rows[1][1] = "/il a bien chu/; /il est bien tombé/"
+    assert len(nd.read_atlas(save(text(rows))).forms("Arvo", "hand")) == 2
+
+
+def test_an_apostrophe_after_cyrillic_consonants_is_no_stress(save):
+    rows = wide(lambda _, site, item: f"{'дтлн'[site % 4]}'е{'абвгдежзиклм'[item]}о")
+    assert not nd.read_atlas(save(text(rows))).reading.tidyings
+
+
+def test_single_letters_keep_their_case(save):
+    assert nd.read_atlas(save("site,q\nX,A\nY,a\n")).variants.forms == ("A", "a")

@@ -115,3 +115,32 @@ def test_the_speakers_of_central_asia(shared):
     assert (len(villages.sites), len(speakers.sites)) == (28, 88)
     homes = {speaker: speakers.attributes[speaker]["site"] for speaker in speakers.sites}
     assert speakers.groups == {speaker: villages.groups[home] for speaker, home in homes.items()}
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"), [((0, 0), (52.1, 5.1)), ((52.12, 5.14), (52.11, 5.12))]
+)
+def test_a_village_lies_among_those_speakers_whose_position_is_known(save, second, expected):
+    rows = [list(row) for row in SPEAKERS]
+    rows[2][4:6] = second
+    assert nd.read_atlas(save(text(rows))).coordinates["Arvo"] == pytest.approx(expected)
+
+
+def test_rows_may_be_chosen_by_a_column_of_the_site_file(save):
+    forms = save("site,hand\nArvo,pa\nBrill,ba\nElm,fa\n")
+    sites = save("site,dialect,canton\nARVO,n,Uri\nBrill,n,Zug\nElm,s,Zug\n", "sites.csv")
+    assert nd.read_atlas(forms, sites, by="canton").forms("Zug", "hand") == ("ba", "fa")
+    for name in "group", "dialect":
+        assert nd.read_atlas(forms, sites, by=name).sites == ("n", "s")
+    with pytest.raises(nd.InputError, match="none is given for 'Elm'"):
+        nd.read_atlas(forms, save("site,canton\nArvo,Uri\nBrill,Zug\nElm,\n", "s.csv"), by="canton")
+
+
+def test_rows_of_a_cldf_dataset_may_be_speakers_or_families(save):
+    save("ID,Name,Latitude,Longitude,Family\na,Arvo,52,5,F\nb,Elm,53,6,F\n", "set/languages.csv")
+    rows = "1,a,hand,pa,Ann\n2,a,hand,ba,Bo\n3,b,hand,fa,Cy\n"
+    folder = save("ID,Language_ID,Parameter_ID,Form,Consultant\n" + rows, "set/forms.csv").parent
+    speakers = nd.read_atlas(folder, by="speaker")
+    assert speakers.coordinates == {"Ann": (52, 5), "Bo": (52, 5), "Cy": (53, 6)}
+    assert speakers.attributes["Cy"]["site"] == "Elm"
+    assert nd.read_atlas(folder, by="Family").forms("F", "hand") == ("pa", "ba", "fa")

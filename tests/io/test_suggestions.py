@@ -9,6 +9,7 @@ import pytest
 from typed_tables import (
     ITEMS,
     LATER,
+    SITES,
     SPEAKERS,
     in_xsampa,
     long,
@@ -20,7 +21,7 @@ from typed_tables import (
 )
 
 import ncdialect as nd
-from ncdialect.cli import reading
+from ncdialect.cli import inputs, reading
 from ncdialect.cli.arguments import parser
 from ncdialect.cli.console import Console
 
@@ -32,10 +33,18 @@ FILES = {
     "measurements": text(wide(lambda _, site, item: 300 + 37 * site + item)),
     "numbers among words": text(long(wide(lambda f, site, item: site % 3 if item % 4 else f))),
     "a lower-case region": text(with_column(wide(), "region", ["ost", "unten", "mitte"])),
-    "an unknown gloss": text(with_column(turned(wide(corner="item")), "Magyar nyelv", ITEMS)),
+    "an unknown gloss": text(with_column(turned(wide(corner="item")), "Kifejezés", ITEMS)),
     "a misleading corner": text(turned(wide(lambda f, _, item: ITEMS[item] + f, "Language"))),
     "unknown headers": text(long(header=("falu", "szó", "alak"))),
     "no header": text(long()[1:]),
+    "measurements with units": text(wide(lambda _, site, item: f"{90 + 37 * site + item} ms")),
+    "signs": text(wide(lambda _, site, item: "+-"[(site + item) % 3 > 0])),
+    "a site or a gloss": text(
+        with_column(
+            turned(wide(lambda _, site, item: ITEMS[item] + "aeo"[site % 3])), "", range(1, 13), 0
+        )
+    ).replace("site", "Zala"),
+    "a second list": text(long([*wide(), ["Arvo", *wide()[2][1:]]])),
     "periods": text([*SPEAKERS, LATER]),
     "lists of unknown kind": text(with_column([long()[0], *VARIANTS], "stílus", ["a", "b"])),
     "numbers of unknown kind": text(with_column([long()[0], *VARIANTS], "db", [3, 1, 1, 7, 2])),
@@ -54,17 +63,21 @@ def messages_of(read):
             return None, [str(error)]
 
 
-def follow_each_suggestion(path, flags=(), **options):
-    _, messages = messages_of(lambda: nd.read_atlas(path, **options))
-    suggestions = SUGGESTION.findall(" ".join(messages))
-    assert 0 < len(suggestions) == " ".join(messages).count("(--"), messages
+def follow_each_suggestion(path, flags=(), read=nd.read_atlas, headers=(), **options):
+    """`headers` are what a user would put for each HEADER in the message."""
+    _, messages = messages_of(lambda: read(path, **options))
+    said = " ".join(messages)
+    for header in [*headers] * 2:
+        said = said.replace("HEADER", header, 1)
+    suggestions = SUGGESTION.findall(said)
+    assert 0 < len(suggestions) == said.count("(--"), messages
     for name, value, typed in suggestions:
         more = {name: ast.literal_eval(value)}
-        atlas, said = messages_of(lambda: nd.read_atlas(path, **options, **more))  # noqa: B023
-        assert atlas is not None, said
+        data, said = messages_of(lambda: read(path, **options, **more))  # noqa: B023
+        assert data is not None, said
         assert not set(said) & set(messages)
         arguments = parser().parse_args(["analyse", str(path), *flags, *shlex.split(typed)])
-        assert messages_of(lambda: reading.read_atlas(arguments, Console()))[0] == atlas  # noqa: B023
+        assert messages_of(lambda: inputs.read(arguments, Console())[0])[0] == data  # noqa: B023
 
 
 @pytest.mark.parametrize("kind", FILES)
@@ -86,3 +99,41 @@ def test_the_options_that_a_workbook_suggests(workbook):
     follow_each_suggestion(workbook(Forms=wide(), Notes=[["by", "nobody"]]))
     rows = wide(lambda form, site, item: form if site + item else datetime.date(2024, 3, 5))
     follow_each_suggestion(workbook(Forms=rows))
+    rows[1][1] = "#N/A"
+    follow_each_suggestion(workbook(Forms=rows))
+
+
+@pytest.mark.parametrize(
+    ("header", "typed", "encoding"),
+    [
+        (["site", "észak", "kelet"], ["észak", "kelet"], "utf-8"),
+        (["site", "lat", "kelet"], ["kelet"], "utf-8"),
+        (["kód", "lat", "lon", "falu"], ["falu"], "utf-8"),
+        (["site", "lat", "lon", "région"], [], "cp1252"),
+    ],
+)
+def test_the_options_that_a_site_file_suggests(save, header, typed, encoding):
+    rows = [[site if "site" in header else n, 47.1, 19.5 + n, site] for n, site in enumerate(SITES)]
+    sites = save(text(row[: len(header)] for row in [header, *rows]), "sites.tsv", encoding)
+    follow_each_suggestion(save(text(wide())), ["--sites", str(sites)], headers=typed, sites=sites)
+
+
+MATRIX = [["", "Bex", "Évolène"], ["Bex", 0, 0.5], ["Évolène", 0.5, 0]]
+
+
+def test_the_options_that_a_matrix_suggests(save, workbook):
+    follow_each_suggestion(save(text(MATRIX), encoding="cp1252"), read=nd.read_matrix)
+    follow_each_suggestion(workbook(Distances=MATRIX, Notes=[["none"]]), read=nd.read_matrix)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"A" "B" "C"\n"A" 0 0.5 0.7\n"B" 0.5 0 NA\n"C" 0.7 NA NA\n',
+        "A B C\nA 0 0,5 0,7\nB 0,5 0 0,2\nC 0,7 0,2 0\n",
+        "A B .5\nA C .7\nB C .2\n",
+    ],
+)
+def test_a_matrix_with_spaces_reaches_the_command(save, content):
+    arguments = parser().parse_args(["analyse", str(save(content, "matrix.txt"))])
+    assert inputs.read(arguments, Console())[0].values[0].tolist() == [0, 0.5, 0.7]

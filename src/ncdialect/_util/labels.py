@@ -1,5 +1,6 @@
 """Names of sites and items: one spelling for each, and look-up by name."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -17,11 +18,34 @@ REMARKS = ("remarks", "comments", "notes")
 """Headers of columns that are meant for people."""
 ATTRIBUTE_PREFIX = "attribute:"
 """Marks an attribute whose own name, such as "site", would give its column another role."""
+INVISIBLE = (
+    "\u00ad\u034f\u061c\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
+    "\u2060\u2061\u2062\u2063\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"
+)
+"""Soft hyphens, zero-width spaces, joiners and marks of direction."""
+
+# Within a word in an Arabic or Indic script, the two joiners are part of the spelling.
+_INVISIBLE = re.compile(f"[{INVISIBLE}](?<![\u0620-\u0dff][\u200c\u200d])")
 
 
 def clean_name(name: object) -> str:
     """Return a name trimmed and in NFC."""
     return unicodedata.normalize("NFC", name if type(name) is str else _written(name)).strip()
+
+
+def visible(text: str) -> str:
+    """Return a text without its invisible characters."""
+    return text if text.isascii() else _INVISIBLE.sub("", text)
+
+
+def folded_name(name: str) -> str:
+    """Return what a name shares with its slips in case, spacing, width and a final stop.
+
+    >>> folded_name("ST.  Gallen.")
+    'st. gallen'
+    """
+    plain = name if name.isascii() else unicodedata.normalize("NFKC", visible(name))
+    return " ".join(plain.casefold().split()).rstrip(".")
 
 
 def as_text(value: object) -> str:

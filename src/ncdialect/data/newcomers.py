@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 import attrs
 import numpy as np
 
+from ncdialect._util.labels import visible
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.variants import Variants
 from ncdialect.errors import InputError
 from ncdialect.phonetics.notation import Notation, segment
-from ncdialect.phonetics.spellings import normalise, visible, with_latin_letters
+from ncdialect.phonetics.spellings import normalise, with_latin_letters
 
 _NO_SOUNDS = re.compile(r" [(\[].*[)\]]$|[\[\]()/ ]")
 
@@ -19,7 +21,7 @@ def read_like(old: Atlas, new: Atlas) -> Atlas:
     """Give the new atlas the old one's notation, segments and spelling of each sound."""
     notation = attrs.evolve(_notation_for(old, new), unify=old.notation.unify)
     if notation.name == "ipa" and notation == old.notation and not notation.unify:
-        new = attrs.evolve(new, variants=_typed_like(old.variants, new.variants))
+        new = attrs.evolve(new, variants=_typed_like(old, new))
     new = _segmented_like(old, new, notation)
     return _spelled_like(old, new) if notation.name != "categorical" else new
 
@@ -53,23 +55,46 @@ def _split_like(old: Variants, new: Variants) -> Variants:
     return attrs.evolve(new, segments=tuple(given.get(form, "") for form in new.forms))
 
 
-def _typed_like(old: Variants, new: Variants) -> Variants:
+def _typed_like(old: Atlas, new: Atlas) -> Variants:
     """A model whose forms were never tidied knows `kəˈtu` only as it was typed: `[kə'tu]`."""
-
-    def bare(form: str) -> str:
-        return _sound_of(_NO_SOUNDS.sub("", re.sub("['’]", "ˈ", form[:1].lower() + form[1:])))
-
-    known = dict(zip(old.forms, old.segments, strict=True))
-    typed = {bare(form): form for form in sorted(known)}
-    forms = [form if form in known else typed.get(bare(form), form) for form in new.forms]
+    known = dict(zip(old.variants.forms, old.variants.segments, strict=True))
+    typed = {_bare(form): form for form in sorted(known)}
+    forms = [f if f in known else typed.get(_bare(f), f) for f in new.variants.forms]
     if "ˈ" not in (joined := "".join(known)) and (marks := re.findall("['’]", joined)):
         stress = Counter(marks).most_common(1)[0][0]
         forms = [form.replace("ˈ", stress) for form in forms]
-    changes = zip(forms, new.forms, new.segments, strict=True)
-    segments = tuple(
-        given if form == before else known.get(form, "") for form, before, given in changes
-    )
-    return attrs.evolve(new, forms=tuple(forms), segments=segments)
+    rows = new.variants
+    by_row = [forms[form] for form in rows.form.tolist()]
+    if len(typed) < len(known):
+        # Where the model has a form in two spellings, each of its own sites gets its own back.
+        own = {frozenset(cells): cells for cells in _cells_by_site(old)}
+        twins = [own.get(frozenset(cells), {}) for cells in _cells_by_site(new)]
+        for row, (site, cell) in enumerate(_cells(new)):
+            by_row[row] = twins[site].get(cell, by_row[row])
+    given = [
+        rows.segments[before] if form == rows.forms[before] else known.get(form, "")
+        for form, before in zip(by_row, rows.form.tolist(), strict=True)
+    ]
+    return attrs.evolve(Variants.of(rows.site, rows.item, by_row, given), derived=rows.derived)
+
+
+def _cells(atlas: Atlas) -> Iterator[tuple[int, tuple[str, str]]]:
+    """Yield each row's site, with its item and bare form."""
+    rows, bare = atlas.variants, list(map(_bare, atlas.variants.forms))
+    for site, item, form in np.column_stack([rows.site, rows.item, rows.form]).tolist():
+        yield site, (atlas.items[item], bare[form])
+
+
+def _cells_by_site(atlas: Atlas) -> list[dict[tuple[str, str], str]]:
+    """Return how each site typed each of its items' bare forms."""
+    sites: list[dict[tuple[str, str], str]] = [{} for _ in atlas.sites]
+    for (site, cell), form in zip(_cells(atlas), atlas.variants.form.tolist(), strict=True):
+        sites[site][cell] = atlas.variants.forms[form]
+    return sites
+
+
+def _bare(form: str) -> str:
+    return _sound_of(_NO_SOUNDS.sub("", re.sub("['’]", "ˈ", form[:1].lower() + form[1:])))
 
 
 def _spelled_like(old: Atlas, new: Atlas) -> Atlas:

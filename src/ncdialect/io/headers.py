@@ -8,26 +8,28 @@ from ncdialect._util.labels import REMARKS, clean_name
 
 # The roles that at most one column has. Where a table has several names for one, the first wins.
 _ROLE_NAMES = {
-    "site": "site sitename doculect location locationname locality place placename village town "
-    "ort ortsname plaats localité localite lieu localidad località localita lugar localidade "
-    "miejscowość село пункт 地点 方言点 variety dialect dialekt dialecte dialecto dialetto "
-    "language languagename lect taxon taxa city siteid locationid languageid doculectid "
+    "site": "site sitename doculect location locationname locality place placename village "
+    "community point town ort ortsname plaats localité localite lieu localidad località localita "
+    "lugar localidade miejscowość obec lokalita sted paikka paikkakunta pitäjä köy dorf dorp "
+    "paese pueblo село деревня пункт 地点 方言点 variety dialect dialekt dialecte dialecto "
+    "dialetto language languagename lect taxon taxa city siteid locationid languageid doculectid "
     "sites locations places villages varieties dialects languages",
     "item": "item itemname concept conceptname parameter gloss meaning begriff konzept bedeutung "
-    "concepto concetto conceito glosa значение 词目 word lemma question wort woord mot palabra "
-    "parola слово frage variable feature itemid conceptid parameterid wordid "
-    "items concepts words glosses meanings",
+    "concepto concetto conceito glosa значение 词目 word lemma prompt question wort woord mot "
+    "palabra parola palavra wyraz słowo slovo ord sana kelime stichwort lexeme слово дума frage "
+    "variable feature itemid conceptid parameterid wordid items concepts words glosses meanings",
     "form": "form ipa transcription pronunciation phonetic phoneticform ipaform ipatranscription "
     "xsampa sampa transkription transcriptie transcripción trascrizione transcrição lautschrift "
-    "aussprache uitspraak prononciation транскрипция forme forma форма realisation realization "
-    "response answer beleg antwort réponse respuesta variant value counterpart word "
-    "forms transcriptions pronunciations",
+    "lautung aussprache uttale uttal wymowa pronuncia pronunciación 读音 音标 uitspraak "
+    "prononciation транскрипция forme forma форма realisation realization response answer beleg "
+    "antwort réponse respuesta risposta variant value counterpart word forms transcriptions "
+    "pronunciations",
     "segments": "segments tokens",
     "derived": "derived",
-    "lat": "lat latitude latdd latdeg latitudedeg decimallatitude latitud latitudine "
-    "breitengrad широта y",
+    "lat": "lat latitude latdd latdeg latitudedeg decimallatitude latitud latitudine breitengrad "
+    "breite breedtegraad szerokość 纬度 緯度 широта y",
     "lon": "lon long lng longitude londd londeg longitudedeg decimallongitude longitud "
-    "longitudine längengrad долгота x",
+    "longitudine längengrad länge lengtegraad długość 经度 経度 долгота x",
     "group": "group dialectgroup subgroup dialectarea dialect region cluster classification groups",
 }
 SYNONYMS = {role: tuple(names.split()) for role, names in _ROLE_NAMES.items()}
@@ -36,36 +38,36 @@ SYNONYMS = {role: tuple(names.split()) for role, names in _ROLE_NAMES.items()}
 _TOPIC_NAMES = {
     "remark": f"{' '.join(REMARKS)} remark comment note bemerkung bemerkungen anmerkung "
     "anmerkungen kommentar opmerking opmerkingen remarque remarques commentaire notas "
-    "observaciones примечание примечания",
+    "observaciones osservazioni uwagi poznámka примечание примечания",
     "of forms": "cog cogid cogids cognate cognates cognacy cognateset cogset loan loanword "
     "borrowed borrowing alignment morphemes orthography spelling rank order variantnumber page "
     "pos partofspeech category semanticfield domain concepticon concepticongloss translation "
     "duration confidence",
     "trait": "age sex gender born birth birthyear yob dob birthplace generation agegroup cohort "
     "education occupation profession residence alter geschlecht geburtsjahr jahrgang geboren "
-    "beruf leeftijd geslacht geboortejaar âge sexe naissance edad sexo nacimiento età sesso "
-    "возраст пол",
+    "beruf leeftijd geslacht geboortejaar âge sexe naissance edad sexo nacimiento età sesso wiek "
+    "płeć ikä alder kjønn idade возраст пол",
     "period": "year period date decade era epoch wave survey time recorded jahr datum jaar année "
     "annee año fecha anno data ano rok год дата 年份",
-    "code": "code status recorder initials iso iso6393 isocode glottocode glottolog url link "
-    "website doi source reference file filename audio recording tape fieldworker "
-    "interviewer transcriber collector investigator explorator explorateur enquêteur "
-    "quelle easting northing utm altitude elevation population postcode zip plz "
-    "coordinates",
+    "code": "code status recorder initials iso iso639 iso6393 iso639p3code isocode glottocode "
+    "glottolog url link website doi source reference file filename audio recording tape "
+    "fieldworker interviewer transcriber collector investigator explorator explorateur enquêteur "
+    "quelle easting northing utm altitude elevation population postcode zip plz coordinates",
     "speaker": "speaker informant participant respondent consultant subject interviewee talker "
     "spk sprecher sprecherin gewährsperson spreker zegsman locuteur informateur témoin hablante "
     "informante parlante informatore falante информант 发音人",
     "place": "district county province state country municipality parish canton commune "
     "department prefecture township area valley island family branch kreis landkreis bezirk "
     "gemeinde bundesland provincie gemeente département provincia municipio comune район область",
-    "count": "count counts frequency freq n occurrences weight share proportion percent "
-    "percentage pct % anzahl häufigkeit aantal frequentie fréquence effectif frecuencia "
-    "frequenza частота",
+    "count": "count counts frequency freq n occurrences ntokens tokencount weight share "
+    "proportion percent percentage pct % anzahl häufigkeit aantal frequentie fréquence effectif "
+    "frecuencia frequenza liczba počet antal responses speakers informants respondents частота",
     "number": "# № id no nr num number index idx row rownumber unnamed0 nummer numéro номер",
     "name": "name label naam nom nombre nome название",
     "gloss": "english eng german deutsch french français spanish español portuguese italian "
     "russian русский dutch nederlands chinese mandarin indonesian swahili hindi arabic turkish "
-    "japanese latin swadesh",
+    "japanese latin swadesh italiano português polski česky magyar suomi svenska norsk dansk "
+    "türkçe engels englisch anglais inglés 英文 普通话 汉语",
 }
 _TOPICS = {name: topic for topic, names in _TOPIC_NAMES.items() for name in names.split()}
 _TOPICS = {
@@ -76,13 +78,15 @@ _TOPICS = {
 _LABEL_ENDING = re.compile(r"(?<=...)(?:id|name|code|no|nr|number|\d+)$")
 
 # Headers that no word list asks for. All others, such as "year" and "name", may well be items.
-NEVER_ITEMS = frozenset(
-    "iso iso6393 isocode glottocode glottolog url doi informant informante fieldworker "  # noqa: SIM905
-    "interviewer transcriber explorator gewährsperson speaker speakerid informantid yob dob "
-    "participant respondent consultant interviewee sprecher spreker zegsman locuteur hablante "
-    "generation cohort period decade recorder initials explorateur enquêteur "
-    "birthyear agegroup cogid cogids cognacy cognate pos partofspeech concepticon".split()
+_NEVER_ITEMS = (
+    "iso iso639 iso6393 iso639p3code isocode glottocode glottolog url doi informant informante "
+    "fieldworker interviewer transcriber explorator gewährsperson speaker speakerid informantid "
+    "yob dob participant respondent consultant interviewee sprecher spreker zegsman locuteur "
+    "hablante generation cohort period decade recorder initials explorateur enquêteur birthyear "
+    "occupation profession education gender birthplace agegroup cogid cogids cognacy cognate pos "
+    "partofspeech concepticon"
 )
+NEVER_ITEMS = frozenset(_NEVER_ITEMS.split())
 
 
 def header_key(header: object) -> str:

@@ -6,12 +6,6 @@ from functools import lru_cache
 
 from ncdialect.phonetics.symbols import TIE, TONE_DIGITS
 
-INVISIBLE = (
-    "\u00ad\u034f\u061c\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
-    "\u2060\u2061\u2062\u2063\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"
-)
-"""Soft hyphens, zero-width spaces, joiners and marks of direction."""
-
 LOOKALIKES = dict(
     zip(
         "аеорсухіјѕһԛԝкәӕԑєзфөӡ" "АВЕКМНОРСТХ" "αγεικνορυφϵϕ",
@@ -94,11 +88,6 @@ def with_latin_letters(text: str) -> str:
     decomposed = unicodedata.normalize("NFD", text)
     latin = _replaced(decomposed, LOOKALIKES)
     return text if latin == decomposed else unicodedata.normalize("NFC", latin)
-
-
-def visible(text: str) -> str:
-    """Return a text without its invisible characters."""
-    return _replaced(text, dict.fromkeys(INVISIBLE, ""))
 
 
 def _rank(mark: str) -> tuple[int, int, str]:

@@ -15,7 +15,7 @@ from ncdialect.errors import InputError, listed
 from ncdialect.io.atlases.csvw import Column, Description, Table, read_table, term_of
 from ncdialect.io.atlases.entries import Entries
 from ncdialect.io.atlases.long_tables import read_long
-from ncdialect.io.headers import find_roles
+from ncdialect.io.headers import find_roles, header_key, topic_of
 from ncdialect.io.options import LONG, Options
 from ncdialect.io.sites.places import Places, count_known
 from ncdialect.io.sites.tables import attributes_in, places_in
@@ -163,38 +163,53 @@ def _open_dataset(opener: Opener, path: Path) -> _Dataset:
 
 def read_cldf(
     opener: Opener, path: Path, options: Options, site_files: Sequence[Places]
-) -> Entries:
-    """Read the forms or values, and name sites and items as the other tables do."""
+) -> tuple[Entries, Places]:
+    """Read the forms or values under the names of their sites and items, and the languages."""
+    if options.layout not in (None, LONG):
+        raise InputError(f"{path} is a CLDF dataset, whose layout is always {LONG!r}.")
     dataset = _open_dataset(opener, path)
-    entries = _read_entries(dataset, options)
-    sites, items, places = entries.sites, entries.items, Places()
+    sheet, roles = _forms(dataset, options)
+    languages = Places()
+    if "LanguageTable" in dataset.tables:
+        ids = sheet.take(slice(1, None)).names(roles["site"], "site")[0]
+        names, languages = _languages(dataset.table("LanguageTable"), ids, options, site_files)
+        sheet = sheet.renamed(roles["site"], names)
+    # The metadata has named the columns, so that only the roles beyond those are left.
+    assigned = tuple(pair for pair in options.assigned if pair[0] not in options.columns)
+    options = attrs.evolve(options, layout=LONG, assigned=assigned)
+    entries = read_long(sheet, 0, roles, options, [languages, *site_files])
+    items = entries.items
     if "ParameterTable" in dataset.tables:
         table = dataset.table("ParameterTable")
-        roles = _roles(table, options, ["id"], ["name"])
-        items = numbered(_names(_body(table), roles, items))
-    if "LanguageTable" in dataset.tables:
-        table = dataset.table("LanguageTable")
-        body, headers = _body(table), [column.name for column in table.columns]
-        roles = _roles(table, options, ["id"], ["name", "lat", "lon"])
-        roles |= find_roles(headers, options.columns, ["group"])
-        names, ids = _names(body, roles, sites), body.unique_names(roles["id"], "ID")
-        known = count_known(names, site_files) >= count_known(sites, site_files)
-        is_named = len(set(names)) == len(names) and known
-        renamed = dict(zip(sites, names if is_named else sites, strict=True))
-        unshown = "id" if is_named and names != sites else "name"
-        used = [column for role, column in roles.items() if role != unshown or names == sites]
-        places = attrs.evolve(
-            places_in(body, roles, ids, np.arange(len(body)), options.verbatim, defer_faults=True),
-            attributes=attributes_in(body, headers, used, ids),
-            headers=headers,
-        )
-        sites, places = list(renamed.values()), places.renamed(renamed)
-    return attrs.evolve(entries, sites=sites, items=items, places=places)
+        items = numbered(_names(_body(table), _roles(table, options, ["id"], ["name"]), items))
+    notation = None if "FormTable" in dataset.tables else "categorical"
+    return attrs.evolve(entries, items=items, in_lingpy_style=True, notation=notation), languages
 
 
-def _read_entries(dataset: _Dataset, options: Options) -> Entries:
-    is_wordlist = "FormTable" in dataset.tables
-    if is_wordlist:
+def _languages(
+    table: Table, sites: list[str], options: Options, site_files: Sequence[Places]
+) -> tuple[dict[str, str], Places]:
+    """Return what each ID is to be called, and what the table says under those names."""
+    body, headers = _body(table), [column.name for column in table.columns]
+    roles = _roles(table, options, ["id"], ["name", "lat", "lon"])
+    roles |= find_roles(headers, options.columns, ["group"])
+    names, ids = _names(body, roles, sites), body.unique_names(roles["id"], "ID")
+    known = count_known(names, site_files) >= count_known(sites, site_files)
+    is_named = len(set(names)) == len(names) and known
+    renamed = dict(zip(sites, names if is_named else sites, strict=True))
+    unshown = "id" if is_named and names != sites else "name"
+    used = [column for role, column in roles.items() if role != unshown or names == sites]
+    places = attrs.evolve(
+        places_in(body, roles, ids, np.arange(len(body)), options.verbatim, defer_faults=True),
+        attributes=attributes_in(body, headers, used, ids),
+        headers=headers,
+    )
+    return renamed, places.renamed(renamed)
+
+
+def _forms(dataset: _Dataset, options: Options) -> tuple[Sheet, dict[str, int]]:
+    """Return the columns that have a role, name speakers or are asked for, and those roles."""
+    if "FormTable" in dataset.tables:
         table = dataset.table("FormTable")
         roles = _roles(table, options, ["site", "item", "form"], ["segments"])
     elif "ValueTable" in dataset.tables:
@@ -209,11 +224,15 @@ def _read_entries(dataset: _Dataset, options: Options) -> Entries:
     columns = [table.columns[column] for column in roles.values()]
     if "segments" in roles:
         columns[-1] = _with_spaces(columns[-1])
+    asked = set(map(header_key, [*options.by, *(name for _, name in options.assigned)]))
+    columns += [
+        Column(own.name, own.term, own.texts())
+        for column, own in enumerate(table.columns)
+        if column not in roles.values()
+        and (header_key(own.name) in asked or topic_of(own.name) in {"speaker", *options.by})
+    ]
     sheet = _sheet(table._replace(columns=columns), split=True)
-    places = dict(zip(roles, range(len(roles)), strict=True))
-    entries = read_long(sheet, 0, places, attrs.evolve(options, layout=LONG))
-    notation = None if is_wordlist else "categorical"
-    return attrs.evolve(entries, in_lingpy_style=True, notation=notation)
+    return sheet, dict(zip(roles, range(len(roles)), strict=True))
 
 
 def _value_column(table: Table, options: Options) -> int:

@@ -9,12 +9,16 @@ from ncdialect.io.tables.sheet import Sheet
 
 IPA_LETTER = re.compile("[\u0250-\u02b8\u02c0\u02c8\u02cc\u02d0-\u02e9ŋθ¹⁴⁵\u1d00-\u1dbf]")
 """A letter or mark that ordinary spelling hardly ever has."""
-NUMBER = r"[-+−]?(?:\d[\d.,' ]*+|[.,]\d++)(?:[eE][-+]?\d+)? ?%?"
+NUMBER = r"[-+−]?(?:\d[\d.,' ]*+|[.,]\d++)(?:[eE][-+]?\d+)? ?(?:%|(?<=\d )(?:k?m|m?s)|Hz|dB|ms)?"
 YEAR = re.compile(r"(?<![\d.,])(?:1[5-9]|20)\d\d(?!\d)|(?<=\d\.)(?:1[5-9]|20)\d\d$")
 
+# X-SAMPA shows in its own symbols, its length mark, and a capital after small letters.
+_PHONETIC = re.compile(
+    IPA_LETTER.pattern + r'|[@{\\](?!\S*\.)|^["a-z][a-z"]*[A-Z]|[a-zA-Z]:(?![ /\d])'
+)
 _SAMPLE = 24
 _START = 200  # This much of a cell tells its kind.
-_MOST = 0.8
+_SOME, _MOST = 0.3, 0.8
 
 
 class Content(enum.Enum):
@@ -60,7 +64,7 @@ def content_of(cells: Sequence[str]) -> Content:
     """
     if not cells:
         return Content.NOTHING
-    if IPA_LETTER.search("".join(cells)):
+    if IPA_LETTER.search("".join(cells)) or phonetic_share(cells) >= _SOME:
         return Content.PHONETICS
     if set(map(str.casefold, cells)) in _FLAGS:
         return Content.FLAGS
@@ -79,11 +83,11 @@ def are_years(cells: Sequence[str]) -> bool:
 
 
 def phonetic_share(cells: Sequence[str]) -> float:
-    """Return the share of cells that have a letter of the IPA's own."""
-    return sum(map(bool, map(IPA_LETTER.search, cells))) / max(len(cells), 1)
+    """Return the share of cells that show themselves to be IPA or X-SAMPA."""
+    return sum(map(bool, map(_PHONETIC.search, cells))) / max(len(cells), 1)
 
 
 def lacks_phonetics(cells: Sequence[str], usual_share: float) -> bool:
-    """Tell whether different words are too many to have no IPA letter by chance."""
+    """Tell whether different words are too many to have no phonetic symbol by chance."""
     chance = (1 - min(usual_share, 0.7)) ** len(set(cells))
-    return chance < 1e-3 and not IPA_LETTER.search("".join(cells))
+    return chance < 1e-3 and not phonetic_share(cells)

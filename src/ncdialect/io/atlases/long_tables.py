@@ -1,18 +1,16 @@
 """Read tables with a row per variant: long tables, and LingPy's and EDICTOR's word lists."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 
-import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Ints, factorise
-from ncdialect._util.labels import ATTRIBUTE_PREFIX
+from ncdialect._util.labels import ATTRIBUTE_PREFIX, folded_name
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.io.atlases.contents import Content, content_of, phonetic_share, sample_of
+from ncdialect.io.atlases.contents import Content, are_years, content_of, phonetic_share, sample_of
 from ncdialect.io.atlases.entries import Entries, by_header
 from ncdialect.io.atlases.frequencies import counts_in
-from ncdialect.io.atlases.speakers import Lines, rows_of
+from ncdialect.io.atlases.speakers import Lines, combined, is_constant, rows_of
 from ncdialect.io.headers import SYNONYMS, find_roles, header_key, topic_of
 from ncdialect.io.options import (
     ATTRIBUTE,
@@ -24,8 +22,8 @@ from ncdialect.io.options import (
     find_column,
     no_column,
 )
+from ncdialect.io.sites.places import Places
 from ncdialect.io.tables.sheet import Sheet
-from ncdialect.phonetics.spellings import visible
 
 NO_HEADER = -1
 
@@ -43,6 +41,7 @@ def find_long_header(sheet: Sheet, options: Options) -> tuple[int, dict[str, int
     closest: tuple[int, dict[str, int]] = 0, {}
     for row, header in sheet.headers():
         roles = _roles_by_name(header, options)
+        roles |= _last_role(sheet, row, roles, options)
         if all(role in roles for role in _NEEDED) and sum(map(bool, header)) > 2:
             if _lacks_header(sheet, row, roles, options):
                 return NO_HEADER, roles
@@ -80,6 +79,27 @@ def _roles_by_name(header: list[str], options: Options) -> dict[str, int]:
     return roles
 
 
+def _last_role(
+    sheet: Sheet, row: int, roles: Mapping[str, int], options: Options
+) -> dict[str, int]:
+    """Where two roles are named and one header is unknown, it has the third, if the cells agree."""
+    lacking = [role for role in _NEEDED if role not in roles]
+    if len(lacking) != 1 or lacking[0] in dict(options.assigned):
+        return {}
+    header, body = sheet.row(row), sheet.take(slice(row + 1, None))
+    unknown = [c for c, name in enumerate(header) if name and not topic_of(name)]
+    if len(unknown) != 1 or unknown[0] in roles.values():
+        return {}
+    found = {**roles, lacking[0]: unknown[0]}
+    site, item = (body.codes[found[role]] for role in ("site", "item"))
+    sites, items, cells = (
+        len(np.unique(site)),
+        len(np.unique(item)),
+        len(np.unique(combined(site, item))),
+    )
+    return found if min(sites, items) > 1 and cells > max(0.6 * sites * items, sites, items) else {}
+
+
 def _site_column(sheet: Sheet, row: int, roles: Mapping[str, int], options: Options) -> int:
     """Where each language has several names under it, those are its villages."""
     keys = list(map(header_key, sheet.row(row)))
@@ -89,11 +109,9 @@ def _site_column(sheet: Sheet, row: int, roles: Mapping[str, int], options: Opti
         return site
     if keys.index("name") in roles.values():
         return site
-    languages, names = sheet.codes[[site, keys.index("name")], row + 1 :].astype(np.int64)
-    pairs = len(np.unique(languages * len(sheet.texts) + names))
-    return (
-        keys.index("name") if len(np.unique(languages)) < pairs == len(np.unique(names)) else site
-    )
+    languages, names = sheet.codes[[site, keys.index("name")], row + 1 :]
+    are_villages = is_constant(languages, names) and not is_constant(names, languages)
+    return keys.index("name") if are_villages else site
 
 
 def _lacks_header(sheet: Sheet, row: int, roles: Mapping[str, int], options: Options) -> bool:
@@ -119,12 +137,14 @@ def _is_wide(sheet: Sheet, row: int, roles: Mapping[str, int], options: Options)
     is_spoken = phonetic_share(sample_of(body, roles["item"])) > 0.5
     is_crossed = len(body) > max(len(np.unique(site)), len(np.unique(item)))
     has_labels = topic_of(keys[0]) in ("site", "name") or not (keys[0] or body.counts_rows(0))
-    pairs = len(np.unique(site.astype(np.int64) * len(body.texts) + item))
+    pairs = len(np.unique(combined(site, item)))
     is_labelled = has_labels and len(np.unique(body.codes[0])) == len(body)
     return is_labelled and (is_spoken or not is_crossed or 2 * pairs < len(body))
 
 
-def read_long(sheet: Sheet, top: int, found: Mapping[str, int], options: Options) -> Entries:
+def read_long(
+    sheet: Sheet, top: int, found: Mapping[str, int], options: Options, site_files: Sequence[Places]
+) -> Entries:
     """Read the rows under a long table's header. `found` has the columns of the usual roles."""
     if top == NO_HEADER:
         body, header = sheet.take(~sheet.commented), [""] * len(sheet.codes)
@@ -141,7 +161,7 @@ def read_long(sheet: Sheet, top: int, found: Mapping[str, int], options: Options
         sites, site = _without_slips(body, sites, site, item, "sites", notes)
         items, item = _without_slips(body, items, item, site, "items", notes)
     roles, described = _all_roles(body, header, found, site, item, options)
-    rows = rows_of(Lines(body, header, roles, described, sites, site, item), options)
+    rows = rows_of(Lines(body, header, roles, described, sites, site, item), options, site_files)
     column = {role: column for column, role in roles.items()}
     forms = [column for column, role in roles.items() if role == "form"]
     # Further columns of forms are further variants: the table's lines are taken once for each.
@@ -201,13 +221,11 @@ def _all_roles(
     for column in range(len(header)):  # A count is within the answers of one speaker.
         is_chosen = any(find_column(header, name) == column for name in options.by)
         if is_chosen or roles.get(column, topic_of(header[column])) in ("speaker", "period"):
-            site = np.unique(
-                site.astype(np.int64) * len(body.texts) + body.codes[column], return_inverse=True
-            )[1]
-    lines = _Answers(body, site, item, found["form"])
+            site = combined(site, body.codes[column])
     for column in free:
         if column not in roles and "count" not in roles.values():
-            roles |= {column: "count"} if lines.are_counted_by(column, header[column]) else {}
+            is_count = _is_count(body, column, header[column], site, item, found["form"])
+            roles |= {column: "count"} if is_count else {}
     described = [column for column in range(len(header)) if column not in roles]
     described = [c for c in described if header[c] or body.codes[c].any()]
     return dict(sorted((roles | dict.fromkeys(described, IGNORE)).items())), described
@@ -233,59 +251,42 @@ def _is_numeric(body: Sheet, column: int) -> bool:
     return content_of(sample_of(body, column)) is Content.NUMBERS
 
 
-@attrs.frozen(eq=False)
-class _Answers:
-    """The lines of a long table, for telling a count from the other numbers that they may have."""
-
-    body: Sheet
-    site: Ints
-    item: Ints
-    form: int
-
-    def are_counted_by(self, column: int, header: str) -> bool:
-        topic = topic_of(header)
-        has_numbers = topic == "count" and any(map(str.isdigit, sample_of(self.body, column)))
-        if topic not in ("count", "") or not (has_numbers or _is_numeric(self.body, column)):
-            return False
-        if self.body.counts_rows(column) and len(self.body) > 4:
-            return False
-        codes = self.body.codes[column]
-        if topic == "count":
-            return not self._follows(codes, self.item)  # That would be the frequency of a word.
-        cell = self.site.astype(np.int64) * (int(self.item.max()) + 1) + self.item
-        word = self.item.astype(np.int64) * len(self.body.texts) + self.body.codes[self.form]
-        if header and self._may_count(codes, cell, word):
-            raise InputError(
-                f"{self.body.name}: the numbers in {header!r}, such as "
-                f"{listed(dict.fromkeys(sample_of(self.body, column)), 3)}, differ between the "
-                f"variants of a cell. If they count them, pass {column_option('count', header)}; "
-                f"if they number speakers, {column_option('speaker', header)}; "
-                f"if neither, {column_option(IGNORE, header)}."
-            )
+def _is_count(body: Sheet, column: int, header: str, site: Ints, item: Ints, form: int) -> bool:
+    """Tell a count from the other numbers that lines may have, or ask."""
+    topic, codes, cells = topic_of(header), body.codes[column], sample_of(body, column)
+    has_numbers = topic == "count" and any(map(str.isdigit, cells))
+    if topic not in ("count", "name", "") or not (has_numbers or _is_numeric(body, column)):
         return False
-
-    def _may_count(self, codes: Ints, cell: Ints, word: Ints) -> bool:
-        """Rule out what describes a cell, numbers its variants or its cognates, or is an ID."""
-        if self._follows(codes, cell) or self._follows(codes, word):
-            return False
-        texts = self.body.decoded(codes)
-        if len(set(texts)) == len(texts) or all(len(text) == 4 for text in texts):
-            return False
-        order = np.argsort(cell, kind="stable")
-        rank = np.arange(len(cell)) - np.searchsorted(cell[order], cell[order]) + 1
-        return self.body.decoded(codes[order]) != list(map(str, rank.tolist()))
-
-    def _follows(self, codes: Ints, keys: Ints) -> bool:
-        _, first, place = np.unique(keys, return_index=True, return_inverse=True)
-        return bool((codes[first][place] == codes).all())
+    if body.counts_rows(column) and len(body) > 4:
+        return False
+    if topic == "count":  # Unless it is the frequency of a word, or the size of a village.
+        return not (is_constant(codes + 1, item) or is_constant(codes + 1, site))
+    # Rule out what describes a cell, numbers its variants or its cognates, or is an ID or a year.
+    cell, texts = combined(site, item), body.decoded(codes)
+    if (
+        not header
+        or is_constant(codes + 1, cell)
+        or is_constant(codes + 1, combined(item, body.codes[form]))
+    ):
+        return False
+    order = np.argsort(cell, kind="stable")
+    rank = np.arange(len(cell)) - np.searchsorted(cell[order], cell[order]) + 1
+    is_rank = body.decoded(codes[order]) == list(map(str, rank.tolist()))
+    if is_rank or len(set(texts)) == len(texts) or are_years(texts):
+        return False
+    raise InputError(
+        f"{body.name}: the numbers in {header!r}, such as {listed(dict.fromkeys(cells), 3)}, "
+        f"differ between the variants of a cell. If they count them, pass "
+        f"{column_option('count', header)}; if they number speakers, "
+        f"{column_option('speaker', header)}; if neither, {column_option(IGNORE, header)}."
+    )
 
 
 def _without_slips(
     body: Sheet, names: list[str], code: Ints, other: Ints, kind: str, notes: list[str]
 ) -> tuple[list[str], Ints]:
     """A slip in a name that is typed in every row splits it in two, which then do not overlap."""
-    folded = unicodedata.normalize("NFKC", visible("\0".join(names))).casefold().split("\0")
-    keys = [" ".join(name.split()).rstrip(".") for name in folded]
+    keys = list(map(folded_name, names))
     if len(set(keys)) == len(keys):
         return names, code
     kept: dict[str, int] = {}

@@ -34,7 +34,7 @@ from ncdialect.io.options import (
     find_column,
     no_column,
 )
-from ncdialect.io.sites.places import Places, count_known, matched, without_float_endings
+from ncdialect.io.sites.places import Places, as_shown, count_known, matched
 from ncdialect.io.sites.reading import SiteFiles, read_site_files, refuse_unused_columns
 from ncdialect.io.tables.delimited import Delimited, choose_table
 from ncdialect.io.tables.opening import Opener, is_folder
@@ -113,10 +113,11 @@ def read_atlas(
     site_sources, opener.sources = opener.sources, []
     path, table = as_path(forms), None
     if wordlist := find_wordlist(path):
-        entries = _read_dataset(opener, wordlist, options, site_files)
+        entries, languages = read_cldf(opener, wordlist, options, site_files)
+        site_files = [languages, *site_files]
     elif is_folder(path):
         others = [Path(source.path).resolve() for source in site_sources]
-        entries = _read_folder(opener, path, sheet, options, others)
+        entries = _read_folder(opener, path, sheet, options, site_files, others)
     else:
         table = _open_table(opener, path, sheet)
         entries, options = read_table(table, options, site_files)
@@ -127,18 +128,13 @@ def read_atlas(
     return assembled(entries, options, site_files, (*opener.sources, *site_sources))
 
 
-def _read_dataset(
-    opener: Opener, path: Path, options: Options, site_files: list[Places]
-) -> Entries:
-    if options.layout not in (None, LONG):
-        raise InputError(f"{path} is a CLDF dataset, whose layout is always {LONG!r}.")
-    # Its metadata has named the columns, so that only leaving one out is left to do.
-    assigned = tuple(pair for pair in options.assigned if pair[0] not in options.columns)
-    return read_cldf(opener, path, attrs.evolve(options, assigned=assigned), site_files)
-
-
 def _read_folder(
-    opener: Opener, path: Path, sheet: str | None, options: Options, others: list[Path]
+    opener: Opener,
+    path: Path,
+    sheet: str | None,
+    options: Options,
+    site_files: list[Places],
+    others: list[Path],
 ) -> Entries:
     if not (holds_word_lists(path) or {"item", "form"} & options.columns.keys()):
         raise InputError(
@@ -148,7 +144,7 @@ def _read_folder(
     joined = read_table_folder(opener, path, sheet, options, others)
     options = attrs.evolve(options, layout=options.layout or LONG)
     if found := find_long_header(joined, options):
-        return read_long(joined, *found, options)
+        return read_long(joined, *found, options, site_files)
     raise InputError(f"{path} is a folder of word lists, whose layout is always {LONG!r}.")
 
 
@@ -178,7 +174,7 @@ def read_table(
         raise
     options = options.with_notes(sheet.comments())
     if found := find_long_header(sheet, options):
-        return read_long(sheet, *found, options), options
+        return read_long(sheet, *found, options, site_files), options
     if not (options.layout or options.assigned or options.is_exact) and is_pair_list(sheet):
         raise HoldsDistancesError.of(sheet.name)
     if not (options.layout or options.is_exact):
@@ -211,7 +207,8 @@ def assembled(
     names = entries.sites
     if not options.is_exact:
         names, variants = _without_silent_sites(name, names, variants)
-    shown = names if options.is_exact else without_float_endings(names)
+    shown = names if options.is_exact else as_shown(names)
+    items = entries.items if options.is_exact else as_shown(entries.items, are_sites=False)
     places = places.renamed(dict(zip(names, shown, strict=True)))
     attributes = {
         site: {key.removeprefix(ATTRIBUTE_PREFIX): value for key, value in own.items()}
@@ -226,9 +223,7 @@ def assembled(
     )
     details = places.coordinates, places.groups, places.outline, notation, sources
     try:
-        return Atlas(
-            shown, entries.items, variants, *details, attributes=attributes, reading=reading
-        )
+        return Atlas(shown, items, variants, *details, attributes=attributes, reading=reading)
     except InputError as error:
         raise type(error)(f"{name}: {error}") from None
 

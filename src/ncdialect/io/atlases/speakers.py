@@ -1,6 +1,7 @@
 """Decide what a row of the matrix is, from the columns that say who spoke, where and when."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import attrs
 import numpy as np
@@ -21,13 +22,16 @@ from ncdialect.io.options import (
     no_column,
     option,
 )
-from ncdialect.io.sites.places import Places
+from ncdialect.io.sites.degrees import parse_degrees
+from ncdialect.io.sites.places import Places, paired_names
 from ncdialect.io.sites.stray_positions import stray_positions
 from ncdialect.io.sites.tables import PLACE_ROLES, places_in
 from ncdialect.io.tables.sheet import Sheet
 
+_DESCRIBING = ("speaker", "period", ATTRIBUTE, *PLACE_ROLES)
 _OF_PLACES = ("place", "site", "lat", "lon")
 _OF_FORMS = ("remark", "of forms", "number", "count", "form", "item", "gloss")
+_VILLAGE_DEGREES = 0.1
 _WHAT_DIFFERS = {"period": "periods", "place": "places of one name"}
 
 
@@ -79,27 +83,30 @@ class Lines:
         return np.where(is_known, used, 0).take(place)
 
 
-def rows_of(lines: Lines, options: Options) -> Rows:
+def rows_of(lines: Lines, options: Options, site_files: Sequence[Places]) -> Rows:
     """Group a table's lines into the rows of the matrix, or ask where that is not clear."""
+    for name in options.by:
+        lines = _with_column_of_sites(lines, name, site_files)
     by = [_by_column(lines, name) for name in options.by]
-    settled = ("speaker", "period", ATTRIBUTE, *PLACE_ROLES)
-    columns = [c for c, role in lines.roles.items() if c in lines.described or role in settled]
+    columns = [c for c, role in lines.roles.items() if c in lines.described or role in _DESCRIBING]
     values = {column: lines.values(column, options.is_exact) for column in columns}
-    varying = [column for column in columns if not _is_constant(values[column], lines.site)]
+    varying = [column for column in columns if not is_constant(values[column], lines.site)]
     speakers = [column for column in varying if lines.topic(column) == "speaker"]
     chosen = [column for column in by if column in values]
     # Speaker 1 of one village is not speaker 1 of the next.
     across_sites = len(chosen) == len(by) > 0 and "speaker" not in map(lines.topic, chosen)
     start = np.zeros_like(lines.site) if across_sites else lines.site
-    row = _split(start, [values[column] for column in chosen])
+    row = combined(start, *(values[column] for column in chosen))
     apart = [column for column in varying if column not in (*chosen, *speakers)]
-    speaker = _split(row, [lines.site, *(values[c] for c in speakers)]) if varying or by else row
+    speaker = combined(row, lines.site, *(values[c] for c in speakers)) if varying or by else row
     for column in apart:
         if kind := _list_kind(lines, column, values[column], row, speaker):
             if kind != "trait" and (chosen or not by):
                 raise _ambiguous(lines, column, values[column], kind, row, options.by)
-            speaker = _split(speaker, [values[column]])
+            speaker = combined(speaker, values[column])
             speakers.append(column)
+    if not (by or options.verbatim):
+        _refuse_second_lists(lines, speaker)
     labels, homes = _labels(lines, by, values, row) if chosen else (lines.sites, None)
     attributes = [
         column
@@ -107,7 +114,7 @@ def rows_of(lines: Lines, options: Options) -> Rows:
         if lines.roles[column] not in PLACE_ROLES
         and (lines.item is None or column in by or lines.topic(column) not in _OF_FORMS)
         and _is_filled(lines, column, values[column])
-        and (column not in varying or _is_constant(values[column], speaker))
+        and (column not in varying or is_constant(values[column], speaker))
     ]
     roles = {column: ATTRIBUTE if column in attributes else IGNORE for column in lines.described}
     roles |= {c: "speaker" for c in speakers if c in roles and lines.topic(c) == "speaker"}
@@ -125,6 +132,24 @@ def rows_of(lines: Lines, options: Options) -> Rows:
     return Rows(labels, row, places, roles, speaker if is_pooled else None, homes, tuple(notes))
 
 
+def _refuse_second_lists(lines: Lines, speaker: Ints) -> None:
+    """Where a table goes site by site, a name that starts over may be another place."""
+    starts = np.flatnonzero(np.diff(speaker, prepend=-1))
+    speakers = int(speaker.max(initial=0)) + 1
+    if lines.item is None or not speakers < len(starts) <= 1.35 * speakers:
+        return
+    earlier: dict[int, set[int]] = {}
+    for start, run in zip(starts.tolist(), np.split(lines.item, starts[1:]), strict=True):
+        items, before = set(run.tolist()), earlier.setdefault(int(speaker[start]), set())
+        if len(items & before) > max(0.7 * len(items | before), 4):
+            raise InputError(
+                f"{lines.body.name}, row {lines.body.rows[start]}: a second list starts for "
+                f"{lines.sites[lines.site[start]]!r}. If it is another place, give it its own "
+                f"name; to pool the two, pass {option('by', 'site')}."
+            )
+        before |= items
+
+
 def _is_filled(lines: Lines, column: int, values: Ints) -> bool:
     """Under an unknown header, a value in a few odd lines describes those forms and not a site."""
     if lines.item is None or lines.topic(column) or values.all():
@@ -135,23 +160,45 @@ def _is_filled(lines: Lines, column: int, values: Ints) -> bool:
     )
 
 
-def _by_column(lines: Lines, name: Column) -> int:
+def _find_column(lines: Lines, name: Column) -> int | None:
     """A column of `by` goes by its header, its number or its role."""
     column = find_column(lines.header, name)
     if column is None:
         column = next((c for c in lines.roles if lines.roles[c] == name), None)
     if column is None and name in ("speaker", "period"):
         column = next((c for c in lines.described if lines.topic(c) == name), None)
-    if column is None:
-        raise no_column(lines.body.name, name, lines.header, "The rows cannot be chosen by it.")
+    return column
+
+
+def _with_column_of_sites(lines: Lines, name: Column, files: Sequence[Places]) -> Lines:
+    """Copy a column that only the site files have to each of a site's lines."""
+    if _find_column(lines, name) is not None:
+        return lines
+    known: dict[str, str] = {}
+    for file in files:
+        for site, spelled in paired_names(lines.sites, file.sites).items():
+            facts = file.facts(spelled)
+            if isinstance(name, str) and (found := find_column(list(facts), name)) is not None:
+                known[site] = list(facts.values())[found]
+    if not known:
+        headers = dict.fromkeys([*lines.header, *(h for file in files for h in file.headers)])
+        raise no_column(lines.body.name, name, list(headers), "The rows cannot be chosen by it.")
+    if lacking := [site for site in lines.sites if site not in known]:
+        raise InputError(
+            f"The rows cannot be chosen by {name!r}: none is given for {listed(lacking)}."
+        )
+    texts, code = factorise([known[site] for site in lines.sites])
+    codes = np.vstack([lines.body.codes, len(lines.body.texts) + code.take(lines.site)])
+    body = attrs.evolve(lines.body, texts=lines.body.texts + texts, codes=codes)
+    roles = {**lines.roles, len(lines.header): ATTRIBUTE}
+    return attrs.evolve(lines, body=body, header=[*lines.header, str(name)], roles=roles)
+
+
+def _by_column(lines: Lines, name: Column) -> int:
+    column = _find_column(lines, name)
+    assert column is not None
     role = lines.roles.get(column, IGNORE)
-    if column not in lines.described and role not in (
-        "site",
-        "speaker",
-        "period",
-        ATTRIBUTE,
-        *PLACE_ROLES,
-    ):
+    if column not in lines.described and role not in ("site", *_DESCRIBING):
         raise InputError(
             f"{lines.body.name}: the rows cannot be chosen by {name!r}, whose role is {role}. "
             f"If it describes the speakers, pass {column_option(ATTRIBUTE, name)}."
@@ -159,7 +206,7 @@ def _by_column(lines: Lines, name: Column) -> int:
     return column
 
 
-def _split(group: Ints, columns: Sequence[Ints]) -> Ints:
+def combined(group: Ints, *columns: Ints) -> Ints:
     """Number the combinations of a group and some columns, in order of appearance."""
     for column in columns:
         keys = group.astype(np.int64) * (int(column.max(initial=0)) + 1) + column
@@ -177,7 +224,8 @@ def _agreed(values: Ints, group: Ints) -> Ints:
     return agreed
 
 
-def _is_constant(values: Ints, group: Ints) -> bool:
+def is_constant(values: Ints, group: Ints) -> bool:
+    """Tell whether no group has two values, where 0 is none."""
     return bool((_agreed(values, group) >= 0).all())
 
 
@@ -185,18 +233,34 @@ def _list_kind(lines: Lines, column: int, values: Ints, row: Ints, speaker: Ints
     """Tell what a column's values are, if they give one site several lists of the same items."""
     topic = lines.topic(column)
     if topic in (*_OF_FORMS, ATTRIBUTE) or (
-        lines.item is not None and _is_constant(values, lines.item)
+        lines.item is not None and is_constant(values, lines.item)
     ):
         return ""
-    at_site = _split(row, [lines.site])
+    at_site = combined(row, lines.site)
+    if topic in ("lat", "lon") and is_constant(values, speaker):
+        return "place" if _lie_apart(lines, values, at_site) else ""
     if topic in _OF_PLACES:
-        return "" if _is_constant(_plain(lines, values, topic), at_site) else "place"
+        return "" if is_constant(_plain(lines, values, topic), at_site) else "place"
     if topic in ("period", "group"):
         is_repeated = _repeats(lines, _plain(lines, values, topic), at_site, 0.2, 0)
         return "" if not is_repeated else "period" if topic == "period" else "place"
     if topic == "trait":
         return topic if _repeats(lines, values, speaker, 0.2, 0) else ""
     return "other" if _repeats(lines, values, speaker, 0.6, 0.6) else ""
+
+
+def _lie_apart(lines: Lines, values: Ints, group: Ints) -> bool:
+    """Tell whether some group's speakers live too far apart for one village. 0 is not known."""
+    used, place = unique_below(values, len(lines.body.texts))
+    degrees = np.zeros(len(used))
+    for own, text in enumerate(lines.body.decoded(used)):
+        with suppress(InputError):  # A bad position is named where positions are read.
+            degrees[own] = parse_degrees(text.strip("NSEW"), "NS")
+    known = np.flatnonzero(degrees.take(place))
+    degrees, group = degrees.take(place[known]), group[known]
+    highest = np.full(len(values), -np.inf)
+    np.maximum.at(highest, group, degrees)
+    return bool((highest[group] - degrees > _VILLAGE_DEGREES).any())
 
 
 def _plain(lines: Lines, values: Ints, topic: str) -> Ints:
@@ -217,12 +281,12 @@ def _repeats(lines: Lines, values: Ints, group: Ints, again: float, coverage: fl
     The values must also have, on average, a share `coverage` of the group's items each.
     """
     if lines.item is None:
-        return not _is_constant(values, group)
+        return not is_constant(values, group)
     known = np.flatnonzero(values)
     values, group, item = values[known], group[known], lines.item[known]
 
     def count(*columns: Ints) -> Ints:
-        return np.bincount(group[np.unique(_split(group, columns), return_index=True)[1]])
+        return np.bincount(group[np.unique(combined(group, *columns), return_index=True)[1]])
 
     items, lists, answers = count(item), count(values), count(item, values)
     is_full = (answers >= coverage * items * lists) & (items > 2 * bool(coverage))
@@ -232,7 +296,7 @@ def _repeats(lines: Lines, values: Ints, group: Ints, again: float, coverage: fl
 def _ambiguous(
     lines: Lines, column: int, values: Ints, kind: str, row: Ints, by: Sequence[Column]
 ) -> InputError:
-    at_site = _split(row, [lines.site])
+    at_site = combined(row, lines.site)
     own = np.flatnonzero((at_site == _agreed(values, at_site).argmin()) & (values != 0))
     name = lines.header[column] or column + 1
     pooling = column_option("speaker", name) if by else option("by", "site")
@@ -275,7 +339,9 @@ def _places(
     coordinates, groups = {}, {}
     for own, names in members.items():
         placed = [name for name in names if name in found.coordinates]
-        sound = [name for name in placed if name not in strays] or placed
+        sound = [
+            name for name in placed if name not in strays and any(found.coordinates[name])
+        ] or placed
         positions = sorted({found.coordinates[name] for name in sound})
         if positions and (homes is None or homes[own]):
             coordinates[labels[own]] = tuple(np.mean(positions, axis=0).tolist())

@@ -1,8 +1,10 @@
 """Tell the columns of a wide table that hold speech from those that describe its rows."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 
 import attrs
 import numpy as np
@@ -16,11 +18,13 @@ from ncdialect.io.atlases.contents import (
     phonetic_share,
     sample_of,
 )
+from ncdialect.io.atlases.likeness import BLOCK, strangers
 from ncdialect.io.headers import NEVER_ITEMS, header_key, topic_of
 from ncdialect.io.options import ATTRIBUTE, IGNORE, SPEECH, column_option
 from ncdialect.io.tables.sheet import Sheet
 
 _UNSURE = "unsure"
+_FULL_NAME = r"[A-Z]\. ?[A-Z]|[A-Z][a-z]+ (?:[a-z]+ )?[A-Z][a-z]{2}"
 _FIGURES = (Content.NUMBERS, Content.DATES, Content.LINKS)
 _WORDS = (Content.LETTERS, Content.NAMES, Content.PROSE)
 _OF_SITES = ("site", "group", "place", "name", "speaker", "period", "trait", "code", "lat", "lon")
@@ -35,6 +39,8 @@ class _Column:
     topic: str
     cells: list[str]
     content: Content
+    is_stranger: bool
+    """Where rows are items, its cells are unlike the others in their rows."""
 
     @property
     def is_capitalised(self) -> bool:
@@ -80,6 +86,10 @@ class _Table:
         return self.share(Content.PHONETICS) >= 0.3
 
     @cached_property
+    def is_ipa(self) -> bool:
+        return self.is_phonetic and not "".join(self._columns_with).isascii()
+
+    @cached_property
     def is_all_phonetic(self) -> bool:
         return self.share(Content.PHONETICS) >= 0.8
 
@@ -102,11 +112,10 @@ class _Table:
         is_foreign = [min(cell[0] for cell in cells) > "\u0370" for cells in self._forms if cells]
         return sum(is_foreign) >= max(0.8 * len(is_foreign), 3)
 
-    @cached_property
-    def has_digits(self) -> bool:
-        """Tone numbers and X-SAMPA put digits in many columns."""
-        having = sum(any(map(str.isdigit, "".join(cells))) for cells in self._forms)
-        return having > max(1, len(self._forms) / 4) or self.share(Content.CODES) >= 0.5
+    def is_usual(self, pattern: str) -> bool:
+        """Tell whether many columns of forms have something, as they do tone numbers."""
+        having = sum(bool(re.search(pattern, "\n".join(cells))) for cells in self._forms)
+        return having > max(1, len(self._forms) / 4)
 
     @cached_property
     def has_capitals(self) -> bool:
@@ -137,9 +146,13 @@ class _Table:
         if self.is_in_other_script and "".join(column.cells).isascii():
             return True
         if column.content is Content.CODES:
-            return not self.has_digits or (column.is_capitalised and not self.has_capitals)
+            digits = r"\d\d" if all(re.search(r"\d\d", c) for c in column.cells) else r"\d"
+            is_usual = self.is_usual(digits) or self.share(Content.CODES) >= 0.5
+            return not is_usual or (column.is_capitalised and not self.has_capitals)
         if column.content is Content.NAMES:
-            return self.is_phonetic and not (self.has_capitals or column.echoes_header)
+            if all(re.search(_FULL_NAME, cell) for cell in column.cells):
+                return not (self.is_usual(_FULL_NAME) or column.echoes_header)
+            return self.is_ipa and not (self.has_capitals or column.echoes_header)
         if column.content is Content.FLAGS:
             return self.is_phonetic
         return column.content in _FIGURES and (
@@ -164,9 +177,12 @@ def _is_as_its_header_says(column: _Column, table: _Table) -> bool:
         is_position = column.topic in ("lat", "lon") and table.has_positions
         return is_position or (bool(column.topic) and column.is_measured)
     if column.content is Content.NAMES:
-        return table.is_phonetic or not (table.has_capitals or column.echoes_header)
+        is_odd = table.is_phonetic or not table.has_capitals
+        return table.is_ipa or (is_odd and not column.echoes_header)
     if column.topic == "remark":
-        return not column.echoes_header and (table.is_all_phonetic or " " in "".join(column.cells))
+        has_odd_spaces = " " in "".join(column.cells) and not table.is_usual(" ")
+        is_odd = table.is_all_phonetic or has_odd_spaces or column.content is Content.PROSE
+        return is_odd and not column.echoes_header
     return column.content is Content.FLAGS or 2 * sum(map(str.isdigit, column.cells)) > len(
         column.cells
     )
@@ -177,8 +193,10 @@ def _may_describe_sites(column: _Column, table: _Table) -> bool:
         return column.topic in _OF_SITES and column.header.isalpha()
     is_of_place = column.topic in ("group", "place", "site", "code")
     if column.content is Content.NAMES and not column.echoes_header:
-        is_odd = column.topic in _OF_SITES or not table.has_capitals
+        is_odd = column.topic in _OF_SITES or not (table.has_capitals or table.is_phonetic)
         return is_of_place or (is_odd and not column.is_one_word)
+    if column.content is Content.FLAGS:
+        return table.share(Content.FLAGS) < 0.25 and not table.is_usual(r"(?m)^\w$")
     is_plain = column.content is Content.LETTERS and table.is_all_phonetic
     return is_plain and is_of_place and not column.is_one_word
 
@@ -219,12 +237,20 @@ def _is_spelled(column: _Column, table: _Table) -> bool:
     return len(elsewhere.intersection(column.cells)) < 0.1 * len(column.cells)
 
 
+def _is_gloss(column: _Column, table: _Table) -> bool:
+    """In a list that compares languages, one that is headed "Spanish" is a site like the rest."""
+    is_lone = 2 * sum(other.topic == "gloss" for other in table.columns) < len(table.columns)
+    return column.topic == "gloss" and (
+        (is_lone and column.is_stranger) or _is_spelled(column, table)
+    )
+
+
 # The same for a column that may be a site.
 _SITE_RULES: tuple[_Rule, ...] = (
     (lambda column, _: _is_never_an_item(column, _) or topic_of_items(column.header), IGNORE),
     (lambda column, _: column.content in (Content.PHONETICS, Content.NOTHING), SPEECH),
     (lambda column, table: column.content not in _WORDS and table.stands_out(column), IGNORE),
-    (lambda column, table: column.topic == "gloss" and _is_spelled(column, table), IGNORE),
+    (_is_gloss, IGNORE),
     (lambda c, table: table.is_categorical and c.content in _WORDS and _is_coded(table), IGNORE),
 )
 _SITE_RULES_AT_EDGE: tuple[_Rule, ...] = ((_is_spelled, _UNSURE),)
@@ -251,8 +277,12 @@ def speech_or_not(
     """Give each of a wide table's columns a role. `given` holds those that are settled."""
     free = [column for column in columns if given.get(column, SPEECH) == SPEECH]
     samples = [sample_of(body, column) for column in free]
+    edges = list(dict.fromkeys(free[: BLOCK // 2] + free[-BLOCK // 2 :]))
+    strange = set(compress(edges, strangers(body, edges))) if are_sites and free else ()
     evidence = {
-        column: _Column(header[column], topic_of(header[column]), cells, content_of(cells))
+        column: _Column(
+            header[column], topic_of(header[column]), cells, content_of(cells), column in strange
+        )
         for column, cells in zip(free, samples, strict=True)
     }
     table = _Table(list(evidence.values()), is_categorical)

@@ -12,7 +12,7 @@ from ncdialect._util.labels import numbered
 from ncdialect.data.atlas import MAX_SITES
 from ncdialect.errors import InputError, LimitError, NcdialectError
 from ncdialect.io.atlases.cldf import find_wordlist
-from ncdialect.io.atlases.contents import Content, content_of, sample_of
+from ncdialect.io.atlases.contents import Content, content_of, phonetic_share, sample_of
 from ncdialect.io.headers import find_roles, header_key, topic_of
 from ncdialect.io.options import Options
 from ncdialect.io.tables.delimited import choose_table
@@ -54,7 +54,7 @@ def holds_word_lists(folder: Path) -> bool:
     first, second = lists[:2]
     for column in range(min(len(first.codes), len(second.codes)) - 1):
         own, other = (set(sheet.decoded(sheet.codes[column])) for sheet in (first, second))
-        is_words = content_of(sample_of(first, column)) in (Content.LETTERS, Content.NAMES)
+        is_words = content_of(sample_of(first, column)) not in (Content.NUMBERS, Content.DATES)
         is_short = all(len(cell.split()) < 5 for cell in sample_of(first, column + 1))
         if (
             is_words
@@ -126,16 +126,20 @@ def _word_list(sheet: Sheet, options: Options) -> tuple[list[str], Sheet]:
     named = {role: name for role, name in options.columns.items() if role != "site"}
     for top, header in sheet.headers():
         roles = find_roles(header, named, ("item", "form", "site"))
-        if "item" not in roles and "gloss" in (topics := list(map(topic_of, header))):
+        topics = list(map(topic_of, header))
+        if "item" not in roles and "gloss" in topics:
             roles["item"] = topics.index("gloss")
+        unknown = [column for column, name in enumerate(header) if name and not topics[column]]
+        lacking = {"item", "form"} - roles.keys()
+        is_spoken = phonetic_share([header[column] for column in unknown])
+        if top == 0 and len(unknown) == len(lacking) == 1 and not is_spoken:
+            roles[lacking.pop()] = unknown[0]
         if {"item", "form"} <= roles.keys():
             for role, column in roles.items():
                 header[column] = named.get(role, role)
             body = sheet.below(top)
             body.refuse_ragged(roles["item"] + 1, int(sheet.lengths[top]))
-            body.names(
-                roles["item"], "item"
-            )  # Refuses a row with no name, while its file is known.
+            body.names(roles["item"], "item")  # Refuses a nameless row while its file is known.
             return numbered(name or "number" for name in header), body
     is_numbered = content_of(sample_of(sheet, 0)) is Content.NUMBERS
     if len(sheet.codes) - is_numbered != 2 or {"site", "lat"} & find_roles(sheet.row(0), {}).keys():

@@ -5,20 +5,26 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ncdialect.errors import InputError, warn
-from ncdialect.io.atlases.contents import Content, content_of, phonetic_share, sample_of
+from ncdialect.errors import InputError, listed, warn
+from ncdialect.io.atlases.contents import (
+    Content,
+    content_of,
+    lacks_phonetics,
+    phonetic_share,
+    sample_of,
+)
+from ncdialect.io.atlases.likeness import BLOCK, odds_of_rows, strangers
 from ncdialect.io.headers import SYNONYMS, header_key, topic_of
 from ncdialect.io.options import (
     IGNORE,
     Options,
+    column_option,
 )
 from ncdialect.io.sites.places import Places, count_known
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
 
 OF_SITES = ("site", "name", "speaker")
 OF_ITEMS = ("item", "gloss")
-BLOCK = 40
-"""So many rows and columns show what a table is like."""
 
 _ROW_NUMBER = re.compile(r"\d+(?:\.\d*|[a-z)])?")
 
@@ -52,7 +58,9 @@ def _find_header(sheet: Sheet) -> int:
     used = np.flatnonzero(filled.any(axis=1))
     # PHYLIP and L04 begin with the number of sites, and other matrices have spaces for tabs.
     first, last = sheet.row(rows[0] if len(rows) else 0)[0], sheet.row(-1)[0]
-    if len(used) < 2 <= len(rows) and (first.isdecimal() or re.search(r" \d[\d.e-]*$", last)):
+    if len(used) < 2 <= len(rows) and (
+        first.isdecimal() or re.search(r" (?:\.?\d[\d.,eE-]*|NA|NaN|nan)$", last)
+    ):
         raise HoldsDistancesError.of(sheet.name)
     if len(used) < 2:
         raise InputError(
@@ -104,6 +112,19 @@ def _is_subheader(cells: list[str]) -> bool:
     return forms > max(1, sum(map(bool, cells[:BLOCK])) / 5)
 
 
+def has_glosses_on_top(body: Sheet, labels: int) -> bool:
+    """Tell whether the row under the header names the items again, and is no site."""
+    names = body.row(0)
+    label = names.pop(labels)
+    if len(body) < 3 or (label and topic_of(label) not in OF_ITEMS):
+        return False
+    names, forms = list(filter(None, names)), list(filter(None, body.row(1) + body.row(2)))
+    is_language = topic_of(body.row(1)[labels]) == "gloss"
+    return topic_of(label) == "item" or (
+        not is_language and lacks_phonetics(names, phonetic_share(forms))
+    )
+
+
 def with_one_header(
     header: list[str], body: Sheet, given: dict[int, str]
 ) -> tuple[list[str], Sheet, dict[int, str]]:
@@ -149,8 +170,34 @@ def label_column(
         and topic_of(header[used[0]]) != "speaker"
     ):
         return used[0], skipped
+    if len(used) > 3 and not skipped and _is_gloss_after_numbers(header, body, used):
+        return used[1], used[:1]
     later = (column for column in used[1:] if _has_better_labels(header, body, column, used[0]))
     return next(later, used[0]), skipped
+
+
+def _is_gloss_after_numbers(header: list[str], body: Sheet, used: list[int]) -> bool:
+    """Where rows are numbered items, the next column has glosses or the first site's forms."""
+    first, second = used[:2]
+    names, topic = sample_of(body, second), topic_of(header[first])
+    is_numbered = all(re.fullmatch(r"\D{0,2}\d+\D?", cell) for cell in sample_of(body, first))
+    if not is_numbered or topic in OF_SITES or len(set(names)) < max(0.9 * len(names), 3):
+        return False
+    block = used[1 : BLOCK + 1]
+    if (
+        content_of(names) in (Content.PHONETICS, Content.NUMBERS)
+        or odds_of_rows(body, block[1:]) < 2
+    ):
+        return False
+    if not header[second] or topic_of(header[second]) in OF_ITEMS or strangers(body, block)[0]:
+        return True
+    if topic in OF_ITEMS:
+        return False
+    raise InputError(
+        f"{body.name}: {header[second]!r}, with {listed(names, 3)}, may be a site or name the "
+        f"items. If it is a site, pass {column_option('item', first + 1)}; "
+        f"if not, {column_option('item', header[second])}."
+    )
 
 
 def _has_better_labels(header: list[str], body: Sheet, column: int, first: int) -> bool:

@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ncdialect._util.arrays import Ints, factorise
 from ncdialect.errors import InputError
 from ncdialect.io.atlases.contents import Content, content_of, sample_of
-from ncdialect.io.atlases.wide_headers import BLOCK, OF_ITEMS
+from ncdialect.io.atlases.likeness import BLOCK, odds_of_rows
+from ncdialect.io.atlases.wide_headers import OF_ITEMS
 from ncdialect.io.headers import topic_of
-from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import (
     IGNORE,
     ITEMS_IN_ROWS,
@@ -22,8 +21,9 @@ from ncdialect.io.options import (
 from ncdialect.io.sites.places import Places, count_known
 from ncdialect.io.tables.sheet import Sheet
 
-# How many times likelier the forms must make a layout: with no corner, and against the corner.
-_CLEAR, _OVERWHELMING = 4, 10
+# The odds for items in rows at which the reader asks, decides, and doubts the corner.
+_DOUBTFUL, _CLEAR, _OVERWHELMING = 2, 3, 10
+_HINT = 1.8
 
 
 def layout_of(
@@ -53,18 +53,21 @@ def layout_of(
         return ITEMS_IN_ROWS if across > down else SITES_IN_ROWS
     corner = topic_of(re.split(r"[\\/]", header[labels])[0])
     by_corner = ITEMS_IN_ROWS if corner in OF_ITEMS else SITES_IN_ROWS
-    by_cells, lead = _layout_by_cells(body, [c for c in columns if c not in given])
+    free = [column for column in columns if column not in given][-BLOCK:]
+    odds = odds_of_rows(body, free)
     if corner in ("site", "speaker", *OF_ITEMS):
-        if by_cells == by_corner or lead < _OVERWHELMING:
+        if (1 / odds if corner in OF_ITEMS else odds) < _OVERWHELMING:
             return by_corner
-    elif IGNORE in map(given.get, range(labels)) and lead < _CLEAR:  # A number and a label.
-        is_gloss = header[0] and content_of(sample_of(body, labels)) is Content.LETTERS
-        return by_cells if lead > 1 else ITEMS_IN_ROWS if is_gloss else SITES_IN_ROWS
-    elif by_cells == SITES_IN_ROWS or lead < _CLEAR / 2:
-        return SITES_IN_ROWS
-    elif lead >= _CLEAR:
-        return ITEMS_IN_ROWS
-    refuse_long(body, header, options)
+    else:
+        # Sites have capitals more often than items do, and items are more often numbered.
+        has_names = content_of(sample_of(body, labels)) is Content.NAMES
+        heads_names = content_of([header[column] for column in free]) is Content.NAMES
+        odds *= _HINT ** (heads_names - has_names) if min(len(body), len(free)) > 3 else 1
+        if header[0] and not has_names and IGNORE in map(given.get, range(labels)):
+            odds *= _CLEAR
+        if not _DOUBTFUL <= odds < _CLEAR:
+            return ITEMS_IN_ROWS if odds >= _CLEAR else SITES_IN_ROWS
+    by_cells = ITEMS_IN_ROWS if odds > 1 else SITES_IN_ROWS
     raise InputError(
         f"{body.name}: by their forms, rows such as {body.row(0)[labels]!r} seem to be "
         f"{by_cells.partition('-')[0]}, but the corner {header[labels]!r} does not say so. "
@@ -72,36 +75,10 @@ def layout_of(
     )
 
 
-def _layout_by_cells(body: Sheet, columns: list[int]) -> tuple[str, float]:
-    """The forms of an item often begin alike. Return the layout, and how many times likelier."""
-    block = body.codes[columns[-BLOCK:], :BLOCK]
-    texts = ["" if text in NO_VALUES else text for text in body.decoded(block.ravel())]
-    starts = [text if text[:1].isdigit() else text.lstrip("[/ˈ'\"")[:4] for text in texts]
-    start = factorise(["", *starts])[1][1:].reshape(block.shape)  # columns x rows
-
-    def alike(lines: Ints) -> tuple[int, int]:
-        """Count the pairs of cells in one line that are alike, and all such pairs."""
-        both = (
-            (lines[:, :, None] > 0)
-            & (lines[:, None] > 0)
-            & np.tri(lines.shape[1], k=-1, dtype=bool)
-        )
-        return int((both & (lines[:, :, None] == lines[:, None])).sum()), int(both.sum())
-
-    (in_rows, of_rows), (in_columns, of_columns) = alike(start.T), alike(start)
-    if not (of_rows and of_columns):
-        return SITES_IN_ROWS, 0
-    # Two pairs are granted to the other side, so that a few alike cells decide nothing.
-    ratio = of_rows / of_columns
-    for_items = in_rows / (in_columns * ratio + 2 * max(ratio, 1))
-    for_sites = in_columns / (in_rows / ratio + 2 * max(1 / ratio, 1))
-    return (ITEMS_IN_ROWS, for_items) if for_items > for_sites else (SITES_IN_ROWS, for_sites)
-
-
-def refuse_long(body: Sheet, header: list[str], options: Options) -> None:
+def refuse_long(body: Sheet, header: list[str]) -> None:
     """A narrow table in which two columns cross is a long one, with headers that are not known."""
     used = np.flatnonzero(body.codes.all(axis=1)).tolist()
-    if options.layout or body.is_turned or not 3 <= len(used) <= 6:
+    if len(body) < 4 or not 3 <= len(used) <= 6:
         return
     kinds = {column: len(np.unique(body.codes[column])) for column in used}
 

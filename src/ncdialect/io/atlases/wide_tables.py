@@ -10,11 +10,12 @@ from ncdialect._util.labels import numbered
 from ncdialect.errors import InputError
 from ncdialect.io.atlases.contents import NUMBER, phonetic_share, sample_of
 from ncdialect.io.atlases.entries import Entries, by_header
+from ncdialect.io.atlases.likeness import BLOCK
 from ncdialect.io.atlases.speakers import Lines, rows_of
 from ncdialect.io.atlases.speech_columns import speech_or_not
 from ncdialect.io.atlases.wide_headers import (
-    BLOCK,
     HoldsDistancesError,
+    has_glosses_on_top,
     header_and_body,
     label_column,
     with_one_header,
@@ -51,9 +52,16 @@ def read_wide(sheet: Sheet, options: Options, site_files: Sequence[Places]) -> E
     given = dict.fromkeys(skipped, IGNORE) | given
     if not (options.is_exact or options.layout):
         _refuse_distances(body, header, labels, columns)
+        if len(np.unique(body.codes[labels])) < len(body):
+            refuse_long(body, header)
     layout = layout_of(body, header, labels, columns, given, options, site_files)
     if layout == SITES_IN_ROWS:
-        return _read_sites_in_rows(body, header, labels, columns, given, options)
+        notes = []
+        if not options.verbatim and has_glosses_on_top(body, labels):
+            notes = [f"Left out row {body.rows[0]}, which names the items again"]
+            body = body.take(slice(1, None))
+        entries = _read_sites_in_rows(body, header, labels, columns, given, options, site_files)
+        return attrs.evolve(entries, notes=(*notes, *entries.notes))
     if misplaced := set(given.values()) - {"item", SPEECH, IGNORE}:
         raise InputError(
             f"{sheet.name} has an item in each row, so no column can be the {min(misplaced)}. "
@@ -65,7 +73,7 @@ def read_wide(sheet: Sheet, options: Options, site_files: Sequence[Places]) -> E
     body.names(labels, "item")  # Refuses a row with no name.
     items = ["", *body.decoded(body.codes[labels])]
     turned = body.turned(sites, [header[column] for column in sites])
-    entries = _read_sites_in_rows(turned, items, 0, range(1, len(items)), {}, options)
+    entries = _read_sites_in_rows(turned, items, 0, range(1, len(items)), {}, options, site_files)
     described = {
         name: role for name, role in entries.columns.items() if role not in (SPEECH, "site")
     }
@@ -80,6 +88,7 @@ def _read_sites_in_rows(
     columns: Sequence[int],
     given: Mapping[int, str],
     options: Options,
+    site_files: Sequence[Places],
 ) -> Entries:
     chosen = {find_column(header, name) for name in options.by}.intersection(columns)
     told = {c: ATTRIBUTE for c in columns if c in chosen and not phonetic_share(sample_of(body, c))}
@@ -91,9 +100,7 @@ def _read_sites_in_rows(
     described = [c for c, role in roles.items() if role == ATTRIBUTE and c not in given]
     speech = [column for column in columns if roles[column] == SPEECH]
     sites, site = body.names(labels, "site")
-    if len(sites) < len(body):
-        refuse_long(body, header, options)
-    rows = rows_of(Lines(body, header, roles, described, sites, site, None), options)
+    rows = rows_of(Lines(body, header, roles, described, sites, site, None), options, site_files)
     speaker = rows.row if rows.speaker is None else rows.speaker
     if len(np.unique(speaker)) < len(body):
         body.refuse_repeats(labels, "site", speaker, _other_readings(options))

@@ -9,8 +9,8 @@ import numpy as np
 from ncdialect._util.arrays import Bools
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.atlases.contents import IPA_LETTER, NUMBER, lacks_phonetics, phonetic_share
-from ncdialect.io.forms.draft import Draft
-from ncdialect.io.missing import CAPITALS, NO_VALUES, PHRASES
+from ncdialect.io.forms.draft import END, Draft
+from ncdialect.io.missing import NO_VALUES, PHRASES, PUNCTUATION
 from ncdialect.io.options import IGNORE, column_option, option
 from ncdialect.phonetics.spellings import normalise
 from ncdialect.phonetics.symbols import base_letters, kind_of
@@ -22,20 +22,25 @@ IPA, XSAMPA, CODES = "ipa", "xsampa", "codes"
 _SAMPLE = 400
 _NUMBERS = re.compile(rf"{NUMBER}[a-z]?(?: ?[,;/~|+] ?{NUMBER}[a-z]?)*")
 _LOST_LETTER = re.compile(r"[?\ufffd]+[^\W\d]")
-_BRACKETED = re.compile(r" \([^()]*\)| \[[^\[\]]*\]")
+_BRACKETED = re.compile(r" \([^()\0]*\)|(?<![,;/~]) \[[^\[\]\0]*\]|[（【][^）】\0]*[）】]")
+_NO_FORMS = NO_VALUES | PHRASES | {"Ø"}
 _FEW = 0.05
 
 
 def notation_of(draft: Draft, is_strict: bool) -> str:
     """Name the notation of forms for which none was given. Strictly, refuse what is no speech."""
-    forms = [f for f in draft.sample(_SAMPLE) if f not in NO_VALUES and f not in PHRASES]
-    forms = [form for form in forms if form.strip("-–—−")]
-    numbers = list(filter(_NUMBERS.fullmatch, forms))
+    forms = _bare_forms(draft.sample(_SAMPLE))
+    if is_strict and not forms and "+" in draft.alphabet:
+        raise InputError(
+            f"{draft.name} holds only signs, such as {listed(draft.forms, 3)}. "
+            f"If they are categories, pass {option('notation', 'categorical')}."
+        )
+    numbers = list(filter(_NUMBERS.fullmatch, forms)) if re.search("[0-9]", draft.alphabet) else []
     if len(numbers) >= 0.9 * len(forms) > 0:
         if is_strict:
             _refuse_measurements(draft)
         return "categorical"
-    if draft.alphabet.isascii() and looks_like_xsampa(set(draft.forms) - NO_VALUES - CAPITALS):
+    if "".join(forms).isascii() and looks_like_xsampa(_bare_forms(draft.forms)):
         warn(
             f"{draft.name}: the forms look like X-SAMPA, and were read so. Confirm it with "
             f"{option('notation', 'xsampa')}, or pass {option('notation', 'ipa')}."
@@ -54,6 +59,15 @@ def notation_of(draft: Draft, is_strict: bool) -> str:
     ):
         _refuse_lost_letters(draft, forms)
     return "ipa"
+
+
+def _bare_forms(cells: list[str]) -> list[str]:
+    """Notes, brackets and marks for no form say nothing of the notation."""
+    text = END.join(["", *cells, ""])
+    if any(map(text.__contains__, "([（【⟨")):
+        text = _BRACKETED.sub("", text).replace("⟨", "").replace("⟩", "")
+    forms = PUNCTUATION.sub("", text).split(END)
+    return [form for form in forms if form not in _NO_FORMS]
 
 
 def _refuse_measurements(draft: Draft) -> None:
@@ -93,9 +107,9 @@ def is_one_sound(token: str) -> bool:
 
 
 def sentence_items(draft: Draft) -> Bools:
-    """Return which items ask for a sentence. Where most do, so do the others."""
+    """Return which items ask for a sentence. A short phrase is one only where most items are."""
     count = len(draft.entries.items)
-    are_sentences = np.zeros(count, bool)
+    are_sentences, are_phrases = np.zeros((2, count), bool)
     if " " not in draft.alphabet:
         return are_sentences
     rows = np.bincount(draft.item, minlength=count)
@@ -105,16 +119,17 @@ def sentence_items(draft: Draft) -> Bools:
         own = draft.form[order[starts[item] : starts[item] + rows[item] : rows[item] // 12 + 1]]
         forms = [_BRACKETED.sub("", draft.forms[form]) for form in own.tolist()]
         phrases = list(map(_words_per_phrase, forms))
-        longest, total = (sorted(map(measure, phrases))[len(forms) // 2] for measure in (max, sum))
+        longest, total = (sorted(map(measure, phrases))[len(forms) // 3] for measure in (max, sum))
         ends_in_stop = 2 * sum(form.endswith((".", "!", "?")) for form in forms) > len(forms)
-        are_sentences[item] = longest >= (2 if ends_in_stop else 3 if total >= 6 else 4)
-    is_most = 2 * are_sentences.sum() > np.count_nonzero(rows)
+        are_sentences[item] = longest >= 2 if ends_in_stop else longest >= 3 and total >= 6
+        are_phrases[item] = longest >= 4
+    is_most = 2 * (are_sentences | are_phrases).sum() > np.count_nonzero(rows)
     return np.ones(count, bool) if is_most else are_sentences
 
 
 def _words_per_phrase(form: str) -> list[int]:
     """Count the words between punctuation marks. Sounds with spaces between them are none."""
-    phrases = [phrase.split() for phrase in re.split(r"[,;/~|\n]", form)]
+    phrases = [phrase.strip("[] ").split() for phrase in re.split(r"[,;/~|\n]", form)]
     is_spaced = sum(map(is_one_sound, form.split())) > 0.7 * len(form.split())
     return [0] if is_spaced else list(map(len, phrases))
 

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools
+from ncdialect._util.labels import INVISIBLE, visible
 from ncdialect.io.atlases.contents import IPA_LETTER
 from ncdialect.io.forms.draft import BREAK, END, Draft, Edit
 from ncdialect.io.forms.kinds import (
@@ -22,7 +23,7 @@ from ncdialect.io.forms.kinds import (
 from ncdialect.io.forms.placeholders import warn_of_placeholders, without_missing, without_texts
 from ncdialect.io.options import LONG, VARIANT_SEPARATOR, Options
 from ncdialect.phonetics.notation import Notation
-from ncdialect.phonetics.spellings import INVISIBLE, LOOKALIKES, visible, with_latin_letters
+from ncdialect.phonetics.spellings import LOOKALIKES, with_latin_letters
 from ncdialect.phonetics.symbols import VOWELS
 from ncdialect.phonetics.xsampa import xsampa_to_ipa
 
@@ -31,8 +32,8 @@ _LONG_FORM = 25
 
 _BRACKETS = r"\((?:[^()\0]|\([^()\0]*\))*\)|\[[^\[\]\0]*\]"
 _NOTE = re.compile(
-    rf"(?<![\0\s,;~|])(?<!\s/)(?:[ \xa0]++(?:{_BRACKETS}|‘[^‘’\0]*’|“[^“”\0]*”))+"
-    r"(?= *[\0,;\n]| +[~/|]|/)"
+    rf"(?<![\0\s,;~|])(?<!\s/)(?:[ \xa0]++(?:{_BRACKETS}|‘[^‘’\0]*’|“[^“”\0]*”)"
+    r"| *+[（【][^）】\0]*[）】])+(?= *[\0,;，；\n]| +[~/|]|/)"
 )
 _GLOSSED = re.compile(r"(?<=\0)([^\0\[\]/,;]+) (\[[^\[\]\0]+\]|/[^/\s\0][^/\0]*/)(?=\0)")
 _ENCLOSED = re.compile(
@@ -249,23 +250,25 @@ def _in_latin_letters(draft: Draft, _: Notation) -> Edit | None:
     return Edit(forms, is_latin_site.take(draft.site), given)
 
 
-def _with_small_initials(draft: Draft, _: Notation) -> Edit:
+def _with_small_initials(draft: Draft, _: Notation) -> Edit | None:
+    if draft.lengths.max() == 1:  # Single letters are labels, and A is not a.
+        return None
     capitals = filter(str.isupper, draft.alphabet)
     initials = {c for c in capitals if draft.joined.count(c) == draft.joined.count(END + c)}
+    if not initials:
+        return None
     return Edit(
         [
             f[0].lower() + f[1:] if f[0] in initials and not f[1:].isupper() else f
             for f in draft.forms
         ]
-        if initials
-        else draft.forms
     )
 
 
 def _segmented(draft: Draft, notation: Notation) -> Edit | None:
     """Where only some sites have the habit, their forms are joined and split like the others'."""
     spaces = draft.count(" ")
-    likely = _mostly(draft, spaces * 5 >= draft.lengths, 0.7)
+    likely = _mostly(draft, (spaces * 5 >= draft.lengths) | (draft.lengths == 1), 0.7)
     if not likely.any():
         return None
 
@@ -295,7 +298,7 @@ def _with_stress_marks(draft: Draft, _: Notation) -> Edit | None:
         return None
     for other_use, share in (
         (rf"{mark}(?!\S)|{mark}{mark}?[^\s{_APOSTROPHES}]+{mark}", 0.1),  # palatalisation
-        (rf"[ptkqcsʃxχɬʈʦʧčš]{mark}", 0.9),  # ejectives
+        (rf"[ptkqcsʃxχɬʈʦʧčšб-джзк-нп-тф-щ]{mark}", 0.9),  # ejectives, and Cyrillic soft consonants
         (rf"(?:^|[{VOWELS}]){mark}[{VOWELS}]", 0.9),  # glottal stops
     ):
         is_other = draft.per_site(draft.which(re.compile(other_use).search))
@@ -312,7 +315,7 @@ RULES = (
     Rule("Decimal zero dropped from a code", "[.,]", _whole_codes, (CODES,)),
     Rule(_PARTED, "[,;/~|\n]", _parted_codes, (CODES,), parts_variants=True),
     Rule("Spelling dropped before a transcription", r"[\[/]", _transcriptions_alone, (IPA,)),
-    Rule("Notes in brackets dropped", r"[(\[‘“]", _without_notes),
+    Rule("Notes in brackets dropped", r"[(\[‘“（【]", _without_notes),
     Rule("Enclosing brackets dropped", r"[\[/⟨<]", _unwrapped),
     Rule("Enclosing brackets dropped", r"[\[/]", _unwrapped_sentences, for_sentences=True),
     _SLASHES,

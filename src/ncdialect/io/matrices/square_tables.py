@@ -9,7 +9,7 @@ from ncdialect._util.labels import clean_name
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
 from ncdialect.io.matrices.lines import Line, empty_matrix, mirrored
-from ncdialect.io.sites.places import match_key
+from ncdialect.io.sites.places import paired_names
 from ncdialect.io.tables.delimited import Delimited
 from ncdialect.io.tables.formula_escaping import unescape_formulas
 from ncdialect.io.tables.numerals import format_numbers, parse_numbers, thousands_mark
@@ -101,13 +101,13 @@ def _in_row_order(
 ) -> tuple[list[str], Floats]:
     rows, columns = (unescape_formulas(list(map(clean_name, names))) for names in (rows, columns))
     if rows != columns:
-        key = str if set(rows) == set(columns) else lambda label: match_key(label).casefold()
-        place = {key(label): column for column, label in enumerate(columns)}
-        if place.keys() != set(map(key, rows)) or len(place) < len(rows):
+        spelled = paired_names(rows, columns)
+        if not len(spelled) == len(rows) == len(columns):
             unmatched = listed(sorted(set(rows) ^ set(columns)) or rows)
             raise InputError(
                 f"{name}: rows and columns need the same names, once each, "
                 f"but differ in {unmatched}."
             )
-        values = values[:, [place[key(label)] for label in rows]]
+        place = {label: column for column, label in enumerate(columns)}
+        values = values[:, [place[spelled[label]] for label in rows]]
     return rows, mirrored(values)

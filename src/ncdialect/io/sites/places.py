@@ -8,9 +8,10 @@ from typing import Any
 
 import attrs
 
-from ncdialect._util.labels import clean_name
+from ncdialect._util.labels import clean_name, folded_name, visible
 from ncdialect.data.geometry import Outline, Position, checked_position
 from ncdialect.errors import InputError, listed, warn
+from ncdialect.io.headers import SYNONYMS, header_key
 from ncdialect.io.options import NOTE, column_option
 from ncdialect.io.sites.stray_positions import stray_positions
 
@@ -42,6 +43,14 @@ class Places:
     headers: Sequence[str] = attrs.field(default=(), kw_only=True)
     verbatim: bool = attrs.field(default=False, kw_only=True)
 
+    def facts(self, site: str) -> dict[str, str]:
+        """Return a site's attributes, and its group under that name and under its own header."""
+        own = dict(self.attributes.get(site, {}))
+        if site in self.groups:
+            names = [h for h in self.headers if h not in own and header_key(h) in SYNONYMS["group"]]
+            own |= dict.fromkeys([*names, "group"], self.groups[site])
+        return own
+
     def renamed(self, names: Mapping[str, str]) -> "Places":
         """Keep the sites that `names` has, under their new names."""
 
@@ -72,22 +81,13 @@ def latitude_fault(site: str, position: Position) -> str:
     return f"The latitude of {site!r} is {position[0]}, outside ±90 degrees. Are the two swapped?"
 
 
-def match_key(name: str) -> str:
-    """Return what two spellings of a site's name share: single spaces, and `7` for `7.0`."""
-    whole = _WHOLE_FLOAT.fullmatch(name)
-    return whole[1] if whole else " ".join(name.split())
-
-
-def _without_case(name: str) -> str:
-    return match_key(name).casefold()
+def _whole(name: str) -> str:
+    return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(name)) else name
 
 
 def _without_accents(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", _without_case(name))
+    letters = unicodedata.normalize("NFD", folded_name(name))
     return _ACCENTS.sub("", letters).translate(_PLAIN_LETTERS)
-
-
-_LOOSER_KEYS: tuple[Callable[[str], str], ...] = (match_key, _without_case, _without_accents)
 
 
 def paired_names(wanted: Iterable[str], listed_names: Iterable[str]) -> dict[str, str]:
@@ -98,7 +98,7 @@ def paired_names(wanted: Iterable[str], listed_names: Iterable[str]) -> dict[str
     """
     wanted, spare = list(dict.fromkeys(wanted)), set(listed_names)
     found = {name: name for name in wanted if name in spare}
-    for key in _LOOSER_KEYS:
+    for key in _whole, folded_name, _without_accents:
         wanted = [name for name in wanted if name not in found]
         if not wanted or not (spare := spare.difference(found.values())):
             break
@@ -123,18 +123,19 @@ def warn_of_near_twins(file: str, names: Iterable[str], kind: str) -> None:
     """Where a name is typed again in every row, a slip splits it in two."""
     seen: dict[str, str] = {}
     for name in names:
-        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+        key = folded_name(name)
         if len(key) > 2 and seen.setdefault(key, name) != name:
             warn(f"{file}: {seen[key]!r} and {name!r} were read as two {kind}. Are they one?")
             return
 
 
-def without_float_endings(sites: list[str]) -> list[str]:
-    """Undo the `.0` that numeric names get, unless other names show that it is meant."""
-    if not any(map(_WHOLE_FLOAT.fullmatch, sites)) or any(map(_FRACTION.fullmatch, sites)):
-        return sites
-    whole = [match_key(site) if _WHOLE_FLOAT.fullmatch(site) else site for site in sites]
-    return whole if len(set(whole)) == len(sites) else sites
+def as_shown(names: Sequence[str], are_sites: bool = True) -> Sequence[str]:
+    """Drop invisible characters and the `.0` of numbered sites, unless they tell names apart."""
+    shown = visible("\0".join(names)).split("\0")
+    if are_sites and not any(map(_FRACTION.fullmatch, shown)):
+        shown = list(map(_whole, shown))
+    shown = list(map(str.strip, shown))
+    return shown if len(set(shown) - {""}) == len(names) else names
 
 
 def matched(sites: Sequence[str], files: Iterable[Places]) -> Places:

@@ -11,7 +11,7 @@ from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
 from ncdialect.io.options import Options
 from ncdialect.io.sites.maps import GEOJSON_SUFFIXES, KML_SUFFIXES, read_geojson, read_kml
-from ncdialect.io.sites.places import Places, matched, paired_names, without_float_endings
+from ncdialect.io.sites.places import Places, as_shown, matched, paired_names
 from ncdialect.io.sites.tables import PLACE_ROLES, read_site_table
 from ncdialect.io.tables.delimited import open_tables
 from ncdialect.io.tables.opening import Opener
@@ -66,7 +66,7 @@ def _all_names(files: Iterable[Places]) -> list[str]:
     """Name each site as the first file that has it does."""
     names: list[str] = []
     for places in files:
-        own = without_float_endings(list(places.sites))
+        own = as_shown(places.sites)
         known = paired_names(own, names)
         names += [name for name in own if name not in known]
     return names

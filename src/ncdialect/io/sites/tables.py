@@ -11,7 +11,7 @@ from ncdialect.data.geometry import Position
 from ncdialect.errors import InputError, listed
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.missing import NO_VALUES
-from ncdialect.io.options import Options, column_option
+from ncdialect.io.options import Options, column_option, columns_option
 from ncdialect.io.sites.degrees import is_degrees, parse_degrees
 from ncdialect.io.sites.places import (
     Places,
@@ -39,7 +39,7 @@ def read_site_table(tables: Iterable[Delimited], options: Options) -> Places:
     raise InputError(
         f"{sheet.name} needs a header with a column of site names, and lat and lon or a group. "
         f"It starts with {listed(sheet.row(0))}. "
-        f"Name other headers with {column_option('lat')} and {column_option('lon')}."
+        f"Add the header, or name others with {columns_option({'lat': 'HEADER', 'lon': 'HEADER'})}."
     )
 
 

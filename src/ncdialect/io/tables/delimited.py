@@ -21,6 +21,7 @@ _ROW_JOINT = b"\xfb"
 _NOT_AVAILABLE = "#N/A"
 _SAMPLE_BYTES = 1 << 18
 _SAMPLE_LINES = 40
+_SPACED_DECIMALS = re.compile(rb" \d+,\d+ +\d")
 
 
 @attrs.frozen
@@ -119,6 +120,13 @@ def _delimiter_of(content: bytes) -> bytes:
     """Take tabs where most lines have one, or else whatever splits the lines most evenly."""
     lines = (line for line in io.BytesIO(content[:_SAMPLE_BYTES]) if line[:1] not in b"#@\n")
     sample = b"".join(islice(lines, _SAMPLE_LINES))
+    if (
+        2 * sum(b"\t" in line for line in sample.split(b"\n")) > _SAMPLE_LINES + 1
+        and b'"' not in sample
+    ):
+        return b"\t"
+    if _SPACED_DECIMALS.search(sample) and not re.search(rb"[\t;|]|\D,|,\D", sample):
+        return b"\t"  # One column, as the commas are decimal.
 
     def fit(delimiter: bytes) -> tuple[float, int]:
         unquoted = _unquoted(sample, delimiter)

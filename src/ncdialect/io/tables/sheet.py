@@ -1,7 +1,7 @@
 """A table as a rectangle of numbered texts, which knows where each cell stood in its file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import attrs
 import numpy as np
@@ -53,6 +53,9 @@ class Sheet:
         if _lacks_corner(texts, codes, lengths[rows]):
             codes[:, 0], lengths[rows[0]] = np.roll(codes[:, 0], 1), len(codes)
         commented = initials[rows] == ord("#")
+        widest = int(np.count_nonzero(codes[:, :HEADER_ROWS], axis=0).argmax())
+        if texts[codes[0, widest]] == "#" and widest + 1 < len(rows):  # It may head row numbers.
+            commented[widest] &= not re.fullmatch(r"\D?\d+\.?", texts[codes[0, widest + 1]])
         for row in np.flatnonzero(~codes[1:].any(axis=0)).tolist():
             commented[row] |= bool(_REMARK.match(texts[codes[0, row]]))
         return cls(table.name, texts, codes, rows, lengths[rows], commented)
@@ -164,6 +167,14 @@ class Sheet:
                 f"in {'column' if self.is_turned else 'row'} {self.rows[key[row]]}. "
                 f"Each needs its own name.{remedy}"
             )
+
+    def renamed(self, column: int, names: Mapping[str, str]) -> "Sheet":
+        """Return the sheet with some of a column's names replaced."""
+        used, place = unique_below(self.codes[column], len(self.texts))
+        texts = [names.get(clean_name(text), text) for text in self.decoded(used)]
+        codes = self.codes.copy()
+        codes[column] = len(self.texts) + place
+        return attrs.evolve(self, texts=self.texts + texts, codes=codes)
 
     def turned(self, columns: list[int], names: list[str]) -> "Sheet":
         """Return some columns as rows, each with its name in front."""

@@ -9,21 +9,22 @@ Hashes = NDArray[np.uint64]
 PADDING = 8
 """Pieces are read eight bytes at a time, so this many spare bytes must follow the last."""
 
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Odd, so it merges no keys, and carries all bits upwards.
 _KEEP_BYTES = np.array([(1 << 8 * size) - 1 for size in range(PADDING + 1)], np.uint64)
 
 
 def hash_pieces(data: NDArray[np.uint8], starts: Ints, sizes: Ints) -> Hashes:
     """Hash pieces to 64 bits. Among a million distinct ones, two agree once in 37 million files."""
     chunks: Hashes = np.ndarray(len(data) - PADDING + 1, "<u8", data, strides=(1,))
-    hashes = scrambled(chunks[starts] & _KEEP_BYTES.take(sizes, mode="clip"))
+    hashes = chunks[starts] & _KEEP_BYTES.take(sizes, mode="clip")
     done = PADDING
     longer = np.flatnonzero(sizes > done)
     while len(longer):
         left = sizes.take(longer) - done
         chunk = chunks[starts.take(longer) + done] & _KEEP_BYTES.take(left, mode="clip")
-        hashes[longer] = scrambled(hashes.take(longer) ^ chunk)
+        hashes[longer] = scrambled(hashes.take(longer)) ^ chunk
         longer, done = longer[left > PADDING], done + PADDING
-    return hashes
+    return hashes * _SPREAD
 
 
 def number_hashes(hashes: Hashes) -> tuple[Ints, Ints]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Ints, offsets, ranges, run_hashes, unique_below
+from ncdialect._util.arrays import Bools, Ints, unique_below
 from ncdialect._util.pieces import PADDING, hash_pieces, number_hashes
 from ncdialect.phonetics.sounds import Sounds
 from ncdialect.phonetics.spellings import normalise, with_marks_in_order
@@ -23,7 +23,8 @@ _FIXED_ROLES = (
 
 def split(text: str, unify: bool = True) -> Sounds:
     """Split normalised IPA forms, each followed by a line break, all at once."""
-    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+    data = np.frombuffer(text.encode("utf-32-le", "surrogatepass") + bytes(PADDING), np.uint8)
+    points = data[:-PADDING].view("<u4")
     characters, character = unique_below(points, int(points.max(initial=0)) + 1)
     roles = np.array([_role(chr(point)) for point in characters.tolist()], np.int8)
     role = roles.take(character)
@@ -34,10 +35,9 @@ def split(text: str, unify: bool = True) -> Sounds:
     starts = np.flatnonzero(_segment_starts(role))
     bounds = np.append(starts, len(text))
     # Most segments are one character, and only the others need hashing.
-    code = character[starts].astype(np.intp)
-    longer = np.flatnonzero(np.diff(bounds) > 1)
-    sizes = np.diff(bounds)[longer]
-    hashes = run_hashes(points[ranges(starts[longer], sizes)], offsets(sizes))
+    code, sizes = character.take(starts).astype(np.intp), np.diff(bounds)
+    longer = np.flatnonzero(sizes > 1)
+    hashes = hash_pieces(data, points.itemsize * starts[longer], points.itemsize * sizes[longer])
     code[longer] = len(characters) + number_hashes(hashes)[1]
     example = np.zeros(code.max(initial=-1) + 1, np.intp)
     example[code] = np.arange(len(code))
@@ -69,7 +69,6 @@ def _role(character: str) -> int:
 def _segment_starts(role: Ints) -> Bools:
     """A segment is a space, a tone, or a letter with the marks round it and any tied letter."""
     before, after = np.roll(role, 1), np.roll(role, -1)
-    role = role.copy()
     role[(role == _SANDHI) & (before == _TONE) & (after == _TONE)] = _TONE
     role[role == _SANDHI] = _LETTER
     role[(role == _PRENASAL) & (after == _LETTER)] = _LEADS

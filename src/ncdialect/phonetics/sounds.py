@@ -31,7 +31,8 @@ class Sounds:
     @classmethod
     def from_codes(cls, spellings: Sequence[str], codes: Ints) -> "Sounds":
         """Build from a stream that is written as places in `spellings`."""
-        ends = np.array([spelling == END_OF_FORM for spelling in spellings], bool)[codes]
+        codes = codes.astype(np.intp, copy=False)  # Each look-up would otherwise convert them.
+        ends = np.array([spelling == END_OF_FORM for spelling in spellings], bool).take(codes)
         bounds = np.concatenate([[0], np.flatnonzero(ends) + 1])
         return cls._gather(["" if s == END_OF_FORM else s for s in spellings], codes, bounds)
 
@@ -46,10 +47,10 @@ class Sounds:
         used = np.flatnonzero(np.bincount(codes, minlength=len(spellings)))
         inventory = sorted({spellings[code] for code in used.tolist()} - {""})
         place = {segment: code for code, segment in enumerate(inventory)}
-        codes = np.array([place.get(spelling, -1) for spelling in spellings], np.intp)[codes]
+        codes = np.array([place.get(spelling, -1) for spelling in spellings], np.intp).take(codes)
         kept = codes >= 0
         dropped = np.searchsorted(np.flatnonzero(~kept), bounds)
-        return cls(tuple(inventory), codes[kept], bounds - dropped)
+        return cls(tuple(inventory), codes.compress(kept), bounds - dropped)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1

@@ -42,6 +42,7 @@ _EQUIVALENTS = {
 }
 # A ring above means voiceless only where there is no room below: å is a letter of its own.
 _VOICELESS_ABOVE = re.compile("\u030a(?<![aAuU].)")
+_MOVED_MARKS = "\u035c\u030d\u030a"  # What replaces these stands elsewhere among a letter's marks.
 _STOP_INSIDE_TONE = re.compile(f"ʔ(?<=[{TONE_DIGITS}].)(?=[{TONE_DIGITS}])")
 
 # Marks that may be typed in any order. Among tone accents the order is the contour, so it stays.
@@ -58,13 +59,14 @@ def normalise(text: str) -> str:
 
 def with_standard_characters(text: str) -> str:
     """Decompose a text, and replace the characters that a keyboard or an older IPA brings."""
-    text = _replaced(unicodedata.normalize("NFD", text), _CHARACTERS)
+    decomposed = unicodedata.normalize("NFD", text)
+    text = _replaced(decomposed, _CHARACTERS)
     while "  " in text:
         text = text.replace("  ", " ")
-    if "\u030a" in text:
-        text = _VOICELESS_ABOVE.sub("\u0325", text)
+    if any(map(decomposed.__contains__, _MOVED_MARKS)):
+        text = unicodedata.normalize("NFD", _VOICELESS_ABOVE.sub("\u0325", text))
     # Decomposition would turn the fricative ç into a stop with a mark.
-    return unicodedata.normalize("NFD", text).replace("c\u0327", "ç")
+    return text.replace("c\u0327", "ç")
 
 
 def with_one_equivalent(text: str) -> str:

@@ -103,7 +103,7 @@ class Draft:
     def alphabet(self) -> str:
         """Each character that a form has, once."""
         seen = np.zeros(int(self._points.max()) + 1, bool)
-        seen[self._points] = True
+        seen[self._points.astype(np.intp)] = True
         return "".join(map(chr, np.flatnonzero(seen)[1:].tolist()))
 
     @cached_property
@@ -122,7 +122,8 @@ class Draft:
     def count(self, characters: Iterable[str]) -> Ints:
         """Return how many of some characters each form has."""
         wanted = [ord(character) for character in characters if character in self.alphabet]
-        return np.diff(np.searchsorted(np.flatnonzero(np.isin(self._points, wanted)), self._starts))
+        found = np.flatnonzero(np.isin(self._points, np.array(wanted, np.uint32), kind="sort"))
+        return np.diff(np.searchsorted(found, self._starts))
 
     def among(self, texts: Iterable[str]) -> Bools:
         """Return which forms are one of some texts."""

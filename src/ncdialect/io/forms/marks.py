@@ -136,7 +136,9 @@ def _bare(draft: Draft) -> Bools:
 
 
 def _visible(draft: Draft, _: Notation) -> Edit:
-    forms, given = (visible(END.join(texts)).split(END) for texts in (draft.forms, draft.given))
+    forms, given = list(draft.forms), list(draft.given)
+    for own in np.flatnonzero(draft.count(INVISIBLE)).tolist():
+        forms[own], given[own] = visible(forms[own]), visible(given[own])
     return Edit(forms, given=given)
 
 

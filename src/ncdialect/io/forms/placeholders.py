@@ -74,7 +74,9 @@ def _filler(draft: Draft) -> set[str]:
     times = np.bincount(draft.form)
     if len(times) < _TOO_FEW_TO_TELL / 2 or 2 * times.max() > len(draft):
         return set()
-    second, first = np.argpartition(times, -2)[-2:].tolist()
+    first = int(times.argmax())
+    times[first] = 0
+    second = int(times.argmax())
     most, next_most = (len(np.unique(draft.item[draft.form == form])) for form in (first, second))
     is_odd = most >= max(5, 0.3 * len(draft.entries.items), 4 * next_most)
     is_odd = is_odd and len(np.unique(draft.site[draft.form == first])) > 1

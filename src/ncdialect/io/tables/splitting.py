@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ncdialect._util.arrays import Ints, offsets, ranges
+from ncdialect._util.arrays import Ints, offsets
 from ncdialect._util.pieces import PADDING, Hashes, hash_pieces, number_hashes
 from ncdialect.errors import LimitError
 from ncdialect.io.tables.delimited import Delimited
 
 MAX_CELL_BYTES = 100_000
 
-_BLOCK_BYTES = 1 << 19  # Small enough for a block's arrays to stay in the processor's cache.
+_BLOCK_BYTES = 1 << 20  # Small enough for a block's arrays to stay in the processor's cache.
 _LINE_END = ord("\n")
 
 
@@ -28,15 +28,22 @@ def split_cells(table: Delimited) -> tuple[list[str], Ints, Ints, Ints]:
         blocks.append(_split_block(table, data, start, stop))
         start = stop
     hashes, starts, sizes, codes, lengths, initials = zip(*blocks, strict=True)
-    first, merged = number_hashes(np.concatenate(hashes))
-    shifts = offsets(np.array(list(map(len, hashes))))
-    cells = np.concatenate([merged[at:].take(own) for at, own in zip(shifts, codes, strict=False)])
+    if len(blocks) > 1:
+        first, merged = number_hashes(np.concatenate(hashes))
+        shifts = offsets(np.array(list(map(len, hashes))))[:-1]
+        codes = tuple(merged[at:].take(own) for at, own in zip(shifts, codes, strict=True))
+    else:
+        first = np.arange(len(hashes[0]))
     size = np.concatenate(sizes)[first] + 1
-    texts = data.take(ranges(np.concatenate(starts)[first], size))
+    begins = np.concatenate(starts)[first]
+    # The distinct cells are in the file's order, so runs of bytes are skipped and kept by turns.
+    runs = np.diff(np.column_stack([begins, begins + size]).ravel(), prepend=0)
+    is_kept = np.repeat(np.tile([False, True], len(first)), runs)
+    texts = data[: len(is_kept)][is_kept]
     texts[np.cumsum(size) - 1] = table.delimiter[0]
     return (
         table.cells(texts[:-1].tobytes()),
-        cells,
+        np.concatenate(codes),
         np.concatenate(lengths),
         np.concatenate(initials),
     )

@@ -12,6 +12,7 @@ from ncdialect._util.arguments import whole_number
 from ncdialect._util.files import PathLike, Source, as_path, refuse_inputs, write_atomically
 from ncdialect._util.labels import NameIndex
 from ncdialect._util.tables import Table, Tabular
+from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering import (
     Stability,
     Tree,
@@ -36,6 +37,7 @@ from ncdialect.evaluation.measures import (
     Measure,
     MeasureLike,
     measure_of,
+    name_of,
     sites_of,
     with_sites,
 )
@@ -176,11 +178,11 @@ class Analysis(Tabular):
             Levenshtein's distances for an atlas, and Cosine Delta's for running texts. Nothing for
             other data, or where that is the measure itself.
         """
-        data, name = self.atlas or self.texts, "levenshtein" if self.atlas else "cosine_delta"
-        if data is None or self.matrix.settings.get("method") == name:
+        usual = self._usual_measure
+        if usual is None or self.matrix.settings.get("method") == name_of(usual.function):
             return None
         with quietly():
-            return measure_of(data, name).matrix.select(self.matrix.labels)
+            return usual.matrix.select(self.matrix.labels)
 
     @cached_property
     def alignments(self) -> Alignments:
@@ -207,7 +209,8 @@ class Analysis(Tabular):
             groups = range(1, self.group_count + 1) if self.group_count > 1 else ()
             clusters = list(map(self.members, groups))
         if self.atlas and clusters:
-            return explain_clusters(self.atlas, clusters, self.encoding, most, self.alignments)
+            known = self.alignments, self._usual_measure
+            return explain_clusters(self.atlas, clusters, self.encoding, most, *known)
         return explain_clusters(self.texts, clusters, most=most) if self.texts and clusters else []
 
     def stability(self, replicates: int | None = None, seed: int = 0) -> Stability | None:
@@ -306,6 +309,11 @@ class Analysis(Tabular):
             return self.measure.data
         return self.data and with_sites(self.data, self.matrix.labels)
 
+    @cached_property
+    def _usual_measure(self) -> Measure | None:
+        data, name = self.atlas or self.texts, "levenshtein" if self.atlas else "cosine_delta"
+        return data and measure_of(data, name)  # type: ignore[return-value]
+
     def _why(self, site: str) -> str:
         if site == self.reference or not isinstance(self.data, Atlas):
             return "the reference"
@@ -313,6 +321,7 @@ class Analysis(Tabular):
         return f"only {filled.sum()} of {len(filled)} items"
 
 
+@one_blas_thread()
 def analyse(
     data: Data,
     generator: GeneratorLike | None = None,

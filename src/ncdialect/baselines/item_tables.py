@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.threads import one_blas_thread
 from ncdialect._util.version import __version__
 from ncdialect.baselines.cell_tables import cell_tables
 from ncdialect.baselines.cells import ItemCells, ItemTable
@@ -90,11 +91,13 @@ class ItemTables:
         tables = cell_tables(cells, costs(measured, cells.words, encoding))
         return cls(atlas, method, tables, None, settings)
 
+    @one_blas_thread()
     def kept(self) -> "ItemTables":
         """Return these tables held in memory, to be read many times."""
         discounts = None if self.discounts is None else list(self.discounts)
         return attrs.evolve(self, tables=list(self.tables), discounts=discounts)
 
+    @one_blas_thread()
     def matrix(self) -> DistanceMatrix:
         """Return the distances between sites."""
         atlas = self.atlas

@@ -7,6 +7,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, factorise
 from ncdialect._util.labels import clean_name
+from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.checks import as_matrix, checked, name_order
 from ncdialect.clustering.linkage import condensed
 from ncdialect.clustering.tree import Tree
@@ -118,6 +119,7 @@ def as_tree(tree: object) -> Tree:
     return tree
 
 
+@one_blas_thread()
 def correlation(first: Floats, second: Floats) -> float:
     """Return Pearson's r. Where one side is constant, it is 1 if the other is too, or else 0."""
     constant = [np.ptp(side) <= 1e-12 * side.max() for side in (first, second)]

@@ -114,7 +114,7 @@ class Tally:
         """Return the cluster of each node."""
         clusters = [self._bits[label] for label in tree.labels]
         for node in tree.joins:
-            clusters.append(sum(clusters[child] for child in tree.children[node]))
+            clusters.append(sum(map(clusters.__getitem__, tree.children[node])))
         if tree.rooted:
             return clusters
         return [clusters[-1] ^ cluster if cluster & 1 else cluster for cluster in clusters]

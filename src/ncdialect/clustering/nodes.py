@@ -36,7 +36,7 @@ class Nodes:
         """The number of sites below each node."""
         sizes = [1] * len(self.labels)
         for node in self.joins:
-            sizes.append(sum(sizes[child] for child in self.children[node]))
+            sizes.append(sum(map(sizes.__getitem__, self.children[node])))
         return read_only(np.array(sizes))
 
     @cached_property

@@ -268,7 +268,7 @@ def from_heights(
     """Build a rooted tree from joins and their heights, each listed after its children."""
     levels, lengths = [0.0] * len(labels), [0.0] * (len(labels) + len(joins))
     for below, height in zip(joins, heights, strict=True):
-        levels.append(max(height, *(levels[child] for child in below)))
+        levels.append(max(height, *map(levels.__getitem__, below)))
         for child in below:
             # Half each way, so that the path between two sites is the height of their join.
             lengths[child] = (levels[-1] - levels[child]) / 2
@@ -300,13 +300,13 @@ def _arranged(
     children: list[list[int]] = [[] for _ in labels]
     for below in joins:
         children.append(sorted(below, key=ranks.__getitem__))
-        sizes, names = zip(*(ranks[child] for child in below), strict=True)
+        sizes, names = zip(*map(ranks.__getitem__, below), strict=True)
         ranks.append((sum(sizes), min(names)))
     old = np.argsort(heights, kind="stable")
     new = np.argsort(old).tolist()
     return Tree(
         tuple(labels),
-        tuple(tuple(new[child] for child in children[node]) for node in old),
+        tuple(tuple(map(new.__getitem__, children[node])) for node in old.tolist()),
         read_only(np.array(heights)[old]),
         read_only(np.array(lengths)[old]),
         method,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ncdialect._util.progress import Progress
+from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.stability import Stability, assess_stability, described
 from ncdialect.clustering.tree import Tree
 from ncdialect.compressors import CompressorLike
@@ -89,6 +90,7 @@ def bootstrap_matrices(
     return _replicates(measure_of(model), replicates, seed)
 
 
+@one_blas_thread()
 def resampled_stability(
     measure: Measure, reference: DistanceMatrix | Tree, replicates: int, seed: int, **options: Any
 ) -> Stability:

@@ -12,6 +12,7 @@ import numpy as np
 from ncdialect._util.arguments import seeded, whole_number
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.progress import Progress
+from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.groups import correlation
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas
@@ -34,6 +35,7 @@ from ncdialect.pipeline import Data
 _SPLITS = 3
 
 
+@one_blas_thread()
 def compare(
     atlas: Data,
     *,

@@ -9,6 +9,7 @@ import numpy as np
 from ncdialect._util.arguments import seeded, whole_number
 from ncdialect._util.arrays import Floats
 from ncdialect._util.tables import Tabular, records_of
+from ncdialect._util.threads import one_blas_thread
 from ncdialect.baselines.cells import ItemTable
 from ncdialect.baselines.item_tables import Baseline, ItemTables
 from ncdialect.clustering.groups import correlation
@@ -52,6 +53,7 @@ class SplitHalf(Tabular):
         return records_of([self])
 
 
+@one_blas_thread()
 def split_half(
     atlas: Data,
     generator: GeneratorLike | None = None,
@@ -113,6 +115,7 @@ def between_halves(matrices: Iterable[DistanceMatrix]) -> SplitHalf:
     return SplitHalf(2 * max(mean, 0) / (1 + max(mean, 0)), mean, min(each), max(each), len(each))
 
 
+@one_blas_thread()
 def cronbach_alpha(atlas: Atlas, baseline: Baseline = "levenshtein") -> float:
     """Work out Cronbach's (1951) alpha of a baseline, as RuG/L04 does.
 

@@ -1,14 +1,13 @@
 """The words that set a group of sites apart: Gabmap's cluster determinants."""
 
+from collections.abc import Iterable
+
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect.baselines.cells import ItemCells, ItemTable
-from ncdialect.baselines.item_tables import ItemTables
 from ncdialect.data.atlas import Atlas
-from ncdialect.errors import quietly
-from ncdialect.generators.protocols import Encoding
 
 _FORMS_SHOWN = 3
 # A word that only a few of a group's sites have would top the list by chance.
@@ -53,15 +52,10 @@ def contrast_words(
     cells: ItemCells,
     inside: Bools,
     usage: Floats,
-    encoding: Encoding | None,
+    tables: Iterable[ItemTable],
     most: int | None,
 ) -> list[list[WordContrast]]:
     """Score every item for every cluster, and return the `most` best of each."""
-    baseline = "levenshtein" if encoding is None else "tokenised_levenshtein"
-    if atlas.notation.name == "categorical":  # How a category is spelt means nothing.
-        baseline = "relative_identity"
-    with quietly():
-        tables = ItemTables.of(atlas, baseline, encoding).tables
     cluster, site = np.nonzero(inside)
     spreads = [_spread(table, cluster, site, len(inside)) for table in tables]
     sites, within, between, score = np.array(spreads).transpose(1, 2, 0)  # each clusters × items

@@ -8,13 +8,15 @@ import numpy as np
 
 from ncdialect._util.labels import NameIndex, as_names, clean_name
 from ncdialect._util.tables import Table, Tabular, printable
+from ncdialect._util.threads import one_blas_thread
 from ncdialect.aligned import AlignedGenerator
-from ncdialect.baselines.cells import ItemCells
+from ncdialect.baselines.cells import ItemCells, ItemTable
+from ncdialect.baselines.item_tables import ItemTables
 from ncdialect.clustering.groups import given_groups, in_order
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.transcripts import Transcripts
-from ncdialect.errors import InputError, unknown_name
-from ncdialect.evaluation.measures import sites_of, with_sites
+from ncdialect.errors import InputError, quietly, unknown_name
+from ncdialect.evaluation.measures import BaselineMeasure, Measure, sites_of, with_sites
 from ncdialect.explain.group_sounds import Alignments, Columns, SoundContrast
 from ncdialect.explain.group_words import contrast_words, word_usage
 from ncdialect.explain.word_rates import contrast_rates
@@ -151,14 +153,19 @@ def explain_groups(
     return Explanations(zip(names, explained, strict=True))
 
 
+@one_blas_thread()
 def explain_clusters(
     data: Atlas | Transcripts,
     clusters: Sequence[Sequence[str]],
     encoding: Encoding | None = None,
     most: int | None = None,
     alignments: Alignments | None = None,
+    levenshtein: Measure | None = None,
 ) -> list[GroupExplanation]:
-    """Set each of some clusters, which may overlap, against all the other sites."""
+    """Set each of some clusters, which may overlap, against all the other sites.
+
+    The last two arguments spare work that the caller has done already.
+    """
     sites = sites_of(data)
     index, inside = NameIndex(sites, "site"), np.zeros((len(clusters), len(sites)), bool)
     for own, cluster in zip(inside, clusters, strict=True):
@@ -170,7 +177,9 @@ def explain_clusters(
     if isinstance(data, Atlas):
         encoding, cells = _in_segments(encoding), ItemCells.of(data)
         usage = word_usage(data, cells, inside)
-        words = contrast_words(data, cells, inside, usage, encoding, most)
+        words = contrast_words(
+            data, cells, inside, usage, _tables(data, encoding, levenshtein), most
+        )
         aligned = alignments or aligner(encoding).alignments(data)
         columns = Columns.of(data, cells.words, aligned)
         sounds = [columns.contrasts(own, cells.words.sites - own, most) for own in usage]
@@ -187,6 +196,18 @@ def explain_clusters(
         )
         for number, own in enumerate(inside)
     ]
+
+
+def _tables(atlas: Atlas, encoding: Encoding | None, plain: Measure | None) -> Iterable[ItemTable]:
+    """Return the distances between each item's cells, by which the items are scored."""
+    with quietly():
+        if atlas.notation.name == "categorical":  # How a category is spelt means nothing.
+            return ItemTables.of(atlas, "relative_identity", encoding).tables
+        if encoding is not None:
+            return ItemTables.of(atlas, "tokenised_levenshtein", encoding).tables
+        if isinstance(plain, BaselineMeasure):
+            return plain.baseline.tables
+        return ItemTables.of(atlas, "levenshtein").tables
 
 
 def aligner(encoding: Encoding | None) -> Aligns:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.threads import one_blas_thread
 
 PROFILE_SIZE = 512
 """The root of a profile's sum of squares: large, so that rounding to whole numbers costs little."""
@@ -49,6 +50,7 @@ class Norms(NamedTuple):
         return rounded
 
 
+@one_blas_thread()
 def beyond_sampling(counts: Floats, lengths: Ints) -> Floats:
     """Return the share of each feature's variation that the luck of sampling does not explain.
 

@@ -8,6 +8,7 @@ from importlib import resources
 
 import jinja2
 
+from ncdialect._util.threads import one_blas_thread
 from ncdialect.analysis import Analysis
 from ncdialect.clustering import Stability, cophenetic_correlation
 from ncdialect.plot.areas import areas_of
@@ -27,6 +28,7 @@ _SCRIPTS = (
 _SET_ASIDE = "Set aside as too sparse"
 
 
+@one_blas_thread()
 def render(
     analysis: Analysis,
     stability: Stability | None,

@@ -4,7 +4,7 @@ A resample only changes how often each part counts. Looking a pair's parts up co
 weighing them, so they are looked up once, and one matrix product gives every resample's sum.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -19,6 +19,7 @@ PartTable = tuple[Ints, Floats]
 
 _SUMS_AT_ONCE = 60_000_000
 _BYTES_PER_PAIR = 56
+_CACHED_VALUES = 60_000
 
 
 def by_pair(tables: Sequence[PartTable]) -> Iterator[Floats]:
@@ -28,36 +29,45 @@ def by_pair(tables: Sequence[PartTable]) -> Iterator[Floats]:
     >>> [band.tolist() for band in by_pair([table])]
     [[[5.0], [0.0]], [[5.0]]]
     """
-    return map(_bands(tables), range(len(tables[0][0]) - 1))
-
-
-def _bands(tables: Sequence[PartTable]) -> Callable[[int], Floats]:
-    cells = np.array([cell for cell, _ in tables], np.intp).T.copy()  # sites × parts
-    sizes = np.array([len(table) for _, table in tables])
-    flat = np.concatenate([table.ravel() for _, table in tables])
-    starts = offsets(sizes**2)[:-1]
-    return lambda site: flat.take(starts + cells[site] * sizes + cells[site + 1 :])
+    cells, places = _places(tables)
+    for site, own in enumerate(cells[:-1]):
+        yield _rows_of(own, tables).take(places[site + 1 :])
 
 
 def weighed_sums(tables: Sequence[PartTable], draws: Sequence[Ints]) -> Iterator[Floats]:
     """Yield, for each draw of weights for the parts, the square table of the pairs' sums."""
     from scipy.spatial.distance import squareform
 
-    n_sites = len(tables[0][0])
-    bounds = offsets(np.arange(n_sites - 1, 0, -1)).tolist()
-    step = max(1, _SUMS_AT_ONCE // bounds[-1])
+    cells, places = _places(tables)
+    n_sites, height = len(cells), max(1, _CACHED_VALUES // len(tables))
     check_memory(f"Resampling {n_sites:,} sites", _BYTES_PER_PAIR * n_sites**2)
-    band_of = _bands(tables)
+    bounds = offsets(np.arange(n_sites - 1, 0, -1)).tolist()
 
     def weigh(weights: Floats, sums: Floats, site: int) -> None:
-        band = band_of(site).astype(float, copy=False)  # Sums of single precision would round.
-        sums[:, bounds[site] : bounds[site + 1]] = weights @ band.T
+        rows = _rows_of(cells[site], tables).astype(float)  # Single precision would round.
+        own, later = sums[:, bounds[site] : bounds[site + 1]], places[site + 1 :]
+        for top in range(0, len(later), height):
+            band = rows.take(later[top : top + height], mode="clip")  # the quickest mode
+            own[:, top : top + height] = weights @ band.T
 
+    step = max(1, _SUMS_AT_ONCE // bounds[-1])
     for start in range(0, len(draws), step):
         weights = np.array(draws[start : start + step], float)  # draws × parts
         sums = np.empty((len(weights), bounds[-1]))  # draws × pairs
         thread_map(partial(weigh, weights, sums), range(n_sites - 1))
         yield from map(squareform, sums)
+        del sums
+
+
+def _places(tables: Sequence[PartTable]) -> tuple[Ints, Ints]:
+    """Return each site's cells, and where they lie in `_rows_of`, both as sites × parts."""
+    cells = np.array([cell for cell, _ in tables], np.intp).T.copy()
+    return cells, cells + offsets(np.array([len(table) for _, table in tables]))[:-1]
+
+
+def _rows_of(cells: Ints, tables: Sequence[PartTable]) -> Floats:
+    """Return one site's values against every cell of every part, end to end."""
+    return np.concatenate([t[cell] for cell, (_, t) in zip(cells.tolist(), tables, strict=True)])
 
 
 def shared_sums(values: Floats, present: Bools, draws: Sequence[Ints]) -> Iterator[Floats]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import attrs
 
 from ncdialect._util.files import PathLike, as_path
-from ncdialect._util.labels import as_names, clean_name
+from ncdialect._util.labels import as_names, clean_name, folded_name
 from ncdialect.data.atlas import MAX_SITES
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, LimitError, listed, warn
@@ -124,8 +124,7 @@ def _from_table(table: Delimited, columns: Mapping[str, str]) -> Iterator[_Passa
     spellings: dict[str, str] = {}
     for facts, text in text_rows(table, columns):
         site = clean_name(facts["site"])
-        key = " ".join(unicodedata.normalize("NFKC", site).casefold().split()).rstrip(".")
-        yield facts | {"site": spellings.setdefault(key, site)}, text
+        yield facts | {"site": spellings.setdefault(folded_name(site), site)}, text
 
 
 def _from_folder(folder: Path, opener: Opener) -> Iterator[_Passage]:

@@ -121,3 +121,18 @@ def test_groups_planted_in_an_atlas_stand_out(groups):
     }
     cuts = nd.score_cuts(nd.distances(nd.Atlas.from_dict(rows)))
     assert (cuts.suggested, cuts.doubt) == (groups, None)
+
+
+def test_a_crowd_of_near_copies_weighs_as_one_site():
+    points = np.random.default_rng(0).normal(size=(30, 2)) + np.repeat(
+        [[0, 0], [9, 0], [0, 9]], 10, 0
+    )
+    crowded = np.vstack([points, points[0] + np.random.default_rng(1).normal(0, 1e-4, (20, 2))])
+    plain, weighed = (
+        nd.score_cuts(
+            nd.DistanceMatrix(range(len(own)), np.linalg.norm(own[:, None] - own, axis=2))
+        )
+        for own in (points, crowded)
+    )
+    assert weighed.suggested == plain.suggested == 3
+    assert weighed[1].silhouette == pytest.approx(plain[1].silhouette, abs=0.002)

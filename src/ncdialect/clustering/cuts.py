@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arguments import whole_number
+from ncdialect._util.arrays import Floats
 from ncdialect._util.tables import Table
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import as_tree, group_totals, silhouette_widths
@@ -20,6 +21,7 @@ _PRICE_OF_A_GROUP = 0.005
 _FLAT = 0.75
 """A curve is flat where the median of the other cuts reaches this share of the best."""
 _FEWEST_RIVALS = 8
+_CROWD = 5
 _TIED, _MOST_TIES = 0.05, 3
 _WEAK, _FAINT, _STRONG = 0.15, 0.25, 0.7
 
@@ -61,7 +63,8 @@ def score_cuts(
     The choice is the highest silhouette, less 0.005 for each group. Cuts that only peel off
     outliers are passed over, unless all do. The choice does not stand out if the search ended
     on it, if its silhouette is under 0.15, or if that is under 0.7 on a flat curve: four other
-    cuts are within 5% of it, or their median reaches three quarters of it.
+    cuts are within 5% of it, or their median reaches three quarters of it. Five or more
+    near-copies of a site share one site's weight.
 
     Args:
         matrix: The distances.
@@ -131,15 +134,26 @@ def _scored(matrix: DistanceMatrix, tree: Tree, most: int) -> list[CutScore]:
     # In drawing order every group is a run of sites, so a cut is the list of where runs start.
     place = tree.starts[: len(tree)]
     finest = tree.starts[tree.tops(counts[-1])]
-    fine_totals = group_totals(matrix, np.searchsorted(finest, place, "right") - 1)
+    weights = _shared_by_copies(matrix)
+    fine_totals = group_totals(matrix, np.searchsorted(finest, place, "right") - 1, weights)
     scores = []
     for count in counts:
         starts = tree.starts[tree.tops(count)]
         codes = np.searchsorted(starts, place, "right") - 1
         totals = np.add.reduceat(fine_totals, np.searchsorted(finest, starts))  # groups × sites
-        mean = math.fsum(silhouette_widths(totals, codes).tolist()) / len(codes)
+        mean = math.fsum(silhouette_widths(totals, codes, weights) * weights) / math.fsum(weights)
         scores.append(CutScore(count, mean, tuple(sorted(np.bincount(codes).tolist())[::-1])))
     return scores
+
+
+def _shared_by_copies(matrix: DistanceMatrix) -> Floats:
+    """Let a crowd of near-copies, such as one town's speakers, weigh as much as one site.
+
+    A near-copy is under half as far away as the median site's nearest neighbour.
+    """
+    reach = np.median([np.partition(row, 1)[1] for row in matrix.values]) / 2
+    copies = np.array([np.count_nonzero(row <= reach) for row in matrix.values])
+    return np.where((copies >= _CROWD) & (reach > 0), 1 / copies, 1.0)
 
 
 def _divides(cut: CutScore) -> bool:

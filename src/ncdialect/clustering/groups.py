@@ -134,16 +134,16 @@ def correlation(first: Floats, second: Floats) -> float:
     return min(1.0, float(products[0] / np.sqrt(products[1]) / np.sqrt(products[2])))
 
 
-def group_totals(matrix: DistanceMatrix, codes: Ints) -> Floats:
+def group_totals(matrix: DistanceMatrix, codes: Ints, weights: Floats | None = None) -> Floats:
     """Sum the distances from each group to each site, as groups × sites."""
     totals = np.zeros((codes.max() + 1, len(codes)))
     # Added by name, so that rounding does not depend on the order of the sites.
     for site in name_order(matrix).tolist():
-        totals[codes[site]] += matrix.values[site]
+        totals[codes[site]] += matrix.values[site] * (1 if weights is None else weights[site])
     return totals
 
 
-def silhouette_widths(totals: Floats, codes: Ints) -> Floats:
+def silhouette_widths(totals: Floats, codes: Ints, weights: Floats | None = None) -> Floats:
     """Return each site's silhouette, given the `group_totals` and each site's group.
 
     Of sites at 0, 1 and 5 on a line, the first is 1 from its group and 5 from the other:
@@ -151,14 +151,16 @@ def silhouette_widths(totals: Floats, codes: Ints) -> Floats:
     >>> silhouette_widths(np.array([[1.0, 1, 9], [5, 4, 0]]), np.array([0, 0, 1])).tolist()
     [0.8, 0.75, 0.0]
     """
-    sizes, own = np.bincount(codes), (codes, np.arange(len(codes)))
-    within = totals[own] / np.maximum(sizes[codes] - 1, 1)
+    weights = np.ones(len(codes)) if weights is None else weights
+    sizes, own = np.bincount(codes, weights), (codes, np.arange(len(codes)))
+    others = sizes[codes] - weights
+    within = totals[own] / np.maximum(others, 1e-9)
     means = totals / sizes[:, None]
     means[own] = np.inf
     to_next_group = means.min(axis=0)
     larger = np.maximum(within, to_next_group)
     widths: Floats = np.zeros(len(codes))
-    np.divide(to_next_group - within, larger, out=widths, where=(sizes[codes] > 1) & (larger > 0))
+    np.divide(to_next_group - within, larger, out=widths, where=(others > 1e-9) & (larger > 0))
     return widths
 
 

@@ -68,7 +68,7 @@ class PlacedSounds(NamedTuple):
 
 
 @attrs.frozen(eq=False, slots=False)
-class Columns:
+class SoundColumns:
     """An entry is one sound, or the gap, in one column of one item.
 
     `word[i]` has the entry `entry[i]`, and the gap wherever it has no other. `first` and `second`
@@ -87,7 +87,7 @@ class Columns:
     second: Ints
 
     @classmethod
-    def of(cls, atlas: Atlas, words: ItemWords, alignments: Alignments) -> "Columns":
+    def of(cls, atlas: Atlas, words: ItemWords, alignments: Alignments) -> "SoundColumns":
         names, word, column, sound = PlacedSounds.of(atlas, words, alignments)
         item, widths = words.item[word], np.zeros(len(atlas.items), np.intp)
         np.maximum.at(widths, item, column + 1)

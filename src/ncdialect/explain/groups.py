@@ -17,7 +17,7 @@ from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, quietly, unknown_name
 from ncdialect.evaluation.measures import BaselineMeasure, Measure, sites_of, with_sites
-from ncdialect.explain.group_sounds import Alignments, Columns, SoundContrast
+from ncdialect.explain.group_sounds import Alignments, SoundColumns, SoundContrast
 from ncdialect.explain.group_words import contrast_words, word_usage
 from ncdialect.explain.word_rates import contrast_rates
 from ncdialect.generators.encodings import get_encoding
@@ -181,7 +181,7 @@ def explain_clusters(
             data, cells, inside, usage, _tables(data, encoding, levenshtein), most
         )
         aligned = alignments or aligner(encoding).alignments(data)
-        columns = Columns.of(data, cells.words, aligned)
+        columns = SoundColumns.of(data, cells.words, aligned)
         sounds = [columns.contrasts(own, cells.words.sites - own, most) for own in usage]
     elif encoding is None:
         words = contrast_rates(data, inside, most)

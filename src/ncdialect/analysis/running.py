@@ -1,0 +1,168 @@
+"""From data to distances, a tree and groups."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ncdialect._util.arguments import whole_number
+from ncdialect._util.files import PathLike
+from ncdialect._util.labels import NameIndex
+from ncdialect._util.threads import one_blas_thread
+from ncdialect.analysis.result import Analysis
+from ncdialect.clustering import (
+    cluster,
+    score_cuts,
+)
+from ncdialect.clustering.linkage import method_name
+from ncdialect.compressors import CompressorLike
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.pooling import with_site_pooled
+from ncdialect.data.rectangle import DistanceRectangle
+from ncdialect.data.site_map import SiteMap
+from ncdialect.data.texts import Texts
+from ncdialect.data.transcripts import Transcripts
+from ncdialect.errors import InputError, listed, warn
+from ncdialect.evaluation.measures import (
+    MeasureLike,
+    measure_of,
+    sites_of,
+    with_sites,
+)
+from ncdialect.evaluation.sparse_sites import distances_beside, sparse_sites
+from ncdialect.generators.registry import GeneratorLike
+from ncdialect.pipeline import as_data
+
+Data = Atlas | Mapping[str, bytes | str] | DistanceMatrix
+
+
+@one_blas_thread()
+def analyse(
+    data: Data,
+    generator: GeneratorLike | None = None,
+    compressor: CompressorLike | None = None,
+    *,
+    measure: MeasureLike | None = None,
+    matrix: DistanceMatrix | None = None,
+    sites: SiteMap | None = None,
+    reference: str | None = None,
+    keep_sparse: bool = False,
+    method: str = "average",
+    groups: int | None = None,
+    cache: PathLike | None = None,
+    workers: int | None = None,
+) -> Analysis:
+    """Measure an atlas or some texts, cluster the sites, and cut the tree into groups.
+
+    A site with under half of the items is set aside, unless most sites are about as sparse. So is
+    one that shares no item with another. It is placed beside the result, which it does not shape.
+
+    Args:
+        data: An atlas, running texts or a `DistanceMatrix`.
+        generator: As for `distances`.
+        compressor: As for `distances`.
+        measure: In place of the compression distance, a baseline such as "levenshtein" or
+            "cosine_delta", a fitted `Model`, or your own function from the data to a matrix.
+            `functools.partial` gives a baseline or `distances` its settings.
+        matrix: The distances of the atlas, if they are already measured.
+        sites: The positions and groups of texts or of a bare matrix, from `read_sites`.
+        reference: A site to measure from without clustering it, such as a standard language. If
+            the rows are speakers, those of this site are pooled.
+        keep_sparse: Cluster the sparse sites too.
+        method: The linkage, one of `CLUSTER_METHODS`.
+        groups: The number of groups; by default that of `suggest_groups`.
+        cache: As for `distances`.
+        workers: As for `distances`.
+
+    Returns:
+        The distances, the tree and the groups.
+
+    Raises:
+        InputError: The arguments contradict each other or do not suit the data.
+        UnknownNameError: A measure, linkage or site is unknown.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(n_sites=12, n_items=40)
+        >>> analysis = nd.analyse(atlas, measure="levenshtein", reference="site-01", groups=3)
+        >>> analysis.caption, analysis.beside.rows
+        ('11 sites in 3 groups.', ('site-01',))
+    """
+    method, given = method_name(method), _given_matrix(data, matrix)
+    if given is not None and (generator, compressor, measure) != (None, None, None):
+        raise InputError("These distances are given, so take no generator, compressor or measure.")
+    own = None if isinstance(data, DistanceMatrix) else as_data(data)
+    if own is not None and given is None and reference is not None:
+        own = with_site_pooled(own, reference)
+    labels = sites_of(own) if given is None and own is not None else given.labels  # type: ignore[union-attr]
+    site_map = _placed(sites, own, labels)
+    if reference is not None:
+        reference = labels[NameIndex(labels, "site")[reference]]
+    kept, sparse = [site for site in labels if site != reference], []
+    if isinstance(own, Atlas) and kept and not keep_sparse:
+        sparse = sparse_sites(own if tuple(kept) == own.sites else own.select(kept))
+    if sparse:
+        kept = sorted(set(kept).difference(sparse), key=NameIndex(labels, "site").__getitem__)
+        warn(
+            f"Set aside as too sparse to measure: {listed(sparse, 20)}. They are placed beside the "
+            "result. keep_sparse=True (--keep-sparse) clusters them too."
+        )
+    if groups is not None:
+        whole_number("The number of groups", groups, 1, len(kept))
+    apart = (*([] if reference is None else [reference]), *sparse)
+    bound = None
+    if given is not None:
+        matrix = given.select(kept) if apart else given
+        far = given.values[np.ix_(given.index.positions(apart), given.index.positions(kept))]
+    else:
+        assert own is not None
+        pieces = measure, generator, compressor
+        bound = measure_of(with_sites(own, kept), *pieces, cache=cache, workers=workers)
+        matrix, far = bound.matrix, distances_beside(bound, own, apart) if apart else np.empty(0)
+    tree = cluster(matrix, method)
+    cuts = score_cuts(matrix, tree)
+    return Analysis(
+        matrix,
+        tree,
+        tree.cut(cuts.suggested if groups is None else groups),
+        groups is None,
+        cuts.doubt,
+        own,
+        site_map,
+        bound,
+        tuple(sparse),
+        reference,
+        DistanceRectangle(apart, tuple(kept), far, settings=matrix.settings) if apart else None,
+    )
+
+
+def _given_matrix(data: Data, matrix: DistanceMatrix | None) -> DistanceMatrix | None:
+    if not isinstance(data, Atlas | Mapping | DistanceMatrix):
+        raise InputError(
+            f"This needs an Atlas, texts or a DistanceMatrix, not a {type(data).__name__}. "
+            "read_atlas makes an atlas from a file."
+        )
+    if matrix is None:
+        return data if isinstance(data, DistanceMatrix) else None
+    if not (isinstance(data, Atlas) and isinstance(matrix, DistanceMatrix)):
+        raise InputError(
+            "matrix= takes the DistanceMatrix of an Atlas, with that atlas as the data."
+        )
+    data.site_index.positions(matrix.labels)
+    return matrix
+
+
+def _placed(
+    sites: SiteMap | None, data: Atlas | Texts | None, labels: tuple[str, ...]
+) -> SiteMap | None:
+    if sites is None:
+        return None
+    if isinstance(data, Atlas) or not isinstance(sites, SiteMap):
+        raise InputError(
+            "sites= takes the SiteMap of read_sites, for texts or a matrix. "
+            "An atlas gets its sites from read_atlas(forms, sites=...)."
+        )
+    own = data.placed(sites) if isinstance(data, Transcripts) else sites.only(labels)
+    if (sites.coordinates or sites.groups) and not (own.coordinates or own.groups):
+        raise InputError(f"None of {listed(sites.sites)} is among {listed(labels)}.")
+    return own

@@ -386,3 +386,20 @@ def test_names_lose_their_invisible_characters(save):
 def test_the_number_of_a_village_s_speakers_is_no_count(save):
     rows = with_column(long(), "speakers", [n for n in (300, 20) for _ in ITEMS])
     assert nd.read_atlas(save(text(rows))) == CLEAN
+
+
+def test_a_site_may_have_a_name_that_is_a_header_elsewhere(save):
+    rows = turned(wide(corner="gloss"))
+    rows[0][1], rows[0][4] = "Sana", "La Source"
+    assert nd.read_atlas(save(text(rows))).sites == tuple(rows[0][1:])
+
+
+def test_numbers_name_the_sites_where_the_site_file_has_them(save):
+    rows = with_column(wide(corner="Village"), "ID", range(101, 109), 0)
+    sites = save(text([["site", "group"], *([n, "a"] for n in range(101, 109))]), "sites.tsv")
+    assert nd.read_atlas(save(text(rows)), sites).attributes["101"] == {"Village": "Arvo"}
+
+
+def test_a_slip_in_one_variant_s_site_is_mended(save):
+    rows = [*long(), ["ARVO.", "hand", "pa"]]
+    assert nd.read_atlas(save(text(rows))).forms("Arvo", "hand") == (CELLS["Arvo"]["hand"], "pa")

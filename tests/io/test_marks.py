@@ -245,3 +245,19 @@ def test_an_apostrophe_after_cyrillic_consonants_is_no_stress(save):
 
 def test_single_letters_keep_their_case(save):
     assert nd.read_atlas(save("site,q\nX,A\nY,a\n")).variants.forms == ("A", "a")
+
+
+@pytest.mark.parametrize("typed", ["{}_a".format, "{{ə}}{}".format])
+def test_marks_that_xsampa_shares_do_not_hide_a_loss_of_ipa(save, typed):
+    with pytest.raises(nd.InputError, match="lost its IPA"):
+        nd.read_atlas(save(text(wide(lambda form, *_: typed(form))).encode("ascii", "replace")))
+
+
+def test_xsampa_with_few_of_its_own_symbols_keeps_its_capitals(save):
+    rows = wide(lambda _, site, item: f"{'Bbdgmnlr'[site]}a{'ptkbdgmnlrsS'[item]}u")
+    assert nd.read_atlas(save(text(rows))).segments("Arvo", "hand")[0][0] == "β"
+
+
+def test_a_sentence_among_words_loses_its_brackets_as_they_do(save):
+    rows = wide(lambda form, _, item: f"[{form}]" if item else f"[so that he may hear {form}]")
+    assert nd.read_atlas(save(text(rows))).forms("Elm", "hand")[0].startswith("so")

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import ncdialect as nd
-from ncdialect.io.matrices.pair_lists import is_pair_list
+from ncdialect.io.matrices.pair_lists import find_pairs
 from ncdialect.io.tables.delimited import Delimited
 from ncdialect.io.tables.sheet import Sheet
 
@@ -178,7 +178,7 @@ def test_a_pair_that_is_not_listed_is_unknown(save):
     ],
 )
 def test_an_atlas_is_no_list_of_pairs(text):
-    assert not is_pair_list(Sheet.of(Delimited.of_text("", text.encode())))
+    assert not find_pairs(Sheet.of(Delimited.of_text("", text.encode())))
 
 
 @pytest.mark.parametrize("case", ["lingpy-matrix/matrix.dst", "thousands-separators/matrix.tsv"])

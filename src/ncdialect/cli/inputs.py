@@ -8,7 +8,7 @@ from ncdialect._util.labels import clean_name
 from ncdialect.cli import reading
 from ncdialect.cli.console import Console
 from ncdialect.errors import listed, unknown_name
-from ncdialect.io.atlases.wide_tables import HoldsDistancesError
+from ncdialect.io.matrices.recognition import HoldsDistancesError
 from ncdialect.io.text_tables import HoldsTextsError
 
 Input = nd.Atlas | nd.Texts | nd.DistanceMatrix

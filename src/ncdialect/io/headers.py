@@ -8,11 +8,11 @@ from ncdialect._util.labels import REMARKS, clean_name
 
 # The roles that at most one column has. Where a table has several names for one, the first wins.
 _ROLE_NAMES = {
-    "site": "site sitename doculect location locationname locality place placename village "
-    "community point town ort ortsname plaats localité localite lieu localidad località localita "
-    "lugar localidade miejscowość obec lokalita sted paikka paikkakunta pitäjä köy dorf dorp "
-    "paese pueblo село деревня пункт 地点 方言点 variety dialect dialekt dialecte dialecto "
-    "dialetto language languagename lect taxon taxa city siteid locationid languageid doculectid "
+    "site": "site sitename doculect location locationname locality place placename village town "
+    "ort ortsname plaats localité localite lieu localidad località localita lugar localidade "
+    "miejscowość obec lokalita sted paikka paikkakunta pitäjä köy dorf dorp paese pueblo село "
+    "деревня пункт 地点 方言点 variety dialect dialekt dialecte dialecto dialetto language "
+    "languagename lect taxon taxa city siteid locationid languageid doculectid community point "
     "sites locations places villages varieties dialects languages",
     "item": "item itemname concept conceptname parameter gloss meaning begriff konzept bedeutung "
     "concepto concetto conceito glosa значение 词目 word lemma prompt question wort woord mot "
@@ -52,7 +52,8 @@ _TOPIC_NAMES = {
     "code": "code status recorder initials iso iso639 iso6393 iso639p3code isocode glottocode "
     "glottolog url link website doi source reference file filename audio recording tape "
     "fieldworker interviewer transcriber collector investigator explorator explorateur enquêteur "
-    "quelle easting northing utm altitude elevation population postcode zip plz coordinates",
+    "raccoglitore quelle easting northing utm altitude elevation population postcode zip plz "
+    "coordinates",
     "speaker": "speaker informant participant respondent consultant subject interviewee talker "
     "spk sprecher sprecherin gewährsperson spreker zegsman locuteur informateur témoin hablante "
     "informante parlante informatore falante информант 发音人",
@@ -76,6 +77,9 @@ _TOPICS = {
     **_TOPICS,
 }
 _LABEL_ENDING = re.compile(r"(?<=...)(?:id|name|code|no|nr|number|\d+)$")
+
+OF_SITES, OF_ITEMS = ("site", "name", "speaker"), ("item", "gloss")
+"""The topics of a column that may name the rows of a wide table."""
 
 # Headers that no word list asks for. All others, such as "year" and "name", may well be items.
 _NEVER_ITEMS = (

@@ -23,7 +23,8 @@ NOTE = "# ncdialect:"
 Column = str | int
 """A header, or a number that counts from 1."""
 
-_MAY_BE_IN_SITE_FILE = ("site", "lat", "lon", "group")
+OF_SITE_FILES = frozenset(["site", "lat", "lon", "group"])
+"""The roles that may have been named for a site file."""
 
 
 @attrs.frozen
@@ -79,7 +80,7 @@ class Options:
         roles: dict[int, str] = {}
         for role, own in self.assigned:
             column = find_column(header, own)
-            if column is None and (role not in _MAY_BE_IN_SITE_FILE or isinstance(own, int)):
+            if column is None and (role not in OF_SITE_FILES or isinstance(own, int)):
                 raise no_column(name, own, header, f"Name the {role} by its header or number.")
             if column is not None and roles.setdefault(column, role) != role:
                 raise InputError(f"The column {own!r} cannot be both {roles[column]} and {role}.")

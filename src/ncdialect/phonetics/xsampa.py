@@ -30,6 +30,7 @@ _TO_IPA = {
     "-": "",  # only keeps two symbols apart
 }
 _TELLTALE = re.compile(r'[@{}\\]|"\w|[a-z][A-Z]|\w_[a-zA-Z0]')
+_SURE_SIGN = re.compile(r"@|[a-z][A-Z]")
 
 
 def any_of(spellings: Iterable[str]) -> re.Pattern[str]:
@@ -71,9 +72,10 @@ def _from_ipa() -> dict[str, str]:
 
 
 def looks_like_xsampa(forms: Iterable[str]) -> bool:
-    """Tell whether forms are all ASCII, and a tenth of them use X-SAMPA's own symbols."""
+    """Tell whether forms are all ASCII, and enough of them use X-SAMPA's own symbols."""
     forms = list(forms)
     if not forms or not all(map(str.isascii, forms)):
         return False
     sample = forms[:: len(forms) // 1000 + 1]
-    return sum(bool(_TELLTALE.search(form)) for form in sample) >= len(sample) / 10
+    likely, sure = (sum(map(bool, map(sign.search, sample))) for sign in (_TELLTALE, _SURE_SIGN))
+    return likely >= len(sample) / 10 or sure >= max(len(sample) / 25, 2)

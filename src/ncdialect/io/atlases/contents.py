@@ -12,9 +12,9 @@ IPA_LETTER = re.compile("[\u0250-\u02b8\u02c0\u02c8\u02cc\u02d0-\u02e9ŋθ¹⁴�
 NUMBER = r"[-+−]?(?:\d[\d.,' ]*+|[.,]\d++)(?:[eE][-+]?\d+)? ?(?:%|(?<=\d )(?:k?m|m?s)|Hz|dB|ms)?"
 YEAR = re.compile(r"(?<![\d.,])(?:1[5-9]|20)\d\d(?!\d)|(?<=\d\.)(?:1[5-9]|20)\d\d$")
 
-# X-SAMPA shows in its own symbols, its length mark, and a capital after small letters.
+# X-SAMPA shows in its own symbols, its stress and length marks, and a capital after small letters.
 _PHONETIC = re.compile(
-    IPA_LETTER.pattern + r'|[@{\\](?!\S*\.)|^["a-z][a-z"]*[A-Z]|[a-zA-Z]:(?![ /\d])'
+    IPA_LETTER.pattern + r'|[@{\\](?!\S*\.)|\w"\w|^["a-z][a-z"]*[A-Z]|[a-zA-Z]:(?![ /\d])'
 )
 _SAMPLE = 24
 _START = 200  # This much of a cell tells its kind.

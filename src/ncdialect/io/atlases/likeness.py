@@ -47,7 +47,9 @@ def _likeness(cells: Floats) -> Floats:
 def odds_of_rows(body: Sheet, columns: list[int]) -> float:
     """Return how many times as much the cells of a row are alike as those of a column."""
     block = body.codes[columns, :BLOCK]
-    if len(np.unique(block)) <= max(block.shape[1], _FEW_ANSWERS):
+    answers, rows = len(np.unique(block)), block.shape[1]
+    are_shared = answers < sum(len(set(row)) for row in block.T.tolist()) - rows / 2
+    if answers <= rows or (answers <= _FEW_ANSWERS and (are_shared or rows < 6)):
         return 1  # Where all items share a few answers, a site may well keep to one of them.
     cells = _profiles(body, columns)
     alike, pairs = [], []

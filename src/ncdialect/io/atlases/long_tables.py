@@ -285,7 +285,7 @@ def _is_count(body: Sheet, column: int, header: str, site: Ints, item: Ints, for
 def _without_slips(
     body: Sheet, names: list[str], code: Ints, other: Ints, kind: str, notes: list[str]
 ) -> tuple[list[str], Ints]:
-    """A slip in a name that is typed in every row splits it in two, which then do not overlap."""
+    """A slip in a name that is typed in every row splits it in two, which then hardly overlap."""
     keys = list(map(folded_name, names))
     if len(set(keys)) == len(keys):
         return names, code
@@ -295,7 +295,8 @@ def _without_slips(
         twin = kept.setdefault(keys[own], own)
         if twin == own or len(keys[own]) < 3:
             continue
-        if np.isin(other[code == own], other[code == twin]).mean() <= _RARELY:
+        mine, theirs = np.unique(other[code == own]), np.unique(other[code == twin])
+        if np.isin(mine, theirs).sum() <= max(_RARELY * len(theirs), len(theirs) > 3):
             right[own] = names[twin]
             notes.append(f"Took {names[own]!r} for {names[twin]!r}")
         else:

@@ -21,13 +21,13 @@ from ncdialect.io.atlases.entries import Entries
 from ncdialect.io.atlases.frequencies import repeats_for, with_equal_speakers
 from ncdialect.io.atlases.long_tables import find_long_header, read_long
 from ncdialect.io.atlases.table_folders import holds_word_lists, read_table_folder
-from ncdialect.io.atlases.wide_tables import HoldsDistancesError, read_wide
+from ncdialect.io.atlases.wide_tables import read_wide
 from ncdialect.io.forms.draft import Draft
 from ncdialect.io.forms.marks import interpreted
-from ncdialect.io.matrices.files import MATRIX_SUFFIXES
-from ncdialect.io.matrices.pair_lists import is_pair_list
+from ncdialect.io.matrices.recognition import refuse_matrix_file, refuse_matrix_lines
 from ncdialect.io.options import (
     LONG,
+    OF_SITE_FILES,
     Column,
     Options,
     as_columns,
@@ -151,8 +151,7 @@ def _read_folder(
 def _open_table(opener: Opener, path: Path, sheet: str | None) -> Delimited:
     if path.suffix.lower() in (".kml", ".kmz", ".geojson"):
         raise InputError(f"{path} is a map. Give the forms first, and the map as sites= (--sites).")
-    if path.suffix.lower() in MATRIX_SUFFIXES:
-        raise HoldsDistancesError.of(str(path))
+    refuse_matrix_file(path)
     table = choose_table(opener, path, sheet)
     if b"<" in table.content and b"\n</" in table.content:
         return Delimited.of_text(table.name, _LINGPY_BLOCK.sub(_blank_lines, table.content))
@@ -175,8 +174,8 @@ def read_table(
     options = options.with_notes(sheet.comments())
     if found := find_long_header(sheet, options):
         return read_long(sheet, *found, options, site_files), options
-    if not (options.layout or options.assigned or options.is_exact) and is_pair_list(sheet):
-        raise HoldsDistancesError.of(sheet.name)
+    if not (options.layout or options.is_exact or dict(options.assigned).keys() - OF_SITE_FILES):
+        refuse_matrix_lines(sheet)
     if not (options.layout or options.is_exact):
         refuse_running_texts(table, options.columns)
     return read_wide(sheet, options, site_files), options

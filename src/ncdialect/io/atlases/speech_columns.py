@@ -11,6 +11,7 @@ import numpy as np
 
 from ncdialect.errors import InputError, listed
 from ncdialect.io.atlases.contents import (
+    IPA_LETTER,
     Content,
     are_years,
     content_of,
@@ -28,7 +29,7 @@ _FULL_NAME = r"[A-Z]\. ?[A-Z]|[A-Z][a-z]+ (?:[a-z]+ )?[A-Z][a-z]{2}"
 _FIGURES = (Content.NUMBERS, Content.DATES, Content.LINKS)
 _WORDS = (Content.LETTERS, Content.NAMES, Content.PROSE)
 _OF_SITES = ("site", "group", "place", "name", "speaker", "period", "trait", "code", "lat", "lon")
-_OF_ITEMS = ("item", "of forms", "remark", "number", "code")
+_OF_ITEMS = ("item", "number", "code")
 
 
 @attrs.frozen
@@ -87,16 +88,19 @@ class _Table:
 
     @cached_property
     def is_ipa(self) -> bool:
-        return self.is_phonetic and not "".join(self._columns_with).isascii()
+        return self.is_phonetic and bool(IPA_LETTER.search("".join(self._columns_with)))
 
     @cached_property
     def is_all_phonetic(self) -> bool:
         return self.share(Content.PHONETICS) >= 0.8
 
     @cached_property
+    def is_coded(self) -> bool:
+        return self.share(Content.NUMBERS) > 0.5 and not self.is_phonetic
+
+    @property
     def is_categorical(self) -> bool:
-        is_coded = self.share(Content.NUMBERS) > 0.5 and not self.is_phonetic
-        return self.is_declared_categorical or is_coded
+        return self.is_declared_categorical or self.is_coded
 
     @cached_property
     def has_positions(self) -> bool:
@@ -134,7 +138,7 @@ class _Table:
 
     def has_foreign_letters(self, column: _Column) -> bool:
         """Tell whether a column spells words with several letters that no transcription has."""
-        if not self.is_all_phonetic or column.content not in _WORDS:
+        if not self.is_all_phonetic or column.content not in _WORDS or phonetic_share(column.cells):
             return False
         own = [letter for letter in set("".join(column.cells)) if self._columns_with[letter] == 1]
         return len(own) >= 4 and len(column.cells) >= 5 and len(self.columns) >= 8
@@ -183,9 +187,8 @@ def _is_as_its_header_says(column: _Column, table: _Table) -> bool:
         has_odd_spaces = " " in "".join(column.cells) and not table.is_usual(" ")
         is_odd = table.is_all_phonetic or has_odd_spaces or column.content is Content.PROSE
         return is_odd and not column.echoes_header
-    return column.content is Content.FLAGS or 2 * sum(map(str.isdigit, column.cells)) > len(
-        column.cells
-    )
+    numbers = sum(map(str.isdigit, column.cells))
+    return column.content is Content.FLAGS or 2 * numbers > len(column.cells)
 
 
 def _may_describe_sites(column: _Column, table: _Table) -> bool:
@@ -201,6 +204,12 @@ def _may_describe_sites(column: _Column, table: _Table) -> bool:
     return is_plain and is_of_place and not column.is_one_word
 
 
+def _is_measured_among_codes(column: _Column, table: _Table) -> bool:
+    if not (table.is_categorical and column.is_measured) or column.is_one_word:
+        return False
+    return 3 * sum(other.is_measured for other in table.columns) < len(table.columns)
+
+
 # For a column that may be an item. The first rule that holds decides; if none does, it is speech.
 _ITEM_RULES: tuple[_Rule, ...] = (
     (_is_never_an_item, ATTRIBUTE),
@@ -214,15 +223,9 @@ _ITEM_RULES_AT_EDGE: tuple[_Rule, ...] = (
     (lambda c, table: c.content is Content.PROSE and table.is_all_phonetic, ATTRIBUTE),
     (lambda c, table: c.topic in _OF_SITES and table.has_foreign_letters(c), ATTRIBUTE),
     (lambda c, table: not c.is_one_word and table.has_foreign_letters(c), _UNSURE),
-    (lambda c, table: table.is_categorical and c.is_measured and _is_alone(c, table), ATTRIBUTE),
+    (_is_measured_among_codes, ATTRIBUTE),
     (_may_describe_sites, _UNSURE),
 )
-
-
-def _is_alone(column: _Column, table: _Table) -> bool:
-    return not column.is_one_word and 3 * sum(c.is_measured for c in table.columns) < len(
-        table.columns
-    )
 
 
 def _is_spelled(column: _Column, table: _Table) -> bool:
@@ -237,6 +240,12 @@ def _is_spelled(column: _Column, table: _Table) -> bool:
     return len(elsewhere.intersection(column.cells)) < 0.1 * len(column.cells)
 
 
+def _describes_items(column: _Column, _: _Table) -> bool:
+    """A site may be called Sana or La Source, but then it has forms like its neighbours'."""
+    is_site = column.content is Content.PHONETICS and not column.is_stranger
+    return column.topic in ("of forms", "remark") or (column.topic in _OF_ITEMS and not is_site)
+
+
 def _is_gloss(column: _Column, table: _Table) -> bool:
     """In a list that compares languages, one that is headed "Spanish" is a site like the rest."""
     is_lone = 2 * sum(other.topic == "gloss" for other in table.columns) < len(table.columns)
@@ -247,22 +256,14 @@ def _is_gloss(column: _Column, table: _Table) -> bool:
 
 # The same for a column that may be a site.
 _SITE_RULES: tuple[_Rule, ...] = (
-    (lambda column, _: _is_never_an_item(column, _) or topic_of_items(column.header), IGNORE),
+    (_is_never_an_item, IGNORE),
+    (_describes_items, IGNORE),
     (lambda column, _: column.content in (Content.PHONETICS, Content.NOTHING), SPEECH),
     (lambda column, table: column.content not in _WORDS and table.stands_out(column), IGNORE),
     (_is_gloss, IGNORE),
-    (lambda c, table: table.is_categorical and c.content in _WORDS and _is_coded(table), IGNORE),
+    (lambda c, table: table.is_coded and c.content in _WORDS, IGNORE),
 )
 _SITE_RULES_AT_EDGE: tuple[_Rule, ...] = ((_is_spelled, _UNSURE),)
-
-
-def _is_coded(table: _Table) -> bool:
-    return table.share(Content.NUMBERS) > 0.5
-
-
-def topic_of_items(header: str) -> bool:
-    """Tell whether a header says that its column describes items or forms, and is no site."""
-    return topic_of(header) in _OF_ITEMS
 
 
 def speech_or_not(

@@ -1,40 +1,16 @@
-"""Find the header of a wide table, and the column that names its rows."""
-
-import re
-from collections.abc import Mapping, Sequence
+"""Find the header of a wide table."""
 
 import numpy as np
 
-from ncdialect.errors import InputError, listed, warn
+from ncdialect.errors import InputError, warn
 from ncdialect.io.atlases.contents import (
-    Content,
-    content_of,
     lacks_phonetics,
     phonetic_share,
-    sample_of,
 )
-from ncdialect.io.atlases.likeness import BLOCK, odds_of_rows, strangers
-from ncdialect.io.headers import SYNONYMS, header_key, topic_of
-from ncdialect.io.options import (
-    IGNORE,
-    Options,
-    column_option,
-)
-from ncdialect.io.sites.places import Places, count_known
+from ncdialect.io.atlases.likeness import BLOCK
+from ncdialect.io.headers import OF_ITEMS, OF_SITES, SYNONYMS, header_key, topic_of
+from ncdialect.io.options import IGNORE, Options
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
-
-OF_SITES = ("site", "name", "speaker")
-OF_ITEMS = ("item", "gloss")
-
-_ROW_NUMBER = re.compile(r"\d+(?:\.\d*|[a-z)])?")
-
-
-class HoldsDistancesError(InputError):
-    """A table that was given as forms is a distance matrix."""
-
-    @classmethod
-    def of(cls, name: str) -> "HoldsDistancesError":
-        return cls(f"{name} holds distances between sites, not forms. Read it with read_matrix.")
 
 
 def header_and_body(sheet: Sheet, options: Options) -> tuple[list[str], Sheet]:
@@ -56,12 +32,6 @@ def _find_header(sheet: Sheet) -> int:
     rows = np.flatnonzero(~sheet.commented)[:HEADER_ROWS]
     filled = sheet.codes[:, rows] != 0
     used = np.flatnonzero(filled.any(axis=1))
-    # PHYLIP and L04 begin with the number of sites, and other matrices have spaces for tabs.
-    first, last = sheet.row(rows[0] if len(rows) else 0)[0], sheet.row(-1)[0]
-    if len(used) < 2 <= len(rows) and (
-        first.isdecimal() or re.search(r" (?:\.?\d[\d.,eE-]*|NA|NaN|nan)$", last)
-    ):
-        raise HoldsDistancesError.of(sheet.name)
     if len(used) < 2:
         raise InputError(
             f"{sheet.name} is no table of forms: it needs columns, "
@@ -144,111 +114,3 @@ def with_one_header(
             names.append(f"{above} {lower}")
             roles[column] = IGNORE
     return names, body.take(slice(1, None)), roles | given
-
-
-def label_column(
-    header: list[str], body: Sheet, given: Mapping[int, str], site_files: Sequence[Places]
-) -> tuple[int, list[int]]:
-    """Return the column that labels the rows, and the running numbers before it."""
-    named = [column for column, role in given.items() if role in ("site", "item")]
-    is_filled = np.count_nonzero(body.codes, axis=1)
-    used = [
-        column
-        for column, name in enumerate(header)
-        if (is_filled[column] or header_key(name) in SYNONYMS["site"])
-        and (column in named or column not in given)
-    ]
-    if not used:
-        raise InputError(f"{body.name} has no column left to name its rows.")
-    skipped = []
-    while len(used) > 2 and used[0] not in named and _counts_labels(header, body, *used[:2]):
-        skipped.append(used.pop(0))
-    if named:
-        return named[0], skipped
-    if (
-        count_known(body.decoded(body.codes[used[0]]), site_files)
-        and topic_of(header[used[0]]) != "speaker"
-    ):
-        return used[0], skipped
-    if len(used) > 3 and not skipped and _is_gloss_after_numbers(header, body, used):
-        return used[1], used[:1]
-    later = (column for column in used[1:] if _has_better_labels(header, body, column, used[0]))
-    return next(later, used[0]), skipped
-
-
-def _is_gloss_after_numbers(header: list[str], body: Sheet, used: list[int]) -> bool:
-    """Where rows are numbered items, the next column has glosses or the first site's forms."""
-    first, second = used[:2]
-    names, topic = sample_of(body, second), topic_of(header[first])
-    is_numbered = all(re.fullmatch(r"\D{0,2}\d+\D?", cell) for cell in sample_of(body, first))
-    if not is_numbered or topic in OF_SITES or len(set(names)) < max(0.9 * len(names), 3):
-        return False
-    block = used[1 : BLOCK + 1]
-    if (
-        content_of(names) in (Content.PHONETICS, Content.NUMBERS)
-        or odds_of_rows(body, block[1:]) < 2
-    ):
-        return False
-    if not header[second] or topic_of(header[second]) in OF_ITEMS or strangers(body, block)[0]:
-        return True
-    if topic in OF_ITEMS:
-        return False
-    raise InputError(
-        f"{body.name}: {header[second]!r}, with {listed(names, 3)}, may be a site or name the "
-        f"items. If it is a site, pass {column_option('item', first + 1)}; "
-        f"if not, {column_option('item', header[second])}."
-    )
-
-
-def _has_better_labels(header: list[str], body: Sheet, column: int, first: int) -> bool:
-    """Tell whether a later column names the rows, where the first has codes, speakers or forms."""
-    key, topic = header_key(header[column]), topic_of(header[first])
-    is_gloss = key in SYNONYMS["item"] or topic_of(header[column]) == "gloss"
-    if not (key in SYNONYMS["site"] or is_gloss) or topic in OF_ITEMS or not header[first]:
-        return False
-    own, before = (content_of(sample_of(body, c)) for c in (column, first))
-    names, others = (len(np.unique(body.codes[c])) for c in (column, first))
-    if is_gloss:
-        cells = sample_of(body, first)
-        are_forms = (
-            not topic and phonetic_share(cells) > 0.5 and not any(c[0].isupper() for c in cells)
-        )
-        return (
-            (are_forms or (topic in ("number", "code", "of forms") and column <= first + 2))
-            and own is not Content.PHONETICS
-            and names >= 0.9 * len(body)
-        )
-    if topic == "site":
-        return own is Content.NAMES and names > others
-    if key == "site":
-        return own is not Content.PHONETICS or topic not in OF_SITES
-    is_described = topic == "speaker" or before is not Content.NAMES or names > others
-    return (
-        own is Content.NAMES
-        and is_described
-        and (topic in ("speaker", "period") or names >= others)
-    )
-
-
-def _counts_labels(header: list[str], body: Sheet, first: int, second: int) -> bool:
-    """Tell whether a column only numbers the names in the next."""
-    cells = sample_of(body, first)
-    if sum(bool(_ROW_NUMBER.fullmatch(cell)) for cell in cells) < 0.8 * len(cells):
-        return False
-    topic, following = topic_of(header[first]), topic_of(header[second])
-    if topic in ("speaker", "period") or (
-        topic == "site" and header_key(header[first]) in SYNONYMS["site"]
-    ):
-        return False
-    names = sample_of(body, second)
-    content = content_of(names)
-    if not header[second] or header_key(header[second]) == "unnamed0":
-        return True
-    if following in (*OF_SITES, *OF_ITEMS):
-        return content is not Content.PHONETICS or following == "site" or body.counts_rows(first)
-    # Under an unknown header, names are all different and not written as the forms are.
-    if len(set(names)) < 0.9 * len(names) or len(names) < 3:
-        return False
-    forms = [content_of(sample_of(body, c)) for c in range(second + 1, len(header))[-5:]]
-    is_plain = content is Content.LETTERS and len(names) > 5 and set(forms) == {Content.PHONETICS}
-    return is_plain or (content is Content.NAMES and Content.NAMES not in forms)

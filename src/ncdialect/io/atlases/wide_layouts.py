@@ -8,8 +8,7 @@ import numpy as np
 from ncdialect.errors import InputError
 from ncdialect.io.atlases.contents import Content, content_of, sample_of
 from ncdialect.io.atlases.likeness import BLOCK, odds_of_rows
-from ncdialect.io.atlases.wide_headers import OF_ITEMS
-from ncdialect.io.headers import topic_of
+from ncdialect.io.headers import OF_ITEMS, topic_of
 from ncdialect.io.options import (
     IGNORE,
     ITEMS_IN_ROWS,

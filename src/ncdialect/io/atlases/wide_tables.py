@@ -8,21 +8,19 @@ import numpy as np
 
 from ncdialect._util.labels import numbered
 from ncdialect.errors import InputError
-from ncdialect.io.atlases.contents import NUMBER, phonetic_share, sample_of
+from ncdialect.io.atlases.contents import phonetic_share, sample_of
 from ncdialect.io.atlases.entries import Entries, by_header
-from ncdialect.io.atlases.likeness import BLOCK
+from ncdialect.io.atlases.row_labels import label_column
 from ncdialect.io.atlases.speakers import Lines, rows_of
 from ncdialect.io.atlases.speech_columns import speech_or_not
 from ncdialect.io.atlases.wide_headers import (
-    HoldsDistancesError,
     has_glosses_on_top,
     header_and_body,
-    label_column,
     with_one_header,
 )
 from ncdialect.io.atlases.wide_layouts import layout_of, refuse_long
 from ncdialect.io.headers import find_roles
-from ncdialect.io.missing import NO_VALUES
+from ncdialect.io.matrices.recognition import refuse_square_matrix
 from ncdialect.io.options import (
     ATTRIBUTE,
     IGNORE,
@@ -39,8 +37,6 @@ from ncdialect.io.sites.places import Places
 from ncdialect.io.sites.tables import PLACE_ROLES
 from ncdialect.io.tables.sheet import Sheet
 
-__all__ = ["HoldsDistancesError", "read_wide"]
-
 
 def read_wide(sheet: Sheet, options: Options, site_files: Sequence[Places]) -> Entries:
     """Read a wide table, whichever way round it is."""
@@ -51,7 +47,7 @@ def read_wide(sheet: Sheet, options: Options, site_files: Sequence[Places]) -> E
     columns = [c for c in range(len(header)) if c != labels and (header[c] or body.codes[c].any())]
     given = dict.fromkeys(skipped, IGNORE) | given
     if not (options.is_exact or options.layout):
-        _refuse_distances(body, header, labels, columns)
+        refuse_square_matrix(body, header, labels, columns)
         if len(np.unique(body.codes[labels])) < len(body):
             refuse_long(body, header)
     layout = layout_of(body, header, labels, columns, given, options, site_files)
@@ -146,14 +142,6 @@ def _roles(
                 "with no name in the header."
             )
     return roles
-
-
-def _refuse_distances(body: Sheet, header: list[str], labels: int, columns: list[int]) -> None:
-    names = set(body.decoded(body.codes[labels]))
-    if len(names) > 1 and names == {header[column] for column in columns}:
-        cells = set(body.decoded(np.unique(body.codes[columns][:BLOCK, :BLOCK]))) - NO_VALUES
-        if all(re.fullmatch(NUMBER, cell) for cell in cells):
-            raise HoldsDistancesError.of(body.name)
 
 
 def _other_readings(options: Options) -> str:

@@ -40,7 +40,14 @@ def notation_of(draft: Draft, is_strict: bool) -> str:
         if is_strict:
             _refuse_measurements(draft)
         return "categorical"
-    if "".join(forms).isascii() and looks_like_xsampa(_bare_forms(draft.forms)):
+    is_xsampa = "".join(forms).isascii() and looks_like_xsampa(_bare_forms(draft.forms))
+    if (
+        is_strict
+        and {"?", "\ufffd"} & set(draft.alphabet)
+        and not IPA_LETTER.search(draft.alphabet)
+    ):
+        _refuse_lost_letters(draft, forms, is_xsampa)
+    if is_xsampa:
         warn(
             f"{draft.name}: the forms look like X-SAMPA, and were read so. Confirm it with "
             f"{option('notation', 'xsampa')}, or pass {option('notation', 'ipa')}."
@@ -52,12 +59,6 @@ def notation_of(draft: Draft, is_strict: bool) -> str:
             f"and others are not. If all are categories, pass {option('notation', 'categorical')}; "
             f"if the numbers are tones, {option('notation', 'ipa')}."
         )
-    if (
-        is_strict
-        and {"?", "\ufffd"} & set(draft.alphabet)
-        and not IPA_LETTER.search(draft.alphabet)
-    ):
-        _refuse_lost_letters(draft, forms)
     return "ipa"
 
 
@@ -87,8 +88,11 @@ def _refuse_measurements(draft: Draft) -> None:
         )
 
 
-def _refuse_lost_letters(draft: Draft, forms: list[str]) -> None:
+def _refuse_lost_letters(draft: Draft, forms: list[str], is_xsampa: bool) -> None:
     damaged = list(filter(_LOST_LETTER.search, forms))
+    # Braces and underscores survive such a loss, but only X-SAMPA has capitals for its sounds.
+    if is_xsampa and 5 * sum(bool(re.search(r"@|.[A-Z]", form)) for form in forms) > len(damaged):
+        return
     if len(damaged) >= max(_FEW * len(forms), 2):
         raise InputError(
             f"{draft.name} seems to have lost its IPA letters on saving: forms such as "

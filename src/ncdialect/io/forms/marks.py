@@ -212,7 +212,8 @@ def _parted_at_bare_marks(draft: Draft, notation: Notation) -> Edit | None:
         parted = {f: between.sub(lambda m: m[1] or BREAK, f) for f in forms if mark in f}
         parts = [part for form in parted.values() if BREAK in form for part in form.split(BREAK)]
         are_words = mark == "/" and sum(len(part) > 1 for part in parts) >= 0.8 * len(parts)
-        if are_words or len(set(parts).intersection(draft.forms)) >= 0.4 * len(set(parts)):
+        known = [part for part in set(parts).intersection(draft.forms) if len(part) > 1]
+        if are_words or len(known) >= 0.4 * len(set(parts)):
             forms = [parted.get(form, form) for form in forms]
     return Edit(forms)
 
@@ -318,8 +319,8 @@ RULES = (
     Rule(_PARTED, "[,;/~|\n]", _parted_codes, (CODES,), parts_variants=True),
     Rule("Spelling dropped before a transcription", r"[\[/]", _transcriptions_alone, (IPA,)),
     Rule("Notes in brackets dropped", r"[(\[‘“（【]", _without_notes),
-    Rule("Enclosing brackets dropped", r"[\[/⟨<]", _unwrapped),
     Rule("Enclosing brackets dropped", r"[\[/]", _unwrapped_sentences, for_sentences=True),
+    Rule("Enclosing brackets dropped", r"[\[/⟨<]", _unwrapped),
     _SLASHES,
     Rule(_PARTED, "[,;\n，；]", _parted_at_punctuation, parts_variants=True),
     Rule(_PARTED, "[~|]", _parted_at_spaced_marks, parts_variants=True),

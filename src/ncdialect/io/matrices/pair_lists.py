@@ -28,11 +28,6 @@ class PairList(NamedTuple):
     numeric: list[int]
 
 
-def is_pair_list(sheet: Sheet) -> bool:
-    """Tell whether a table gives distances between pairs of sites."""
-    return find_pairs(sheet) is not None
-
-
 def find_pairs(sheet: Sheet) -> PairList | None:
     """Find two columns that name the same sites, and numbers beside them."""
     if not 3 <= len(sheet.codes) <= MAX_PAIR_COLUMNS:
@@ -85,7 +80,12 @@ def _name_the_same_sites(pairs: PairList, width: int) -> bool:
     body, codes = pairs.body, pairs.body.codes[[pairs.first, pairs.second]]
     times = np.array([np.bincount(own, minlength=len(body.texts)) for own in codes])
     shared, named = np.count_nonzero(times.all(axis=0)), np.count_nonzero(times.any(axis=0))
-    if not shared or 3 * shared < named or 2 * np.count_nonzero(codes[0] != codes[1]) < len(body):
+    is_headed = width == 3 and header_key(pairs.header[pairs.numeric[-1]]) in _DISTANCE_HEADERS
+    if (
+        not shared
+        or (3 * shared < named and not is_headed)
+        or 2 * np.count_nonzero(codes[0] != codes[1]) < len(body)
+    ):
         return False
     both_repeat = times.max(axis=1).min() > 1
     if not _is_number(body.texts[codes[1, 0]]):

@@ -13,7 +13,6 @@ from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located
 from ncdialect.plot.forms import USUAL_CLASSES, form_classes
 from ncdialect.plot.names import Labels
-from ncdialect.plot.palette import DISTANCE_SCALE as DISTANCE_SCALE
 from ncdialect.plot.palette import (
     FORM_COLOURS,
     INK,

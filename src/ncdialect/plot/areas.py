@@ -17,10 +17,7 @@ from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
 from ncdialect.plot.basemap import CREDIT, Basemap, basemap_in, data_folder
 from ncdialect.plot.projection import Bounds, Projection, projection_around
-from ncdialect.plot.shapes import Shape as Shape
-from ncdialect.plot.shapes import clipped, repaired
-from ncdialect.plot.shapes import lines_of as lines_of
-from ncdialect.plot.shapes import polygons_of as polygons_of
+from ncdialect.plot.shapes import Shape, clipped, polygons_of, repaired
 from ncdialect.plot.survey import footprint_of, reaches_of, surveyed_land
 
 _LONE_SPACING_KM = 10.0

@@ -19,7 +19,7 @@ from ncdialect._util.tables import printable
 from ncdialect.errors import InputError
 from ncdialect.plot.fonts import embeds_as_truetype, font
 from ncdialect.plot.palette import INK, Groups
-from ncdialect.plot.projection import round_length as round_length
+from ncdialect.plot.projection import round_length
 
 Size = tuple[float, float]
 """Width and height in inches."""
@@ -64,18 +64,16 @@ def save(figure: Axes | Figure, path: PathLike, *, dpi: int = 300) -> Path:
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise InputError(f"Cannot tell the format of {path}. End it with .png, .svg or .pdf.")
-    return write_atomically(path, rendered(figure, kind, dpi))
+    return write_atomically(path, _rendered(figure, kind, dpi))
 
 
-def rendered(
-    figure: Axes | Figure, kind: str, dpi: int, settings: Mapping[str, Any] | None = None
-) -> bytes:
+def _rendered(figure: Axes | Figure, kind: str, dpi: int) -> bytes:
     """Return the bytes of a figure's file. The same figure gives the same bytes."""
     if not isinstance(figure, Axes | Figure):
         raise InputError(f"This saves an Axes or a Figure, not a {type(figure).__name__}.")
     whole: Any = figure.figure.figure
     file = io.BytesIO()
-    saving = _SAVING | dict(settings or {})
+    saving = dict(_SAVING)
     if kind == "pdf":
         # Journals refuse the default, Type 3, so that is only for fonts that need it.
         families = {family for text in whole.findobj(Text) for family in text.get_fontfamily()}

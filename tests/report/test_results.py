@@ -48,7 +48,7 @@ def test_the_output_the_tree_and_the_tables_have_one_measure_of_firmness(analysi
     assert len(table("sounds")) == sum(len(own.sounds) for own in explained.values())
 
 
-def test_figures_are_written_and_those_of_an_earlier_run_are_named(capsys):
+def test_figures_are_written_and_name_their_measure_of_firmness():
     from matplotlib import pyplot
 
     before = pyplot.get_fignums()
@@ -56,8 +56,24 @@ def test_figures_are_written_and_those_of_an_earlier_run_are_named(capsys):
     names = {path.stem for path in Path("out/figures").glob("*.svg")}
     assert {"groups", "continuum", "firmness", "tree", "scaling"} <= names
     assert pyplot.get_fignums() == before
+    assert "mean overlap (%)" in Path("out/figures/tree.svg").read_text("utf-8")
+
+
+def test_an_earlier_run_s_tables_and_figures_go_but_the_user_s_own_stay(monkeypatch, capsys):
+    def one_figure(analysis, folder, kind, stability):
+        folder.mkdir()
+        (folder / f"tree.{kind}").write_text("a tree")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(nd, "write_figures", one_figure)
+    assert main(f"{COMMAND} --tables --figures svg --no-report".split()) != 0
+    assert Path("out/figures/tree.svg").exists()
+    Path("out/tables/words.tsv").write_text("edited")
+    Path("out/tables/mine.tsv").write_text("my own")
     run("--no-report")
-    assert "figures/groups.svg" in capsys.readouterr().err
+    assert {path.name for path in Path("out/tables").iterdir()} == {"words.tsv", "mine.tsv"}
+    assert not Path("out/figures").exists()
+    assert "stay: 'tables/words.tsv'" in capsys.readouterr().err
 
 
 def test_an_interrupted_run_leaves_no_old_report_beside_new_tables(monkeypatch):

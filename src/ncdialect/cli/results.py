@@ -1,5 +1,6 @@
 """The options for results, and the files that an analysis leaves."""
 
+import hashlib
 import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 import ncdialect as nd
+from ncdialect._util.files import write_atomically
 from ncdialect.analysis import TABLE_FILES
 from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import named_paths
@@ -19,6 +21,8 @@ from ncdialect.report.writing import check_reportable, is_report
 
 _COMPACT = "distances.npz"
 _REPORT, _TABLES, _FIGURES = "report.html", "tables", "figures"
+_WRITTEN = ".ncdialect-written"
+"""The digests of the tables and figures, by which a later run tells them from the user's own."""
 
 
 def add_options(command: ArgumentParser, folder: str) -> None:
@@ -64,11 +68,7 @@ def add_options(command: ArgumentParser, folder: str) -> None:
 
 def paths_of(arguments: Namespace) -> list[Path]:
     """Return every file that the run may write."""
-    names = [*TABLE_FILES, _COMPACT]
-    if arguments.tables:
-        names += _table_names()
-    if arguments.figures:
-        names += _figure_names(arguments.figures)
+    names = [*TABLE_FILES, _COMPACT, *_further_names(arguments.tables, [arguments.figures])]
     return [arguments.out / name for name in [*names, *[_REPORT] * (not arguments.no_report)]]
 
 
@@ -84,10 +84,14 @@ def deliver(
     if stability is not None:
         console.say(f"{stability.to_text()}\n")
     modes = _clear(arguments, reports, console)
-    for path in _write(analysis, stability, arguments, reports and title, notes, console):
-        if path in modes:
-            path.chmod(modes[path])
-        console.say(f"Wrote {path}")
+    _clear_further(arguments, console)
+    try:
+        for path in _write(analysis, stability, arguments, reports and title, notes, console):
+            if path in modes:
+                path.chmod(modes[path])
+            console.say(f"Wrote {path}")
+    finally:
+        _record_further(arguments)
 
 
 def _write(
@@ -123,12 +127,10 @@ def _write(
             console.complain("warning", f"No figures were written. {error}")
 
 
-def _table_names() -> list[str]:
-    return [f"{_TABLES}/{name}.tsv" for name in TABLES]
-
-
-def _figure_names(kind: str) -> list[str]:
-    return [f"{_FIGURES}/{name}.{kind}" for name in FIGURES]
+def _further_names(tables: bool, kinds: Sequence[str | None]) -> list[str]:
+    """Name the files of --tables, and those of --figures in these formats."""
+    figures = [f"{_FIGURES}/{name}.{kind}" for kind in kinds if kind for name in FIGURES]
+    return [f"{_TABLES}/{name}.tsv" for name in TABLES if tables] + figures
 
 
 def _can_report(analysis: nd.Analysis, console: Console) -> bool:
@@ -154,10 +156,38 @@ def _clear(arguments: Namespace, reports: bool, console: Console) -> dict[Path, 
             modes[path] = path.stat().st_mode
             # A link stays, and its target is written anew.
             path.resolve().unlink()
-    optional = [*_table_names(), *(n for kind in FIGURE_FORMATS for n in _figure_names(kind))]
-    if earlier := [name for name in optional if (arguments.out / name).exists()]:
-        console.complain("warning", f"An earlier run left these, which stay: {listed(earlier)}.")
     return modes
+
+
+def _clear_further(arguments: Namespace, console: Console) -> None:
+    """Remove an earlier run's other tables and figures, unless they were edited or are inputs."""
+    out, record = arguments.out, arguments.out / _WRITTEN
+    written = record.read_bytes() if record.is_file() else b""
+    inputs = {path.resolve() for path in named_paths(arguments)}
+    found = [name for name in _further_names(True, FIGURE_FORMATS) if (out / name).is_file()]
+    found = [name for name in found if (out / name).resolve() not in inputs]
+    ours = [name for name in found if _digest_line(out, name) in written]
+    for name in ours:
+        (out / name).unlink()
+    record.unlink(missing_ok=True)
+    for folder in {(out / name).parent for name in ours}:
+        if not (folder.is_symlink() or any(folder.iterdir())):
+            folder.rmdir()
+    if ours:
+        console.complain("warning", f"These were of an earlier run, and are gone: {listed(ours)}.")
+    if others := [name for name in found if name not in ours]:
+        console.complain("warning", f"These are not of this run, and stay: {listed(others)}.")
+
+
+def _record_further(arguments: Namespace) -> None:
+    out, names = arguments.out, _further_names(arguments.tables, [arguments.figures])
+    if lines := [_digest_line(out, name) for name in names if (out / name).is_file()]:
+        write_atomically(out / _WRITTEN, b"".join(lines))
+
+
+def _digest_line(out: Path, name: str) -> bytes:
+    with (out / name).open("rb") as file:
+        return f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}\n".encode()
 
 
 def _shareable_command(words: list[str], paths: list[Path]) -> str:

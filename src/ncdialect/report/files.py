@@ -155,8 +155,14 @@ def _figures(analysis: Analysis, stability: Stability | None) -> dict[str, Calla
             figures["reference"] = partial(plot.reference_map, located, *from_it)
     if len(placed) > 2:
         figures["geography"] = partial(plot.geography_plot, located, matrix)
-    tree = judged.overlap_tree if judged else analysis.tree
-    figures["tree"] = partial(plot.dendrogram, tree, groups)
+
+    def tree() -> Any:
+        ax = plot.dendrogram(judged.overlap_tree if judged else analysis.tree, groups)
+        # A tree does not know which measure its numbers are.
+        ax.xaxis.label.set_text(ax.get_xlabel().replace("support", "mean overlap"))
+        return ax
+
+    figures["tree"] = tree
     figures["heat-map"] = partial(plot.heat_map, matrix, analysis.tree, groups)
     figures["scaling"] = partial(plot.scaling_plot, scaling, groups)
     return figures

@@ -1,4 +1,6 @@
+import gc
 import json
+import weakref
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -141,3 +143,23 @@ def test_the_result_records_the_notation_and_converts_to_numpy(simulated):
     placed = model.distances_from(simulated.select("site-01"))
     assert placed.settings["generator"]["notation"] == {"name": "ipa", "ignore": ["ʰ"]}
     assert np.array_equal(np.asarray(placed), placed.values)
+
+
+def test_an_atlas_is_aligned_once_and_as_its_copy_would_be(monkeypatch):
+    atlas, twin = (nd.simulate_atlas(12, 30, seed=4) for _ in range(2))
+    fitted = nd.AlignedGenerator().fit(atlas)
+    texts, rows = dict(fitted.generate(twin)), nd.AlignedGenerator().alignments(twin)
+    monkeypatch.setattr("ncdialect.phonetics.alignment.match_to_seeds", None)
+    assert dict(fitted.generate(atlas)) == texts
+    assert nd.AlignedGenerator().alignments(atlas) == rows
+
+
+def test_a_fitted_generator_serves_no_other_encoding_and_keeps_no_atlas_alive():
+    atlas, twin = (nd.simulate_atlas(12, 30, seed=4) for _ in range(2))
+    fitted = nd.AlignedGenerator().fit(atlas)
+    vowels = nd.AlignedGenerator(nd.get_encoding(keep="vowels"))
+    assert vowels.alignments(atlas) == vowels.alignments(twin) != fitted.alignments(atlas)
+    alive = weakref.ref(atlas)
+    del atlas
+    gc.collect()
+    assert alive() is None

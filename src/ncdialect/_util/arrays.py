@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from functools import cache
 from itertools import count
 from typing import Any, TypeVar
 
@@ -16,6 +17,16 @@ _Value = TypeVar("_Value", bound=Hashable)
 _Array = TypeVar("_Array", bound=NDArray[Any])
 
 
+@cache
+def reuse_freed_memory() -> None:
+    """Spare arrays of a few megabytes the page faults that take a tenth of a small job's time.
+
+    glibc hands freed memory back to the system unless it has seen a larger block freed, of up to
+    32 MiB; see M_MMAP_THRESHOLD in mallopt(3). This is such a block. It is never touched.
+    """
+    np.empty(30 << 20, np.uint8)
+
+
 def factorise(values: Sequence[_Value]) -> tuple[list[_Value], Ints]:
     """Return the distinct values in order of appearance, and each value's place among them."""
     places: dict[_Value, int] = defaultdict(count().__next__)
@@ -25,7 +36,9 @@ def factorise(values: Sequence[_Value]) -> tuple[list[_Value], Ints]:
 
 def offsets(lengths: Ints | Bools) -> Ints:
     """Return where each of several runs starts when they are laid end to end, and the total."""
-    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.intp, copy=False)
+    result = np.zeros(len(lengths) + 1, np.intp)
+    result[1:] = lengths
+    return result.cumsum(out=result)
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
@@ -47,13 +60,27 @@ def unique_below(keys: Ints, limit: int) -> tuple[Ints, Ints]:
     """Return `np.unique(keys, return_inverse=True)` for keys in `range(limit)`."""
     # Marking a table is several times faster than sorting, while the table is of like size.
     if limit > 32 * len(keys):
-        return np.unique(keys, return_inverse=True)
+        return _unique_by_sorting(keys, limit)
     seen = np.zeros(limit, bool)
     seen[keys] = True
     values = np.flatnonzero(seen)
     place = np.empty(limit, np.int32)
     place[values] = np.arange(len(values))
-    return values, place.take(keys)
+    return values, place.take(keys).astype(np.intp)
+
+
+def _unique_by_sorting(keys: Ints, limit: int) -> tuple[Ints, Ints]:
+    """Carry each key's place in its low bits, if they fit: `sort` is quicker than `argsort`."""
+    place_bits = len(keys).bit_length()
+    if int(limit) << place_bits > 2**63:
+        return np.unique(keys, return_inverse=True)
+    ordered = keys.astype(np.int64) << place_bits | np.arange(len(keys))
+    ordered.sort()
+    values = ordered >> place_bits
+    starts = run_starts(values)
+    place = np.empty(len(keys), np.intp)
+    place[ordered & (1 << place_bits) - 1] = owners(np.diff(starts, append=len(keys)))
+    return values.take(starts), place
 
 
 def run_starts(values: Ints) -> Ints:
@@ -97,6 +124,20 @@ def first_largest(values: Ints | Floats, group: Ints) -> Ints:
     return tops[np.searchsorted(tops, starts)]
 
 
+def longest_first(starts: Ints, lengths: Ints) -> tuple[Ints, list[Ints]]:
+    """Order runs so that those which have an i-th element are a prefix, and say where those are.
+
+    >>> longest_first(np.array([0, 1]), np.array([1, 2]))
+    (array([1, 0]), [array([1, 0]), array([2])])
+    """
+    longest = int(lengths.max(initial=0))
+    # Narrow numbers are sorted by counting.
+    order = np.argsort((longest - lengths).astype(np.min_scalar_type(longest)), kind="stable")
+    reach = len(lengths) - np.bincount(lengths).cumsum()[:-1]
+    starts = starts[order]
+    return order, [starts[:count] + place for place, count in enumerate(reach.tolist())]
+
+
 def scrambled(values: Ints) -> NDArray[np.uint64]:
     """Hash integers with SplitMix64's finaliser. Sums of these hashes identify multisets."""
     mixed = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
@@ -109,10 +150,10 @@ def scrambled(values: Ints) -> NDArray[np.uint64]:
 
 def run_hashes(values: Ints, bounds: Ints) -> NDArray[np.uint64]:
     """Hash each run of 32-bit values to 64 bits."""
-    lengths = np.diff(bounds)
-    hashes = np.zeros(len(lengths), np.uint64)
-    runs = np.flatnonzero(lengths)
-    for place in range(lengths.max(initial=0)):
-        hashes[runs] = scrambled(hashes[runs] ^ values[bounds[runs] + place].astype(np.uint64))
-        runs = runs[lengths[runs] > place + 1]
+    order, places = longest_first(bounds[:-1], np.diff(bounds))
+    ordered, hashes = np.zeros((2, len(order)), np.uint64)
+    for place in places:
+        reaching = ordered[: len(place)]
+        reaching[:] = scrambled(reaching ^ values.take(place).astype(np.uint64))
+    hashes[order] = ordered
     return hashes

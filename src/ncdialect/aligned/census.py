@@ -13,6 +13,7 @@ from ncdialect._util.arrays import (
     owners,
     ranges,
     run_starts,
+    unique_below,
 )
 from ncdialect.aligned.records import FIRST_COLUMN, SYMBOL_BITS, SYMBOL_MASK
 from ncdialect.aligned.sampling import WHOLE_SITE
@@ -63,13 +64,14 @@ def take_census(store: CellStore, site_weights: Ints) -> Census:
     symbol = store.features & SYMBOL_MASK
     commonest = first_largest(held, column)
     empty = of_part[part[commonest]] * readings - np.bincount(column, held)
-    usual = np.where(held[commonest] >= empty, symbol[commonest], -1)[column]
-    is_change = (role == FIRST_COLUMN) & (symbol != usual)
+    usual = np.where(held[commonest] >= empty, symbol[commonest], -1)
+    is_change = (role == FIRST_COLUMN) & (symbol != usual[column])
 
-    change = np.full(n_features, -1)
-    change[is_change] = np.unique((usual << SYMBOL_BITS | symbol)[is_change], return_inverse=True)[
-        1
-    ]
+    # A change is from one symbol to another, in whichever column.
+    usual_symbols, source = np.unique(usual, return_inverse=True)
+    changes, change = np.flatnonzero(is_change), np.full(n_features, -1)
+    keys = source[column[changes]] << SYMBOL_BITS | symbol[changes]
+    change[changes] = unique_below(keys, len(usual_symbols) << SYMBOL_BITS)[1]
     recurrence = _recurrences(store, site_weights, change) / np.maximum(held * readings, 1)
     sites = held / (readings * WHOLE_SITE)
     share = held / np.maximum(of_part * readings, 1)[part]

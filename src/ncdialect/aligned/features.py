@@ -9,6 +9,7 @@ With columns for j, a, ɡ, n and e, the word `aɡni` has these, where # is a wor
     columns           a gap, a, ɡ, n and i, each as a segment, a letter and a class
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 from operator import call
@@ -67,7 +68,7 @@ class Columns(NamedTuple):
 
 
 class _Block(NamedTuple):
-    """Features of one sort. Word `w` has `sizes[w]` entries, each a place in `features`."""
+    """Features of one sort. Word `w` has `sizes[w]` entries, each a row of `features`."""
 
     features: Ints
     sizes: Ints
@@ -167,8 +168,7 @@ def _column_block(
     )
     column, filling = split_keys(found, n_fillings)
     features = (positions[column, None] + np.arange(n_tiers)) << SYMBOL_BITS | symbols[filling]
-    feature = np.arange(features.size, dtype=np.int32).reshape(features.shape).take(place, axis=0)
-    return _Block(features.ravel(), columns.sizes * n_tiers, feature.ravel())
+    return _Block(features, columns.sizes, place)
 
 
 def _whole_words(words: AlignedWords, positions: Ints, symbols: Ints) -> _Block:
@@ -211,11 +211,13 @@ def _pairs(words: AlignedWords, positions: Ints, classes: list[str]) -> _Block:
 
 def _joined(blocks: list[_Block], widths: Ints, part: Ints) -> WordFeatures:
     """Number the features of all blocks together, and put each word's entries side by side."""
-    features, place = np.unique(np.concatenate([b.features for b in blocks]), return_inverse=True)
-    place = place.astype(np.int32)
-    bounds = offsets(np.sum([block.sizes for block in blocks], axis=0))
-    feature, free = np.empty(bounds[-1], np.intp), bounds[:-1].copy()
-    for block in blocks:
-        feature[ranges(free, block.sizes)] = place.take(block.feature)
-        place, free = place[len(block.features) :], free + block.sizes
-    return WordFeatures(widths, features, part, bounds, feature)
+    keys = np.concatenate([block.features.ravel() for block in blocks])
+    features, place = unique_below(keys, int(widths.sum()) << SYMBOL_BITS)
+    places = np.split(place, np.cumsum([block.features.size for block in blocks])[:-1])
+    # words × blocks
+    sizes = np.stack([b.sizes * math.prod(b.features.shape[1:]) for b in blocks], axis=1)
+    source = np.repeat(np.tile(np.arange(len(blocks), dtype=np.int8), len(part)), sizes.ravel())
+    feature = np.empty(len(source), np.intp)
+    for number, (block, own) in enumerate(zip(blocks, places, strict=True)):
+        feature[source == number] = own.reshape(block.features.shape).take(block.feature, 0).ravel()
+    return WordFeatures(widths, features, part, offsets(sizes.sum(axis=1)), feature)

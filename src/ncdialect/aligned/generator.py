@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, cast
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Ints, offsets
+from ncdialect._util.arrays import Ints, offsets, owners, reuse_freed_memory, sorted_set, split_keys
 from ncdialect._util.labels import clean_name
 from ncdialect.aligned import format_1
 from ncdialect.aligned.compressor import AlignedCompressor
 from ncdialect.aligned.features import AlignedWords, filled_columns, word_features
+from ncdialect.aligned.layout import Layout, recall, remember
 from ncdialect.aligned.readings import in_proportion
-from ncdialect.aligned.records import FIRST_COLUMN
 from ncdialect.aligned.sampling import site_weights
 from ncdialect.aligned.store import CellStore
 from ncdialect.data.atlas import Atlas, checked_atlas
@@ -36,17 +37,6 @@ from ncdialect.phonetics.symbols import base_letters
 MAX_REPEATS = 100
 # The names of the positions before the columns.
 _UNALIGNED = ("(word flag)", "(whole word)", "(word shape)", "(word shape)")
-
-
-@attrs.frozen(eq=False)
-class Layout:
-    """What a fitted generator keeps: its items, their columns, and each column's tiers."""
-
-    items: tuple[str, ...]
-    frame: Frame
-    tiers: tuple[str, ...]
-    first_column: int = FIRST_COLUMN
-    """The position where columns start. It is 0 in a model that was saved in format 1."""
 
 
 def _encoding(encoding: str | Encoding) -> Encoding:
@@ -172,18 +162,13 @@ class AlignedGenerator:
                 none of its items.
         """
         layout, cells, words = self._align(atlas)
-        columns = filled_columns(words, np.ones(len(layout.frame.columns), bool))
-        shown = {sound: tiers.get("segment", sound) for sound, tiers in words.described.items()}
-        spelt = ["".join(map(shown.__getitem__, filling)) for filling in columns.fillings]
-        sounds = np.array(spelt, object)[columns.filling].tolist()
-        bounds = offsets(columns.sizes).tolist()
+        forms, kept = atlas.variants.forms, cells.word_of_row >= 0
+        pairs = sorted_set((cells.word_of_row * len(forms) + atlas.variants.form)[kept])
+        word, form = split_keys(pairs, len(forms))
+        rows, part = _rows(words), words.part.tolist()
         result: dict[str, dict[str, tuple[str, ...]]] = {item: {} for item in layout.items}
-        for word, form in sorted(
-            set(zip(cells.word_of_row.tolist(), atlas.variants.form.tolist(), strict=True))
-        ):
-            if word >= 0:
-                row = tuple(sounds[bounds[word] : bounds[word + 1]])
-                result[layout.items[words.part[word]]][atlas.variants.forms[form]] = row
+        for own_word, own_form in zip(word.tolist(), form.tolist(), strict=True):
+            result[layout.items[part[own_word]]][forms[own_form]] = rows[own_word]
         return result
 
     def correspondences(
@@ -268,6 +253,7 @@ class AlignedGenerator:
 
     def _align(self, atlas: Atlas) -> tuple[Layout, DistinctCells, AlignedWords]:
         """Align the atlas's distinct words, in the fitted layout or in a new one."""
+        reuse_freed_memory()
         sounds = sounds_to_encode(checked_atlas(atlas), self.encoding)
         described = {segment: self._tiers(atlas, segment) for segment in sounds.inventory}
         if not all(described.values()):
@@ -276,6 +262,9 @@ class AlignedGenerator:
         # Ordering words by content makes every later tie-break independent of the file's order.
         cells = DistinctCells.of(atlas, sounds.fingerprints(), items)
         sounds, part = sounds.take(cells.word_form), cells.word_item
+        spelling = dict(self.encoding.settings), described
+        if known := recall(atlas, spelling, self.layout):
+            return known[0], cells, AlignedWords(sounds, part, known[1], described)
         skeletons = sounds.respelled((lambda _: "x") if _is_categorical(atlas) else skeleton)
         if layout := self.layout:
             alignment = align_to(layout.frame, skeletons, part)
@@ -285,6 +274,7 @@ class AlignedGenerator:
             alignment = align(skeletons, part, uses, len(items))
             tiers = sorted({tier for values in described.values() for tier in values})
             layout = Layout(items, alignment.frame, tuple(tiers))
+            remember(layout, atlas, spelling, alignment)
         return layout, cells, AlignedWords(sounds, part, alignment, described)
 
     def _tiers(self, atlas: Atlas, segment: str) -> Mapping[str, str]:
@@ -320,6 +310,26 @@ class AlignedGenerator:
         if largest > MAX_REPEATS or (counts % 1 > 0).any():
             counts = counts * MAX_REPEATS / largest
         return np.where(counts == 0, 0, np.fmax(np.rint(counts), 1)).astype(np.intp)
+
+
+def _rows(words: AlignedWords) -> list[tuple[str, ...]]:
+    """Return what each word shows in each column of its item."""
+    frame = words.alignment.frame
+    columns = filled_columns(words, frame.in_seed)
+    shown = {sound: tiers.get("segment", sound) for sound, tiers in words.described.items()}
+    spelt = np.array(["".join(map(shown.__getitem__, f)) for f in columns.fillings], object)
+    entry_bounds = offsets(columns.sizes)
+    word_bounds = np.searchsorted(words.part, np.arange(len(frame.bounds)))
+    rows: list[tuple[str, ...]] = []
+    for (top, bottom), (left, right) in zip(
+        pairwise(word_bounds), pairwise(frame.bounds), strict=True
+    ):
+        # An item's words × its columns. Long forms leave nearly all of it gaps.
+        table = np.zeros((bottom - top, right - left), np.intp)
+        own = slice(entry_bounds[top], entry_bounds[bottom])
+        table[owners(columns.sizes[top:bottom]), columns.column[own] - left] = columns.filling[own]
+        rows += (tuple(row.tolist()) for row in spelt.take(table))
+    return rows
 
 
 def _columns(variants: list[tuple[str, ...]]) -> list[str]:

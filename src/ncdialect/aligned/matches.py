@@ -8,14 +8,17 @@ Features that many cells have go through a matrix product. For the others it is 
 the pairs of cells. Several parts are worked together, each in a slot of a padded array.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints, ranges
 
-# A feature is rare if at most one in this many of its part's cells has it.
-_RARE = 16
+# In the time that one pair of cells is listed, a product gets through this many entries of a table,
+# or lays out this many counts.
+_PRODUCT_PER_PAIR = 256
+_COUNTS_PER_PAIR = 1.5
 # Up to this many mixes, it is quickest to take the lesser counts one by one.
 _FEW_MIXES = 24
 _LEVEL_ENTRIES = 1_000_000
@@ -41,10 +44,9 @@ def matches(entries: Entries, gain: Floats, slot: Ints, shape: tuple[int, int]) 
     4608.0
     """
     holders = np.bincount(entries.feature, minlength=len(gain))
-    most_rare = max(shape[1] // _RARE, 1)
+    most_rare = int(math.sqrt(shape[1] ** 2 / _PRODUCT_PER_PAIR + shape[1] / _COUNTS_PER_PAIR))
     tables = _by_product(entries, gain, holders > most_rare, slot, shape)
-    if most_rare > 1:
-        _add_by_pairs(tables, entries, gain, holders * (holders <= most_rare))
+    _add_by_pairs(tables, entries, gain, holders * (holders <= most_rare))
     return tables
 
 

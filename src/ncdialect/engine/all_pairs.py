@@ -10,7 +10,7 @@ from ncdialect.data.texts import Texts
 from ncdialect.engine.sizes import check_sizes, checked_ncd
 from ncdialect.errors import CompressorError
 
-_CELLS_AT_ONCE = 1 << 19
+_CELLS_AT_ONCE = 1 << 17
 
 
 def pair_distances(name: str, compressor: SizesAllPairs, rows: Texts, columns: Texts) -> Floats:
@@ -36,7 +36,8 @@ def distances_of(name: str, sizes: PairSizes, shape: tuple[int, ...]) -> Floats:
     height = max(1, _CELLS_AT_ONCE * len(joint) // joint.size)
 
     def fill(top: int) -> None:
-        band = [check_sizes(name, table[top : top + height]) for table in sizes]
+        # A transposed table is slow to go through, so it is gone through once.
+        band = [check_sizes(name, np.ascontiguousarray(t[top : top + height])) for t in sizes]
         distances[top : top + height] = checked_ncd(name, *band)
 
     thread_map(fill, range(0, len(joint), height))

@@ -51,6 +51,8 @@ class SoundEncoding:
 
     def describe(self, segment: str) -> Mapping[str, str]:
         """Return a segment's value on each tier, or nothing where the segment is hidden."""
+        if segment and self._is_plain:
+            return {"segment": segment}
         if not segment or any(kind_of(segment) is CLASSES.get(name) for name in self._hidden):
             return {}
         before, entry, after = look_up(self._entries, segment)
@@ -66,6 +68,10 @@ class SoundEncoding:
         return {
             tier: value for tier, value in features.items() if value and tier not in self._hidden
         }
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        return self.name != "features" and not (self.table or self._hidden)
 
     @cached_property
     def _entries(self) -> dict[str, Entry]:

@@ -41,6 +41,7 @@ _CLASS_OF_LETTER = {letter: members[0] for members in _CLASSES.split() for lette
 _SAME_LETTER, _SAME_FAMILY, _BOTH_VOWELS, _SAME_KIND, _GLIDE, _APART = 10, 7, 5, 3, 2, -4
 
 
+@lru_cache(4096)
 def skeleton(segment: str) -> str:
     """Return what alignment looks at: a segment's letters, and whether it is syllabic."""
     if kind_of(segment) is Kind.TONE:

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Ints
+from ncdialect._util.arrays import Bools, Ints, longest_first
 from ncdialect._util.threads import thread_map
 from ncdialect.phonetics.sounds import Sounds
 
@@ -40,11 +40,8 @@ def match_to_seeds(forms: Sounds, seeds: Sounds, seed: Ints, gains: Ints) -> tup
     before, matched = np.zeros(len(forms.codes), np.intp), np.zeros(len(forms.codes), bool)
 
     def match(lot: Ints) -> None:
-        # With the longest first, the forms that reach a row are a prefix of the lot.
-        lot = lot[np.argsort(-lengths[lot].astype(np.int16), kind="stable")]
-        reach = np.searchsorted(-lengths[lot], -np.arange(lengths[lot[0]])).tolist()
-        starts = forms.bounds[lot]
-        places = [starts[:count] + row for row, count in enumerate(reach)]
+        order, places = longest_first(forms.bounds[lot], lengths[lot])
+        lot = lot[order]
         # width × forms. A shorter seed is padded with what follows it, which no path goes through.
         padded = seeds.bounds[seed[lot]] + np.arange(widths[lot].max())[:, None]
         seed_sounds = seeds.codes.take(padded, mode="clip")

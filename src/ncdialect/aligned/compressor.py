@@ -48,8 +48,8 @@ class Step(NamedTuple):
 class FeatureCosts(NamedTuple):
     """What cells cost after each other, in bits.
 
-    A cell after another costs its `changed`, and `bits` for each share of a feature that the other
-    lacks. After its equal it costs next to nothing.
+    A cell after another costs the other's `changed`, and `bits` for each share of a feature that
+    the other lacks. After its equal it costs next to nothing.
 
     Attributes:
         cell: Each text's cell, as texts × parts; -1 is missing. Cells are in the order of parts.
@@ -57,7 +57,9 @@ class FeatureCosts(NamedTuple):
         feature: The feature of each entry. Features too are in the order of parts.
         share: The share of its cell's variants that has each entry's feature.
         bits: The cost of each feature.
-        changed: The cost of each cell that does not depend on the other.
+        changed: What it costs to depart from each cell: a flag, and the `copied` of its features.
+        copied: What each feature costs the cell that follows, kept or not.
+        position: Each feature's position in its part, as in `costs_after`.
     """
 
     cell: Ints
@@ -66,6 +68,8 @@ class FeatureCosts(NamedTuple):
     share: Floats
     bits: Floats
     changed: Floats
+    copied: Ints
+    position: Ints
 
 
 @attrs.frozen(repr=False)
@@ -299,7 +303,11 @@ class AlignedCompressor:
         lengths = self.fitted_book.look_up(store.features)
         changed = (store.per_cell(lengths.copied) + CHANGED_RECORD) / TICKS_PER_BIT
         share, bits = store.count / READINGS, lengths.gain.astype(np.float64)
-        return FeatureCosts(store.cells, store.bounds, store.feature, share, bits, changed)
+        starts, position = offsets(store.widths), store.features >> SYMBOL_BITS
+        position -= starts[np.searchsorted(starts, position, side="right") - 1]
+        return FeatureCosts(
+            store.cells, store.bounds, store.feature, share, bits, changed, lengths.copied, position
+        )
 
     def saved(self) -> Saved:
         """Give the code lengths themselves, so that a later release has the same sizes.

@@ -6,7 +6,7 @@ numbers, so the order in which threads add them changes no digit.
 """
 
 import threading
-from itertools import combinations, pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -35,14 +35,18 @@ def pair_sizes(
     row = _product(alone[rows], present[columns])
     column = row.T if rows == columns else _product(present[rows], alone[columns])
 
-    def from_savings(band: slice) -> None:
-        sizes = joint[band]
-        np.maximum(sizes, least_saved, out=sizes)
+    def from_savings(tile: tuple[slice, slice]) -> None:
+        sizes = np.maximum(joint[tile], least_saved)
         sizes /= -TICKS_PER_BYTE
-        sizes += row[band]
-        sizes += column[band]
+        sizes += row[tile]
+        sizes += column[tile]
+        joint[tile] = sizes
+        if rows == columns:
+            joint[tile[::-1]] = sizes.T
 
-    thread_map(from_savings, _bands(len(joint), _CACHED_ENTRIES * 4 // joint.shape[1] + 1))
+    tiles = product(_bands(len(row), _BAND), _bands(row.shape[1], _BAND))
+    wanted = [tile for tile in tiles if rows != columns or tile[0].start >= tile[1].start]
+    thread_map(from_savings, wanted, joint.size)
     return PairSizes(row, column, joint)
 
 
@@ -60,7 +64,7 @@ def _product(left: Floats, right: Floats) -> Floats:
 
 
 def _savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> Floats:
-    """Return C(x) + C(y) − C(xy) in ticks, as rows × columns."""
+    """Return C(x) + C(y) − C(xy) in ticks, as rows × columns. A square lacks its upper bands."""
     row_cells, column_cells = tables.numbers[rows], tables.numbers[columns].T.copy()
     result = np.zeros((len(row_cells), column_cells.shape[1]))
     bands = _bands(result.shape[1], _BAND)
@@ -89,9 +93,6 @@ def _savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> 
     with Progress(len(weights), "item") as progress:
         size = 3 * len(tables.store.feature) + result.size * len(weights) // 10
         thread_map(add, _tasks(tables.batches, len(result)), size)
-    if rows == columns:
-        for upper, lower in combinations(bands, 2):
-            result[upper, lower] = result[lower, upper].T
     return result
 
 

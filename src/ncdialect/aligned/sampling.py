@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, scrambled
+from ncdialect._util.arrays import Floats, Ints, scrambled, split_keys
 from ncdialect._util.threads import thread_map
 
 WHOLE_SITE = 1024
@@ -41,17 +41,22 @@ def site_weights(cells: Ints, hashes: Ints, reach: float = COPY_REACH) -> Ints:
     if not (reach and differing_pairs):
         return np.full(n_sites, WHOLE_SITE)
     usual = differing_pairs / shared_pairs
+    slack = n_signs * usual * _PRIOR_ITEMS * (reach - 1) + 1
 
     def likenesses(top: int) -> Ints:
         """Compare a band of sites with those that follow. Return what that adds to each site."""
         band = slice(top, top + step)
         shared = present[band] @ present[top:].T
-        differing = shared - signs[band] @ signs[top:].T / n_signs
-        apart = (differing / usual + _PRIOR_ITEMS) / (shared + _PRIOR_ITEMS)
-        first, second = np.divmod(np.flatnonzero(apart < reach), apart.shape[1])
-        first, second = first[first < second], second[first < second]
+        equal = signs[band] @ signs[top:].T
+        # Few pairs can be in reach, so only those that pass this looser test are worked out.
+        near = np.flatnonzero(equal >= shared * (n_signs * (1 - reach * usual)) - slack)
+        first, second = split_keys(near, shared.shape[1])
+        shared, equal = shared.take(near), equal.take(near) / n_signs
+        apart = ((shared - equal) / usual + _PRIOR_ITEMS) / (shared + _PRIOR_ITEMS)
+        counted = (apart < reach) & (first < second)
+        first, second, apart = first[counted], second[counted], apart[counted]
         # Whole numbers, so that the order of the sites changes no digit.
-        likeness = np.rint(WHOLE_SITE * (1 - (apart[first, second].clip(0) / reach) ** 2) ** 2)
+        likeness = np.rint(WHOLE_SITE * (1 - (apart.clip(0) / reach) ** 2) ** 2)
         return np.bincount(top + np.append(first, second), np.tile(likeness, 2), n_sites)
 
     step = max(_FEWEST_ROWS, _PAIRS_AT_ONCE // n_sites)

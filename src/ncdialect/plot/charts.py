@@ -31,7 +31,7 @@ from ncdialect.plot.palette import (
 )
 from ncdialect.plot.scales import quantity_of, scale_for
 
-CHART_SIZE = (canvas.PAGE_WIDTH, 4.8)
+_CHART_SIZE = (canvas.PAGE_WIDTH, 4.8)
 _MOST_ROWS = 70
 # More rows than this are finer than print, so every second or third is drawn.
 _MOST_PIXELS = 2000
@@ -81,7 +81,7 @@ def heat_map(
     shades = "greyscale" if is_greyscale(colours) and not shades else shades
     scale, norm = scale_for(float(pairs.min()), float(pairs.max()), shades, matrix.is_residual)
     step = -(-len(order) // _MOST_PIXELS)
-    ax = canvas.axes(ax, heat_map_size(len(order)))
+    ax = canvas.axes(ax, _heat_map_size(len(order)))
     edges = (-0.5, len(order) - 0.5, len(order) - 0.5, -0.5)
     image = ax.imshow(pairs[::step, ::step], scale, norm, interpolation="none", extent=edges)
     ax.set(xticks=[], yticks=[])
@@ -98,7 +98,7 @@ def heat_map(
     return ax
 
 
-def heat_map_size(sites: int) -> canvas.Size:
+def _heat_map_size(sites: int) -> canvas.Size:
     """Return the size of a figure with room for the names, where they are shown by default."""
     side = max(5.5, 2 + 0.115 * sites) if sites <= _MOST_ROWS else 5.5
     return side + 1.5, side
@@ -136,7 +136,7 @@ def scaling_plot(
     scaling = matrix if isinstance(matrix, Scaling) else scale(matrix, 2)
     groups, looks = groups_and_looks(scaling.labels, groups, colours)
     named = sites_to_name(labels, scaling.labels)
-    ax = canvas.axes(ax, CHART_SIZE)
+    ax = canvas.axes(ax, _CHART_SIZE)
     points = np.pad(scaling.coordinates, ((0, 0), (0, 1)))[:, :2]
     if entries := mark_sites(ax, scaling.labels, points, groups, looks):
         canvas.add_legend(ax, entries, "Group")
@@ -177,7 +177,7 @@ def geography_plot(
     kilometres = geographic_distances(atlas).select(placed).to_condensed()
     distances = matrix.select(placed).to_condensed()
     colour = "#666666" if is_greyscale(colours) else COLOURS[0]
-    ax = canvas.axes(ax, CHART_SIZE)
+    ax = canvas.axes(ax, _CHART_SIZE)
     count = min(len(distances), _MOST_PAIRS)
     sample = np.random.default_rng(0).choice(len(distances), count, replace=False)
     ax.plot(

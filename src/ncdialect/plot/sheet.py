@@ -40,7 +40,7 @@ _NOTE_SIZE = 6.5
 _GREY_SEA, _GREY_LAND, _GREY_COAST = "#ffffff", "#efefef", "#777777"
 
 
-def map_size(atlas: Located, basemap: bool = True) -> canvas.Size:
+def _map_size(atlas: Located, basemap: bool) -> canvas.Size:
     """Return the size of a figure that a map and its key fill."""
     west, south, east, north = areas_of(atlas, basemap=basemap).bounds
     height = (canvas.PAGE_WIDTH - _KEY_WIDTH) * (north - south) / (east - west)
@@ -84,7 +84,7 @@ class MapSheet:
         starred = None if star is None else sites_to_name([star], areas.sites)[0]
         if starred is not None and labels is not False and starred not in named:
             named = [starred, *named]
-        ax = canvas.axes(ax, map_size(atlas, basemap))
+        ax = canvas.axes(ax, _map_size(atlas, basemap))
         return cls(ax, areas, named, missing, is_greyscale(colours), starred)
 
     @property

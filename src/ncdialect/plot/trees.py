@@ -65,7 +65,7 @@ def dendrogram(
     tree, groups = _unpacked(tree, groups)
     groups, looks = groups_and_looks(tree.labels, groups, colours)
     named = sites_to_name(labels, tree.order, _MOST_ROWS)
-    ax = canvas.axes(ax, dendrogram_size(tree, labels))
+    ax = canvas.axes(ax, _dendrogram_size(tree, labels))
     x, y = tree.heights if tree.rooted else tree.depths, _rows(tree)
     end = 0 if tree.rooted else x.max()
     elbows = {
@@ -99,7 +99,7 @@ def dendrogram(
     return ax
 
 
-def dendrogram_size(tree: Tree, labels: Labels) -> canvas.Size:
+def _dendrogram_size(tree: Tree, labels: Labels) -> canvas.Size:
     """Return the size of a figure with room for the names."""
     every = len(sites_to_name(labels, tree.order, _MOST_ROWS)) == len(tree)
     rows = _ROW_INCHES * min(len(tree), _MOST_ROWS)

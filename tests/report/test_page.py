@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 from types import SimpleNamespace
+from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import attrs
@@ -118,7 +119,68 @@ def test_a_second_site_shows_the_words_that_differ_with_both_forms(page, report)
     assert shares == sorted(shares, reverse=True)
     exact = {w.item: w.share for w in nd.explain_pair(report.analysis.model, first, second).words}
     assert shares == pytest.approx([100 * exact[row[0]] for row in rows], abs=0.06)
-    assert page.rows("#pair-tables .two > :last-child")
+
+
+@pytest.mark.parametrize("encoding", ["segment", "features"])
+def test_the_shares_by_sound_are_those_of_explain_pair(page, tmp_path, encoding):
+    atlas = nd.simulate_atlas(12, 25)
+    generator = nd.AlignedGenerator(encoding)
+    analysis = nd.analyse(atlas, generator=generator, reference="site-12")
+    path = nd.write_report(analysis, tmp_path / "r.html", replicates=0)
+    for first, second in ("site-01", "site-07"), ("site-09", "site-02"):
+        page.open(path, site=first, **{"with": second})
+        page.each("#pair-tables .aside .link", "e.click()")
+        shown = {
+            tuple(frozenset(side.replace("∅", "-").split(" / ")) for side in row[:2]): row[3]
+            for row in page.rows("#pair-tables .two > :last-child")
+        }
+        exact = {
+            (frozenset(row.first.split("/")), frozenset(row.second.split("/"))): 100 * row.share
+            for row in nd.explain_pair(analysis.model, first, second).sounds
+            if row.second
+        }
+        shares = {sounds: float(s.replace("<0.1", "0")[:-1]) for sounds, s in shown.items()}
+        assert shares == pytest.approx(exact, abs=0.06)
+
+
+def test_right_to_left_names_keep_their_order_and_their_address(page, tmp_path):
+    plain = nd.simulate_atlas(6, 10)
+    names = dict(zip(plain.sites, [f"דן {letter}" for letter in "אבגדהו"], strict=True))
+    rows = [(names[r["site"]], f"كلب {r['item']}", r["form"] + "ع") for r in plain.to_records()]
+    path = nd.write_report(nd.Atlas.from_records(rows), tmp_path / "r.html", groups=1, replicates=0)
+    page.open(path)
+    page.click("article summary")
+    lefts = page.each(".members .link", "e.getBoundingClientRect().left")
+    assert len(lefts) == 6
+    assert lefts == sorted(lefts)
+    page.click("#counts [data-value='2']")
+    after = "e.lastChild.getBoundingClientRect().left - e.getBoundingClientRect().left"
+    assert min(page.each(".words .piece", after)) > 10
+    page.search("site", "דן ג")
+    page.search("word", rows[0][1])
+    assert urlencode({"site": "דן ג", "word": rows[0][1]}) in page.browser.current_url
+    page.browser.refresh()
+    assert page.text(".chosen h3") == "דן ג×"
+    assert page.find("#find-word").get_attribute("value") == rows[0][1]
+
+
+def test_speakers_are_counted_as_such_and_found_by_their_village(page, tmp_path):
+    plain = nd.simulate_atlas(8, 10)
+    homes = dict(zip(plain.sites, ["Arvo", "Brill"] * 4, strict=True))
+    rows = [(homes[r["site"]], r["site"], r["item"], r["form"]) for r in plain.to_records()]
+    table = nd.write_table(tmp_path / "f.tsv", ["site", "speaker", "item", "form"], rows)
+    page.open(
+        nd.write_report(nd.read_atlas(table, by="speaker"), tmp_path / "r.html", replicates=0)
+    )
+    assert "8 word lists from 2 sites" in page.text("header")
+    page.search("site", "brill")
+    assert "site-2×From Brill." in page.text(".chosen")
+
+
+def test_categories_are_not_explained_as_sounds(page, tmp_path):
+    atlas = nd.Atlas.from_records(nd.simulate_atlas(10, 15).to_records(), notation="categorical")
+    page.open(nd.write_report(atlas, tmp_path / "r.html", groups=2, replicates=0))
+    assert page.each("article h4") == ["Words", "Words"]
 
 
 def test_any_word_is_mapped_with_the_form_of_every_site(page, report):
@@ -262,6 +324,7 @@ def test_print_has_the_scale_the_legends_and_the_members(page, report, tmp_path)
     headings = {" ".join(text.split()) for text in page.each("h2, h3, h4, summary")}
     for sheet in text.split("\f")[:-1]:
         assert " ".join(sheet.strip().splitlines()[-1].split()) not in headings
+        assert sheet.count("Its most typical site") == len(re.findall("Elsewhere +Score", sheet))
     subprocess.run(["pdftoppm", "-png", "-r", "60", "-singlefile", pdf, tmp_path / "1"], check=True)
     beside_the_map = imread(tmp_path / "1.png")[:, 322:, :3]
     for end in (0.99, 0.91, 0.14), (0.27, 0.0, 0.33):
@@ -300,6 +363,8 @@ def test_a_sparse_site_and_the_reference_are_beside_the_result(page, tmp_path):
         analysis = nd.analyse(atlas, reference="site-09", groups=3)
     page.open(path)
     assert page.each(".note .link") == ["site-05", "site-09"]
+    for figure in "map", "tree", "heat", "scaling":
+        assert ("set aside" in page.saved(figure, "svg").read_text("utf-8")) == (figure == "map")
     assert len(page.each(".note")) == 2
     page.click("#set-aside .link")
     nearest = [site for site, _ in analysis.beside.nearest("site-05", 10)]

@@ -13,6 +13,7 @@ from ncdialect.report.colours import page_palette
 from ncdialect.report.distances import nearest_sites, rounded_distances
 from ncdialect.report.explanations import explanations_of
 from ncdialect.report.findings import describe_cut, offered_counts
+from ncdialect.report.methods import homes_of
 from ncdialect.report.rates import rates_of
 from ncdialect.report.scenes import map_scene, scaling_scene, tree_scene
 from ncdialect.report.scores import Rival, geography_chart, own_groups
@@ -44,6 +45,7 @@ def contents_of(
     rows = list(analysis.beside.values) if analysis.beside else []
     contents = {
         "sites": sites,
+        "homes": {n: home for n, home in enumerate(homes_of(analysis, sites)) if home != sites[n]},
         "clustered": len(matrix),
         "beside": [
             {"why": placement.why, "distances": row}

@@ -18,10 +18,12 @@ def explanations_of(analysis: Analysis, counts: Sequence[int], forms: bool) -> d
     by_size = (sorted(tree.tops(count), key=lambda top: -tree.sizes[top]) for count in counts)
     nodes = sorted({top for tops in by_size for top in tops[:_MOST_EXPLAINED]} - {tree.root})
     explained = analysis.explain(list(map(tree.members, nodes)), _ROWS_PER_GROUP)
+    # The code of a category is no sound.
+    sounds = forms and not (analysis.atlas and analysis.atlas.notation.name == "categorical")
     return {
         node: {
             "words": [_word_row(row, forms) for row in own.words],
-            "sounds": [[r.inside, r.outside, r.words, r.items] for r in own.sounds if forms],
+            "sounds": [[r.inside, r.outside, r.words, r.items] for r in own.sounds if sounds],
         }
         for node, own in zip(nodes, explained, strict=False)
     }

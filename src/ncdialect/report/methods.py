@@ -1,7 +1,7 @@
 """A paragraph on the method that a paper can quote, and the record needed to repeat the run."""
 
 import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import metadata
 from typing import Any
 
@@ -89,15 +89,24 @@ def encoding_sentence(analysis: Analysis) -> str:
     return sentence and f"{sentence[0].upper()}{sentence[1:]}."
 
 
+def homes_of(analysis: Analysis, rows: Iterable[str]) -> list[str]:
+    """Return the site of each row, which differs from it where rows are speakers or periods."""
+    facts = getattr(analysis.data, "attributes", {})
+    return [str(facts.get(row, {}).get("site", row)) for row in rows]
+
+
+def compared(analysis: Analysis) -> str:
+    """Count the rows of the matrix, as in "30 word lists from 15 sites"."""
+    rows, sites = len(analysis.matrix), len(set(homes_of(analysis, analysis.matrix.labels)))
+    if sites < rows:
+        return f"{rows:,} {'texts' if analysis.texts else 'word lists'} from {sites:,} sites"
+    return f"{rows:,} {'texts' if analysis.texts else 'sites'}"
+
+
 def _distances(analysis: Analysis) -> Iterator[str]:
     settings, atlas = analysis.matrix.settings, analysis.atlas
     items = "" if atlas is None else f" on {len(atlas.items)} items"
-    facts, labels = getattr(analysis.data, "attributes", {}), analysis.matrix.labels
-    homes, rows = {facts.get(row, {}).get("site", row) for row in labels}, "sites"
-    if analysis.texts or len(homes) < len(labels):
-        rows = "texts" if analysis.texts else "word lists"
-        rows += f" from {len(homes)} sites" * (len(homes) < len(labels))
-    yield f"We compared {len(labels)} {rows}{items}."
+    yield f"We compared {compared(analysis)}{items}."
     if count := len(analysis.set_aside):
         yield f"Another {count} had too few items, and took no part in the tree or the scores."
     if analysis.reference:

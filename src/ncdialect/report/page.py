@@ -14,7 +14,7 @@ from ncdialect.clustering import Stability, cophenetic_correlation
 from ncdialect.plot.areas import areas_of
 from ncdialect.report.contents import all_sites, contents_of, site_map_of
 from ncdialect.report.findings import cautions_of
-from ncdialect.report.methods import encoding_sentence, methods_of, settings_of
+from ncdialect.report.methods import compared, encoding_sentence, methods_of, settings_of
 from ncdialect.report.packing import as_json
 from ncdialect.report.scores import Rival, scores_of
 from ncdialect.report.sharing import settings_without_forms, shown_notes
@@ -53,6 +53,7 @@ def render(
     return environment.from_string(_asset("report.html")).render(
         data=data,
         json=as_json(data),
+        compared=compared(analysis),
         cautions=cautions,
         notes=shown,
         command=command,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from ncdialect._util.labels import NameIndex
 from ncdialect.analysis import Analysis
 from ncdialect.baselines.cells import ItemCells, ItemWords
 from ncdialect.data.atlas import Atlas
-from ncdialect.explain.group_sounds import PlacedSounds
+from ncdialect.explain.group_sounds import Alignments, PlacedSounds
+from ncdialect.generators.protocols import Aligns
 from ncdialect.plot.forms import classes_of
 
 _MOST_COST_ENTRIES = 8_000_000
@@ -34,6 +35,10 @@ def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str
     uses = np.sort(cells.word_of_row.astype(np.int64) * len(sites) + site)
     speakers = np.bincount(uses[run_starts(uses)] // len(sites))
     colour, heads = _classes(texts, speakers, bounds, categorical)
+    costs = _costs(analysis, atlas.items)
+    # Costs go by the model's own columns, which were fitted without the sites beside the tree.
+    priced = costs and analysis.model and cast(Aligns, analysis.model.generator)
+    alignments = priced.alignments(atlas) if priced else analysis.alignments
     return {
         "names": atlas.items,
         "perItem": np.diff(bounds),
@@ -42,8 +47,8 @@ def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str
         "heads": heads,
         "perCell": np.bincount(cell, minlength=len(atlas.items) * len(sites)),
         "said": (cells.word_of_row - bounds[rows.item])[np.argsort(cell, kind="stable")],
-        "sounds": {"shown": not categorical, **_sounds(analysis, atlas, cells.words)},
-        "costs": _costs(analysis, atlas.items),
+        "sounds": {"shown": not categorical, **_sounds(atlas, cells.words, alignments)},
+        "costs": costs,
     }
 
 
@@ -61,9 +66,9 @@ def _classes(texts: list[str], sites: Ints, bounds: Ints, categorical: bool) -> 
     return np.array(numbers), np.array(heads)
 
 
-def _sounds(analysis: Analysis, atlas: Atlas, words: ItemWords) -> dict[str, Any]:
+def _sounds(atlas: Atlas, words: ItemWords, alignments: Alignments) -> dict[str, Any]:
     """Return each form's sounds, and the columns that they are aligned in. Gaps are left out."""
-    placed = PlacedSounds.of(atlas, words, analysis.alignments)
+    placed = PlacedSounds.of(atlas, words, alignments)
     return {
         "names": ["", *(name.replace(" ", "␣") for name in placed.names[1:])],
         "perForm": np.bincount(placed.word, minlength=len(words.form)),
@@ -75,10 +80,12 @@ def _sounds(analysis: Analysis, atlas: Atlas, words: ItemWords) -> dict[str, Any
 def _costs(analysis: Analysis, items: Sequence[str]) -> dict[str, Any] | None:
     """Return what the compressor charges for each feature of each cell, if it can tell.
 
-    `cell` is items × clustered sites. It counts from 1 within each item, with 0 for none.
+    `cell` is items × clustered sites. It counts from 1 within each item, with 0 for none. So
+    does each feature's `column`, where 0 is for a feature of the whole word.
     """
     model = analysis.model
-    if model is None or not hasattr(model.compressor, "feature_costs"):
+    layout = model and getattr(model.generator, "layout", None)
+    if not (model and layout and hasattr(model.compressor, "feature_costs")):
         return None
     texts, costs = model.texts, model.compressor.feature_costs(model.texts)
     if costs is None or len(costs.feature) > _MOST_COST_ENTRIES:
@@ -99,6 +106,9 @@ def _costs(analysis: Analysis, items: Sequence[str]) -> dict[str, Any] | None:
         "feature": costs.feature - np.repeat(least, sizes),
         "partial": partial,
         "share": costs.share[partial].astype(np.float32),
-        "bits": costs.bits.astype(np.float32),
+        "bits": costs.bits.astype(np.int64),  # Code lengths are whole bits.
         "changed": costs.changed.astype(np.float32),
+        "copied": costs.copied,
+        "column": np.maximum((costs.position - layout.first_column) // len(layout.tiers) + 1, 0),
+        "tiers": len(layout.tiers),
     }

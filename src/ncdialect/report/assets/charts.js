@@ -133,7 +133,7 @@ function drawGeography() {
     svg("text", { x: left - 7, y: down(value) + 4, "text-anchor": "end", fill: SOFT }, value),
   ];
   const fitted = curve
-    .filter(([km]) => km <= reach)
+    .filter(([km, value]) => km <= reach && value <= tallest)
     .map(([km, value]) => `${across(km)},${down(value)}`);
   const middle = { "text-anchor": "middle" };
   const root = drawing(
@@ -154,7 +154,7 @@ function drawGeography() {
 function startCharts() {
   const href = heatPicture();
   follow(["groups", "site", "other", "width"], () => drawHeat(href));
-  offerSaving("heat", () => ({ ...heatLegend(), entries: groupsLook().legend.entries }));
+  offerSaving("heat", () => ({ ...heatLegend(), entries: clusteredLook().legend.entries }));
   if (!data.geography) return;
   follow(["width"], drawGeography);
   offerSaving("geography", () => null);

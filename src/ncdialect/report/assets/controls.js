@@ -8,10 +8,12 @@ function folded(name) {
 }
 
 /** Let an input search `names`. It shows `state[key]`, and calls `choose` with a number or null. */
-function searchBox(key, names, choose) {
+function searchBox(key, shown, choose, homes = {}) {
+  const names = shown.map(bare);
   const input = byId(`find-${key}`);
   const list = byId(`found-${key}`);
   const keys = names.map(folded);
+  const homeKeys = names.map((_, n) => folded(homes[n] ?? ""));
   const sorted = [...names.keys()].sort((a, b) => byName(names[a], names[b]));
   let [found, active] = [[], 0];
   const close = () => {
@@ -34,10 +36,11 @@ function searchBox(key, names, choose) {
     const text = folded(typed.trim());
     const rank = (n) =>
       names[n] === typed.trim() ? 0 : keys[n] === text ? 1 : keys[n].startsWith(text) ? 2 : 3;
-    const matches = sorted.filter((n) => keys[n].includes(text)).sort((a, b) => rank(a) - rank(b));
+    const fits = (n) => keys[n].includes(text) || homeKeys[n].includes(text);
+    const matches = sorted.filter(fits).sort((a, b) => rank(a) - rank(b));
     found = matches.slice(0, MOST_SUGGESTIONS);
     const row = (n, place) =>
-      html("li", { role: "option", id: `${key}-${place}`, click: () => pick(n) }, names[n]);
+      html("li", { role: "option", id: `${key}-${place}`, click: () => pick(n) }, shown[n]);
     const rest = matches.length
       ? matches.length > found.length && "Type to find the others."
       : "Nothing matches.";
@@ -116,10 +119,9 @@ function startControls() {
     [...VIEWS].map(([view, { name }]) => [view, name]),
     chooseView,
   );
-  searchBox("site", sites, (site) =>
-    site === null ? update({ site, other: null }) : chooseSite(site),
-  );
-  searchBox("other", sites, (other) => update({ other }));
+  const first = (site) => (site === null ? update({ site, other: null }) : chooseSite(site));
+  searchBox("site", sites, first, data.homes);
+  searchBox("other", sites, (other) => update({ other }), data.homes);
   if (wordNames.length) searchBox("word", wordNames, chooseWord);
   // The address holds the state, so a link to a section must leave it alone.
   for (const anchor of document.querySelectorAll("a[href^='#']")) {

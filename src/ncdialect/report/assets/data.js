@@ -8,7 +8,21 @@ const ARRAYS = {
   float64: Float64Array,
 };
 
-function unpacked(_, value) {
+const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/** Wrap right-to-left text in Unicode's isolates, or it would reorder the text around it. */
+function isolated(text) {
+  return RIGHT_TO_LEFT.test(text) ? `\u2068${text}\u2069` : text;
+}
+
+/** Return text as it was typed. */
+function bare(text) {
+  return text.replace(/[\u2068\u2069]/g, "");
+}
+
+function unpacked(key, value) {
+  if (typeof value === "string") return key === "base64" ? value : isolated(value);
   if (!value?.base64) return value?.dtype ? [] : value;
   const text = atob(value.base64);
   const bytes = new Uint8Array(text.length);

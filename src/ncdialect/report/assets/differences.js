@@ -34,22 +34,21 @@ function columnsOf(cell) {
   return columns;
 }
 
-/** Return what two cells have where they differ, and how much of the word each such column is. */
+/** Return the columns in which two cells have other sounds, and how much of the word each is. */
 function changesBetween(first, second) {
   const sides = [columnsOf(first), columnsOf(second)];
-  const columns = [...new Set(sides.flatMap((side) => [...side.keys()]))];
+  const columns = [...new Set(sides.flatMap((side) => [...side.keys()]))].sort((x, y) => x - y);
+  const named = (shares) =>
+    surplus(shares, new Map())
+      .map(([name]) => name)
+      .sort()
+      .join(" / ");
   const changes = columns.map((column) => {
-    const [ours, theirs] = sides.map((side) => side.get(column) ?? new Map([[GAP, 1]]));
-    const extra = [surplus(ours, theirs), surplus(theirs, ours)];
-    const sounds = extra.map((side) =>
-      side
-        .map(([name]) => name)
-        .sort()
-        .join(" / "),
-    );
-    return { sounds, amount: sum(extra[0].map(([, share]) => share)) / columns.length };
+    const both = sides.map((side) => side.get(column) ?? new Map([[GAP, 1]]));
+    const amount = sum(surplus(...both).map(([, share]) => share)) / columns.length;
+    return { column, sounds: both.map(named), amount };
   });
-  return changes.filter(({ amount }) => amount > 0);
+  return changes.filter(({ sounds }) => sounds[0] !== sounds[1]);
 }
 
 /** Return each feature's share of the variants in one of the compressor's cells. */
@@ -64,44 +63,67 @@ function featuresOf(cell) {
   );
 }
 
-/** Return the bits of a site's word after the same word of an earlier site. */
-function bitsOf(word, site, earlier) {
+/**
+ * Return the `amount` of bits of a site's word after the same word of an earlier site, and that of
+ * each of its changes. As in `explain_pair`, a change has its column's bits, and a part in
+ * proportion of the bits that have no column.
+ */
+function priced({ word, changes }, site, earlier) {
   const numbers = [site, earlier].map((own) => costs.cell[word * clustered + own]);
-  if (numbers.includes(0) || numbers[0] === numbers[1]) return 0;
-  const [ours, theirs] = numbers.map((number) => costs.firstCell[word] + number - 1);
-  const lacking = surplus(featuresOf(ours), featuresOf(theirs));
-  const bits = sum(lacking.map(([feature, share]) => share * costs.bits[feature]));
-  return costs.repeats[word] * (costs.changed[ours] + bits);
+  if (numbers.includes(0) || numbers[0] === numbers[1]) return { word, amount: 0, changes: [] };
+  const cells = numbers.map((number) => costs.firstCell[word] + number - 1);
+  const [ours, theirs] = cells.map(featuresOf);
+  const byColumn = new Map();
+  const charge = (shares, prices) => {
+    for (const [feature, share] of shares) {
+      addTo(byColumn, costs.column[feature], share * prices[feature]);
+    }
+  };
+  charge(surplus(ours, theirs), costs.bits);
+  const bits = costs.changed[cells[1]] + sum(byColumn.values());
+  charge(theirs, costs.copied);
+  const own = changes.map(({ column }) => byColumn.get(column + 1) ?? 0);
+  const [loose, whole] = [byColumn.get(0) ?? 0, sum(own) + costs.tiers * own.length];
+  let [weight, given] = [0, 0];
+  const withBits = changes.map(({ sounds }, n) => {
+    const before = given;
+    weight += own[n] + costs.tiers;
+    given = n === own.length - 1 ? loose : Math.floor((loose * weight) / whole);
+    return { sounds, amount: costs.repeats[word] * (own[n] + given - before) };
+  });
+  return { word, amount: costs.repeats[word] * bits, changes: withBits };
 }
 
 /**
- * Return each word that both sites have, with its `share` and its `changes`. The shares are
+ * Return the `share` of each word that both sites have, and of each correspondence. The shares are
  * `exact` where the compressor gave its costs. Otherwise they are those of the differing sounds.
  */
 function comparedForms(a, b) {
-  const words = wordNames
+  const amountOf = (parts) => sum(parts.map(({ amount }) => amount));
+  const aligned = wordNames
     .map((_, word) => ({ word, cells: [cellOf(word, a), cellOf(word, b)] }))
     .filter(({ cells }) => cells.every((cell) => cell.length))
     .map(({ word, cells }) => ({ word, changes: changesBetween(...cells) }));
   const exact = Boolean(costs) && Math.max(a, b) < clustered;
   // The distance is what the costlier text adds to the other.
   const ways = exact
-    ? [words.map(({ word }) => bitsOf(word, a, b)), words.map(({ word }) => bitsOf(word, b, a))]
-    : [words.map(({ changes }) => sum(changes.map(({ amount }) => amount)))];
-  const [parts] = ways.sort((x, y) => sum(y) - sum(x));
-  const total = sum(parts) || 1;
-  return { exact, words: words.map((own, n) => ({ ...own, share: parts[n] / total })) };
+    ? [aligned.map((own) => priced(own, b, a)), aligned.map((own) => priced(own, a, b))]
+    : [aligned.map((own) => ({ ...own, amount: amountOf(own.changes) }))];
+  const [words] = ways.sort((x, y) => amountOf(y) - amountOf(x));
+  const total = amountOf(words) || 1;
+  words.sort((x, y) => y.amount - x.amount);
+  const shares = words.map(({ word, amount }) => ({ word, share: amount / total }));
+  return { exact, words: shares, sounds: correspondences(words, total) };
 }
 
-/** Divide each word's share among its changes, and add up those of the same sounds. */
-function correspondences(words) {
+/** Add up the changes of the same sounds. */
+function correspondences(words, total) {
   const rules = new Map();
-  for (const { word, share, changes } of words) {
-    const whole = sum(changes.map(({ amount }) => amount));
+  for (const { word, changes } of words) {
     for (const { sounds, amount } of changes) {
       const key = sounds.join("\n");
       if (!rules.has(key)) rules.set(key, { sounds, share: 0, words: new Set() });
-      rules.get(key).share += (share * amount) / whole;
+      rules.get(key).share += amount / total;
       rules.get(key).words.add(wordNames[word]);
     }
   }

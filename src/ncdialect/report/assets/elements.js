@@ -14,9 +14,16 @@ function filled(element, attributes, children) {
   }
   for (const child of [children].flat(Infinity)) {
     if (child instanceof Node) element.append(child);
-    else if (child || child === 0) element.append(String(child).replace(NOT_XML, "\ufffd"));
+    else if (child || child === 0) write(element, String(child).replace(NOT_XML, "\ufffd"));
   }
   return element;
+}
+
+/** HTML has an element for isolated text, so that what a reader copies has no hidden characters. */
+function write(element, text) {
+  if (element instanceof SVGElement) return element.append(text);
+  const parts = text.split(/\u2068(.*?)\u2069/s);
+  return element.append(...parts.map((part, n) => (n % 2 ? html("bdi", {}, bare(part)) : part)));
 }
 
 function html(tag, attributes = {}, ...children) {

@@ -24,9 +24,8 @@ function examples(names, count) {
 }
 
 function formDifferences(a, b) {
-  const { exact, words: compared } = comparedForms(a, b);
-  const words = largestFirst(compared);
-  const sounds = largestFirst(correspondences(words));
+  const { exact, words: compared, sounds: changes } = comparedForms(a, b);
+  const [words, sounds] = [compared, changes].map(largestFirst);
   const both = ({ word }) => [wordLink(wordNames[word]), cellText(word, a), cellText(word, b)];
   const wordRow = (own) => [...both(own), shareCell(own, words)];
   const soundRow = (own) => [

@@ -26,6 +26,7 @@ function siteCard(site, clear) {
     "div",
     { class: "chosen" },
     html("h3", {}, sites[site], link("×", clear, close)),
+    data.homes[site] && html("p", {}, `From ${data.homes[site]}.`),
     html("p", {}, standing(site)),
     word && html("p", {}, `“${wordNames[state.word]}”: `, html("strong", {}, word)),
     data.map && !map.placed.includes(site) && aside("It has no position, so it is not on the map."),

@@ -88,7 +88,9 @@ class Plane {
       this.strokes.push([path, width]);
       return path;
     };
-    this.dots = stroke(placed.map((site) => `M${at(site)}h0`).join(""), palette.ink, 1);
+    const dots = placed.map((site) => `M${at(site)}h0`).join("");
+    // A pale rim keeps a dot visible on the darkest colours.
+    this.dots = [stroke(dots, "#ffffff", 1, { opacity: 0.6 }), stroke(dots, palette.ink, 1)];
     return [
       line({ d: context[0] || land[0], colour: context[0] ? palette.coast : SOFT, width: 0.7 }),
       line({ d: provinces.join(""), colour: SOFT, width: 0.5, opacity: 0.6 }),
@@ -132,8 +134,9 @@ class Plane {
       pattern.setAttribute("patternTransform", `rotate(45) scale(${pixel})`);
     }
     const dot = crowd > MOST_DOTTED ? 0 : Math.min(spacing / 16, 4);
-    if (this.scene.areas) this.dots.setAttribute("stroke-width", dot * pixel);
-    else {
+    if (this.scene.areas) {
+      this.dots.forEach((path, n) => setTo(path, "stroke-width", (n ? 1 : 1.5) * dot * pixel));
+    } else {
       this.radius = Math.min(Math.max(spacing / 6, 2), 7);
       for (const shape of this.shapes) setTo(shape, "r", this.radius * pixel);
     }

@@ -83,11 +83,13 @@ function address() {
     word: wordNames[state.word],
     form: data.forms?.texts[state.form],
   };
-  return new URLSearchParams(Object.entries(values).filter(([, value]) => value !== undefined));
+  const given = Object.entries(values).filter(([, value]) => value !== undefined);
+  return new URLSearchParams(given.map(([key, value]) => [key, bare(String(value))]));
 }
 
 function addressed() {
-  const values = new URLSearchParams(location.hash.slice(1));
+  const given = [...new URLSearchParams(location.hash.slice(1))];
+  const values = new Map(given.map(([key, value]) => [key, isolated(value)]));
   const site = (key) => (sites.includes(values.get(key)) ? sites.indexOf(values.get(key)) : null);
   const word = wordNumbers.get(values.get("word")) ?? null;
   const forms = word !== null && data.forms ? formsOf(word) : [];

@@ -136,5 +136,5 @@ function startTree() {
       ROW * (data.tree.y[state.site < clustered ? state.site : null] ?? 0) - 200;
   });
   follow(["groups", "site", "other", "width"], drawTree);
-  offerSaving("tree", () => groupsLook().legend);
+  offerSaving("tree", () => clusteredLook().legend);
 }

@@ -39,16 +39,19 @@ function groupPaint(site) {
   return near ? [[near.paint].flat()[0], palette.blank, palette.blank] : palette.blank;
 }
 
-function groupsLook() {
+/** This is for the figures that show only the sites in the tree. */
+function clusteredLook() {
   const text = ({ number, size, firmness }) =>
     [`Group ${number}: ${counted(size, "site")}`, firmness].filter(Boolean).join(", ");
   const entries = cut().groups.map((group) => [group.paint, text(group)]);
+  return { paint: groupPaint, legend: { title: counted(state.groups, "group"), entries } };
+}
+
+function groupsLook() {
+  const { paint, legend } = clusteredLook();
   const beside = besideEntries([SOFT, palette.blank, palette.blank], ", striped like the nearest");
-  return {
-    paint: groupPaint,
-    lines: groupLines(false),
-    legend: { title: counted(state.groups, "group"), entries: [...entries, ...beside] },
-  };
+  legend.entries.push(...beside);
+  return { paint, lines: groupLines(false), legend };
 }
 
 function continuumLook() {
@@ -191,7 +194,7 @@ function startMaps() {
   follow([...everything, "width"], () => {
     refill(byId("legend"), drawLegend(look.legend, widthOf(byId("legend"))));
   });
-  if (data.map) livePlane("scaling", scaling, ["groups", "site", "other"], groupsLook);
+  if (data.map) livePlane("scaling", scaling, ["groups", "site", "other"], clusteredLook);
 }
 
 /** Paper has no buttons, so it gets the other main views too. */

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from types import MappingProxyType
 
 import attrs
 import numpy as np
@@ -153,3 +154,21 @@ def test_the_speakers_of_a_reference_site_are_pooled(full, tmp_path):
     assert np.array_equal(analysis.beside, expected)
     page = nd.write_report(analysis, tmp_path / "report.html", replicates=0).read_text("utf-8")
     assert "Capital served as a reference" in page
+
+
+@pytest.mark.filterwarnings("ignore::ncdialect.NcdialectWarning")
+def test_a_model_that_the_settings_omit_stays_out_of_the_cache(full, tmp_path):
+    @attrs.frozen
+    class Secretive:
+        name, version, settings = "secretive", "1", MappingProxyType({})
+        header: int = 0
+
+        def fit(self, texts):
+            return self if self.header else Secretive(len(texts))
+
+        def compressed_size(self, data):
+            return nd.get_compressor("zlib").compressed_size(data) + self.header
+
+    for atlas in full, full.select(full.sites[:5]):
+        cached = nd.analyse(atlas, compressor=Secretive(), cache=tmp_path / "sizes.db").matrix
+        assert cached == nd.distances(atlas, compressor=Secretive())

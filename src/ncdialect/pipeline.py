@@ -213,12 +213,23 @@ def fit(
         >>> nd.fit(atlas).distances() == nd.distances(atlas)
         True
     """
+    return fit_with_engine(atlas, generator, compressor)[0]
+
+
+def fit_with_engine(
+    atlas: Data,
+    generator: GeneratorLike | None = None,
+    compressor: CompressorLike | None = None,
+    **options: Any,
+) -> tuple[Model, DistanceEngine]:
+    """Also return the engine that did the fitting, which knows if its cache is safe to use."""
     data, generator, chosen = _pieces(atlas, generator, compressor)
-    if hasattr(generator, "fit"):
-        generator = as_generator(generator.fit(data))
-    texts = Texts.of(generator.generate(data))
-    engine = DistanceEngine(chosen or _compressor_for(generator, texts)).fit(texts)
-    return Model(data, generator, engine.compressor, texts)
+    with limited_to(options.get("workers")):
+        if hasattr(generator, "fit"):
+            generator = as_generator(generator.fit(data))
+        texts = Texts.of(generator.generate(data))
+    engine = DistanceEngine(chosen or _compressor_for(generator, texts), **options).fit(texts)
+    return Model(data, generator, engine.compressor, texts), engine
 
 
 def load_model(path: PathLike) -> Model:

@@ -10,7 +10,6 @@ import numpy as np
 from ncdialect import baselines
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.files import PathLike
-from ncdialect._util.threads import limited_to
 from ncdialect.baselines.delta import cosine_delta
 from ncdialect.baselines.item_tables import BASELINES, ItemTables, baseline_name
 from ncdialect.compressors import CompressorLike
@@ -21,7 +20,7 @@ from ncdialect.data.transcripts import Transcripts
 from ncdialect.engine import DistanceEngine
 from ncdialect.errors import InputError, UnknownNameError, listed, unknown_name
 from ncdialect.generators.registry import GeneratorLike
-from ncdialect.pipeline import Data, Model, as_data, distances, fit
+from ncdialect.pipeline import Data, Model, as_data, distances, fit_with_engine
 
 MeasureLike = str | Model | Callable[[Any], DistanceMatrix]
 """A baseline's name, "ncd", a fitted model, or a function from the data to its distances."""
@@ -168,12 +167,13 @@ def measure_of(
         return measure_of(data.data, data)
     data, (function, keywords) = as_data(data), _unwrapped(function_of(measure))
     if function is distances:
-        keywords = {"generator": generator, "compressor": compressor} | keywords
-        with limited_to(workers := keywords.get("workers", workers)):
-            model = fit(data, keywords["generator"], keywords["compressor"])
-        cache, executor = keywords.get("cache", cache), keywords.get("executor")
-        engine = DistanceEngine(model.compressor, cache, workers, executor)
-        return CompressionMeasure(data, distances, model, engine)
+        given = {
+            "generator": generator,
+            "compressor": compressor,
+            "cache": cache,
+            "workers": workers,
+        }
+        return CompressionMeasure(data, distances, *fit_with_engine(data, **given | keywords))
     if generator is not None or compressor is not None:
         raise InputError("Give a measure or baseline, or a generator and a compressor: not both.")
     if isinstance(measure, Model):

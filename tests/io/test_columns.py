@@ -173,7 +173,12 @@ def test_what_describes_a_form_is_left_out(save, header, values):
 
 @pytest.mark.parametrize(
     "header",
-    [("Ort", "Begriff", "Beleg"), ("name", "gloss", "ipa"), ("speaker", "word", "transcription")],
+    [
+        ("Ort", "Begriff", "Beleg"),
+        ("Ort", "Bedeutung", "Wort"),
+        ("name", "gloss", "ipa"),
+        ("speaker", "word", "transcription"),
+    ],
 )
 def test_a_long_table_may_have_other_headers(save, header):
     assert nd.read_atlas(save(text(long(header=header)))) == CLEAN
@@ -403,3 +408,26 @@ def test_numbers_name_the_sites_where_the_site_file_has_them(save):
 def test_a_slip_in_one_variant_s_site_is_mended(save):
     rows = [*long(), ["ARVO.", "hand", "pa"]]
     assert nd.read_atlas(save(text(rows))).forms("Arvo", "hand") == (CELLS["Arvo"]["hand"], "pa")
+
+
+@pytest.mark.parametrize("rest", ["Body", ""], ids=["merged", "typed once"])
+def test_titles_over_groups_of_items_are_skipped(save, rest):
+    titles = ["", *(cell for title in ("Body", "Sky") * 3 for cell in (title, rest and title))]
+    assert nd.read_atlas(save(text([titles, *wide()]))) == CLEAN
+
+
+@pytest.mark.parametrize("corner", ["#site", "# Village"])
+def test_a_header_may_start_with_a_hash(save, corner):
+    assert nd.read_atlas(save(text(wide(corner=corner)))) == CLEAN
+
+
+def test_forms_that_are_headers_elsewhere_make_no_header(save):
+    rows = turned(wide(in_spelling, "item"))
+    rows[1] = ["woord", *["wort", "ort"] * 4]
+    atlas = nd.read_atlas(save(text(rows)))
+    assert (atlas.sites, atlas.items[0]) == (CLEAN.sites, "woord")
+
+
+def test_an_item_may_end_in_one_of_xsampa_s_digits(save):
+    rows = wide(lambda form, site, item: in_xsampa(form) if item and site + item > 1 else "Im6")
+    assert nd.read_atlas(save(text(rows)), notation="xsampa").items == CLEAN.items

@@ -132,6 +132,8 @@ def test_rows_may_be_chosen_by_a_column_of_the_site_file(save):
     assert nd.read_atlas(forms, sites, by="canton").forms("Zug", "hand") == ("ba", "fa")
     for name in "group", "dialect":
         assert nd.read_atlas(forms, sites, by=name).sites == ("n", "s")
+    namesake = save("site,canton\nArvo,Elm\nBrill,Elm\nElm,Elm\n", "s.csv")
+    assert nd.read_atlas(forms, namesake, by="canton").sites == ("Elm",)
     with pytest.raises(nd.InputError, match="none is given for 'Elm'"):
         nd.read_atlas(forms, save("site,canton\nArvo,Uri\nBrill,Zug\nElm,\n", "s.csv"), by="canton")
 

@@ -22,8 +22,8 @@ _ROLE_NAMES = {
     "xsampa sampa transkription transcriptie transcripción trascrizione transcrição lautschrift "
     "lautung aussprache uttale uttal wymowa pronuncia pronunciación 读音 音标 uitspraak "
     "prononciation транскрипция forme forma форма realisation realization response answer beleg "
-    "antwort réponse respuesta risposta variant value counterpart word forms transcriptions "
-    "pronunciations",
+    "antwort réponse respuesta risposta variant value counterpart word forms wort woord mot "
+    "palabra parola слово transcriptions pronunciations",
     "segments": "segments tokens",
     "derived": "derived",
     "lat": "lat latitude latdd latdeg latitudedeg decimallatitude latitud latitudine breitengrad "

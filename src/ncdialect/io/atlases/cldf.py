@@ -12,8 +12,14 @@ import numpy as np
 
 from ncdialect._util.labels import clean_name, numbered
 from ncdialect.errors import InputError, listed
-from ncdialect.io.atlases.csvw import Column, Description, Table, read_table, term_of
-from ncdialect.io.atlases.entries import Entries
+from ncdialect.io.atlases.csvw import (
+    DescribedColumn,
+    DescribedTable,
+    Description,
+    read_table,
+    term_of,
+)
+from ncdialect.io.atlases.entries import RawCells
 from ncdialect.io.atlases.long_tables import read_long
 from ncdialect.io.headers import find_roles, header_key, topic_of
 from ncdialect.io.options import LONG, Options
@@ -68,7 +74,7 @@ class _Dataset:
     metadata: Description
     tables: Mapping[str, Description]
 
-    def table(self, kind: str) -> Table:
+    def table(self, kind: str) -> DescribedTable:
         """Read a table by its description."""
         with damaged_as_input_error(self.name, "CLDF dataset"):
             described = dict(self.tables[kind])
@@ -163,7 +169,7 @@ def _open_dataset(opener: Opener, path: Path) -> _Dataset:
 
 def read_cldf(
     opener: Opener, path: Path, options: Options, site_files: Sequence[Places]
-) -> tuple[Entries, Places]:
+) -> tuple[RawCells, Places]:
     """Read the forms or values under the names of their sites and items, and the languages."""
     if options.layout not in (None, LONG):
         raise InputError(f"{path} is a CLDF dataset, whose layout is always {LONG!r}.")
@@ -187,7 +193,7 @@ def read_cldf(
 
 
 def _languages(
-    table: Table, sites: list[str], options: Options, site_files: Sequence[Places]
+    table: DescribedTable, sites: list[str], options: Options, site_files: Sequence[Places]
 ) -> tuple[dict[str, str], Places]:
     """Return what each ID is to be called, and what the table says under those names."""
     body, headers = _body(table), [column.name for column in table.columns]
@@ -226,7 +232,7 @@ def _forms(dataset: _Dataset, options: Options) -> tuple[Sheet, dict[str, int]]:
         columns[-1] = _with_spaces(columns[-1])
     asked = set(map(header_key, [*options.by, *(name for _, name in options.assigned)]))
     columns += [
-        Column(own.name, own.term, own.texts())
+        DescribedColumn(own.name, own.term, own.texts())
         for column, own in enumerate(table.columns)
         if column not in roles.values()
         and (header_key(own.name) in asked or topic_of(own.name) in {"speaker", *options.by})
@@ -235,7 +241,7 @@ def _forms(dataset: _Dataset, options: Options) -> tuple[Sheet, dict[str, int]]:
     return sheet, dict(zip(roles, range(len(roles)), strict=True))
 
 
-def _value_column(table: Table, options: Options) -> int:
+def _value_column(table: DescribedTable, options: Options) -> int:
     """A value may be given by its code alone."""
     if "form" in options.columns:
         return _roles(table, options, ["form"])["form"]
@@ -245,7 +251,7 @@ def _value_column(table: Table, options: Options) -> int:
 
 
 def _roles(
-    table: Table, options: Options, needed: Sequence[str], optional: Sequence[str] = ()
+    table: DescribedTable, options: Options, needed: Sequence[str], optional: Sequence[str] = ()
 ) -> dict[str, int]:
     """Find each role's column: by the user's word, by its term, or by its usual header."""
     headers, terms = [c.name for c in table.columns], [c.term for c in table.columns]
@@ -265,16 +271,16 @@ def _roles(
     return {role: roles[role] for role in named if role in roles}
 
 
-def _with_spaces(segments: Column) -> Column:
+def _with_spaces(segments: DescribedColumn) -> DescribedColumn:
     """Put spaces between segments, whatever the dataset puts there."""
     cells = segments.texts()
     if segments.separator not in (None, " "):
         spaced = {cell: " ".join(segments.values(cell)) for cell in set(cells)}
         cells = list(map(spaced.__getitem__, cells))
-    return Column(segments.name, segments.term, cells)
+    return DescribedColumn(segments.name, segments.term, cells)
 
 
-def _sheet(table: Table, split: bool = False) -> Sheet:
+def _sheet(table: DescribedTable, split: bool = False) -> Sheet:
     """Make a sheet with no nulls. With `split`, each value that a cell lists gets its own row."""
     rows = zip(table.lines[1:], zip(*(c.texts() for c in table.columns), strict=True), strict=True)
     kept = [(line, row) for line, row in rows if any(row)]
@@ -293,7 +299,7 @@ def _sheet(table: Table, split: bool = False) -> Sheet:
     return attrs.evolve(sheet, rows=lines, commented=np.zeros(len(lines), bool))
 
 
-def _body(table: Table) -> Sheet:
+def _body(table: DescribedTable) -> Sheet:
     return _sheet(table).take(slice(1, None))
 
 

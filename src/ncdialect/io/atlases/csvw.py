@@ -16,7 +16,7 @@ _INHERITED = ("null", "separator", "default")
 
 
 @attrs.frozen
-class Column:
+class DescribedColumn:
     """A column's cells, and what the metadata says of them."""
 
     name: str
@@ -40,11 +40,11 @@ class Column:
         return [part for part in parts if part and part not in self.nulls]
 
 
-class Table(NamedTuple):
+class DescribedTable(NamedTuple):
     """`lines` holds the line in the file of the header, and then of each row."""
 
     name: str
-    columns: list[Column]
+    columns: list[DescribedColumn]
     lines: list[int]
 
 
@@ -55,7 +55,7 @@ def term_of(url: str | None) -> str:
 
 def read_table(
     opener: Opener, name: str, content: bytes, group: Description, table: Description
-) -> Table:
+) -> DescribedTable:
     """Read one `table` of a `group`, whose dialect and column properties it inherits."""
     dialect = table.get("dialect") or group.get("dialect") or {}
     schema = table.get("tableSchema") or group.get("tableSchema") or {}
@@ -85,7 +85,7 @@ def read_table(
         _column(title, inherited | description, own)
         for title, description, own in zip(header, _under(header, described), cells, strict=True)
     ]
-    return Table(name, columns, [line, *lines])
+    return DescribedTable(name, columns, [line, *lines])
 
 
 def _rows(name: str, text: str, dialect: Description) -> Iterator[tuple[int, list[str]]]:
@@ -139,9 +139,9 @@ def _under(header: Sequence[str], described: Sequence[Description]) -> list[dict
     return found
 
 
-def _column(title: str, description: Description, cells: Sequence[str]) -> Column:
+def _column(title: str, description: Description, cells: Sequence[str]) -> DescribedColumn:
     nulls = description.get("null") or []
-    return Column(
+    return DescribedColumn(
         str(description.get("name") or title).strip(),
         term_of(description.get("propertyUrl")),
         cells,

@@ -11,7 +11,7 @@ from ncdialect.io.tables.sheet import Sheet
 
 
 @attrs.frozen(eq=False)
-class Entries:
+class RawCells:
     """Entry `i` says that site `site[i]` has the cell `sheet.texts[cell[i]]` for item `item[i]`."""
 
     sheet: Sheet
@@ -34,6 +34,8 @@ class Entries:
     """Tells apart the speakers who are pooled in one site."""
     homes: list[str] | None = None
     """Where `sites` are speakers or periods, the real site of each."""
+    real_sites: Sequence[str] = ()
+    """The sites that the table names, whatever its rows are."""
     places: Places = attrs.field(factory=Places)
     notation: str | None = None
     """The notation that the format implies."""

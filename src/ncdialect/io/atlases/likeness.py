@@ -49,7 +49,7 @@ def odds_of_rows(body: Sheet, columns: list[int]) -> float:
     block = body.codes[columns, :BLOCK]
     answers, rows = len(np.unique(block)), block.shape[1]
     are_shared = answers < sum(len(set(row)) for row in block.T.tolist()) - rows / 2
-    if answers <= rows or (answers <= _FEW_ANSWERS and (are_shared or rows < 6)):
+    if answers <= rows or (answers <= _FEW_ANSWERS and are_shared):
         return 1  # Where all items share a few answers, a site may well keep to one of them.
     cells = _profiles(body, columns)
     alike, pairs = [], []

@@ -8,7 +8,7 @@ from ncdialect._util.arrays import Bools, Ints, factorise
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, folded_name
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.atlases.contents import Content, are_years, content_of, phonetic_share, sample_of
-from ncdialect.io.atlases.entries import Entries, by_header
+from ncdialect.io.atlases.entries import RawCells, by_header
 from ncdialect.io.atlases.frequencies import counts_in
 from ncdialect.io.atlases.speakers import Lines, combined, is_constant, rows_of
 from ncdialect.io.headers import SYNONYMS, find_roles, header_key, topic_of
@@ -40,9 +40,12 @@ def find_long_header(sheet: Sheet, options: Options) -> tuple[int, dict[str, int
         return None
     closest: tuple[int, dict[str, int]] = 0, {}
     for row, header in sheet.headers():
+        names = list(filter(None, header))
+        if row and len(set(names)) < 0.75 * len(names):
+            continue  # The forms of one item, such as `woord`, `wort` and `ort`.
         roles = _roles_by_name(header, options)
         roles |= _last_role(sheet, row, roles, options)
-        if all(role in roles for role in _NEEDED) and sum(map(bool, header)) > 2:
+        if all(role in roles for role in _NEEDED) and len(names) > 2:
             if _lacks_header(sheet, row, roles, options):
                 return NO_HEADER, roles
             if _is_wide(sheet, row, roles, options):
@@ -144,7 +147,7 @@ def _is_wide(sheet: Sheet, row: int, roles: Mapping[str, int], options: Options)
 
 def read_long(
     sheet: Sheet, top: int, found: Mapping[str, int], options: Options, site_files: Sequence[Places]
-) -> Entries:
+) -> RawCells:
     """Read the rows under a long table's header. `found` has the columns of the usual roles."""
     if top == NO_HEADER:
         body, header = sheet.take(~sheet.commented), [""] * len(sheet.codes)
@@ -170,7 +173,7 @@ def read_long(
     if "segments" in column:
         segments = np.pad(body.codes[column["segments"]], (0, len(body) * len(forms[1:])))
     count = column.get("count")
-    return Entries(
+    return RawCells(
         body,
         rows.labels,
         items,
@@ -186,6 +189,7 @@ def read_long(
         count=None if count is None else counts_in(body, count, header[count])[line],
         speaker=None if rows.speaker is None else rows.speaker[line],
         homes=rows.homes,
+        real_sites=sites,
         places=rows.places,
         notes=(*notes, *rows.notes),
     )

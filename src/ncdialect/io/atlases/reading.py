@@ -17,7 +17,7 @@ from ncdialect.data.reading import Reading, Tidying
 from ncdialect.data.variants import Variants
 from ncdialect.errors import InputError, LimitError, listed, warn
 from ncdialect.io.atlases.cldf import find_wordlist, read_cldf
-from ncdialect.io.atlases.entries import Entries
+from ncdialect.io.atlases.entries import RawCells
 from ncdialect.io.atlases.frequencies import repeats_for, with_equal_speakers
 from ncdialect.io.atlases.long_tables import find_long_header, read_long
 from ncdialect.io.atlases.table_folders import holds_word_lists, read_table_folder
@@ -135,7 +135,7 @@ def _read_folder(
     options: Options,
     site_files: list[Places],
     others: list[Path],
-) -> Entries:
+) -> RawCells:
     if not (holds_word_lists(path) or {"item", "form"} & options.columns.keys()):
         raise InputError(
             f"{path} is a folder with neither a CLDF dataset nor a word list for each site. "
@@ -164,7 +164,7 @@ def _blank_lines(block: re.Match[bytes]) -> bytes:
 
 def read_table(
     table: Delimited, options: Options, site_files: list[Places]
-) -> tuple[Entries, Options]:
+) -> tuple[RawCells, Options]:
     """Give a table's columns their roles. Also return the options with those that it states."""
     try:
         sheet = Sheet.of(table)
@@ -182,7 +182,7 @@ def read_table(
 
 
 def _refuse_unused_site_column(
-    entries: Entries, options: Options, site_files: list[Places]
+    entries: RawCells, options: Options, site_files: list[Places]
 ) -> None:
     headers = [*entries.columns, *(name for places in site_files for name in places.headers)]
     named = options.columns.get("site")
@@ -193,7 +193,7 @@ def _refuse_unused_site_column(
 
 
 def assembled(
-    entries: Entries, options: Options, site_files: list[Places], sources: tuple[Source, ...] = ()
+    entries: RawCells, options: Options, site_files: list[Places], sources: tuple[Source, ...] = ()
 ) -> Atlas:
     """Read the cells of a table whose columns have their roles, and place its sites."""
     name = entries.sheet.name
@@ -262,14 +262,14 @@ def _summed(tidyings: Iterable[Tidying]) -> tuple[Tidying, ...]:
     return tuple(by_rule.values())
 
 
-def _for_rows(entries: Entries, file: Places) -> Places:
+def _for_rows(entries: RawCells, file: Places) -> Places:
     """Give each speaker or period what a file says of its site, unless the file lists the rows."""
     if entries.homes is None:
         return file
     homes = {row: home for row, home in zip(entries.sites, entries.homes, strict=True) if home}
-    if count_known(entries.sites, [file]) > count_known(homes.values(), [file]):
+    if count_known(entries.sites, [file]) > count_known(entries.real_sites, [file]):
         return file
-    known = matched(list(dict.fromkeys(homes.values())), [file])
+    known = matched(entries.real_sites, [file])
 
     def spread(facts: Mapping[str, Any]) -> dict[str, Any]:
         return {row: facts[home] for row, home in homes.items() if home in facts}

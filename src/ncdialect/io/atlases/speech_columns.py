@@ -116,6 +116,13 @@ class _Table:
         is_foreign = [min(cell[0] for cell in cells) > "\u0370" for cells in self._forms if cells]
         return sum(is_foreign) >= max(0.8 * len(is_foreign), 3)
 
+    @cached_property
+    def _has_digit_sounds(self) -> bool:
+        having = sum(
+            bool(re.search(r"[a-zA-Z:]\d(?!\d)", " ".join(cells))) for cells in self._forms
+        )
+        return having > 1 and not self.is_ipa
+
     def is_usual(self, pattern: str) -> bool:
         """Tell whether many columns of forms have something, as they do tone numbers."""
         having = sum(bool(re.search(pattern, "\n".join(cells))) for cells in self._forms)
@@ -151,6 +158,8 @@ class _Table:
             return True
         if column.content is Content.CODES:
             digits = r"\d\d" if all(re.search(r"\d\d", c) for c in column.cells) else r"\d"
+            if digits == r"\d" and self._has_digit_sounds and not column.topic:
+                return False  # X-SAMPA has digits for some sounds.
             is_usual = self.is_usual(digits) or self.share(Content.CODES) >= 0.5
             return not is_usual or (column.is_capitalised and not self.has_capitals)
         if column.content is Content.NAMES:

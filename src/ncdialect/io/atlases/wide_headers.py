@@ -1,5 +1,7 @@
 """Find the header of a wide table."""
 
+import re
+
 import numpy as np
 
 from ncdialect.errors import InputError, warn
@@ -11,6 +13,9 @@ from ncdialect.io.atlases.likeness import BLOCK
 from ncdialect.io.headers import OF_ITEMS, OF_SITES, SYNONYMS, header_key, topic_of
 from ncdialect.io.options import IGNORE, Options
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
+
+# A row that has `wort` or `mot` again and again holds the forms of that item.
+_SUBHEADERS = {*SYNONYMS["form"]}.difference(SYNONYMS["item"]) | {"word"}
 
 
 def header_and_body(sheet: Sheet, options: Options) -> tuple[list[str], Sheet]:
@@ -42,10 +47,38 @@ def _find_header(sheet: Sheet) -> int:
     # A row that spans just half is the header, unless a likelier one follows.
     likely = has_corner | ~np.append(has_corner[1:], False)
     top = int(np.argmax(2 * spans + likely > spans.max()))
-    numbers = list(filter(None, sheet.row(rows[top])))
-    if numbers == list(map(str, range(1, len(numbers) + 1))) and top + 2 < len(rows):
-        top += bool(has_corner[top + 1])  # The columns are numbered above their names.
+    if top + 2 < len(rows) and has_corner[top + 1] and _is_overline(sheet, *rows[top : top + 2]):
+        top += 1
+    if rows[top] and not has_corner[top] and _is_header_with_hash(sheet, rows[top] - 1):
+        return int(rows[top] - 1)
     return int(rows[top - (top > 0 and _is_subheader(sheet.row(rows[top])))])
+
+
+def _is_overline(sheet: Sheet, row: int, following: int) -> bool:
+    """Above their names, columns may be numbered, or have a title over each few."""
+    cells, names = list(filter(None, sheet.row(row))), sheet.row(following)
+    if cells == list(map(str, range(1, len(cells) + 1))):
+        return True
+    is_header = header_key(names[0]) in (*SYNONYMS["site"], *SYNONYMS["item"])
+    return (
+        is_header
+        and not sheet.row(row)[0]
+        and len(set(cells)) < 0.7 * len(set(names) - {""})
+        and not _is_subheader(names)
+    )
+
+
+def _is_header_with_hash(sheet: Sheet, row: int) -> bool:
+    """A header looks like a comment if it starts with `#site`, or with `#` over row numbers."""
+    corner, below = sheet.row(row)[0], sheet.row(row + 1)[0]
+    if not sheet.commented[row] or np.count_nonzero(sheet.codes[:, row]) < len(sheet.codes) - 1:
+        return False
+    is_named = (
+        bool(re.fullmatch(r"\D?\d+\.?", below))
+        if corner == "#"
+        else _is_corner(corner.lstrip("# "))
+    )
+    return is_named and bool(sheet.codes[1:, row].any())
 
 
 def _is_corner(name: str) -> bool:
@@ -78,7 +111,7 @@ def _aligned_header(sheet: Sheet, top: int, body: Sheet) -> tuple[list[str], int
 
 def _is_subheader(cells: list[str]) -> bool:
     """Under each name, a second header has the same few words: `form, cog, form, cog`."""
-    forms = sum(header_key(cell) in SYNONYMS["form"] for cell in cells[:BLOCK])
+    forms = sum(header_key(cell) in _SUBHEADERS for cell in cells[:BLOCK])
     return forms > max(1, sum(map(bool, cells[:BLOCK])) / 5)
 
 

@@ -54,14 +54,16 @@ def layout_of(
     by_corner = ITEMS_IN_ROWS if corner in OF_ITEMS else SITES_IN_ROWS
     free = [column for column in columns if column not in given][-BLOCK:]
     odds = odds_of_rows(body, free)
+    is_tiny = len(body) < 6 and len(np.unique(body.codes[free])) <= 10
     if corner in ("site", "speaker", *OF_ITEMS):
-        if (1 / odds if corner in OF_ITEMS else odds) < _OVERWHELMING:
+        if is_tiny or (1 / odds if corner in OF_ITEMS else odds) < _OVERWHELMING:
             return by_corner
     else:
         # Sites have capitals more often than items do, and items are more often numbered.
         has_names = content_of(sample_of(body, labels)) is Content.NAMES
         heads_names = content_of([header[column] for column in free]) is Content.NAMES
-        odds *= _HINT ** (heads_names - has_names) if min(len(body), len(free)) > 3 else 1
+        odds = 1 if is_tiny and heads_names <= has_names else odds
+        odds *= _HINT ** (heads_names - has_names) if odds > 1.3 or len(body) > 5 else 1
         if header[0] and not has_names and IGNORE in map(given.get, range(labels)):
             odds *= _CLEAR
         if not _DOUBTFUL <= odds < _CLEAR:

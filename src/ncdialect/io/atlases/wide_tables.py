@@ -9,7 +9,7 @@ import numpy as np
 from ncdialect._util.labels import numbered
 from ncdialect.errors import InputError
 from ncdialect.io.atlases.contents import phonetic_share, sample_of
-from ncdialect.io.atlases.entries import Entries, by_header
+from ncdialect.io.atlases.entries import RawCells, by_header
 from ncdialect.io.atlases.row_labels import label_column
 from ncdialect.io.atlases.speakers import Lines, rows_of
 from ncdialect.io.atlases.speech_columns import speech_or_not
@@ -38,7 +38,7 @@ from ncdialect.io.sites.tables import PLACE_ROLES
 from ncdialect.io.tables.sheet import Sheet
 
 
-def read_wide(sheet: Sheet, options: Options, site_files: Sequence[Places]) -> Entries:
+def read_wide(sheet: Sheet, options: Options, site_files: Sequence[Places]) -> RawCells:
     """Read a wide table, whichever way round it is."""
     header, body = header_and_body(sheet, options)
     given = options.roles_in(sheet.name, header)
@@ -85,7 +85,7 @@ def _read_sites_in_rows(
     given: Mapping[int, str],
     options: Options,
     site_files: Sequence[Places],
-) -> Entries:
+) -> RawCells:
     chosen = {find_column(header, name) for name in options.by}.intersection(columns)
     told = {c: ATTRIBUTE for c in columns if c in chosen and not phonetic_share(sample_of(body, c))}
     roles = _roles(body, header, columns, {**told, **given}, options, are_sites=False) | {
@@ -102,7 +102,7 @@ def _read_sites_in_rows(
         body.refuse_repeats(labels, "site", speaker, _other_readings(options))
     cells = body.codes[speech]
     item, line = np.nonzero(cells)
-    return Entries(
+    return RawCells(
         body,
         rows.labels,
         numbered([header[column] for column in speech]),
@@ -114,6 +114,7 @@ def _read_sites_in_rows(
         by_header(header, {**roles, **rows.roles}),
         speaker=None if rows.speaker is None else rows.speaker[line],
         homes=rows.homes,
+        real_sites=sites,
         places=rows.places,
         notes=rows.notes,
     )

@@ -14,7 +14,7 @@ from ncdialect._util.arrays import Bools, Ints, offsets, ranges, unique_below
 from ncdialect.data.reading import Tidying
 from ncdialect.data.variants import MAX_FORM_LENGTH, MAX_VARIANTS_PER_CELL
 from ncdialect.errors import LimitError
-from ncdialect.io.atlases.entries import Entries
+from ncdialect.io.atlases.entries import RawCells
 
 END = "\0"
 """Stands before and after each form in `Draft.joined`."""
@@ -41,7 +41,7 @@ class Draft:
     `given[f]` holds the file's own segments for `forms[f]`, or is empty. Every form is used.
     """
 
-    entries: Entries
+    entries: RawCells
     forms: list[str]
     given: list[str]
     form: Ints
@@ -49,7 +49,7 @@ class Draft:
     tidyings: tuple[Tidying, ...] = ()
 
     @classmethod
-    def of(cls, entries: Entries) -> "Draft":
+    def of(cls, entries: RawCells) -> "Draft":
         sheet, size = entries.sheet, len(entries.sheet.texts)
         if entries.segments is None:
             used, form = unique_below(entries.cell, size)

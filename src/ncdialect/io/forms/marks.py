@@ -48,7 +48,7 @@ _DOUBT = re.compile(r"\s*\(\?+\)|\s\?+(?=\0)|(?<=\0)\?+\s")
 
 
 @attrs.frozen
-class Rule:
+class MarkRule:
     """One meaning of some marks.
 
     `signs` matches a character without which the rule has nothing to do. A rule spares sentences
@@ -104,7 +104,7 @@ def _as_typed(draft: Draft, options: Options) -> Draft:
 
 
 def _applied(
-    draft: Draft, rule: Rule, notation: Notation, are_sentences: Callable[[], Bools] | None
+    draft: Draft, rule: MarkRule, notation: Notation, are_sentences: Callable[[], Bools] | None
 ) -> Draft:
     # A mark that the user's profile speaks of has its meaning already.
     profile = "".join([*notation.multigraphs, *notation.ignore, *dict(notation.replacements)])
@@ -310,25 +310,27 @@ def _with_stress_marks(draft: Draft, _: Notation) -> Edit | None:
 
 
 _PARTED = "Parted into variants"
-_INVISIBLE = Rule("Invisible characters dropped", f"[{INVISIBLE}]", _visible, for_segmented=True)
-_SLASHES = Rule(_PARTED, "/", _parted_at_slashes, for_sentences=True, parts_variants=True)
+_INVISIBLE = MarkRule(
+    "Invisible characters dropped", f"[{INVISIBLE}]", _visible, for_segmented=True
+)
+_SLASHES = MarkRule(_PARTED, "/", _parted_at_slashes, for_sentences=True, parts_variants=True)
 _LOOKALIKES = f"[{''.join(LOOKALIKES)}ёїӑӓӧӱӗӛάέόίύ]"
 
 RULES = (
-    Rule("Decimal zero dropped from a code", "[.,]", _whole_codes, (CODES,)),
-    Rule(_PARTED, "[,;/~|\n]", _parted_codes, (CODES,), parts_variants=True),
-    Rule("Spelling dropped before a transcription", r"[\[/]", _transcriptions_alone, (IPA,)),
-    Rule("Notes in brackets dropped", r"[(\[‘“（【]", _without_notes),
-    Rule("Enclosing brackets dropped", r"[\[/]", _unwrapped_sentences, for_sentences=True),
-    Rule("Enclosing brackets dropped", r"[\[/⟨<]", _unwrapped),
+    MarkRule("Decimal zero dropped from a code", "[.,]", _whole_codes, (CODES,)),
+    MarkRule(_PARTED, "[,;/~|\n]", _parted_codes, (CODES,), parts_variants=True),
+    MarkRule("Spelling dropped before a transcription", r"[\[/]", _transcriptions_alone, (IPA,)),
+    MarkRule("Notes in brackets dropped", r"[(\[‘“（【]", _without_notes),
+    MarkRule("Enclosing brackets dropped", r"[\[/]", _unwrapped_sentences, for_sentences=True),
+    MarkRule("Enclosing brackets dropped", r"[\[/⟨<]", _unwrapped),
     _SLASHES,
-    Rule(_PARTED, "[,;\n，；]", _parted_at_punctuation, parts_variants=True),
-    Rule(_PARTED, "[~|]", _parted_at_spaced_marks, parts_variants=True),
-    Rule(_PARTED, "[/~|]", _parted_at_bare_marks, parts_variants=True),
-    Rule("Marks of doubt dropped", r"\?", _without_doubt, (IPA,)),
-    Rule("Brackets dropped, and their sounds kept", r"[(\[]", _without_brackets),
-    Rule("Lookalike letters made Latin", _LOOKALIKES, _in_latin_letters, (IPA,), True, True),
-    Rule("First capital lowered", "[A-ZÀ-ɏΆ-ΫЀ-ЯḀ-ỿⱠ-ⱿꜢ-ꟊ]", _with_small_initials, (IPA,)),
-    Rule("Read as segmented", " ", _segmented),
-    Rule("Apostrophe read as stress", f"[{_APOSTROPHES}]", _with_stress_marks, (IPA,)),
+    MarkRule(_PARTED, "[,;\n，；]", _parted_at_punctuation, parts_variants=True),
+    MarkRule(_PARTED, "[~|]", _parted_at_spaced_marks, parts_variants=True),
+    MarkRule(_PARTED, "[/~|]", _parted_at_bare_marks, parts_variants=True),
+    MarkRule("Marks of doubt dropped", r"\?", _without_doubt, (IPA,)),
+    MarkRule("Brackets dropped, and their sounds kept", r"[(\[]", _without_brackets),
+    MarkRule("Lookalike letters made Latin", _LOOKALIKES, _in_latin_letters, (IPA,), True, True),
+    MarkRule("First capital lowered", "[A-ZÀ-ɏΆ-ΫЀ-ЯḀ-ỿⱠ-ⱿꜢ-ꟊ]", _with_small_initials, (IPA,)),
+    MarkRule("Read as segmented", " ", _segmented),
+    MarkRule("Apostrophe read as stress", f"[{_APOSTROPHES}]", _with_stress_marks, (IPA,)),
 )

@@ -53,12 +53,6 @@ class Sheet:
         if _lacks_corner(texts, codes, lengths[rows]):
             codes[:, 0], lengths[rows[0]] = np.roll(codes[:, 0], 1), len(codes)
         commented = initials[rows] == ord("#")
-        filled = np.count_nonzero(codes[:, :HEADER_ROWS], axis=0)
-        top = int((filled >= max(filled.max() - 1, 3)).argmax())
-        if (
-            texts[codes[0, top]] == "#" and filled[top] > 1 and top + 1 < len(rows)
-        ):  # It may head row numbers.
-            commented[top] &= not re.fullmatch(r"\D?\d+\.?", texts[codes[0, top + 1]])
         for row in np.flatnonzero(~codes[1:].any(axis=0)).tolist():
             commented[row] |= bool(_REMARK.match(texts[codes[0, row]]))
         return cls(table.name, texts, codes, rows, lengths[rows], commented)

@@ -22,7 +22,7 @@ _SPANNED = re.compile(rb'-spanned="(?!1")')
 _Range = tuple[tuple[int, int], tuple[int, int]]
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     """A sheet's cells as text. `non_text` says where those stand that were dates or errors."""
 
     name: str
@@ -34,7 +34,7 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((ZIP, _OLD_EXCEL))
 
 
-def read_sheets(path: Path, content: bytes, hidden_too: bool = False) -> Iterator[Sheet]:
+def read_sheets(path: Path, content: bytes, hidden_too: bool = False) -> Iterator[Worksheet]:
     """Yield each visible sheet that has any rows."""
     import python_calamine as calamine
 
@@ -58,7 +58,7 @@ def read_sheets(path: Path, content: bytes, hidden_too: bool = False) -> Iterato
             found = True
             rows = [[c if type(c) is str else _text(c) for c in row] for row in values]
             _fill_merged(rows, merged)
-            yield Sheet(sheet.name, rows, _non_text(values))
+            yield Worksheet(sheet.name, rows, _non_text(values))
     if not found:
         raise InputError(f"{path} has no visible sheet with anything in it.")
 

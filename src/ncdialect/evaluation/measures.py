@@ -167,7 +167,7 @@ def measure_of(
         return measure_of(data.data, data)
     data, (function, keywords) = as_data(data), _unwrapped(function_of(measure))
     if function is distances:
-        given = {
+        given: dict[str, Any] = {
             "generator": generator,
             "compressor": compressor,
             "cache": cache,

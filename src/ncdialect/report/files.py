@@ -18,9 +18,10 @@ from ncdialect.report.writing import check_stability
 TABLES = ("scaling", "support", "site-support", "words", "sounds", "pairs")
 FIGURES = (
     *("groups", "continuum", "borders", "beams", "firmness", "reference", "geography"),
-    *("tree", "heat-map", "scaling"),
+    *("tree", "tree-with-names", "heat-map", "scaling"),
 )
 FIGURE_FORMATS = ("pdf", "svg", "png")
+_NAMES_ON_A_PAGE, _MOST_NAMES = 60, 1000
 _Records = list[dict[str, Any]]
 
 
@@ -156,13 +157,16 @@ def _figures(analysis: Analysis, stability: Stability | None) -> dict[str, Calla
     if len(placed) > 2:
         figures["geography"] = partial(plot.geography_plot, located, matrix)
 
-    def tree() -> Any:
-        ax = plot.dendrogram(judged.overlap_tree if judged else analysis.tree, groups)
+    def tree(named: bool) -> Any:
+        drawn = judged.overlap_tree if judged else analysis.tree
+        ax = plot.dendrogram(drawn, groups, labels=named)
         # A tree does not know which measure its numbers are.
         ax.xaxis.label.set_text(ax.get_xlabel().replace("support", "mean overlap"))
         return ax
 
-    figures["tree"] = tree
+    figures["tree"] = partial(tree, len(matrix) <= _NAMES_ON_A_PAGE)
+    if _NAMES_ON_A_PAGE < len(matrix) <= _MOST_NAMES:
+        figures["tree-with-names"] = partial(tree, True)
     figures["heat-map"] = partial(plot.heat_map, matrix, analysis.tree, groups)
     figures["scaling"] = partial(plot.scaling_plot, scaling, groups)
     return figures

@@ -2,17 +2,18 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Ints, factorise, offsets, ranges, run_hashes
+from ncdialect._util.arrays import Ints, factorise, offsets, ranges, read_only, run_hashes
 from ncdialect.phonetics.symbols import STRESS_MARKS, SYLLABIC, Kind, kind_of
 
 END_OF_FORM = "\n"
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Sounds:
     """Form `i` is `inventory[code]` for each code in `codes[bounds[i]:bounds[i + 1]]`.
 
@@ -49,6 +50,8 @@ class Sounds:
         place = {segment: code for code, segment in enumerate(inventory)}
         codes = np.array([place.get(spelling, -1) for spelling in spellings], np.intp).take(codes)
         kept = codes >= 0
+        if kept.all():
+            return cls(tuple(inventory), codes, bounds)
         dropped = np.searchsorted(np.flatnonzero(~kept), bounds)
         return cls(tuple(inventory), codes.compress(kept), bounds - dropped)
 
@@ -59,10 +62,10 @@ class Sounds:
         codes = self.codes[self.bounds[form] : self.bounds[form + 1]]
         return tuple(self.inventory[code] for code in codes.tolist())
 
-    @property
+    @cached_property
     def lengths(self) -> Ints:
         """The number of segments in each form."""
-        return np.diff(self.bounds)
+        return read_only(np.diff(self.bounds))
 
     def take(self, forms: Ints) -> "Sounds":
         """Return some forms, over the same inventory."""
@@ -79,7 +82,7 @@ class Sounds:
     def fingerprints(self) -> Ints:
         """Hash each form's segments, to order forms the same way in any atlas."""
         checksums = np.array([checksum(segment) for segment in self.inventory], np.int64)
-        return run_hashes(checksums[self.codes], self.bounds)
+        return run_hashes(checksums.take(self.codes), self.bounds)
 
     def respelled(self, respell: Callable[[str], str]) -> "Sounds":
         """Replace each segment. One that becomes empty is dropped."""
@@ -89,12 +92,14 @@ class Sounds:
         """Move each stress mark to its syllable's nucleus, wherever it was typed."""
         bare = [segment.lstrip(STRESS_MARKS) for segment in self.inventory]
         stresses = [s.removesuffix(rest) for s, rest in zip(self.inventory, bare, strict=True)]
+        if not any(stresses):
+            return self
         nuclei = [bool(s) and (kind_of(s) is Kind.VOWEL or SYLLABIC in s) for s in bare]
-        is_nucleus = np.array(nuclei, bool)[self.codes]
-        marked = np.flatnonzero(np.array(list(map(bool, stresses)), bool)[self.codes] & ~is_nucleus)
+        is_astray = np.array(list(map(bool, stresses))) & ~np.array(nuclei)
+        marked = np.flatnonzero(is_astray.take(self.codes))
         if not len(marked):
             return self
-        nucleus_at = np.append(np.flatnonzero(is_nucleus), len(self.codes))
+        nucleus_at = np.append(np.flatnonzero(np.array(nuclei).take(self.codes)), len(self.codes))
         targets = nucleus_at[np.searchsorted(nucleus_at, marked)]
         in_form = targets < self.bounds[np.searchsorted(self.bounds, marked, side="right")]
         # Where two marks precede one nucleus, only the nearer moves.

@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import offsets
+from ncdialect._util.arrays import offsets, reuse_freed_memory
 from ncdialect._util.files import PathLike, Source, as_path
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, as_names
 from ncdialect.data.atlas import Atlas
@@ -108,6 +108,7 @@ def read_atlas(
         verbatim=bool(verbatim),
         by=() if by is None else tuple(dict.fromkeys(as_columns(by))),
     ).with_columns(columns or {})
+    reuse_freed_memory()
     opener = Opener(encoding)
     site_files = read_site_files(opener, sites, options)
     site_sources, opener.sources = opener.sources, []

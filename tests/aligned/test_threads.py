@@ -44,3 +44,23 @@ def test_one_worker_means_no_other_thread():
 def test_workers_change_no_digit():
     atlas = nd.simulate_atlas(n_sites=300, n_items=40)
     assert np.array_equal(*(nd.distances(atlas, workers=count).values for count in (1, 3)))
+
+
+@pytest.mark.parametrize("at_once", [1, 300])
+def test_how_the_work_is_cut_up_changes_no_digit(monkeypatch, at_once):
+    atlas = nd.simulate_atlas(14, 25, seed=2)
+    old = atlas.select(atlas.sites[:11])
+    new = atlas.select(atlas.sites[11:], atlas.items[3:9] + atlas.items[12:22])
+
+    def results():
+        model = nd.fit(old)
+        own, placed = model.distances(), model.distances_from(new)
+        return dict(model.texts), own.values.tolist(), placed.values.tolist()
+
+    expected = results()
+    monkeypatch.setattr("ncdialect.aligned.features._SOUNDS_AT_ONCE", at_once)
+    monkeypatch.setattr("ncdialect.aligned.store._ENTRIES_AT_ONCE", at_once)
+    monkeypatch.setattr("ncdialect.aligned.census._CELLS_AT_ONCE", at_once)
+    monkeypatch.setattr("ncdialect.aligned.all_pairs._BAND", 4)
+    monkeypatch.setattr("ncdialect._util.threads._LITTLE_WORK", 0)
+    assert results() == expected

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import cache
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -92,6 +92,22 @@ def run_starts(values: Ints) -> Ints:
     starts = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=starts[1:])
     return np.flatnonzero(starts)
+
+
+def even_runs(bounds: Ints, about: int) -> list[tuple[int, int]]:
+    """Group things that end at `bounds[1:]` into runs of like size, mostly of `about` or less.
+
+    Several runs come in an even number where they can, so that two threads finish together.
+
+    >>> even_runs(np.array([0, 4, 5, 9, 10]), 6)
+    [(0, 2), (2, 4)]
+    """
+    total = int(bounds[-1])
+    n_runs = 1 if total <= about else -(-total // (2 * about)) * 2
+    # Things of no size join a neighbour, so only a total of 0 leaves a run of no size.
+    starts = np.searchsorted(bounds, np.arange(n_runs) * total // n_runs)
+    inner = {start for start in starts.tolist() if 0 < bounds[start] < total}
+    return list(pairwise([0, *sorted(inner), len(bounds) - 1]))
 
 
 def sorted_set(keys: Ints) -> Ints:

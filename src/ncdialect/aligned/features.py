@@ -10,9 +10,7 @@ With columns for j, a, ɡ, n and e, the word `aɡni` has these, where # is a wor
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from functools import partial
-from operator import call
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +18,7 @@ import numpy as np
 from ncdialect._util.arrays import (
     Bools,
     Ints,
+    even_runs,
     offsets,
     owners,
     ranges,
@@ -45,6 +44,7 @@ from ncdialect.phonetics.symbols import Kind, kind_of
 Described = Mapping[str, Mapping[str, str]]
 """Each segment's value on each tier."""
 
+_SOUNDS_AT_ONCE = 35_000
 _SPACES = (" ", "_")
 _PAIRED_KINDS = {SOUND_PAIRS: (Kind.CONSONANT, Kind.VOWEL), CONSONANT_PAIRS: (Kind.CONSONANT,)}
 
@@ -57,6 +57,15 @@ class AlignedWords(NamedTuple):
     alignment: Alignment
     described: Described
 
+    def of_parts(self, start: int, stop: int) -> "AlignedWords":
+        """Return the words of a run of parts, which it numbers from 0."""
+        first, last = np.searchsorted(self.part, [start, stop])
+        bounds = self.sounds.bounds[first : last + 1]
+        own, (frame, column, lacks) = slice(bounds[0], bounds[-1]), self.alignment
+        sounds = Sounds(self.sounds.inventory, self.sounds.codes[own], bounds - bounds[0])
+        alignment = Alignment(frame.of_items(start, stop), column[own], lacks[own])
+        return AlignedWords(sounds, self.part[first:last] - start, alignment, self.described)
+
 
 class Columns(NamedTuple):
     """Word `w` has `sizes[w]` entries, each a column of the frame and one of `fillings`."""
@@ -65,6 +74,33 @@ class Columns(NamedTuple):
     sizes: Ints
     column: Ints
     filling: Ints
+
+
+class _Alphabet(NamedTuple):
+    """The numbers that stand for an inventory of segments.
+
+    Attributes:
+        tiers: The names of the tiers.
+        symbols: Those of the gap and then of each segment, as fillings × tiers.
+        classes: For each position of pairs: each segment's class, which is 0 if it is passed over,
+            and each class's checksum.
+    """
+
+    tiers: Sequence[str]
+    symbols: Ints
+    classes: Mapping[int, tuple[Ints, Ints]]
+
+    @classmethod
+    def of(cls, words: AlignedWords, tiers: Sequence[str]) -> "_Alphabet":
+        inventory, classes = words.sounds.inventory, {}
+        symbols = _symbols([(), *((segment,) for segment in inventory)], words.described, tiers)
+        if "class" in tiers:
+            names = [words.described[segment].get("class", "") for segment in inventory]
+            for position, kinds in _PAIRED_KINDS.items():
+                kept = [name if name and kind_of(name) in kinds else "" for name in names]
+                distinct, code = np.unique(["", *kept], return_inverse=True)
+                classes[position] = code[1:], np.array(list(map(checksum, distinct.tolist())))
+        return cls(tiers, symbols, classes)
 
 
 class _Block(NamedTuple):
@@ -115,30 +151,46 @@ def filled_columns(words: AlignedWords, with_gaps: Bools) -> Columns:
 
 def word_features(words: AlignedWords, tiers: Sequence[str], first_column: int) -> WordFeatures:
     """Return the features of some words. With a `first_column` of 0 they are only columns."""
-    frame = words.alignment.frame
+    alphabet = _Alphabet.of(words, tiers)
+    widths = first_column + np.diff(words.alignment.frame.bounds) * len(tiers)
+    starts = offsets(widths)
+
+    def of_lot(parts: tuple[int, int]) -> tuple[Ints, Ints, Ints]:
+        own_starts = starts[slice(*parts)] - starts[parts[0]]
+        features, sizes, feature = _joined(
+            list(_blocks(words.of_parts(*parts), alphabet, own_starts, first_column))
+        )
+        return features + (starts[parts[0]] << SYMBOL_BITS), sizes, feature
+
+    # Parts share no features, so lots of them are worked apart: in the cache, and on threads.
+    sounds_before = words.sounds.bounds[np.searchsorted(words.part, np.arange(len(widths) + 1))]
+    lots = thread_map(of_lot, even_runs(sounds_before, _SOUNDS_AT_ONCE))
+    features, sizes, feature = map(np.concatenate, zip(*lots, strict=True))
+    n_features, n_entries = np.array([(len(lot[0]), len(lot[2])) for lot in lots]).T
+    for before, own in zip(offsets(n_features), np.split(feature, n_entries.cumsum()), strict=True):
+        own += before
+    return WordFeatures(widths, features, words.part, offsets(sizes), feature)
+
+
+def _blocks(
+    words: AlignedWords, alphabet: _Alphabet, starts: Ints, first_column: int
+) -> Iterator[_Block]:
+    """Yield each sort of features. `starts` is each part's first position."""
+    frame, n_tiers = words.alignment.frame, len(alphabet.tiers)
     n_columns = np.diff(frame.bounds)
-    widths = first_column + n_columns * len(tiers)
-    starts = offsets(widths)[:-1]
     # An insertion that nearly every word lacks would only lengthen them all.
     with_gaps = frame.in_seed if first_column else np.ones(len(frame.columns), bool)
     column_in_part = ranges(np.zeros_like(n_columns), n_columns)
-    positions = np.repeat(starts + first_column, n_columns) + column_in_part * len(tiers)
-    inventory = words.sounds.inventory
-    symbols = _symbols([(), *((segment,) for segment in inventory)], words.described, tiers)
-
-    jobs = [partial(_column_block, words, with_gaps, positions, symbols, tiers)]
-    if first_column:
-        jobs.append(partial(_word_ends, words, starts + WORD_END))
+    positions = np.repeat(starts + first_column, n_columns) + column_in_part * n_tiers
+    yield _column_block(words, with_gaps, positions, alphabet)
+    if not first_column:
+        return
+    yield _word_ends(words, starts + WORD_END)
     # A category is a word of one symbol already.
-    if first_column and len(tiers) > 1:
-        jobs.append(partial(_whole_words, words, starts + WHOLE_WORD, symbols[1:]))
-    if first_column and "class" in tiers:
-        classes = [words.described[segment].get("class", "") for segment in inventory]
-        for position, kinds in _PAIRED_KINDS.items():
-            kept = [name if name and kind_of(name) in kinds else "" for name in classes]
-            jobs.append(partial(_pairs, words, starts + position, kept))
-    blocks = thread_map(call, jobs, len(words.sounds.codes) * len(jobs))
-    return _joined(blocks, widths, words.part)
+    if n_tiers > 1:
+        yield _whole_words(words, starts + WHOLE_WORD, alphabet.symbols[1:])
+    for position, classes in alphabet.classes.items():
+        yield _pairs(words, starts + position, *classes)
 
 
 def _symbols(fillings: list[tuple[str, ...]], described: Described, tiers: Sequence[str]) -> Ints:
@@ -156,12 +208,12 @@ def _word_ends(words: AlignedWords, positions: Ints) -> _Block:
 
 
 def _column_block(
-    words: AlignedWords, with_gaps: Bools, positions: Ints, symbols: Ints, tiers: Sequence[str]
+    words: AlignedWords, with_gaps: Bools, positions: Ints, alphabet: _Alphabet
 ) -> _Block:
-    """`positions` is that of each column's first tier, and `symbols` is fillings × tiers."""
+    """`positions` is that of each column's first tier."""
     columns = filled_columns(words, with_gaps)
-    crowded = _symbols(columns.fillings[len(symbols) :], words.described, tiers)
-    symbols = np.vstack([symbols, crowded])
+    crowded = _symbols(columns.fillings[len(alphabet.symbols) :], words.described, alphabet.tiers)
+    symbols = np.vstack([alphabet.symbols, crowded])
     n_fillings, n_tiers = symbols.shape
     found, place = unique_below(
         columns.column * n_fillings + columns.filling, len(positions) * n_fillings
@@ -188,36 +240,34 @@ def _whole_words(words: AlignedWords, positions: Ints, symbols: Ints) -> _Block:
     return _Block(features, np.bincount(word, minlength=len(sounds)), np.arange(len(word)))
 
 
-def _pairs(words: AlignedWords, positions: Ints, classes: list[str]) -> _Block:
-    """Pair each segment's class with the next, passing over those whose class is empty."""
-    sounds = words.sounds
-    names, code = np.unique(["", *classes], return_inverse=True)
-    code, n_pairs = code[1:][sounds.codes], len(names) ** 2
+def _pairs(words: AlignedWords, positions: Ints, classes: Ints, checksums: Ints) -> _Block:
+    """Pair each segment's class with the next, passing over those of class 0."""
+    sounds, n_classes = words.sounds, len(checksums)
+    code, n_pairs = classes.take(sounds.codes), n_classes**2
     kept = np.flatnonzero(code > 0)
     # Lay the words end to end, with an edge, which is class 0, before and after each.
     lengths = np.diff(offsets(code > 0)[sounds.bounds])
     stream = np.zeros(len(kept) + len(sounds) + 1, np.intp)
     stream[np.arange(len(kept)) + owners(lengths) + 1] = code[kept]
-    keys = owners(lengths + 1) * n_pairs + stream[:-1] * len(names) + stream[1:]
+    keys = owners(lengths + 1) * n_pairs + stream[:-1] * n_classes + stream[1:]
     word, pair = split_keys(sorted_set(keys), n_pairs)
     found, feature = unique_below(words.part[word] * n_pairs + pair, len(positions) * n_pairs)
     part, pair = split_keys(found, n_pairs)
-    first, second = split_keys(pair, len(names))
-    checksums = np.array(list(map(checksum, names.tolist())), np.int64)
+    first, second = split_keys(pair, n_classes)
     symbols = scrambled(checksums[first] << 31 ^ checksums[second]).view(np.int64) & SYMBOL_MASK
     sizes = np.bincount(word, minlength=len(sounds))
     return _Block(positions[part] << SYMBOL_BITS | symbols, sizes, feature)
 
 
-def _joined(blocks: list[_Block], widths: Ints, part: Ints) -> WordFeatures:
-    """Number the features of all blocks together, and put each word's entries side by side."""
+def _joined(blocks: list[_Block]) -> tuple[Ints, Ints, Ints]:
+    """Return the features of all blocks in order, the words' sizes, and their entries together."""
     keys = np.concatenate([block.features.ravel() for block in blocks])
-    features, place = unique_below(keys, int(widths.sum()) << SYMBOL_BITS)
+    features, place = unique_below(keys, int(keys.max(initial=0)) + 1)
     places = np.split(place, np.cumsum([block.features.size for block in blocks])[:-1])
     # words × blocks
     sizes = np.stack([b.sizes * math.prod(b.features.shape[1:]) for b in blocks], axis=1)
-    source = np.repeat(np.tile(np.arange(len(blocks), dtype=np.int8), len(part)), sizes.ravel())
+    source = np.repeat(np.tile(np.arange(len(blocks), dtype=np.int8), len(sizes)), sizes.ravel())
     feature = np.empty(len(source), np.intp)
     for number, (block, own) in enumerate(zip(blocks, places, strict=True)):
         feature[source == number] = own.reshape(block.features.shape).take(block.feature, 0).ravel()
-    return WordFeatures(widths, features, part, offsets(sizes.sum(axis=1)), feature)
+    return features, sizes.sum(axis=1), feature

@@ -18,7 +18,7 @@ from ncdialect._util.arrays import Bools, Floats, Ints, ranges
 # In the time that one pair of cells is listed, a product gets through this many entries of a table,
 # or lays out this many counts.
 _PRODUCT_PER_PAIR = 256
-_COUNTS_PER_PAIR = 1.5
+_COUNTS_PER_PAIR = 2
 # Up to this many mixes, it is quickest to take the lesser counts one by one.
 _FEW_MIXES = 24
 _LEVEL_ENTRIES = 1_000_000

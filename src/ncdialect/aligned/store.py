@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from ncdialect._util.arrays import (
     Floats,
     Ints,
+    even_runs,
     offsets,
     owners,
     ranges,
@@ -17,6 +19,7 @@ from ncdialect._util.arrays import (
     scrambled,
     split_keys,
 )
+from ncdialect._util.threads import thread_map
 from ncdialect.aligned.records import (
     END,
     READINGS,
@@ -33,6 +36,7 @@ _Numbers = TypeVar("_Numbers", bound=Ints | Floats)
 
 _COUNT_BITS = READINGS.bit_length()
 _MEMBERS_AT_ONCE = 50_000
+_ENTRIES_AT_ONCE = 200_000
 # Bytes that only happen to parse could name billions of parts or positions.
 _MOST_POSITIONS = 50_000_000
 
@@ -195,15 +199,33 @@ class CellStore:
 
     def per_cell(self, values: _Numbers) -> _Numbers:
         """Sum a value for each feature over the readings of each cell."""
-        terms = values.take(self.feature)
-        terms *= self.count
-        return cast(_Numbers, np.add.reduceat(terms, self.bounds[:-1]))
+
+        def sums(cells: slice) -> NDArray[Any]:
+            entries = self._entries(cells)
+            terms = values.take(self.feature[entries])
+            terms *= self.count[entries]
+            return np.add.reduceat(terms, self.bounds[cells] - entries.start)
+
+        found = thread_map(sums, self._lots, len(self.feature))
+        return cast(_Numbers, np.concatenate(found))
 
     def per_feature(self, values: Floats) -> Floats:
         """Sum a value for each cell over the readings that have each feature."""
-        terms = np.repeat(values, self.sizes)
-        terms *= self.count
-        return cast(Floats, np.bincount(self.feature, terms, len(self.features)))
+        sums = np.zeros(len(self.features))
+        for cells in self._lots:
+            entries = self._entries(cells)
+            terms = np.repeat(values[cells], self.sizes[cells])
+            terms *= self.count[entries]
+            np.add.at(sums, self.feature[entries], terms)
+        return sums
+
+    @cached_property
+    def _lots(self) -> list[slice]:
+        """Runs of cells whose entries fit the cache."""
+        return [slice(*run) for run in even_runs(self.bounds, _ENTRIES_AT_ONCE)]
+
+    def _entries(self, cells: slice) -> slice:
+        return slice(self.bounds[cells.start], self.bounds[cells.stop])
 
     def record(self, cell: int) -> Record:
         """Return one cell as it is written."""

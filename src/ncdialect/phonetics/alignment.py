@@ -8,6 +8,9 @@ columns between the seed's. With the seed `agne`:
     ane      - a - n e
 """
 
+from functools import cached_property
+from typing import NamedTuple
+
 import attrs
 import numpy as np
 
@@ -36,7 +39,7 @@ _COLUMNS_PER_ITEM = _PLACES << 12
 _TYPICAL_SHARE = 0.3
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Frame:
     """Each item's seed, and the names of its columns in order."""
 
@@ -52,7 +55,7 @@ class Frame:
         columns = np.split(self.columns % _COLUMNS_PER_ITEM, self.bounds[1:-1])
         return [list(self.seeds[i]) for i in range(len(self.seeds))], [c.tolist() for c in columns]
 
-    @property
+    @cached_property
     def bounds(self) -> Ints:
         """Where each item's columns start."""
         return np.searchsorted(self.columns, np.arange(len(self.seeds) + 1) * _COLUMNS_PER_ITEM)
@@ -63,9 +66,13 @@ class Frame:
         in_seed: Bools = self.columns % _PLACES == _SEED_PLACE
         return in_seed
 
+    def of_items(self, start: int, stop: int) -> "Frame":
+        """Return the frame of a run of items, which it numbers from 0."""
+        columns = self.columns[slice(*self.bounds[[start, stop]])]
+        return Frame(self.seeds.take(np.arange(start, stop)), columns - start * _COLUMNS_PER_ITEM)
 
-@attrs.frozen(eq=False)
-class Alignment:
+
+class Alignment(NamedTuple):
     """For each sound of each form, its column within its item.
 
     A frame made for other forms may lack a column for an insertion. That sound `lacks_column`, and

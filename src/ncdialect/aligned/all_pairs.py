@@ -21,7 +21,7 @@ from ncdialect.compressors.protocols import PairSizes
 # A band of columns keeps what is looked up in the cache, and spares half of a square.
 _BAND = 200
 _CELLS_PER_TASK = 2500
-_CACHED_ENTRIES = 100_000
+_CACHED_ENTRIES = 300_000
 
 
 def pair_sizes(

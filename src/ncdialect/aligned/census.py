@@ -15,7 +15,6 @@ from ncdialect._util.arrays import (
     run_starts,
     unique_below,
 )
-from ncdialect._util.threads import thread_map
 from ncdialect.aligned.records import FIRST_COLUMN, SYMBOL_BITS, SYMBOL_MASK
 from ncdialect.aligned.sampling import WHOLE_SITE
 from ncdialect.aligned.store import CellStore
@@ -95,22 +94,15 @@ def _recurrences(store: CellStore, site_weights: Ints, change: Ints) -> Floats:
     n_changes = int(change.max()) + 1
 
     step = 1 + min(_CELLS_AT_ONCE // len(store.widths), _TALLIES_AT_ONCE // max(n_changes, 1))
-
-    def tally(tops: Ints) -> Floats:
-        """Go through the bands of sites that start at `tops`."""
-        sums = np.zeros(len(change))
-        for top in tops.tolist():
-            cells = store.cells[top : top + step]
-            own = ranges(bounds[cells].ravel(), sizes[cells].ravel())
-            per_site = sizes[cells].sum(axis=1)
-            own_feature, own_count = feature.take(own), count.take(own).astype(np.float64)
-            site_and_change = change.take(own_feature)
-            site_and_change += np.repeat(np.arange(len(cells)) * n_changes, per_site)
-            shown = np.bincount(site_and_change, own_count).take(site_and_change)
-            own_count *= np.repeat(site_weights[top : top + step], per_site)
-            np.add.at(sums, own_feature, shown * own_count)
-        return sums
-
-    shares = np.array_split(np.arange(0, len(store.cells), step), 2)
-    first, second = thread_map(tally, shares, 10 * len(entries))
-    return first + second
+    sums = np.zeros(len(change))
+    for top in range(0, len(store.cells), step):
+        cells = store.cells[top : top + step]
+        own = ranges(bounds[cells].ravel(), sizes[cells].ravel())
+        per_site = sizes[cells].sum(axis=1)
+        own_feature, own_count = feature.take(own), count.take(own).astype(np.float64)
+        site_and_change = change.take(own_feature)
+        site_and_change += np.repeat(np.arange(len(cells)) * n_changes, per_site)
+        shown = np.bincount(site_and_change, own_count).take(site_and_change)
+        own_count *= np.repeat(site_weights[top : top + step], per_site)
+        np.add.at(sums, own_feature, shown * own_count)
+    return sums

@@ -44,7 +44,7 @@ from ncdialect.phonetics.symbols import Kind, kind_of
 Described = Mapping[str, Mapping[str, str]]
 """Each segment's value on each tier."""
 
-_SOUNDS_AT_ONCE = 35_000
+_SOUNDS_AT_ONCE = 100_000
 _SPACES = (" ", "_")
 _PAIRED_KINDS = {SOUND_PAIRS: (Kind.CONSONANT, Kind.VOWEL), CONSONANT_PAIRS: (Kind.CONSONANT,)}
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats, Ints, ranges
+from ncdialect._util.arrays import Bools, Floats, Ints, offsets, ranges, split_keys
 
 # In the time that one pair of cells is listed, a product gets through this many entries of a table,
 # or lays out this many counts.
@@ -46,7 +46,7 @@ def matches(entries: Entries, gain: Floats, slot: Ints, shape: tuple[int, int]) 
     holders = np.bincount(entries.feature, minlength=len(gain))
     most_rare = int(math.sqrt(shape[1] ** 2 / _PRODUCT_PER_PAIR + shape[1] / _COUNTS_PER_PAIR))
     tables = _by_product(entries, gain, holders > most_rare, slot, shape)
-    _add_by_pairs(tables, entries, gain, holders * (holders <= most_rare))
+    _add_by_pairs(tables, entries, gain, holders * ((holders > 1) & (holders <= most_rare)))
     return tables
 
 
@@ -117,23 +117,19 @@ def _between_mixes(counts: Floats, gain: Floats) -> Floats:
 
 
 def _add_by_pairs(tables: Floats, entries: Entries, gain: Floats, holders: Ints) -> None:
-    """Add the matches in the features that have two `holders` or more."""
+    """Add the matches in the features whose number of `holders` is given. It is 0 for others."""
     size, entry_bits = tables.shape[1], len(entries.cell).bit_length()
-    # Sorted by number of holders and then by feature, entries fall into rectangles.
-    order = (holders * len(holders) + np.arange(len(holders))) << entry_bits
-    rare = np.flatnonzero((holders > 1).take(entries.feature))
-    rare = np.sort(order.take(entries.feature.take(rare)) | rare) & (1 << entry_bits) - 1
-    cell = entries.cell.take(rare)
-    row_start, column = cell * size, cell - cell // size * size
-    worth = entries.readings.take(rare) * gain.take(entries.feature.take(rare))
-    start = 0
-    for n_holders, n_features in enumerate(np.bincount(holders).tolist()[2:], 2):
-        if n_features:
-            # Each is holders × features, and the pairs are holders × holders × features.
-            rows, columns, worths = (
-                values[start : start + n_features * n_holders].reshape(-1, n_holders).T.copy()
-                for values in (row_start, column, worth)
-            )
-            places, lesser = rows[:, None] + columns, np.minimum(worths[:, None], worths)
-            np.add.at(tables.ravel(), places.ravel(), lesser.ravel())
-            start += rows.size
+    chosen: Ints = np.flatnonzero((holders > 0).take(entries.feature))
+    keys = np.sort(entries.feature.take(chosen).astype(np.int64, copy=False) << entry_bits | chosen)
+    feature, chosen = split_keys(keys, 1 << entry_bits)
+    cell = entries.cell.take(chosen)
+    row_start, column = cell * size, split_keys(cell, size)[1]
+    worth = entries.readings.take(chosen) * gain.take(feature)
+
+    # Entries are now in runs by feature. Each pairs with those before it in its run.
+    run_start = offsets(holders).take(feature)
+    n_earlier = np.arange(len(chosen)) - run_start
+    earlier = ranges(run_start, n_earlier)
+    lesser = np.minimum(worth.repeat(n_earlier), worth.take(earlier))
+    np.add.at(tables.ravel(), row_start.repeat(n_earlier) + column.take(earlier), lesser)
+    np.add.at(tables.ravel(), column.repeat(n_earlier) + row_start.take(earlier), lesser)

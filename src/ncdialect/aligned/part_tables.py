@@ -14,7 +14,7 @@ from ncdialect.aligned.model import CHANGED_RECORD, REPEATED_RECORD, Lengths
 from ncdialect.aligned.records import READINGS
 from ncdialect.aligned.store import CellStore
 
-_BATCH_ENTRIES = 1_200_000
+_BATCH_ENTRIES = 2_000_000
 _BATCH_PARTS = 128
 # Matrix products are up to half as quick again in sizes that this divides.
 _ROUND_SIZE = 8

@@ -53,7 +53,8 @@ def match_to_seeds(forms: Sounds, seeds: Sounds, seed: Ints, gains: Ints) -> tup
             matched[place] = is_match = move & 1
             before[place] = used[:count] = (move >> 1) - is_match
 
-    thread_map(match, _lots(widths), int(lengths @ widths))
+    # The steps are so short that threads pay only for long forms.
+    thread_map(match, _lots(widths), int(lengths @ widths) // 20)
     return before, matched
 
 

@@ -9,7 +9,7 @@ from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect._util.labels import NameIndex
 from ncdialect.baselines.cells import ItemTable
 from ncdialect.compressors import CompressorLike
-from ncdialect.compressors.protocols import PartSizes, SumsOverParts
+from ncdialect.compressors.protocols import PartSizes
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.errors import InputError
 from ncdialect.evaluation.long_table import ROWS_AT_ONCE, Block, LongTable
@@ -80,7 +80,7 @@ def _tables(measure: Measure, atlas: Atlas) -> list[ItemTable]:
     if isinstance(measure, BaselineMeasure):
         return measure.baseline.each_alone()
     model = measure.model if isinstance(measure, CompressionMeasure) else None
-    if model is None or not isinstance(model.compressor, SumsOverParts):
+    if model is None or not hasattr(model.compressor, "part_sizes"):
         raise InputError(
             "Distances by item need a measure that adds up over the items: the default, or a "
             "baseline such as measure='levenshtein'. A byte compressor or a function gives none."

@@ -134,7 +134,7 @@ def get_encoding(
     if isinstance(name, str):
         entries = {} if table is None else as_table(table, of_features=name == "features")
         return SoundEncoding(name, hide, keep, entries)
-    if not isinstance(name, Encoding):
+    if not (hasattr(name, "describe") and hasattr(name, "settings")):
         raise InputError(f"An encoding is one of {listed(ENCODINGS)} or an Encoding, not {name!r}.")
     if hide or keep or table:
         raise InputError("hide, keep and table go with an encoding's name, not with a built one.")

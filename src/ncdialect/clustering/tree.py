@@ -296,17 +296,16 @@ def _arranged(
     rooted: bool,
 ) -> Tree:
     """Number the joins by height, and put the smaller child first, or else the earlier name."""
-    ranks = [(1, label) for label in labels]
-    children: list[list[int]] = [[] for _ in labels]
-    for below in joins:
-        children.append(sorted(below, key=ranks.__getitem__))
-        sizes, names = zip(*map(ranks.__getitem__, below), strict=True)
-        ranks.append((sum(sizes), min(names)))
     old = np.argsort(heights, kind="stable")
     new = np.argsort(old).tolist()
+    ranks = [(1, label, node) for label, node in zip(labels, new, strict=False)]
+    children: list[tuple[int, ...]] = [()] * len(new)
+    for node, below in zip(new[len(labels) :], joins, strict=True):
+        sizes, names, children[node] = zip(*sorted(map(ranks.__getitem__, below)), strict=True)
+        ranks.append((sum(sizes), min(names), node))
     return Tree(
         tuple(labels),
-        tuple(tuple(map(new.__getitem__, children[node])) for node in old.tolist()),
+        tuple(children),
         read_only(np.array(heights)[old]),
         read_only(np.array(lengths)[old]),
         method,

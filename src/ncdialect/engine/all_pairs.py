@@ -40,5 +40,5 @@ def distances_of(name: str, sizes: PairSizes, shape: tuple[int, ...]) -> Floats:
         band = [check_sizes(name, np.ascontiguousarray(t[top : top + height])) for t in sizes]
         distances[top : top + height] = checked_ncd(name, *band)
 
-    thread_map(fill, range(0, len(joint), height))
+    thread_map(fill, range(0, len(joint), height), joint.size)
     return distances

@@ -279,7 +279,7 @@ class DistanceEngine:
             sums = compressor.part_sizes(texts)
         settings, present = result_settings(compressor, texts), texts.present
         sizes = resampled_sizes(sums, present, [draw * texts.weights for draw in draws])
-        counts = shared_sums(present.astype(float), present, [np.sign(draw) for draw in draws])
+        counts = shared_sums(present.astype(np.float32), present, list(map(np.sign, draws)))
         for draw, shared in zip(draws, counts, strict=True):
             if not shared.all():
                 shared_items(texts.labels, present & (draw > 0))  # which names the pair

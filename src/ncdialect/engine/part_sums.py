@@ -18,7 +18,7 @@ PartTable = tuple[Ints, Floats]
 """Each site's cell in one part, and a symmetric table of values between the cells."""
 
 _SUMS_AT_ONCE = 60_000_000
-_BYTES_PER_PAIR = 56
+_BYTES_PER_PAIR = 60
 _CACHED_VALUES = 60_000
 
 
@@ -81,10 +81,11 @@ def shared_sums(values: Floats, present: Bools, draws: Sequence[Ints]) -> Iterat
     """
     from scipy.sparse import csr_array
 
-    missing, by_part = csr_array((~present).astype(float)), np.ascontiguousarray(values.T)
+    missing, by_part = csr_array(~present, dtype=values.dtype), np.ascontiguousarray(values.T)
     for draw in draws:
-        weighed = by_part * draw[:, None]
-        yield (weighed.sum(axis=0) - missing @ weighed).T
+        weighed = by_part * draw[:, None].astype(values.dtype)
+        lacked = np.asarray(missing @ weighed)
+        yield np.subtract(weighed.sum(axis=0), lacked, out=lacked).T
 
 
 def resampled_sizes(sums: PartSums, present: Bools, draws: Sequence[Ints]) -> Iterator[PairSizes]:
@@ -92,9 +93,9 @@ def resampled_sizes(sums: PartSums, present: Bools, draws: Sequence[Ints]) -> It
 
     The diagonal's joint sizes mean nothing.
     """
-    alone = np.array([part.alone[part.cell] for part in sums.parts]).T
+    alone = np.array([part.alone[part.cell] for part in sums.parts], float).T
     savings = weighed_sums([(part.cell, part.saved) for part in sums.parts], draws)
-    for row, saved in zip(shared_sums(alone, present, draws), savings, strict=True):
+    for own, saved in zip(shared_sums(alone, present, draws), savings, strict=True):
+        row, column = np.ascontiguousarray(own), own.T
         joint = np.maximum(saved, sums.least_saved, out=saved)
-        np.subtract(row + row.T, joint, out=joint)
-        yield PairSizes(row, row.T, joint)
+        yield PairSizes(row, column, np.subtract(row + column, joint, out=joint))

@@ -44,6 +44,7 @@ def jobs(folder):
         "`bootstrap`, 600 × 550": ("-c", BOOTSTRAP, large[0]),
         "`compare`, Bulgarian": command("compare", bulgarian),
         "`compare`, 600 × 550": command("compare", large),
+        "`analyse`, German sentences": command("analyse", special("german-sentences")),
         "German sentences, tables only": command(
             "analyse", special("german-sentences"), "--no-report"
         ),

@@ -87,11 +87,6 @@ def typical_sites(matrix: DistanceMatrix, groups: Mapping[str, _Group]) -> dict[
     return {name: typical[name] for name in in_order(names)}
 
 
-def group_codes(tree: Tree, count: int) -> Ints:
-    """Return each site's group in a cut, numbered from 0."""
-    return np.fromiter(tree.cut(count).values(), np.intp, len(tree)) - 1
-
-
 def given_groups(groups: Mapping[str, _Group]) -> dict[str, _Group]:
     """Return a classification, a mapping or a pandas series, less the sites that lack a group."""
     pairs = list(groups.items()) if callable(getattr(groups, "items", None)) else None

@@ -107,13 +107,7 @@ def _comparing(command: ArgumentParser) -> None:
         metavar="N",
         help="for the intervals (default: 30; 0 for none)",
     )
-    add(
-        "--seed",
-        type=at_least(0),
-        default=0,
-        metavar="N",
-        help="for all that is random (default: 0)",
-    )
+    results.add_seed(add)
     add(
         "--out",
         type=file_path,

@@ -28,8 +28,7 @@ def read(arguments: Namespace, console: Console) -> tuple[Input, nd.SiteMap | No
     data = _without(_read(arguments, console), arguments, console)
     if isinstance(data, nd.Atlas):
         return data, None
-    speakers = getattr(data, "attributes", {})
-    homes = dict.fromkeys(speakers.get(label, {}).get("site", label) for label in data.labels)
+    homes = dict.fromkeys(_homes(data).values())
     columns = {role: name for role, name in arguments.column or () if role not in _TEXT_ROLES[1:]}
     if not arguments.sites:
         if columns.keys() - {"site"} or (columns and arguments.forms.is_dir()):
@@ -86,19 +85,26 @@ def _without(data: Input, arguments: Namespace, console: Console) -> Input:
     """Leave out what --exclude names: rows, all the speakers of a site, or items."""
     if not arguments.exclude:
         return data
-    rows = data.sites if isinstance(data, nd.Atlas) else data.labels
+    homes = _homes(data)
     items = data.items if isinstance(data, nd.Atlas) else ()
-    facts = getattr(data, "attributes", {})
-    homes = {row: facts.get(row, {}).get("site", row) for row in rows}
     names = set(map(clean_name, arguments.exclude))
-    for name in sorted(names.difference(rows, homes.values(), items)):
-        raise unknown_name("site or item", name, [*rows, *items])
-    kept = [row for row in rows if names.isdisjoint([row, homes[row]])]
+    for name in sorted(names.difference(homes, homes.values(), items)):
+        raise unknown_name("site or item", name, [*homes, *items])
+    kept = [row for row, home in homes.items() if names.isdisjoint([row, home])]
     gone = [item for item in items if item in names]
-    console.say(f"Left out {len(rows) - len(kept)} sites" + f" and {len(gone)} items" * bool(items))
+    console.say(
+        f"Left out {len(homes) - len(kept)} sites" + f" and {len(gone)} items" * bool(items)
+    )
     if isinstance(data, nd.Atlas):
         return data.select(kept).without(items=gone)
     return data.subset(kept) if isinstance(data, nd.Texts) else data.select(kept)
+
+
+def _homes(data: Input) -> dict[str, str]:
+    """Return each row's site: a speaker's village, or else the row itself."""
+    rows = data.sites if isinstance(data, nd.Atlas) else data.labels
+    facts = getattr(data, "attributes", {})
+    return {row: facts.get(row, {}).get("site", row) for row in rows}
 
 
 def _refuse(arguments: Namespace, options: tuple[str, ...], kind: str, meant_for: str) -> None:

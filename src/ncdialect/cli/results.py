@@ -3,7 +3,7 @@
 import hashlib
 import shlex
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -57,6 +57,10 @@ def add_options(command: ArgumentParser, folder: str) -> None:
         metavar="N",
         help="for the groups' firmness (default: 100, or fewer where they are slow; 0 for none)",
     )
+    add_seed(add)
+
+
+def add_seed(add: Callable[..., object]) -> None:
     add(
         "--seed",
         type=at_least(0),

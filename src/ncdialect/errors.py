@@ -3,9 +3,10 @@
 import importlib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from types import FrameType, ModuleType
+from typing import Any
 
 __all__ = [
     "CacheError",
@@ -24,7 +25,24 @@ class NcdialectError(Exception):
 
 
 class InputError(NcdialectError, ValueError):
-    """A file, value or setting cannot be used."""
+    """A file, value or setting cannot be used.
+
+    Attributes:
+        readings: Where a file can be read in several ways, the options for up to three of them,
+            likeliest first. Each has been tried: `read_atlas(path, **error.readings[0])` works.
+    """
+
+    def __init__(self, *args: object, readings: Iterable[dict[str, Any]] = ()) -> None:
+        super().__init__(*args)
+        self.readings = list(readings)
+
+
+class Question(InputError):
+    """A reader's doubt. Each answer is what it means, and the options that it adds."""
+
+    def __init__(self, message: str, answers: Iterable[tuple[str, Mapping[str, Any]]] = ()) -> None:
+        super().__init__(message)
+        self.answers = list(answers)
 
 
 class LimitError(InputError):

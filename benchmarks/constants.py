@@ -6,9 +6,9 @@ from common import ATLASES, atlas_files, geometric_mean, print_table, shared
 from quality import JUDGED, levenshtein, map_scores
 
 import ncdialect as nd
-from ncdialect.aligned import AlignedCompressor
-from ncdialect.aligned.model import learn
-from ncdialect.aligned.weighting import Weighting
+from ncdialect.methods.aligned import AlignedCompressor
+from ncdialect.methods.aligned.model import learn
+from ncdialect.methods.aligned.weighting import Weighting
 
 SWITCHED_OFF = {
     "rarity": 0,

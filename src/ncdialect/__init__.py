@@ -8,7 +8,7 @@ import typing as _typing
 
 from ncdialect._util.tables import Table as Table
 from ncdialect._util.version import __version__ as __version__
-from ncdialect.aligned import AlignedGenerator as AlignedGenerator
+from ncdialect.methods.aligned import AlignedGenerator as AlignedGenerator
 from ncdialect.compressors import (
     Compressor as Compressor,
     CompressorLike as CompressorLike,
@@ -89,7 +89,10 @@ from ncdialect.pipeline import (
     fit as fit,
     load_model as load_model,
 )
-from ncdialect.prose import ProfileGenerator as ProfileGenerator, simulate_texts as simulate_texts
+from ncdialect.methods.prose import (
+    ProfileGenerator as ProfileGenerator,
+    simulate_texts as simulate_texts,
+)
 
 # What the main job does not need loads on first use, to keep the import quick.
 if _typing.TYPE_CHECKING:

@@ -9,7 +9,6 @@ import numpy as np
 
 from ncdialect._util.files import PathLike
 from ncdialect._util.threads import limited_to
-from ncdialect.aligned import AlignedGenerator
 from ncdialect.compressors import Compressor, CompressorLike, as_compressor
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.matrix import DistanceMatrix
@@ -23,7 +22,8 @@ from ncdialect.generators.protocols import TextGenerator
 from ncdialect.generators.registry import GeneratorLike, as_generator
 from ncdialect.generators.word_list import WordListGenerator
 from ncdialect.io.model_file import read_model, write_model
-from ncdialect.prose import ProfileGenerator
+from ncdialect.methods.aligned import AlignedGenerator
+from ncdialect.methods.prose import ProfileGenerator
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -33,7 +33,7 @@ from ncdialect.engine.provenance import cache_key
 from ncdialect.engine.sizes import as_sizes
 from ncdialect.errors import CompressorError, InputError, quietly, unknown_name
 from ncdialect.generators.registry import as_generator
-from ncdialect.prose import simulate_texts
+from ncdialect.methods.prose import simulate_texts
 
 __all__ = ["CHECKS", "ConformanceError", "Outcome", "check_compressor"]
 

@@ -12,14 +12,14 @@ import constriction
 import numpy as np
 
 from ncdialect._util.arrays import offsets
-from ncdialect.aligned.model import (
+from ncdialect.methods.aligned.model import (
     CHANGED_RECORD,
     END_AGAIN_BITS,
     ESCAPE_BITS,
     REPEATED_RECORD,
     TICKS_PER_BIT,
 )
-from ncdialect.aligned.records import END, READINGS, SYMBOL_BITS, WORD_END, Record
+from ncdialect.methods.aligned.records import END, READINGS, SYMBOL_BITS, WORD_END, Record
 
 models = constriction.stream.model
 # The coder's probabilities have 24 bits, so a rarer choice is made in several steps.

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import ncdialect as nd
 from ncdialect._util.arrays import offsets
-from ncdialect.aligned.matches import Entries, matches
-from ncdialect.aligned.records import (
+from ncdialect.methods.aligned.matches import Entries, matches
+from ncdialect.methods.aligned.records import (
     CONSONANT_PAIRS,
     FIRST_COLUMN,
     READINGS,
@@ -23,7 +23,7 @@ from ncdialect.aligned.records import (
     Record,
     split_texts,
 )
-from ncdialect.aligned.sampling import WHOLE_SITE, site_weights
+from ncdialect.methods.aligned.sampling import WHOLE_SITE, site_weights
 from ncdialect.phonetics.affinity import affinities, sound_class
 from ncdialect.phonetics.needleman_wunsch import match_to_seeds
 from ncdialect.phonetics.sounds import Sounds

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ncdialect as nd
-from ncdialect.prose.compressor import written
+from ncdialect.methods.prose.compressor import written
 from ncdialect.testing import check_compressor
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*too few to place")

@@ -15,8 +15,7 @@ GROUP = "ncdialect"
 _BUILT_IN = (
     "ncdialect.compressors.builtin",
     "ncdialect.generators.builtin",
-    "ncdialect.aligned.plugin",
-    "ncdialect.prose.plugin",
+    "ncdialect.methods.builtin",
 )
 Factories = Mapping[str, Callable[..., Any]]
 

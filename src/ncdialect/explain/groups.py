@@ -9,7 +9,6 @@ import numpy as np
 from ncdialect._util.labels import NameIndex, as_names, clean_name
 from ncdialect._util.tables import Table, Tabular, printable
 from ncdialect._util.threads import one_blas_thread
-from ncdialect.aligned import AlignedGenerator
 from ncdialect.baselines.cells import ItemCells, ItemTable
 from ncdialect.baselines.item_tables import ItemTables
 from ncdialect.clustering.groups import given_groups, in_order
@@ -22,6 +21,7 @@ from ncdialect.explain.group_words import contrast_words, word_usage
 from ncdialect.explain.word_rates import contrast_rates
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Aligns, Encoding
+from ncdialect.methods.aligned import AlignedGenerator
 from ncdialect.pipeline import Data
 
 _Group = TypeVar("_Group", bound=Hashable)

@@ -9,9 +9,9 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import as_names
-from ncdialect.aligned.generator import AlignedGenerator
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.errors import InputError, listed, unknown_name
+from ncdialect.methods.aligned.generator import AlignedGenerator
 
 NO_SOUND = "∅"
 # A column counts if its rarer side has this share of the sites that it has in the clearest column.

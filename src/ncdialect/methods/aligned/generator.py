@@ -10,13 +10,6 @@ import numpy as np
 
 from ncdialect._util.arrays import Ints, offsets, owners, reuse_freed_memory, sorted_set, split_keys
 from ncdialect._util.labels import clean_name
-from ncdialect.aligned import format_1
-from ncdialect.aligned.compressor import AlignedCompressor
-from ncdialect.aligned.features import AlignedWords, filled_columns, word_features
-from ncdialect.aligned.layout import Layout, recall, remember
-from ncdialect.aligned.readings import in_proportion
-from ncdialect.aligned.sampling import site_weights
-from ncdialect.aligned.store import CellStore
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.cells import DistinctCells
 from ncdialect.data.saved import Saved
@@ -29,6 +22,13 @@ from ncdialect.generators.encodings import (
     sounds_to_encode,
 )
 from ncdialect.generators.protocols import Encoding
+from ncdialect.methods.aligned import format_1
+from ncdialect.methods.aligned.compressor import AlignedCompressor
+from ncdialect.methods.aligned.features import AlignedWords, filled_columns, word_features
+from ncdialect.methods.aligned.layout import Layout, recall, remember
+from ncdialect.methods.aligned.readings import in_proportion
+from ncdialect.methods.aligned.sampling import site_weights
+from ncdialect.methods.aligned.store import CellStore
 from ncdialect.phonetics.affinity import skeleton, sound_class
 from ncdialect.phonetics.alignment import Frame, align, align_to
 from ncdialect.phonetics.sounds import Sounds

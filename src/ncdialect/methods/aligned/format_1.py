@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ncdialect._util.arrays import Ints, offsets, ranges
-from ncdialect.aligned.records import READINGS, SYMBOL_BITS
-from ncdialect.aligned.store import CellStore, Mixes, WordFeatures
 from ncdialect.data.cells import DistinctCells
+from ncdialect.methods.aligned.records import READINGS, SYMBOL_BITS
+from ncdialect.methods.aligned.store import CellStore, Mixes, WordFeatures
 
 _SLOTS = 6
 # Its lengths are in 1/256 bit for each slot, so a slot is this many readings.

@@ -20,7 +20,9 @@ from ncdialect._util.arrays import (
     split_keys,
 )
 from ncdialect._util.threads import thread_map
-from ncdialect.aligned.records import (
+from ncdialect.data.saved import Saved
+from ncdialect.errors import CompressorError
+from ncdialect.methods.aligned.records import (
     END,
     READINGS,
     SYMBOL_BITS,
@@ -29,8 +31,6 @@ from ncdialect.aligned.records import (
     not_aligned,
     split_texts,
 )
-from ncdialect.data.saved import Saved
-from ncdialect.errors import CompressorError
 
 _Numbers = TypeVar("_Numbers", bound=Ints | Floats)
 

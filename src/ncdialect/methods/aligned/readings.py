@@ -3,9 +3,9 @@
 import numpy as np
 
 from ncdialect._util.arrays import Ints, owners
-from ncdialect.aligned.records import READINGS
-from ncdialect.aligned.store import Mixes
 from ncdialect.data.cells import DistinctCells
+from ncdialect.methods.aligned.records import READINGS
+from ncdialect.methods.aligned.store import Mixes
 
 
 def in_proportion(cells: DistinctCells) -> Mixes:

@@ -15,9 +15,9 @@ from ncdialect._util.arrays import (
     run_starts,
     unique_below,
 )
-from ncdialect.aligned.records import FIRST_COLUMN, SYMBOL_BITS, SYMBOL_MASK
-from ncdialect.aligned.sampling import WHOLE_SITE
-from ncdialect.aligned.store import CellStore
+from ncdialect.methods.aligned.records import FIRST_COLUMN, SYMBOL_BITS, SYMBOL_MASK
+from ncdialect.methods.aligned.sampling import WHOLE_SITE
+from ncdialect.methods.aligned.store import CellStore
 
 _CELLS_AT_ONCE = 20_000
 _TALLIES_AT_ONCE = 120_000

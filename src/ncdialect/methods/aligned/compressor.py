@@ -9,8 +9,12 @@ import numpy as np
 from ncdialect._util.arrays import Floats, Ints, offsets
 from ncdialect._util.threads import thread_map
 from ncdialect._util.version import __version__
-from ncdialect.aligned.all_pairs import bytes_by_part, pair_sizes
-from ncdialect.aligned.model import (
+from ncdialect.compressors.protocols import PairSizes, PartCost, PartSizes, PartSums
+from ncdialect.data.saved import Saved
+from ncdialect.data.texts import Texts
+from ncdialect.errors import CompressorError, InputError
+from ncdialect.methods.aligned.all_pairs import bytes_by_part, pair_sizes
+from ncdialect.methods.aligned.model import (
     CHANGED_RECORD,
     REPEATED_RECORD,
     TICKS_PER_BIT,
@@ -19,8 +23,8 @@ from ncdialect.aligned.model import (
     Lengths,
     learn,
 )
-from ncdialect.aligned.part_tables import Batch, PartTables
-from ncdialect.aligned.records import (
+from ncdialect.methods.aligned.part_tables import Batch, PartTables
+from ncdialect.methods.aligned.records import (
     READINGS,
     SYMBOL_BITS,
     Record,
@@ -28,12 +32,8 @@ from ncdialect.aligned.records import (
     not_aligned,
     split_texts,
 )
-from ncdialect.aligned.store import CellStore
-from ncdialect.aligned.weighting import Weighting
-from ncdialect.compressors.protocols import PairSizes, PartCost, PartSizes, PartSums
-from ncdialect.data.saved import Saved
-from ncdialect.data.texts import Texts
-from ncdialect.errors import CompressorError, InputError
+from ncdialect.methods.aligned.store import CellStore
+from ncdialect.methods.aligned.weighting import Weighting
 
 
 class Step(NamedTuple):

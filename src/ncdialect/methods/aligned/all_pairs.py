@@ -13,10 +13,10 @@ import numpy as np
 from ncdialect._util.arrays import Floats, Ints, offsets
 from ncdialect._util.progress import Progress
 from ncdialect._util.threads import thread_map
-from ncdialect.aligned.model import TICKS_PER_BYTE
-from ncdialect.aligned.part_tables import Batch, PartTables
-from ncdialect.aligned.store import CellStore
 from ncdialect.compressors.protocols import PairSizes
+from ncdialect.methods.aligned.model import TICKS_PER_BYTE
+from ncdialect.methods.aligned.part_tables import Batch, PartTables
+from ncdialect.methods.aligned.store import CellStore
 
 # A band of columns keeps what is looked up in the cache, and spares half of a square.
 _BAND = 200

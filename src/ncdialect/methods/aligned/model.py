@@ -16,11 +16,11 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect.aligned.census import Census, take_census
-from ncdialect.aligned.records import READINGS, SYMBOL_BITS, WORD_END
-from ncdialect.aligned.sampling import site_weights
-from ncdialect.aligned.store import CellStore
-from ncdialect.aligned.weighting import Weighting
+from ncdialect.methods.aligned.census import Census, take_census
+from ncdialect.methods.aligned.records import READINGS, SYMBOL_BITS, WORD_END
+from ncdialect.methods.aligned.sampling import site_weights
+from ncdialect.methods.aligned.store import CellStore
+from ncdialect.methods.aligned.weighting import Weighting
 
 # A tick is one bit in one reading.
 TICKS_PER_BIT = READINGS

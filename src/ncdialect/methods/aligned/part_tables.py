@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets, owners, ranges
-from ncdialect.aligned.matches import Entries, matches
-from ncdialect.aligned.model import CHANGED_RECORD, REPEATED_RECORD, Lengths
-from ncdialect.aligned.records import READINGS
-from ncdialect.aligned.store import CellStore
+from ncdialect.methods.aligned.matches import Entries, matches
+from ncdialect.methods.aligned.model import CHANGED_RECORD, REPEATED_RECORD, Lengths
+from ncdialect.methods.aligned.records import READINGS
+from ncdialect.methods.aligned.store import CellStore
 
 _BATCH_ENTRIES = 2_000_000
 _BATCH_PARTS = 128

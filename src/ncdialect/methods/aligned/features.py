@@ -28,7 +28,7 @@ from ncdialect._util.arrays import (
     unique_below,
 )
 from ncdialect._util.threads import thread_map
-from ncdialect.aligned.records import (
+from ncdialect.methods.aligned.records import (
     CONSONANT_PAIRS,
     SOUND_PAIRS,
     SYMBOL_BITS,
@@ -36,7 +36,7 @@ from ncdialect.aligned.records import (
     WHOLE_WORD,
     WORD_END,
 )
-from ncdialect.aligned.store import WordFeatures
+from ncdialect.methods.aligned.store import WordFeatures
 from ncdialect.phonetics.alignment import Alignment
 from ncdialect.phonetics.sounds import Sounds, checksum
 from ncdialect.phonetics.symbols import Kind, kind_of

@@ -13,8 +13,8 @@ from ncdialect.data.texts import Texts
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.data.word_stream import WordStream, leading
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.prose.compressor import ProfileCompressor, written
-from ncdialect.prose.norms import Norms, are_samples_of_one
+from ncdialect.methods.prose.compressor import ProfileCompressor, written
+from ncdialect.methods.prose.norms import Norms, are_samples_of_one
 
 FEWEST_WORDS = 250
 

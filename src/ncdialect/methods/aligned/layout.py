@@ -7,8 +7,8 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Ints
-from ncdialect.aligned.records import FIRST_COLUMN
 from ncdialect.data.atlas import Atlas
+from ncdialect.methods.aligned.records import FIRST_COLUMN
 from ncdialect.phonetics.alignment import Alignment, Frame
 
 

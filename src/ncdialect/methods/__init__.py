@@ -1,0 +1,1 @@
+"""The default methods. Each is a generator and a compressor that others know only by protocol."""

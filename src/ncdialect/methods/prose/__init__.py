@@ -1,0 +1,7 @@
+"""The method for running texts: each text's profile of word rates, and a code for profiles."""
+
+from ncdialect.methods.prose.compressor import ProfileCompressor
+from ncdialect.methods.prose.generator import ProfileGenerator
+from ncdialect.methods.prose.simulation import simulate_texts
+
+__all__ = ["ProfileCompressor", "ProfileGenerator", "simulate_texts"]

@@ -1,7 +1,0 @@
-"""The method for running texts: each text's profile of word rates, and a code for profiles."""
-
-from ncdialect.prose.compressor import ProfileCompressor
-from ncdialect.prose.generator import ProfileGenerator
-from ncdialect.prose.simulation import simulate_texts
-
-__all__ = ["ProfileCompressor", "ProfileGenerator", "simulate_texts"]

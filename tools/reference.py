@@ -30,11 +30,11 @@ PIECES = {
     "clustering": ("Clustering", ["clustering"]),
 }
 OTHERS = {
-    "pipeline": ("In one call", ["pipeline", "analysis"]),
+    "pipeline": ("In one call", ["analysis"]),
     "data": ("Atlases, texts and matrices", ["data", "datasets", "_util"]),
     "phonetics": ("Notations", ["phonetics"]),
     "io": ("Files", ["io"]),
-    "baselines": ("Baselines", ["baselines"]),
+    "measures": ("Measures", ["measures"]),
     "evaluation": ("Evaluation", ["evaluation"]),
     "explain": ("Explanation", ["explain"]),
     "plot": ("Figures", ["plot"]),

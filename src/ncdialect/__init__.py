@@ -83,7 +83,7 @@ from ncdialect.io import (
     write_table as write_table,
 )
 from ncdialect.phonetics import Notation as Notation, segment as segment
-from ncdialect.pipeline import (
+from ncdialect.measures.compression import (
     Model as Model,
     distances as distances,
     fit as fit,
@@ -98,7 +98,7 @@ from ncdialect.methods.prose import (
 if _typing.TYPE_CHECKING:
     from ncdialect import plot as plot
     from ncdialect.analysis import Analysis as Analysis, analyse as analyse
-    from ncdialect.baselines import (
+    from ncdialect.measures.baselines import (
         cosine_delta as cosine_delta,
         levenshtein as levenshtein,
         pmi_levenshtein as pmi_levenshtein,
@@ -170,7 +170,7 @@ if _typing.TYPE_CHECKING:
         write_tables as write_tables,
     )
 else:
-    _LATE = ("clustering", "baselines", "evaluation", "explain", "analysis", "report")
+    _LATE = ("clustering", "measures.baselines", "evaluation", "explain", "analysis", "report")
 
     def __getattr__(name):
         if name == "plot":

@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import wasserstein_distance
 
 import ncdialect as nd
-from ncdialect.baselines import (
+from ncdialect.measures.baselines import (
     cell_tables,
     cells,
     item_tables,
@@ -20,8 +20,8 @@ from ncdialect.baselines import (
     sampling,
     word_costs,
 )
-from ncdialect.baselines.pairwise import Aligner, lots_of
-from ncdialect.baselines.transport import least_cost
+from ncdialect.measures.baselines.pairwise import Aligner, lots_of
+from ncdialect.measures.baselines.transport import least_cost
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*share only")
 

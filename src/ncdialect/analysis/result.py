@@ -37,7 +37,7 @@ from ncdialect.explain.groups import GroupExplanation, aligner, explain_clusters
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
 from ncdialect.io import write_matrix, write_table
-from ncdialect.pipeline import Model
+from ncdialect.measures.compression import Model
 
 TABLE_FILES = ("distances.tsv", "groups.tsv", "tree.nwk", "beside.tsv")
 _SITES_SHOWN = 3

@@ -31,7 +31,7 @@ from ncdialect.evaluation.measures import (
 )
 from ncdialect.evaluation.sparse_sites import distances_beside, sparse_sites
 from ncdialect.generators.registry import GeneratorLike
-from ncdialect.pipeline import as_data
+from ncdialect.measures.compression import as_data
 
 Data = Atlas | Mapping[str, bytes | str] | DistanceMatrix
 

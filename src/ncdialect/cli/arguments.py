@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import partial
 
 from ncdialect._util.version import __version__
-from ncdialect.baselines.item_tables import BASELINES
 from ncdialect.cli import reading, results
 from ncdialect.cli.values import at_least, file_path
 from ncdialect.evaluation.measures import MEASURES
 from ncdialect.generators.encodings import ENCODINGS
+from ncdialect.measures.baselines.item_tables import BASELINES
 
 _GENERATORS = "aligned, word-list, permutation, corpus, profile or a plugin"
 _COMPRESSOR = "a compressor or a plugin, with any settings, as in zstd or zstd:level=9"

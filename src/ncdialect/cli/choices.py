@@ -10,7 +10,7 @@ import attrs
 import ncdialect as nd
 from ncdialect.evaluation.measures import function_of
 from ncdialect.generators.registry import as_generator, with_encoding
-from ncdialect.pipeline import default_generator
+from ncdialect.measures.compression import default_generator
 
 _TOKENS_COUNTED = 10**9
 _COMPRESSION_OPTIONS = ("generator", "compressor", "corpus", "frequencies", "cache")

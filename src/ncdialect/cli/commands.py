@@ -4,7 +4,6 @@ from argparse import Namespace
 from pathlib import Path
 
 import ncdialect as nd
-from ncdialect.baselines.item_tables import BASELINES
 from ncdialect.cli import inputs, reading, results
 from ncdialect.cli.choices import compressor_of, encoding_of, generators_of, measure_with, pieces_of
 from ncdialect.cli.console import Console
@@ -12,6 +11,7 @@ from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
 from ncdialect.clustering.linkage import method_name
 from ncdialect.evaluation.measures import function_of, name_of
 from ncdialect.io.tables.writing import delimiter_for
+from ncdialect.measures.baselines.item_tables import BASELINES
 
 _DEMO_SIZE = 120, 100
 

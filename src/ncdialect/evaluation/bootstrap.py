@@ -20,7 +20,7 @@ from ncdialect.evaluation.measures import (
 )
 from ncdialect.evaluation.resampling import resamples
 from ncdialect.generators.registry import GeneratorLike
-from ncdialect.pipeline import Data, Model
+from ncdialect.measures.compression import Data, Model
 
 
 def bootstrap(

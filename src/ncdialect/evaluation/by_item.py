@@ -7,7 +7,6 @@ import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect._util.labels import NameIndex
-from ncdialect.baselines.cells import ItemTable
 from ncdialect.compressors import CompressorLike
 from ncdialect.compressors.protocols import PartSizes
 from ncdialect.data.atlas import Atlas, checked_atlas
@@ -21,7 +20,8 @@ from ncdialect.evaluation.measures import (
     measure_of,
 )
 from ncdialect.generators.registry import GeneratorLike
-from ncdialect.pipeline import Model
+from ncdialect.measures.baselines.cells import ItemTable
+from ncdialect.measures.compression import Model
 
 
 def item_distances(

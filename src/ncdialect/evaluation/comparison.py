@@ -30,7 +30,7 @@ from ncdialect.evaluation.reliability import between_halves, checked_for_samplin
 from ncdialect.evaluation.resampling import halves, resamples
 from ncdialect.generators.protocols import Encoding
 from ncdialect.generators.registry import GeneratorLike
-from ncdialect.pipeline import Data
+from ncdialect.measures.compression import Data
 
 _SPLITS = 3
 

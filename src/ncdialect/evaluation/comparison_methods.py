@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from ncdialect import baselines as own_baselines
 from ncdialect._util.tables import format_cell
-from ncdialect.baselines.item_tables import BASELINES
 from ncdialect.compressors import CompressorLike, as_compressor
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.texts import Texts
@@ -18,7 +16,9 @@ from ncdialect.evaluation.measures import Measure, MeasureLike, measure_of, name
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import TextGenerator
 from ncdialect.generators.registry import GeneratorLike, as_generator, with_encoding
-from ncdialect.pipeline import default_generator
+from ncdialect.measures import baselines as own_baselines
+from ncdialect.measures.baselines.item_tables import BASELINES
+from ncdialect.measures.compression import default_generator
 
 
 class Method(NamedTuple):

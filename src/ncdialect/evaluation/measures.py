@@ -7,11 +7,8 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect import baselines
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.files import PathLike
-from ncdialect.baselines.delta import cosine_delta
-from ncdialect.baselines.item_tables import BASELINES, ItemTables, baseline_name
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
@@ -20,7 +17,10 @@ from ncdialect.data.transcripts import Transcripts
 from ncdialect.engine import DistanceEngine
 from ncdialect.errors import InputError, UnknownNameError, listed, unknown_name
 from ncdialect.generators.registry import GeneratorLike
-from ncdialect.pipeline import Data, Model, as_data, distances, fit_with_engine
+from ncdialect.measures import baselines
+from ncdialect.measures.baselines.delta import cosine_delta
+from ncdialect.measures.baselines.item_tables import BASELINES, ItemTables, baseline_name
+from ncdialect.measures.compression import Data, Model, as_data, distances, fit_with_engine
 
 MeasureLike = str | Model | Callable[[Any], DistanceMatrix]
 """A baseline's name, "ncd", a fitted model, or a function from the data to its distances."""

@@ -10,8 +10,6 @@ from ncdialect._util.arguments import seeded, whole_number
 from ncdialect._util.arrays import Floats
 from ncdialect._util.tables import Tabular, records_of
 from ncdialect._util.threads import one_blas_thread
-from ncdialect.baselines.cells import ItemTable
-from ncdialect.baselines.item_tables import Baseline, ItemTables
 from ncdialect.clustering.groups import correlation
 from ncdialect.clustering.linkage import condensed
 from ncdialect.compressors import CompressorLike
@@ -24,7 +22,9 @@ from ncdialect.evaluation.matching import FEWEST_SITES, check_enough
 from ncdialect.evaluation.measures import MeasureLike, measure_of
 from ncdialect.evaluation.resampling import halves
 from ncdialect.generators.registry import GeneratorLike
-from ncdialect.pipeline import Data
+from ncdialect.measures.baselines.cells import ItemTable
+from ncdialect.measures.baselines.item_tables import Baseline, ItemTables
+from ncdialect.measures.compression import Data
 
 
 @attrs.frozen(repr=False)

@@ -10,9 +10,9 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, factorise, offsets, owners, unique_below
-from ncdialect.baselines.cells import ItemWords
-from ncdialect.baselines.pairs import pairs_within
 from ncdialect.data.atlas import Atlas
+from ncdialect.measures.baselines.cells import ItemWords
+from ncdialect.measures.baselines.pairs import pairs_within
 
 Alignments = Mapping[str, Mapping[str, Sequence[str]]]
 GAP = "∅"

@@ -6,8 +6,8 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints
-from ncdialect.baselines.cells import ItemCells, ItemTable
 from ncdialect.data.atlas import Atlas
+from ncdialect.measures.baselines.cells import ItemCells, ItemTable
 
 _FORMS_SHOWN = 3
 # A word that only a few of a group's sites have would top the list by chance.

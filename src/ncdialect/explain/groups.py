@@ -9,8 +9,6 @@ import numpy as np
 from ncdialect._util.labels import NameIndex, as_names, clean_name
 from ncdialect._util.tables import Table, Tabular, printable
 from ncdialect._util.threads import one_blas_thread
-from ncdialect.baselines.cells import ItemCells, ItemTable
-from ncdialect.baselines.item_tables import ItemTables
 from ncdialect.clustering.groups import given_groups, in_order
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.transcripts import Transcripts
@@ -21,8 +19,10 @@ from ncdialect.explain.group_words import contrast_words, word_usage
 from ncdialect.explain.word_rates import contrast_rates
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Aligns, Encoding
+from ncdialect.measures.baselines.cells import ItemCells, ItemTable
+from ncdialect.measures.baselines.item_tables import ItemTables
+from ncdialect.measures.compression import Data
 from ncdialect.methods.aligned import AlignedGenerator
-from ncdialect.pipeline import Data
 
 _Group = TypeVar("_Group", bound=Hashable)
 _ROWS_SHOWN = 10

@@ -16,7 +16,7 @@ from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError
 from ncdialect.evaluation.measures import texts_by_item
 from ncdialect.generators.protocols import Aligns, TextGenerator
-from ncdialect.pipeline import Data, Model, fit
+from ncdialect.measures.compression import Data, Model, fit
 
 SAME_SOUND = "(same sound)"
 WORD_FLAG = "(word flag)"

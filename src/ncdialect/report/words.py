@@ -9,10 +9,10 @@ import numpy as np
 from ncdialect._util.arrays import Ints, run_starts
 from ncdialect._util.labels import NameIndex
 from ncdialect.analysis import Analysis
-from ncdialect.baselines.cells import ItemCells, ItemWords
 from ncdialect.data.atlas import Atlas
 from ncdialect.explain.group_sounds import Alignments, PlacedSounds
 from ncdialect.generators.protocols import Aligns
+from ncdialect.measures.baselines.cells import ItemCells, ItemWords
 from ncdialect.plot.forms import classes_of
 
 _MOST_COST_ENTRIES = 8_000_000

@@ -7,10 +7,10 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets
 from ncdialect._util.progress import Progress
-from ncdialect.baselines.cells import ItemCells, ItemTable, ItemWords
-from ncdialect.baselines.pairs import batches, by_shape, pair_bands
-from ncdialect.baselines.transport import least_cost
 from ncdialect.data.matrix import submatrix
+from ncdialect.measures.baselines.cells import ItemCells, ItemTable, ItemWords
+from ncdialect.measures.baselines.pairs import batches, by_shape, pair_bands
+from ncdialect.measures.baselines.transport import least_cost
 
 WordCosts = Callable[[ItemWords], Iterator[Floats]]
 """Gives, for each item, the square table of distances between its words."""

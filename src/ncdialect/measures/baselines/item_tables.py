@@ -10,11 +10,6 @@ import numpy as np
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.threads import one_blas_thread
 from ncdialect._util.version import __version__
-from ncdialect.baselines.cell_tables import cell_tables
-from ncdialect.baselines.cells import ItemCells, ItemTable
-from ncdialect.baselines.identity import identity_tables
-from ncdialect.baselines.sampling import affordable_sample, sampled
-from ncdialect.baselines.word_costs import plain_costs, pmi_costs, tokenised_costs
 from ncdialect.data.atlas import MAX_SITES, Atlas, checked_atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.engine.part_sums import shared_sums, weighed_sums
@@ -22,6 +17,11 @@ from ncdialect.engine.shared import shared_items
 from ncdialect.errors import LimitError, unknown_name, warn
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
+from ncdialect.measures.baselines.cell_tables import cell_tables
+from ncdialect.measures.baselines.cells import ItemCells, ItemTable
+from ncdialect.measures.baselines.identity import identity_tables
+from ncdialect.measures.baselines.sampling import affordable_sample, sampled
+from ncdialect.measures.baselines.word_costs import plain_costs, pmi_costs, tokenised_costs
 
 Baseline = str | Callable[[Atlas], DistanceMatrix]
 """One of the package's five functions, or its name."""

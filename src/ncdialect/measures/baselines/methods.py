@@ -1,9 +1,9 @@
 """The methods that compression is compared with. Each is a mean over the items two sites share."""
 
-from ncdialect.baselines.item_tables import ItemTables
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.generators.protocols import Encoding
+from ncdialect.measures.baselines.item_tables import ItemTables
 
 
 def levenshtein(atlas: Atlas, *, exact: bool = False) -> DistanceMatrix:

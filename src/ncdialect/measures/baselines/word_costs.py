@@ -8,14 +8,14 @@ import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, factorise, offsets, ranges
 from ncdialect._util.progress import Progress
-from ncdialect.baselines.cell_tables import WordCosts
-from ncdialect.baselines.cells import ItemWords
-from ncdialect.baselines.encoded import own_symbols, shown_sounds
-from ncdialect.baselines.gabmap import token_costs, tokens
-from ncdialect.baselines.pairwise import Aligner, lots_of
 from ncdialect.data.atlas import Atlas
 from ncdialect.errors import InputError, LimitError
 from ncdialect.generators.protocols import Encoding
+from ncdialect.measures.baselines.cell_tables import WordCosts
+from ncdialect.measures.baselines.cells import ItemWords
+from ncdialect.measures.baselines.encoded import own_symbols, shown_sounds
+from ncdialect.measures.baselines.gabmap import token_costs, tokens
+from ncdialect.measures.baselines.pairwise import Aligner, lots_of
 from ncdialect.phonetics.sounds import Sounds
 from ncdialect.phonetics.symbols import base_letters, kind_of
 

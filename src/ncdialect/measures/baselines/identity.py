@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets, run_hashes
-from ncdialect.baselines.cells import ItemCells, ItemTable
-from ncdialect.baselines.encoded import shown_sounds
-from ncdialect.baselines.pairs import pair_bands
 from ncdialect.data.atlas import Atlas
 from ncdialect.generators.protocols import Encoding
+from ncdialect.measures.baselines.cells import ItemCells, ItemTable
+from ncdialect.measures.baselines.encoded import shown_sounds
+from ncdialect.measures.baselines.pairs import pair_bands
 
 
 def identity_tables(

@@ -164,7 +164,8 @@ def test_a_warning_is_a_plain_line_and_reaches_the_report(capsys):
     assert "own copy" in warning
     assert "own copy" in Path("out/report.html").read_text("utf-8")
     assert run(QUICK) == 0
-    assert "report.html is from an earlier run" in capsys.readouterr().err
+    assert "an earlier run wrote: 'report.html'" in capsys.readouterr().out
+    assert not Path("out/report.html").exists()
 
 
 def test_without_the_extra_the_tables_are_still_written(monkeypatch, capsys):
@@ -172,7 +173,7 @@ def test_without_the_extra_the_tables_are_still_written(monkeypatch, capsys):
     assert run("analyse forms.tsv --out out") == 0
     assert "'plot' extra" in capsys.readouterr().err
     written = sorted(path.name for path in Path("out").iterdir())
-    assert written == ["distances.tsv", "groups.tsv", "tree.nwk"]
+    assert written == [".ncdialect-written", "distances.tsv", "groups.tsv", "tree.nwk"]
 
 
 def test_the_module_runs_in_a_terminal_without_cyrillic():

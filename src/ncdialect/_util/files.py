@@ -47,10 +47,14 @@ def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises on "~$book.xlsx"
 
 
+def is_input(path: Path, inputs: Iterable[Source]) -> bool:
+    """Tell whether a path leads to one of the files that were read."""
+    return path.exists() and any(s.path.exists() and path.samefile(s.path) for s in inputs)
+
+
 def refuse_inputs(path: PathLike, inputs: Iterable[Source]) -> None:
     """Raise if writing to `path` would replace one of the inputs."""
-    target = as_path(path)
-    if target.exists() and any(s.path.exists() and target.samefile(s.path) for s in inputs):
+    if is_input(target := as_path(path), inputs):
         raise InputError(f"{target} is an input, and is never overwritten. Choose another path.")
 
 

@@ -1,6 +1,5 @@
 """A whole analysis in one call: what `ncdialect analyse` computes."""
 
-from ncdialect.analysis.result import TABLE_FILES as TABLE_FILES
 from ncdialect.analysis.result import Analysis
 from ncdialect.analysis.running import Data as Data
 from ncdialect.analysis.running import analyse

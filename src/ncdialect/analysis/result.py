@@ -9,7 +9,8 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arguments import whole_number
-from ncdialect._util.files import PathLike, Source, as_path, refuse_inputs, write_atomically
+from ncdialect._util.files import PathLike, Source, as_path, write_atomically
+from ncdialect._util.ledger import replacing
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.clustering import (
     Stability,
@@ -232,7 +233,7 @@ class Analysis(Tabular):
         """Write `distances.tsv`, `groups.tsv` and `tree.nwk`, and any `beside.tsv`.
 
         Args:
-            folder: Where to write. Files of these names from an earlier run are replaced.
+            folder: Where to write. An earlier run's files are replaced or removed, and no others.
             stability: The result of `stability`, whose mean overlaps then go into the tree.
             compact: Write `distances.npz` in place of `distances.tsv`.
 
@@ -240,31 +241,24 @@ class Analysis(Tabular):
             The files.
 
         Raises:
-            InputError: One of the files is an input, or cannot be written.
+            InputError: One of the files is an input or the user's own, or cannot be written.
         """
-        table, groups, tree, beside = (as_path(folder) / name for name in TABLE_FILES)
+        table, groups, tree, beside = every = [as_path(folder) / name for name in TABLE_FILES]
         archive = table.with_suffix(".npz")
-        for path in table, archive, groups, tree, beside:
-            refuse_inputs(path, self.sources)
-        matrix, other_format = (archive, table) if compact else (table, archive)
-        written = [
-            write_matrix(self.matrix, matrix),
-            write_table(groups, ("site", "group"), self.groups.items()),
-            write_atomically(
-                tree,
-                (stability.overlap_tree if stability else self.tree).to_newick().rstrip() + "\n",
-            ),
-        ]
-        for outdated in other_format, beside:
-            outdated.unlink(missing_ok=True)
-        if self.beside:
-            rows = (
-                (site, self._why(site), other, self.groups[other], apart)
-                for site in self.beside.rows
-                for other, apart in self.beside.nearest(site, None)
-                if not np.isnan(apart)
-            )
-            written.append(write_table(beside, ("site", "why", "to", "group", "distance"), rows))
+        written = [archive if compact else table, groups, tree, *[beside] * bool(self.beside)]
+        newick = (stability.overlap_tree if stability else self.tree).to_newick()
+        with replacing(written, [*every, archive], self.sources):
+            write_matrix(self.matrix, written[0])
+            write_table(groups, ("site", "group"), self.groups.items())
+            write_atomically(tree, newick.rstrip() + "\n")
+            if self.beside:
+                rows = (
+                    (site, self._why(site), other, self.groups[other], apart)
+                    for site in self.beside.rows
+                    for other, apart in self.beside.nearest(site, None)
+                    if not np.isnan(apart)
+                )
+                write_table(beside, ("site", "why", "to", "group", "distance"), rows)
         return written
 
     @property

@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import ncdialect as nd
+from ncdialect._util.ledger import replacing
 from ncdialect.cli import inputs, reading, results
 from ncdialect.cli.choices import compressor_of, encoding_of, generators_of, measure_with, pieces_of
 from ncdialect.cli.console import Console
@@ -27,17 +28,17 @@ def demo(arguments: Namespace, console: Console) -> None:
 
 
 def analyse(arguments: Namespace, console: Console) -> None:
-    outputs = results.paths_of(arguments) + ([arguments.cache] if arguments.cache else [])
-    check_outputs(outputs, named_inputs(arguments))
+    outputs = results.paths_of(arguments)
+    check_outputs(outputs, named_inputs(arguments), arguments.cache)
     method = method_name(arguments.linkage)
     # A misspelt name is found before a large file is read.
     function_of(arguments.measure)
     if arguments.compressor:
         compressor_of(arguments.compressor)
     if nd.is_text_folder(arguments.forms):
-        check_apart(outputs, arguments.forms)
+        check_apart(filter(None, [*outputs, arguments.cache]), arguments.forms)
     data, sites = inputs.read(arguments, console)
-    check_outputs(outputs, data.sources)
+    check_outputs((), data.sources, *outputs, arguments.cache)
     pieces = {"measure": arguments.measure, "compressor": arguments.compressor}
     analysis = nd.analyse(
         data,
@@ -56,12 +57,13 @@ def analyse(arguments: Namespace, console: Console) -> None:
 
 def compare(arguments: Namespace, console: Console) -> None:
     outputs = [] if arguments.out is None else [_table_path(arguments.out)]
-    check_outputs(outputs, named_inputs(arguments))
+    in_folder = [path for path in outputs if path != arguments.out]
+    check_outputs(in_folder, named_inputs(arguments), *{*outputs} - {*in_folder})
     compressors = list(map(compressor_of, arguments.compressor or []))
     data, sites = inputs.read(arguments, console)
     if isinstance(data, nd.DistanceMatrix):
         raise nd.InputError(f"{arguments.forms} holds distances, and compare needs forms or texts.")
-    check_outputs(outputs, data.sources)
+    check_outputs((), data.sources, *outputs)
     encodings = [encoding_of(arguments, name) for name in arguments.sound_encoding or [None]]
     baselines = arguments.baseline
     if chosen := encoding_of(arguments, None):
@@ -80,7 +82,8 @@ def compare(arguments: Namespace, console: Console) -> None:
     console.say(f"\n{comparison.to_text()}")
     records = comparison.to_records()
     for path in outputs:
-        nd.write_table(path, list(records[0]), (list(record.values()) for record in records))
+        with replacing(in_folder):
+            nd.write_table(path, list(records[0]), (list(record.values()) for record in records))
         console.say(f"\nWrote {path}")
 
 

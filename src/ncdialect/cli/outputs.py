@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ncdialect._util.files import Source, refuse_inputs
+from ncdialect._util.ledger import refuse_users_files
 from ncdialect.errors import InputError
 
 
@@ -17,19 +18,21 @@ def named_paths(arguments: Namespace) -> list[Path]:
 
 def named_inputs(arguments: Namespace) -> list[Source]:
     """Return the files that the command line names. Nothing is read, so they have no digest."""
-    paths = [
-        arguments.forms,
-        arguments.frequencies,
-        *(arguments.sites or []),
-        *(arguments.corpus or []),
+    written = arguments.out, getattr(arguments, "cache", None)
+    return [
+        Source(path, "") for path in named_paths(arguments) if not any(path is w for w in written)
     ]
-    return [Source(path, "") for path in paths if path is not None]
 
 
-def check_outputs(paths: Sequence[Path], inputs: Iterable[Source]) -> None:
-    """Refuse an output that is an input, another output or a folder, or that cannot be written."""
-    inputs, seen = list(inputs), set()
-    for path in paths:
+def check_outputs(paths: Sequence[Path], inputs: Sequence[Source], *named: Path | None) -> None:
+    """Refuse an output that is an input, another output or a folder, or that cannot be written.
+
+    `paths` have the names that ncdialect gives, so they must not be the user's files either.
+    `named` are those that the user chose.
+    """
+    refuse_users_files(paths, inputs)
+    seen = set()
+    for path in [*paths, *filter(None, named)]:
         refuse_inputs(path, inputs)
         if (target := path.resolve()) in seen:
             raise InputError(f"{path} would be written twice. Give the cache another path.")

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ncdialect._util.files import PathLike, as_path, refuse_inputs
+from ncdialect._util.files import PathLike, as_path
+from ncdialect._util.ledger import replacing
 from ncdialect._util.progress import Progress
 from ncdialect._util.tables import format_cell
 from ncdialect.analysis import Analysis
@@ -42,7 +43,7 @@ def write_tables(
         The paths written.
 
     Raises:
-        InputError: A file is one of the inputs, or `stability` is of another tree.
+        InputError: A file is an input or the user's own, or `stability` is of another tree.
 
     Example:
         >>> import ncdialect as nd
@@ -51,12 +52,12 @@ def write_tables(
         ['scaling.tsv', 'words.tsv', 'sounds.tsv', 'pairs.tsv']
     """
     paths, written = _paths(analysis, stability, folder, TABLES, "tsv"), []
-    for name, records in _tables(analysis, stability):
-        if records:
-            rows = ([_cell(value) for value in record.values()] for record in records)
-            written.append(write_table(paths[name], list(records[0]), rows))
-    pairs = pair_table(analysis.located, analysis.matrix)
-    return [*written, pairs.write(paths["pairs"])]
+    with replacing(list(paths.values()), inputs=analysis.sources):
+        for name, records in _tables(analysis, stability):
+            if records:
+                rows = ([_cell(value) for value in record.values()] for record in records)
+                written.append(write_table(paths[name], list(records[0]), rows))
+        return [*written, pair_table(analysis.located, analysis.matrix).write(paths["pairs"])]
 
 
 def write_figures(
@@ -77,7 +78,8 @@ def write_figures(
         The paths written.
 
     Raises:
-        InputError: `kind` is another, a file is an input, or `stability` is of another tree.
+        InputError: `kind` is another, a file is an input or the user's own, or `stability` is of
+            another tree.
         MissingExtraError: The `plot` extra is not installed.
     """
     if kind not in FIGURE_FORMATS:
@@ -87,7 +89,10 @@ def write_figures(
     from ncdialect.plot import save
 
     figures, written = _figures(analysis, stability), []
-    with Progress(len(figures), "figure") as progress:
+    with (
+        replacing([paths[name] for name in figures], paths.values(), analysis.sources),
+        Progress(len(figures), "figure") as progress,
+    ):
         for name, draw in figures.items():
             ax = draw()
             try:
@@ -109,10 +114,7 @@ def _paths(
     if not isinstance(analysis, Analysis):
         raise InputError(f"This needs the result of analyse, not a {type(analysis).__name__}.")
     check_stability(analysis, stability)
-    paths = {name: as_path(folder) / f"{name}.{suffix}" for name in names}
-    for path in paths.values():
-        refuse_inputs(path, analysis.sources)
-    return paths
+    return {name: as_path(folder) / f"{name}.{suffix}" for name in names}
 
 
 def _tables(analysis: Analysis, stability: Stability | None) -> Iterator[tuple[str, _Records]]:

@@ -13,7 +13,6 @@ from ncdialect.errors import InputError, LimitError, NcdialectWarning, require, 
 from ncdialect.report.sharing import without_folders
 
 MAX_REPORT_SITES = 7000
-_POLICY = b"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-"
 
 
 def write_report(
@@ -101,14 +100,6 @@ def check_reportable(data: Any) -> None:
             f"A report holds every distance, so its limit is {MAX_REPORT_SITES:,} sites, not "
             f"{len(sites):,}. Select fewer sites, or draw single figures with ncdialect.plot."
         )
-
-
-def is_report(path: Path) -> bool:
-    """Tell a report from another file of that name, by the policy at its top."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return _POLICY in file.read(1000)
 
 
 def check_stability(analysis: Analysis, stability: Stability | None) -> None:

@@ -9,37 +9,41 @@ from ncdialect.data.variants import MAX_VARIANTS_PER_CELL
 from ncdialect.errors import InputError
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import IGNORE, column_option
+from ncdialect.io.tables.numerals import as_number, is_doubtful
 from ncdialect.io.tables.sheet import Sheet
 
 _MOST_REPEATS = 100
 _FEWEST_REPEATS = 10
 _ROW_BUDGET = 4_000_000
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:([,.' \xa0\u202f])\d{3})(?:\1\d{3})*")
+_SHARES = re.compile("%|share|pe?r ?cent|pct|pro[cz]ent|anteil|proportion|weight", re.IGNORECASE)
+_ROUNDING = 5e-4
+"""How far a share may be from a simple fraction, as 33.3% is from a third."""
 
 
-def counts_in(body: Sheet, column: int, header: str) -> Floats:
-    """Read a column of counts or shares. Among whole counts, an empty cell is 1."""
+def counts_in(body: Sheet, column: int, header: str, cell: Ints) -> Floats:
+    """Read a column of counts or shares. Among whole counts, an empty cell is 1.
+
+    Rows with the same `cell` are variants of one answer. Where 33.333 could be a share or a count,
+    it is a share if the header says so, or if most answers then add up to 100.
+    """
     used, place = unique_below(body.codes[column], len(body.texts))
-    texts = body.decoded(used)
-    given = [text for text in texts if text not in NO_VALUES]
-    if all(text.isdigit() or _THOUSANDS.fullmatch(text) for text in given):
-        texts = ["1" if text in NO_VALUES else re.sub(r"\D", "", text) for text in texts]
-    counts = np.array(list(map(_as_count, texts)))
-    if np.isnan(counts).any():
-        row = int(np.isnan(counts)[place].argmax())
+    texts = ["" if text in NO_VALUES else text.rstrip("% \xa0") for text in body.decoded(used)]
+    doubtful = list(filter(is_doubtful, texts))
+    counts = np.array([as_number(text, b"") for text in texts], float)
+    others = counts[[bool(text) and not is_doubtful(text) for text in texts]]
+    if doubtful and not (others % 1).any():
+        totals = np.bincount(np.unique(cell, return_inverse=True)[1], counts[place])
+        if not (np.isclose(totals, 100, atol=0.01).mean() >= 0.5 or _SHARES.search(header)):
+            counts = np.array([as_number(text, doubtful[0][-4].encode()) for text in texts], float)
+    if "" in texts and not (np.nan_to_num(counts) % 1).any():
+        counts[[not text for text in texts]] = 1
+    if (is_bad := ~((counts >= 0) & (counts < 1e15))).any():
+        row = int(is_bad[place].argmax())
         raise InputError(
             f"{body.place(row, column)}: {texts[place[row]]!r} is no count or share. "
             f"To do without the column, pass {column_option(IGNORE, header)}."
         )
     return counts.take(place)
-
-
-def _as_count(text: str) -> float:
-    try:
-        count = float(text.replace(",", ".").rstrip("% "))
-    except ValueError:
-        return np.nan
-    return count if 0 <= count < 1e15 else np.nan
 
 
 def with_equal_speakers(weight: Floats, cell: Ints, speaker: Ints) -> Floats:
@@ -55,7 +59,8 @@ def repeats_for(weight: Floats, cell: Ints, form: Ints) -> tuple[Ints, int]:
     """Return how often to repeat each row, and how many cells had to be rounded.
 
     Small whole weights are taken as they are. Any other cell gets the fewest rows that give its
-    forms their exact shares, or else about 100 rows, of which every form has at least one.
+    forms their exact shares, or failing that nearly so, or else about 100 rows, of which every
+    form has at least one.
 
     >>> weights = np.array([2, 6, 1900, 100, 0.25, 0.75])
     >>> repeats_for(weights, np.array([0, 0, 1, 1, 2, 2]), np.array([0, 1, 0, 1, 0, 1]))
@@ -73,9 +78,10 @@ def repeats_for(weight: Floats, cell: Ints, form: Ints) -> tuple[Ints, int]:
     share = np.bincount(same, weight[scaled] / total[cell[scaled]])
     repeats[scaled], waiting = 0, scaled[first]
     owner = np.unique(cell[waiting], return_inverse=True)[1]
-    for size in range(1, most + 1):
-        wanted = share * size
-        repeats[waiting] = nearest = np.maximum(np.rint(wanted), 1)
-        is_off = (np.bincount(owner, np.abs(wanted - nearest)) > 1e-6)[owner]
-        waiting, share, owner = waiting[is_off], share[is_off], owner[is_off]
-    return repeats, len(np.unique(owner))
+    for tolerance in 1e-9, _ROUNDING:
+        n_rounded = len(np.unique(owner))
+        for size in range(1, most + 1):
+            repeats[waiting] = nearest = np.maximum(np.rint(share * size), 1)
+            is_off = (np.bincount(owner, np.abs(share - nearest / size) > tolerance) > 0)[owner]
+            waiting, share, owner = waiting[is_off], share[is_off], owner[is_off]
+    return repeats, n_rounded

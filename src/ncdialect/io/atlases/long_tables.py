@@ -173,6 +173,9 @@ def read_long(
     if "segments" in column:
         segments = np.pad(body.codes[column["segments"]], (0, len(body) * len(forms[1:])))
     count = column.get("count")
+    answer = (rows.row if rows.speaker is None else rows.speaker).astype(np.int64) * len(
+        items
+    ) + item
     return RawCells(
         body,
         rows.labels,
@@ -186,7 +189,7 @@ def read_long(
         segments=segments,
         in_lingpy_style=bool({"tokens", "doculect", "languageid"} & set(map(header_key, header))),
         derived=_flags(body, column["derived"])[line] if "derived" in column else None,
-        count=None if count is None else counts_in(body, count, header[count])[line],
+        count=None if count is None else counts_in(body, count, header[count], answer)[line],
         speaker=None if rows.speaker is None else rows.speaker[line],
         homes=rows.homes,
         real_sites=sites,

@@ -8,10 +8,11 @@ import numpy as np
 
 from ncdialect._util.arrays import Bools
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.io.atlases.contents import IPA_LETTER, NUMBER, lacks_phonetics, phonetic_share
+from ncdialect.io.atlases.contents import IPA_LETTER, lacks_phonetics, phonetic_share
 from ncdialect.io.forms.draft import END, Draft
 from ncdialect.io.missing import NO_VALUES, PHRASES, PUNCTUATION
 from ncdialect.io.options import IGNORE, column_option, option
+from ncdialect.io.tables.numerals import QUANTITY
 from ncdialect.phonetics.spellings import normalise
 from ncdialect.phonetics.symbols import base_letters, kind_of
 from ncdialect.phonetics.xsampa import looks_like_xsampa
@@ -20,7 +21,7 @@ IPA, XSAMPA, CODES = "ipa", "xsampa", "codes"
 """What a rule may be for. Codes are categories that were recognised as numbers."""
 
 _SAMPLE = 400
-_NUMBERS = re.compile(rf"{NUMBER}[a-z]?(?: ?[,;/~|+] ?{NUMBER}[a-z]?)*")
+_NUMBERS = re.compile(rf"{QUANTITY}[a-z]?(?: ?[,;/~|+] ?{QUANTITY}[a-z]?)*")
 _LOST_LETTER = re.compile(r"[?\ufffd]+[^\W\d]")
 _BRACKETED = re.compile(r" \([^()\0]*\)|(?<![,;/~]) \[[^\[\]\0]*\]|[（【][^）】\0]*[）】]")
 _NO_FORMS = NO_VALUES | PHRASES | {"Ø"}

@@ -1,4 +1,4 @@
-"""Rows of distances as text. JSON's numbers are the same, and orjson is ten times as fast."""
+"""Numbers as people and programs write them: one grammar for distances, counts and attributes."""
 
 import math
 import re
@@ -9,15 +9,50 @@ import numpy as np
 from ncdialect._util.arrays import Floats
 from ncdialect.errors import InputError
 
-_UNKNOWN = (b"", b"na", b"nan", b"n/a", b"#n/a", b"-", b"?")
+_SPACES = " \xa0\u2009\u202f'’"
+_GROUPS = r"[1-9]\d{{0,2}}(?:[{}]\d{{3}})+(?:[{}]\d+)?".format
+_PLAIN = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
+UNSIGNED = f"(?:{_GROUPS(',', '.')}|{_GROUPS('.', ',')}|{_GROUPS(_SPACES, '.,')}|{_PLAIN})"
+"""A pattern for digits, with any marks for thousands and a decimal point or comma."""
+NUMBER = f"[-+−]?{UNSIGNED}"
+QUANTITY = rf"{NUMBER}(?: ?(?:%|Hz|dB|ms)| (?:k?m|s))?"
+"""A pattern for a number with any unit. `3s` is a gloss, so metres and seconds need a space."""
+
+_NUMBER, _UNGROUPED = re.compile(NUMBER), re.compile(f"[-+−]?{_PLAIN}")
+_UNKNOWN = ("", "na", "nan", "n/a", "#n/a", "-", "?")
+_FOR_PYTHON = str.maketrans(",−", ".-", _SPACES)
 _NUMERALS = b"0123456789.eE+-"
 _OTHER_MARK = {b",": b".", b".": b","}
 _GROUPED = {
-    b",": re.compile(rb"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"),
-    b".": re.compile(rb"-?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?"),
+    m: re.compile(f"[-+−]?{_GROUPS(m.decode(), o.decode())}") for m, o in _OTHER_MARK.items()
 }
-_GROUPED_BY_SPACES = re.compile(r"-?\d{1,3}(?:[\s'’]\d{3})+(?:[.,]\d+)?")
-_DECIMAL = re.compile(rb"-?\d*([.,])\d+(?:[eE][+-]?\d+)?")
+
+
+def as_number(cell: str | bytes, thousands: bytes = b",") -> float | None:
+    """Read a number, or return `None`. A mark for an unknown one, such as `NA`, is NaN.
+
+    `thousands` only decides what could be either, as 1,200 could.
+
+    >>> [as_number(cell) for cell in ("0,5", "1,200", "1.200", "1.200,5", "−1 200", "1_0")]
+    [0.5, 1200.0, 1.2, 1200.5, -1200.0, None]
+    """
+    text = (cell if isinstance(cell, str) else cell.decode(errors="replace")).strip()
+    if not _NUMBER.fullmatch(text):
+        return math.nan if text.lower() in _UNKNOWN else None
+    mark = _grouping_mark(text)
+    if mark and (mark == thousands or not _UNGROUPED.fullmatch(text)):
+        text = text.replace(mark.decode(), "")
+    number = float(text.translate(_FOR_PYTHON))
+    return number if math.isfinite(number) else None
+
+
+def is_doubtful(text: str) -> bool:
+    """Tell whether a number's one mark may be decimal or group thousands, as in 1,200."""
+    return bool(_grouping_mark(text) and _UNGROUPED.fullmatch(text))
+
+
+def _grouping_mark(text: str) -> bytes:
+    return next((mark for mark, grouped in _GROUPED.items() if grouped.fullmatch(text)), b"")
 
 
 def format_numbers(values: Floats, delimiter: bytes) -> bytes:
@@ -39,14 +74,12 @@ def thousands_mark(name: str, rows: Iterable[bytes], delimiter: bytes) -> bytes:
     for row in rows:
         seen.append(row)
         for cell in map(bytes.strip, row.split(delimiter)) if b"." in row or b"," in row else ():
-            mark = next((mark for mark, form in _GROUPED.items() if form.fullmatch(cell)), None)
-            decimal = _DECIMAL.fullmatch(cell)
-            if mark and decimal:
-                doubtful.add(cell)
-            elif mark:
+            if is_doubtful(text := cell.decode(errors="replace")):
+                doubtful.add(text.replace("−", "-").encode())
+            elif mark := _grouping_mark(text):
                 return mark
-            elif decimal:
-                return _OTHER_MARK[decimal[1]]
+            elif _NUMBER.fullmatch(text) and (decimal := re.search(rb"[.,](?=\d)", cell)):
+                return _OTHER_MARK[decimal[0]]
     if not doubtful:
         return b","
     cells = (cell.strip() for row in seen for cell in row.split(delimiter))
@@ -80,7 +113,10 @@ def _mark_beside_whole_numbers(name: str, doubtful: set[bytes], whole: set[float
 def parse_numbers(
     text: bytes, delimiter: bytes, locate: Callable[[int], str], thousands: bytes
 ) -> list[float]:
-    """Read the numbers between delimiters. `locate` names the place of the nth."""
+    """Read the distances between delimiters. `locate` names the place of the nth.
+
+    Most rows are JSON's numbers too, which orjson reads ten times as fast.
+    """
     import orjson
 
     if text and thousands not in text and not text.translate(None, _NUMERALS + delimiter):
@@ -96,19 +132,3 @@ def parse_numbers(
             raise InputError(f"{locate(place)}: {shown!r} is not a distance.")
         numbers.append(number)
     return numbers
-
-
-def as_number(cell: bytes, thousands: bytes = b",") -> float | None:
-    """Read one distance, with a decimal point or comma. An unknown one is NaN."""
-    text = cell.decode(errors="replace").strip().replace("−", "-")
-    cell = (re.sub(r"[\s'’]", "", text) if _GROUPED_BY_SPACES.fullmatch(text) else text).encode()
-    for mark, grouped in _GROUPED.items():
-        if (mark == thousands or not _DECIMAL.fullmatch(cell)) and grouped.fullmatch(cell):
-            cell = cell.replace(mark, b"")
-    if cell.lower() in _UNKNOWN:
-        return math.nan
-    try:
-        number = float(cell.replace(b",", b"."))
-    except ValueError:
-        return None
-    return number if math.isfinite(number) and b"_" not in cell else None

@@ -42,6 +42,8 @@ from ncdialect.engine import (
     Audit as Audit,
     DistanceEngine as DistanceEngine,
     DistanceRectangle as DistanceRectangle,
+    FormulaLike as FormulaLike,
+    Sizes as Sizes,
     audit as audit,
     ncd_from_sizes as ncd_from_sizes,
 )

@@ -26,11 +26,11 @@ from ncdialect.compressors import (
     CompressorLike,
     as_compressor,
 )
-from ncdialect.data.texts import Texts
+from ncdialect.data.texts import AnyTexts, Texts
 from ncdialect.datasets import simulate_atlas
 from ncdialect.engine import DistanceEngine, ncd_from_sizes
+from ncdialect.engine.formula import as_sizes
 from ncdialect.engine.provenance import cache_key
-from ncdialect.engine.sizes import as_sizes
 from ncdialect.errors import CompressorError, InputError, quietly, unknown_name
 from ncdialect.generators.registry import as_generator
 from ncdialect.methods.prose import simulate_texts
@@ -86,7 +86,7 @@ class _Subject:
 
 def check_compressor(
     compressor: CompressorLike,
-    texts: Mapping[str, bytes | str] | None = None,
+    texts: AnyTexts | None = None,
     *,
     checks: Iterable[str] | None = None,
 ) -> Table[Outcome]:

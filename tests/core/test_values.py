@@ -69,11 +69,11 @@ def test_averaging_takes_the_mean_over_pairs_of_speakers():
 def test_only_distances_crowded_against_one_are_called_saturated():
     random = np.random.default_rng(0)
     crowded = squareform(random.uniform(0.97, 1.01, 300 * 299 // 2))
-    assert "between 0.97 and 1.01" in saturation_note(crowded)
-    assert saturation_note(crowded[:2, 5:])
-    assert saturation_note(crowded[:2, :2]) is None
+    assert "between 0.97 and 1.01" in saturation_note(crowded, {})
+    assert saturation_note(crowded[:2, 5:], {})
+    assert saturation_note(crowded[:2, :2], {}) is None
     for low, high in [(0.8, 1), (0.3, 0.31), (1, 2), (0, 0)]:
-        assert saturation_note(squareform(random.uniform(low, high, 190))) is None
+        assert saturation_note(squareform(random.uniform(low, high, 190)), {}) is None
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import pickle
+import runpy
 import shutil
 import signal
 import sqlite3
@@ -6,6 +7,7 @@ import subprocess
 import sys
 import zlib
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 from types import ModuleType
 
@@ -74,7 +76,7 @@ def test_a_changed_setting_or_version_is_sized_afresh(path, family, monkeypatch)
         assert work(compressor, path, texts)[1] == 12
     assert work(Deflate(), path, texts)[1] == 0
     monkeypatch.setattr("ncdialect.engine.provenance.__version__", "99")
-    assert work(Deflate(), path, texts)[1] == 12
+    assert work(Deflate(), path, texts)[1] == 0
 
 
 def test_a_function_is_cached_only_under_a_version(path, family):
@@ -171,6 +173,19 @@ def test_a_file_of_format_1_still_opens(tmp_path):
     stored, key, x, y = cache.SizeCache(path), b"k" * 16, b"x" * 16, b"y" * 16
     assert stored.recall_texts(key, [x, y]) == {x: (10, 11)}
     assert stored.recall_pairs(key, [y], [x]).ravel().tolist() == [20, 10, 26, 25]
+
+
+@pytest.mark.filterwarnings("ignore::ncdialect.NcdialectWarning")
+@pytest.mark.parametrize(
+    ("release", "job"),
+    [*product(["0.1.0", "0.2.0"], ["function", "zlib", "zstd"]), ("0.2.0", "profile")],
+)
+def test_the_sizes_of_earlier_releases_are_recalled(tmp_path, release, job):
+    stored = runpy.run_path(Path(__file__).with_name("stored_caches.py"))
+    if job in stored["LIBRARIES"] and nd.get_compressor(job).version != stored["LIBRARIES"][job]:
+        pytest.skip("the cache was written with another version of this library")
+    path = shutil.copy(Path(__file__).with_name(f"sizes-{release}.db"), tmp_path)
+    assert stored["run"](job, path) == (stored["run"](job, None)[0], 0)
 
 
 RUN = """

@@ -209,7 +209,7 @@ class Lengths:
 
 
 def test_sizing_all_pairs_needs_no_bytes_and_no_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("ncdialect.engine.all_pairs._CELLS_AT_ONCE", 14)
+    monkeypatch.setattr("ncdialect.engine.formula._PAIRS_AT_ONCE", 14)
     texts = attrs.evolve(nd.Texts.from_parts(word_lists()), store=None)
     matrix = nd.DistanceEngine(Lengths(), cache=tmp_path / "sizes.db").matrix(texts)
     parts = texts.present.sum(1)

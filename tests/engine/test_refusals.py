@@ -47,7 +47,7 @@ def items(*spans):
         ({"a": "text", "b": ""}, "'b' is empty"),
         ({"a": "text", "b": None}, "bytes or str"),
         ({1: "text", "1": "more"}, "Duplicate site: '1'"),
-        (["text", "more"], "map names to texts"),
+        ("one text", "map names to texts"),
         (items((0, 40), (0, 20), (20, 40)), "'s1' and 's2' have no item in common"),
     ],
 )

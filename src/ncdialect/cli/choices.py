@@ -1,6 +1,5 @@
 """Turn the names on a command line into measures, generators and compressors."""
 
-import json
 from argparse import Namespace
 from functools import partial
 from typing import Any
@@ -24,7 +23,7 @@ def pieces_of(arguments: Namespace, data: nd.Atlas | nd.Texts) -> dict[str, Any]
             if getattr(arguments, option):
                 raise nd.InputError(f"--measure {arguments.measure} takes no --{option}.")
         return {"measure": measure_with(arguments.measure, encoding)}
-    compressor = compressor_of(arguments.compressor) if arguments.compressor else None
+    compressor = nd.get_compressor(arguments.compressor) if arguments.compressor else None
     named = generators_of(arguments.generator and [arguments.generator], arguments, data)
     generator = named[0] if named else default_generator(data, compressor)
     return {"generator": with_encoding(generator, encoding), "compressor": compressor}
@@ -50,18 +49,6 @@ def encoding_of(arguments: Namespace, name: str | None) -> nd.Encoding | None:
     return (
         nd.get_encoding(name or "segment", keep=keep, hide=hide) if name or keep or hide else None
     )
-
-
-def compressor_of(text: str) -> nd.Compressor:
-    """Read `name` or `name:setting=value,setting=value`."""
-    name, _, rest = text.partition(":")
-    settings = {}
-    for setting in filter(None, rest.split(",")):
-        key, equals, value = setting.partition("=")
-        if not equals:
-            raise nd.InputError(f"Write a compressor's settings as in zstd:level=9, not {text!r}.")
-        settings[key.strip()] = _value(value.strip())
-    return nd.get_compressor(name, **settings)
 
 
 def generators_of(
@@ -93,10 +80,3 @@ def _with_options(generator: Any, arguments: Namespace, data: nd.Atlas | nd.Text
         listed = nd.CorpusGenerator(frequencies=own["frequencies"], n_tokens=_TOKENS_COUNTED)
         own["frequencies"] = listed.counts(data)
     return attrs.evolve(generator, **own) if own and attrs.has(type(generator)) else generator
-
-
-def _value(text: str) -> Any:
-    try:
-        return json.loads(text.lower())
-    except ValueError:
-        return text

@@ -6,7 +6,7 @@ from pathlib import Path
 import ncdialect as nd
 from ncdialect._util.ledger import replacing
 from ncdialect.cli import inputs, reading, results
-from ncdialect.cli.choices import compressor_of, encoding_of, generators_of, measure_with, pieces_of
+from ncdialect.cli.choices import encoding_of, generators_of, measure_with, pieces_of
 from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
 from ncdialect.clustering.linkage import method_name
@@ -34,7 +34,7 @@ def analyse(arguments: Namespace, console: Console) -> None:
     # A misspelt name is found before a large file is read.
     function_of(arguments.measure)
     if arguments.compressor:
-        compressor_of(arguments.compressor)
+        nd.get_compressor(arguments.compressor)
     if nd.is_text_folder(arguments.forms):
         check_apart(filter(None, [*outputs, arguments.cache]), arguments.forms)
     data, sites = inputs.read(arguments, console)
@@ -59,7 +59,7 @@ def compare(arguments: Namespace, console: Console) -> None:
     outputs = [] if arguments.out is None else [_table_path(arguments.out)]
     in_folder = [path for path in outputs if path != arguments.out]
     check_outputs(in_folder, named_inputs(arguments), *{*outputs} - {*in_folder})
-    compressors = list(map(compressor_of, arguments.compressor or []))
+    compressors = list(map(nd.get_compressor, arguments.compressor or []))
     data, sites = inputs.read(arguments, console)
     if isinstance(data, nd.DistanceMatrix):
         raise nd.InputError(f"{arguments.forms} holds distances, and compare needs forms or texts.")

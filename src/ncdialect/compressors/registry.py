@@ -1,6 +1,7 @@
 """Compressors by name."""
 
 import inspect
+import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -18,7 +19,7 @@ from ncdialect.errors import (
 )
 
 CompressorLike = str | Compressor | Callable[[bytes], bytes]
-"""A compressor, the name of one, or a function from bytes to compressed bytes."""
+"""A compressor, a name such as "zstd" or "zstd:level=9", or a function from bytes to bytes."""
 
 
 def list_compressors() -> list[str]:
@@ -44,7 +45,8 @@ def get_compressor(name: str, /, **settings: Any) -> Compressor:
     """Build a built-in or plugged-in compressor.
 
     Args:
-        name: One of `list_compressors()`.
+        name: One of `list_compressors()`. Settings may follow it, as in "zstd:level=9" or
+            "lzma:level=9,window_log=22".
         **settings: Its own settings, such as `level`.
 
     Returns:
@@ -61,7 +63,8 @@ def get_compressor(name: str, /, **settings: Any) -> Compressor:
         >>> nd.get_compressor("zlib", level=6).settings
         {'level': 6}
     """
-    factory = _factory(name)
+    name, written = _parsed(name)
+    factory, settings = _factory(name), written | settings
     with blaming(name):
         if settings:
             _check_settings(name, factory, settings)
@@ -109,6 +112,21 @@ def blaming(name: str) -> Iterator[None]:
         raise CompressorError(
             f"The compressor {name!r} failed: {type(error).__name__}: {error}"
         ) from error
+
+
+def _parsed(text: str) -> tuple[str, dict[str, Any]]:
+    """Split `name:setting=value,setting=value`. A value is JSON if it can be, and else a string."""
+    name, _, rest = str(text).partition(":")
+    settings = {}
+    for setting in filter(None, rest.split(",")):
+        key, equals, value = map(str.strip, setting.partition("="))
+        if not equals:
+            raise InputError(f"Write a compressor's settings as in zstd:level=9, not {text!r}.")
+        try:
+            settings[key] = json.loads(value.lower())
+        except ValueError:
+            settings[key] = value
+    return name.strip(), settings
 
 
 def _lacking(compressor: object) -> list[str]:

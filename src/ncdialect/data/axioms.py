@@ -1,6 +1,6 @@
 """Check a matrix against the metric axioms, and for saturation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -50,7 +50,8 @@ class MetricCheck(Tabular):
         symmetry: The two halves agree.
         triangle: No detour is shorter. A case is a pair, then a third site.
         at_most_one: None is over 1.
-        saturation: None is within 0.1 of 1.
+        saturation: None is within 0.1 of 1. CDM and CLM are first brought to the scale of NCD, and
+            a formula of your own is not judged.
     """
 
     known: AxiomCheck
@@ -88,11 +89,26 @@ class MetricCheck(Tabular):
         return records_of(attrs.astuple(self, recurse=False))
 
 
-def saturation_note(values: Floats) -> str | None:
+def _as_ncd(values: Floats, settings: Mapping[str, Any]) -> Floats:
+    """Return the NCD that each distance stands for, between texts of one size.
+
+    CDM runs from 0.5 for a copy to 1, so its usual values would all seem saturated. A formula of
+    the user's has no known ceiling, and gives NaN.
+    """
+    formula = settings.get("formula", "ncd")
+    if formula == "cdm":
+        return 2 * values - 1
+    if formula == "clm":
+        return values / (2 - values)
+    return values if formula == "ncd" else np.full_like(values, np.nan)
+
+
+def saturation_note(values: Floats, settings: Mapping[str, Any]) -> str | None:
     """Say so if nearly all of some rows × columns lie against 1, where their order is noise."""
     sample = values[:: max(1, len(values) // _ROWS_SAMPLED)]
     apart = sample[sample != 0]  # not a site and itself
-    at_ceiling = apart[(apart >= _CEILING[0]) & (apart <= _CEILING[1])]
+    ncd = _as_ncd(apart, settings)
+    at_ceiling = apart[(ncd >= _CEILING[0]) & (ncd <= _CEILING[1])]
     if len(apart) < 3 or len(at_ceiling) < _SHARE_AT_CEILING * len(apart):
         return None
     return (
@@ -102,7 +118,7 @@ def saturation_note(values: Floats) -> str | None:
     )
 
 
-def check_metric(labels: Sequence[str], values: Floats) -> MetricCheck:
+def check_metric(labels: Sequence[str], values: Floats, settings: Mapping[str, Any]) -> MetricCheck:
     """Count where a square matrix breaks each condition."""
     if len(labels) < 2:
         raise InputError("The metric axioms need two sites or more.")
@@ -129,7 +145,11 @@ def check_metric(labels: Sequence[str], values: Floats) -> MetricCheck:
             check("d(a, b) = d(b, a)", high - low > ROUNDING, high - low),
             _triangles(labels, values),
             check("d(a, b) ≤ 1", high > 1 + ROUNDING, high),
-            check("d(a, b) is not within 0.1 of 1", np.abs(high - 1) <= SATURATED_WITHIN, high),
+            check(
+                "d(a, b) is not within 0.1 of 1",
+                np.abs(_as_ncd(high, settings) - 1) <= SATURATED_WITHIN,
+                high,
+            ),
         )
 
 

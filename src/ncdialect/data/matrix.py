@@ -42,7 +42,7 @@ class DistanceMatrix(LabelledDistances):
         settings: The generator, compressor, seed and versions.
         shared_items: How many items each pair was compared on.
         self_distances: Each text's distance from its own copy, which a real compressor never
-            brings to the diagonal's 0.
+            brings to the diagonal's 0. Under CDM it is about 0.5.
         sources: The files that were read.
         spread: After `averaged`, the mean distance within each group.
 
@@ -263,7 +263,7 @@ class DistanceMatrix(LabelledDistances):
         Raises:
             InputError: There are fewer than two sites.
         """
-        return check_metric(self.labels, self.values)
+        return check_metric(self.labels, self.values, self.settings)
 
     def __contains__(self, label: object) -> bool:
         return label in self.index

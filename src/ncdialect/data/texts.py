@@ -16,6 +16,10 @@ PLAIN_PART = "text"
 """The one part of a text that was given whole."""
 
 
+AnyTexts = Mapping[str, bytes | str] | Iterable[bytes | str]
+"""Texts by name, as in a dict or a pandas series, or a list of them."""
+
+
 class Store(Protocol):
     """The bytes behind `Texts`."""
 
@@ -78,23 +82,31 @@ class Texts(Mapping[str, bytes]):
     )
 
     @classmethod
-    def of(cls, texts: Mapping[str, bytes | str]) -> "Texts":
-        """Take any mapping as texts of one part.
+    def of(cls, texts: AnyTexts) -> "Texts":
+        """Take a mapping, a pandas series or a list as texts of one part.
 
         Args:
-            texts: `{label: bytes or str}`. A `str` is written as UTF-8.
+            texts: `{label: bytes or str}`. A `str` is written as UTF-8. The texts of a list are
+                named "0", "1" and so on.
 
         Returns:
             The texts; `Texts` are returned as they are.
 
         Raises:
-            InputError: It is no mapping, or a value is no text.
+            InputError: It is none of these, a value is no text, or a name is repeated.
         """
         if isinstance(texts, Texts):
             return texts
-        if not isinstance(texts, Mapping):
-            raise InputError(f"Texts must map names to texts; this is a {type(texts).__name__}.")
-        return cls.from_parts({label: {PLAIN_PART: text} for label, text in texts.items()})
+        if callable(items := getattr(texts, "items", None)) and not hasattr(texts, "columns"):
+            named = list(items())
+        elif isinstance(texts, list | tuple | np.ndarray):
+            named = list(enumerate(texts))
+        else:
+            raise InputError(
+                f"Texts must map names to texts, or be a list; this is a {type(texts).__name__}."
+            )
+        NameIndex((str(label) for label, _ in named), "site")  # which refuses a repeated name
+        return cls.from_parts({label: {PLAIN_PART: text} for label, text in named})
 
     @classmethod
     def from_parts(cls, texts: Mapping[str, Mapping[str, bytes | str]], **details: Any) -> "Texts":

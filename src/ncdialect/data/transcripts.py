@@ -10,7 +10,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Ints
 from ncdialect.data.site_map import SiteMap
-from ncdialect.data.texts import PLAIN_PART, Texts
+from ncdialect.data.texts import PLAIN_PART, AnyTexts, Texts
 from ncdialect.data.word_splitting import unit_of, without_case_or_punctuation
 from ncdialect.data.word_stream import WordStream
 from ncdialect.errors import InputError, listed, unknown_name
@@ -50,7 +50,7 @@ class Transcripts(Texts):
     drop: str | None = attrs.field(default=None, kw_only=True)
 
     @classmethod
-    def of(cls, texts: Mapping[str, bytes | str]) -> "Transcripts":
+    def of(cls, texts: AnyTexts) -> "Transcripts":
         """Take any plain texts as running texts.
 
         Args:

@@ -12,11 +12,11 @@ from ncdialect._util.arguments import whole_number
 from ncdialect._util.tables import Tabular, records_of
 from ncdialect.compressors import Compressor, CompressorLike, as_compressor
 from ncdialect.compressors.registry import blaming
-from ncdialect.data.texts import Texts
+from ncdialect.data.texts import AnyTexts, Texts
 from ncdialect.engine import audit_probes as probes
 from ncdialect.engine.audit_probes import Finding, Size
 from ncdialect.engine.engine import DistanceEngine
-from ncdialect.engine.sizes import as_sizes
+from ncdialect.engine.formula import as_sizes
 from ncdialect.errors import CompressorError, InputError, unknown_name
 
 _TOLERANCES = {"idempotency": 0.1, "symmetry": 0.05, "monotonicity": 0.05, "distributivity": 0.05}
@@ -79,7 +79,7 @@ class Audit(Tabular):
 
 def audit(
     compressor: CompressorLike,
-    texts: Mapping[str, bytes | str],
+    texts: AnyTexts,
     *,
     samples: int = 10,
     largest: int = 1 << 21,

@@ -13,6 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from ncdialect._util.version import SIZES_VERSION
+
 _PLAIN = (str, bytes, bytearray, int, float, complex, range, PurePath, np.generic, type(None))
 _WRAPPERS = (property, functools.cached_property, functools.partial, MethodType)
 _WRAPPED = ("fget", "func", "args", "keywords", "__func__", "__self__")
@@ -48,7 +50,7 @@ def _made_of(value: Any, package: str) -> Iterator[object]:
     elif isinstance(value, _WRAPPERS):
         yield from (getattr(value, name, None) for name in _WRAPPED)
     elif _is_library(owner := _package(value), package):
-        yield from (owner, getattr(sys.modules.get(owner), "__version__", None))
+        yield from (owner, _library_version(owner, value))
         yield from (getattr(value, name, None) for name in ("__name__", "__wrapped__", "settings"))
     elif isinstance(value, FunctionType):
         yield from (value.__code__, value.__defaults__, value.__kwdefaults__)
@@ -80,9 +82,21 @@ def _names_in(code: CodeType) -> Iterator[str]:
             yield from _names_in(constant)
 
 
-def _package(value: object) -> str:
+def _module(value: object) -> str:
     module = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
-    return str(module or type(value).__module__).partition(".")[0]
+    return str(module or type(value).__module__)
+
+
+def _package(value: object) -> str:
+    return _module(value).partition(".")[0]
+
+
+def _library_version(owner: str, value: object) -> object:
+    """Return a library's version. Built-in compressors outlive ncdialect's; the rest may not."""
+    module = _module(value)
+    if module == "ncdialect" or module.startswith("ncdialect.compressors"):
+        return SIZES_VERSION
+    return getattr(sys.modules.get(owner), "__version__", None)
 
 
 def _is_library(owner: str, package: str) -> bool:

@@ -2,10 +2,10 @@
 
 import copy
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import attrs
 import numpy as np
@@ -18,6 +18,7 @@ from ncdialect.compressors import (
     Compressor,
     CompressorLike,
     FunctionCompressor,
+    PairSizes,
     SizesAllPairs,
     as_compressor,
 )
@@ -25,37 +26,63 @@ from ncdialect.compressors.registry import blaming
 from ncdialect.data.axioms import saturation_note
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
-from ncdialect.data.texts import PLAIN_PART, Texts, as_bytes
-from ncdialect.engine import all_pairs, window_check
+from ncdialect.data.texts import PLAIN_PART, AnyTexts, Texts, as_bytes
+from ncdialect.engine import window_check
 from ncdialect.engine.cache import SizeCache
 from ncdialect.engine.code_digest import code_digest
 from ncdialect.engine.entries import Entry, entries_of
+from ncdialect.engine.formula import (
+    FormulaLike,
+    apply_formula,
+    as_formula,
+    check_sizes,
+    distances_of,
+    formula_name,
+    ncd_from_sizes,
+)
 from ncdialect.engine.part_sums import resampled_sizes, shared_sums
 from ncdialect.engine.provenance import cache_key, result_settings
 from ncdialect.engine.shared import refuse_no_texts, shared_items, shared_items_between
 from ncdialect.engine.sizer import BLOCK_SIDE, Sizer, Stats
 from ncdialect.engine.workers import Workers
-from ncdialect.errors import InputError, warn
+from ncdialect.errors import CompressorError, InputError, warn
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-AnyTexts = Mapping[str, bytes | str]
+
+class Sizes(NamedTuple):
+    """Compressed sizes in bytes, each as sites × sites and on the parts that a pair shares.
+
+    `sizes.joint["Babek", "Srem"]` is one of them, and `ncd_from_sizes(*sizes)` uses them all.
+
+    Attributes:
+        row: C(x), where x is the row's text.
+        column: C(y), where y is the column's.
+        joint: C(xy), as the mean of both orders. Its diagonal is C(xx).
+    """
+
+    row: DistanceMatrix
+    column: DistanceMatrix
+    joint: DistanceMatrix
 
 
 class DistanceEngine:
     """Measures the normalised compression distance (Cilibrasi and Vitányi 2005) between texts.
 
     A pair is sized on the parts that both texts have, and C(xy) is the mean of both orders.
-    Only the first argument changes a distance.
+    Only `compressor` and `formula` change a distance.
 
     Args:
-        compressor: A name, a `Compressor`, or a function from bytes to bytes.
+        compressor: A name such as "lzma" or "zstd:level=9", a `Compressor`, or a function from
+            bytes to bytes.
         cache: An SQLite file that keeps sizes between runs. Without one, up to 128 MiB of them
             are kept in memory.
         workers: The number of threads; by default one for each core that the process may use.
         executor: Any `concurrent.futures.Executor`, in place of threads. `workers` then tells its
             size.
+        formula: "ncd"; "cdm", C(xy) / (C(x) + C(y)); "clm", 1 − (C(x) + C(y) − C(xy)) / C(xy); or
+            a function like `ncd_from_sizes`, which works on arrays element by element.
 
     Example:
         >>> import ncdialect as nd
@@ -70,6 +97,8 @@ class DistanceEngine:
         cache: PathLike | None = None,
         workers: int | None = None,
         executor: "Executor | None" = None,
+        *,
+        formula: FormulaLike = "ncd",
     ) -> None:
         if workers is not None:
             whole_number("workers", workers, 1)
@@ -79,7 +108,7 @@ class DistanceEngine:
             )
         if cache is not None and not isinstance(cache, str | os.PathLike):
             raise InputError(f"cache must be the path of a file, such as sizes.db, not {cache!r}.")
-        self._compressor = as_compressor(compressor)
+        self._compressor, self._formula = as_compressor(compressor), as_formula(formula)
         self._cache = SizeCache(None if cache is None else Path(cache).expanduser().absolute())
         self._workers, self._executor = workers, executor
         self._stats = Stats()
@@ -120,6 +149,19 @@ class DistanceEngine:
             engine._keep_in_memory("its settings must show what fit() changed")
         return engine
 
+    def with_formula(self, formula: FormulaLike) -> "DistanceEngine":
+        """Change the formula, and keep the sizes that are known.
+
+        Args:
+            formula: As for the engine itself.
+
+        Returns:
+            An engine that shares this one's compressor, cache and workers.
+        """
+        engine = copy.copy(self)
+        engine._formula = as_formula(formula)
+        return engine
+
     def size(self, text: bytes | str) -> float:
         """Compress one text.
 
@@ -137,7 +179,7 @@ class DistanceEngine:
             return sizer.text_sizes([Entry.of(text)])[0].alone
 
     def ncd(self, x: bytes | str, y: bytes | str) -> float:
-        """Measure one pair. For many, `matrix` and `between` are much faster.
+        """Measure one pair by the engine's formula. For many, `matrix` and `between` are faster.
 
         Args:
             x: Bytes, or a `str` to write as UTF-8.
@@ -164,23 +206,24 @@ class DistanceEngine:
         engine = self._fit_window(texts[longer].whole)
         window_check.check_window(engine._compressor, [longer], [texts[longer]])
         with engine._sizer(here=True) as sizer:
-            distance = sizer.distance(texts["x"], texts["y"])
+            sizes = sizer.one_pair(texts["x"], texts["y"])
             # Either the texts are unrelated, or the compressor is blind.
-            if distance >= window_check.BLIND:
+            if apply_formula(sizer.name, ncd_from_sizes, *sizes).item() >= window_check.BLIND:
                 window_check.check_longest(sizer, [longer], [texts[longer]])
-        return distance
+        return apply_formula(sizer.name, self._formula, *sizes).item()
 
     def matrix(self, texts: AnyTexts) -> DistanceMatrix:
         """Measure the distance between every two texts.
 
         It warns where a pair shares under 10 items and under half of all, where a text is 0.1 or
-        more from its own copy, and where the distances are saturated.
+        more from its own copy by NCD, and where the distances are saturated.
 
         Args:
-            texts: A generator's `Texts`, or any `{name: bytes or str}`.
+            texts: A generator's `Texts`, any `{name: bytes or str}`, a pandas series, or a list,
+                whose texts are named "0", "1" and so on.
 
         Returns:
-            The distances, with a diagonal of 0.
+            The distances, with a diagonal of 0 under any formula.
 
         Raises:
             InputError: There is one text, or an empty one, or two share no part.
@@ -192,16 +235,47 @@ class DistanceEngine:
         with limited_to(self._workers):
             shared = shared_items(texts.labels, texts.present)
         engine = self.fit(texts)
-        values, self_distances = engine._measure(texts, texts)
+        values, self_distances = map(engine._distances, engine._sizes(texts, texts))
         np.fill_diagonal(values, 0)
-        _warn_if_saturated(values)
+        _warn_if_saturated(values, settings := engine._settings(texts))
         return DistanceMatrix(
             texts.labels,
             values,
-            settings=result_settings(engine._compressor, texts),
+            settings=settings,
             shared_items=shared,
             self_distances=self_distances,
             sources=texts.sources,
+        )
+
+    def sizes(self, texts: AnyTexts) -> Sizes:
+        """Give the compressed sizes that `matrix` is worked out from. Known ones are recalled.
+
+        Args:
+            texts: As for `matrix`.
+
+        Returns:
+            C(x), C(y) and C(xy) for every two texts.
+
+        Raises:
+            NcdialectError: As for `matrix`.
+
+        Example:
+            >>> import ncdialect as nd
+            >>> texts = nd.WordListGenerator().generate(nd.simulate_atlas(n_sites=6, n_items=60))
+            >>> sizes = nd.DistanceEngine("zstd").sizes(texts)
+            >>> sizes.row["site-1", "site-2"] < sizes.joint["site-1", "site-2"]
+            True
+        """
+        texts = _as_texts(texts)
+        shared = shared_items(texts.labels, texts.present)
+        tables = (
+            check_sizes(self._compressor.name, t) for t in self.fit(texts)._sizes(texts, texts)[0]
+        )
+        return Sizes(
+            *(
+                DistanceMatrix(texts.labels, t, shared_items=shared, sources=texts.sources)
+                for t in tables
+            )
         )
 
     def between(self, rows: AnyTexts, columns: AnyTexts) -> DistanceRectangle:
@@ -221,15 +295,15 @@ class DistanceEngine:
         rows, columns = _as_texts(rows), _as_texts(columns)
         shared = shared_items_between(rows, columns)
         engine = self._fit_between(rows, columns)
-        values, _ = engine._measure(rows, columns)
+        values = engine._distances(engine._sizes(rows, columns)[0])
         for row, column in _same_sites(rows, columns):
             values[row, column] = 0
-        _warn_if_saturated(values)
+        _warn_if_saturated(values, settings := engine._settings(columns))
         return DistanceRectangle(
             rows.labels,
             columns.labels,
             values,
-            settings=result_settings(engine._compressor, columns),
+            settings=settings,
             shared_items=shared,
             sources=tuple(dict.fromkeys(columns.sources + rows.sources)),
         )
@@ -277,13 +351,13 @@ class DistanceEngine:
             return
         with blaming(compressor.name), limited_to(self._workers):
             sums = compressor.part_sizes(texts)
-        settings, present = result_settings(compressor, texts), texts.present
+        settings, present = engine._settings(texts), texts.present
         sizes = resampled_sizes(sums, present, [draw * texts.weights for draw in draws])
         counts = shared_sums(present.astype(np.float32), present, list(map(np.sign, draws)))
         for draw, shared in zip(draws, counts, strict=True):
             if not shared.all():
                 shared_items(texts.labels, present & (draw > 0))  # which names the pair
-            values = all_pairs.distances_of(compressor.name, next(sizes), shared.shape)
+            values = engine._distances(next(sizes))
             np.fill_diagonal(values, 0)
             yield DistanceMatrix(
                 texts.labels, values, settings=settings, shared_items=shared.astype(np.int32)
@@ -293,25 +367,35 @@ class DistanceEngine:
         cache = f", cache {self._cache.path}" if self._cache.path else ""
         return f"<DistanceEngine: {self._compressor.name}{cache}>"
 
-    def _measure(self, rows: Texts, columns: Texts) -> tuple[Floats, Floats]:
-        """Return all distances, and those of the smaller side's texts from their own copies."""
+    def _settings(self, texts: Texts) -> dict[str, Any]:
+        return {**result_settings(self._compressor, texts), "formula": formula_name(self._formula)}
+
+    def _distances(self, sizes: PairSizes) -> Floats:
+        with limited_to(self._workers):
+            return distances_of(self._compressor.name, sizes, self._formula)
+
+    def _sizes(self, rows: Texts, columns: Texts) -> tuple[PairSizes, PairSizes]:
+        """Size all pairs, and the smaller side's texts with their copies; check the compressor."""
         compressor, name = self._compressor, self._compressor.name
         probed = min(rows, columns, key=len)
         if hasattr(compressor, "pair_sizes"):
             at_once = cast(SizesAllPairs, compressor)
-            with limited_to(self._workers):
-                own = all_pairs.copy_distances(name, at_once, probed)
-                window_check.warn_of_far_copies(compressor, probed.labels, own)
-                return all_pairs.pair_distances(name, at_once, rows, columns), own
+            with blaming(name), limited_to(self._workers):
+                copies = _shaped(name, map(np.array, at_once.copy_sizes(probed)), len(probed))
+                window_check.warn_of_far_copies(compressor, probed.labels, copies)
+                sizes = at_once.pair_sizes(rows, columns)
+                return _shaped(name, sizes, len(rows), len(columns)), copies
         sides = entries_of(rows) * 2 if rows is columns else entries_of(rows, columns)
-        window_check.check_window(compressor, rows.labels + columns.labels, sides[0] + sides[1])
+        labels, entries = rows.labels + columns.labels, sides[0] + sides[1]
+        window_check.check_window(compressor, labels, entries)
         with self._sizer() as sizer:
-            own = window_check.checked_copy_distances(sizer, probed.labels, min(sides, key=len))
-            window_check.check_longest(sizer, rows.labels + columns.labels, sides[0] + sides[1])
-            window_check.warn_of_far_copies(compressor, probed.labels, own)
+            window_check.check_copies(sizer, probed.labels, min(sides, key=len))
+            window_check.check_longest(sizer, labels, entries)
+            copies = sizer.copy_sizes(min(sides, key=len))
+            window_check.warn_of_far_copies(compressor, probed.labels, copies)
             if rows is columns and rows.parts == (PLAIN_PART,):
                 window_check.warn_of_lengths(name, rows.labels, [len(e.whole) for e in sides[0]])
-            return sizer.distances(*sides), own
+            return sizer.pair_sizes(*sides), copies
 
     @contextmanager
     def _sizer(self, here: bool = False) -> Iterator[Sizer]:
@@ -341,9 +425,16 @@ class DistanceEngine:
         self._cache = SizeCache()
 
 
-def _warn_if_saturated(values: Floats) -> None:
-    if note := saturation_note(values):
+def _warn_if_saturated(values: Floats, settings: Mapping[str, Any]) -> None:
+    if note := saturation_note(values, settings):
         warn(note)
+
+
+def _shaped(name: str, tables: Iterable[Floats], *shape: int) -> PairSizes:
+    sizes = PairSizes(*tables)
+    if any(table.shape != shape for table in sizes):
+        raise CompressorError(f"The compressor {name!r} must give three arrays of shape {shape}.")
+    return sizes
 
 
 def _window(compressor: Compressor) -> int:

@@ -12,20 +12,17 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Floats, Ints, offsets
 from ncdialect._util.memory import check_memory
 from ncdialect._util.threads import thread_map
-from ncdialect.compressors import PairSizes, PartSums
-
-PartTable = tuple[Ints, Floats]
-"""Each site's cell in one part, and a symmetric table of values between the cells."""
+from ncdialect.compressors import PairSizes, PartSizes, PartSums
 
 _SUMS_AT_ONCE = 60_000_000
 _BYTES_PER_PAIR = 60
 _CACHED_VALUES = 60_000
 
 
-def by_pair(tables: Sequence[PartTable]) -> Iterator[Floats]:
+def by_pair(tables: Sequence[PartSizes]) -> Iterator[Floats]:
     """Yield each site's values against the later sites, as sites × parts: the condensed order.
 
-    >>> table = np.array([0, 1, 0]), np.array([[0.0, 5], [5, 0]])
+    >>> table = PartSizes(np.array([0, 1, 0]), np.zeros(2), np.array([[0.0, 5], [5, 0]]))
     >>> [band.tolist() for band in by_pair([table])]
     [[[5.0], [0.0]], [[5.0]]]
     """
@@ -34,7 +31,7 @@ def by_pair(tables: Sequence[PartTable]) -> Iterator[Floats]:
         yield _rows_of(own, tables).take(places[site + 1 :])
 
 
-def weighed_sums(tables: Sequence[PartTable], draws: Sequence[Ints]) -> Iterator[Floats]:
+def weighed_sums(tables: Sequence[PartSizes], draws: Sequence[Ints]) -> Iterator[Floats]:
     """Yield, for each draw of weights for the parts, the square table of the pairs' sums."""
     from scipy.spatial.distance import squareform
 
@@ -59,15 +56,17 @@ def weighed_sums(tables: Sequence[PartTable], draws: Sequence[Ints]) -> Iterator
         del sums
 
 
-def _places(tables: Sequence[PartTable]) -> tuple[Ints, Ints]:
+def _places(tables: Sequence[PartSizes]) -> tuple[Ints, Ints]:
     """Return each site's cells, and where they lie in `_rows_of`, both as sites × parts."""
-    cells = np.array([cell for cell, _ in tables], np.intp).T.copy()
-    return cells, cells + offsets(np.array([len(table) for _, table in tables]))[:-1]
+    cells = np.array([part.cell for part in tables], np.intp).T.copy()
+    return cells, cells + offsets(np.array([len(part.saved) for part in tables]))[:-1]
 
 
-def _rows_of(cells: Ints, tables: Sequence[PartTable]) -> Floats:
+def _rows_of(cells: Ints, tables: Sequence[PartSizes]) -> Floats:
     """Return one site's values against every cell of every part, end to end."""
-    return np.concatenate([t[cell] for cell, (_, t) in zip(cells.tolist(), tables, strict=True)])
+    return np.concatenate(
+        [part.saved[cell] for cell, part in zip(cells.tolist(), tables, strict=True)]
+    )
 
 
 def shared_sums(values: Floats, present: Bools, draws: Sequence[Ints]) -> Iterator[Floats]:
@@ -94,7 +93,7 @@ def resampled_sizes(sums: PartSums, present: Bools, draws: Sequence[Ints]) -> It
     The diagonal's joint sizes mean nothing.
     """
     alone = np.array([part.alone[part.cell] for part in sums.parts], float).T
-    savings = weighed_sums([(part.cell, part.saved) for part in sums.parts], draws)
+    savings = weighed_sums(sums.parts, draws)
     for own, saved in zip(shared_sums(alone, present, draws), savings, strict=True):
         row, column = np.ascontiguousarray(own), own.T
         joint = np.maximum(saved, sums.least_saved, out=saved)

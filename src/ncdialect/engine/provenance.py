@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ncdialect._util.arguments import plain
-from ncdialect._util.version import __version__
+from ncdialect._util.version import SIZES_VERSION, __version__
 from ncdialect.compressors import Compressor, FunctionCompressor
 from ncdialect.compressors.registry import blaming
 from ncdialect.data.texts import Texts
@@ -29,6 +29,7 @@ def result_settings(compressor: Compressor, texts: Texts) -> dict[str, Any]:
         "versions": {
             "python": sys.version.split()[0],
             "numpy": np.__version__,
+            "ncdialect": __version__,
             **_versions(compressor),
         },
     }
@@ -51,8 +52,8 @@ def settings_of(compressor: Compressor) -> dict[str, Any]:
 
 def cache_key(compressor: Compressor, *code: str) -> bytes:
     """Return a digest of everything that can change a size."""
-    kind = type(compressor)
-    facts = kind.__qualname__, compressor.name, settings_of(compressor), _versions(compressor)
+    versions = {"ncdialect": SIZES_VERSION, **_versions(compressor)}
+    facts = type(compressor).__qualname__, compressor.name, settings_of(compressor), versions
     return hashlib.sha256(json.dumps(facts + code, sort_keys=True).encode()).digest()[:DIGEST_BYTES]
 
 
@@ -65,12 +66,11 @@ def _scalar(value: object) -> object:
 def _versions(compressor: Compressor) -> dict[str, str]:
     code = compressor.function if isinstance(compressor, FunctionCompressor) else type(compressor)
     package = (getattr(code, "__module__", None) or "").partition(".")[0]
-    versions = {"ncdialect": __version__}
-    if package not in ("", "__main__", "ncdialect", *sys.stdlib_module_names):
-        versions |= _package_versions(package)
+    is_plugin = package not in ("", "__main__", "ncdialect", *sys.stdlib_module_names)
+    versions = _package_versions(package) if is_plugin else {}
     with blaming(compressor.name):
-        own = getattr(compressor, "version", None)
-    return versions if own is None else {**versions, "compressor": str(own)}
+        version = getattr(compressor, "version", None)
+    return versions if version is None else {**versions, "compressor": str(version)}
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Distances from a compressor that sizes one text at a time: recall what is known, do the rest."""
+"""Sizes from a compressor that takes one text at a time: recall what is known, do the rest."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -7,12 +7,13 @@ from itertools import product
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats
+from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.progress import Progress
+from ncdialect.compressors import PairSizes
 from ncdialect.engine.blocks import Block
 from ncdialect.engine.cache import SizeCache, TextSizes
 from ncdialect.engine.entries import Entry, longest_first
-from ncdialect.engine.sizes import checked_ncd
+from ncdialect.engine.formula import distances_of
 from ncdialect.engine.tiles import CALL_LOAD, Tile
 from ncdialect.engine.workers import Workers
 
@@ -85,15 +86,19 @@ class Sizer:
         self.stats.compressions += len(sizes)
         self.cache.keep_texts(self.key, {e.digest: self._texts[e.digest] for e, _ in requests})
 
-    def copy_distances(self, entries: Sequence[Entry]) -> Floats:
-        """Return each text's distance from its own copy."""
+    def copy_sizes(self, entries: Sequence[Entry]) -> PairSizes:
+        """Return C(x), C(x) and C(xx), as vectors."""
         alone, doubled = np.array(self.text_sizes(entries, doubled=True)).T
-        return checked_ncd(self.name, alone, alone, doubled)
+        return PairSizes(alone, alone, doubled)
 
-    def distance(self, x: Entry, y: Entry) -> float:
-        """Return one distance. Planning a block for it would take longer than most compressors."""
+    def copy_distances(self, entries: Sequence[Entry]) -> Floats:
+        """Return each text's NCD from its own copy."""
+        return distances_of(self.name, self.copy_sizes(entries))
+
+    def one_pair(self, x: Entry, y: Entry) -> PairSizes:
+        """Size one pair. Planning a block for it would take longer than most compressors."""
         if x.digest == y.digest:
-            return float(self.copy_distances([x])[0])
+            return self.copy_sizes([x])
         pair = self.key, [x.digest], [y.digest]
         sizes = self.cache.recall_pairs(*pair)
         if math.isnan(sizes.item(0)):
@@ -104,32 +109,31 @@ class Sizer:
             self.cache.keep_pairs(*pair, sizes)
         else:
             self.stats.recalled_pairs += 1
-        return self._from_sizes(sizes).item()
+        return PairSizes(sizes[0], sizes[1], (sizes[2] + sizes[3]) / 2)
 
-    def _from_sizes(self, sizes: Floats) -> Floats:
-        x, y, xy, yx = sizes
-        return checked_ncd(self.name, x, y, (xy + yx) / 2)
-
-    def distances(self, rows: Sequence[Entry], columns: Sequence[Entry]) -> Floats:
-        """Return the distance from each row to each column. C(xy) is the mean of both orders."""
+    def pair_sizes(self, rows: Sequence[Entry], columns: Sequence[Entry]) -> PairSizes:
+        """Size each row with each column. C(xy) is the mean of both orders."""
         square = rows is columns
+        row, joint = (np.empty((len(rows), len(columns))) for _ in range(2))
+        column = row.T if square else np.empty_like(row)
         (rows, row_places), (columns, column_places) = longest_first(rows), longest_first(columns)
         self.text_sizes([*rows, *columns])
         in_rows = {entry.digest for entry in rows}
         self.text_sizes([entry for entry in columns if entry.digest in in_rows], doubled=True)
-        values = np.empty((len(rows), len(columns)))
-        pairs = math.comb(len(rows), 2) if square else values.size
+        pairs = math.comb(len(rows), 2) if square else len(rows) * len(columns)
         with Progress(pairs, " pairs") as progress:
             for down, across in product(_spans(len(rows)), _spans(len(columns))):
                 if square and across.start < down.start:
-                    values[down, across] = values[across, down].T
-                else:
-                    sizes = self._pair_sizes(rows[down], columns[across], progress)
-                    values[down, across] = self._from_sizes(sizes)
-        by_label: Floats = values[np.ix_(row_places, column_places)]
-        return by_label
+                    continue
+                sizes = self._block(rows[down], columns[across], progress)
+                target, source = _scatter((row_places, down), (column_places, across))
+                row[target], column[target], xy, yx = sizes[:, source[0], source[1]]
+                joint[target] = (xy + yx) / 2
+                if square:
+                    joint.T[target] = joint[target]
+        return PairSizes(row, column, joint)
 
-    def _pair_sizes(self, rows: list[Entry], columns: list[Entry], progress: Progress) -> Floats:
+    def _block(self, rows: list[Entry], columns: list[Entry], progress: Progress) -> Floats:
         known = self.cache.recall_pairs(self.key, _digests(rows), _digests(columns))
         block = Block(rows, columns, known, self._texts)
         self.stats.recalled_pairs += block.pairs - block.unknown
@@ -144,6 +148,13 @@ class Sizer:
 
 def _spans(length: int) -> list[slice]:
     return [slice(start, start + BLOCK_SIDE) for start in range(0, length, BLOCK_SIDE)]
+
+
+def _scatter(*sides: tuple[Ints, slice]) -> tuple[tuple[Ints, ...], tuple[Ints, ...]]:
+    """Index the texts whose places lie in a block's spans: in the result, and in the block."""
+    texts = [np.flatnonzero((span.start <= at) & (at < span.stop)) for at, span in sides]
+    inside = [at[some] - span.start for some, (at, span) in zip(texts, sides, strict=True)]
+    return np.ix_(*texts), np.ix_(*inside)
 
 
 def _digests(entries: Sequence[Entry]) -> list[bytes]:

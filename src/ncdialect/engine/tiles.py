@@ -12,7 +12,7 @@ from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect.compressors import Compressor
 from ncdialect.compressors.registry import blaming
 from ncdialect.engine.entries import Entry
-from ncdialect.engine.sizes import as_sizes
+from ncdialect.engine.formula import as_sizes
 
 CALL_LOAD = 500
 """What starting a compressor costs, as so many bytes of input."""

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats
-from ncdialect.compressors import Compressor
+from ncdialect.compressors import Compressor, PairSizes
 from ncdialect.compressors.zstd import ZstdCompressor
 from ncdialect.engine.entries import Entry
+from ncdialect.engine.formula import apply_formula, ncd_from_sizes
 from ncdialect.engine.sizer import Sizer
 from ncdialect.errors import LimitError, warn
 
@@ -30,8 +30,8 @@ def check_window(compressor: Compressor, labels: Sequence[str], entries: Sequenc
         raise _too_long(compressor.name, label, length, f"{window:,}")
 
 
-def checked_copy_distances(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -> Floats:
-    """Return each text's distance from its copy, unless the compressor turns out to be blind."""
+def check_copies(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -> None:
+    """Refuse a compressor that turns out to be blind to a text's copy."""
     distances = sizer.copy_distances(entries)
     for position in np.flatnonzero(distances >= BLIND).tolist():
         entry = entries[position]
@@ -40,18 +40,18 @@ def checked_copy_distances(sizer: Sizer, labels: Sequence[str], entries: Sequenc
             if limit := _measured_window(sizer, entry.whole):
                 raise _too_long(sizer.name, labels[position], length, f"about {limit:,}")
             break
-    return distances
 
 
 def check_longest(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -> None:
     """Check that the longest text's copy is seen, if any window could be too small for it."""
     label, entry = max(zip(labels, entries, strict=True), key=lambda pair: len(pair[1].whole))
     if len(entry.whole) > _SMALLEST_WINDOW:
-        checked_copy_distances(sizer, [label], [entry])
+        check_copies(sizer, [label], [entry])
 
 
-def warn_of_far_copies(compressor: Compressor, labels: Sequence[str], distances: Floats) -> None:
-    """Warn, with the measured figure, if a text is far from its own copy."""
+def warn_of_far_copies(compressor: Compressor, labels: Sequence[str], copies: PairSizes) -> None:
+    """Warn if a text is far from its own copy. NCD judges that, as CDM puts a copy at 0.5."""
+    distances = apply_formula(compressor.name, ncd_from_sizes, *copies)
     far = np.abs(distances) >= FAR_FROM_COPY
     if not far.any():
         return

@@ -23,7 +23,7 @@ from ncdialect.evaluation.measures import MeasureLike, measure_of
 from ncdialect.evaluation.resampling import halves
 from ncdialect.generators.registry import GeneratorLike
 from ncdialect.measures.baselines.cells import ItemTable
-from ncdialect.measures.baselines.item_tables import Baseline, ItemTables
+from ncdialect.measures.baselines.item_tables import Baseline, ItemTables, as_parts
 from ncdialect.measures.compression import Data
 
 
@@ -178,6 +178,6 @@ def _sums(tables: list[ItemTable], present: Floats) -> Floats:
 def _products(tables: list[ItemTable]) -> Floats:
     """Sum the products of two items' distances over all pairs, a site's pairs at a time."""
     products = np.zeros((len(tables),) * 2)
-    for distances in by_pair(tables):
+    for distances in by_pair(as_parts(tables)):
         products += distances.T @ distances
     return products

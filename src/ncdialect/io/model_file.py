@@ -25,34 +25,41 @@ from ncdialect.data.saved import Saved
 from ncdialect.data.texts import PieceStore, Texts
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.data.variants import Variants
+from ncdialect.engine.formula import FORMULAS, FormulaLike, formula_name
 from ncdialect.errors import InputError, LimitError, NcdialectError, UnknownNameError
 from ncdialect.generators.protocols import TextGenerator
 from ncdialect.phonetics.notation import Notation
 
 FORMAT = "ncdialect model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_UNPACKED_BYTES = 8 << 30
 
 _PIECES = "pieces"
 _VARIANTS = ("site", "item", "form", "derived")
 _TEXTS = ("labels", "parts", "present", "settings", "weights", "rows")
 
-Fitted = tuple[Atlas | Texts, TextGenerator, Compressor, Texts]
+Fitted = tuple[Atlas | Texts, TextGenerator, Compressor, Texts, FormulaLike]
 
 
 def write_model(path: PathLike, model: Fitted) -> Path:
-    """Write a section each for the data, the generator, the compressor, the texts and their store.
+    """Write a section each for the data, generator, compressor, texts, store and formula.
 
     A section's arrays are members of the zip, such as `texts.weights`. Its other values go into
     the header.
     """
-    data, generator, compressor, texts = model
+    data, generator, compressor, texts, formula = model
+    if formula_name(formula) not in FORMULAS:
+        raise InputError(
+            f"The formula {formula_name(formula)} cannot be saved, as a model file holds no code. "
+            "Save the model with a named formula, and use model.engine().with_formula(…) later."
+        )
     sections = {
         "data": _saved_atlas(data) if isinstance(data, Atlas) else _saved_transcripts(data),
         "generator": _saved("generator", generator),
         "compressor": _saved("compressor", compressor),
         "texts": Saved("texts", {name: getattr(texts, name) for name in _TEXTS}),
         "store": _saved_store(texts.store),
+        "formula": Saved(formula_name(formula), {}),
     }
     header: dict[str, Any] = {"format": FORMAT, "version": FORMAT_VERSION}
     members: dict[str, Any] = {}
@@ -248,9 +255,14 @@ def _restored(sections: Mapping[str, Saved], sources: tuple[Source, ...]) -> Fit
     texts = dict(sections["texts"].values)
     labels, parts = tuple(texts.pop("labels")), tuple(texts.pop("parts"))
     kind, data = sections["data"]
+    # Formats 1 and 2 knew no other formula.
+    formula: Any = sections["formula"].name if "formula" in sections else "ncd"
+    if formula not in FORMULAS:
+        raise ValueError(formula)
     return (
         (_restored_atlas if kind == "atlas" else _restored_transcripts)(data, sources),
         maker.restore(sections["generator"].values),
         compressor,
         Texts(labels, parts, store=store, sources=sources, **texts),
+        formula,
     )

@@ -16,7 +16,7 @@ from ncdialect.data.newcomers import read_like
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.texts import Texts
 from ncdialect.data.transcripts import Transcripts, as_prose
-from ncdialect.engine import DistanceEngine
+from ncdialect.engine import DistanceEngine, FormulaLike
 from ncdialect.errors import InputError, listed, quietly, warn
 from ncdialect.generators.protocols import TextGenerator
 from ncdialect.generators.registry import GeneratorLike, as_generator
@@ -90,12 +90,14 @@ class Model:
         generator: The fitted generator.
         compressor: The fitted compressor.
         texts: What the generator wrote for each site.
+        formula: What turns sizes into distances.
     """
 
     data: Atlas | Texts
     generator: TextGenerator
     compressor: Compressor
     texts: Texts
+    formula: FormulaLike = "ncd"
 
     @property
     def atlas(self) -> Atlas:
@@ -104,7 +106,7 @@ class Model:
 
     def engine(self) -> DistanceEngine:
         """Return an engine with the fitted compressor."""
-        return DistanceEngine(self.compressor)
+        return DistanceEngine(self.compressor, formula=self.formula)
 
     def distances(self) -> DistanceMatrix:
         """Return the distances between the model's own sites."""
@@ -172,7 +174,9 @@ class Model:
             >>> nd.load_model(model.save("survey.model")).distances() == model.distances()
             True
         """
-        return write_model(path, (self.data, self.generator, self.compressor, self.texts))
+        return write_model(
+            path, (self.data, self.generator, self.compressor, self.texts, self.formula)
+        )
 
     def __repr__(self) -> str:
         return f"<Model: {self.compressor.name} on {self.texts!r}>"

@@ -22,7 +22,14 @@ def offered_counts(analysis: Analysis) -> list[int]:
 
 def cautions_of(analysis: Analysis) -> list[str]:
     """Return what a reader must know before any group: saturation, and that none stands out."""
-    return [text for text in (saturation_note(analysis.matrix.values), analysis.doubt) if text]
+    return [
+        text
+        for text in (
+            saturation_note(analysis.matrix.values, analysis.matrix.settings),
+            analysis.doubt,
+        )
+        if text
+    ]
 
 
 def describe_cut(analysis: Analysis, stability: Stability | None, count: int) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import numpy as np
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.threads import one_blas_thread
 from ncdialect._util.version import __version__
+from ncdialect.compressors import PartSizes
 from ncdialect.data.atlas import MAX_SITES, Atlas, checked_atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.engine.part_sums import shared_sums, weighed_sums
@@ -118,10 +119,12 @@ class ItemTables:
     def samples(self, draws: Sequence[Ints]) -> Iterator[DistanceMatrix]:
         """Yield the distances of `kept` tables for each draw: how many times each item counts."""
         sites, present = self.atlas.sites, self.atlas.present
-        totals = weighed_sums(list(self.tables), draws)
+        totals = weighed_sums(as_parts(self.tables), draws)
         counts = shared_sums(present.astype(float), present, draws)
         discounts = (
-            repeat(None) if self.discounts is None else weighed_sums(list(self.discounts), draws)
+            repeat(None)
+            if self.discounts is None
+            else weighed_sums(as_parts(self.discounts), draws)
         )
         for times, total, counted, discount in zip(draws, totals, counts, discounts, strict=False):
             if not counted.all():
@@ -152,6 +155,11 @@ class ItemTables:
             total[top : top + step, : top + step] = band
             total[: top + step, top : top + step] = band.T
         return total
+
+
+def as_parts(tables: Iterable[ItemTable]) -> list[PartSizes]:
+    """Return tables in the form that the engine's sums take."""
+    return [PartSizes(cell, np.zeros(len(table)), table) for cell, table in tables]
 
 
 def _mean(total: Floats, counted: Ints | Floats, discount: Floats | None) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets
 from ncdialect._util.threads import thread_map
-from ncdialect._util.version import __version__
+from ncdialect._util.version import SIZES_VERSION
 from ncdialect.compressors.protocols import PairSizes, PartCost, PartSizes, PartSums
 from ncdialect.data.saved import Saved
 from ncdialect.data.texts import Texts
@@ -98,7 +98,7 @@ class AlignedCompressor:
     """
 
     name: ClassVar[str] = "aligned"
-    version: ClassVar[str] = __version__
+    version: ClassVar[str] = SIZES_VERSION
     accepts_any_bytes: ClassVar[bool] = False
     preferred_generator: ClassVar[str] = "aligned"
 

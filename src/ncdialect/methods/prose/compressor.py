@@ -14,7 +14,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect._util.version import __version__
+from ncdialect._util.version import SIZES_VERSION
 from ncdialect.compressors.protocols import PairSizes, PartCost
 from ncdialect.data.texts import Texts
 from ncdialect.errors import CompressorError
@@ -46,7 +46,7 @@ class ProfileCompressor:
     """Codes the texts of `ProfileGenerator`, each by its differences from the one before."""
 
     name: ClassVar[str] = "profile"
-    version: ClassVar[str] = __version__
+    version: ClassVar[str] = SIZES_VERSION
     accepts_any_bytes: ClassVar[bool] = False
     preferred_generator: ClassVar[str] = "profile"
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import ncdialect as nd
 from ncdialect.testing import CHECKS, check_compressor
 
-NEAR_THEIR_COPIES = ["brotli", "lzma", "ppmd", "zlib", "zstd"]
+NEAR_THEIR_COPIES = ["adaptive", "brotli", "lzma", "ppmd", "zlib", "zstd"]
 
 
 def copy_distance(name, text, **settings):

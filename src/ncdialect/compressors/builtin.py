@@ -5,6 +5,7 @@ from importlib.util import find_spec
 
 import pluggy
 
+from ncdialect.compressors.adaptive import AdaptiveCompressor
 from ncdialect.compressors.brotli import BrotliCompressor
 from ncdialect.compressors.bz2 import Bz2Compressor
 from ncdialect.compressors.lzma import LzmaCompressor
@@ -17,6 +18,7 @@ from ncdialect.compressors.zstd import ZstdCompressor
 @pluggy.HookimplMarker("ncdialect")
 def ncdialect_compressors() -> dict[str, Callable[..., Compressor]]:
     return {
+        "adaptive": AdaptiveCompressor,
         "brotli": BrotliCompressor,
         "bz2": Bz2Compressor,
         "lzma": LzmaCompressor,

@@ -136,7 +136,7 @@ def test_any_measure_gets_a_tree_and_its_support(simulated, measure, procedure, 
     assert result.settings["procedure"] == procedure
     assert np.array_equal(result.tree.support, analysis.stability(8).tree.support)
     assert nd.split_half(simulated, measure=measure).correlation == pytest.approx(
-        nd.split_half(simulated, baseline="levenshtein").correlation
+        nd.split_half(simulated, measure="levenshtein").correlation
     )
     page = nd.write_report(simulated, tmp_path / "r.html", measure=measure, replicates=4)
     assert "compression distance of" not in page.read_text("utf-8")

@@ -166,13 +166,22 @@ if _typing.TYPE_CHECKING:
         explain_item as explain_item,
         explain_pair as explain_pair,
     )
+    from ncdialect.measures.fitting import Measure as Measure, fit_measure as fit_measure
     from ncdialect.report import (
         write_figures as write_figures,
         write_report as write_report,
         write_tables as write_tables,
     )
 else:
-    _LATE = ("clustering", "measures.baselines", "evaluation", "explain", "analysis", "report")
+    _LATE = (
+        "clustering",
+        "measures.baselines",
+        "measures.fitting",
+        "evaluation",
+        "explain",
+        "analysis",
+        "report",
+    )
 
     def __getattr__(name):
         if name == "plot":

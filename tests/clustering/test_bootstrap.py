@@ -3,7 +3,6 @@ import pytest
 
 import ncdialect as nd
 from ncdialect.evaluation.bootstrap import bootstrap, bootstrap_matrices
-from ncdialect.evaluation.resampling import resamples
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +22,7 @@ def test_support_follows_the_weight_of_the_evidence():
 
 def test_a_replicate_is_the_distance_on_the_drawn_items(atlas):
     model = nd.fit(atlas)
-    draws = list(resamples(model.texts, 3, seed=5))
+    draws = model.texts.draws(3, seed=5)
     for counts, matrix in zip(draws, bootstrap_matrices(model, 3, seed=5), strict=True):
         assert counts.sum() == 30
         assert counts.min() == 0
@@ -46,7 +45,7 @@ def test_the_result_repeats_for_a_seed_in_any_order(atlas, options):
 
 def test_a_byte_compressor_gets_half_of_the_items_once_each(atlas):
     model = nd.fit(atlas, compressor="zlib")
-    counts = next(resamples(model.texts, 1, seed=0, halves=True))
+    counts = model.texts.draws(1, halves=True)[0]
     assert np.bincount(counts).tolist() == [15, 15]
     assert next(bootstrap_matrices(model)) == model.engine().matrix(model.texts.repeated(counts))
     assert bootstrap(model, 1).settings["procedure"] == "jackknife"
@@ -76,7 +75,7 @@ def test_bad_input_is_explained(atlas):
         bootstrap(atlas, 0)
     with pytest.raises(nd.InputError, match="needs an Atlas"):
         bootstrap(nd.distances(atlas))
-    with pytest.raises(nd.InputError, match="its own generator"):
+    with pytest.raises(nd.InputError, match="model takes no compressor"):
         bootstrap(nd.fit(atlas), compressor="zstd")
     with pytest.raises(nd.InputError, match=r"fit\(atlas\)"):
         bootstrap_matrices(atlas)

@@ -14,7 +14,7 @@ import ncdialect as nd
 from ncdialect.measures.baselines import (
     cell_tables,
     cells,
-    item_tables,
+    item_means,
     pairs,
     pairwise,
     sampling,
@@ -122,7 +122,7 @@ def test_batches_do_not_change_distances(method, monkeypatch):
     atlas = nd.simulate_atlas(15, 20, variants=0.4)
     whole = method(atlas)
     monkeypatch.setattr(cell_tables, "_ENTRIES_AT_ONCE", 300)
-    monkeypatch.setattr(item_tables, "_ENTRIES_AT_ONCE", 50)
+    monkeypatch.setattr(item_means, "_ENTRIES_AT_ONCE", 50)
     monkeypatch.setattr(pairs, "_PAIRS_AT_ONCE", 7)
     monkeypatch.setattr(pairwise, "_WIDE_LOT", 2)
     assert method(atlas).values == pytest.approx(whole.values, abs=1e-12)
@@ -283,7 +283,7 @@ def test_bad_input_is_explained(monkeypatch):
     monkeypatch.setattr(word_costs, "MAX_SEGMENTS", 5)
     with pytest.raises(nd.LimitError, match="different segments"):
         nd.pmi_levenshtein(nd.simulate_atlas(5, 20))
-    monkeypatch.setattr(item_tables, "MAX_WORDS", 1)
+    monkeypatch.setattr(item_means, "MAX_WORDS", 1)
     with pytest.raises(nd.LimitError, match="different forms"):
         nd.levenshtein(nd.simulate_atlas(5, 20))
 

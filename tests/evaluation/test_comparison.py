@@ -5,8 +5,6 @@ from scipy.stats import t
 
 import ncdialect as nd
 from ncdialect.engine import part_sums
-from ncdialect.evaluation.measures import measure_of
-from ncdialect.evaluation.resampling import resamples
 
 
 @pytest.fixture(scope="module")
@@ -25,8 +23,8 @@ def repeated(atlas, times):
 @pytest.mark.parametrize("method", [nd.levenshtein, nd.weighted_identity])
 def test_samples_measured_together_are_those_of_repeated_items(small, method, monkeypatch):
     monkeypatch.setattr(part_sums, "_SUMS_AT_ONCE", len(small.sites) ** 2)
-    draws = list(resamples(small, 5, seed=0))
-    samples = measure_of(small, method).samples(draws)
+    draws = small.draws(5)
+    samples = nd.fit_measure(small, method).samples(draws)
     for times, sample in zip(draws, samples, strict=True):
         assert sample.values == pytest.approx(
             method(repeated(small, times)).select(small.sites).values
@@ -45,7 +43,7 @@ def test_scores_are_those_of_the_separate_functions(simulated):
 
 
 def test_intervals_come_from_paired_samples_of_the_items(simulated):
-    draws = resamples(simulated, 4, seed=0)
+    draws = simulated.draws(4)
     row = nd.compare(simulated, generators=[], baselines="relative_identity", replicates=4)[1]
 
     def gap(times):

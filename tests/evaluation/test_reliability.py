@@ -34,8 +34,8 @@ def test_alpha_equals_pairwise_complete_covariances_from_pandas():
 @pytest.mark.parametrize(
     ("options", "measure"),
     [
-        ({"baseline": "levenshtein"}, nd.levenshtein),
-        ({"baseline": nd.weighted_identity}, nd.weighted_identity),
+        ({"measure": "levenshtein"}, nd.levenshtein),
+        ({"measure": nd.weighted_identity}, nd.weighted_identity),
     ],
 )
 def test_the_halves_of_two_items_are_those_items(options, measure):
@@ -56,7 +56,7 @@ def test_the_halves_of_a_compression_distance_share_one_model():
 
 
 def test_split_half_estimates_alpha(simulated):
-    result = nd.split_half(simulated, baseline="levenshtein", splits=40)
+    result = nd.split_half(simulated, measure="levenshtein", splits=40)
     assert result.reliability == pytest.approx(nd.cronbach_alpha(simulated), abs=0.03)
     assert result.lowest < result.correlation < result.highest
 
@@ -80,7 +80,7 @@ def test_what_has_no_reliability_is_explained(simulated):
     with pytest.raises(nd.InputError, match="split_half"):
         nd.cronbach_alpha(simulated, "weighted_identity")
     with pytest.raises(nd.InputError, match="not both"):
-        nd.split_half(simulated, compressor="zlib", baseline="levenshtein")
+        nd.split_half(simulated, compressor="zlib", measure="levenshtein")
 
 
 def test_items_that_cancel_out_have_no_alpha():

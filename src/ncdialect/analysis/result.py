@@ -19,26 +19,20 @@ from ncdialect.clustering import (
     typical_sites,
 )
 from ncdialect.data.atlas import Atlas
+from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.site_map import SiteMap
-from ncdialect.data.texts import Texts
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import listed, quietly
 from ncdialect.evaluation.bootstrap import resampled_stability
-from ncdialect.evaluation.measures import (
-    CompressionMeasure,
-    Measure,
-    measure_of,
-    name_of,
-    with_sites,
-)
 from ncdialect.explain.group_sounds import Alignments
 from ncdialect.explain.groups import GroupExplanation, aligner, explain_clusters
-from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
 from ncdialect.io import write_matrix, write_table
 from ncdialect.measures.compression import Model
+from ncdialect.measures.fitting import usual_baseline
+from ncdialect.measures.protocol import Measure, encoding_in
 
 TABLE_FILES = ("distances.tsv", "groups.tsv", "tree.nwk", "beside.tsv")
 _SITES_SHOWN = 3
@@ -84,7 +78,7 @@ class Analysis(Tabular):
     groups: Mapping[str, int]
     suggested: bool
     doubt: str | None = None
-    data: Atlas | Texts | None = None
+    data: Dataset | None = None
     site_map: SiteMap | None = None
     measure: Measure | None = None
     set_aside: tuple[str, ...] = ()
@@ -104,15 +98,12 @@ class Analysis(Tabular):
     @property
     def model(self) -> Model | None:
         """The fitted generator and compressor, if the measure is a compression distance."""
-        return self.measure.model if isinstance(self.measure, CompressionMeasure) else None
+        return self.measure.model if self.measure else None
 
     @property
     def encoding(self) -> Encoding | None:
         """What the measure was told to hide, keep or respell, if anything."""
-        settings = self.matrix.settings
-        own = settings.get("generator", settings).get("encoding", {})
-        choices = {key: own[key] for key in ("hide", "keep", "table") if key in own}
-        return get_encoding(own["name"], **choices) if choices else None
+        return encoding_in(self.matrix)
 
     @cached_property
     def located(self) -> Atlas | SiteMap:
@@ -161,11 +152,11 @@ class Analysis(Tabular):
         """Measure the clustered sites by the field's usual method, to set beside the result.
 
         Returns:
-            Levenshtein's distances for an atlas, and Cosine Delta's for running texts. Nothing for
-            other data, or where that is the measure itself.
+            Levenshtein's distances, relative identity's for categories, and Cosine Delta's for
+            running texts. Nothing for other data, or where that is the measure itself.
         """
         usual = self._usual_measure
-        if usual is None or self.matrix.settings.get("method") == name_of(usual.function):
+        if usual is None or self.matrix.settings.get("method") == usual.name:
             return None
         with quietly():
             return usual.matrix.select(self.matrix.labels)
@@ -283,15 +274,15 @@ class Analysis(Tabular):
         return [header, *body], "\n".join(filter(None, [rest, placed]))
 
     @cached_property
-    def _clustered(self) -> Atlas | Texts | None:
+    def _clustered(self) -> Dataset | None:
         if self.measure:
             return self.measure.data
-        return self.data and with_sites(self.data, self.matrix.labels)
+        return self.data and self.data.subset(self.matrix.labels)
 
     @cached_property
     def _usual_measure(self) -> Measure | None:
-        data, name = self.atlas or self.texts, "levenshtein" if self.atlas else "cosine_delta"
-        return data and measure_of(data, name)  # type: ignore[return-value]
+        with quietly():
+            return usual_baseline(self._clustered, self.measure) if self._clustered else None
 
     def _why(self, site: str) -> str:
         if site == self.reference or not isinstance(self.data, Atlas):

@@ -1,6 +1,7 @@
 """From data to distances, a tree and groups."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -17,21 +18,17 @@ from ncdialect.clustering.linkage import method_name
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
-from ncdialect.data.pooling import with_site_pooled
 from ncdialect.data.rectangle import DistanceRectangle
-from ncdialect.data.site_map import SiteMap
-from ncdialect.data.texts import Texts
-from ncdialect.data.transcripts import Transcripts
+from ncdialect.data.site_map import SiteMap, given_map
+from ncdialect.data.transcripts import as_dataset
+from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.evaluation.measures import (
-    MeasureLike,
-    measure_of,
-    sites_of,
-    with_sites,
-)
-from ncdialect.evaluation.sparse_sites import distances_beside, sparse_sites
 from ncdialect.generators.registry import GeneratorLike
-from ncdialect.measures.compression import as_data
+from ncdialect.measures.fitting import (
+    MeasureLike,
+    fit_measure,
+    refuse_unused,
+)
 
 Data = Atlas | Mapping[str, bytes | str] | DistanceMatrix
 
@@ -43,6 +40,7 @@ def analyse(
     compressor: CompressorLike | None = None,
     *,
     measure: MeasureLike | None = None,
+    formula: FormulaLike | None = None,
     matrix: DistanceMatrix | None = None,
     sites: SiteMap | None = None,
     reference: str | None = None,
@@ -64,6 +62,7 @@ def analyse(
         measure: In place of the compression distance, a baseline such as "levenshtein" or
             "cosine_delta", a fitted `Model`, or your own function from the data to a matrix.
             `functools.partial` gives a baseline or `distances` its settings.
+        formula: As for `distances`.
         matrix: The distances of the atlas, if they are already measured.
         sites: The positions and groups of texts or of a bare matrix, from `read_sites`.
         reference: A site to measure from without clustering it, such as a standard language. If
@@ -89,18 +88,20 @@ def analyse(
         ('11 sites in 3 groups.', ('site-01',))
     """
     method, given = method_name(method), _given_matrix(data, matrix)
-    if given is not None and (generator, compressor, measure) != (None, None, None):
-        raise InputError("These distances are given, so take no generator, compressor or measure.")
-    own = None if isinstance(data, DistanceMatrix) else as_data(data)
+    pieces: dict[str, Any] = {"measure": measure, "generator": generator, "compressor": compressor}
+    pieces |= {"formula": formula, "cache": cache, "workers": workers}
+    if given is not None:
+        refuse_unused("A matrix of distances that are given", pieces)
+    own = None if isinstance(data, DistanceMatrix) else as_dataset(data).with_site_map(sites)
     if own is not None and given is None and reference is not None:
-        own = with_site_pooled(own, reference)
-    labels = sites_of(own) if given is None and own is not None else given.labels  # type: ignore[union-attr]
-    site_map = _placed(sites, own, labels)
+        own = own.pooled(reference)
+    labels = own.labels if given is None and own is not None else given.labels  # type: ignore[union-attr]
+    site_map = sites and (own.site_map if own else given_map(sites, {row: row for row in labels}))
     if reference is not None:
         reference = labels[NameIndex(labels, "site")[reference]]
     kept, sparse = [site for site in labels if site != reference], []
-    if isinstance(own, Atlas) and kept and not keep_sparse:
-        sparse = sparse_sites(own if tuple(kept) == own.sites else own.select(kept))
+    if own is not None and kept and not keep_sparse:
+        sparse = own.subset(kept).sparse_sites()
     if sparse:
         kept = sorted(set(kept).difference(sparse), key=NameIndex(labels, "site").__getitem__)
         warn(
@@ -116,9 +117,9 @@ def analyse(
         far = given.values[np.ix_(given.index.positions(apart), given.index.positions(kept))]
     else:
         assert own is not None
-        pieces = measure, generator, compressor
-        bound = measure_of(with_sites(own, kept), *pieces, cache=cache, workers=workers)
-        matrix, far = bound.matrix, distances_beside(bound, own, apart) if apart else np.empty(0)
+        bound = fit_measure(own.subset(kept), **pieces)
+        matrix = bound.matrix
+        far = bound.distances_from(own.subset(apart)).values if apart else np.empty(0)
     tree = cluster(matrix, method)
     cuts = score_cuts(matrix, tree)
     return Analysis(
@@ -150,19 +151,3 @@ def _given_matrix(data: Data, matrix: DistanceMatrix | None) -> DistanceMatrix |
         )
     data.site_index.positions(matrix.labels)
     return matrix
-
-
-def _placed(
-    sites: SiteMap | None, data: Atlas | Texts | None, labels: tuple[str, ...]
-) -> SiteMap | None:
-    if sites is None:
-        return None
-    if isinstance(data, Atlas) or not isinstance(sites, SiteMap):
-        raise InputError(
-            "sites= takes the SiteMap of read_sites, for texts or a matrix. "
-            "An atlas gets its sites from read_atlas(forms, sites=...)."
-        )
-    own = data.placed(sites) if isinstance(data, Transcripts) else sites.only(labels)
-    if (sites.coordinates or sites.groups) and not (own.coordinates or own.groups):
-        raise InputError(f"None of {listed(sites.sites)} is among {listed(labels)}.")
-    return own

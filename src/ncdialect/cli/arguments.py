@@ -7,9 +7,10 @@ from functools import partial
 from ncdialect._util.version import __version__
 from ncdialect.cli import reading, results
 from ncdialect.cli.values import at_least, file_path
-from ncdialect.evaluation.measures import MEASURES
+from ncdialect.engine.formula import FORMULAS
 from ncdialect.generators.encodings import ENCODINGS
-from ncdialect.measures.baselines.item_tables import BASELINES
+from ncdialect.measures.baselines.item_means import BASELINES
+from ncdialect.measures.fitting import MEASURES
 
 _GENERATORS = "aligned, word-list, permutation, corpus, profile or a plugin"
 _COMPRESSOR = "a compressor or a plugin, with any settings, as in zstd or zstd:level=9"
@@ -76,6 +77,7 @@ def _measuring(command: ArgumentParser) -> None:
         metavar="NAME",
         help=f"{_COMPRESSOR} (default: the one that the generator prefers)",
     )
+    add("--formula", choices=FORMULAS, help="how sizes become a distance (default: ncd)")
     add("--sound-encoding", choices=ENCODINGS, help="how sounds become bytes (default: segment)")
     _corpus(add)
     add("--cache", type=file_path, metavar="FILE", help="keep compressed sizes here between runs")
@@ -87,6 +89,7 @@ def _comparing(command: ArgumentParser) -> None:
     for option, choices, summary in (
         ("--generator", None, _GENERATORS),
         ("--compressor", None, _COMPRESSOR),
+        ("--formula", FORMULAS, ", ".join(FORMULAS)),
         ("--sound-encoding", ENCODINGS, ", ".join(ENCODINGS)),
         ("--baseline", None, f"{', '.join(BASELINES)} (default: all)"),
     ):

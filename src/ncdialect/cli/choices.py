@@ -7,12 +7,14 @@ from typing import Any
 import attrs
 
 import ncdialect as nd
-from ncdialect.evaluation.measures import function_of
 from ncdialect.generators.registry import as_generator, with_encoding
 from ncdialect.measures.compression import default_generator
+from ncdialect.measures.fitting import (
+    function_of,
+)
 
 _TOKENS_COUNTED = 10**9
-_COMPRESSION_OPTIONS = ("generator", "compressor", "corpus", "frequencies", "cache")
+_COMPRESSION_OPTIONS = ("generator", "compressor", "corpus", "frequencies", "cache", "formula")
 
 
 def pieces_of(arguments: Namespace, data: nd.Atlas | nd.Texts) -> dict[str, Any]:

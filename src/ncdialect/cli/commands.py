@@ -10,9 +10,9 @@ from ncdialect.cli.choices import encoding_of, generators_of, measure_with, piec
 from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
 from ncdialect.clustering.linkage import method_name
-from ncdialect.evaluation.measures import function_of, name_of
 from ncdialect.io.tables.writing import delimiter_for
-from ncdialect.measures.baselines.item_tables import BASELINES
+from ncdialect.measures.baselines.item_means import BASELINES
+from ncdialect.measures.fitting import function_of, name_of
 
 _DEMO_SIZE = 120, 100
 
@@ -48,6 +48,7 @@ def analyse(arguments: Namespace, console: Console) -> None:
         keep_sparse=arguments.keep_sparse,
         method=method,
         groups=arguments.groups,
+        formula=arguments.formula,
         cache=arguments.cache,
         workers=arguments.workers,
     )
@@ -75,6 +76,7 @@ def compare(arguments: Namespace, console: Console) -> None:
         generators=generators_of(arguments.generator, arguments, data) or None,
         encodings=list(filter(None, encodings)) or None,
         compressors=compressors or None,
+        formula=arguments.formula,
         baselines=baselines,
         replicates=arguments.replicates,
         seed=arguments.seed,

@@ -102,9 +102,7 @@ def _without(data: Input, arguments: Namespace, console: Console) -> Input:
 
 def _homes(data: Input) -> dict[str, str]:
     """Return each row's site: a speaker's village, or else the row itself."""
-    rows = data.sites if isinstance(data, nd.Atlas) else data.labels
-    facts = getattr(data, "attributes", {})
-    return {row: facts.get(row, {}).get("site", row) for row in rows}
+    return {row: row for row in data.labels} if isinstance(data, nd.DistanceMatrix) else data.homes
 
 
 def _refuse(arguments: Namespace, options: tuple[str, ...], kind: str, meant_for: str) -> None:

@@ -11,11 +11,20 @@ import numpy as np
 from ncdialect._util.arguments import checked_frame, number
 from ncdialect._util.arrays import Bools, Ints, factorise, read_only
 from ncdialect._util.files import Source
-from ncdialect._util.labels import NameIndex, as_text, clean_name
+from ncdialect._util.labels import NameIndex, as_names, as_text, clean_name, numbered
 from ncdialect.data import frames
+from ncdialect.data.dataset import Dataset, Nouns
 from ncdialect.data.geometry import Outline, Position
 from ncdialect.data.reading import Reading
-from ncdialect.data.site_map import as_attributes, as_groups, as_outline, as_positions, by_site
+from ncdialect.data.site_map import (
+    SiteMap,
+    as_attributes,
+    as_groups,
+    as_outline,
+    as_positions,
+    by_site,
+    map_of_rows,
+)
 from ncdialect.data.variants import MAX_VARIANTS_PER_CELL, Variants
 from ncdialect.errors import InputError, LimitError, listed, require
 from ncdialect.phonetics.notation import Notation
@@ -34,7 +43,7 @@ def _notation(notation: str | Notation) -> Notation:
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
-class Atlas:
+class Atlas(Dataset):
     """Sites, items, and any number of variants for each pair of them.
 
     A repeated variant is a more frequent one. Atlases are equal when they have the same forms,
@@ -52,6 +61,7 @@ class Atlas:
         attributes: What else is known of a site, as `{site: {name: value}}`. Values from a file
             are text.
         reading: How `read_atlas` read the file; `None` for an atlas that was built otherwise.
+        recorded: Whether the forms are units that were found in recordings, and so never shown.
 
     Example:
         >>> import ncdialect as nd
@@ -74,6 +84,7 @@ class Atlas:
         factory=dict, converter=as_attributes, kw_only=True
     )
     reading: Reading | None = attrs.field(default=None, kw_only=True)
+    recorded: bool = attrs.field(default=False, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if not len(self.variants):
@@ -218,6 +229,29 @@ class Atlas:
         split = frame.map(lambda cell: cell.split(" / ") if isinstance(cell, str) else cell)
         return cls.from_dict(split.to_dict("index"), **details)
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.sites
+
+    @property
+    def item_names(self) -> tuple[str, ...]:
+        return self.items
+
+    @cached_property
+    def site_map(self) -> SiteMap:
+        known = SiteMap(
+            self.coordinates, self.groups, self.outline, self.sources, attributes=self.attributes
+        )
+        return map_of_rows(known, {site: site for site in self.sites})
+
+    @cached_property
+    def nouns(self) -> Nouns:
+        roles = self.reading.columns if self.reading else {}
+        row = self._row_noun("word list", (name for name in roles if roles[name] == "speaker"))
+        if self.notation.name != "categorical":
+            return Nouns(row, "word", "sound")
+        return Nouns(row, "word", "unit") if self.recorded else Nouns(row, "feature", "code")
+
     @cached_property
     def site_index(self) -> NameIndex:
         """The position of each site: `atlas.site_index["Arvo"]`."""
@@ -235,10 +269,10 @@ class Atlas:
         cells = self.variants.site.astype(np.intp, copy=False) * shape[1] + self.variants.item
         return read_only(np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape))
 
-    @property
+    @cached_property
     def present(self) -> Bools:
         """Which cells have a form, as sites × items."""
-        return self.counts > 0
+        return read_only(self.counts > 0)
 
     @cached_property
     def sounds(self) -> Sounds:
@@ -324,11 +358,7 @@ class Atlas:
             sites=names,
             items=[self.items[column] for column in columns],
             variants=attrs.evolve(self.variants, site=site, item=item).rows(kept),
-            coordinates={
-                name: self.coordinates[name] for name in names if name in self.coordinates
-            },
-            groups={name: self.groups[name] for name in names if name in self.groups},
-            attributes={name: self.attributes[name] for name in names if name in self.attributes},
+            **self._known_of(dict(zip(names, names, strict=True))),
         )
 
     def without(self, sites: Iterable[str] = (), items: Iterable[str] = ()) -> "Atlas":
@@ -348,6 +378,57 @@ class Atlas:
         rows = np.delete(np.arange(len(self.sites)), self.site_index.positions(sites))
         columns = np.delete(np.arange(len(self.items)), self.item_index.positions(items))
         return self.select([self.sites[i] for i in rows], [self.items[i] for i in columns])
+
+    def subset(self, labels: Iterable[str]) -> "Atlas":
+        names = as_names(labels)
+        return self if tuple(names) == self.sites else self.select(names)
+
+    def joined(self, others: "Atlas") -> "Atlas":
+        sites = numbered([*self.sites, *others.sites])
+        theirs = others._known_of(dict(zip(others.sites, sites[len(self.sites) :], strict=True)))
+        known: dict[str, Any] = {kind: {**getattr(self, kind), **theirs[kind]} for kind in theirs}
+        rows = others.variants_on(self.items)
+        variants = self.variants.followed_by(
+            attrs.evolve(rows, site=rows.site.astype(np.intp) + len(self.sites))
+        )
+        return attrs.evolve(self, sites=sites, variants=variants, notation=others.notation, **known)
+
+    def with_site_map(self, sites: SiteMap | None) -> "Atlas":
+        if sites is not None:
+            raise InputError(
+                "sites= takes the SiteMap of read_sites, for running texts or a matrix. "
+                "An atlas gets its sites from read_atlas(forms, sites=...)."
+            )
+        return self
+
+    def drawn(self, times: Ints) -> "Atlas":
+        return self.select(items=[self.items[item] for item in np.flatnonzero(times)])
+
+    def variants_on(self, items: Sequence[str]) -> Variants:
+        """Return the variants of another list of items, numbered as in that list.
+
+        Args:
+            items: The list. It may have items that this atlas lacks.
+        """
+        numbers = {item: number for number, item in enumerate(items)}
+        item = np.array([numbers.get(item, -1) for item in self.items])[self.variants.item]
+        return attrs.evolve(self.variants, item=item).rows(item >= 0)
+
+    def _pooled(self, rows: list[str], site: str) -> "Atlas":
+        others = [label for label in self.sites if label not in rows]
+        number = np.full(len(self.sites), len(others))
+        number[self.site_index.positions(others)] = np.arange(len(others))
+        known = self._known_of({label: label for label in others} | {rows[0]: site})
+        variants = attrs.evolve(self.variants, site=number[self.variants.site])
+        return attrs.evolve(self, sites=[*others, site], variants=variants, **known)
+
+    def _known_of(self, names: Mapping[str, str]) -> dict[str, Any]:
+        """Return the coordinates, groups and attributes of some sites, given their new names."""
+        return {
+            kind: {new: values[old] for old, new in names.items() if old in values}
+            for kind in ("coordinates", "groups", "attributes")
+            for values in [getattr(self, kind)]
+        }
 
     def to_records(self) -> list[dict[str, Any]]:
         """List the variants.
@@ -403,7 +484,7 @@ class Atlas:
         )
 
 
-def checked_atlas(atlas: Atlas) -> Atlas:
+def checked_atlas(atlas: object) -> Atlas:
     """Refuse anything but an atlas, such as a path or a matrix given in its place."""
     if not isinstance(atlas, Atlas):
         raise InputError(

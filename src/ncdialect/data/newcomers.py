@@ -3,18 +3,45 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import attrs
 import numpy as np
 
+from ncdialect._util.arrays import Bools
 from ncdialect._util.labels import visible
-from ncdialect.data.atlas import Atlas
+from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.dataset import Dataset
+from ncdialect.data.texts import Texts
+from ncdialect.data.transcripts import Transcripts
 from ncdialect.data.variants import Variants
-from ncdialect.errors import InputError
+from ncdialect.errors import InputError, listed
 from ncdialect.phonetics.notation import Notation, segment
 from ncdialect.phonetics.spellings import normalise, with_latin_letters
 
 _NO_SOUNDS = re.compile(r" [(\[].*[)\]]$|[\[\]()/ ]")
+
+
+def alike(old: Dataset, newcomers: Any) -> Dataset:
+    """Read new rows as the old were read: an atlas in their notation, texts without their marks."""
+    if isinstance(old, Transcripts):
+        return Transcripts.of(newcomers).without(old.drop)
+    if not isinstance(old, Atlas):
+        return Texts.of(newcomers)
+    if set(old.items).isdisjoint(checked_atlas(newcomers).items):
+        raise InputError(
+            f"The new sites have none of the items of the model, such as {listed(old.items, 3)}. "
+            f"They have {listed(newcomers.items, 3)}."
+        )
+    return read_like(old, newcomers)
+
+
+def present_on(old: Dataset, new: Dataset) -> Bools:
+    """Tell which of the old items each new row has."""
+    columns = {name: column for column, name in enumerate(new.item_names)}
+    places = np.array([columns.get(name, -1) for name in old.item_names])
+    present: Bools = new.present[:, places] & (places >= 0)
+    return present
 
 
 def read_like(old: Atlas, new: Atlas) -> Atlas:

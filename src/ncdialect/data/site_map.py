@@ -1,14 +1,20 @@
 """What is known of some sites apart from their speech: positions, groups and an outline."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 import attrs
+import numpy as np
 
 from ncdialect._util.files import Source
 from ncdialect._util.labels import as_text, clean_name
 from ncdialect.data.geometry import Outline, Position, checked_position
-from ncdialect.errors import InputError
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.errors import InputError, listed
+
+_EARTH_RADIUS_KM = 6371
+_ROWS_AT_ONCE = 128
 
 
 def as_positions(coordinates: Mapping[str, Position] | None) -> Mapping[str, Position]:
@@ -43,7 +49,7 @@ def by_site(name: str, values: Mapping[str, Any] | None) -> list[tuple[str, Any]
     return [(clean_name(site), value) for site, value in values.items()]
 
 
-@attrs.frozen(repr=False)
+@attrs.frozen(repr=False, slots=False)
 class SiteMap:
     """What an `Atlas` knows of its sites, with no forms.
 
@@ -76,6 +82,21 @@ class SiteMap:
         """The sites that have a position, a group or an attribute."""
         return tuple({**self.coordinates, **self.groups, **self.attributes})
 
+    @cached_property
+    def kilometres(self) -> DistanceMatrix:
+        """The great-circle distances between the sites that have a position."""
+        latitude, longitude = np.radians(list(self.coordinates.values())).reshape(-1, 2).T
+        values, cosine = np.empty((len(latitude),) * 2), np.cos(latitude)
+        for top in range(0, len(values), _ROWS_AT_ONCE):
+            # A band of rows against the sites up to its end; the other half is its mirror.
+            band, seen = slice(top, top + _ROWS_AT_ONCE), slice(top + _ROWS_AT_ONCE)
+            north = np.sin((latitude[band, None] - latitude[seen]) / 2)
+            east = np.sin((longitude[band, None] - longitude[seen]) / 2)
+            haversine = north**2 + np.outer(cosine[band], cosine[seen]) * east**2
+            arcs = 2 * _EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
+            values[band, seen], values[seen, band] = arcs, arcs.T
+        return DistanceMatrix(self.coordinates, values, settings={"method": "kilometres"})
+
     def only(self, sites: Iterable[str]) -> "SiteMap":
         """Keep what is known of some sites.
 
@@ -86,6 +107,8 @@ class SiteMap:
             A map with the same outline.
         """
         kept = set(map(clean_name, sites))
+        if kept.issuperset(self.sites):
+            return self
         return attrs.evolve(
             self,
             coordinates={site: at for site, at in self.coordinates.items() if site in kept},
@@ -96,3 +119,26 @@ class SiteMap:
     def __repr__(self) -> str:
         outline = ", an outline" if self.outline else ""
         return f"SiteMap({len(self.coordinates)} positions, {len(self.groups)} grouped{outline})"
+
+
+def map_of_rows(sites: SiteMap, homes: Mapping[str, str]) -> SiteMap:
+    """Give each row, in order, what a map knows under its own name, or else under its home's."""
+
+    def at_home(values: Mapping[str, Any]) -> dict[str, Any]:
+        keys = {row: row if row in values else home for row, home in homes.items()}
+        return {row: values[key] for row, key in keys.items() if key in values}
+
+    known = {
+        kind: at_home(getattr(sites, kind)) for kind in ("coordinates", "groups", "attributes")
+    }
+    return attrs.evolve(sites, **known)  # type: ignore[arg-type]
+
+
+def given_map(sites: SiteMap, homes: Mapping[str, str]) -> SiteMap:
+    """Check a `sites=` argument against the rows that it is meant for, and return their map."""
+    if not isinstance(sites, SiteMap):
+        raise InputError(f"sites= takes the SiteMap of read_sites, not {sites!r:.60}.")
+    own = map_of_rows(sites, homes)
+    if (sites.coordinates or sites.groups) and not (own.coordinates or own.groups):
+        raise InputError(f"None of {listed(sites.sites)} is among {listed(homes)}.")
+    return own

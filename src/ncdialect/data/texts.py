@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Ints
 from ncdialect._util.files import Source
-from ncdialect._util.labels import NameIndex, as_names
+from ncdialect._util.labels import NameIndex, as_names, numbered
+from ncdialect.data.dataset import Dataset, Nouns
+from ncdialect.data.site_map import SiteMap, given_map, map_of_rows
 from ncdialect.errors import InputError
 
 PLAIN_PART = "text"
@@ -45,7 +47,7 @@ class PieceStore:
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
-class Texts(Mapping[str, bytes]):
+class Texts(Dataset, Mapping[str, bytes]):
     """A mapping from label to text that knows which bytes came from which part.
 
     A generator builds one with `from_parts`, and gives each item its own part. A pair is then
@@ -60,6 +62,8 @@ class Texts(Mapping[str, bytes]):
         sources: The files that the texts came from, which no writer will replace.
         weights: How many times each part is written.
         rows: Each label's row in the store.
+        attributes: What a table says of each text besides its words, and its `site`.
+        given_sites: The map that `with_site_map` was given.
 
     Example:
         >>> import ncdialect as nd
@@ -80,6 +84,8 @@ class Texts(Mapping[str, bytes]):
     rows: Ints = attrs.field(
         default=attrs.Factory(lambda self: np.arange(len(self.labels)), takes_self=True)
     )
+    attributes: Mapping[str, Mapping[str, Any]] = attrs.field(factory=dict, kw_only=True)
+    given_sites: SiteMap = attrs.field(default=SiteMap(), kw_only=True)
 
     @classmethod
     def of(cls, texts: AnyTexts) -> "Texts":
@@ -142,6 +148,39 @@ class Texts(Mapping[str, bytes]):
         """Each label's position."""
         return NameIndex(self.labels, "site")
 
+    @property
+    def item_names(self) -> tuple[str, ...]:
+        return self.parts
+
+    @cached_property
+    def site_map(self) -> SiteMap:
+        return self.placed(self.given_sites)
+
+    @property
+    def nouns(self) -> Nouns:
+        return Nouns(self._row_noun("text"), "text", "letter")
+
+    def placed(self, sites: SiteMap) -> SiteMap:
+        """Put the texts on a map.
+
+        Args:
+            sites: Positions and groups, as from `read_sites`.
+
+        Returns:
+            A map of these texts alone. A speaker has the position and group of their site.
+        """
+        own = map_of_rows(sites, self.homes)
+        facts = {
+            row: {**own.attributes.get(row, {}), **self.attributes.get(row, {})} for row in self
+        }
+        return attrs.evolve(own, attributes=facts)
+
+    def with_site_map(self, sites: SiteMap | None) -> Self:
+        if sites is None:
+            return self
+        given_map(sites, self.homes)
+        return attrs.evolve(self, given_sites=sites)
+
     def text(self, position: int, parts: Bools | None = None) -> bytes:
         """Write one text.
 
@@ -168,21 +207,19 @@ class Texts(Mapping[str, bytes]):
         a, b = self.index[first], self.index[second]
         return self.text(a, self.present[b]), self.text(b, self.present[a])
 
-    def subset(self, labels: Iterable[str]) -> "Texts":
-        """Keep only some texts.
-
-        Args:
-            labels: Their names, in the order wanted.
-
-        Returns:
-            Those texts.
-
-        Raises:
-            UnknownNameError: No text has one of the names.
-        """
+    def subset(self, labels: Iterable[str]) -> Self:
         kept = self.index.positions(labels)
         names = tuple(self.labels[position] for position in kept)
+        if names == self.labels:
+            return self
         return attrs.evolve(self, labels=names, present=self.present[kept], rows=self.rows[kept])
+
+    def joined(self, others: "Texts") -> Self:
+        texts = [*self.values(), *others.values()]
+        return self._rewritten(dict(zip(numbered([*self, *others]), texts, strict=True)))
+
+    def drawn(self, times: Ints) -> Self:
+        return self.repeated(times)
 
     def select(self, parts: Iterable[str]) -> "Texts":
         """Keep only some parts.
@@ -199,7 +236,7 @@ class Texts(Mapping[str, bytes]):
         named = NameIndex(self.parts, "item").positions(as_names(parts))
         return self.repeated(np.bincount(named, minlength=len(self.parts)))
 
-    def repeated(self, times: Ints) -> "Texts":
+    def repeated(self, times: Ints) -> Self:
         """Weigh the parts.
 
         Args:
@@ -216,6 +253,16 @@ class Texts(Mapping[str, bytes]):
             raise InputError(f"Weights must be {len(self.parts)} whole numbers, none negative.")
         weights = self.weights * times.astype(np.intp)
         return attrs.evolve(self, weights=weights, present=self.present & (weights > 0))
+
+    def _pooled(self, rows: list[str], site: str) -> Self:
+        others = {label: self[label] for label in self if label not in rows}
+        return self._rewritten(others | {site: b"\n".join(map(self.__getitem__, rows))})
+
+    def _rewritten(self, texts: Mapping[str, bytes | str]) -> Self:
+        """Return other plain texts, with all that is known of these."""
+        new = Texts.of(texts)
+        fields = "labels", "parts", "present", "store", "weights", "rows"
+        return attrs.evolve(self, **{name: getattr(new, name) for name in fields})
 
     def __getitem__(self, label: str) -> bytes:
         return self.text(self.index[label])

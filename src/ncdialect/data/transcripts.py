@@ -1,18 +1,18 @@
 """Running speech or prose: one text for each site."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Ints
-from ncdialect.data.site_map import SiteMap
+from ncdialect.data.atlas import checked_atlas
+from ncdialect.data.dataset import Dataset, Nouns
 from ncdialect.data.texts import PLAIN_PART, AnyTexts, Texts
 from ncdialect.data.word_splitting import unit_of, without_case_or_punctuation
-from ncdialect.data.word_stream import WordStream
+from ncdialect.data.word_stream import STRETCHES, WordStream
 from ncdialect.errors import InputError, listed, unknown_name
 
 TRANSCRIPTION_MARKS = (
@@ -36,7 +36,6 @@ class Transcripts(Texts):
     """Running texts: a mapping from each site to its UTF-8 bytes, which also knows their words.
 
     Attributes:
-        attributes: What a table says of each text besides its words, and its `site`.
         drop: The pattern whose matches were left out when the texts were read.
 
     Example:
@@ -46,7 +45,6 @@ class Transcripts(Texts):
         {'Oslo': 500.0, 'Voss': 0.0}
     """
 
-    attributes: Mapping[str, Mapping[str, Any]] = attrs.field(factory=dict, kw_only=True)
     drop: str | None = attrs.field(default=None, kw_only=True)
 
     @classmethod
@@ -73,6 +71,14 @@ class Transcripts(Texts):
     def words(self) -> WordStream:
         """The texts' words, without case or punctuation."""
         return self.in_units(unit_of(self._sample))
+
+    @property
+    def nouns(self) -> Nouns:
+        return attrs.evolve(super().nouns, drawn="stretches")
+
+    @property
+    def n_units(self) -> int:
+        return STRETCHES
 
     def in_units(self, unit: int) -> WordStream:
         """Split the texts into words.
@@ -116,20 +122,6 @@ class Transcripts(Texts):
             raise unknown_name("word", word, words.commonest(5000))
         return dict(zip(self.labels, (1000 * counts / words.lengths).tolist(), strict=True))
 
-    def subset(self, labels: Iterable[str]) -> "Transcripts":
-        """Keep some of the texts.
-
-        Args:
-            labels: Their names, in the order wanted.
-
-        Returns:
-            Those texts.
-
-        Raises:
-            UnknownNameError: There is no text of such a name.
-        """
-        return Transcripts.of(super().subset(labels))
-
     def without(self, drop: str | None) -> "Transcripts":
         """Leave out what is no speech.
 
@@ -148,35 +140,8 @@ class Transcripts(Texts):
             marks = re.compile(drop, re.MULTILINE)
         except (re.error, TypeError) as error:
             raise InputError(f"{drop!r} is no regular expression: {error}.") from None
-        rest = Transcripts.of({site: marks.sub(" ", text.decode()) for site, text in self.items()})
-        return attrs.evolve(rest, sources=self.sources, attributes=self.attributes, drop=drop)
-
-    def placed(self, sites: SiteMap) -> SiteMap:
-        """Put the texts on a map.
-
-        Args:
-            sites: Positions and groups, as from `read_sites`.
-
-        Returns:
-            A map of these texts alone. A speaker has the position and group of their site.
-        """
-        own = {label: self.attributes.get(label, {}) for label in self}
-        homes = {label: facts.get("site", label) for label, facts in own.items()}
-
-        def at_home(values: Mapping[str, Any]) -> dict[str, Any]:
-            return {
-                label: values[key]
-                for label, home in homes.items()
-                if (key := label if label in values else home) in values
-            }
-
-        known = at_home(sites.attributes)
-        return attrs.evolve(
-            sites,
-            coordinates=at_home(sites.coordinates),
-            groups=at_home(sites.groups),
-            attributes={label: {**known.get(label, {}), **own[label]} for label in self},
-        )
+        rest = self._rewritten({site: marks.sub(" ", text.decode()) for site, text in self.items()})
+        return attrs.evolve(rest, drop=drop)
 
     def drawn(self, times: Ints) -> "Transcripts":
         """Resample the texts, as the bootstrap does.
@@ -192,6 +157,18 @@ class Transcripts(Texts):
         vars(sample)["words"] = words  # which spares splitting them again
         return sample
 
+    def halves(self, random: "np.random.Generator") -> list[Ints]:
+        (half,) = self._draws(1, random, halves=True)
+        return [half, 1 - half]
+
+    def _draws(self, replicates: int, random: "np.random.Generator", halves: bool) -> list[Ints]:
+        """Draw the stretches of each text, in the order of the texts' names."""
+        half = np.tile(np.arange(STRETCHES) % 2, (len(self), 1))
+        shares, rank = np.full(STRETCHES, 1 / STRETCHES), np.argsort(np.argsort(self.labels))
+        if halves:
+            return [random.permuted(half, axis=1)[rank] for _ in range(replicates)]
+        return [random.multinomial(STRETCHES, shares, len(self))[rank] for _ in range(replicates)]
+
     def __repr__(self) -> str:
         return f"<Transcripts: {len(self)} texts: {listed(self.labels, 3)}>"
 
@@ -199,6 +176,11 @@ class Transcripts(Texts):
     def _sample(self) -> str:
         rows = np.argsort(self.labels)[:: max(1, len(self) // _SAMPLED_TEXTS)].tolist()
         return "\n".join(self.text(row)[:_SAMPLE_BYTES].decode(errors="replace") for row in rows)
+
+
+def as_dataset(data: object) -> Dataset:
+    """Return an atlas as it is, running texts as `Transcripts`, and other texts as `Texts`."""
+    return as_prose(data) if isinstance(data, Mapping) else checked_atlas(data)
 
 
 def as_prose(texts: Mapping[str, bytes | str]) -> Texts:

@@ -87,6 +87,20 @@ class Variants:
             self.derived[keep],
         )
 
+    def followed_by(self, more: "Variants") -> "Variants":
+        """Return these rows and then some more, with each form listed once."""
+        spellings = zip(self.forms + more.forms, self.segments + more.segments, strict=True)
+        distinct, code = factorise(list(spellings))
+        forms, segments = zip(*distinct, strict=True)
+        return Variants(
+            np.append(self.site, more.site),
+            np.append(self.item, more.item),
+            np.append(code[self.form], code[len(self.forms) :][more.form]),
+            forms,
+            segments,
+            np.append(self.derived, more.derived),
+        )
+
     def in_cell(self, site: int, item: int) -> Ints:
         """Return the rows of one cell, in the order given."""
         order, cells = self._by_cell

@@ -3,24 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ncdialect._util.progress import Progress
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.stability import Stability, assess_stability, described
 from ncdialect.clustering.tree import Tree
 from ncdialect.compressors import CompressorLike
-from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
-from ncdialect.errors import InputError, quietly
-from ncdialect.evaluation.measures import (
-    CompressionMeasure,
-    Measure,
-    MeasureLike,
-    measure_of,
-    texts_by_item,
-)
-from ncdialect.evaluation.resampling import resamples
+from ncdialect.engine import FormulaLike
+from ncdialect.errors import InputError
 from ncdialect.generators.registry import GeneratorLike
 from ncdialect.measures.compression import Data, Model
+from ncdialect.measures.fitting import MeasureLike, fit_measure
+from ncdialect.measures.protocol import Measure
 
 
 def bootstrap(
@@ -32,6 +25,7 @@ def bootstrap(
     groups: int | None = None,
     threshold: float = 0.5,
     measure: MeasureLike | None = None,
+    formula: FormulaLike | None = None,
     generator: GeneratorLike | None = None,
     compressor: CompressorLike | None = None,
 ) -> Stability:
@@ -49,6 +43,7 @@ def bootstrap(
         groups: The number of groups to judge; by default the suggested one.
         threshold: The least support of a cluster in the consensus tree.
         measure: As for `analyse`; by default the compression distance.
+        formula: As for `distances`.
         generator: As for `distances`.
         compressor: As for `distances`.
 
@@ -64,7 +59,7 @@ def bootstrap(
         >>> nd.bootstrap(atlas, 10, measure="levenshtein").replicates
         10
     """
-    bound = measure_of(atlas, measure, generator, compressor)
+    bound = fit_measure(atlas, measure, generator, compressor, formula=formula)
     options = {"method": method, "groups": groups, "threshold": threshold}
     return resampled_stability(bound, bound.matrix, replicates, seed, **options)
 
@@ -87,7 +82,7 @@ def bootstrap_matrices(
     """
     if not isinstance(model, Model):
         raise InputError(f"This needs the Model of fit(atlas), not a {type(model).__name__}.")
-    return _replicates(measure_of(model), replicates, seed)
+    return fit_measure(model).resamples(replicates, seed=seed)
 
 
 @one_blas_thread()
@@ -95,34 +90,12 @@ def resampled_stability(
     measure: Measure, reference: DistanceMatrix | Tree, replicates: int, seed: int, **options: Any
 ) -> Stability:
     """Compare a reference with the trees of a measure's resamples."""
-    result = assess_stability(reference, _replicates(measure, replicates, seed), **options)
+    result = assess_stability(reference, measure.resamples(replicates, seed=seed), **options)
     return described(
         result,
         "jackknife" if measure.needs_halves else "bootstrap",
-        of="items" if isinstance(measure.data, Atlas) else "stretches",
+        of=measure.data.nouns.drawn,
         replicates=replicates,
         seed=seed,
         distances=measure.matrix.settings,
     )
-
-
-def _replicates(measure: Measure, count: int, seed: int) -> Iterator[DistanceMatrix]:
-    data = measure.data
-    if isinstance(measure, CompressionMeasure) and isinstance(data, Atlas):
-        # A generator may leave items out, and only those that it wrote are drawn.
-        texts = measure.model.texts
-        if len(texts.parts) < 2:
-            texts_by_item(measure.model)
-        draws = list(resamples(texts, count, seed=seed, halves=measure.needs_halves))
-        return _watched(measure.engine.resampled(texts, draws), count)
-    draws = list(resamples(data, count, seed=seed, halves=measure.needs_halves))
-    return _watched(measure.samples(draws), count)
-
-
-def _watched(samples: Iterator[DistanceMatrix], count: int) -> Iterator[DistanceMatrix]:
-    with Progress(count, " resamples") as progress:
-        for _ in range(count):
-            with quietly():
-                sample = next(samples)
-            yield sample
-            progress.advance(1)

@@ -15,22 +15,24 @@ from ncdialect._util.progress import Progress
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.groups import correlation
 from ncdialect.compressors import CompressorLike
-from ncdialect.data.atlas import Atlas
+from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
-from ncdialect.data.transcripts import Transcripts
+from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError, NcdialectError, quietly, require
 from ncdialect.evaluation.comparison_methods import Method, named_methods, pipeline_methods
 from ncdialect.evaluation.comparison_table import Comparison, Difference, Trial
 from ncdialect.evaluation.experts import Classification
 from ncdialect.evaluation.geography import UNPLACED, Ground
 from ncdialect.evaluation.matching import left_out_note
-from ncdialect.evaluation.measures import Measure, MeasureLike, sites_of
 from ncdialect.evaluation.reliability import between_halves, checked_for_sampling
-from ncdialect.evaluation.resampling import halves, resamples
 from ncdialect.generators.protocols import Encoding
 from ncdialect.generators.registry import GeneratorLike
 from ncdialect.measures.compression import Data
+from ncdialect.measures.fitting import (
+    MeasureLike,
+)
+from ncdialect.measures.protocol import Measure
 
 _SPLITS = 3
 
@@ -42,6 +44,7 @@ def compare(
     generators: Iterable[GeneratorLike] | None = None,
     encodings: Iterable[str | Encoding] | None = None,
     compressors: Iterable[CompressorLike] | None = None,
+    formula: FormulaLike | Iterable[FormulaLike] | None = None,
     baselines: Iterable[MeasureLike] | None = None,
     measures: Iterable[MeasureLike] | Mapping[str, MeasureLike] = (),
     sites: SiteMap | None = None,
@@ -50,15 +53,17 @@ def compare(
 ) -> Comparison:
     """Score the baselines, and every combination of generator, encoding and compressor.
 
-    Each method is set against Levenshtein, or for running texts against Cosine Delta, on the same
-    bootstrap samples. The interval of their difference is Student's t times its standard error
-    (Efron and Tibshirani 1993). A combination that is refused is a row with its reason.
+    Each method is set against Levenshtein on the same bootstrap samples: against relative identity
+    for categories, and Cosine Delta for running texts. The interval of their difference is
+    Student's t times its standard error (Efron and Tibshirani 1993). A combination that is refused
+    is a row with its reason.
 
     Args:
         atlas: An atlas, or running texts.
         generators: Objects or names. What is left unset is chosen as in `distances`.
         encodings: Objects or names.
         compressors: Objects, names or functions.
+        formula: As for `distances`, or a list of them, whose rows share their sizes.
         baselines: Names or functions; by default all that suit the data.
         measures: More rows: whatever `analyse` takes as a measure, or a dict that names them.
         sites: The positions and groups of running texts.
@@ -80,45 +85,35 @@ def compare(
     """
     if whole_number("replicates", replicates, 0) == 1:
         raise InputError("replicates must be at least 2, or 0 for no intervals.")
-    data = checked_for_sampling(atlas, "A comparison")
-    if sites is not None and (isinstance(data, Atlas) or not isinstance(sites, SiteMap)):
-        raise InputError("sites= takes the SiteMap of read_sites, and is for running texts.")
-    located = data if isinstance(data, Atlas) else data.placed(sites or SiteMap())
+    data = checked_for_sampling(atlas, "A comparison").with_site_map(sites)
     first, *others = named_methods(data, baselines, measures) + pipeline_methods(
-        generators, encodings, compressors
+        generators, encodings, compressors, formula
     )
     # Loading a library is no part of a method's time.
     for module in "rapidfuzz", "scipy.optimize":
         require(module)
     with Progress(1 + len(others), " methods") as progress:
-        contest = _Contest(data, located, replicates, whole_number("seed", seed, 0), first)
+        contest = _Contest(data, replicates, whole_number("seed", seed, 0), first)
         trials = [contest.reference]
         for method in others:
             progress.advance(1)
             trials.append(contest.against_reference(method))
-    return Comparison(trials, _caption(data, located, trials, replicates))
+    return Comparison(trials, _caption(contest.reference_measure, trials, replicates))
 
 
 class _Contest:
     """Runs methods on one atlas, and on the same samples of its items."""
 
-    def __init__(
-        self,
-        data: Atlas | Transcripts,
-        located: Atlas | SiteMap,
-        replicates: int,
-        seed: int,
-        reference: Method,
-    ) -> None:
+    def __init__(self, data: Dataset, replicates: int, seed: int, reference: Method) -> None:
         self._data, self._replicates, self._seed = data, replicates, seed
         self._draws = cache(self._drawn)
         measure, seconds = self._timed(reference)
-        self._reference, self._reference_name = measure, reference.name({})
+        self.reference_measure, self._reference_name = measure, reference.name({})
         self._scorers: list[Callable[[DistanceMatrix], dict[str, float]]] = []
         for judge in Ground, Classification:
             # The sites may have too few coordinates, or groups.
             with suppress(InputError):
-                scorer = judge(measure.matrix, located).scores
+                scorer = judge(measure.matrix, data.site_map).scores
                 scorer(measure.matrix)
                 self._scorers.append(scorer)
         self._reference_samples: dict[bool, Floats] = {}
@@ -133,11 +128,12 @@ class _Contest:
     def _timed(self, method: Method) -> tuple[Measure, float]:
         start = time.perf_counter()
         # A fresh copy, or the first method would pay for the segments that the rest reuse.
-        measure = method.prepare(attrs.evolve(self._data))
+        measure = method.prepare(attrs.evolve(self._data))  # type: ignore[misc]
+        assert measure.matrix is not None  # which makes it, on this method's time
         return measure, time.perf_counter() - start
 
     def _trial(self, method: Method, measure: Measure, seconds: float) -> Trial:
-        matrix, reference = measure.matrix, self._reference.matrix
+        matrix, reference = measure.matrix, self.reference_measure.matrix
         # First, as it refuses a matrix that lacks some of the sites.
         likeness = correlation(
             matrix.select(reference.labels).to_condensed(), reference.to_condensed()
@@ -157,7 +153,7 @@ class _Contest:
         in_halves, splits = measure.needs_halves, []
         try:
             random = seeded(self._seed)
-            splits = [half for _ in range(_SPLITS) for half in halves(self._data, random)]
+            splits = [half for _ in range(_SPLITS) for half in self._data.halves(random)]
         except InputError as error:
             trial = attrs.evolve(trial, reason=f"No reliability. {error}")
         samples = measure.samples(splits + self._draws(in_halves))
@@ -165,11 +161,11 @@ class _Contest:
             reliability = between_halves(islice(samples, len(splits))).reliability
             trial = attrs.evolve(trial, scores={**trial.scores, "reliability": reliability})
         own = self._score_table(samples)
-        if measure is self._reference:
+        if measure is self.reference_measure:
             self._reference_samples[in_halves] = own
             return trial
         if in_halves not in self._reference_samples:
-            base = self._score_table(self._reference.samples(self._draws(in_halves)))
+            base = self._score_table(self.reference_measure.samples(self._draws(in_halves)))
             self._reference_samples[in_halves] = base
         differences = self._differences(trial, own - self._reference_samples[in_halves])
         return attrs.evolve(trial, differences=differences)
@@ -189,7 +185,7 @@ class _Contest:
     def _drawn(self, in_halves: bool) -> list[Ints]:
         if not self._scorers:
             return []
-        return list(resamples(self._data, self._replicates, seed=self._seed, halves=in_halves))
+        return self._data.draws(self._replicates, seed=self._seed, halves=in_halves)
 
     def _score_table(self, samples: Iterable[DistanceMatrix]) -> Floats:
         return np.array([[*self._scores(sample).values()] for sample in samples])
@@ -198,19 +194,14 @@ class _Contest:
         return {k: x for scorer in self._scorers for k, x in scorer(matrix).items()}
 
 
-def _caption(
-    data: Atlas | Transcripts, located: Atlas | SiteMap, trials: list[Trial], replicates: int
-) -> str:
-    if isinstance(data, Atlas):
-        size, base, drawn = (
-            f"{len(data.sites)} sites, {len(data.items)} items.",
-            "Levenshtein",
-            "items",
-        )
+def _caption(reference: Measure, trials: list[Trial], replicates: int) -> str:
+    data, base = reference.data, reference.description.removesuffix(" distance")
+    if data.nouns.drawn == "items":
+        size, drawn = f"{len(data.labels)} {data.nouns.row}s, {data.n_units} items.", "items"
     else:
-        size, base, drawn = f"{len(data)} texts.", "Cosine Delta", "texts' stretches"
+        size, drawn = f"{len(data.labels)} texts.", "texts' stretches"
     if "local_incoherence" in trials[0].scores:
-        unplaced = [site for site in sites_of(data) if site not in located.coordinates]
+        unplaced = [site for site in data.labels if site not in data.site_map.coordinates]
         lines = [
             f"{size} Lower is better for local_incoherence, and higher for the other scores.",
             left_out_note(unplaced, f"of the geographic scores {UNPLACED}"),

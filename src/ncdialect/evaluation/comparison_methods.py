@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -9,24 +10,28 @@ import attrs
 
 from ncdialect._util.tables import format_cell
 from ncdialect.compressors import CompressorLike, as_compressor
-from ncdialect.data.atlas import Atlas
-from ncdialect.data.texts import Texts
+from ncdialect.data.dataset import Dataset
+from ncdialect.engine.formula import formula_name
 from ncdialect.errors import CompressorError, InputError, MissingExtraError
-from ncdialect.evaluation.measures import Measure, MeasureLike, measure_of, name_of
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import TextGenerator
 from ncdialect.generators.registry import GeneratorLike, as_generator, with_encoding
-from ncdialect.measures import baselines as own_baselines
-from ncdialect.measures.baselines.item_tables import BASELINES
 from ncdialect.measures.compression import default_generator
+from ncdialect.measures.fitting import (
+    MEASURES,
+    MeasureLike,
+    baselines_for,
+    fit_measure,
+    name_of,
+)
+from ncdialect.measures.protocol import Measure
 
 
 class Method(NamedTuple):
     """How to get a row's distances, and its name from their settings."""
 
     name: Callable[[Mapping[str, Any]], str]
-    prepare: Callable[[Atlas | Texts], Measure]
-    """Returns the measure with its matrix made."""
+    prepare: Callable[[Dataset], Measure]
 
 
 class _Choice(NamedTuple):
@@ -34,15 +39,15 @@ class _Choice(NamedTuple):
     label: str
 
 
-def named_methods(data: Atlas | Texts, baselines: object, measures: object) -> list[Method]:
+def named_methods(data: Dataset, baselines: object, measures: object) -> list[Method]:
     """Return the baseline that every other method is set against, the others, and the measures."""
-    usual = list(BASELINES) if isinstance(data, Atlas) else ["cosine_delta"]
+    usual = baselines_for(data)
     chosen: dict[str, MeasureLike] = {}
     listed = [*_several(usual if baselines is None else baselines)]
     listed += [] if isinstance(measures, Mapping) else _several(measures)
     for measure in usual[0], *listed:
         name = name_of(measure)
-        is_known = isinstance(measure, str) or measure is getattr(own_baselines, name, None)
+        is_known = isinstance(measure, str) or measure is MEASURES.get(name)
         if name in chosen and not is_known:
             name = f"{name} ({len(chosen) + 1})"
         chosen.setdefault(name, measure)
@@ -50,15 +55,16 @@ def named_methods(data: Atlas | Texts, baselines: object, measures: object) -> l
     return [_named(name, measure) for name, measure in chosen.items()]
 
 
-def pipeline_methods(generators: object, encodings: object, compressors: object) -> list[Method]:
+def pipeline_methods(
+    generators: object, encodings: object, compressors: object, formulas: object
+) -> list[Method]:
     """Return every combination. A misspelt name is an error here, before anything has run."""
     chosen = [_generator(generator) for generator in _several(generators)]
     coded = [None if name is None else get_encoding(name) for name in _several(encodings)]
     packers = [_compressor(compressor) for compressor in _several(compressors)]
-    return [
-        _pipeline(*parts)
-        for parts in product(_labelled(chosen), _labelled(coded), _labelled(packers))
-    ]
+    named = [_Choice(own, formula_name(own) if own else "") for own in _several(formulas)]
+    combinations = product(_labelled(chosen), _labelled(coded), _labelled(packers))
+    return [method for parts in combinations for method in _pipelines(*parts, named)]
 
 
 def _several(choices: object) -> list[Any]:
@@ -68,7 +74,7 @@ def _several(choices: object) -> list[Any]:
 
 
 def _named(name: str, measure: MeasureLike) -> Method:
-    return Method(lambda _: name, lambda data: _measured(data, measure))
+    return Method(lambda _: name, lambda data: fit_measure(data, measure))
 
 
 def _generator(generator: GeneratorLike | None) -> TextGenerator | None:
@@ -85,26 +91,28 @@ def _compressor(compressor: CompressorLike | None) -> CompressorLike | None:
         return compressor
 
 
-def _pipeline(generator: _Choice, encoding: _Choice, compressor: _Choice) -> Method:
-    def prepare(data: Atlas | Texts) -> Measure:
-        packer = None if compressor.value is None else as_compressor(compressor.value)
-        maker = default_generator(data, packer) if generator.value is None else generator.value
-        return _measured(data, None, with_encoding(maker, encoding.value), packer)
+def _pipelines(
+    generator: _Choice, encoding: _Choice, compressor: _Choice, formulas: list[_Choice]
+) -> list[Method]:
+    """Return a row for each formula. The first fits the pieces, and the others reuse them."""
+    fitted: list[Measure] = []
 
-    def name(settings: Mapping[str, Any]) -> str:
+    def prepare(formula: _Choice, data: Dataset) -> Measure:
+        if not fitted:
+            packer = None if compressor.value is None else as_compressor(compressor.value)
+            maker = default_generator(data, packer) if generator.value is None else generator.value
+            fitted.append(fit_measure(data, None, with_encoding(maker, encoding.value), packer))
+        measure = fitted.pop() if formula is formulas[-1] else fitted[0]
+        return fit_measure(measure, formula=formula.value)
+
+    def name(formula: _Choice, settings: Mapping[str, Any]) -> str:
         maker, packer = (
             choice.label or settings.get(role, {}).get("name", "default")
             for role, choice in (("generator", generator), ("compressor", compressor))
         )
-        return " + ".join(filter(None, [maker, encoding.label, packer]))
+        return " + ".join(filter(None, [maker, encoding.label, packer, formula.label]))
 
-    return Method(name, prepare)
-
-
-def _measured(data: Atlas | Texts, *choices: Any) -> Measure:
-    measure = measure_of(data, *choices)
-    assert measure.matrix is not None
-    return measure
+    return [Method(partial(name, formula), partial(prepare, formula)) for formula in formulas]
 
 
 def _labelled(values: list[Any]) -> list[_Choice]:

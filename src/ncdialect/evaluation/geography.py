@@ -11,13 +11,12 @@ from ncdialect._util.tables import Tabular
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import correlation
 from ncdialect.clustering.linkage import condensed
-from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.dataset import Dataset, as_site_map
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
 from ncdialect.evaluation.matching import left_out_note, narrowed, warn_left_out
 
-_EARTH_RADIUS_KM = 6371
 _NEIGHBOURS = 8
 _ROWS_AT_ONCE = 128
 UNPLACED = "for lack of coordinates"
@@ -53,7 +52,7 @@ class GeographyScores(Tabular):
         return [attrs.asdict(self, filter=attrs.filters.exclude("left_out"))]
 
 
-def geographic_distances(atlas: Atlas | SiteMap) -> DistanceMatrix:
+def geographic_distances(atlas: Dataset | SiteMap) -> DistanceMatrix:
     """Measure the great-circle distances between the sites that have coordinates.
 
     Args:
@@ -65,22 +64,10 @@ def geographic_distances(atlas: Atlas | SiteMap) -> DistanceMatrix:
     Raises:
         InputError: No site has coordinates.
     """
-    positions = _coordinates(atlas)
-    sites = [site for site in atlas.sites if site in positions]
-    latitude, longitude = np.radians([positions[site] for site in sites]).T
-    kilometres, cosine = np.empty((len(sites),) * 2), np.cos(latitude)
-    for top in range(0, len(sites), _ROWS_AT_ONCE):
-        # A band of rows against the sites up to its end; the other half is its mirror.
-        band, seen = slice(top, top + _ROWS_AT_ONCE), slice(top + _ROWS_AT_ONCE)
-        north = np.sin((latitude[band, None] - latitude[seen]) / 2)
-        east = np.sin((longitude[band, None] - longitude[seen]) / 2)
-        haversine = north**2 + np.outer(cosine[band], cosine[seen]) * east**2
-        arcs = 2 * _EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
-        kilometres[band, seen], kilometres[seen, band] = arcs, arcs.T
-    return DistanceMatrix(sites, kilometres, settings={"method": "kilometres"})
+    return _placed(atlas).kilometres
 
 
-def local_incoherence(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> float:
+def local_incoherence(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> float:
     """Score distances by local incoherence (Nerbonne and Kleiweg 2007), as RuG/L04 does.
 
     Values are comparable only on one set of sites. A warning names sites without coordinates.
@@ -100,7 +87,7 @@ def local_incoherence(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> float:
     return ground.incoherence(ground.matrix)
 
 
-def geographic_correlation(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> float:
+def geographic_correlation(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> float:
     """Correlate distances with geography.
 
     Dialect distance grows about as the logarithm of geographic distance (Séguy 1971). A warning
@@ -121,7 +108,7 @@ def geographic_correlation(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> fl
     return ground.correlation(ground.matrix)
 
 
-def score_geography(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> GeographyScores:
+def score_geography(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> GeographyScores:
     """Score distances by `local_incoherence` and `geographic_correlation` at once.
 
     Args:
@@ -147,7 +134,7 @@ def score_geography(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> Geography
     )
 
 
-def geographic_residuals(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> DistanceMatrix:
+def geographic_residuals(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> DistanceMatrix:
     """Take out of the distances what geography predicts: their regression on log(1 + km).
 
     Every map takes the result. Clustering and scaling first add one constant to all of its
@@ -190,8 +177,8 @@ def geographic_residuals(matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> Dist
 class Ground:
     """The map of a matrix's sites. It scores `matrix`, or any prepared matrix of the same sites."""
 
-    def __init__(self, matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> None:
-        self.matrix, self.left_out = narrowed(matrix, _coordinates(atlas), "coordinates")
+    def __init__(self, matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> None:
+        self.matrix, self.left_out = narrowed(matrix, _placed(atlas).coordinates, "coordinates")
         self.kilometres = geographic_distances(atlas).select(self.matrix.labels)
 
     def scores(self, matrix: DistanceMatrix) -> dict[str, float]:
@@ -223,12 +210,12 @@ class Ground:
         return np.log1p(condensed(self.kilometres))
 
 
-def _coordinates(atlas: Atlas | SiteMap) -> dict[str, tuple[float, float]]:
-    if not (atlas if isinstance(atlas, SiteMap) else checked_atlas(atlas)).coordinates:
+def _placed(atlas: Dataset | SiteMap) -> SiteMap:
+    if not (site_map := as_site_map(atlas)).coordinates:
         raise InputError(
             "The atlas has no coordinates. Give them with read_atlas(forms, sites=...)."
         )
-    return dict(atlas.coordinates)
+    return site_map
 
 
 def _reach(distances: Floats, kilometres: Floats) -> Floats:

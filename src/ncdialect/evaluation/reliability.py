@@ -12,19 +12,23 @@ from ncdialect._util.tables import Tabular, records_of
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.groups import correlation
 from ncdialect.clustering.linkage import condensed
-from ncdialect.compressors import CompressorLike
-from ncdialect.data.atlas import Atlas
+from ncdialect.compressors import CompressorLike, PartSizes
+from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.transcripts import Transcripts
+from ncdialect.engine import FormulaLike
 from ncdialect.engine.part_sums import by_pair
-from ncdialect.errors import InputError, quietly
+from ncdialect.errors import InputError, quietly, unknown_name
 from ncdialect.evaluation.matching import FEWEST_SITES, check_enough
-from ncdialect.evaluation.measures import MeasureLike, measure_of
-from ncdialect.evaluation.resampling import halves
 from ncdialect.generators.registry import GeneratorLike
-from ncdialect.measures.baselines.cells import ItemTable
-from ncdialect.measures.baselines.item_tables import Baseline, ItemTables, as_parts
+from ncdialect.measures.baselines.item_means import BASELINES, ItemMean
 from ncdialect.measures.compression import Data
+from ncdialect.measures.fitting import (
+    MeasureLike,
+    fit_measure,
+    name_of,
+)
 
 
 @attrs.frozen(repr=False)
@@ -60,7 +64,7 @@ def split_half(
     compressor: CompressorLike | None = None,
     *,
     measure: MeasureLike | None = None,
-    baseline: Baseline | None = None,
+    formula: FormulaLike | None = None,
     splits: int = 10,
     seed: int = 0,
 ) -> SplitHalf:
@@ -73,7 +77,7 @@ def split_half(
         generator: As for `distances`.
         compressor: As for `distances`.
         measure: As for `analyse`; by default the compression distance.
-        baseline: The same as `measure`, for a baseline.
+        formula: As for `distances`.
         splits: How many times the data are halved.
         seed: The same seed gives the same halves.
 
@@ -90,16 +94,16 @@ def split_half(
     """
     splits, random = whole_number("splits", splits, 1), seeded(seed)
     data = checked_for_sampling(atlas, "Reliability")
-    draws = [half for _ in range(splits) for half in halves(data, random)]
-    bound = measure_of(data, measure or baseline, generator, compressor)
+    draws = [half for _ in range(splits) for half in data.halves(random)]
+    bound = fit_measure(data, measure, generator, compressor, formula=formula)
     with quietly():
         return between_halves(bound.samples(draws))
 
 
-def checked_for_sampling(data: Data, job: str) -> Atlas | Transcripts:
+def checked_for_sampling(data: Data, job: str) -> Dataset:
     """Return data that are enough to be correlated and resampled."""
     if not isinstance(data, Mapping):
-        check_enough(data, job)
+        check_enough(checked_atlas(data), job)
         return data
     if len(data) < FEWEST_SITES:
         raise InputError(f"{job} needs at least {FEWEST_SITES} texts, not {len(data)}.")
@@ -116,7 +120,7 @@ def between_halves(matrices: Iterable[DistanceMatrix]) -> SplitHalf:
 
 
 @one_blas_thread()
-def cronbach_alpha(atlas: Atlas, baseline: Baseline = "levenshtein") -> float:
+def cronbach_alpha(atlas: Atlas, baseline: MeasureLike = "levenshtein") -> float:
     """Work out Cronbach's (1951) alpha of a baseline, as RuG/L04 does.
 
     Pairs of sites are the cases and items the variables. Each variance and covariance is taken
@@ -139,11 +143,15 @@ def cronbach_alpha(atlas: Atlas, baseline: Baseline = "levenshtein") -> float:
         True
     """
     check_enough(atlas, "Reliability")
-    distances = ItemTables.of(atlas, baseline)
+    if name_of(baseline) not in BASELINES:
+        raise unknown_name("baseline", name_of(baseline), BASELINES)
+    distances = fit_measure(atlas, baseline)
+    assert isinstance(distances, ItemMean)
     if distances.discounts is not None:
         raise InputError(
             "Weighted identity is no mean over items, so has no alpha. Use split_half."
         )
+    # The tables hold minus each distance, which changes no covariance.
     tables, present = list(distances.tables), atlas.present.astype(float)
     sites = present.T @ present
     cases = sites * (sites - 1) / 2
@@ -163,21 +171,21 @@ def cronbach_alpha(atlas: Atlas, baseline: Baseline = "levenshtein") -> float:
     return float(items * mean / total)
 
 
-def _sums(tables: list[ItemTable], present: Floats) -> Floats:
+def _sums(tables: list[PartSizes], present: Floats) -> Floats:
     """Sum item i's distances over the pairs of sites that have item j."""
     from scipy.sparse import csr_array
 
     sums, sites = np.empty((len(tables),) * 2), np.arange(len(present))
-    for row, (cell, distances) in zip(sums, tables, strict=True):
+    for row, (cell, _, distances) in zip(sums, tables, strict=True):
         shape = len(distances), len(sites)
         counts = csr_array((np.ones(len(sites)), (cell, sites)), shape=shape) @ present
         row[:] = np.einsum("cj,cj->j", distances @ counts, counts) / 2
     return sums
 
 
-def _products(tables: list[ItemTable]) -> Floats:
+def _products(tables: list[PartSizes]) -> Floats:
     """Sum the products of two items' distances over all pairs, a site's pairs at a time."""
     products = np.zeros((len(tables),) * 2)
-    for distances in by_pair(as_parts(tables)):
+    for distances in by_pair(tables):
         products += distances.T @ distances
     return products

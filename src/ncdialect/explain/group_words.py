@@ -6,8 +6,9 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints
+from ncdialect.compressors import PartSizes
 from ncdialect.data.atlas import Atlas
-from ncdialect.measures.baselines.cells import ItemCells, ItemTable
+from ncdialect.measures.baselines.cells import ItemCells
 
 _FORMS_SHOWN = 3
 # A word that only a few of a group's sites have would top the list by chance.
@@ -52,7 +53,7 @@ def contrast_words(
     cells: ItemCells,
     inside: Bools,
     usage: Floats,
-    tables: Iterable[ItemTable],
+    tables: Iterable[PartSizes],
     most: int | None,
 ) -> list[list[WordContrast]]:
     """Score every item for every cluster, and return the `most` best of each."""
@@ -84,9 +85,9 @@ def contrast_words(
     ]
 
 
-def _spread(table: ItemTable, cluster: Ints, site: Ints, n_clusters: int) -> list[Floats]:
+def _spread(table: PartSizes, cluster: Ints, site: Ints, n_clusters: int) -> list[Floats]:
     """Return each cluster's sites, its mean distances within and to the rest, and its score."""
-    size, distances = len(table.distances), table.distances[:-1, :-1]
+    size, distances = len(table.saved), 0 - table.saved[:-1, :-1]
     counts = np.bincount(cluster * size + table.cell[site], minlength=n_clusters * size)
     inside = counts.reshape(-1, size)[:, :-1].astype(float)  # clusters × cells, less the empty one
     every = np.bincount(table.cell, minlength=size)[:-1].astype(float)

@@ -10,18 +10,19 @@ from ncdialect._util.labels import NameIndex, as_names, clean_name
 from ncdialect._util.tables import Table, Tabular, printable
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.groups import given_groups, in_order
+from ncdialect.compressors import PartSizes
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, quietly, unknown_name
-from ncdialect.evaluation.measures import BaselineMeasure, Measure, sites_of, with_sites
 from ncdialect.explain.group_sounds import Alignments, SoundColumns, SoundContrast
 from ncdialect.explain.group_words import contrast_words, word_usage
 from ncdialect.explain.word_rates import contrast_rates
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Aligns, Encoding
-from ncdialect.measures.baselines.cells import ItemCells, ItemTable
-from ncdialect.measures.baselines.item_tables import ItemTables
+from ncdialect.measures.baselines.cells import ItemCells
+from ncdialect.measures.baselines.item_means import ItemMean
 from ncdialect.measures.compression import Data
+from ncdialect.measures.protocol import Measure
 from ncdialect.methods.aligned import AlignedGenerator
 
 _Group = TypeVar("_Group", bound=Hashable)
@@ -101,7 +102,7 @@ def explain_group(
         True
     """
     data = _with_words(atlas)
-    sites, known = sites_of(data), getattr(data, "groups", {})
+    sites, known = data.labels, data.site_map.groups
     if not isinstance(group, Iterable) or isinstance(group, Mapping):
         raise InputError(
             "A group is a list of sites, or the name of one of the atlas's groups. "
@@ -146,8 +147,8 @@ def explain_groups(
     if len(names) < 2:
         raise InputError("A group needs at least one site inside it and one outside.")
     data = _with_words(atlas)
-    if set(given) != set(sites_of(data)):
-        data = _with_words(with_sites(data, list(given)))
+    if set(given) != set(data.labels):
+        data = data.subset(given)
     clusters = [[site for site, own in given.items() if own == name] for name in names]
     explained = explain_clusters(data, clusters, get_encoding(encoding) if encoding else None)
     return Explanations(zip(names, explained, strict=True))
@@ -166,7 +167,7 @@ def explain_clusters(
 
     The last two arguments spare work that the caller has done already.
     """
-    sites = sites_of(data)
+    sites = data.labels
     index, inside = NameIndex(sites, "site"), np.zeros((len(clusters), len(sites)), bool)
     for own, cluster in zip(inside, clusters, strict=True):
         own[index.positions(cluster)] = True
@@ -198,16 +199,16 @@ def explain_clusters(
     ]
 
 
-def _tables(atlas: Atlas, encoding: Encoding | None, plain: Measure | None) -> Iterable[ItemTable]:
+def _tables(atlas: Atlas, encoding: Encoding | None, plain: Measure | None) -> Iterable[PartSizes]:
     """Return the distances between each item's cells, by which the items are scored."""
     with quietly():
         if atlas.notation.name == "categorical":  # How a category is spelt means nothing.
-            return ItemTables.of(atlas, "relative_identity", encoding).tables
+            return ItemMean.of(atlas, "relative_identity", encoding).tables
         if encoding is not None:
-            return ItemTables.of(atlas, "tokenised_levenshtein", encoding).tables
-        if isinstance(plain, BaselineMeasure):
-            return plain.baseline.tables
-        return ItemTables.of(atlas, "levenshtein").tables
+            return ItemMean.of(atlas, "tokenised_levenshtein", encoding).tables
+        if isinstance(plain, ItemMean):
+            return plain.tables
+        return ItemMean.of(atlas, "levenshtein").tables
 
 
 def aligner(encoding: Encoding | None) -> Aligns:

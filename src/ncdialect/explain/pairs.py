@@ -13,10 +13,11 @@ from ncdialect._util.tables import Table, Tabular
 from ncdialect.compressors import CompressorLike, ExplainsCosts
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.transcripts import Transcripts
+from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError
-from ncdialect.evaluation.measures import texts_by_item
 from ncdialect.generators.protocols import Aligns, TextGenerator
-from ncdialect.measures.compression import Data, Model, fit
+from ncdialect.measures.compression import Data, Model, item_of_part
+from ncdialect.measures.fitting import fit_measure
 
 SAME_SOUND = "(same sound)"
 WORD_FLAG = "(word flag)"
@@ -63,7 +64,7 @@ class PairExplanation(Tabular):
         first: One site.
         second: The other.
         distance: Their distance.
-        bits: The top of its fraction, C(xy) − min(C(x), C(y)).
+        bits: The top of the NCD's fraction, C(xy) − min(C(x), C(y)).
         words: Each item's forms, its `share` of the distance and its `bits`. For running texts,
             each word's uses per thousand in place of forms.
         sounds: The same by sound correspondence. For running texts, the rest of the distance: that
@@ -97,6 +98,8 @@ def explain_pair(
     second: str,
     generator: TextGenerator | None = None,
     compressor: CompressorLike | None = None,
+    *,
+    formula: FormulaLike | None = None,
 ) -> PairExplanation:
     """Break the distance between two sites down by word and by sound.
 
@@ -106,6 +109,7 @@ def explain_pair(
         second: The other.
         generator: As for `distances`.
         compressor: As for `distances`.
+        formula: As for `distances`. It changes the distance, and not the bits.
 
     Returns:
         The shares of the bits that the costlier text takes when it follows the other.
@@ -120,16 +124,16 @@ def explain_pair(
         >>> round(sum(word.share for word in pair.words), 6)
         1.0
     """
-    if isinstance(atlas, Model) and (generator or compressor):
-        raise InputError("A model has its own generator and compressor; give only the two sites.")
-    model = atlas if isinstance(atlas, Model) else fit(atlas, generator, compressor)
+    model = cast(Model, fit_measure(atlas, None, generator, compressor, formula=formula).model)
     if model.texts.index[first] == model.texts.index[second]:
         raise InputError(f"A pair needs two different sites, but both are {first!r}.")
     pair = model.texts.subset([first, second])
     distance = model.engine().matrix(pair)[first, second]
     if not isinstance(model.data, Atlas):
-        return _of_running_texts(model, Transcripts.of(model.data), pair.labels, distance)
-    texts_by_item(model)
+        return _of_running_texts(
+            model, Transcripts.of(cast(Transcripts, model.data)), pair.labels, distance
+        )
+    item_of_part(model)  # which refuses texts that are not in items
     if exact := hasattr(model.compressor, "costs_after"):
         added, by_sound = _read_off(model, first, second)
         total = sum(added.values())

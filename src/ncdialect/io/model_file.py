@@ -20,6 +20,7 @@ from ncdialect._util.arrays import factorise, offsets
 from ncdialect._util.files import PathLike, Source, as_path, write_atomically
 from ncdialect.compressors import Compressor, get_compressor
 from ncdialect.data.atlas import Atlas
+from ncdialect.data.dataset import Dataset
 from ncdialect.data.geometry import Outline
 from ncdialect.data.saved import Saved
 from ncdialect.data.texts import PieceStore, Texts
@@ -38,7 +39,7 @@ _PIECES = "pieces"
 _VARIANTS = ("site", "item", "form", "derived")
 _TEXTS = ("labels", "parts", "present", "settings", "weights", "rows")
 
-Fitted = tuple[Atlas | Texts, TextGenerator, Compressor, Texts, FormulaLike]
+Fitted = tuple[Dataset, TextGenerator, Compressor, Texts, FormulaLike]
 
 
 def write_model(path: PathLike, model: Fitted) -> Path:
@@ -167,6 +168,7 @@ def _saved_atlas(atlas: Atlas) -> Saved:
         "attributes": atlas.attributes,
         "outline": atlas.outline and attrs.astuple(atlas.outline),
         "notation": atlas.notation.settings,
+        "recorded": atlas.recorded,
     }
     return Saved("atlas", values | {name: getattr(atlas.variants, name) for name in _VARIANTS})
 
@@ -187,10 +189,11 @@ def _restored_atlas(values: Mapping[str, Any], sources: tuple[Source, ...]) -> A
         outline=values["outline"] and Outline(*_tuples(values["outline"])),
         notation=Notation(**values["notation"]),
         sources=sources,
+        recorded=values.get("recorded", False),
     )
 
 
-def _saved_transcripts(texts: Texts) -> Saved:
+def _saved_transcripts(texts: Any) -> Saved:
     running = Transcripts.of(texts)
     values = {"labels": texts.labels, "attributes": running.attributes, "drop": running.drop}
     return Saved("transcripts", values | _joined(list(texts.values())))

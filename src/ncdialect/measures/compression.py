@@ -1,21 +1,23 @@
-"""From an atlas to distances in one call."""
+"""The compression distance in one call, and the fitted model behind it."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import attrs
-import numpy as np
 
+from ncdialect._util.arrays import Ints
 from ncdialect._util.files import PathLike
+from ncdialect._util.labels import NameIndex
 from ncdialect._util.threads import limited_to
 from ncdialect.compressors import Compressor, CompressorLike, as_compressor
 from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
-from ncdialect.data.newcomers import read_like
+from ncdialect.data.newcomers import alike
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.texts import Texts
-from ncdialect.data.transcripts import Transcripts, as_prose
+from ncdialect.data.transcripts import Transcripts, as_dataset
 from ncdialect.engine import DistanceEngine, FormulaLike
 from ncdialect.errors import InputError, listed, quietly, warn
 from ncdialect.generators.protocols import TextGenerator
@@ -28,7 +30,7 @@ from ncdialect.methods.prose import ProfileGenerator
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-Data = Atlas | Mapping[str, bytes | str]
+Data = Dataset | Mapping[str, bytes | str]
 """Word lists, or a text for each site."""
 
 _SITES_PROBED = 3
@@ -39,6 +41,7 @@ def distances(
     generator: GeneratorLike | None = None,
     compressor: CompressorLike | None = None,
     *,
+    formula: FormulaLike = "ncd",
     cache: PathLike | None = None,
     workers: int | None = None,
     executor: "Executor | None" = None,
@@ -55,6 +58,7 @@ def distances(
             becomes word lists, and texts stay as they are.
         compressor: A name, a `Compressor`, or a function from bytes to bytes. By default, the one
             that the generator prefers, or else zstd.
+        formula: "ncd", "cdm", "clm" or a function of the sizes, as for `DistanceEngine`.
         cache: An SQLite file that keeps a byte compressor's sizes between runs.
         workers: The number of threads; by default one for each usable core.
         executor: A `concurrent.futures.Executor` that runs a byte compressor in place of threads.
@@ -77,8 +81,8 @@ def distances(
     data, generator, chosen = _pieces(atlas, generator, compressor)
     with limited_to(workers):
         texts = Texts.of(generator.generate(data))
-    engine = DistanceEngine(chosen or _compressor_for(generator, texts), cache, workers, executor)
-    return engine.matrix(texts)
+    chosen = chosen or _compressor_for(generator, texts)
+    return DistanceEngine(chosen, cache, workers, executor, formula=formula).matrix(texts)
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -93,7 +97,7 @@ class Model:
         formula: What turns sizes into distances.
     """
 
-    data: Atlas | Texts
+    data: Dataset
     generator: TextGenerator
     compressor: Compressor
     texts: Texts
@@ -102,7 +106,7 @@ class Model:
     @property
     def atlas(self) -> Atlas:
         """The data, where it is an atlas."""
-        return checked_atlas(self.data)  # type: ignore[arg-type]
+        return checked_atlas(self.data)
 
     def engine(self) -> DistanceEngine:
         """Return an engine with the fitted compressor."""
@@ -144,17 +148,11 @@ class Model:
         Returns:
             A text for each new site, which the model's engine can measure.
         """
-        old = self.data
-        if isinstance(old, Atlas):
-            new = read_like(old, checked_atlas(newcomers))  # type: ignore[arg-type]
-            if not hasattr(self.generator, "fit"):
-                self._check_sites_stand_alone()
-                new = _on_items(new, old)
-            return Texts.of(self.generator.generate(new))
-        texts = Texts.of(newcomers)  # type: ignore[arg-type]
-        if isinstance(old, Transcripts):
-            texts = Transcripts.of(texts).without(old.drop)
-        return Texts.of(self.generator.generate(texts))
+        new: Any = alike(self.data, newcomers)
+        if isinstance(new, Atlas) and not hasattr(self.generator, "fit"):
+            self._check_sites_stand_alone()
+            new = _on_items(new, self.atlas)
+        return Texts.of(self.generator.generate(new))
 
     def save(self, path: PathLike) -> Path:
         """Write the model to a file that `load_model` reads. It holds all the forms or texts.
@@ -196,7 +194,11 @@ class Model:
 
 
 def fit(
-    atlas: Data, generator: GeneratorLike | None = None, compressor: CompressorLike | None = None
+    atlas: Data,
+    generator: GeneratorLike | None = None,
+    compressor: CompressorLike | None = None,
+    *,
+    formula: FormulaLike = "ncd",
 ) -> Model:
     """Keep what `distances` learns, to place new sites, explain many pairs or save it.
 
@@ -204,6 +206,7 @@ def fit(
         atlas: An `Atlas`, or a text for each site.
         generator: As for `distances`.
         compressor: As for `distances`.
+        formula: As for `distances`.
 
     Returns:
         The fitted model.
@@ -217,7 +220,7 @@ def fit(
         >>> nd.fit(atlas).distances() == nd.distances(atlas)
         True
     """
-    return fit_with_engine(atlas, generator, compressor)[0]
+    return fit_with_engine(atlas, generator, compressor, formula=formula)[0]
 
 
 def fit_with_engine(
@@ -233,7 +236,7 @@ def fit_with_engine(
             generator = as_generator(generator.fit(data))
         texts = Texts.of(generator.generate(data))
     engine = DistanceEngine(chosen or _compressor_for(generator, texts), **options).fit(texts)
-    return Model(data, generator, engine.compressor, texts), engine
+    return Model(data, generator, engine.compressor, texts, options.get("formula", "ncd")), engine
 
 
 def load_model(path: PathLike) -> Model:
@@ -253,18 +256,13 @@ def load_model(path: PathLike) -> Model:
     return Model(*read_model(path))
 
 
-def as_data(data: Data) -> Atlas | Texts:
-    """Return an atlas as it is, running texts as `Transcripts`, and other texts as `Texts`."""
-    return as_prose(data) if isinstance(data, Mapping) else checked_atlas(data)
-
-
-def default_generator(data: Atlas | Texts, compressor: Compressor | None) -> TextGenerator:
+def default_generator(data: Dataset, compressor: Compressor | None) -> TextGenerator:
     """Return the generator that a compressor prefers, or else the one that suits the data."""
     if preferred := getattr(compressor, "preferred_generator", None):
         return as_generator(preferred)
     if isinstance(data, Atlas):
         return AlignedGenerator() if compressor is None else WordListGenerator()
-    is_prose = isinstance(as_prose(data), Transcripts)
+    is_prose = isinstance(as_dataset(data), Transcripts)
     return ProfileGenerator() if is_prose and not compressor else _AsGiven()
 
 
@@ -279,8 +277,8 @@ class _AsGiven:
 
 def _pieces(
     data: Data, generator: GeneratorLike | None, compressor: CompressorLike | None
-) -> tuple[Atlas | Texts, TextGenerator, Compressor | None]:
-    data, chosen = as_data(data), None if compressor is None else as_compressor(compressor)
+) -> tuple[Dataset, TextGenerator, Compressor | None]:
+    data, chosen = as_dataset(data), None if compressor is None else as_compressor(compressor)
     generator = default_generator(data, chosen) if generator is None else as_generator(generator)
     if isinstance(data, Texts) and not getattr(generator, "takes_running_texts", False):
         raise InputError(
@@ -297,14 +295,20 @@ def _compressor_for(generator: TextGenerator, texts: Texts) -> Any:
 
 def _on_items(new: Atlas, old: Atlas) -> Atlas:
     """Give new sites the old atlas's list of items, from which a corpus takes its order."""
-    numbers = {item: number for number, item in enumerate(old.items)}
-    rows = np.array([numbers.get(item, -1) for item in new.items])[new.variants.item]
-    if (rows < 0).all():
-        raise InputError(
-            f"The new sites have none of the items of the model, such as {listed(old.items, 3)}. "
-            f"They have {listed(new.items, 3)}."
-        )
     if unknown := [name for name in new.items if name not in old.item_index]:
         warn(f"The model was not fitted to {listed(unknown)}; these items are left out.")
-    variants = attrs.evolve(new.variants, item=rows).rows(rows >= 0)
-    return attrs.evolve(new, items=old.items, variants=variants)
+    return attrs.evolve(new, items=old.items, variants=new.variants_on(old.items))
+
+
+def item_of_part(model: Model) -> Ints:
+    """Return the item that each part of a model's texts stands for."""
+    if not has_part_per_item(model):
+        raise InputError(
+            "The generator's texts have no part per item, so cannot be sampled or explained."
+        )
+    return NameIndex(model.data.item_names, "item").positions(model.texts.parts)
+
+
+def has_part_per_item(model: Model) -> bool:
+    """Tell whether a model's texts say which bytes belong to which item."""
+    return set(model.texts.parts) <= set(model.data.item_names)

@@ -91,8 +91,7 @@ def encoding_sentence(analysis: Analysis) -> str:
 
 def homes_of(analysis: Analysis, rows: Iterable[str]) -> list[str]:
     """Return the site of each row, which differs from it where rows are speakers or periods."""
-    facts = getattr(analysis.data, "attributes", {})
-    return [str(facts.get(row, {}).get("site", row)) for row in rows]
+    return [analysis.data.homes[row] if analysis.data else row for row in rows]
 
 
 def compared(analysis: Analysis) -> str:

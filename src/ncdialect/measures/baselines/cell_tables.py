@@ -7,8 +7,9 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets
 from ncdialect._util.progress import Progress
+from ncdialect.compressors import PartSizes
 from ncdialect.data.matrix import submatrix
-from ncdialect.measures.baselines.cells import ItemCells, ItemTable, ItemWords
+from ncdialect.measures.baselines.cells import ItemCells, ItemWords, distance_table
 from ncdialect.measures.baselines.pairs import batches, by_shape, pair_bands
 from ncdialect.measures.baselines.transport import least_cost
 
@@ -18,7 +19,7 @@ WordCosts = Callable[[ItemWords], Iterator[Floats]]
 _ENTRIES_AT_ONCE = 2_000_000
 
 
-def cell_tables(cells: ItemCells, costs: WordCosts) -> Iterator[ItemTable]:
+def cell_tables(cells: ItemCells, costs: WordCosts) -> Iterator[PartSizes]:
     """Yield each item's table in turn.
 
     A word is as far from a mixture as from its members on average. Two mixtures pair their
@@ -68,7 +69,7 @@ def _fill_mixtures(cells: ItemCells, flat: Floats, starts: Ints) -> None:
             flat[start[a] + width[a] * cell[b] + cell[a]] = distance
 
 
-def _in_use(cell: Ints, table: Floats) -> ItemTable:
+def _in_use(cell: Ints, table: Floats) -> PartSizes:
     """Drop the words that no site has alone, of which there may be thousands."""
     used, place = np.unique(np.append(cell, len(table) - 1), return_inverse=True)
-    return ItemTable(place[:-1], submatrix(table, used))
+    return distance_table(place[:-1], submatrix(table, used))

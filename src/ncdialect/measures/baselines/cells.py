@@ -1,21 +1,34 @@
 """The distinct cells of an atlas, numbered item by item as the tables of distances need them."""
 
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, owners
+from ncdialect.compressors import PartSizes
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.cells import DistinctCells
+from ncdialect.data.dataset import once_for
 
 
-class ItemTable(NamedTuple):
-    """Sites a and b are `distances[cell[a], cell[b]]` apart. The last cell is empty, and at 0."""
+def distance_table(cell: Ints, distances: Floats) -> PartSizes:
+    """Hold an item's distances, which are overwritten, as the sizes that the engine can sum.
 
-    cell: Ints
-    distances: Floats
+    A cell costs nothing alone, and two together cost their distance, so `saved` is minus that.
+    The last cell is the empty one.
+    """
+    return PartSizes(cell, np.zeros(len(distances)), np.negative(distances, out=distances))
+
+
+def from_site(tables: Sequence[PartSizes], site: int) -> Floats:
+    """Look up one site's distances, as sites × items. They are NaN where either has a gap."""
+    distances = np.full((len(tables), len(tables[0].cell)), np.nan)
+    for row, (cell, _, saved) in zip(distances, tables, strict=True):
+        if cell[site] < len(saved) - 1:
+            row[:] = np.append(0 - saved[cell[site], :-1], np.nan)[cell]
+    return distances.T
 
 
 @attrs.frozen(eq=False)
@@ -69,7 +82,11 @@ class ItemCells:
 
     @classmethod
     def of(cls, atlas: Atlas) -> "ItemCells":
-        """Renumber an atlas's distinct cells within each item."""
+        """Renumber an atlas's distinct cells within each item. The atlas keeps the result."""
+        return once_for(atlas, cls._found_in)
+
+    @classmethod
+    def _found_in(cls, atlas: Atlas) -> "ItemCells":
         cells, items, rows = (
             DistinctCells.of(atlas),
             np.arange(len(atlas.items) + 1),

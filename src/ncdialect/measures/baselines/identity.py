@@ -5,16 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets, run_hashes
+from ncdialect.compressors import PartSizes
 from ncdialect.data.atlas import Atlas
 from ncdialect.generators.protocols import Encoding
-from ncdialect.measures.baselines.cells import ItemCells, ItemTable
+from ncdialect.measures.baselines.cells import ItemCells, distance_table
 from ncdialect.measures.baselines.encoded import shown_sounds
 from ncdialect.measures.baselines.pairs import pair_bands
 
 
 def identity_tables(
     atlas: Atlas, cells: ItemCells, encoding: Encoding | None = None, *, weighted: bool = False
-) -> Iterator[ItemTable]:
+) -> Iterator[PartSizes]:
     """Return each item's table of 1 less what two cells agree in.
 
     Agreeing in a form is worth 1, or if `weighted`, the less the more sites have it.
@@ -25,7 +26,7 @@ def identity_tables(
     return (_table(item, spoken[item.words.form], weighted) for item in items)
 
 
-def _table(item: ItemCells, spoken: Ints, weighted: bool) -> ItemTable:
+def _table(item: ItemCells, spoken: Ints, weighted: bool) -> PartSizes:
     """Words that sound alike are one kind. Compare the share of each kind in each cell."""
     words = len(spoken)
     kinds, kind = np.unique(spoken, return_inverse=True)
@@ -44,7 +45,7 @@ def _table(item: ItemCells, spoken: Ints, weighted: bool) -> ItemTable:
     agreed = agreement(entry_kind, entry_cell, share * worth[entry_kind], len(used))
     table = 1 - agreed.round(14)
     table[-1] = table[:, -1] = 0
-    return ItemTable(cell[:-1], table)
+    return distance_table(cell[:-1], table)
 
 
 def agreement(kind: Ints, cell: Ints, amount: Floats, cells: int) -> Floats:

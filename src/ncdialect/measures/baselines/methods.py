@@ -3,7 +3,7 @@
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.generators.protocols import Encoding
-from ncdialect.measures.baselines.item_tables import ItemTables
+from ncdialect.measures.baselines.item_means import ItemMean
 
 
 def levenshtein(atlas: Atlas, *, exact: bool = False) -> DistanceMatrix:
@@ -31,7 +31,7 @@ def levenshtein(atlas: Atlas, *, exact: bool = False) -> DistanceMatrix:
         >>> nd.levenshtein(atlas)["A", "B"]
         0.25
     """
-    return ItemTables.of(atlas, "levenshtein", exact=exact).matrix()
+    return ItemMean.of(atlas, "levenshtein", exact=exact).matrix
 
 
 def tokenised_levenshtein(
@@ -67,7 +67,7 @@ def tokenised_levenshtein(
         >>> nd.tokenised_levenshtein(atlas, encoding=nd.get_encoding(keep="vowels"))["A", "B"]
         0.0
     """
-    return ItemTables.of(atlas, "tokenised_levenshtein", encoding, exact=exact).matrix()
+    return ItemMean.of(atlas, "tokenised_levenshtein", encoding, exact=exact).matrix
 
 
 def pmi_levenshtein(
@@ -95,7 +95,7 @@ def pmi_levenshtein(
         InputError: Two sites have no item in common, or the encoding is one of features.
         LimitError: An item has over 20,000 different forms, or the atlas 5,000 segments.
     """
-    return ItemTables.of(atlas, "pmi_levenshtein", encoding, exact=exact).matrix()
+    return ItemMean.of(atlas, "pmi_levenshtein", encoding, exact=exact).matrix
 
 
 def relative_identity(atlas: Atlas, *, encoding: str | Encoding | None = None) -> DistanceMatrix:
@@ -115,7 +115,7 @@ def relative_identity(atlas: Atlas, *, encoding: str | Encoding | None = None) -
     Raises:
         InputError: Two sites have no item in common, or the encoding is one of features.
     """
-    return ItemTables.of(atlas, "relative_identity", encoding).matrix()
+    return ItemMean.of(atlas, "relative_identity", encoding).matrix
 
 
 def weighted_identity(atlas: Atlas, *, encoding: str | Encoding | None = None) -> DistanceMatrix:
@@ -135,4 +135,4 @@ def weighted_identity(atlas: Atlas, *, encoding: str | Encoding | None = None) -
     Raises:
         InputError: Two sites have no item in common, or the encoding is one of features.
     """
-    return ItemTables.of(atlas, "weighted_identity", encoding).matrix()
+    return ItemMean.of(atlas, "weighted_identity", encoding).matrix

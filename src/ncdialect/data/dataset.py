@@ -1,0 +1,279 @@
+"""What word lists and running texts can both do: name, select, place and resample their rows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ncdialect._util.arguments import seeded, whole_number
+from ncdialect._util.arrays import Bools, Ints
+from ncdialect._util.files import Source
+from ncdialect._util.labels import clean_name
+from ncdialect.data.site_map import SiteMap
+from ncdialect.errors import InputError, warn
+
+_Result = TypeVar("_Result")
+_ATTEMPTS_TO_HALVE = 50
+
+
+@attrs.frozen
+class Nouns:
+    """What to call the things in a dataset. All but `drawn` are singular, and take an s.
+
+    Attributes:
+        row: "site" or "speaker"; "word list" or "text" where a site has rows of another kind.
+        item: "word", "feature" or "text".
+        symbol: What forms are made of: "sound", "code", "letter", or a speech model's "unit".
+        drawn: What a resample draws: "items" or "stretches".
+    """
+
+    row: str
+    item: str
+    symbol: str
+    drawn: str = "items"
+
+    @property
+    def has_sounds(self) -> bool:
+        """Whether the forms can be aligned, and their sounds listed."""
+        return self.symbol == "sound"
+
+    @property
+    def has_forms(self) -> bool:
+        """Whether the forms mean something to a reader."""
+        return self.symbol != "unit"
+
+
+class Dataset(ABC):
+    """The base of `Atlas` and `Texts`: a row of data for each site, or for each speaker.
+
+    A draw is an array of how often each item counts in a resample. For running texts it is
+    texts × stretches.
+    """
+
+    if TYPE_CHECKING:  # Subclasses hold these as fields.
+
+        @property
+        def labels(self) -> tuple[str, ...]:
+            """The names of the rows."""
+
+        @property
+        def present(self) -> Bools:
+            """Which row has which item."""
+
+        @property
+        def attributes(self) -> Mapping[str, Mapping[str, Any]]:
+            """What else is known of each row."""
+
+        @property
+        def sources(self) -> tuple[Source, ...]:
+            """The files that were read."""
+
+    @property
+    @abstractmethod
+    def item_names(self) -> tuple[str, ...]:
+        """The names of the columns of `present`: an atlas's items, or the parts of texts."""
+
+    @property
+    @abstractmethod
+    def site_map(self) -> SiteMap:
+        """The positions, groups and attributes of the rows, as far as they are known."""
+
+    @property
+    @abstractmethod
+    def nouns(self) -> Nouns:
+        """What to call the rows, the items and their symbols."""
+
+    @abstractmethod
+    def subset(self, labels: Iterable[str]) -> Self:
+        """Return some of the rows.
+
+        Args:
+            labels: Their names, in the order wanted.
+
+        Raises:
+            UnknownNameError: No row has one of the names.
+        """
+
+    @abstractmethod
+    def joined(self, others: Self) -> Self:
+        """Return these rows and then some more, on these items. A repeated name gets a number.
+
+        Args:
+            others: Data of the same kind, written in the same way.
+        """
+
+    @abstractmethod
+    def with_site_map(self, sites: SiteMap | None) -> Self:
+        """Return texts that carry their map. A speaker has the position and group of their site.
+
+        Args:
+            sites: The result of `read_sites`, or `None` to change nothing.
+
+        Raises:
+            InputError: The map has none of the sites, or this is an atlas, which has its own.
+        """
+
+    @abstractmethod
+    def drawn(self, times: Ints) -> Self:
+        """Return the data of one resample. An atlas holds an item once, however often it is drawn.
+
+        Args:
+            times: One of `draws` or `halves`.
+        """
+
+    @cached_property
+    def homes(self) -> dict[str, str]:
+        """The site of each row: a speaker's village, or else the row itself."""
+        return {row: str(self.attributes.get(row, {}).get("site", row)) for row in self.labels}
+
+    @property
+    def n_units(self) -> int:
+        """How many items, or stretches of each text, a resample draws from."""
+        return len(self.item_names)
+
+    def pooled(self, site: str) -> Self:
+        """Return the data with one last row in place of a site's speakers, if it has any.
+
+        Args:
+            site: The name of the site, and of that row.
+        """
+        site = clean_name(site)
+        rows = [row for row, home in self.homes.items() if home == site]
+        return self if site in self.labels or not rows else self._pooled(rows, site)
+
+    def sparse_sites(self) -> list[str]:
+        """Return the rows whose distances would be mostly luck, or could not be measured at all.
+
+        Those have under half of the items, and under two thirds as many as the median row. Then,
+        while some two have no item in common, the row in most such pairs goes too. If under two
+        would be left, none does.
+        """
+        filled = self.present.sum(axis=1)
+        if not filled.any():
+            return []
+        least = min(self.present.any(axis=0).sum() / 2, np.median(filled[filled > 0]) * 2 / 3)
+        kept = comparable_rows(self.labels, self.present, filled >= least)
+        return [self.labels[row] for row in np.flatnonzero(~kept)] if kept.sum() > 1 else []
+
+    def draws(self, replicates: int, *, seed: int = 0, halves: bool = False) -> list[Ints]:
+        """Return the draws of a bootstrap. The order of the rows and items plays no part.
+
+        Where a draw leaves two rows with nothing in common, an item that they share is added.
+
+        Args:
+            replicates: The number of draws.
+            seed: The same seed gives the same draws.
+            halves: Draw a random half, and nothing twice.
+
+        Raises:
+            InputError: There are fewer than two items.
+        """
+        return self._draws(whole_number("replicates", replicates, 1), seeded(seed), halves)
+
+    def halves(self, random: "np.random.Generator") -> list[Ints]:
+        """Return two draws that split the data, so that every two rows share something in each.
+
+        Args:
+            random: The source of random numbers.
+
+        Raises:
+            InputError: Some two rows share too few items.
+        """
+        present, items = self.present.astype(np.float32), self._items_by_name()
+        for _ in range(_ATTEMPTS_TO_HALVE):
+            side = np.full(present.shape[1], -1)
+            side[items] = random.permutation(len(items)) % 2
+            if all(((some := present[:, side == half]) @ some.T).all() for half in (0, 1)):
+                return [(side == half).astype(np.intp) for half in (0, 1)]
+        raise InputError(
+            "Some sites share too few items to be compared on each half of them; the sparsest is "
+            f"{self.labels[present.sum(axis=1).argmin()]!r}. "
+            "Leave such sites out with atlas.select(min_site_coverage=0.5)."
+        )
+
+    @abstractmethod
+    def _pooled(self, rows: list[str], site: str) -> Self:
+        """Merge some rows into a last one."""
+
+    def _row_noun(self, otherwise: str, speaker_headers: Iterable[str] = ()) -> str:
+        """Tell sites from speakers, and both from other rows of a site, such as periods."""
+        headers = {"speaker", *speaker_headers}
+        away = [self.attributes[row] for row, home in self.homes.items() if row != home]
+        if not away:
+            return "site"
+        return otherwise if any(map(headers.isdisjoint, away)) else "speaker"
+
+    def _items_by_name(self) -> Ints:
+        filled = np.flatnonzero(self.present.any(axis=0))
+        return np.array(sorted(filled, key=self.item_names.__getitem__), np.intp)
+
+    def _draws(self, replicates: int, random: "np.random.Generator", halves: bool) -> list[Ints]:
+        items = self._items_by_name()
+        if (size := len(items)) < 2:
+            raise InputError(
+                f"The bootstrap resamples items, so it needs at least 2, not {size}. "
+                "Use noisy_clustering, which needs only the distances."
+            )
+        present = self.present[np.ix_(np.argsort(self.labels), items)]
+        draws, completed = np.zeros((replicates, self.n_units), np.intp), 0
+        for draw in draws:
+            shares = np.full(size, 1 / size)
+            times = random.permutation(size) % 2 if halves else random.multinomial(size, shares)
+            completed += _complete(times, present, random)
+            draw[items] = times
+        if completed:
+            warn(
+                f"In {completed} of {replicates} resamples some sites had no item in common, and "
+                "one that they share was added. Their support may be too high: consider leaving "
+                "out the sites with the fewest items."
+            )
+        return list(draws)
+
+
+def once_for(data: Dataset, work: Callable[[Any], _Result]) -> _Result:
+    """Return `work(data)`, which is kept with the frozen data, as a cached property would be."""
+    results: dict[object, _Result] = vars(data).setdefault("_results", {})
+    if work not in results:
+        results[work] = work(data)
+    return results[work]
+
+
+def as_site_map(located: Dataset | SiteMap) -> SiteMap:
+    """Return a site map as it is, and that of a dataset."""
+    if not isinstance(located, Dataset | SiteMap):
+        raise InputError(
+            f"This needs an Atlas or a SiteMap, not a {type(located).__name__}. read_atlas and "
+            "read_sites make them from files."
+        )
+    return located if isinstance(located, SiteMap) else located.site_map
+
+
+def comparable_rows(labels: Sequence[str], present: Bools, rows: ArrayLike) -> Bools:
+    """Narrow a mask of rows until every two share an item. The row that shares least goes first."""
+    filled, kept = present.sum(axis=1), np.array(rows, bool)
+    # Of two rows with nothing in common, one has at most half of the items.
+    at_risk = np.flatnonzero(kept & (2 * filled <= present.shape[1]))
+    strangers = present[at_risk].astype(np.float32) @ present.T.astype(np.float32) == 0
+    strangers &= kept  # at risk × rows
+    name_rank = np.argsort(np.argsort(labels))
+    while strangers.any():
+        worst = np.lexsort((name_rank[at_risk], filled[at_risk], -strangers.sum(axis=1)))[0]
+        kept[at_risk[worst]] = strangers[worst] = strangers[:, at_risk[worst]] = False
+    return kept
+
+
+def _complete(drawn: Ints, present: Bools, random: "np.random.Generator") -> bool:
+    """Add items to a draw until every pair shares one, and tell whether any was needed."""
+    covered = present[:, drawn > 0]
+    added = False
+    for site in np.flatnonzero(2 * covered.sum(axis=1) <= covered.shape[1]):
+        for other in np.flatnonzero(~present[:, present[site] & (drawn > 0)].any(axis=1)):
+            shared = np.flatnonzero(present[site] & present[other])
+            if shared.size and not drawn[shared].any():
+                drawn[random.choice(shared)] = 1
+                added = True
+    return added

@@ -1,0 +1,198 @@
+"""A baseline as a table for each item, and the means over items that make its matrices."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import repeat
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.threads import one_blas_thread
+from ncdialect._util.version import __version__
+from ncdialect.compressors import PartSizes
+from ncdialect.data.atlas import MAX_SITES, Atlas, checked_atlas
+from ncdialect.data.dataset import Dataset
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.engine.part_sums import shared_sums, weighed_sums
+from ncdialect.engine.shared import shared_items
+from ncdialect.errors import InputError, LimitError, warn
+from ncdialect.generators.encodings import get_encoding
+from ncdialect.generators.protocols import Encoding
+from ncdialect.measures.baselines.cell_tables import cell_tables
+from ncdialect.measures.baselines.cells import ItemCells, from_site
+from ncdialect.measures.baselines.identity import identity_tables
+from ncdialect.measures.baselines.sampling import affordable_sample, sampled
+from ncdialect.measures.baselines.word_costs import plain_costs, pmi_costs, tokenised_costs
+from ncdialect.measures.compression import Data
+from ncdialect.measures.protocol import Measure
+
+# Each with about the microseconds that it takes to compare two words of eight letters.
+_WORD_COSTS = {
+    "levenshtein": (plain_costs, 0.05),
+    "tokenised_levenshtein": (tokenised_costs, 0.4),
+    "pmi_levenshtein": (pmi_costs, 0.4),
+}
+BASELINES = {
+    "levenshtein": "Levenshtein distance",
+    "tokenised_levenshtein": "tokenised Levenshtein distance",
+    "pmi_levenshtein": "PMI Levenshtein distance",
+    "relative_identity": "relative identity",
+    "weighted_identity": "weighted identity",
+}
+"""The name of each baseline for an atlas, and what a sentence calls it."""
+MAX_WORDS = MAX_SITES
+_ENTRIES_AT_ONCE = 50_000
+
+
+@attrs.frozen(eq=False, slots=False)
+class ItemMean(Measure):
+    """A baseline: the mean, over the items that two sites share, of a table for each item.
+
+    The tables are made as they are read, so can be read once unless they are `kept`. Weighted
+    identity also has `discounts`: 1 less the weight of what two cells agree in.
+    """
+
+    data: Atlas
+    name: str
+    arguments: Mapping[str, Any]
+    settings: Mapping[str, Any]
+    tables: Iterable[PartSizes]
+    discounts: Iterable[PartSizes] | None = None
+
+    @classmethod
+    def of(
+        cls, atlas: Atlas, name: str, encoding: str | Encoding | None = None, exact: bool = False
+    ) -> "ItemMean":
+        """Set a baseline up, with the arguments of its function."""
+        cells, arguments = (
+            ItemCells.of(checked_atlas(atlas)),
+            {"encoding": encoding, "exact": exact},
+        )
+        encoding = None if encoding is None else get_encoding(encoding)
+        settings: dict[str, Any] = {} if encoding is None else {"encoding": dict(encoding.settings)}
+        if name not in _WORD_COSTS:
+            tables, discounts = identity_tables(atlas, cells, encoding), None
+            if name == "weighted_identity":
+                discounts = identity_tables(atlas, cells, encoding, weighted=True)
+            return cls(atlas, name, arguments, settings, tables, discounts)
+        (costs, pair_work), measured = _WORD_COSTS[name], atlas
+        if sample := None if exact else affordable_sample(cells, pair_work * _length_factor(atlas)):
+            warn(
+                f"Pairing off this many variants would take too long, so {name} is approximate: "
+                f"in {sample.items.sum()} of {len(atlas.items)} items, a cell of many variants is "
+                f"measured on a sample of {sample.variants}. {name}(atlas, exact=True) takes all."
+            )
+            settings["variants_per_cell"] = sample.variants
+            measured = sampled(atlas, sample)
+            cells = ItemCells.of(measured)
+        _refuse_too_many_words(atlas, cells)
+        tables = cell_tables(cells, costs(measured, cells.words, encoding))
+        return cls(atlas, name, arguments, settings, tables)
+
+    @one_blas_thread()
+    def kept(self) -> "ItemMean":
+        """Return this measure with its tables in memory, to be read many times."""
+        discounts = None if self.discounts is None else list(self.discounts)
+        return attrs.evolve(self, tables=list(self.tables), discounts=discounts)
+
+    @property
+    def description(self) -> str:
+        return BASELINES[self.name]
+
+    @property
+    def needs_halves(self) -> bool:
+        return False
+
+    @cached_property
+    @one_blas_thread()
+    def matrix(self) -> DistanceMatrix:
+        atlas, size = self.data, len(self.data.sites)
+        shared = shared_items(atlas.sites, atlas.present)
+        discount = None if self.discounts is None else _saved(self.discounts, size)
+        return DistanceMatrix(
+            atlas.sites,
+            _mean(_saved(self.tables, size), shared, discount),
+            settings={"method": self.name, **self.settings, "versions": {"ncdialect": __version__}},
+            shared_items=shared,
+            sources=atlas.sources,
+        )
+
+    def fit(self, data: Data) -> "ItemMean":
+        return self.of(checked_atlas(data), self.name, **self.arguments).kept()
+
+    def samples(self, draws: Sequence[Ints]) -> Iterator[DistanceMatrix]:
+        return self._samples(slice(None), draws)
+
+    def by_item(self, site: str) -> Floats:
+        differ = from_site(list(self.tables), row := self.data.site_index[site])
+        if self.discounts is None:
+            return differ
+        return differ / (differ + 1 - from_site(list(self.discounts), row))
+
+    def _matrix_of(self, sites: list[str], draw: Ints) -> DistanceMatrix:
+        return next(self._samples(self.data.site_index.positions(sites), [draw]))
+
+    def _between(self, new: Dataset, sites: list[str]) -> Floats:
+        if (notation := checked_atlas(new).notation.name) != self.data.notation.name:
+            raise InputError(
+                f"The new sites are in {notation!r} and the others in {self.data.notation.name!r}, "
+                f"but {self.description} needs them in one notation."
+            )
+        return super()._between(new, sites)
+
+    def _samples(self, rows: Ints | slice, draws: Sequence[Ints]) -> Iterator[DistanceMatrix]:
+        """Yield the distances between some rows for each draw."""
+        sites, present = np.array(self.data.sites, object)[rows].tolist(), self.data.present[rows]
+        totals, discounts = (
+            repeat(None)
+            if tables is None
+            else weighed_sums([part._replace(cell=part.cell[rows]) for part in tables], draws)
+            for tables in (self.tables, self.discounts)
+        )
+        counts = shared_sums(present.astype(float), present, draws)
+        for times, total, counted, discount in zip(draws, totals, counts, discounts, strict=False):
+            if not counted.all():
+                shared_items(sites, present * times > 0)  # which names the pair
+            values = _mean(total, counted.T, discount)
+            # Equal distances stay tied, in whatever order the product added their items.
+            yield DistanceMatrix(sites, values.round(12, out=values))
+
+
+def _saved(tables: Iterable[PartSizes], sites: int) -> Floats:
+    """Sum `saved` for each two sites, reading the tables once."""
+    total, step = np.zeros((sites, sites)), 1 + _ENTRIES_AT_ONCE // sites
+    # Each band of rows is summed up to the diagonal, in an array that is contiguous.
+    bands = {top: total[top : top + step, : top + step].copy() for top in range(0, sites, step)}
+    for cell, _, saved in tables:
+        to_sites = saved.take(cell, axis=1)  # cells × sites
+        for top, band in bands.items():
+            band += to_sites[cell[top : top + step], : top + step]
+    for top, band in bands.items():
+        total[top : top + step, : top + step] = band
+        total[: top + step, top : top + step] = band.T
+    return total
+
+
+def _mean(saved: Any, counted: Ints | Floats, discount: Floats | None) -> Floats:
+    """Turn the sums of `saved` into mean distances, in place."""
+    total: Floats = np.subtract(0, saved, out=saved)
+    total /= counted if discount is None else total + counted + discount
+    np.fill_diagonal(total, 0)
+    return total
+
+
+def _length_factor(atlas: Atlas) -> float:
+    """Aligning two forms fills a table of both their lengths."""
+    forms = atlas.variants.forms
+    return max(1, sum(map(len, forms)) / len(forms) / 8) ** 2
+
+
+def _refuse_too_many_words(atlas: Atlas, cells: ItemCells) -> None:
+    words = np.diff(cells.words.bounds)
+    if words.max() > MAX_WORDS:
+        raise LimitError(
+            f"{atlas.items[words.argmax()]!r} has {words.max():,} different forms to compare; "
+            f"Levenshtein distances take {MAX_WORDS:,} an item. Use relative_identity."
+        )

@@ -43,6 +43,7 @@ class Question(InputError):
     def __init__(self, message: str, answers: Iterable[tuple[str, Mapping[str, Any]]] = ()) -> None:
         super().__init__(message)
         self.answers = list(answers)
+        self.columns = ""  # Those of the table in doubt, where that is not the main one.
 
 
 class LimitError(InputError):

@@ -141,7 +141,7 @@ def test_compare_prints_and_writes_a_row_for_each_method(atlas, capsys):
         ("analyse forms.tsv --sites groups.tsv --out texts/..", "is an input"),
         ("analyse texts --out texts", "among the texts"),
         ("analyse texts --notation ipa", "--notation is only for an atlas"),
-        ("analyse texts --column lat=north", "--column is for an atlas or"),
+        ("analyse texts --column lat=north", "--column is for an atlas, a table"),
         ("compare forms.tsv --out forms.tsv", "is an input"),
         ("compare forms.tsv --out scores.xlsx", "workbook"),
         ("compare forms.tsv --baseline nothing", "nothing"),

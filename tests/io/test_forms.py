@@ -211,7 +211,7 @@ def test_sources_record_each_file(save):
         ("\ta\nA\tp\nB\tq\nA \tr\n", "row 4, column 1: duplicate site 'A', already in row 2"),
         ("\ta\nA\tp\nB\t" + "q" * 501, "row 3, column 2: .* the limit is 500"),
         ("\ta\nA\t" + " / ".join("p" * 1001), "row 2, column 2: .* 1001 variants"),
-        ("\ta\nA\t" + "p" * 100_001, "row 2: a cell has"),
+        ("\ta\nA\t" + "p" * 100_001, "row 2, column 2: a cell has"),
         ("\ta\n" + "".join(f"s{n}\tp\n" for n in range(20_001)), "20,000 sites"),
     ],
     ids=lambda value: repr(value[:24]),

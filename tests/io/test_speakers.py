@@ -99,7 +99,7 @@ def test_a_data_frame_holds_all_that_is_known(read):
     assert list(frame.columns[:5]) == ["site", "item", "form", "lat", "lon"]
     again = nd.Atlas.from_pandas(frame)
     assert (again, again.attributes) == (atlas, atlas.attributes)
-    with pytest.raises(nd.InputError, match="is at both"):
+    with pytest.raises(nd.InputError, match="places of one name"):
         nd.Atlas.from_pandas(frame.assign(lat=range(len(frame))))
 
 

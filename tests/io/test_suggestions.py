@@ -25,7 +25,7 @@ from ncdialect.cli import inputs, reading
 from ncdialect.cli.arguments import parser
 from ncdialect.cli.console import Console
 
-SUGGESTION = re.compile(r"(\w+)=('[^']*'|\[.*?\]|\{.*?\}) \((--.*?)\)(?=[ ,.;]|$)")
+SUGGESTION = re.compile(r"((?:\w+=(?:'[^']*'|\[.*?\]|\{.*?\})(?:, )?)+) \((--.*?)\)(?=[\s,.;]|$)")
 VARIANTS = [row for line in long()[1:] for row in (line, [*line[:2], "pɛ"])]
 FILES = {
     "X-SAMPA": text(wide(lambda form, *_: in_xsampa(form))),
@@ -63,17 +63,15 @@ def messages_of(read):
             return None, [str(error)]
 
 
-def follow_each_suggestion(path, flags=(), read=nd.read_atlas, headers=(), **options):
-    """`headers` are what a user would put for each HEADER in the message."""
+def follow_each_suggestion(path, flags=(), read=nd.read_atlas, **options):
     _, messages = messages_of(lambda: read(path, **options))
     said = " ".join(messages)
-    for header in [*headers] * 2:
-        said = said.replace("HEADER", header, 1)
     suggestions = SUGGESTION.findall(said)
     assert 0 < len(suggestions) == said.count("(--"), messages
-    for name, value, typed in suggestions:
-        more = {name: ast.literal_eval(value)}
-        data, said = messages_of(lambda: read(path, **options, **more))  # noqa: B023
+    for keywords, typed in suggestions:
+        given = ast.parse(f"f({keywords})", mode="eval").body.keywords
+        more = {keyword.arg: ast.literal_eval(keyword.value) for keyword in given}
+        data, said = messages_of(lambda: read(path, **options | more))  # noqa: B023
         assert data is not None, said
         assert not set(said) & set(messages)
         arguments = parser().parse_args(["analyse", str(path), *flags, *shlex.split(typed)])
@@ -90,7 +88,7 @@ def test_a_suggested_value_may_look_like_an_option(save, mark):
     path = save(text(wide(lambda form, site, item: form if site != item else mark)))
     follow_each_suggestion(path, ["--notation", "categorical"], notation="categorical")
     words = reading.with_dashes_attached(["analyse", str(path), "--missing", mark])
-    assert reading.read_atlas(parser().parse_args(words), Console()).forms("Arvo", "hand") == ()
+    assert inputs.read(parser().parse_args(words), Console())[0].forms("Arvo", "hand") == ()
 
 
 def test_the_options_that_a_workbook_suggests(workbook):
@@ -104,18 +102,18 @@ def test_the_options_that_a_workbook_suggests(workbook):
 
 
 @pytest.mark.parametrize(
-    ("header", "typed", "encoding"),
+    ("header", "encoding"),
     [
-        (["site", "észak", "kelet"], ["észak", "kelet"], "utf-8"),
-        (["site", "lat", "kelet"], ["kelet"], "utf-8"),
-        (["kód", "lat", "lon", "falu"], ["falu"], "utf-8"),
-        (["site", "lat", "lon", "région"], [], "cp1252"),
+        ([["site", "észak", "kelet"]], "utf-8"),
+        ([["site", "lat", "kelet"]], "utf-8"),
+        ([], "utf-8"),
+        ([["site", "lat", "lon", "région"]], "cp1252"),
     ],
 )
-def test_the_options_that_a_site_file_suggests(save, header, typed, encoding):
-    rows = [[site if "site" in header else n, 47.1, 19.5 + n, site] for n, site in enumerate(SITES)]
-    sites = save(text(row[: len(header)] for row in [header, *rows]), "sites.tsv", encoding)
-    follow_each_suggestion(save(text(wide())), ["--sites", str(sites)], headers=typed, sites=sites)
+def test_the_options_that_a_site_file_suggests(save, header, encoding):
+    rows = [[site, 47.1, 19.5 + n] for n, site in enumerate(SITES)]
+    sites = save(text([*header, *rows]), "sites.tsv", encoding)
+    follow_each_suggestion(save(text(wide())), ["--sites", str(sites)], sites=sites)
 
 
 MATRIX = [["", "Bex", "Évolène"], ["Bex", 0, 0.5], ["Évolène", 0.5, 0]]
@@ -123,6 +121,8 @@ MATRIX = [["", "Bex", "Évolène"], ["Bex", 0, 0.5], ["Évolène", 0.5, 0]]
 
 def test_the_options_that_a_matrix_suggests(save, workbook):
     follow_each_suggestion(save(text(MATRIX), encoding="cp1252"), read=nd.read_matrix)
+    alike = [["", "Bex", "Sion"], ["Bex", "", 0.9], ["Sion", 0.9, ""]]
+    follow_each_suggestion(save(text(alike)), read=nd.read_matrix)
     follow_each_suggestion(workbook(Distances=MATRIX, Notes=[["none"]]), read=nd.read_matrix)
 
 

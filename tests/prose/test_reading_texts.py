@@ -44,8 +44,9 @@ def test_what_lies_beside_the_texts_is_named_and_not_measured():
 
 def test_unusual_headers_are_named():
     nd.write_table("odd.tsv", ["Sted", "Tale"], [(site, text) for site, _, text in SAID])
-    with pytest.raises(nd.InputError, match="--column text=HEADER"):
+    with pytest.raises(nd.InputError, match="--column text=Tale") as caught:
         nd.read_texts("odd.tsv")
+    assert caught.value.readings == [{"columns": {"site": "Sted", "text": "Tale"}}]
     assert dict(nd.read_texts("odd.tsv", columns={"site": "Sted", "text": "Tale"})) == POOLED
 
 
@@ -119,7 +120,7 @@ def test_a_cell_may_hold_a_whole_interview_and_a_slip_splits_no_site():
     with pytest.raises(nd.InputError, match="read_texts"):
         nd.read_atlas("long.csv")
     Path("cut.csv").write_text("site,text\nVoss,ja, eg veit\n")
-    with pytest.raises(nd.InputError, match="row 2: there are more cells"):
+    with pytest.raises(nd.InputError, match=r"row 2, column 3: .* in double quotes"):
         nd.read_texts("cut.csv")
 
 
@@ -130,7 +131,7 @@ def test_periods_are_asked_about_and_other_columns_are_kept():
         ("Oslo", 2020, "m", "jeg"),
     ]
     nd.write_table("years.tsv", ["site", "Year", "sex", "text"], rows)
-    with pytest.raises(nd.InputError, match=r"1950 and of 2020.*--by Year.*--by site"):
+    with pytest.raises(nd.InputError, match=r"(?s)1950 and of 2020.*--by Year.*--by site"):
         nd.read_texts("years.tsv")
     assert nd.read_texts("years.tsv", by="site").attributes["Voss"] == {"site": "Voss", "sex": "f"}
     apart = nd.read_texts("years.tsv", by=["site", "year"])
@@ -151,3 +152,8 @@ def test_the_command_leaves_genomes_to_zstd():
         Path("genes", name).write_text("".join(rng.choices("ACGT", k=2000)))
     assert main(["analyse", "genes", "--no-report", "--out", "out"]) == 0
     assert nd.read_matrix("out/distances.tsv") == nd.DistanceEngine().matrix(nd.read_texts("genes"))
+
+
+def test_speakers_go_by_the_headers_that_an_atlas_takes():
+    nd.write_table("de.tsv", ["Ort", "Sprecher", "Text"], SAID)
+    assert dict(nd.read_texts("de.tsv", by="speaker")) == dict(nd.read_texts("sites", by="speaker"))

@@ -1,84 +1,80 @@
 """Find out what kind of input a command was given, and read it."""
 
 from argparse import Namespace
-from contextlib import suppress
 
 import ncdialect as nd
 from ncdialect._util.labels import clean_name
 from ncdialect.cli import reading
 from ncdialect.cli.console import Console
 from ncdialect.errors import listed, unknown_name
-from ncdialect.io.matrices.recognition import HoldsDistancesError
-from ncdialect.io.text_tables import HoldsTextsError
+from ncdialect.io.inputs import Kind, kind_of
+from ncdialect.io.matrices.files import MATRIX_SUFFIXES, MAX_MATRIX_BYTES
+from ncdialect.io.options import ROLES, Options
+from ncdialect.io.tables.files import InputFile
+from ncdialect.io.tables.opening import MAX_FILE_BYTES
+from ncdialect.io.text_tables import TEXT_ROLES
 
 Input = nd.Atlas | nd.Texts | nd.DistanceMatrix
 
 _NAMES_SHOWN = 4
-_TEXT_ROLES = ("site", "speaker", "text")
+_KINDS = {"atlas": "an atlas", "texts": "running texts", "distances": "a table of distances"}
 _FOR_ATLASES = (
     *("notation", "layout", "separator", "missing", "verbatim"),
     *("min_site_coverage", "min_item_coverage"),
     *("sound_encoding", "keep", "hide", "corpus", "frequencies"),
 )
-_FOR_TEXTS = ("drop", "drop_marks")
+_KINDS_BY_OPTION = {
+    **dict.fromkeys(_FOR_ATLASES, ("atlas",)),
+    **dict.fromkeys(("drop", "drop_marks"), ("texts",)),
+    **dict.fromkeys(("by", "generator"), ("atlas", "texts")),
+    "values": ("distances",),
+}
 
 
 def read(arguments: Namespace, console: Console) -> tuple[Input, nd.SiteMap | None]:
     """Return an atlas, or else running texts or a matrix together with their sites."""
-    data = _without(_read(arguments, console), arguments, console)
-    if isinstance(data, nd.Atlas):
+    settings = reading.settings_of(arguments)
+    limit = (
+        MAX_MATRIX_BYTES if arguments.forms.suffix.lower() in MATRIX_SUFFIXES else MAX_FILE_BYTES
+    )
+    file = InputFile.of(arguments.forms, arguments.sheet, arguments.encoding, limit)
+    kind = kind_of(file, Options.of(settings, [*ROLES, "text"]))
+    _refuse_other_options(arguments, kind)
+    if kind == "atlas":
+        return _without(reading.read_atlas(file, arguments, console), arguments, console), None
+    is_table = kind == "texts" and not arguments.forms.is_dir()
+    given = settings["columns"]
+    of_texts = {role: given[role] for role in given if role in TEXT_ROLES and is_table}
+    # A site that goes by number is a column of just one table.
+    of_sites = {
+        r: c for r, c in given.items() if r not in of_texts or (r == "site" and c == str(c))
+    }
+    if of_sites.keys() - of_texts.keys() and not arguments.sites:
+        raise nd.InputError("--column is for an atlas, a table of texts or the file of --sites.")
+    data: Input
+    if kind == "texts":
+        drop = [*(arguments.drop or ()), *[nd.TRANSCRIPTION_MARKS] * bool(arguments.drop_marks)]
+        data = nd.read_texts(
+            file,
+            by=settings["by"],
+            drop=drop,
+            columns=of_texts,
+            sheet=arguments.sheet,
+            encoding=arguments.encoding,
+        )
+        console.say(f"Read {len(data)} texts: {listed(data, _NAMES_SHOWN)}")
+    else:
+        data = nd.read_matrix(
+            file, values=arguments.values, sheet=arguments.sheet, encoding=arguments.encoding
+        )
+        console.say(f"Read the distances of {len(data)} sites: {listed(data.labels, _NAMES_SHOWN)}")
+    data = _without(data, arguments, console)
+    if not arguments.sites:
         return data, None
     homes = dict.fromkeys(_homes(data).values())
-    columns = {role: name for role, name in arguments.column or () if role not in _TEXT_ROLES[1:]}
-    if not arguments.sites:
-        if columns.keys() - {"site"} or (columns and arguments.forms.is_dir()):
-            raise nd.InputError("--column is for an atlas or for the file of --sites.")
-        return data, None
-    sites = nd.read_sites(arguments.sites, homes, columns=columns, encoding=arguments.encoding)
+    sites = nd.read_sites(arguments.sites, homes, columns=of_sites, encoding=arguments.encoding)
     console.say(f"  {len(sites.coordinates)} of the sites have a position.")
     return data, sites
-
-
-def _read(arguments: Namespace, console: Console) -> Input:
-    if not nd.is_text_folder(arguments.forms) and "text" not in dict(arguments.column or ()):
-        try:
-            with suppress(HoldsTextsError):
-                atlas = reading.read_atlas(arguments, console)
-                _refuse(arguments, _FOR_TEXTS, "an atlas", "running texts")
-                return atlas
-        except HoldsDistancesError:
-            return _read_matrix(arguments, console)
-    return _read_texts(arguments, console)
-
-
-def _read_matrix(arguments: Namespace, console: Console) -> nd.DistanceMatrix:
-    _refuse(arguments, (*_FOR_ATLASES, "by", "generator"), "a table of distances", "an atlas")
-    _refuse(arguments, _FOR_TEXTS, "a table of distances", "running texts")
-    matrix = nd.read_matrix(arguments.forms, encoding=arguments.encoding, sheet=arguments.sheet)
-    console.say(f"Read the distances of {len(matrix)} sites: {listed(matrix.labels, _NAMES_SHOWN)}")
-    return matrix
-
-
-def _read_texts(arguments: Namespace, console: Console) -> nd.Transcripts:
-    is_folder = arguments.forms.is_dir()
-    _refuse(
-        arguments,
-        _FOR_ATLASES,
-        f"a {'folder' if is_folder else 'table'} of plain texts",
-        "an atlas",
-    )
-    texts = nd.read_texts(
-        arguments.forms,
-        by=arguments.by and ",".join(arguments.by).split(","),
-        drop=[*(arguments.drop or ()), *[nd.TRANSCRIPTION_MARKS] * bool(arguments.drop_marks)],
-        columns={
-            r: name for r, name in arguments.column or () if r in _TEXT_ROLES and not is_folder
-        },
-        sheet=arguments.sheet,
-        encoding=arguments.encoding,
-    )
-    console.say(f"Read {len(texts)} texts: {listed(texts, _NAMES_SHOWN)}")
-    return texts
 
 
 def _without(data: Input, arguments: Namespace, console: Console) -> Input:
@@ -105,10 +101,10 @@ def _homes(data: Input) -> dict[str, str]:
     return {row: row for row in data.labels} if isinstance(data, nd.DistanceMatrix) else data.homes
 
 
-def _refuse(arguments: Namespace, options: tuple[str, ...], kind: str, meant_for: str) -> None:
-    for option in options:
-        if getattr(arguments, option) is not None:
+def _refuse_other_options(arguments: Namespace, kind: Kind) -> None:
+    for option, kinds in _KINDS_BY_OPTION.items():
+        if getattr(arguments, option, None) is not None and kind not in kinds:
             raise nd.InputError(
-                f"{arguments.forms} is {kind}, and "
-                f"--{option.replace('_', '-')} is only for {meant_for}."
+                f"{arguments.forms} holds {_KINDS[kind]}, and --{option.replace('_', '-')} is only "
+                f"for {' and '.join(map(_KINDS.__getitem__, kinds))}."
             )

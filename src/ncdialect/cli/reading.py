@@ -2,13 +2,16 @@
 
 import textwrap
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import ncdialect as nd
+from ncdialect._util.files import PathLike
 from ncdialect.cli.console import Console
 from ncdialect.cli.values import assignment, file_path
 from ncdialect.errors import listed
 from ncdialect.io import LAYOUTS
+from ncdialect.io.matrices.files import VALUES
 from ncdialect.io.options import ROLES, Column
 from ncdialect.phonetics.notation import NOTATIONS
 
@@ -48,6 +51,7 @@ def add_options(command: ArgumentParser, others: str) -> None:
         metavar="COLUMN",
         help="what a row of the matrix is, as in speaker or site,year (default: the site)",
     )
+    add("--values", choices=VALUES, help="what the numbers of a matrix are")
     add("--verbatim", action="store_true", default=None, help="leave every cell as it was typed")
     add("--sheet", metavar="NAME", help="the workbook's sheet of forms")
     add("--encoding", metavar="NAME", help="the code page of files that are not Unicode")
@@ -60,21 +64,23 @@ def add_options(command: ArgumentParser, others: str) -> None:
     add("--min-item-coverage", type=float, metavar="SHARE", help="leave out sparser items")
 
 
-def read_atlas(arguments: Namespace, console: Console) -> nd.Atlas:
-    atlas = nd.read_atlas(
-        arguments.forms,
-        arguments.sites,
-        notation=arguments.notation,
-        layout=arguments.layout,
-        separator=arguments.separator,
+def settings_of(arguments: Namespace) -> dict[str, Any]:
+    """Return the options for reading as the library's keywords."""
+    columns: dict[str, list[Column]] = {}
+    for role, name in arguments.column or ():
+        columns.setdefault(role, []).append(_column(name))
+    names = "notation", "layout", "separator", "verbatim", "sheet", "encoding"
+    return {name: getattr(arguments, name) for name in names} | {
         # Before Python 3.13, argparse turns a value of "--" into an empty list.
-        missing=arguments.missing and [form if form != [] else "--" for form in arguments.missing],
-        columns=_columns(arguments.column or ()),
-        by=arguments.by and [_column(name) for given in arguments.by for name in given.split(",")],
-        verbatim=bool(arguments.verbatim),
-        sheet=arguments.sheet,
-        encoding=arguments.encoding,
-    )
+        "missing": arguments.missing
+        and [form if form != [] else "--" for form in arguments.missing],
+        "columns": {role: given if given[1:] else given[0] for role, given in columns.items()},
+        "by": arguments.by and [_column(name) for by in arguments.by for name in by.split(",")],
+    }
+
+
+def read_atlas(file: PathLike, arguments: Namespace, console: Console) -> nd.Atlas:
+    atlas = nd.read_atlas(file, arguments.sites, **settings_of(arguments))
     describe(atlas, "Read", console)
     console.say(textwrap.indent(str(atlas.reading), "  "))
     if not (arguments.min_site_coverage or arguments.min_item_coverage):
@@ -94,13 +100,6 @@ def read_atlas(arguments: Namespace, console: Console) -> nd.Atlas:
 
 def _column(name: str) -> Column:
     return int(name) if name.isdecimal() else name
-
-
-def _columns(assignments: Iterable[tuple[str, str]]) -> dict[str, list[Column]]:
-    columns: dict[str, list[Column]] = {}
-    for role, name in assignments:
-        columns.setdefault(role, []).append(_column(name))
-    return columns
 
 
 def with_dashes_attached(words: Sequence[str]) -> list[str]:

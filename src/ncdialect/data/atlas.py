@@ -1,14 +1,14 @@
 """A dialect atlas: what each site says for each item."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arguments import checked_frame, number
+from ncdialect._util.arguments import number
 from ncdialect._util.arrays import Bools, Ints, factorise, read_only
 from ncdialect._util.files import Source
 from ncdialect._util.labels import NameIndex, as_names, as_text, clean_name, numbered
@@ -26,7 +26,7 @@ from ncdialect.data.site_map import (
     map_of_rows,
 )
 from ncdialect.data.variants import MAX_VARIANTS_PER_CELL, Variants
-from ncdialect.errors import InputError, LimitError, listed, require
+from ncdialect.errors import InputError, LimitError, require
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.sounds import Sounds
 
@@ -85,6 +85,7 @@ class Atlas(Dataset):
     )
     reading: Reading | None = attrs.field(default=None, kw_only=True)
     recorded: bool = attrs.field(default=False, kw_only=True)
+    _read_frame: ClassVar[Callable[[Any, Mapping[str, Any]], "Atlas"]]
 
     def __attrs_post_init__(self) -> None:
         if not len(self.variants):
@@ -195,18 +196,18 @@ class Atlas(Dataset):
         """Build from a data frame, long or wide.
 
         Args:
-            frame: A long frame has the columns site, item, form and optionally segments. Its lat,
-                lon and group are the sites' own, and so is any other column with one value for
-                each site. A wide frame has sites as its index and items as its columns, with
-                ` / ` between variants; numbers under lat and lon are positions there too.
-            **details: `coordinates`, `groups`, `attributes`, `outline` and `notation`.
+            frame: A long or wide frame, whose columns get their roles as in `read_atlas`. Its index
+                counts as a column, unless it only numbers the rows. A list, or ` / ` in a wide
+                frame, holds variants.
+            **details: `columns`, `layout`, `by` and `notation`, as for `read_atlas`; and
+                `coordinates`, `groups`, `attributes` and `outline`.
                 `coordinates` may be a frame with lat and lon, and sites as its index or a column.
 
         Returns:
             The atlas, with its forms as they were given.
 
         Raises:
-            InputError: The frame has neither shape, or puts one site in two places.
+            InputError: The frame can be read in two ways, or puts one site in two places.
 
         Example:
             >>> import ncdialect as nd
@@ -216,18 +217,7 @@ class Atlas(Dataset):
             >>> nd.Atlas.from_pandas(frame, coordinates=places).coordinates
             {'Arvo': (52.1, 5.1)}
         """
-        frame, details = frames.split_off_sites(checked_frame(frame), details)
-        if frames.is_long(frame):
-            return cls.from_records(frame.to_dict("records"), **details)
-        if frame.index.name is None and frame.index.dtype.kind in "iu":  # mere row numbers
-            raise InputError(
-                "A data frame needs the columns site, item and form, or its sites as the index "
-                f"(see set_index). This one has the columns {listed(frame.columns)}."
-            )
-        NameIndex(_names(frame.index), "site")
-        NameIndex(_names(frame.columns), "item")
-        split = frame.map(lambda cell: cell.split(" / ") if isinstance(cell, str) else cell)
-        return cls.from_dict(split.to_dict("index"), **details)
+        return Atlas._read_frame(frame, details)
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -1,14 +1,19 @@
 """Read atlases, sites, texts and matrices from the field's file formats, and write them."""
 
+from ncdialect.data.atlas import Atlas
 from ncdialect.data.reading import Reading, Tidying
+from ncdialect.io.atlases.frames import read_frame
 from ncdialect.io.atlases.reading import read_atlas
-from ncdialect.io.atlases.table_folders import is_text_folder
 from ncdialect.io.atlases.writing import write_atlas
+from ncdialect.io.inputs import is_text_folder
 from ncdialect.io.matrices.files import read_matrix, write_matrix
 from ncdialect.io.options import LAYOUTS
 from ncdialect.io.sites.reading import read_sites
 from ncdialect.io.tables.writing import write_table
 from ncdialect.io.text_folders import read_texts
+
+# The values in data/ cannot import the readers, so `Atlas.from_pandas` is handed its own.
+Atlas._read_frame = read_frame
 
 __all__ = [
     "LAYOUTS",

@@ -41,14 +41,14 @@ _TOPIC_NAMES = {
     "observaciones osservazioni uwagi poznámka примечание примечания",
     "of forms": "cog cogid cogids cognate cognates cognacy cognateset cogset loan loanword "
     "borrowed borrowing alignment morphemes orthography spelling rank order variantnumber page "
-    "pos partofspeech category semanticfield domain concepticon concepticongloss translation "
-    "duration confidence",
+    "pos partofspeech wordclass wortart category semanticfield domain concepticon "
+    "concepticongloss translation duration confidence",
     "trait": "age sex gender born birth birthyear yob dob birthplace generation agegroup cohort "
     "education occupation profession residence alter geschlecht geburtsjahr jahrgang geboren "
     "beruf leeftijd geslacht geboortejaar âge sexe naissance edad sexo nacimiento età sesso wiek "
     "płeć ikä alder kjønn idade возраст пол",
-    "period": "year period date decade era epoch wave survey time recorded jahr datum jaar année "
-    "annee año fecha anno data ano rok год дата 年份",
+    "period": "year period date timestamp zeitstempel horodateur decade era epoch wave survey "
+    "time recorded jahr datum jaar année annee año fecha anno data ano rok год дата 年份",
     "code": "code status recorder initials iso iso639 iso6393 iso639p3code isocode glottocode "
     "glottolog url link website doi source reference file filename audio recording tape "
     "fieldworker interviewer transcriber collector investigator explorator explorateur enquêteur "
@@ -87,8 +87,9 @@ _NEVER_ITEMS = (
     "fieldworker interviewer transcriber explorator gewährsperson speaker speakerid informantid "
     "yob dob participant respondent consultant interviewee sprecher spreker zegsman locuteur "
     "hablante generation cohort period decade recorder initials explorateur enquêteur birthyear "
-    "occupation profession education gender birthplace agegroup cogid cogids cognacy cognate pos "
-    "partofspeech concepticon"
+    "remarks comments notes bemerkungen anmerkungen opmerkingen remarques notas observaciones "
+    "wordclass wortart occupation profession education gender birthplace agegroup cogid cogids "
+    "cognacy cognate pos partofspeech concepticon"
 )
 NEVER_ITEMS = frozenset(_NEVER_ITEMS.split())
 

@@ -2,12 +2,13 @@
 
 import json
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import Any
 from urllib.parse import quote, unquote
 
 import attrs
 
-from ncdialect._util.labels import clean_name
+from ncdialect._util.labels import as_names, clean_name
 from ncdialect.errors import InputError, listed, unknown_name
 from ncdialect.io.headers import SYNONYMS, header_key
 from ncdialect.phonetics.notation import Notation
@@ -17,6 +18,8 @@ LAYOUTS = ("long", "sites-in-rows", "items-in-rows")
 LONG, SITES_IN_ROWS, ITEMS_IN_ROWS = LAYOUTS
 SPEECH, ATTRIBUTE, IGNORE = "speech", "attribute", "ignore"
 ROLES = (*SYNONYMS, "count", "speaker", "period", SPEECH, ATTRIBUTE, IGNORE)
+SINGLE_ROLES = (*SYNONYMS, "count", "text")
+"""The roles that at most one column has."""
 VARIANT_SEPARATOR = " / "
 NOTE = "# ncdialect:"
 
@@ -34,8 +37,6 @@ class Options:
     layout: str | None = None
     separator: str | None = None
     missing: tuple[str, ...] | None = None
-    columns: Mapping[str, str] = attrs.field(factory=dict)
-    """The header given for each role that only one column has."""
     notation: Notation | None = None
     verbatim: bool = False
     """No cell is tidied."""
@@ -50,17 +51,36 @@ class Options:
             raise unknown_name("layout", self.layout, LAYOUTS)
         if not isinstance(self.separator, str | None) or "\0" in (self.separator or ""):
             raise InputError(f"The separator must be a string, not {self.separator!r}.")
-        _check_roles(self.columns, tuple(SYNONYMS))
 
-    def with_columns(self, columns: Mapping[str, Column | Iterable[Column]]) -> "Options":
-        """Add the roles that a user gave."""
-        _check_roles(columns, ROLES)
-        assigned = [(role, own) for role, given in columns.items() for own in as_columns(given)]
-        for role in (*SYNONYMS, "count"):
-            if len(several := [own for other, own in assigned if other == role]) > 1:
-                raise InputError(f"Only one column can be the {role}, not {listed(several)}.")
-        named = {role: own for role, own in assigned if role in SYNONYMS and isinstance(own, str)}
-        return attrs.evolve(self, columns=named, assigned=tuple(assigned))
+    @classmethod
+    def of(cls, settings: Mapping[str, Any], roles: Sequence[str] = ROLES) -> "Options":
+        """Check a reader's keyword arguments. `roles` are those that its columns may have."""
+        columns, missing, notation, by = map(settings.get, ("columns", "missing", "notation", "by"))
+        if not isinstance(columns := columns or {}, Mapping):
+            raise InputError(f"Name columns as in {column_option('site')}, not {columns!r}.")
+        for role, given in columns.items():
+            if role not in roles:
+                raise unknown_name("column role", role, roles)
+            if role in SINGLE_ROLES and len(as_columns(given)) > 1:
+                raise InputError(f"Only one column can be the {role}, not {listed(given)}.")
+        return cls(
+            settings.get("layout"),
+            settings.get("separator"),
+            None if missing is None else tuple(str(form).strip() for form in as_names(missing)),
+            None if notation is None else Notation.of(notation),
+            bool(settings.get("verbatim")),
+            assigned=tuple((role, c) for role in columns for c in as_columns(columns[role])),
+            by=tuple(dict.fromkeys(as_columns(() if by is None else by))),
+        )
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The header given for each role that has usual headers."""
+        return {r: name for r, name in self.assigned if r in SYNONYMS and isinstance(name, str)}
+
+    def without(self, assigned: Container[tuple[str, Column]]) -> "Options":
+        """Take back the roles of some columns, which are meant for another table."""
+        return attrs.evolve(self, assigned=tuple(a for a in self.assigned if a not in assigned))
 
     def with_notes(self, comments: Iterable[str]) -> "Options":
         """Add what `write_atlas` noted at the top of a file."""
@@ -74,6 +94,11 @@ class Options:
             verbatim=self.verbatim or "verbatim" in stated,
             is_exact="verbatim" in stated,
         )
+
+    def roles_in_reach(self, header: Sequence[str]) -> dict[int, str]:
+        """Return the role that the user gave each column, as far as a header has those."""
+        found = ((find_column(header, column), role) for role, column in self.assigned)
+        return {column: role for column, role in found if column is not None}
 
     def roles_in(self, name: str, header: Sequence[str]) -> dict[int, str]:
         """Return the role that the user gave each column of a table."""
@@ -111,14 +136,6 @@ def no_column(name: str, column: Column, header: Sequence[str], remedy: str) -> 
     return InputError(f"{name}: there is no column {column!r} among {listed(header, 10)}. {remedy}")
 
 
-def _check_roles(columns: object, known: Sequence[str]) -> None:
-    if not isinstance(columns, Mapping):
-        raise InputError(f"Name columns as in {column_option('site')}, not {columns!r}.")
-    for role in columns:
-        if role not in known:
-            raise unknown_name("column role", role, known)
-
-
 def notation_word(notation: Notation) -> str:
     """Write a notation as one word: its name, or all its settings where it has more."""
     plain = notation == Notation(notation.name)
@@ -132,28 +149,31 @@ def _notation_from(word: str) -> Notation:
         raise InputError(f"The line {NOTE!r} states a damaged notation: {error}") from error
 
 
-def option(name: str, value: Column | Sequence[Column]) -> str:
-    """Spell an option both as a keyword and as a shell takes it.
+def spelled(settings: Mapping[str, Any]) -> str:
+    """Spell options both as keywords and as a shell takes them.
 
-    >>> print(option("missing", "---"), option("by", ["site", "birth year"]), sep="\\n")
-    missing='---' (--missing=---)
-    by=['site', 'birth year'] (--by site --by 'birth year')
+    >>> print(spelled({"missing": "---", "by": ["site", "birth year"]}))
+    missing='---', by=['site', 'birth year'] (--missing=--- --by site --by 'birth year')
     """
-    flags = (_flag(name, str(own)) for own in as_columns(value))
-    return f"{name}={value!r} ({' '.join(flags)})"
+    keywords = ", ".join(f"{name}={value!r}" for name, value in settings.items())
+    return f"{keywords} ({' '.join(f for setting in settings.items() for f in _flags(*setting))})"
+
+
+def option(name: str, value: Column | Sequence[Column]) -> str:
+    """Spell one option."""
+    return spelled({name: value})
 
 
 def column_option(role: str, header: Column = "HEADER") -> str:
     """Spell the option that says which column has a role."""
-    return columns_option({role: header})
+    return spelled({"columns": {role: header}})
 
 
-def columns_option(columns: Mapping[str, Column]) -> str:
-    """Spell the option that gives several columns their roles."""
-    flags = (_flag("column", f"{role}={column}") for role, column in columns.items())
-    return f"columns={dict(columns)!r} ({' '.join(flags)})"
-
-
-def _flag(name: str, value: str) -> str:
+def _flags(name: str, value: Any) -> list[str]:
+    if value is True:
+        return [f"--{name}"]
+    if name == "columns":
+        name, value = "column", [f"{role}={c}" for role in value for c in as_columns(value[role])]
+    texts = [str(getattr(one, "name", getattr(one, "pattern", one))) for one in as_names(value)]
     # A value that starts with a dash would be taken for the next option.
-    return f"--{name}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}"
+    return [f"--{name}{'=' if t.startswith('-') else ' '}{shlex.quote(t)}" for t in texts or [""]]

@@ -3,22 +3,24 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
 import attrs
 
-from ncdialect._util.files import PathLike, as_path
+from ncdialect._util.files import PathLike
 from ncdialect._util.labels import as_names, clean_name, folded_name
 from ncdialect.data.atlas import MAX_SITES
 from ncdialect.data.transcripts import Transcripts
-from ncdialect.errors import InputError, LimitError, listed, warn
+from ncdialect.errors import InputError, LimitError, Question, listed, warn
 from ncdialect.io.headers import header_key, topic_of
-from ncdialect.io.options import option
-from ncdialect.io.tables.delimited import Delimited, choose_table
+from ncdialect.io.options import Column, Options
+from ncdialect.io.questions import Settings, asking
+from ncdialect.io.tables.files import InputFile, sources_of
 from ncdialect.io.tables.opening import Opener, is_folder
-from ncdialect.io.text_tables import text_rows
+from ncdialect.io.tables.table import Table
+from ncdialect.io.text_tables import TEXT_ROLES, text_rows
 
 MAX_FOLDER_BYTES = 2_000_000_000
 
@@ -38,7 +40,7 @@ def read_texts(
     *,
     by: str | Iterable[str] | None = None,
     drop: str | Iterable[str] = (),
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, Column] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> Transcripts:
@@ -53,7 +55,7 @@ def read_texts(
         by: "speaker", or other columns such as a year, to keep apart within a site. Left unset,
             a site's texts are joined, unless they were recorded ten years or more apart.
         drop: Regular expressions for what is no speech, such as `TRANSCRIPTION_MARKS`.
-        columns: A table's headers for "site", "speaker" and "text", if they are unusual.
+        columns: A table's headers or numbers for "site", "speaker" and "text", if they are unusual.
         sheet: The sheet of a workbook.
         encoding: The code page of files that are not Unicode.
 
@@ -70,31 +72,44 @@ def read_texts(
         >>> nd.read_texts("talk.tsv", drop=nd.TRANSCRIPTION_MARKS)["Voss"].split()
         [b'eg', b'veit']
     """
-    path, opener = as_path(folder), Opener(encoding)
-    if not is_folder(path):
-        passages = _from_table(choose_table(opener, path, sheet), columns or {})
-    elif columns or sheet:
-        raise InputError(f"{path} is a folder of texts, which has no columns or sheets.")
-    else:
-        passages = _from_folder(path, opener)
-    patterns = [getattr(own, "pattern", own) for own in as_names(drop or ())]
+    file = InputFile.of(folder, sheet, encoding)
+    if is_folder(file.path) and (columns or sheet):
+        raise InputError(f"{file.path} is a folder of texts, which has no columns or sheets.")
+    patterns = [getattr(one, "pattern", one) for one in as_names(drop or ())]
     pattern = patterns[0] if len(patterns) == 1 else "|".join(f"(?:{p})" for p in patterns) or None
-    rows = _in_rows(path, list(passages), by)
-    texts = {label: "\n".join(text for _, text in own) for label, own in rows.items()}
-    read = Transcripts.of({label: unicodedata.normalize("NFC", t) for label, t in texts.items()})
-    attributes = {label: _common_facts(own) for label, own in rows.items()}
-    return attrs.evolve(read, sources=tuple(opener.sources), attributes=attributes).without(pattern)
+
+    def read(settings: Settings) -> Transcripts:
+        options = Options.of(settings, TEXT_ROLES)
+        if is_folder(file.path):
+            passages = _from_folder(file.path, file.opener)
+        else:
+            passages = _from_table(Table.of(file.sheet, options), options)
+        rows = _in_rows(file.path, list(passages), options.by)
+        texts = {label: "\n".join(text for _, text in row) for label, row in rows.items()}
+        read = Transcripts.of(
+            {label: unicodedata.normalize("NFC", t) for label, t in texts.items()}
+        )
+        attributes = {label: _common_facts(row) for label, row in rows.items()}
+        return attrs.evolve(read, sources=sources_of([file]), attributes=attributes).without(
+            pattern
+        )
+
+    settings = {"by": by, "drop": patterns or None, "columns": columns or None}
+    settings |= {"sheet": sheet, "encoding": encoding}
+    return asking(read, settings, lambda texts: f"{len(texts):,} texts")
 
 
 def _in_rows(
-    path: Path, passages: list[_Passage], by: str | Iterable[str] | None
+    path: Path, passages: list[_Passage], by: Sequence[Column]
 ) -> dict[str, list[_Passage]]:
     """Gather the passages of each row of the matrix, named as in "Voss" or "Voss/kari"."""
     if not passages:
         raise InputError(f"{path} holds no texts.")
     known = {header_key(name): name for facts, _ in passages for name in facts}
+    if period := next((name for name in known.values() if topic_of(name) == "period"), None):
+        known.setdefault("period", period)
     keys = ["site"]
-    for name in as_names(by or ()):
+    for name in by:
         if header_key(name) not in known:
             raise InputError(f"{path} cannot be read by {name!r}. It has {listed(known.values())}.")
         keys.append(known[header_key(name)])
@@ -103,13 +118,15 @@ def _in_rows(
         if lacking := [key for key in keys if key not in facts]:
             raise InputError(f"{path}: a text of {facts['site']!r} has no {listed(lacking)}.")
         rows["/".join(clean_name(facts[key]) for key in dict.fromkeys(keys))].append((facts, text))
-    periods = [name for name in known.values() if by is None and topic_of(name) == "period"]
+    periods = [
+        name for name in dict.fromkeys(known.values()) if not by and topic_of(name) == "period"
+    ]
     for (label, own), name in product(rows.items(), periods):
         years = [int(year) for facts, _ in own for year in _YEAR.findall(facts.get(name, ""))]
         if years and max(years) - min(years) >= _YEARS_APART:
-            raise InputError(
-                f"{path}: {label!r} has texts of {min(years)} and of {max(years)}. To keep the "
-                f"periods apart, pass {option('by', name)}; to pool them, {option('by', 'site')}."
+            raise Question(
+                f"{path}: {label!r} has texts of {min(years)} and of {max(years)}.",
+                [("the periods are kept apart", {"by": name}), ("they are pooled", {"by": "site"})],
             )
     return rows
 
@@ -119,10 +136,10 @@ def _common_facts(passages: list[_Passage]) -> dict[str, str]:
     return {name: v for name, v in first.items() if all(own.get(name) == v for own, _ in others)}
 
 
-def _from_table(table: Delimited, columns: Mapping[str, str]) -> Iterator[_Passage]:
+def _from_table(table: Table, options: Options) -> Iterator[_Passage]:
     """A name that is typed in every row has slips, so spellings of one name are joined."""
     spellings: dict[str, str] = {}
-    for facts, text in text_rows(table, columns):
+    for facts, text in text_rows(table, options):
         site = clean_name(facts["site"])
         yield facts | {"site": spellings.setdefault(folded_name(site), site)}, text
 

@@ -1,92 +1,72 @@
 """Tell a table of running texts from an atlas, and read its rows."""
 
-import io
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Iterator
 
-from ncdialect.errors import InputError, unknown_name
-from ncdialect.io.headers import SYNONYMS, header_key
-from ncdialect.io.tables.delimited import Delimited
-from ncdialect.io.tables.formula_escaping import unescape_formulas
+from ncdialect.errors import InputError, Question
+from ncdialect.io.atlases.contents import are_never_sites, sample_of
+from ncdialect.io.headers import find_roles, header_key, topic_of
+from ncdialect.io.options import Options
+from ncdialect.io.tables.table import Table
 
-_HEADERS = {
-    "text": ("text", "transcript", "utterance", "speech", "sentence", "story", "transcription"),
-    "speaker": ("speaker", "informant", "participant", "consultant", "speakerid"),
-    "site": SYNONYMS["site"],
-}
+TEXT_ROLES = ("site", "speaker", "text")
+
+_TEXT_HEADERS = "text transcript utterance speech sentence story transcription tekst texte texto"
 _LEAST_MEAN_LENGTH = 15
-_HEADER_ROWS, _SAMPLED_ROWS = 10, 200
 
 
-class HoldsTextsError(InputError):
-    """A table that was taken for an atlas holds running texts."""
+def holds_texts(table: Table, options: Options) -> bool:
+    """Tell whether a table has passages of text in one column, and names no items."""
+    roles = _declared_roles(table, options)
+    if not {"site", "text"} <= roles.keys() or find_roles(table.header, {}, ["item"]):
+        return False
+    lengths = [sum(map(len, table.body.column(column))) for column in range(len(table.header))]
+    length = lengths[roles["text"]]
+    return length > _LEAST_MEAN_LENGTH * len(table.body) and 3 * length >= sum(lengths)
 
 
-def text_rows(table: Delimited, named: Mapping[str, str]) -> Iterator[tuple[dict[str, str], str]]:
+def text_rows(table: Table, options: Options) -> Iterator[tuple[dict[str, str], str]]:
     """Yield each text with what its row says of it: "site", any "speaker", and the other cells."""
-    for role in named.keys() - _HEADERS.keys():
-        raise unknown_name("column role for running texts", role, _HEADERS)
-    rows = _rows(table)
-    if (found := _header(rows, named)) is None:
-        raise InputError(
-            f"{table.name} is no folder, and has no site and text columns. "
-            "Name them, as in columns={'text': 'HEADER'} (--column text=HEADER)."
-        )
-    header, columns = found
-    names = {column: name for column, name in enumerate(header) if name and name not in _HEADERS}
-    names |= {column: role for role, column in columns.items()}
-    for number, cells in rows:
-        if any(cells[len(header) :]):
-            raise InputError(
-                f"{table.name}, row {number}: there are more cells than headers. Put a text that "
-                f"holds {table.delimiter.decode()!r} in double quotes."
-            )
-        filled = enumerate(unescape_formulas(cells))
-        facts = {names[column]: cell for column, cell in filled if cell and column in names}
+    options.roles_in(table.name, table.header)  # Refuses a column that is not there.
+    roles = _declared_roles(table, options)
+    if not {"site", "text"} <= roles.keys():
+        raise _which_columns(table, roles)
+    table.check_rows(0)
+    names = {c: name for c, name in enumerate(table.header) if name and name not in TEXT_ROLES}
+    names |= {column: role for role, column in roles.items()}
+    for row, cells in enumerate(zip(*map(table.body.column, names), strict=True)):
+        facts = {name: cell for name, cell in zip(names.values(), cells, strict=True) if cell}
         if (text := facts.pop("text", "")) and "site" not in facts:
-            raise InputError(f"{table.name}, row {number}: this text has no site.")
-        if text and cells != header:
+            raise InputError(f"{table.body.place(row, roles['site'])}: this text has no site.")
+        if text:
             yield facts, text
 
 
-def refuse_running_texts(table: Delimited, named: Mapping[str, str]) -> None:
-    """Raise if a table has passages of text in one column, and names no items."""
-    rows = _rows(table)
-    found = _header(rows, {role: named[role] for role in named.keys() & _HEADERS.keys()})
-    if found is None or named.keys() & {"item", "form"}:
-        return
-    header, columns = found
-    if "text" not in named:
-        if not set(map(header_key, header)).isdisjoint(SYNONYMS["item"]):
-            return
-        sample = [cells for _, cells in islice(rows, _SAMPLED_ROWS) if len(cells) > columns["text"]]
-        length = sum(len(cells[columns["text"]]) for cells in sample)
-        whole = sum(len(cell) for cells in sample for cell in cells)
-        if length <= _LEAST_MEAN_LENGTH * len(sample) or 3 * length < whole:
-            return
-    raise HoldsTextsError(f"{table.name} holds running texts. Read it with read_texts.")
+def _declared_roles(table: Table, options: Options) -> dict[str, int]:
+    roles = {role: column for column, role in options.roles_in_reach(table.header).items()}
+    free = ["" if column in roles.values() else name for column, name in enumerate(table.header)]
+    keys, topics = list(map(header_key, free)), list(map(topic_of, free))
+    usual = find_roles(free, {}, ["site"])
+    usual |= {"speaker": topics.index("speaker")} if "speaker" in topics else {}
+    for key in filter(keys.__contains__, _TEXT_HEADERS.split()):
+        usual.setdefault("text", keys.index(key))
+    return usual | roles
 
 
-def _rows(table: Delimited) -> Iterator[tuple[int, list[str]]]:
-    """Yield the numbered rows one by one, as a cell may hold a whole interview."""
-    for number, line in enumerate(io.BytesIO(table.content), 1):
-        cells = [cell.strip() for cell in table.cells(line)]
-        if any(cells) and not line.startswith(b"#"):
-            yield number, cells
-
-
-def _header(
-    rows: Iterator[tuple[int, list[str]]], named: Mapping[str, str]
-) -> tuple[list[str], dict[str, int]] | None:
-    """Read up to the header, and return it with the column of each role."""
-    wanted = _HEADERS | {role: (header_key(header),) for role, header in named.items()}
-    for _, cells in islice(rows, _HEADER_ROWS):
-        keys = list(map(header_key, cells))
-        columns = {
-            role: keys.index(found[0])
-            for role, names in wanted.items()
-            if (found := [name for name in names if name in keys])
-        }
-        if columns.keys() >= {"site", "text", *named}:
-            return cells, columns
-    return None
+def _which_columns(table: Table, roles: dict[str, int]) -> Question:
+    """Offer the longest cells as the texts, and each other column as the sites."""
+    table = table.without_header() if table.starts_with_data() and not roles else table
+    cells = {c: sample_of(table.body, c) for c in table.columns if c not in roles.values()}
+    text = roles.get("text", max(cells, key=lambda c: sum(map(len, cells[c])), default=0))
+    sites = [c for c in cells if c != text and not are_never_sites(table.header[c], cells[c])]
+    question = Question(
+        f"{table.name} is no folder, and its headers do not name a site and a text.",
+        [
+            (
+                f"{table.title(site)} is the site and {table.title(text)} the text",
+                {"columns": {"site": table.option_for(site), "text": table.option_for(text)}},
+            )
+            for site in ([roles["site"]] if "site" in roles else sites[:3])
+        ],
+    )
+    question.columns = table.listing()
+    return question

@@ -35,6 +35,7 @@ from ncdialect.io.tables.opening import (
     unpacked,
 )
 from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.table import Table
 from ncdialect.io.tables.unread_files import refuse_other_archive
 
 if TYPE_CHECKING:
@@ -181,9 +182,8 @@ def read_cldf(
         names, languages = _languages(dataset.table("LanguageTable"), ids, options, site_files)
         sheet = sheet.renamed(roles["site"], names)
     # The metadata has named the columns, so that only the roles beyond those are left.
-    assigned = tuple(pair for pair in options.assigned if pair[0] not in options.columns)
-    options = attrs.evolve(options, layout=LONG, assigned=assigned)
-    entries = read_long(sheet, 0, roles, options, [languages, *site_files])
+    others = options.without(options.columns.items())
+    entries = read_long(Table.under(sheet, 0), roles, others, [languages, *site_files])
     items = entries.items
     if "ParameterTable" in dataset.tables:
         table = dataset.table("ParameterTable")

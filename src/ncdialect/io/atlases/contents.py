@@ -1,15 +1,15 @@
 """What a column holds, judged from its cells alone."""
 
-import enum
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from ncdialect.io.headers import header_key, topic_of
 from ncdialect.io.missing import NO_VALUES
+from ncdialect.io.tables.numerals import QUANTITY
 from ncdialect.io.tables.sheet import Sheet
 
 IPA_LETTER = re.compile("[\u0250-\u02b8\u02c0\u02c8\u02cc\u02d0-\u02e9ŋθ¹⁴⁵\u1d00-\u1dbf]")
 """A letter or mark that ordinary spelling hardly ever has."""
-NUMBER = r"[-+−]?(?:\d[\d.,' ]*+|[.,]\d++)(?:[eE][-+]?\d+)? ?(?:%|(?<=\d )(?:k?m|m?s)|Hz|dB|ms)?"
 YEAR = re.compile(r"(?<![\d.,])(?:1[5-9]|20)\d\d(?!\d)|(?<=\d\.)(?:1[5-9]|20)\d\d$")
 
 # X-SAMPA shows in its own symbols, its stress and length marks, and a capital after small letters.
@@ -21,29 +21,25 @@ _START = 200  # This much of a cell tells its kind.
 _SOME, _MOST = 0.3, 0.8
 
 
-class Content(enum.Enum):
-    """The kinds of cells that a column may be filled with."""
-
-    NOTHING = enum.auto()
-    PHONETICS = enum.auto()
-    NUMBERS = enum.auto()
-    DATES = enum.auto()
-    LINKS = enum.auto()
-    FLAGS = enum.auto()
-    CODES = enum.auto()
-    NAMES = enum.auto()
-    PROSE = enum.auto()
-    LETTERS = enum.auto()
-
-
-# The first pattern that most cells match decides. Cells that match none are LETTERS.
-_PATTERNS = {
-    Content.NUMBERS: re.compile(rf"{NUMBER}(?:(?:/ |; ?){NUMBER})*"),
-    Content.DATES: re.compile(r"\d[-\d./:°º'′\"″ TNSEW–,;]+|(?:\d+\.? )?[^\W\d]+\.?,? \d{4}"),
-    Content.LINKS: re.compile(r"(?:\w+://|www\.).+|\S+@\S+\.\w+|.+\.(?:wav|mp3|pdf|jpg|eaf|txt)"),
-    Content.CODES: re.compile(r".*(?:\d\d.*|\d)"),
-    Content.NAMES: re.compile(r"(?:\d+\W+|(?:de|van|von|d'|'t) ?)?(?P<initial>[^\W\d_]).*"),
-    Content.PROSE: re.compile(r"[^\W\d]{3,},? [^\W\d]+ [^\W\d].*"),
+_FIGURE = (
+    rf"{QUANTITY}(?:(?:/ |; ?){QUANTITY})*"
+    r"|\d[-\d./:°º'′\"″ TNSEW–,;]+|(?:\d+\.? )?[^\W\d]+\.?,? \d{4}"
+)
+_BEFORE_NAME = re.compile(r"^(?:\d+\W+|(?:de|van|von|'t) |d')")
+_SIGNS: dict[str, Callable[[str], object]] = {
+    "figure": re.compile(_FIGURE).fullmatch,
+    "time": re.compile(r"\d{4}[-/.]\d\d?[-/.]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|.*\d:\d\d").match,
+    "link": re.compile(
+        r"(?:\w+://|www\.|[A-Z]:\\|\.\.?/|/\w+/\w+/).+|\S+@\S+\.[a-z]{2,3}"
+        r"|.+\.(?i:wav|mp3|flac|pdf|jpe?g|png|eaf|txt|[ct]sv|xml|textgrid)"
+    ).fullmatch,
+    "code": re.compile(r"\d\d").search,
+    "digit": re.compile(r"\d").search,
+    "full name": re.compile(r"[A-Z]\. ?[A-Z]|[A-Z][a-z]+ (?:[a-z]+ )?[A-Z][a-z]{2}").search,
+    "capital": lambda cell: _BEFORE_NAME.sub("", cell)[:1].isupper(),
+    "phrase": re.compile(r"[^\W\d]{3,},? [^\W\d]+ [^\W\d]").match,
+    "latin": re.compile("[ -~]*[A-Za-z][ -~]*").fullmatch,
+    "letter": re.compile(r"[^\W\d]").match,
 }
 _FLAGS = ({"m", "f"}, {"m", "w"}, {"male", "female"}, {"yes", "no"}, {"y", "n"}, {"true", "false"})
 
@@ -56,25 +52,34 @@ def sample_of(sheet: Sheet, column: int, size: int = _SAMPLE) -> list[str]:
     return [cell for cell in cells if cell not in NO_VALUES]
 
 
-def content_of(cells: Sequence[str]) -> Content:
-    """Tell what some cells are.
+def shows(sign: str, cells: Sequence[str], share: float = _MOST) -> bool:
+    """Tell whether a share of some cells, and at least one, shows a sign of being no speech.
 
-    >>> [content_of(c).name for c in (["kətu", "katu"], ["1962", "1948"], ["A. B.", "Meyer"])]
-    ['PHONETICS', 'NUMBERS', 'NAMES']
+    >>> shows("figure", ["1962", "12.5"]), shows("full name", ["A. Meyer", "Meyer"])
+    (True, False)
     """
-    if not cells:
-        return Content.NOTHING
-    if IPA_LETTER.search("".join(cells)) or phonetic_share(cells) >= _SOME:
-        return Content.PHONETICS
-    if set(map(str.casefold, cells)) in _FLAGS:
-        return Content.FLAGS
-    for content, pattern in _PATTERNS.items():
-        matches = list(filter(None, (pattern.fullmatch(cell, 0, _START) for cell in cells)))
-        if content is Content.NAMES:
-            matches = [match for match in matches if match["initial"].isupper()]
-        if len(matches) >= _MOST * len(cells):
-            return content
-    return Content.LETTERS
+    if sign == "flag":
+        return set(map(str.casefold, cells)) in _FLAGS
+    test = _SIGNS[sign]
+    return sum(bool(test(cell[:_START])) for cell in cells) >= max(share * len(cells), 1)
+
+
+def is_phonetic(cells: Sequence[str]) -> bool:
+    """Tell whether cells show themselves to be transcriptions."""
+    return bool(IPA_LETTER.search("".join(cells))) or phonetic_share(cells) >= _SOME
+
+
+def are_names(cells: Sequence[str]) -> bool:
+    """Tell whether cells are written as the names of places are."""
+    return shows("capital", cells) and not (shows("code", cells) or phonetic_share(cells) > 0.5)
+
+
+def are_never_sites(header: str, cells: Sequence[str]) -> bool:
+    """Tell whether a column holds timestamps, paths, or the sex or age of speakers."""
+    if header_key(header) in ("sex", "gender", "geschlecht", "geslacht", "sexe", "sexo", "sesso"):
+        return True
+    is_age = topic_of(header) in ("trait", "period") and shows("figure", cells)
+    return is_age or any(shows(sign, cells) for sign in ("time", "link", "flag"))
 
 
 def are_years(cells: Sequence[str]) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 import attrs
 
 from ncdialect._util.arrays import Bools, Floats, Ints
-from ncdialect._util.labels import numbered
 from ncdialect.io.sites.places import Places
 from ncdialect.io.tables.sheet import Sheet
 
@@ -40,9 +39,3 @@ class RawCells:
     notation: str | None = None
     """The notation that the format implies."""
     notes: tuple[str, ...] = ()
-
-
-def by_header(header: Sequence[str], roles: Mapping[int, str]) -> dict[str, str]:
-    """Key the roles of columns by their headers, in the table's order."""
-    names = numbered([header[column] or f"column {column + 1}" for column in sorted(roles)])
-    return dict(zip(names, (roles[column] for column in sorted(roles)), strict=True))

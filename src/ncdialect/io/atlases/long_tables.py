@@ -6,157 +6,37 @@ import numpy as np
 
 from ncdialect._util.arrays import Bools, Ints, factorise
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, folded_name
-from ncdialect.errors import InputError, listed, warn
-from ncdialect.io.atlases.contents import Content, are_years, content_of, phonetic_share, sample_of
-from ncdialect.io.atlases.entries import RawCells, by_header
+from ncdialect.errors import InputError, Question, listed, warn
+from ncdialect.io.atlases.contents import are_years, phonetic_share, sample_of, shows
+from ncdialect.io.atlases.entries import RawCells
 from ncdialect.io.atlases.frequencies import counts_in
+from ncdialect.io.atlases.long_layouts import NEEDED
 from ncdialect.io.atlases.speakers import Lines, combined, is_constant, rows_of
-from ncdialect.io.headers import SYNONYMS, find_roles, header_key, topic_of
+from ncdialect.io.headers import SYNONYMS, header_key, topic_of
 from ncdialect.io.options import (
     ATTRIBUTE,
     IGNORE,
     LONG,
     SPEECH,
     Options,
-    column_option,
     find_column,
-    no_column,
 )
 from ncdialect.io.sites.places import Places
 from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.table import Table
 
-NO_HEADER = -1
-
-_NEEDED = ("site", "item", "form")
 _TRUE = ("true", "1", "yes")
-# Where no column has a role's usual name, the first of these topics stands in.
-_STAND_INS = {"site": ("site", "speaker", "name"), "item": ("item", "gloss"), "form": ("form",)}
 _RARELY = 0.1
 
 
-def find_long_header(sheet: Sheet, options: Options) -> tuple[int, dict[str, int]] | None:
-    """Return the row that names a site, an item and a form, and the column of each role."""
-    if options.layout not in (None, LONG):
-        return None
-    closest: tuple[int, dict[str, int]] = 0, {}
-    for row, header in sheet.headers():
-        names = list(filter(None, header))
-        if row and len(set(names)) < 0.75 * len(names):
-            continue  # The forms of one item, such as `woord`, `wort` and `ort`.
-        roles = _roles_by_name(header, options)
-        roles |= _last_role(sheet, row, roles, options)
-        if all(role in roles for role in _NEEDED) and len(names) > 2:
-            if _lacks_header(sheet, row, roles, options):
-                return NO_HEADER, roles
-            if _is_wide(sheet, row, roles, options):
-                return None
-            return row, roles | {"site": _site_column(sheet, row, roles, options)}
-        if len(roles) > len(closest[1]):
-            closest = row, roles
-    if options.layout == LONG or {"form", "segments", "count"} & dict(options.assigned).keys():
-        row, roles = closest
-        lacking = next((role for role in _NEEDED if role not in roles), "form")
-        remedy = f"Name the {lacking}'s column with {column_option(lacking)}."
-        name = dict(options.assigned).get(lacking, lacking)
-        raise no_column(f"{sheet.name}, row {sheet.rows[row]}", name, sheet.row(row), remedy)
-    return None
-
-
-def _roles_by_name(header: list[str], options: Options) -> dict[str, int]:
-    """A form column of -1 means that there are only segments."""
-    given = [(role, find_column(header, own)) for role, own in options.assigned]
-    roles = {role: column for role, column in given if column is not None and role in SYNONYMS}
-    taken = {column for _, column in given}
-    free = ["" if column in taken else name for column, name in enumerate(header)]
-    # The site may have been named for the site file alone.
-    named = dict(options.assigned).keys() - {"site"}
-    open_roles = [role for role in SYNONYMS if role not in roles and role not in named]
-    roles |= find_roles(free, {}, open_roles)
-    if "segments" in roles and "form" in open_roles:
-        roles.setdefault("form", -1)
-    lacking = [role for role in _NEEDED if role not in roles]
-    for role in lacking if len(lacking) == 1 and lacking[0] in open_roles else ():
-        topics = ["" if c in roles.values() else topic_of(name) for c, name in enumerate(free)]
-        for topic in filter(topics.__contains__, _STAND_INS[role]):
-            roles.setdefault(role, topics.index(topic))
-    return roles
-
-
-def _last_role(
-    sheet: Sheet, row: int, roles: Mapping[str, int], options: Options
-) -> dict[str, int]:
-    """Where two roles are named and one header is unknown, it has the third, if the cells agree."""
-    lacking = [role for role in _NEEDED if role not in roles]
-    if len(lacking) != 1 or lacking[0] in dict(options.assigned):
-        return {}
-    header, body = sheet.row(row), sheet.take(slice(row + 1, None))
-    unknown = [c for c, name in enumerate(header) if name and not topic_of(name)]
-    if len(unknown) != 1 or unknown[0] in roles.values():
-        return {}
-    found = {**roles, lacking[0]: unknown[0]}
-    site, item = (body.codes[found[role]] for role in ("site", "item"))
-    sites, items, cells = (
-        len(np.unique(site)),
-        len(np.unique(item)),
-        len(np.unique(combined(site, item))),
-    )
-    return found if min(sites, items) > 1 and cells > max(0.6 * sites * items, sites, items) else {}
-
-
-def _site_column(sheet: Sheet, row: int, roles: Mapping[str, int], options: Options) -> int:
-    """Where each language has several names under it, those are its villages."""
-    keys = list(map(header_key, sheet.row(row)))
-    site = roles["site"]
-    is_language = keys[site] in ("language", "dialect", "variety")
-    if not is_language or "name" not in keys or options.assigned or options.by:
-        return site
-    if keys.index("name") in roles.values():
-        return site
-    languages, names = sheet.codes[[site, keys.index("name")], row + 1 :]
-    are_villages = is_constant(languages, names) and not is_constant(names, languages)
-    return keys.index("name") if are_villages else site
-
-
-def _lacks_header(sheet: Sheet, row: int, roles: Mapping[str, int], options: Options) -> bool:
-    """Where columns go by number, a first row whose site or item comes again is no header."""
-    if not all(isinstance(dict(options.assigned).get(role), int) for role in _NEEDED):
-        return False
-    names = sheet.below(row).codes[[roles["site"], roles["item"]]]
-    return bool((names == sheet.codes[[roles["site"], roles["item"]], row, None]).any())
-
-
-def _is_wide(sheet: Sheet, row: int, roles: Mapping[str, int], options: Options) -> bool:
-    """A wide table may well have items such as `village`, `word` and `answer`."""
-    keys = list(map(header_key, sheet.row(row)))
-    if options.layout or {"item", "form"} <= set(keys) or "form" in dict(options.assigned):
-        return False
-    body = sheet.take(slice(row + 1, None))
-    if sum(map(bool, keys[1:])) < len(_NEEDED) or len(body) < 2:
-        return False
-    site, item = body.codes[roles["site"]], body.codes[roles["item"]]
-    if len(np.unique(body.codes[0])) == len(body) and roles["site"] == 0:
-        return len(np.unique(item)) > 1 or len(keys) > 2 * len(_NEEDED)
-    # In a long table the names of items are not phonetic, and sites and items cross.
-    is_spoken = phonetic_share(sample_of(body, roles["item"])) > 0.5
-    is_crossed = len(body) > max(len(np.unique(site)), len(np.unique(item)))
-    has_labels = topic_of(keys[0]) in ("site", "name") or not (keys[0] or body.counts_rows(0))
-    pairs = len(np.unique(combined(site, item)))
-    is_labelled = has_labels and len(np.unique(body.codes[0])) == len(body)
-    return is_labelled and (is_spoken or not is_crossed or 2 * pairs < len(body))
-
-
 def read_long(
-    sheet: Sheet, top: int, found: Mapping[str, int], options: Options, site_files: Sequence[Places]
+    table: Table, found: Mapping[str, int], options: Options, site_files: Sequence[Places]
 ) -> RawCells:
-    """Read the rows under a long table's header. `found` has the columns of the usual roles."""
-    if top == NO_HEADER:
-        body, header = sheet.take(~sheet.commented), [""] * len(sheet.codes)
-    else:
-        body, header = sheet.below(top), sheet.row(top)
-    needed = max(found.get(role, 0) for role in (*_NEEDED, "segments")) + 1
-    body.refuse_ragged(needed, len(header) if top == NO_HEADER else int(sheet.lengths[top]))
+    """Read the rows of a long table. `found` has the columns of the usual roles."""
+    body, header = table.body, table.header
     if not len(body):
-        raise InputError(f"{sheet.name} has no forms.")
+        raise InputError(f"{table.name} has no forms.")
+    table.check_rows(max(found.get(role, 0) for role in (*NEEDED, "segments")) + 1)
     sites, site = body.names(found["site"], "site")
     items, item = body.names(found["item"], "item")
     notes: list[str] = []
@@ -185,7 +65,7 @@ def read_long(
         body.codes[forms].ravel() if forms else np.zeros(len(body), np.int32),
         lambda i: body.place(i % len(body), forms[i // len(body)] if forms else column["segments"]),
         LONG,
-        by_header(header, {**roles, **rows.roles}),
+        table.by_header({**roles, **rows.roles}),
         segments=segments,
         in_lingpy_style=bool({"tokens", "doculect", "languageid"} & set(map(header_key, header))),
         derived=_flags(body, column["derived"])[line] if "derived" in column else None,
@@ -222,7 +102,7 @@ def _all_roles(
         and found["form"] >= 0
         and header_key(header[segments]) == "tokens"
     ):
-        roles[segments] = "count" if _is_numeric(body, segments) else "segments"
+        roles[segments] = "count" if shows("figure", sample_of(body, segments)) else "segments"
     if found["form"] not in (-1, *given):
         roles |= _form_roles(body, header, found["form"], [c for c in free if c not in roles])
     for column in range(len(header)):  # A count is within the answers of one speaker.
@@ -254,15 +134,11 @@ def _form_roles(body: Sheet, header: list[str], form: int, free: Sequence[int]) 
     return {}
 
 
-def _is_numeric(body: Sheet, column: int) -> bool:
-    return content_of(sample_of(body, column)) is Content.NUMBERS
-
-
 def _is_count(body: Sheet, column: int, header: str, site: Ints, item: Ints, form: int) -> bool:
     """Tell a count from the other numbers that lines may have, or ask."""
     topic, codes, cells = topic_of(header), body.codes[column], sample_of(body, column)
     has_numbers = topic == "count" and any(map(str.isdigit, cells))
-    if topic not in ("count", "name", "") or not (has_numbers or _is_numeric(body, column)):
+    if topic not in ("count", "name", "") or not (has_numbers or shows("figure", cells)):
         return False
     if body.counts_rows(column) and len(body) > 4:
         return False
@@ -281,11 +157,11 @@ def _is_count(body: Sheet, column: int, header: str, site: Ints, item: Ints, for
     is_rank = body.decoded(codes[order]) == list(map(str, rank.tolist()))
     if is_rank or len(set(texts)) == len(texts) or are_years(texts):
         return False
-    raise InputError(
+    meanings = {"count": "count the variants", "speaker": "number speakers", IGNORE: "do neither"}
+    raise Question(
         f"{body.name}: the numbers in {header!r}, such as {listed(dict.fromkeys(cells), 3)}, "
-        f"differ between the variants of a cell. If they count them, pass "
-        f"{column_option('count', header)}; if they number speakers, "
-        f"{column_option('speaker', header)}; if neither, {column_option(IGNORE, header)}."
+        "differ between the variants of a cell.",
+        [(f"they {meaning}", {"columns": {role: header}}) for role, meaning in meanings.items()],
     )
 
 

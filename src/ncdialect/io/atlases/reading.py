@@ -1,16 +1,14 @@
 """Read an atlas: find its table, give each column a role, and give each mark a meaning."""
 
-import re
 from collections.abc import Iterable, Mapping
 from itertools import compress
-from pathlib import Path
 from typing import Any
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import offsets, reuse_freed_memory
-from ncdialect._util.files import PathLike, Source, as_path
+from ncdialect._util.files import PathLike, Source
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, as_names
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.reading import Reading, Tidying
@@ -19,30 +17,39 @@ from ncdialect.errors import InputError, LimitError, listed, warn
 from ncdialect.io.atlases.cldf import find_wordlist, read_cldf
 from ncdialect.io.atlases.entries import RawCells
 from ncdialect.io.atlases.frequencies import repeats_for, with_equal_speakers
-from ncdialect.io.atlases.long_tables import find_long_header, read_long
-from ncdialect.io.atlases.table_folders import holds_word_lists, read_table_folder
+from ncdialect.io.atlases.long_layouts import long_roles
+from ncdialect.io.atlases.long_tables import read_long
+from ncdialect.io.atlases.table_folders import folder_table
 from ncdialect.io.atlases.wide_tables import read_wide
 from ncdialect.io.forms.draft import Draft
 from ncdialect.io.forms.marks import interpreted
-from ncdialect.io.matrices.recognition import refuse_matrix_file, refuse_matrix_lines
+from ncdialect.io.inputs import MAP_SUFFIXES, kind_of
 from ncdialect.io.options import (
     LONG,
-    OF_SITE_FILES,
     Column,
     Options,
-    as_columns,
     find_column,
     no_column,
 )
+from ncdialect.io.questions import Settings, asking
 from ncdialect.io.sites.places import Places, as_shown, count_known, matched
-from ncdialect.io.sites.reading import SiteFiles, read_site_files, refuse_unused_columns
-from ncdialect.io.tables.delimited import Delimited, choose_table
-from ncdialect.io.tables.opening import Opener, is_folder
-from ncdialect.io.tables.sheet import Sheet
-from ncdialect.io.text_tables import refuse_running_texts
+from ncdialect.io.sites.reading import (
+    SiteFiles,
+    open_site_files,
+    read_site_files,
+    refuse_unused_columns,
+)
+from ncdialect.io.tables.files import InputFile, sources_of
+from ncdialect.io.tables.opening import is_folder
+from ncdialect.io.tables.table import Table
 from ncdialect.phonetics.notation import Notation
 
-_LINGPY_BLOCK = re.compile(rb"^<(\w+)(?: [^>\n]*)?>[ \t]*$.*?^</\1>[ \t]*$", re.M | re.S)
+_NO_ATLAS = {
+    "distances": "holds distances between sites, not forms. Read it with read_matrix.",
+    "texts": "holds running texts. Read it with read_texts.",
+    True: "is a folder with neither a CLDF dataset nor a word list for each site. "
+    "Name the table of forms in it, or read a folder of plain texts with read_texts.",
+}
 
 
 def read_atlas(
@@ -75,7 +82,8 @@ def read_atlas(
         columns: The columns that have a role, by header or by number from 1, as in
             `{"site": "Ort", "ignore": [4, 5]}`. One column can be the `site`, `item`, `form`,
             `segments`, `derived`, `count`, `lat`, `lon` or `group`. Several can be a `speaker`,
-            a `period`, an `attribute`, `speech` or left out with `ignore`.
+            a `period`, an `attribute`, `speech` or left out with `ignore`. A row of a wide
+            table goes by its name.
         by: The columns whose values make a row of the matrix, such as `"speaker"` or
             `["site", "year"]`. By default a row is a site, whose speakers weigh equally.
         verbatim: Leave every cell as it was typed.
@@ -87,7 +95,7 @@ def read_atlas(
 
     Raises:
         InputError: A file is damaged, holds no speech, or can be read in two ways. The message
-            names the cause, and the option that settles it.
+            names the cause. It and `error.readings` offer the options that settle it.
         LimitError: A file is past a stated limit.
 
     Example:
@@ -100,86 +108,56 @@ def read_atlas(
         >>> atlas.attributes["Arvo 2020"]
         {'year': '2020', 'site': 'Arvo'}
     """
-    options = Options(
-        layout,
-        separator,
-        None if missing is None else tuple(str(form).strip() for form in as_names(missing)),
-        notation=None if notation is None else Notation.of(notation),
-        verbatim=bool(verbatim),
-        by=() if by is None else tuple(dict.fromkeys(as_columns(by))),
-    ).with_columns(columns or {})
     reuse_freed_memory()
-    opener = Opener(encoding)
-    site_files = read_site_files(opener, sites, options)
-    site_sources, opener.sources = opener.sources, []
-    path, table = as_path(forms), None
-    if wordlist := find_wordlist(path):
-        entries, languages = read_cldf(opener, wordlist, options, site_files)
-        site_files = [languages, *site_files]
-    elif is_folder(path):
-        others = [Path(source.path).resolve() for source in site_sources]
-        entries = _read_folder(opener, path, sheet, options, site_files, others)
-    else:
-        table = _open_table(opener, path, sheet)
-        entries, options = read_table(table, options, site_files)
-    if table is not None and table.non_text:
-        texts = entries.sheet.decoded(np.unique(entries.cell))
-        table.refuse_non_text([*texts, *(entries.homes or entries.sites)], options.missing)
-    _refuse_unused_site_column(entries, options, site_files)
-    return assembled(entries, options, site_files, (*opener.sources, *site_sources))
+    file, site_files = InputFile.of(forms, sheet, encoding), open_site_files(sites, encoding)
+    settings = {
+        **{"notation": notation, "layout": layout, "separator": separator, "verbatim": verbatim},
+        **{"columns": columns or None, "by": by, "sheet": sheet, "encoding": encoding},
+        "missing": missing if missing is None or isinstance(missing, str) else as_names(missing),
+    }
+    if (kind := kind_of(file, Options.of(settings))) != "atlas":
+        raise InputError(f"{file.path} {_NO_ATLAS[is_folder(file.path) or kind]}")
+    if file.path.suffix.lower() in MAP_SUFFIXES:
+        raise InputError(f"{file.path} is a map. Give the forms first, and it as sites= (--sites).")
+    tables: list[Table] = []
+
+    def read(settings: Settings) -> Atlas:
+        places, options = read_site_files(site_files, Options.of(settings))
+        if wordlist := find_wordlist(file.path):
+            entries, languages = read_cldf(file.opener, wordlist, options, places)
+            places = [languages, *places]
+        elif is_folder(file.path):
+            if options.layout not in (None, LONG):
+                raise InputError(f"{file.path} is a folder, whose layout is always {LONG!r}.")
+            tables.append(folder_table(file, options, [f.path.resolve() for f in site_files]))
+            entries = read_table(tables[-1], attrs.evolve(options, layout=LONG), places)
+        else:
+            options = options.with_notes(file.sheet.comments())
+            tables.append(Table.of(file.sheet, options))
+            entries = read_table(tables[-1], options, places)
+            if file.delimited.non_text:
+                texts = entries.sheet.decoded(np.unique(entries.cell))
+                names = entries.homes or entries.sites
+                file.delimited.refuse_non_text([*texts, *names], options.missing)
+        _refuse_unused_site_column(entries, options, places)
+        return assembled(entries, options, places, sources_of([file, *site_files]))
+
+    return asking(read, settings, size_of, lambda: tables[0].listing() if tables else "")
 
 
-def _read_folder(
-    opener: Opener,
-    path: Path,
-    sheet: str | None,
-    options: Options,
-    site_files: list[Places],
-    others: list[Path],
-) -> RawCells:
-    if not (holds_word_lists(path) or {"item", "form"} & options.columns.keys()):
-        raise InputError(
-            f"{path} is a folder with neither a CLDF dataset nor a word list for each site. "
-            "Name the table of forms in it, or read a folder of plain texts with read_texts."
-        )
-    joined = read_table_folder(opener, path, sheet, options, others)
-    options = attrs.evolve(options, layout=options.layout or LONG)
-    if found := find_long_header(joined, options):
-        return read_long(joined, *found, options, site_files)
-    raise InputError(f"{path} is a folder of word lists, whose layout is always {LONG!r}.")
+def size_of(atlas: Atlas) -> str:
+    """Say how large an atlas is, or raise if it cannot be measured."""
+    if len(atlas.sites) < 2 or not len(atlas.sounds.codes):
+        raise InputError("That leaves a single site, or no sounds.")
+    return f"{len(atlas.sites):,} sites × {len(atlas.items):,} items"
 
 
-def _open_table(opener: Opener, path: Path, sheet: str | None) -> Delimited:
-    if path.suffix.lower() in (".kml", ".kmz", ".geojson"):
-        raise InputError(f"{path} is a map. Give the forms first, and the map as sites= (--sites).")
-    refuse_matrix_file(path)
-    table = choose_table(opener, path, sheet)
-    if b"<" in table.content and b"\n</" in table.content:
-        return Delimited.of_text(table.name, _LINGPY_BLOCK.sub(_blank_lines, table.content))
-    return table
-
-
-def _blank_lines(block: re.Match[bytes]) -> bytes:
-    return b"\n" * block[0].count(b"\n")  # Rows keep their numbers.
-
-
-def read_table(
-    table: Delimited, options: Options, site_files: list[Places]
-) -> tuple[RawCells, Options]:
-    """Give a table's columns their roles. Also return the options with those that it states."""
-    try:
-        sheet = Sheet.of(table)
-    except LimitError:  # A cell that is too long for a form may hold an interview.
-        refuse_running_texts(table, options.columns)
-        raise
-    options = options.with_notes(sheet.comments())
-    if found := find_long_header(sheet, options):
-        return read_long(sheet, *found, options, site_files), options
-    if not (options.layout or options.is_exact or dict(options.assigned).keys() - OF_SITE_FILES):
-        refuse_matrix_lines(sheet)
-    if not (options.layout or options.is_exact):
-        refuse_running_texts(table, options.columns)
-    return read_wide(sheet, options, site_files), options
+def read_table(table: Table, options: Options, site_files: list[Places]) -> RawCells:
+    """Give the columns of a long or a wide table their roles."""
+    table.sheet.refuse_long_cells()
+    if roles := long_roles(table, options, site_files):
+        return read_long(table, roles, options, site_files)
+    return read_wide(table, options, site_files)
 
 
 def _refuse_unused_site_column(

@@ -8,7 +8,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Ints, factorise, unique_below
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, clean_name, numbered
-from ncdialect.errors import InputError, listed
+from ncdialect.errors import InputError, Question, listed
 from ncdialect.io.atlases.contents import YEAR, are_years, sample_of
 from ncdialect.io.headers import topic_of
 from ncdialect.io.missing import NO_VALUES
@@ -17,10 +17,8 @@ from ncdialect.io.options import (
     IGNORE,
     Column,
     Options,
-    column_option,
     find_column,
     no_column,
-    option,
 )
 from ncdialect.io.sites.degrees import parse_degrees
 from ncdialect.io.sites.places import Places, paired_names
@@ -32,6 +30,7 @@ _DESCRIBING = ("speaker", "period", ATTRIBUTE, *PLACE_ROLES)
 _OF_PLACES = ("place", "site", "lat", "lon")
 _OF_FORMS = ("remark", "of forms", "number", "count", "form", "item", "gloss")
 _VILLAGE_DEGREES = 0.1
+_POOLING = [("they are speakers of one site", {"by": "site"})]
 _WHAT_DIFFERS = {"period": "periods", "place": "places of one name"}
 
 
@@ -105,8 +104,10 @@ def rows_of(lines: Lines, options: Options, site_files: Sequence[Places]) -> Row
                 raise _ambiguous(lines, column, values[column], kind, row, options.by)
             speaker = combined(speaker, values[column])
             speakers.append(column)
-    if not (by or options.verbatim):
-        _refuse_second_lists(lines, speaker)
+    if lines.item is None:
+        speaker, speakers = _one_speaker_a_line(lines, speaker, speakers, apart, bool(by))
+    elif not (by or options.verbatim):
+        _refuse_second_lists(lines, lines.item, speaker)
     labels, homes = _labels(lines, by, values, row) if chosen else (lines.sites, None)
     attributes = [
         column
@@ -132,20 +133,33 @@ def rows_of(lines: Lines, options: Options, site_files: Sequence[Places]) -> Row
     return Rows(labels, row, places, roles, speaker if is_pooled else None, homes, tuple(notes))
 
 
-def _refuse_second_lists(lines: Lines, speaker: Ints) -> None:
+def _one_speaker_a_line(
+    lines: Lines, speaker: Ints, telling: list[int], varying: list[int], may_pool: bool
+) -> tuple[Ints, list[int]]:
+    """Return the speakers of a wide table, and the columns that tell them apart, or ask."""
+    if speaker.max(initial=-1) + 1 == len(speaker):
+        return speaker, telling
+    telling = telling + [c for c in varying if lines.topic(c) == "period"]
+    if not (may_pool or telling):
+        labels = next(column for column, role in lines.roles.items() if role == "site")
+        raise Question(next(iter(lines.body.repeats(labels, "site", speaker).values())), _POOLING)
+    return np.arange(len(speaker)), telling
+
+
+def _refuse_second_lists(lines: Lines, item: Ints, speaker: Ints) -> None:
     """Where a table goes site by site, a name that starts over may be another place."""
     starts = np.flatnonzero(np.diff(speaker, prepend=-1))
     speakers = int(speaker.max(initial=0)) + 1
-    if lines.item is None or not speakers < len(starts) <= 1.35 * speakers:
+    if not speakers < len(starts) <= 1.35 * speakers:
         return
     earlier: dict[int, set[int]] = {}
-    for start, run in zip(starts.tolist(), np.split(lines.item, starts[1:]), strict=True):
+    for start, run in zip(starts.tolist(), np.split(item, starts[1:]), strict=True):
         items, before = set(run.tolist()), earlier.setdefault(int(speaker[start]), set())
         if len(items & before) > max(0.7 * len(items | before), 4):
-            raise InputError(
+            raise Question(
                 f"{lines.body.name}, row {lines.body.rows[start]}: a second list starts for "
-                f"{lines.sites[lines.site[start]]!r}. If it is another place, give it its own "
-                f"name; to pool the two, pass {option('by', 'site')}."
+                f"{lines.sites[lines.site[start]]!r}. Give any other place its own name.",
+                _POOLING,
             )
         before |= items
 
@@ -175,7 +189,7 @@ def _with_column_of_sites(lines: Lines, name: Column, files: Sequence[Places]) -
     if _find_column(lines, name) is not None:
         return lines
     known: dict[str, str] = {}
-    for file in files:
+    for file in (file.named_as(lines.sites) for file in files):
         for site, spelled in paired_names(lines.sites, file.sites).items():
             facts = file.facts(spelled)
             if isinstance(name, str) and (found := find_column(list(facts), name)) is not None:
@@ -199,9 +213,9 @@ def _by_column(lines: Lines, name: Column) -> int:
     assert column is not None
     role = lines.roles.get(column, IGNORE)
     if column not in lines.described and role not in ("site", *_DESCRIBING):
-        raise InputError(
-            f"{lines.body.name}: the rows cannot be chosen by {name!r}, whose role is {role}. "
-            f"If it describes the speakers, pass {column_option(ATTRIBUTE, name)}."
+        raise Question(
+            f"{lines.body.name}: the rows cannot be chosen by {name!r}, whose role is {role}.",
+            [("it describes the speakers", {"columns": {ATTRIBUTE: name}})],
         )
     return column
 
@@ -295,16 +309,18 @@ def _repeats(lines: Lines, values: Ints, group: Ints, again: float, coverage: fl
 
 def _ambiguous(
     lines: Lines, column: int, values: Ints, kind: str, row: Ints, by: Sequence[Column]
-) -> InputError:
+) -> Question:
     at_site = combined(row, lines.site)
     own = np.flatnonzero((at_site == _agreed(values, at_site).argmin()) & (values != 0))
     name = lines.header[column] or column + 1
-    pooling = column_option("speaker", name) if by else option("by", "site")
-    return InputError(
+    return Question(
         f"{lines.body.name}: {lines.sites[lines.site[own[0]]]!r} has forms for "
         f"{listed(dict.fromkeys(lines.body.decoded(values[own])), 3)} in the column {name!r}, "
-        f"which may be {_WHAT_DIFFERS.get(kind, 'speakers, periods or places')}. To keep them "
-        f"apart, pass {option('by', [*(by or ['site']), name])}; to pool them, {pooling}."
+        f"which may be {_WHAT_DIFFERS.get(kind, 'speakers, periods or places')}.",
+        [
+            ("they are kept apart", {"by": [*(by or ["site"]), name]}),
+            ("they are pooled", {"columns": {"speaker": name}} if by else {"by": "site"}),
+        ],
     )
 
 

@@ -1,105 +1,166 @@
-"""Decide whether the rows of a table are sites, items or single forms."""
+"""Find the column that names the rows of a wide table, and whether those are sites or items."""
 
 import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ncdialect.errors import InputError
-from ncdialect.io.atlases.contents import Content, content_of, sample_of
-from ncdialect.io.atlases.likeness import BLOCK, odds_of_rows
-from ncdialect.io.headers import OF_ITEMS, topic_of
-from ncdialect.io.options import (
-    IGNORE,
-    ITEMS_IN_ROWS,
-    SITES_IN_ROWS,
-    Options,
-    columns_option,
-    option,
+from ncdialect.errors import InputError, Question, listed
+from ncdialect.io.atlases.contents import (
+    are_names,
+    are_never_sites,
+    is_phonetic,
+    sample_of,
+    shows,
 )
+from ncdialect.io.atlases.likeness import BLOCK, odds_of_rows
+from ncdialect.io.atlases.speech_columns import site_scores
+from ncdialect.io.headers import OF_ITEMS, OF_SITES, SYNONYMS, header_key, topic_of
+from ncdialect.io.options import ITEMS_IN_ROWS, SITES_IN_ROWS, Options
 from ncdialect.io.sites.places import Places, count_known
-from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.table import Table
 
+_ROW_NUMBER = re.compile(r"(?P<letters>[^\W\d]{1,2})?\d+(?:\.\d*|[a-z)])?")
+_SEARCHED = 10  # So many columns from the left, and as many from the right, may hold names.
 # The odds for items in rows at which the reader asks, decides, and doubts the corner.
 _DOUBTFUL, _CLEAR, _OVERWHELMING = 2, 3, 10
 _HINT = 1.8
 
 
+def label_column(
+    table: Table, given: Mapping[int, str], site_files: Sequence[Places]
+) -> tuple[int, list[int]]:
+    """Return the column that names the rows, and the running numbers before it.
+
+    The user decides, then the site file, then a known header. Otherwise it is the first column.
+    """
+    header, body = table.header, table.body
+    named = [column for column, role in given.items() if role in ("site", "item")]
+    used = [c for c in table.columns if c in named or c not in given]
+    used = [c for c in used if body.codes[c].any() or header_key(header[c]) in SYNONYMS["site"]]
+    if not used:
+        raise InputError(f"{table.name} has no column left to name its rows.")
+    edges = list(dict.fromkeys([*used[:_SEARCHED], *used[-_SEARCHED:]]))
+    cells = {column: sample_of(body, column) for column in edges}
+    declared = [c for c in edges if _is_declared(table, c, cells[c], is_first=c == used[0])]
+    has_sites = any(topic_of(header[column]) == "site" for column in declared)
+    for column in [*declared, *edges] if site_files and not named else ():
+        is_speaker = has_sites and topic_of(header[column]) == "speaker"
+        if not is_speaker and 2 * count_known(cells[column], site_files) > len(set(cells[column])):
+            named = [column]
+            break
+    numbers = []
+    while len(used) > 2 and used[0] not in named and _numbers_rows(table, used, not named):
+        numbers.append(used.pop(0))
+    first = used[0]
+    may_name = not are_never_sites(header[first], sample_of(body, first))
+    if named or (may_name and (not header[first] or topic_of(header[first]) in OF_ITEMS)):
+        return (named or used)[0], numbers
+    options = [column for column in declared if column in used]
+    if are_names(sample_of(body, first)) and topic_of(header[first]) not in ("speaker", "trait"):
+        options = [column for column in options if topic_of(header[column]) == "site"] + [first]
+    if options:  # Villages are more than their languages.
+        return max(options, key=body.n_values), numbers
+    if may_name:
+        return first, numbers
+    others = [c for c in edges if c in used and not are_never_sites(header[c], cells[c])]
+    others = [c for c in others if not is_phonetic(cells[c]) and body.codes[c].all()]
+    names = [c for c in others if are_names(cells[c]) or shows("code", cells[c])]
+    raise Question(
+        f"{table.name}: {table.title(first)}, with {listed(dict.fromkeys(cells[first]), 3)}, names "
+        "no sites, and no header says which column does.",
+        [
+            (f"{table.title(c)} names the sites", {"columns": {"site": table.option_for(c)}})
+            for c in sorted(names, key=lambda c: not are_names(cells[c])) or others[:1]
+        ],
+    )
+
+
+def _is_declared(table: Table, column: int, cells: list[str], is_first: bool) -> bool:
+    """Tell whether a header says that a column names sites or items. It may be an item itself."""
+    key, topic = header_key(table.header[column]), topic_of(table.header[column])
+    if key in SYNONYMS["site"] or topic == "site":
+        return is_first or are_names(cells) or (key == "site" and not is_phonetic(cells))
+    is_gloss = key in SYNONYMS["item"] or topic == "gloss"
+    is_distinct = is_gloss and table.body.n_values(column) >= 0.9 * len(table.body)
+    return is_distinct and not is_phonetic(cells)
+
+
+def _numbers_rows(table: Table, used: list[int], may_ask: bool) -> bool:
+    """Tell whether the first column numbers the names in the second, and is no name itself."""
+    (first, second, *rest), header, body = used, table.header, table.body
+    numbers = list(map(_ROW_NUMBER.fullmatch, sample_of(body, first)))
+    topic, following = topic_of(header[first]), topic_of(header[second])
+    is_site = header_key(header[first]) in SYNONYMS["site"]
+    if numbers.count(None) > 0.2 * len(numbers) or is_site or topic in ("speaker", "period"):
+        return False
+    names = sample_of(body, second)
+    is_spoken, are_distinct = is_phonetic(names), len(set(names)) >= max(0.9 * len(names), 3)
+    if not any(number["letters"] for number in numbers if number):  # K12 may be a site's code.
+        if not header[second] or header_key(header[second]) == "unnamed0":
+            return True
+        if following in (*OF_SITES, *OF_ITEMS):
+            return not is_spoken or following == "site" or body.counts_rows(first)
+        if are_names(names) and not any(are_names(sample_of(body, c)) for c in rest[-3:]):
+            return True
+    if not are_distinct or is_spoken or shows("figure", names):
+        return False
+    # Where rows are items, the second column has glosses or the first site's forms.
+    if site_scores(table, used[1:BLOCK])[second] and odds_of_rows(body, rest[:BLOCK]) >= _DOUBTFUL:
+        return True
+    if len(names) > 5 and all(is_phonetic(sample_of(body, column)) for column in rest[-5:]):
+        return body.counts_rows(first)
+    if topic in OF_ITEMS or not may_ask or odds_of_rows(body, rest[:BLOCK]) < _DOUBTFUL:
+        return False
+    raise Question(
+        f"{table.name}: {table.title(second)}, with {listed(names, 3)}, may be a site or name the "
+        "items.",
+        [
+            (meaning, {"columns": {"item": table.option_for(column)}})
+            for meaning, column in (("it names the items", second), ("it is a site", first))
+        ],
+    )
+
+
 def layout_of(
-    body: Sheet,
-    header: list[str],
+    table: Table,
     labels: int,
-    columns: list[int],
     given: Mapping[int, str],
     options: Options,
     site_files: Sequence[Places],
 ) -> str:
     """The user decides, then a site file, then the corner and the cells, which must agree."""
+    header, body = table.header, table.body
     named = {"site": SITES_IN_ROWS, "item": ITEMS_IN_ROWS}.get(given.get(labels, ""))
-    if {"site", "item"} <= set(given.values()) or {named, options.layout} >= {
-        SITES_IN_ROWS,
-        ITEMS_IN_ROWS,
-    }:
-        raise InputError(
-            f"{body.name}: the rows of a wide table are either sites or items. "
-            "For a table with a row per form, name its form column too."
-        )
+    if len({named, options.layout} - {None}) > 1:
+        raise InputError(f"{table.name}: the rows of a wide table are either sites or items.")
     if stated := options.layout or named or (SITES_IN_ROWS if options.is_exact else None):
         return stated
-    down = count_known(body.decoded(body.codes[labels]), site_files)
-    across = count_known(header, site_files)
+    down, across = (count_known(names, site_files) for names in (body.column(labels), header))
     if across != down:
         return ITEMS_IN_ROWS if across > down else SITES_IN_ROWS
     corner = topic_of(re.split(r"[\\/]", header[labels])[0])
     by_corner = ITEMS_IN_ROWS if corner in OF_ITEMS else SITES_IN_ROWS
-    free = [column for column in columns if column not in given][-BLOCK:]
-    odds = odds_of_rows(body, free)
+    free = [column for column in table.columns if column != labels and column not in given][-BLOCK:]
+    odds = odds_of_rows(body, free) if free else 1
     is_tiny = len(body) < 6 and len(np.unique(body.codes[free])) <= 10
     if corner in ("site", "speaker", *OF_ITEMS):
         if is_tiny or (1 / odds if corner in OF_ITEMS else odds) < _OVERWHELMING:
             return by_corner
     else:
         # Sites have capitals more often than items do, and items are more often numbered.
-        has_names = content_of(sample_of(body, labels)) is Content.NAMES
-        heads_names = content_of([header[column] for column in free]) is Content.NAMES
+        has_names = are_names(sample_of(body, labels))
+        heads_names = are_names([header[column] for column in free])
         odds = 1 if is_tiny and heads_names <= has_names else odds
         odds *= _HINT ** (heads_names - has_names) if odds > 1.3 or len(body) > 5 else 1
-        if header[0] and not has_names and IGNORE in map(given.get, range(labels)):
+        if header[0] and not has_names and any(column in given for column in range(labels)):
             odds *= _CLEAR
         if not _DOUBTFUL <= odds < _CLEAR:
             return ITEMS_IN_ROWS if odds >= _CLEAR else SITES_IN_ROWS
-    by_cells = ITEMS_IN_ROWS if odds > 1 else SITES_IN_ROWS
-    raise InputError(
-        f"{body.name}: by their forms, rows such as {body.row(0)[labels]!r} seem to be "
-        f"{by_cells.partition('-')[0]}, but the corner {header[labels]!r} does not say so. "
-        f"Pass {option('layout', by_cells)} or {option('layout', by_corner)}."
-    )
-
-
-def refuse_long(body: Sheet, header: list[str]) -> None:
-    """A narrow table in which two columns cross is a long one, with headers that are not known."""
-    used = np.flatnonzero(body.codes.all(axis=1)).tolist()
-    if len(body) < 4 or not 3 <= len(used) <= 6:
-        return
-    kinds = {column: len(np.unique(body.codes[column])) for column in used}
-
-    def pairs(first: int, second: int) -> int:
-        return len(np.unique(body.codes[[first, second]].T, axis=0))
-
-    spoken = [c for c in used if content_of(sample_of(body, c)) is Content.PHONETICS]
-    form = (spoken or used)[-1]
-    names = [column for column in used if column != form and 1 < kinds[column] < len(body)][:2]
-    if len(names) < 2 or len(spoken) > 1 or pairs(*names) < 0.5 * kinds[names[0]] * kinds[names[1]]:
-        return
-    if "speaker" in map(topic_of, header) or "period" in map(topic_of, header):
-        return
-    # A form comes again within an item, and seldom within a site.
-    item, site = sorted(names, key=lambda column: (pairs(column, form), -column))
-    has_header = header[site] not in body.decoded(body.codes[site])
-    guess = {"site": site, "item": item, "form": form}
-    named = {role: header[c] if has_header and header[c] else c + 1 for role, c in guess.items()}
-    raise InputError(
-        f"{body.name} seems to have a row per form, but no header says which column is which. "
-        f"If {body.row(0)[site]!r} is a site and {body.row(0)[item]!r} an item, "
-        f"pass {columns_option(named)}."
+    layouts = [ITEMS_IN_ROWS, SITES_IN_ROWS][:: 1 if odds > 1 else -1]
+    kinds = [layout.partition("-")[0] for layout in layouts]
+    raise Question(
+        f"{table.name}: by their forms, rows such as {body.row(0)[labels]!r} seem to be "
+        f"{kinds[0]}, but the corner {header[labels]!r} does not say so.",
+        [(f"rows are {kind}", {"layout": one}) for kind, one in zip(kinds, layouts, strict=True)],
     )

@@ -7,20 +7,14 @@ import attrs
 import numpy as np
 
 from ncdialect._util.labels import numbered
-from ncdialect.errors import InputError
+from ncdialect.errors import InputError, Question
 from ncdialect.io.atlases.contents import phonetic_share, sample_of
-from ncdialect.io.atlases.entries import RawCells, by_header
-from ncdialect.io.atlases.row_labels import label_column
+from ncdialect.io.atlases.entries import RawCells
+from ncdialect.io.atlases.likeness import BLOCK
 from ncdialect.io.atlases.speakers import Lines, rows_of
-from ncdialect.io.atlases.speech_columns import speech_or_not
-from ncdialect.io.atlases.wide_headers import (
-    has_glosses_on_top,
-    header_and_body,
-    with_one_header,
-)
-from ncdialect.io.atlases.wide_layouts import layout_of, refuse_long
+from ncdialect.io.atlases.speech_columns import SURE, item_scores, roles_by_score, site_scores
+from ncdialect.io.atlases.wide_layouts import label_column, layout_of
 from ncdialect.io.headers import find_roles
-from ncdialect.io.matrices.recognition import refuse_square_matrix
 from ncdialect.io.options import (
     ATTRIBUTE,
     IGNORE,
@@ -28,78 +22,112 @@ from ncdialect.io.options import (
     SITES_IN_ROWS,
     SPEECH,
     Options,
-    columns_option,
     find_column,
-    option,
 )
 from ncdialect.io.sites.degrees import is_degrees
 from ncdialect.io.sites.places import Places
 from ncdialect.io.sites.tables import PLACE_ROLES
-from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.table import Table
+
+_EDGE_ROWS = 6
 
 
-def read_wide(sheet: Sheet, options: Options, site_files: Sequence[Places]) -> RawCells:
+def read_wide(table: Table, options: Options, site_files: Sequence[Places]) -> RawCells:
     """Read a wide table, whichever way round it is."""
-    header, body = header_and_body(sheet, options)
-    given = options.roles_in(sheet.name, header)
-    header, body, given = with_one_header(header, body, given)
-    labels, skipped = label_column(header, body, given, site_files)
-    columns = [c for c in range(len(header)) if c != labels and (header[c] or body.codes[c].any())]
-    given = dict.fromkeys(skipped, IGNORE) | given
-    if not (options.is_exact or options.layout):
-        refuse_square_matrix(body, header, labels, columns)
-        if len(np.unique(body.codes[labels])) < len(body):
-            refuse_long(body, header)
-    layout = layout_of(body, header, labels, columns, given, options, site_files)
+    if len(table.columns) < 2:
+        raise InputError(
+            f"{table.name} is no table of forms: it needs columns, "
+            "split by tabs, commas or semicolons."
+        )
+    if table.top < 0:
+        table = attrs.evolve(table, header=[f"column {n + 1}" for n in range(table.width)])
+    table.check_rows(max(column for column, name in enumerate(table.header) if name) + 1)
+    of_rows = [  # A row goes by its name, as a column does.
+        (role, name)
+        for role, name in options.assigned
+        if role in (SPEECH, IGNORE, ATTRIBUTE, *PLACE_ROLES)
+        and find_column(table.header, name) is None
+        and name in table.body.texts
+    ]
+    given = dict.fromkeys(table.left_out, IGNORE)
+    given |= options.without(of_rows).roles_in(table.name, table.header)
+    labels, numbers = label_column(table, given, site_files)
+    given = dict.fromkeys(numbers, IGNORE) | given
+    layout = layout_of(table, labels, given, options, site_files)
+    names = ["", *table.body.column(labels)]
+    given_rows = Options(assigned=tuple(of_rows)).roles_in(table.name, names)
     if layout == SITES_IN_ROWS:
-        notes = []
-        if not options.verbatim and has_glosses_on_top(body, labels):
-            notes = [f"Left out row {body.rows[0]}, which names the items again"]
-            body = body.take(slice(1, None))
-        entries = _read_sites_in_rows(body, header, labels, columns, given, options, site_files)
+        table, notes = _without_descriptive_rows(table, labels, given, given_rows, options)
+        entries = _read_sites_in_rows(table, labels, given, options, site_files)
         return attrs.evolve(entries, notes=(*notes, *entries.notes))
     if misplaced := set(given.values()) - {"item", SPEECH, IGNORE}:
-        raise InputError(
-            f"{sheet.name} has an item in each row, so no column can be the {min(misplaced)}. "
-            f"If its rows are sites, pass {option('layout', SITES_IN_ROWS)}."
+        raise Question(
+            f"{table.name} has an item in each row, so no column can be the {min(misplaced)}.",
+            [("rows are sites", {"layout": SITES_IN_ROWS})],
         )
-    roles = _roles(body, header, columns, given, options, are_sites=True)
-    sites = [column for column in columns if roles[column] == SPEECH]
-    body = body.take(np.flatnonzero(body.codes[[labels, *sites]].any(axis=0)))  # No section titles.
-    body.names(labels, "item")  # Refuses a row with no name.
-    items = ["", *body.decoded(body.codes[labels])]
-    turned = body.turned(sites, [header[column] for column in sites])
-    entries = _read_sites_in_rows(turned, items, 0, range(1, len(items)), {}, options, site_files)
-    described = {
-        name: role for name, role in entries.columns.items() if role not in (SPEECH, "site")
+    free = [column for column in table.columns if column != labels and column not in given]
+    scores = site_scores(table, free) if free and not options.is_exact else dict.fromkeys(free, 0)
+    roles = roles_by_score(table, scores, IGNORE, table.option_for) | given | {labels: "item"}
+    sites = _speech(table, roles)
+    rows = np.flatnonzero(table.body.codes[[labels, *sites]].any(axis=0))  # No section titles.
+    given_rows = {
+        n: given_rows[r + 1] for n, r in enumerate(rows.tolist(), 1) if r + 1 in given_rows
     }
-    named = by_header(header, {labels: "item", **roles}) | described
-    return attrs.evolve(entries, layout=ITEMS_IN_ROWS, columns=named)
+    table = table.with_rows(rows)
+    table.body.names(labels, "item")  # Refuses a row with no name.
+    entries = _read_sites_in_rows(table.turned(labels, sites), 0, given_rows, options, site_files)
+    described = {name: r for name, r in entries.columns.items() if r not in (SPEECH, "site")}
+    return attrs.evolve(entries, layout=ITEMS_IN_ROWS, columns=table.by_header(roles) | described)
+
+
+def _without_descriptive_rows(
+    table: Table,
+    labels: int,
+    given: Mapping[int, str],
+    given_rows: Mapping[int, str],
+    options: Options,
+) -> tuple[Table, list[str]]:
+    """Leave out the rows of glosses, word classes or totals. Here rows count from 1."""
+    if misplaced := set(given_rows.values()) - {SPEECH, IGNORE}:
+        raise InputError(f"{table.name} has a site in each row, so none is the {min(misplaced)}.")
+    every, roles = range(1, len(table.body) + 1), dict(given_rows)
+    rows = [row for row in dict.fromkeys([*every[:_EDGE_ROWS], *every[-2:]]) if row not in roles]
+    columns = [column for column in table.columns if column != labels and column not in given]
+    if len(rows) > 2 and columns and not options.verbatim:
+        turned = table.with_rows(np.array(rows) - 1).turned(labels, columns[-BLOCK:])
+        scores = site_scores(turned, range(1, len(rows) + 1))
+        found = roles_by_score(turned, scores, IGNORE, turned.header.__getitem__)
+        roles |= {rows[place - 1]: role for place, role in found.items()}
+    gone = [row - 1 for row, role in roles.items() if role == IGNORE]
+    notes = [f"Left out row {table.body.rows[row]}, which holds no speech" for row in gone]
+    return table.with_rows(np.delete(np.arange(len(every)), gone)) if gone else table, notes
 
 
 def _read_sites_in_rows(
-    body: Sheet,
-    header: list[str],
+    table: Table,
     labels: int,
-    columns: Sequence[int],
     given: Mapping[int, str],
     options: Options,
     site_files: Sequence[Places],
 ) -> RawCells:
-    chosen = {find_column(header, name) for name in options.by}.intersection(columns)
-    told = {c: ATTRIBUTE for c in columns if c in chosen and not phonetic_share(sample_of(body, c))}
-    roles = _roles(body, header, columns, {**told, **given}, options, are_sites=False) | {
-        labels: "site"
-    }
+    body, header = table.body, table.header
+    free = [column for column in table.columns if column != labels and column not in given]
+    scores = dict.fromkeys(free, 0)
     if not options.is_exact:
-        roles |= _place_roles(body, header, roles, given)
+        is_categorical = options.notation is not None and options.notation.name == "categorical"
+        scores = item_scores(table, free, is_categorical)
+        for column in set(free).intersection(find_column(header, name) for name in options.by):
+            scores[column] += SURE * (not phonetic_share(sample_of(body, column)))
+    places = {} if options.is_exact else _place_roles(table, scores, given)
+    scores |= dict.fromkeys(places, SURE)
+    # In a table that was turned, numbers would be taken for those of the file's columns.
+    option_for = header.__getitem__ if body.cell_name else table.option_for
+    roles = roles_by_score(table, scores, ATTRIBUTE, option_for)
+    roles = dict(sorted({**roles, **places, **given, labels: "site"}.items()))
     described = [c for c, role in roles.items() if role == ATTRIBUTE and c not in given]
-    speech = [column for column in columns if roles[column] == SPEECH]
+    speech = _speech(table, roles)
     sites, site = body.names(labels, "site")
     rows = rows_of(Lines(body, header, roles, described, sites, site, None), options, site_files)
-    speaker = rows.row if rows.speaker is None else rows.speaker
-    if len(np.unique(speaker)) < len(body):
-        body.refuse_repeats(labels, "site", speaker, _other_readings(options))
     cells = body.codes[speech]
     item, line = np.nonzero(cells)
     return RawCells(
@@ -111,7 +139,7 @@ def _read_sites_in_rows(
         cells[cells != 0],
         lambda entry: body.place(line[entry], speech[item[entry]]),
         SITES_IN_ROWS,
-        by_header(header, {**roles, **rows.roles}),
+        table.by_header({**roles, **rows.roles}),
         speaker=None if rows.speaker is None else rows.speaker[line],
         homes=rows.homes,
         real_sites=sites,
@@ -120,57 +148,35 @@ def _read_sites_in_rows(
     )
 
 
-def _roles(
-    body: Sheet,
-    header: list[str],
-    columns: Sequence[int],
-    given: Mapping[int, str],
-    options: Options,
-    are_sites: bool,
-) -> dict[int, str]:
-    if options.is_exact:
-        roles = {column: given.get(column, SPEECH) for column in columns}
-    else:
-        is_categorical = options.notation is not None and options.notation.name == "categorical"
-        roles = speech_or_not(
-            body, header, columns, given, are_sites=are_sites, is_categorical=is_categorical
-        )
+def _speech(table: Table, roles: Mapping[int, str]) -> list[int]:
+    """Return the columns of speech, each of which needs a name."""
+    columns = sorted(column for column, role in roles.items() if role == SPEECH)
     for column in columns:
-        if roles[column] == SPEECH and not header[column]:
-            row = int(np.flatnonzero(body.codes[column])[0])
+        if not table.header[column]:
+            row = int(table.body.codes[column].argmax())
             raise InputError(
-                f"{body.place(row, column)}: {body.row(row)[column]!r} is in a column "
+                f"{table.body.place(row, column)}: {table.body.row(row)[column]!r} is in a column "
                 "with no name in the header."
             )
-    return roles
-
-
-def _other_readings(options: Options) -> str:
-    if options.layout:
-        return ""
-    whole = columns_option(dict.fromkeys(("site", "item", "form"), "HEADER"))
-    return f" If the table has a row per form, name its columns: {whole}."
+    return columns
 
 
 def _place_roles(
-    body: Sheet, header: list[str], roles: Mapping[int, str], given: Mapping[int, str]
+    table: Table, scores: Mapping[int, int], given: Mapping[int, str]
 ) -> dict[int, str]:
-    """Find positions and groups among the attributes. Projected coordinates are no degrees."""
-    names = [
-        name if roles.get(c) == ATTRIBUTE and c not in given else ""
-        for c, name in enumerate(header)
-    ]
-    found = find_roles(names, {}, [role for role in PLACE_ROLES if role not in given.values()])
-    axes = {role: column for column, role in given.items()} | found
-    if not (
-        {"lat", "lon"} <= axes.keys() and all(_in_degrees(body, axes[a]) for a in ("lat", "lon"))
-    ):
-        found = {role: column for role, column in found.items() if role == "group"}
+    """Find positions among the attributes, and groups among those or beside positions."""
+
+    def among(least: int, wanted: Sequence[str]) -> dict[str, int]:
+        names = [name if scores.get(c, -1) >= least else "" for c, name in enumerate(table.header)]
+        return find_roles(names, {}, [role for role in wanted if role not in given.values()])
+
+    found = among(SURE, ("lat", "lon"))
+    axes = {role: column for column, role in given.items() if role in ("lat", "lon")} | found
+    samples = [sample_of(table.body, column) for column in axes.values()]
+    is_projected = any(re.match(r"-?(?:\d{4}|[4-9]\d\d)", c) for cells in samples for c in cells)
+    if len(axes) < 2 or is_projected or not all(any(map(is_degrees, cells)) for cells in samples):
+        found = {}
+    for column in among(0 if found else SURE, ["group"]).values():
+        if scores[column] >= SURE or not phonetic_share(sample_of(table.body, column)):
+            found["group"] = column
     return {column: role for role, column in found.items()}
-
-
-def _in_degrees(body: Sheet, column: int) -> bool:
-    cells = sample_of(body, column)
-    return any(map(is_degrees, cells)) and not any(
-        re.match(r"-?(?:\d{4}|[4-9]\d\d)", c) for c in cells
-    )

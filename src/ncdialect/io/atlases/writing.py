@@ -19,7 +19,7 @@ from ncdialect.errors import (
     unknown_name,
     warn,
 )
-from ncdialect.io.atlases.reading import assembled, read_table
+from ncdialect.io.atlases.reading import read_atlas
 from ncdialect.io.headers import find_roles, topic_of
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import (
@@ -27,12 +27,11 @@ from ncdialect.io.options import (
     NOTE,
     SITES_IN_ROWS,
     VARIANT_SEPARATOR,
-    Options,
     notation_word,
 )
 from ncdialect.io.sites.stray_positions import stray_positions
 from ncdialect.io.sites.tables import PLACE_ROLES
-from ncdialect.io.tables.delimited import Delimited
+from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.formula_escaping import unescape_formulas
 from ncdialect.io.tables.writing import delimiter_for, table_cell, table_line, write_text
 from ncdialect.phonetics.notation import Notation
@@ -134,7 +133,7 @@ def _reads_back(atlas: Atlas, text: str) -> bool:
     with warnings.catch_warnings():
         warnings.simplefilter("error", NcdialectWarning)
         try:
-            read = assembled(*read_table(Delimited.of_text("", text.encode()), Options(), []), [])
+            read = read_atlas(InputFile.of_text(text))
         except (NcdialectError, NcdialectWarning):
             return False
     return (

@@ -6,7 +6,6 @@ import numpy as np
 
 from ncdialect.errors import listed, warn
 from ncdialect.io import missing
-from ncdialect.io.atlases.contents import NUMBER
 from ncdialect.io.forms.draft import Draft, Edit
 from ncdialect.io.forms.kinds import (
     CODES,
@@ -14,6 +13,7 @@ from ncdialect.io.forms.kinds import (
     XSAMPA,
 )
 from ncdialect.io.options import LONG, option
+from ncdialect.io.tables.numerals import QUANTITY as NUMBER
 
 _MANY_ITEMS = 3
 _TOO_FEW_TO_TELL = 30

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -14,20 +15,23 @@ from ncdialect._util.labels import clean_name
 from ncdialect._util.progress import Progress
 from ncdialect.clustering import to_nexus
 from ncdialect.data.matrix import DistanceMatrix
-from ncdialect.errors import InputError
+from ncdialect.errors import InputError, Question, unknown_name
 from ncdialect.io.matrices import lines as matrix_lines
 from ncdialect.io.matrices.archives import read_archive, write_archive
 from ncdialect.io.matrices.lines import significant_lines
 from ncdialect.io.matrices.pair_lists import MAX_PAIR_COLUMNS, find_pairs, read_pairs
 from ncdialect.io.matrices.square_tables import read_square, square_lines
-from ncdialect.io.tables.delimited import Delimited, choose_table
-from ncdialect.io.tables.opening import Opener, damaged_as_input_error
+from ncdialect.io.questions import Settings, asking
+from ncdialect.io.tables.delimited import Delimited
+from ncdialect.io.tables.files import InputFile, sources_of
+from ncdialect.io.tables.opening import damaged_as_input_error
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
 from ncdialect.io.tables.unread_files import refuse_unread_text
-from ncdialect.io.tables.workbooks import WORKBOOK_SUFFIXES, is_workbook
+from ncdialect.io.tables.workbooks import is_workbook
 from ncdialect.io.tables.writing import byte_order_mark, delimiter_for
 
 MAX_MATRIX_BYTES = 4_000_000_000
+VALUES = ("distances", "similarities")
 
 _PHYLIP_SUFFIXES = (".phy", ".phylip", ".dist", ".dst")
 MATRIX_SUFFIXES = (".npz", ".dif", *_PHYLIP_SUFFIXES)
@@ -35,7 +39,11 @@ MATRIX_SUFFIXES = (".npz", ".dif", *_PHYLIP_SUFFIXES)
 
 
 def read_matrix(
-    path: PathLike, *, sheet: str | None = None, encoding: str | None = None
+    path: PathLike,
+    *,
+    values: Literal["distances", "similarities"] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
 ) -> DistanceMatrix:
     """Read a matrix of distances. The content shows the format.
 
@@ -44,6 +52,8 @@ def read_matrix(
     Args:
         path: A labelled square table, a list of pairs with their distances, an `.npz` file, or a
             matrix of RuG/L04, PHYLIP, LingPy or CompLearn.
+        values: What the numbers are, where the diagonal does not show it. Similarities are taken
+            from 1, or from 100 if any is above 1.
         sheet: The sheet of a workbook: by default the largest visible one.
         encoding: The encoding of a file that is not Unicode: by default it is guessed.
 
@@ -61,28 +71,48 @@ def read_matrix(
         >>> nd.read_matrix(path)["Vevey", "Sion"]
         0.3
     """
-    path, opener = as_path(path), Opener(encoding, MAX_MATRIX_BYTES)
-    if sheet is not None or path.suffix.lower() in WORKBOOK_SUFFIXES:
-        labels, values = _read_table(choose_table(opener, path, sheet))
-    elif path.suffix.lower() == ".npz":
-        labels, values = read_archive(str(path), opener.read(path), MAX_MATRIX_BYTES)
+    if values not in (None, *VALUES):
+        raise unknown_name("kind of values", values, VALUES)
+    file = InputFile.of(path, sheet, encoding, MAX_MATRIX_BYTES)
+    if file.path.suffix.lower() == ".npz" and sheet is None:
+        labels, cells = read_archive(str(file.path), file.content, MAX_MATRIX_BYTES)
+    elif sheet is not None or is_workbook(file.content):
+        labels, cells = _read_table(file, file.delimited)
     else:
-        labels, values = _read_text(opener, path)
+        labels, cells = _read_text(file)
     labels = list(map(clean_name, labels))
-    try:
-        if "" in labels:
-            raise InputError(f"Site {labels.index('') + 1} has no name.")
-        return DistanceMatrix(labels, values, sources=tuple(opener.sources))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+
+    def read(settings: Settings) -> DistanceMatrix:
+        distances = _as_distances(file.path, cells, settings.get("values"))
+        try:
+            if "" in labels:
+                raise InputError(f"Site {labels.index('') + 1} has no name.")
+            return DistanceMatrix(labels, distances, sources=sources_of([file]))
+        except InputError as error:
+            raise InputError(f"{file.path}: {error}") from None
+
+    settings = {"values": values, "sheet": sheet, "encoding": encoding}
+    return asking(read, settings, lambda matrix: f"{len(matrix):,} sites")
 
 
-def _read_text(opener: Opener, path: Path) -> tuple[list[str], Floats]:
+def _as_distances(path: Path, cells: Floats, values: str | None) -> Floats:
+    """Take similarities from 1, or from 100. Only a diagonal shows which way numbers run."""
+    is_blank = len(cells) > 1 and np.isnan(cells.diagonal()).all()
+    if values is None and is_blank and path.suffix.lower() != ".npz":
+        raise Question(
+            f"{path}: its diagonal is blank, so it may hold similarities, as Cog writes them.",
+            [(f"they are {kind}", {"values": kind}) for kind in VALUES[::-1]],
+        )
+    if values == "similarities":
+        if (largest := np.nanmax(cells, initial=0)) > 100:
+            raise InputError(f"{path}: similarities run to 1 or to 100, and not to {largest:g}.")
+        cells = (1 if largest <= 1 else 100) - cells
+    return np.where(np.eye(len(cells), dtype=bool), 0, cells) if values and is_blank else cells
+
+
+def _read_text(file: InputFile) -> tuple[list[str], Floats]:
+    path, content = file.path, file.text
     name, suffix = str(path), path.suffix.lower()
-    content = opener.read(path)
-    if is_workbook(content):
-        return _read_table(choose_table(Opener(), path, None))
-    content = opener.utf8(path, content, "latin_1" if suffix == ".dif" else None)
     refuse_unread_text(name, content)
     first = next(significant_lines(content), None)
     if first is None:
@@ -96,9 +126,9 @@ def _read_text(opener: Opener, path: Path) -> tuple[list[str], Floats]:
         return matrix_lines.read_phylip(name, list(significant_lines(content))[1:], size)
     if matrix_lines.is_complearn(first, sum(1 for _ in significant_lines(content))):
         return matrix_lines.read_complearn(name, list(significant_lines(content)))
-    table = Delimited.of_text(name, content)
+    table = file.delimited
     return _read_table(
-        table if table.delimiter in table.content else _split_at_spaces(name, content)
+        file, table if table.delimiter in table.content else _split_at_spaces(name, content)
     )
 
 
@@ -114,10 +144,12 @@ def _split_at_spaces(name: str, content: bytes) -> Delimited:
         return Delimited.of_rows(name, rows)
 
 
-def _read_table(table: Delimited) -> tuple[list[str], Floats]:
+def _read_table(file: InputFile, table: Delimited) -> tuple[list[str], Floats]:
     start = islice(significant_lines(table.content), HEADER_ROWS)
     is_narrow = all(line.text.count(table.delimiter) < MAX_PAIR_COLUMNS for line in start)
-    if is_narrow and (pairs := find_pairs(Sheet.of(table))):
+    if is_narrow and (
+        pairs := find_pairs(file.sheet if table is file.delimited else Sheet.of(table))
+    ):
         return read_pairs(pairs)
     return read_square(table, list(significant_lines(table.content)))
 

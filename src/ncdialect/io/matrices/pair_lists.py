@@ -9,8 +9,10 @@ from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.matrices.lines import empty_matrix
+from ncdialect.io.options import Options
 from ncdialect.io.tables.numerals import as_number, parse_numbers, thousands_mark
 from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.table import Table
 
 MAX_PAIR_COLUMNS = 64
 
@@ -32,28 +34,21 @@ def find_pairs(sheet: Sheet) -> PairList | None:
     """Find two columns that name the same sites, and numbers beside them."""
     if not 3 <= len(sheet.codes) <= MAX_PAIR_COLUMNS:
         return None
-    filled = np.count_nonzero(sheet.codes[:, :_SAMPLE_ROWS], axis=0)
-    spanning = np.flatnonzero((filled > 2) & ~sheet.commented[:_SAMPLE_ROWS])
-    if not len(spanning):
-        return None
-    top = int(spanning[0])
-    sample = sheet.take(spanning[1:])
+    table = Table.of(sheet, Options())
+    sample = table.body.take(slice(_SAMPLE_ROWS))
     numeric = [column for column in range(len(sheet.codes)) if _are_numbers(sample, column)]
     if not numeric:
         return None
-    header = sheet.row(top)
-    if header[numeric[-1]] and _is_number(header[numeric[-1]]):
-        header, body = [""] * len(header), sheet.take(slice(top, None))
-        body = body.take(~body.commented)
-    else:
-        body = sheet.take(slice(top + 1, None))
-        body = body.take(~body.commented & (body.codes != sheet.codes[:, [top]]).any(axis=0))
+    names = table.header
+    if names[numeric[-1]] and _is_number(names[numeric[-1]]):
+        table = table.without_header()
+    header, body = table.header, table.body
     body = body.take(np.count_nonzero(body.codes, axis=0) > 1)  # Without footnotes.
     used = np.flatnonzero(body.codes.any(axis=1)).tolist()
     if len(used) < 3:
         return None
-    edge = sample.decoded(sample.codes[used[0]])
-    if len(set(edge)) == len(edge) and set(edge) <= set(sheet.row(top)[used[0] + 1 :]):
+    edge = sample.column(used[0])
+    if len(set(edge)) == len(edge) and set(edge) <= set(names[used[0] + 1 :]):
         return None  # A square table.
     for first in used[: 1 + (used[0] in numeric)]:  # Row numbers or distances may come first.
         for second in used[used.index(first) + 1 :]:
@@ -71,7 +66,7 @@ def _is_number(cell: str) -> bool:
 
 def _are_numbers(sample: Sheet, column: int) -> bool:
     """Most will do, so that a slip is named as one."""
-    cells = [cell for cell in sample.decoded(sample.codes[column]) if cell]
+    cells = [cell for cell in sample.column(column) if cell]
     return 2 * sum(map(_is_number, cells)) > len(cells) and any(map(str.isdigit, "".join(cells)))
 
 

@@ -9,10 +9,13 @@ from ncdialect._util.labels import clean_name
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
 from ncdialect.io.matrices.lines import Line, empty_matrix, mirrored
+from ncdialect.io.options import Options
 from ncdialect.io.sites.places import paired_names
 from ncdialect.io.tables.delimited import Delimited
+from ncdialect.io.tables.files import head_of
 from ncdialect.io.tables.formula_escaping import unescape_formulas
 from ncdialect.io.tables.numerals import format_numbers, parse_numbers, thousands_mark
+from ncdialect.io.tables.table import Table
 from ncdialect.io.tables.writing import table_cell, table_line
 
 
@@ -60,22 +63,20 @@ def read_square(table: Delimited, lines: list[Line]) -> tuple[list[str], Floats]
 
 def _header_and_body(table: Delimited, lines: list[Line]) -> tuple[list[str], list[Line]]:
     """Skip titles and footnotes, which have one cell and so cannot span the table."""
-    blank = table.delimiter + b" "
-    lines = [line for line in lines if line.text.strip(blank)]
-    spans = [table.delimiter in line.text.strip(blank) for line in lines]
-    if True not in spans:
+    head, blank = Table.of(head_of(table), Options()), table.delimiter + b" "
+    if len(head.columns) < 2 or not len(head.body):
         raise InputError(
             f"{table.name} is no distance matrix: it is not a labelled square table, "
             "a list of pairs, or in the format of L04, PHYLIP or CompLearn."
         )
-    top, end = spans.index(True), len(spans) - spans[::-1].index(True)
-    if top == end - 1 and lines[top].text.strip(blank).count(table.delimiter) == 1:
-        top -= 1  # The header of a single site.
-    elif end < len(lines) and lines[top].text.rstrip(blank).endswith(lines[end].text.strip(blank)):
-        end += 1  # The last row of an upper triangle.
-    if top < 0 or top == end - 1:
-        raise InputError(f"{table.name} is no distance matrix: it has only a header.")
-    return table.cells(lines[top].text), lines[top + 1 : end]
+    body = [line for line in lines if line.number > head.header_row and line.text.strip(blank)]
+    names = [name for name in head.header if name]
+    # The last row of an upper triangle has one cell too.
+    while body[1:] and table.delimiter not in (last := body[-1].text.strip(blank)):
+        if table.cells(last) == names[-1:]:
+            break
+        body.pop()
+    return head.sheet.row(head.top), body
 
 
 def _first_filled(cells: list[str]) -> int:

@@ -3,16 +3,15 @@
 import re
 
 from ncdialect.errors import InputError
+from ncdialect.io.tables.numerals import UNSIGNED, as_number
 
-_NUMBER = r"\d+(?:\.\d*)?"
 _DEGREES = re.compile(
-    rf"(?P<before>[NSEW])? ?(?P<sign>[+-])? ?(?P<degrees>(?:{_NUMBER}|\.\d+)(?:e[+-]?\d+)?)"
-    rf"(?:(?: ?[°:] ?| )(?P<minutes>{_NUMBER})"
-    rf"(?:(?: ?[':] ?| )(?P<seconds>{_NUMBER})(?: ?(?:\"|''))?| ?')?| ?°)?"
+    rf"(?P<before>[NSEW])? ?(?P<sign>[+-])? ?(?P<degrees>{UNSIGNED})"
+    rf"(?:(?: ?[°:] ?| )(?P<minutes>{UNSIGNED})"
+    rf"(?:(?: ?[':] ?| )(?P<seconds>{UNSIGNED})(?: ?(?:\"|''))?| ?')?| ?°)?"
     r" ?(?P<after>[NSEW])?",
     re.IGNORECASE,
 )
-_PLAIN = re.compile(rf"-?{_NUMBER}")
 _PLAIN_SIGNS = str.maketrans(",−–º˚′’´″”", ".--°°'''\"\"")
 
 
@@ -23,7 +22,7 @@ def is_degrees(cell: str) -> bool:
 
 def parse_degrees(cell: str, sides: str) -> float:
     """Read a latitude, whose `sides` are `"NS"`, or a longitude, with `"EW"`."""
-    if _PLAIN.fullmatch(cell):
+    if cell.removeprefix("-").replace(".", "", 1).isdecimal():
         return float(cell)
     match = _match(cell)
     fault = f"{cell!r} is no {'latitude' if sides == 'NS' else 'longitude'}"
@@ -31,11 +30,12 @@ def parse_degrees(cell: str, sides: str) -> float:
     if not match or side not in ("", *sides):
         raise InputError(f"{fault}. Write degrees, as in 42.85.")
     parts = [part for part in match.group("degrees", "minutes", "seconds") if part]
-    if any(float(part) >= 60 for part in parts[1:]) or not "".join(["0", *parts[:-1]]).isdigit():
+    numbers = [as_number(part, b"") or 0.0 for part in parts]
+    if max([0, *numbers[1:]]) >= 60 or not "".join(["0", *parts[:-1]]).isdigit():
         raise InputError(
             f"{fault}: minutes and seconds lie under 60, and only the last part has decimals."
         )
-    degrees = sum(float(part) / 60**place for place, part in enumerate(parts))
+    degrees = sum(number / 60**place for place, number in enumerate(numbers))
     return -degrees if match["sign"] == "-" or side == sides[1] else degrees
 
 

@@ -12,7 +12,7 @@ from ncdialect._util.labels import clean_name, folded_name, visible
 from ncdialect.data.geometry import Outline, Position, checked_position
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.headers import SYNONYMS, header_key
-from ncdialect.io.options import NOTE, column_option
+from ncdialect.io.options import NOTE
 from ncdialect.io.sites.stray_positions import stray_positions
 
 _WHOLE_FLOAT = re.compile(r"(\d+)[.,]0")
@@ -29,7 +29,8 @@ class Places:
     `faults` holds an error for each site that is listed twice or has a bad position, and
     `off_globe` for each whose latitude could only be a longitude. They are raised only if the site
     is wanted. `headers` are the file's names for its columns, and `verbatim` says that its
-    positions are meant as they stand.
+    positions are meant as they stand. `others` has each other column that could name the sites,
+    and a way to read the file under those names.
     """
 
     name: str = ""
@@ -42,6 +43,20 @@ class Places:
     off_globe: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
     headers: Sequence[str] = attrs.field(default=(), kw_only=True)
     verbatim: bool = attrs.field(default=False, kw_only=True)
+
+    others: Sequence[tuple[list[str], Callable[[], "Places"]]] = attrs.field(
+        default=(), kw_only=True
+    )
+
+    def named_as(self, sites: Sequence[str]) -> "Places":
+        """Return the file under the column of names that matches some sites best."""
+        best, most = self, len(paired_names(sites, self.sites))
+        for names, read in self.others if most < len(sites) else ():
+            known = len(paired_names(sites, names))
+            # Two lists that are both numbered match by chance.
+            if known > most and not (most and _are_numbers(names)):
+                best, most = attrs.evolve(read(), outline=self.outline), known
+        return best
 
     def facts(self, site: str) -> dict[str, str]:
         """Return a site's attributes, and its group under that name and under its own header."""
@@ -65,6 +80,7 @@ class Places:
             attributes=moved(self.attributes),
             faults=moved(self.faults),
             off_globe=moved(self.off_globe),
+            others=(),
         )
 
 
@@ -114,9 +130,15 @@ def _by_unique_key(names: Iterable[str], key: Callable[[str], str]) -> dict[str,
 
 
 def count_known(names: Iterable[str], files: Iterable[Places]) -> int:
-    """Count the names that site files have."""
-    known = {site for places in files for site in places.sites}
+    """Count the names that site files have, in any column that could name their sites."""
+    known: set[str] = set()
+    for places in files:
+        known.update(places.sites, *(own for own, _ in places.others if not _are_numbers(own)))
     return len(paired_names(map(clean_name, names), known)) if known else 0
+
+
+def _are_numbers(names: Iterable[str]) -> bool:
+    return all(_whole(name).isdigit() for name in names if name)
 
 
 def warn_of_near_twins(file: str, names: Iterable[str], kind: str) -> None:
@@ -145,6 +167,7 @@ def matched(sites: Sequence[str], files: Iterable[Places]) -> Places:
     attributes: dict[str, dict[str, str]] = {}
     origin: dict[str, Places] = {}
     outline = None
+    files = [places.named_as(sites) for places in files]
     spelled = [(places, paired_names(sites, places.sites)) for places in files]
     for places, spelling in spelled:
         own = places.renamed({name: site for site, name in spelling.items()})
@@ -195,7 +218,7 @@ def _report_absent(sites: Sequence[str], places: Places, found: Mapping[str, str
         unused = f" Its names {listed(spare)} match no site." if spare else ""
         message = f"{places.name} lacks {len(absent)} of the {len(sites)} sites: {names}{rest}."
         if len(absent) == len(sites):
-            raise InputError(f"{message}{unused} {column_option('site')} picks another column.")
+            raise InputError(f"{message}{unused} No other column of it has them.")
         warn(message + unused)
 
 

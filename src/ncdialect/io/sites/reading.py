@@ -1,20 +1,17 @@
 """Read positions, groups and an outline from whichever files hold them."""
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
-import attrs
-
-from ncdialect._util.files import PathLike, as_path
+from ncdialect._util.files import PathLike
 from ncdialect._util.labels import as_names, clean_name
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
-from ncdialect.io.options import Options
+from ncdialect.io.options import OF_SITE_FILES, Column, Options
+from ncdialect.io.questions import Settings, asking
 from ncdialect.io.sites.maps import GEOJSON_SUFFIXES, KML_SUFFIXES, read_geojson, read_kml
 from ncdialect.io.sites.places import Places, as_shown, matched, paired_names
 from ncdialect.io.sites.tables import PLACE_ROLES, read_site_table
-from ncdialect.io.tables.delimited import open_tables
-from ncdialect.io.tables.opening import Opener
+from ncdialect.io.tables.files import InputFile, sources_of
 
 SiteFiles = PathLike | Iterable[PathLike]
 
@@ -23,7 +20,7 @@ def read_sites(
     files: SiteFiles,
     names: Iterable[str] | None = None,
     *,
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, Column] | None = None,
     encoding: str | None = None,
 ) -> SiteMap:
     """Read one or more tables, KML or GeoJSON files of sites, without an atlas.
@@ -35,8 +32,8 @@ def read_sites(
         files: One file or several. A later one overrides an earlier one.
         names: The sites that are wanted, such as a matrix's labels: by default all. A warning lists
             those that a file lacks.
-        columns: The header or property of each role that has an unusual one, as in
-            `{"site": "Ort"}`. The roles are `site`, `lat`, `lon` and `group`.
+        columns: The header, number or property of each role that has no usual header, as in
+            `{"lat": 2, "lon": 3}`. The roles are `site`, `lat`, `lon` and `group`.
         encoding: The encoding of those files that are not Unicode: by default it is guessed.
 
     Returns:
@@ -53,13 +50,19 @@ def read_sites(
         >>> sites.coordinates, sites.attributes
         ({'Bex': (46.25, 7.01)}, {'Bex': {'canton': 'Vaud'}})
     """
-    options, opener = Options(columns=columns or {}), Opener(encoding)
-    found = read_site_files(opener, files, options)
-    wanted = _all_names(found) if names is None else list(map(clean_name, as_names(names)))
-    places = matched(wanted, found)
-    refuse_unused_columns(options, places)
-    details = places.coordinates, places.groups, places.outline, tuple(opener.sources)
-    return SiteMap(*details, attributes=places.attributes)
+    opened = open_site_files(files, encoding)
+    wanted = None if names is None else list(map(clean_name, as_names(names)))
+
+    def read(settings: Settings) -> SiteMap:
+        options = Options.of(settings, sorted(OF_SITE_FILES))
+        found, _ = read_site_files(opened, options, takes_numbers=True)
+        places = matched(_all_names(found) if wanted is None else wanted, found)
+        refuse_unused_columns(options, places)
+        details = places.coordinates, places.groups, places.outline, sources_of(opened)
+        return SiteMap(*details, attributes=places.attributes)
+
+    settings = {"columns": columns, "encoding": encoding}
+    return asking(read, settings, lambda sites: f"{len(sites.coordinates):,} sites with a position")
 
 
 def _all_names(files: Iterable[Places]) -> list[str]:
@@ -72,20 +75,31 @@ def _all_names(files: Iterable[Places]) -> list[str]:
     return names
 
 
-def read_site_files(opener: Opener, files: SiteFiles | None, options: Options) -> list[Places]:
-    if files is None:
-        return []
-    return [_read(opener, as_path(path), options) for path in as_names(files)]
+def open_site_files(files: SiteFiles | None, encoding: str | None) -> list[InputFile]:
+    return [InputFile.of(path, None, encoding) for path in as_names(() if files is None else files)]
+
+
+def read_site_files(
+    files: Iterable[InputFile], options: Options, takes_numbers: bool = False
+) -> tuple[list[Places], Options]:
+    """Return what each file says, and the options without the numbers of those files' columns."""
+    numbers = [a for a in options.assigned if a[0] in OF_SITE_FILES and isinstance(a[1], int)]
+    theirs = options
+    if {"item", "form"} & dict(options.assigned).keys():  # The site's is then a number among forms.
+        theirs = options.without([pair for pair in numbers if pair[0] == "site"])
+    found = []
+    for file in files:
+        if (suffix := file.path.suffix.lower()) in (*KML_SUFFIXES, *GEOJSON_SUFFIXES):
+            found.append((read_kml if suffix in KML_SUFFIXES else read_geojson)(file, theirs))
+            continue
+        places, is_numbered = read_site_table(file, theirs, takes_numbers)
+        found.append(places)
+        if is_numbered:
+            options = options.without([pair for pair in numbers if pair in theirs.assigned])
+    return found, options
 
 
 def refuse_unused_columns(options: Options, places: Places) -> None:
     for role, header in options.columns.items():
         if role in PLACE_ROLES and not (places.groups if role == "group" else places.coordinates):
             raise InputError(f"No file has a column {header!r} with one {role} for each site.")
-
-
-def _read(opener: Opener, path: Path, options: Options) -> Places:
-    if path.suffix.lower() not in (*KML_SUFFIXES, *GEOJSON_SUFFIXES):
-        return read_site_table((table for _, table in open_tables(opener, path)), options)
-    read_map = read_kml if path.suffix.lower() in KML_SUFFIXES else read_geojson
-    return attrs.evolve(read_map(opener, path, options.columns), verbatim=options.verbatim)

@@ -1,6 +1,8 @@
 """Read coordinates and groups from the columns of a table."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from itertools import permutations
 
 import attrs
 import numpy as np
@@ -8,10 +10,10 @@ import numpy as np
 from ncdialect._util.arrays import Ints
 from ncdialect._util.labels import clean_name, numbered
 from ncdialect.data.geometry import Position
-from ncdialect.errors import InputError, listed
+from ncdialect.errors import InputError, Question
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.missing import NO_VALUES
-from ncdialect.io.options import Options, column_option, columns_option
+from ncdialect.io.options import OF_SITE_FILES, Options, find_column
 from ncdialect.io.sites.degrees import is_degrees, parse_degrees
 from ncdialect.io.sites.places import (
     Places,
@@ -19,54 +21,113 @@ from ncdialect.io.sites.places import (
     position_or_swapped,
     warn_of_near_twins,
 )
-from ncdialect.io.tables.delimited import Delimited
+from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
+from ncdialect.io.tables.table import Table
 
 PLACE_ROLES = ("lat", "lon", "group")
 
 
-def read_site_table(tables: Iterable[Delimited], options: Options) -> Places:
-    """Read the first sheet that has coordinates or groups, or else one with other attributes."""
+def read_site_table(file: InputFile, options: Options, takes_numbers: bool) -> tuple[Places, bool]:
+    """Read the first sheet that has coordinates or groups, or else one with other attributes.
+
+    Columns that go by number are this table's if it `takes_numbers`, or needs them for want of
+    headers. Also return whether they were.
+    """
+    given = [(role, column) for role, column in options.assigned if role in OF_SITE_FILES]
+    numbers = [(role, column) for role, column in given if isinstance(column, int)]
+    named = Options(assigned=tuple(given)).without(numbers)
     tried = []
-    for table in tables:
-        tried.append((table, sheet := Sheet.of(table)))
-        if found := _find_header(sheet, options.columns):
-            return _read_sites(table, sheet, *found, options)
-    for table, sheet in tried:
-        if found := _find_header_of_attributes(sheet, options.columns):
-            return _read_sites(table, sheet, *found, options)
-    sheet = tried[0][1]
-    raise InputError(
-        f"{sheet.name} needs a header with a column of site names, and lat and lon or a group. "
-        f"It starts with {listed(sheet.row(0))}. "
-        f"Add the header, or name others with {columns_option({'lat': 'HEADER', 'lon': 'HEADER'})}."
+    for delimited in file.tables.values():
+        table = Table.of(Sheet.of(delimited), named)
+        roles = site_roles(table.header, named.columns)
+        lacks_headers = dict(numbers).keys() - {"site"} and not roles.keys() >= {"lat", "lon"}
+        if is_numbered := bool(numbers and (takes_numbers or lacks_headers)):
+            table = Table.of(table.sheet, Options(assigned=tuple(given)))
+            found = Options(assigned=tuple(numbers)).roles_in(table.name, table.header)
+            roles = {
+                r: c for r, c in site_roles(table.header, named.columns).items() if c not in found
+            }
+            roles |= {role: column for column, role in found.items()}
+        tried.append((not roles.keys() & PLACE_ROLES, not roles, table, roles, delimited))
+        if not tried[-1][0]:
+            break
+    *_, table, roles, delimited = min(tried, key=lambda one: one[:2])
+    _refuse_unknown_axes(table, roles)
+    is_named = "site" in roles and (
+        dict(numbers).get("site") == roles["site"] + 1 if is_numbered else False
     )
+    is_named |= (
+        "site" in named.columns and find_column(table.header, named.columns["site"]) is not None
+    )
+    verbatim = options.with_notes(table.sheet.comments()).verbatim
+    places = places_of(table, roles, verbatim, is_named)
+    delimited.refuse_non_text(places.sites, are_forms=False)
+    return places, is_numbered
 
 
-def _read_sites(
-    table: Delimited, sheet: Sheet, header: int, roles: Mapping[str, int], options: Options
+def _refuse_unknown_axes(table: Table, roles: Mapping[str, int]) -> None:
+    """Ask about columns of degrees, unless both axes have their role."""
+    lacking = [axis for axis in ("lat", "lon") if axis not in roles]
+    shown = table.without_header() if table.starts_with_data() and not roles else table
+    head = shown.body.take(slice(HEADER_ROWS))
+    angles = [
+        column
+        for column in shown.columns
+        if column not in roles.values()
+        and any(is_degrees(cell) and not cell.isdigit() for cell in head.column(column))
+    ]
+    if not lacking or (lacking[1:] and roles and ("group" in roles or len(angles) < 2)):
+        return
+    question = Question(
+        f"{table.name} needs a header with a column of site names, and lat and lon or a group. "
+        f"It has no column {' or '.join(lacking)}.",
+        [
+            (
+                " and ".join(f"{shown.title(c)} is {axis}" for axis, c in axes),
+                {"columns": {axis: shown.option_for(column) for axis, column in axes}},
+            )
+            for columns in permutations(angles[:3], len(lacking))
+            for axes in [list(zip(lacking, columns, strict=True))]
+        ],
+    )
+    question.columns = shown.listing()
+    raise question
+
+
+def places_of(
+    table: Table, roles: Mapping[str, int], verbatim: bool, is_named: bool = False
 ) -> Places:
-    body, headers = sheet.below(header), sheet.row(header)
-    if not len(body):
-        raise InputError(f"{sheet.name} has a header but no sites.")
-    body.refuse_ragged(roles["site"] + 1, int(sheet.lengths[header]))
-    sites, site = body.names(roles["site"], "site")
-    table.refuse_non_text(sites, are_forms=False)
-    first = np.unique(site, return_index=True)[1]
-    repeats = {
-        sites[site[row]]: f"{body.place(row, roles['site'])}: duplicate site {sites[site[row]]!r}, "
-        f"already in row {body.rows[first[site[row]]]}. Each needs its own name."
-        for row in np.flatnonzero(first[site] != np.arange(len(body)))[::-1].tolist()
-    }
-    body = body.take(first)
-    verbatim = options.verbatim or Options().with_notes(sheet.comments()).verbatim
-    places = places_in(body, roles, sites, np.arange(len(body)), verbatim, defer_faults=True)
-    return attrs.evolve(
-        places,
-        attributes=attributes_in(body, headers, roles.values(), sites),
-        faults={**places.faults, **repeats},
-        headers=headers,
-    )
+    """Read a table with a row per site. Unless it `is_named`, other columns may name them too."""
+    free = [column for column in table.columns if column not in roles.values()]
+    # A column of running numbers names the sites only where there is no other.
+    free.sort(key=lambda column: table.body.counts_rows(column))
+    if "site" not in roles and not free:
+        raise InputError(f"{table.name} has no column of site names.")
+    first = roles["site"] if "site" in roles else free.pop(0)
+    table.check_rows(first + 1)
+
+    def read(column: int) -> Places:
+        body = table.body.take(table.body.codes[column] != 0) if column != first else table.body
+        sites, site = body.names(column, "site")
+        repeats = {sites[key]: fault for key, fault in body.repeats(column, "site", site).items()}
+        body = body.take(np.unique(site, return_index=True)[1])
+        used = {role: c for role, c in roles.items() if c != column} | {"site": column}
+        places = places_in(body, used, sites, np.arange(len(body)), verbatim, defer_faults=True)
+        return attrs.evolve(
+            places,
+            attributes=attributes_in(body, table.header, used.values(), sites),
+            faults={**places.faults, **repeats},
+            headers=table.header,
+        )
+
+    columns = [] if is_named else [*free, *(roles[role] for role in roles.keys() & {"group"})]
+    others = [
+        (list(map(clean_name, table.body.column(column))), partial(read, column))
+        for column in columns
+        if 2 * table.body.n_values(column) > len(table.body)
+    ]
+    return attrs.evolve(read(first), others=others)
 
 
 def attributes_in(
@@ -80,43 +141,6 @@ def attributes_in(
             if cell not in NO_VALUES:
                 attributes.setdefault(site, {})[name] = cell
     return attributes
-
-
-def _find_header_of_attributes(
-    sheet: Sheet, named: Mapping[str, str]
-) -> tuple[int, dict[str, int]] | None:
-    """Two columns of fractions are likelier to be coordinates under unknown headers."""
-    for row, header in sheet.headers():
-        roles = site_roles(header, named)
-        if "site" in roles and sum(map(bool, header)) > 1:
-            sample = sheet.take(slice(row + 1, row + 1 + HEADER_ROWS))
-            angles = sum(
-                any(is_degrees(cell) and not cell.isdigit() for cell in sample.decoded(codes))
-                for codes in sample.codes
-            )
-            return None if angles > 1 else (row, roles)
-    return None
-
-
-def _find_header(grid: Sheet, named: Mapping[str, str]) -> tuple[int, dict[str, int]] | None:
-    for row, header in grid.headers():
-        roles = site_roles(header, named)
-        if ("lat" in roles) != ("lon" in roles):
-            lacking = "lon" if "lat" in roles else "lat"
-            raise InputError(
-                f"{grid.name}, row {grid.rows[row]}: there is no column {lacking} among "
-                f"{listed(grid.row(row), 10)}. Name it with {column_option(lacking)}."
-            )
-        is_title = not any(header[1:])
-        if is_title or not roles.keys() & PLACE_ROLES:
-            continue
-        used = np.flatnonzero(grid.codes[:, row:].any(axis=1)).tolist()
-        free = [column for column in used if column not in roles.values()]
-        if len(free) > 1 and not header[free[0]] and grid.below(row).counts_rows(free[0]):
-            del free[0]
-        if "site" in roles or free:
-            return row, roles | {"site": roles["site"] if "site" in roles else free[0]}
-    return None
 
 
 def site_roles(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:

@@ -3,17 +3,14 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from pathlib import Path
 
 import attrs
 
-from ncdialect.errors import InputError, listed, unknown_name, warn
+from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.options import option
-from ncdialect.io.tables.opening import Opener
 from ncdialect.io.tables.unread_files import refuse_unread_text
-from ncdialect.io.tables.workbooks import is_workbook, read_sheets
 
 # UTF-8 never uses these bytes, so they can stand for characters that are no markup in a cell.
 _HASH, _JOINT, _DELIMITER, _LINE_END = b"\xfc", b"\xfd", b"\xfe", b"\xff"
@@ -83,37 +80,6 @@ class Delimited:
             return
         or_else = f" If it stands for no form, pass {option('missing', text)}." if are_forms else ""
         raise InputError(f"{said} Format the cells as text, and type them again.{or_else}")
-
-
-def open_tables(
-    opener: Opener, path: Path, hidden_too: bool = False
-) -> Iterator[tuple[str, Delimited]]:
-    """Yield each visible sheet of a workbook with its name, or the one table of a text file."""
-    content = opener.read(path)
-    if is_workbook(content):
-        for sheet in read_sheets(path, content, hidden_too):
-            table = Delimited.of_rows(f"{path}, sheet {sheet.name!r}", sheet.rows)
-            yield sheet.name, attrs.evolve(table, non_text=sheet.non_text)
-    else:
-        yield "", Delimited.of_text(str(path), opener.utf8(path, content))
-
-
-def choose_table(opener: Opener, path: Path, sheet: str | None) -> Delimited:
-    """Return a file's table: the named sheet of a workbook, or else its largest visible one."""
-    tables = dict(open_tables(opener, path, hidden_too=sheet is not None))
-    if sheet is not None:
-        if "" in tables:
-            raise InputError(f"{path} is a text file, so it has no sheet {sheet!r}.")
-        if str(sheet) not in tables:
-            raise unknown_name("sheet", sheet, tables)
-        return tables[str(sheet)]
-    largest = max(tables, key=lambda name: len(tables[name].content))
-    if others := [name for name in tables if name != largest]:
-        warn(
-            f"{path}: read its largest sheet, {largest!r}, and not {listed(others)}. "
-            f"Confirm it with {option('sheet', largest)}, or name another."
-        )
-    return tables[largest]
 
 
 def _delimiter_of(content: bytes) -> bytes:

@@ -1,12 +1,12 @@
 """A table as a rectangle of numbered texts, which knows where each cell stood in its file."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Ints, factorise, offsets, unique_below
+from ncdialect._util.arrays import Bools, Ints, factorise, offsets, sorted_set, unique_below
 from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, LimitError, warn
 from ncdialect.io.tables.delimited import Delimited
@@ -14,10 +14,10 @@ from ncdialect.io.tables.formula_escaping import unescape_formulas
 from ncdialect.io.tables.splitting import split_cells
 
 MAX_TABLE_CELLS = 100_000_000
+MAX_CELL_LENGTH = 100_000
 HEADER_ROWS = 30
 """How many rows may come before the header, comments aside."""
 
-_TITLE_CELLS = 100
 _REMARK = re.compile(r"#+ |@[\w-]+ ?:")  # Alone in a row, even in quotes or in a workbook.
 
 
@@ -34,8 +34,8 @@ class Sheet:
     rows: Ints
     lengths: Ints
     commented: Bools
-    file_rows: Ints | None = None
-    """In a sheet that was turned, the file's row for each column."""
+    cell_name: Callable[[int, int], str] | None = None
+    """Names the place of a row's number and a column, in a sheet that is no file as it stands."""
 
     @classmethod
     def of(cls, table: Delimited) -> "Sheet":
@@ -50,12 +50,16 @@ class Sheet:
         if not len(rows):
             raise InputError(f"{table.name} is empty.")
         codes = _rectangle(table.name, cells, starts[rows], lengths[rows])
-        if _lacks_corner(texts, codes, lengths[rows]):
-            codes[:, 0], lengths[rows[0]] = np.roll(codes[:, 0], 1), len(codes)
         commented = initials[rows] == ord("#")
         for row in np.flatnonzero(~codes[1:].any(axis=0)).tolist():
             commented[row] |= bool(_REMARK.match(texts[codes[0, row]]))
         return cls(table.name, texts, codes, rows, lengths[rows], commented)
+
+    @classmethod
+    def of_rows(cls, name: str, rows: Iterable[Iterable[str]]) -> "Sheet":
+        """Make a sheet of cells that are already apart, and hold no comments."""
+        sheet = cls.of(Delimited.of_rows(name, rows))
+        return attrs.evolve(sheet, commented=np.zeros(len(sheet), bool))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -66,10 +70,20 @@ class Sheet:
     def decoded(self, codes: Ints) -> list[str]:
         return list(map(self.texts.__getitem__, codes.tolist()))
 
+    def column(self, column: int) -> list[str]:
+        return self.decoded(self.codes[column])
+
+    def n_values(self, *columns: int) -> int:
+        """Count the distinct cells of a column, or the distinct pairs of cells of two."""
+        if len(columns) == 1:
+            return int(np.count_nonzero(np.bincount(self.codes[columns[0]])))
+        first, second = self.codes[list(columns)].astype(np.int64)
+        return len(sorted_set(first * len(self.texts) + second))
+
     def place(self, row: int, column: int) -> str:
         """Name a cell for a message."""
-        if self.file_rows is not None:
-            return f"{self.name}, row {self.file_rows[column]}, column {self.rows[row]}"
+        if self.cell_name:
+            return self.cell_name(int(self.rows[row]), column)
         return f"{self.name}, row {self.rows[row]}, column {column + 1}"
 
     def counts_rows(self, column: int) -> bool:
@@ -86,47 +100,24 @@ class Sheet:
     def take(self, kept: Ints | Bools | slice) -> "Sheet":
         """Return some of the rows."""
         parts = self.codes[:, kept], self.rows[kept], self.lengths[kept], self.commented[kept]
-        return Sheet(self.name, self.texts, *parts)
+        return Sheet(self.name, self.texts, *parts, self.cell_name)
 
-    def headers(self) -> Iterator[tuple[int, list[str]]]:
-        """Yield each row that could be the header, with its cells."""
-        for rows in np.flatnonzero(~self.commented), np.flatnonzero(self.commented):
-            before = offsets(np.count_nonzero(self.codes[:, rows[:HEADER_ROWS]], axis=0))[:-1]
-            for row in rows[: np.searchsorted(before, _TITLE_CELLS)].tolist():
-                yield row, self.row(row)
-
-    def below(self, header: int) -> "Sheet":
-        """Return the data under a header, without comments, repeated headers and footnotes."""
-        body = self.take(slice(header + 1, None))
-        dropped = body.commented.copy()
-        dropped |= (body.codes == self.codes[:, [header]]).all(axis=0)
-        comments = np.flatnonzero(self.commented)
-        comments = comments[(self.lengths[comments] == self.lengths[header]) & (comments != header)]
-        if len(comments := comments[self.codes[1:, comments].any(axis=0)]):
-            warn(
-                f"{self.name}, row {self.rows[comments[0]]}: {self.row(comments[0])[0]!r} starts "
-                f"with #, so the row is skipped as a comment ({len(comments)} such in all). "
-                "Put the cell in double quotes if it is data."
-            )
-        dropped[body._start_of_footnotes() :] = True
-        return body.take(~dropped) if dropped.any() else body
-
-    def _start_of_footnotes(self) -> int:
-        """Footnotes are the last rows, of one cell each, after an empty row."""
-        start = len(self)
-        for row in range(len(self) - 1, max(len(self) - HEADER_ROWS, 0), -1):
-            if np.count_nonzero(self.codes[:, row]) > 1:
-                break
-            if self.rows[row] > self.rows[row - 1] + 1:
-                start = row
-        return start
+    def refuse_long_cells(self) -> None:
+        """Raise for a cell that is far too long to hold forms."""
+        if len(longest := max(self.texts, key=len)) > MAX_CELL_LENGTH:
+            for column, row in np.argwhere(self.codes == self.texts.index(longest))[:1].tolist():
+                raise LimitError(
+                    f"{self.place(row, column)}: a cell has {len(longest):,} characters; "
+                    f"the limit is {MAX_CELL_LENGTH:,}."
+                )
 
     def refuse_ragged(self, needed: int, allowed: int) -> None:
         """Raise where a row has fewer than `needed` cells, or text past the first `allowed`."""
         for row, column in np.argwhere(self.codes[allowed:].T)[:1].tolist():
             raise InputError(
                 f"{self.place(row, allowed + column)}: the row is ragged. "
-                f"{self.row(row)[allowed + column]!r} lies past the header's {allowed} columns."
+                f"{self.row(row)[allowed + column]!r} lies past the header's {allowed} columns. "
+                "Put a cell that holds the delimiter in double quotes."
             )
         short = np.flatnonzero(self.lengths < needed)
         if not len(short):
@@ -150,20 +141,25 @@ class Sheet:
         names, merged = factorise(list(map(clean_name, self.decoded(used[order]))))
         return names, merged[np.argsort(order)].take(place)
 
-    def unique_names(self, column: int, kind: str, remedy: str = "") -> list[str]:
+    def unique_names(self, column: int, kind: str) -> list[str]:
         """Return the name in each row, where no two rows may share one."""
         names, place = self.names(column, kind)
-        self.refuse_repeats(column, kind, place, remedy)
+        for fault in self.repeats(column, kind, place).values():
+            raise InputError(fault)
         return names
 
-    def refuse_repeats(self, column: int, kind: str, key: Ints, remedy: str) -> None:
-        """Raise where two rows have one key. Keys count up in order of appearance."""
-        for row in np.flatnonzero(key != np.arange(len(self)))[:1].tolist():
-            raise InputError(
-                f"{self.place(row, column)}: duplicate {kind} {self.row(row)[column]!r}, already "
-                f"in {'column' if self.is_turned else 'row'} {self.rows[key[row]]}. "
-                f"Each needs its own name.{remedy}"
-            )
+    def repeats(self, column: int, kind: str, key: Ints) -> dict[int, str]:
+        """Describe each key that a second row has. Keys count up in order of appearance."""
+        first = np.unique(key, return_index=True)[1]
+        faults: dict[int, str] = {}
+        for row in np.flatnonzero(first[key] != np.arange(len(self))).tolist():
+            if (repeated := int(key[row])) not in faults:
+                earlier = self.place(first[repeated], column).removeprefix(f"{self.name}, ")
+                faults[repeated] = (
+                    f"{self.place(row, column)}: duplicate {kind} {self.row(row)[column]!r}, "
+                    f"already in {earlier}. Each needs its own name."
+                )
+        return faults
 
     def renamed(self, column: int, names: Mapping[str, str]) -> "Sheet":
         """Return the sheet with some of a column's names replaced."""
@@ -173,25 +169,11 @@ class Sheet:
         codes[column] = len(self.texts) + place
         return attrs.evolve(self, texts=self.texts + texts, codes=codes)
 
-    def turned(self, columns: list[int], names: list[str]) -> "Sheet":
-        """Return some columns as rows, each with its name in front."""
-        codes = np.vstack([np.arange(len(names)) + len(self.texts), self.codes[columns].T])
-        lengths, commented = np.full(len(names), len(codes)), np.zeros(len(names), bool)
-        rows, file_rows = np.array(columns, np.intp) + 1, np.append(self.rows[0] - 1, self.rows)
-        return Sheet(self.name, self.texts + names, codes, rows, lengths, commented, file_rows)
-
-    @property
-    def is_turned(self) -> bool:
-        return self.file_rows is not None
-
-
-def _lacks_corner(texts: list[str], codes: Ints, lengths: Ints) -> bool:
-    """R's write.table numbers the rows, and leaves that column out of the header."""
-    return (
-        len(lengths) > 1
-        and bool((lengths[1:] == lengths[0] + 1).all() and codes[-1].any())
-        and all(texts[code] == str(row) for row, code in enumerate(codes[0, 1:], 1))
-    )
+    def turned(self, columns: Sequence[int]) -> "Sheet":
+        """Return some columns as rows."""
+        lengths, commented = np.full(len(columns), len(self)), np.zeros(len(columns), bool)
+        parts = self.codes[list(columns)].T, np.array(columns, np.intp), lengths, commented
+        return Sheet(self.name, self.texts, *parts, lambda column, row: self.place(row, column))
 
 
 def _rectangle(name: str, cells: Ints, starts: Ints, lengths: Ints) -> Ints:

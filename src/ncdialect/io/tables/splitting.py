@@ -5,11 +5,9 @@ from numpy.typing import NDArray
 
 from ncdialect._util.arrays import Ints, offsets
 from ncdialect._util.pieces import PADDING, Hashes, hash_pieces, number_hashes
-from ncdialect.errors import LimitError
 from ncdialect.io.tables.delimited import Delimited
 
-MAX_CELL_BYTES = 100_000
-
+_SHORT_CELL = 1_000
 _BLOCK_BYTES = 1 << 20  # Small enough for a block's arrays to stay in the processor's cache.
 _LINE_END = ord("\n")
 
@@ -56,13 +54,9 @@ def _split_block(
     ends = np.flatnonzero((block == table.delimiter[0]) | (block == _LINE_END)) + start
     starts = np.concatenate([[start], ends[:-1] + 1])
     sizes = ends - starts
-    if sizes.max() > MAX_CELL_BYTES:
-        row = np.count_nonzero(data[: starts[sizes.argmax()]] == _LINE_END)
-        raise LimitError(
-            f"{table.name}, row {row}: a cell has {sizes.max():,} bytes; "
-            f"the limit is {MAX_CELL_BYTES:,}."
-        )
-    hashes = hash_pieces(data, starts, sizes)
+    hashes = hash_pieces(data, starts, sizes.clip(max=_SHORT_CELL))
+    for cell in np.flatnonzero(sizes > _SHORT_CELL).tolist():  # Such as a whole interview.
+        hashes[cell] = hash(data[starts[cell] : ends[cell]].tobytes()) % 2**64
     first, codes = number_hashes(hashes)
     row_ends = np.flatnonzero(data.take(ends) == _LINE_END) + 1
     lengths = np.diff(row_ends, prepend=0).astype(np.int32)

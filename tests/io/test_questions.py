@@ -1,0 +1,129 @@
+"""Roles come from what is declared or plain. Otherwise the reader asks, with tried readings."""
+
+import json
+
+import pandas as pd
+import pytest
+from typed_tables import CLEAN, ITEMS, SITES, long, text, turned, wide, with_column
+
+import ncdialect as nd
+
+
+def readings_of(path, read=nd.read_atlas, **options):
+    with pytest.raises(nd.InputError) as caught:
+        read(path, **options)
+    assert 0 < len(caught.value.readings) <= 3
+    return str(caught.value), [read(path, **reading) for reading in caught.value.readings]
+
+
+def in_ipa(form, *_):
+    return form
+
+
+def in_spelling(form, *_):
+    return form.translate(str.maketrans("ɛɔəʃ", "eoyh"))
+
+
+def test_a_question_lists_the_columns_and_what_each_reading_gives(save):
+    message, (first, *_) = readings_of(save(text(long(header=("falu", "szó", "alak")))))
+    assert first == CLEAN
+    assert "   1  falu: Arvo, Brill, Cesk\n   2  szó: hand, moon, stone\n" in message
+    assert "8 sites × 12 items" in message
+    assert "(--column site=falu --column 'item=szó' --column form=alak)" in message
+
+
+def test_a_reading_keeps_the_options_given_and_answers_further_questions(save):
+    rows = with_column(wide(), "region", ["ost", "unten", "mitte"])
+    with pytest.raises(nd.InputError) as caught:
+        nd.read_atlas(save(text([*rows, rows[1]])), columns={"ignore": "hand"})
+    columns = {"ignore": "hand", "group": "region"}
+    assert caught.value.readings[0] == {"columns": columns, "by": "site"}
+
+
+@pytest.mark.parametrize("typed", [in_ipa, in_spelling])
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (2, 1, 0)])
+@pytest.mark.parametrize("has_header", [True, False])
+def test_two_columns_that_key_a_table_are_found_in_any_order(save, typed, order, has_header):
+    rows = [[row[c] for c in order] for row in long(wide(typed), ("falu", "szó", "alak"))]
+    rows = with_column(rows, "sor", range(1, 99), 0)
+    _, (first, *_) = readings_of(save(text(rows[not has_header :])))
+    assert first == nd.read_atlas(save(text(wide(typed))))
+
+
+def test_the_site_file_says_which_key_is_the_site(save):
+    sites = save(text([["site", "group"], *([site, "a"] for site in SITES)]), "sites.tsv")
+    path = save(text(long(header=("falu", "item", "alak"))))
+    assert nd.read_atlas(path, sites).to_records() == CLEAN.to_records()
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("Zeit", [f"2021-03-0{n} 10:05" for n in range(1, 9)]),
+        ("fájl", [f"data/take{n}.wav" for n in range(8)]),
+        ("nem", ["m", "f"]),
+        ("", ["female", "male"]),
+    ],
+)
+def test_timestamps_paths_and_sex_are_never_sites(save, header, values):
+    _, readings = readings_of(save(text(with_column(wide(corner="Honnan"), header, values, 0))))
+    assert readings == [CLEAN]
+
+
+@pytest.mark.parametrize("header", ["iso", "pos", "notes", "speaker", "period", "Glottocode"])
+@pytest.mark.parametrize("typed", [in_ipa, in_spelling])
+def test_a_header_alone_drops_no_item_and_no_site(save, header, typed):
+    rows = wide(typed)
+    rows[0][1] = header
+    assert nd.read_atlas(save(text(rows))).items[0] == header
+    rows = turned(wide(lambda form, _, item: ITEMS[item] + typed(form), "item"))
+    rows[0][1] = header.title()
+    assert nd.read_atlas(save(text(rows))).sites[0] == header.title()
+
+
+@pytest.mark.parametrize("typed", [in_ipa, in_spelling])
+def test_a_line_of_word_classes_can_be_left_out(save, typed):
+    header, *rows = wide(typed)
+    clean = nd.read_atlas(save(text([header, *rows])))
+    rows = [header, ["szófaj", *["noun", "verb"] * 6], *rows]
+    for table in rows, turned([["item", *ITEMS], *rows[1:]]):
+        assert readings_of(save(text(table)))[1][0] == clean
+
+
+def test_the_column_of_a_site_file_that_matches_the_atlas_names_the_sites(save):
+    rows = [[n, f"Name {n}", site, 47, 19 + n / 10] for n, site in enumerate(SITES, 1)]
+    sites = save(text([["id", "name", "kód", "lat", "lon"], *rows]), "sites.tsv")
+    atlas = nd.read_atlas(save(text(wide())), sites)
+    assert (atlas.coordinates["Brill"], atlas.attributes["Brill"]["name"]) == ((47, 19.2), "Name 2")
+    assert nd.read_sites(sites, ["2"]).coordinates == {"2": (47, 19.2)}
+
+
+def test_columns_of_a_site_file_with_no_header_go_by_number(save):
+    sites = save(text([19 + n / 10, 47, site] for n, site in enumerate(SITES)), "sites.tsv")
+    columns = {"site": 3, "lat": 2, "lon": 1}
+    assert nd.read_sites(sites, columns=columns).coordinates["Arvo"] == (47, 19)
+    atlas = nd.read_atlas(save(text(wide())), sites, columns=columns)
+    assert (atlas.items, len(atlas.coordinates)) == (CLEAN.items, 8)
+
+
+def test_a_geojson_id_may_be_0(save):
+    points = [{"id": n, "geometry": {"type": "Point", "coordinates": [7, 46 + n]}} for n in (0, 1)]
+    sites = nd.read_sites(save(json.dumps({"features": points}), "map.geojson"))
+    assert sites.coordinates == {"0": (46, 7), "1": (47, 7)}
+
+
+def test_a_blank_diagonal_may_hide_similarities_but_not_in_a_triangle(save):
+    rows = [["", "A", "B"], ["A", "", 75], ["B", 75, ""]]
+    _, readings = readings_of(save(text(rows)), nd.read_matrix)
+    assert [m.values.tolist() for m in readings] == [[[0, 25], [25, 0]], [[0, 75], [75, 0]]]
+    rows[1][2] = ""
+    assert nd.read_matrix(save(text(rows))) == readings[1]
+
+
+def test_a_data_frame_takes_the_same_way_as_a_file():
+    header, *rows = with_column(wide(), "year", [1962, 1948])
+    for frame in (table := pd.DataFrame(rows, columns=header)), table.set_index("site"):
+        atlas = nd.Atlas.from_pandas(frame)
+        assert (atlas, atlas.attributes["Arvo"]) == (CLEAN, {"year": 1962})
+    header, *rows = long(header=("falu", "szó", "alak"))
+    assert readings_of(pd.DataFrame(rows, columns=header), nd.Atlas.from_pandas)[1][0] == CLEAN

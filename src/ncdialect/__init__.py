@@ -99,7 +99,12 @@ from ncdialect.methods.prose import (
 # What the main job does not need loads on first use, to keep the import quick.
 if _typing.TYPE_CHECKING:
     from ncdialect import plot as plot
-    from ncdialect.analysis import Analysis as Analysis, analyse as analyse
+    from ncdialect.analysis import (
+        Analysis as Analysis,
+        Borders as Borders,
+        analyse as analyse,
+        borders as borders,
+    )
     from ncdialect.measures.baselines import (
         cosine_delta as cosine_delta,
         levenshtein as levenshtein,
@@ -111,7 +116,9 @@ if _typing.TYPE_CHECKING:
     from ncdialect.clustering import (
         CLUSTER_METHODS as CLUSTER_METHODS,
         CoMembership as CoMembership,
+        Cut as Cut,
         CutScores as CutScores,
+        Mixtures as Mixtures,
         QuartetTree as QuartetTree,
         Scaling as Scaling,
         Stability as Stability,
@@ -120,6 +127,7 @@ if _typing.TYPE_CHECKING:
         cluster as cluster,
         consensus as consensus,
         cophenetic_correlation as cophenetic_correlation,
+        mixtures as mixtures,
         neighbour_joining as neighbour_joining,
         noisy_clustering as noisy_clustering,
         quartet_tree as quartet_tree,

@@ -173,7 +173,13 @@ def test_without_the_extra_the_tables_are_still_written(monkeypatch, capsys):
     assert run("analyse forms.tsv --out out") == 0
     assert "'plot' extra" in capsys.readouterr().err
     written = sorted(path.name for path in Path("out").iterdir())
-    assert written == [".ncdialect-written", "distances.tsv", "groups.tsv", "tree.nwk"]
+    assert written == [
+        ".ncdialect-written",
+        "distances.tsv",
+        "groups.tsv",
+        "mixtures.tsv",
+        "tree.nwk",
+    ]
 
 
 def test_the_module_runs_in_a_terminal_without_cyrillic():

@@ -1,7 +1,8 @@
 """A whole analysis in one call: what `ncdialect analyse` computes."""
 
+from ncdialect.analysis.borders import Borders
 from ncdialect.analysis.result import Analysis
 from ncdialect.analysis.running import Data as Data
-from ncdialect.analysis.running import analyse
+from ncdialect.analysis.running import analyse, borders
 
-__all__ = ["Analysis", "analyse"]
+__all__ = ["Analysis", "Borders", "analyse", "borders"]

@@ -1,31 +1,47 @@
 """A finished analysis: its groups, and what else can be asked of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arguments import whole_number
 from ncdialect._util.files import PathLike, Source, as_path, write_atomically
+from ncdialect._util.labels import clean_name
 from ncdialect._util.ledger import replacing
 from ncdialect._util.tables import Table, Tabular
+from ncdialect.analysis.borders import Borders, BorderTest
+from ncdialect.analysis.geography import Beams, GeographyFit, beams, fit_geography
 from ncdialect.clustering import (
+    Cut,
+    Mixtures,
+    Scaling,
     Stability,
     Tree,
+    cluster,
+    cophenetic_correlation,
+    mixtures,
     noisy_clustering,
+    scale,
     typical_sites,
 )
+from ncdialect.clustering.areas import MIN_GROUP_SHARE, cut_areas, min_group_size
+from ncdialect.clustering.checks import checked
+from ncdialect.clustering.groups import Groups, correlation, given_groups, group_codes
+from ncdialect.clustering.linkage import condensed
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.site_map import SiteMap
 from ncdialect.data.transcripts import Transcripts
-from ncdialect.errors import listed, quietly
+from ncdialect.errors import InputError, listed, quietly
 from ncdialect.evaluation.bootstrap import resampled_stability
+from ncdialect.evaluation.experts import Agreement, expert_agreement
 from ncdialect.explain.group_sounds import Alignments
 from ncdialect.explain.groups import GroupExplanation, aligner, explain_clusters
 from ncdialect.generators.protocols import Encoding
@@ -34,11 +50,12 @@ from ncdialect.measures.compression import Model
 from ncdialect.measures.fitting import usual_baseline
 from ncdialect.measures.protocol import Measure, encoding_in
 
-TABLE_FILES = ("distances.tsv", "groups.tsv", "tree.nwk", "beside.tsv")
-_SITES_SHOWN = 3
-_FEWEST_ITEMS = 10
+_Result = TypeVar("_Result")
+_SITES_SHOWN, _OUTLIERS_SHOWN = 3, 10
+_FEWEST_UNITS = 10
 _TIED = 0.005
 _REPLICATES, _FEWEST_REPLICATES, _QUARTET_REPLICATES = 100, 20, 10
+_REPLICATES_PER_SPLIT, _FEWEST_SPLITS = 12, 2
 _SAMPLED_DISTANCES = 400_000_000
 """Replicates × sites², past which the default number of replicates falls."""
 
@@ -58,6 +75,8 @@ class Placement:
 class Analysis(Tabular):
     """Distances, their tree, and its cut into groups. It prints as a table of the groups.
 
+    Whatever else is asked of it is worked out once, and kept.
+
     Attributes:
         matrix: The distances between the clustered sites.
         tree: Their tree.
@@ -71,11 +90,13 @@ class Analysis(Tabular):
         reference: The site that is measured from, but not clustered.
         beside: The distances from those two kinds of site to the clustered ones. A pair with no
             item in common is NaN.
+        min_group_share: The least share of the sites that counts as a group.
+        seed: The seed of the halves behind `borders`, and by default of `stability`.
     """
 
     matrix: DistanceMatrix
     tree: Tree
-    groups: Mapping[str, int]
+    groups: Cut
     suggested: bool
     doubt: str | None = None
     data: Dataset | None = None
@@ -84,6 +105,8 @@ class Analysis(Tabular):
     set_aside: tuple[str, ...] = ()
     reference: str | None = None
     beside: DistanceRectangle | None = None
+    min_group_share: float = MIN_GROUP_SHARE
+    seed: int = 0
 
     @cached_property
     def atlas(self) -> Atlas | None:
@@ -116,6 +139,66 @@ class Analysis(Tabular):
         return max(self.groups.values())
 
     @property
+    def outliers(self) -> tuple[str, ...]:
+        """The sites on branches too small to be a group. In `groups`, they have the nearest."""
+        return self.groups.outliers
+
+    @cached_property
+    def distances(self) -> DistanceMatrix:
+        """`matrix` as it was clustered: symmetric, and never negative."""
+        with quietly():
+            return checked(self.matrix, "An analysis")
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        """The sites as points in three dimensions, from `scale`."""
+        return scale(self.distances)
+
+    @cached_property
+    def cophenetic(self) -> float:
+        """How well the tree keeps the distances, from `cophenetic_correlation`."""
+        return cophenetic_correlation(self.distances, self.tree)
+
+    @cached_property
+    def geography(self) -> GeographyFit | None:
+        """The distances' `correlation` with log km and `local_incoherence`, if sites are mapped."""
+        with suppress(InputError):
+            return fit_geography(self.distances, self.located)
+        return None
+
+    @cached_property
+    def beams(self) -> Beams | None:
+        """The most similar `pairs` of the sites with positions, if there are any."""
+        with suppress(InputError):
+            placed = filter(self.located.coordinates.__contains__, self.matrix.labels)
+            return beams(self.matrix, placed)
+        return None
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        """The `expert_agreement` of as many areas with the sites' known groups, or its error."""
+        count = len(set(self.located.groups.values()))
+        return expert_agreement(self.distances, self.located, clusters=self.cut(max(count, 1)))
+
+    @cached_property
+    def usual(self) -> "Analysis | None":
+        """The analysis of the same sites by the `baseline`, into as many groups."""
+        if (matrix := self.baseline()) is None:
+            return None
+        tree = cluster(matrix, self.tree.method)
+        groups = cut_areas(matrix, tree, self.group_count, self.min_group_share)
+        kept = self.data, self.site_map, self._usual_measure
+        settings: dict[str, Any] = {"min_group_share": self.min_group_share, "seed": self.seed}
+        return Analysis(matrix, tree, groups, False, None, *kept, **settings)
+
+    @cached_property
+    def usual_correlation(self) -> float | None:
+        """Pearson's r between these distances and those of the `baseline`."""
+        if self.usual is None:
+            return None
+        return correlation(condensed(self.distances), condensed(self.usual.matrix))
+
+    @property
     def sources(self) -> tuple[Source, ...]:
         """The files that were read."""
         return tuple(dict.fromkeys([*self.located.sources, *self.matrix.sources]))
@@ -136,6 +219,73 @@ class Analysis(Tabular):
                     Placement(site, self._why(site) + ", which fit several groups" * bool(tied))
                 )
         return Table(rows, "Measured, but not clustered:")
+
+    def cut(self, count: int | None = None) -> Cut:
+        """Cut the tree into another number of areas.
+
+        Args:
+            count: How many; by default `group_count`.
+
+        Returns:
+            Each site's group, with the `outliers`.
+
+        Raises:
+            InputError: There are not so many sites.
+        """
+        if count is None or whole_number("The number of groups", count, 1) == self.group_count:
+            return self.groups
+        share = self.min_group_share
+        return self._kept("cut", count, lambda n: cut_areas(self.distances, self.tree, n, share))
+
+    def typical(self, count: int | None = None) -> dict[int, str]:
+        """Return each group's site with the least mean distance to its others.
+
+        Args:
+            count: The number of groups; by default `group_count`.
+        """
+        return self._kept("typical", count, lambda n: typical_sites(self.distances, self.cut(n)))
+
+    def borders(self, groups: int | Groups[Hashable] | None = None) -> Borders:
+        """Tell which groups a sharp border parts, as `ncdialect.borders` describes.
+
+        Args:
+            groups: Another number of groups, or your own `{site: group}`.
+
+        Returns:
+            A row for each two groups that touch. Without positions there is none, and the
+            `summary` says so.
+
+        Raises:
+            InputError: There are not so many sites, or no site has a group.
+            UnknownNameError: A site of `groups` is not in the data.
+        """
+        test, size = self._border_test, min_group_size(self.min_group_share, len(self.matrix))
+        if groups is None or not hasattr(groups, "items"):
+            return self._kept("borders", groups, lambda count: test.borders(self.cut(count), size))
+        own = self._own_groups(groups)
+        if isinstance(own, Cut):
+            return test.borders(own, size if own.outliers else 1)
+        # Groups that were found in these data and then renamed still need the other half.
+        _, names, codes = group_codes(self.matrix, own)
+        found = set(zip(codes.tolist(), self.cut(len(names)).values(), strict=True))
+        return test.borders(own, size if len(found) == len(names) else None)
+
+    def mixtures(self, groups: int | Groups[Hashable] | None = None) -> Mixtures:
+        """Give each site's share of each group, as `ncdialect.mixtures` describes.
+
+        Args:
+            groups: Another number of groups, or your own `{site: group}`.
+
+        Returns:
+            The shares, as `{site: {group: share}}`.
+
+        Raises:
+            InputError: There are not so many sites, or no site has a group.
+            UnknownNameError: A site of `groups` is not in the data.
+        """
+        if groups is None or not hasattr(groups, "items"):
+            return self._kept("mixtures", groups, lambda n: mixtures(self.distances, self.cut(n)))
+        return mixtures(self.distances, self._own_groups(groups))
 
     def members(self, group: int) -> list[str]:
         """List one group.
@@ -190,8 +340,8 @@ class Analysis(Tabular):
             return explain_clusters(self.atlas, clusters, self.encoding, most, *known)
         return explain_clusters(self.texts, clusters, most=most) if self.texts and clusters else []
 
-    def stability(self, replicates: int | None = None, seed: int = 0) -> Stability | None:
-        """Judge how firm the tree and its groups are.
+    def stability(self, replicates: int | None = None, seed: int | None = None) -> Stability | None:
+        """Judge whether another word list would give the same tree and groups.
 
         The items or texts are resampled as in `bootstrap`. Noise is added instead, as in
         `noisy_clustering`, where the distances were given, where a byte compressor made them, or
@@ -200,28 +350,34 @@ class Analysis(Tabular):
         Args:
             replicates: By default 100, falling to 20 for thousands of sites, and 10 for the slow
                 quartet method.
-            seed: The same seed gives the same result.
+            seed: The same seed gives the same result. By default, that of the analysis.
 
         Returns:
             The support, or nothing for 0 replicates or under three sites.
         """
-        method, count, measure = self.tree.method, self.group_count, self.measure
+        method, count, share = self.tree.method, self.group_count, self.min_group_share
+        seed, measure = self.seed if seed is None else seed, self._resampled
         if replicates is None:
-            affordable = max(_FEWEST_REPLICATES, _SAMPLED_DISTANCES // len(self.matrix) ** 2)
-            replicates = min(
-                _QUARTET_REPLICATES if method == "quartet" else _REPLICATES, affordable
-            )
+            replicates = self._affordable_replicates
         if not whole_number("replicates", replicates, 0) or len(self.matrix) < 3:
             return None
-        has_units = self.texts or (self.atlas and len(self.atlas.items) >= _FEWEST_ITEMS)
-        if measure and has_units and not measure.is_slow_to_sample:
-            return resampled_stability(measure, self.tree, replicates, seed, groups=count)
-        return noisy_clustering(self.matrix, replicates, method=method, groups=count, seed=seed)
+        if measure and not measure.is_slow_to_sample:
+            return resampled_stability(measure, self.tree, replicates, seed, count, 0.5, share)
+        return noisy_clustering(
+            self.distances,
+            replicates,
+            method=method,
+            groups=count,
+            seed=seed,
+            min_group_share=share,
+        )
 
     def write(
         self, folder: PathLike, stability: Stability | None = None, *, compact: bool = False
     ) -> list[Path]:
-        """Write `distances.tsv`, `groups.tsv` and `tree.nwk`, and any `beside.tsv`.
+        """Write `distances.tsv`, `groups.tsv`, `tree.nwk` and `mixtures.tsv`.
+
+        Where they have rows, `borders.tsv`, `outliers.tsv` and `beside.tsv` follow.
 
         Args:
             folder: Where to write. An earlier run's files are replaced or removed, and no others.
@@ -234,44 +390,106 @@ class Analysis(Tabular):
         Raises:
             InputError: One of the files is an input or the user's own, or cannot be written.
         """
-        table, groups, tree, beside = every = [as_path(folder) / name for name in TABLE_FILES]
-        archive = table.with_suffix(".npz")
-        written = [archive if compact else table, groups, tree, *[beside] * bool(self.beside)]
+        folder, tables = as_path(folder), self._tables()
+        matrices = [folder / "distances.tsv", folder / "distances.npz"]
+        paths = {name: folder / f"{name}.tsv" for name in tables}
+        first, *others = (paths[name] for name in tables if tables[name])
+        written = [matrices[compact], first, folder / "tree.nwk", *others]
         newick = (stability.overlap_tree if stability else self.tree).to_newick()
-        with replacing(written, [*every, archive], self.sources):
+        with replacing(written, [*matrices, *paths.values()], self.sources):
             write_matrix(self.matrix, written[0])
-            write_table(groups, ("site", "group"), self.groups.items())
-            write_atomically(tree, newick.rstrip() + "\n")
-            if self.beside:
-                rows = (
-                    (site, self._why(site), other, self.groups[other], apart)
-                    for site in self.beside.rows
-                    for other, apart in self.beside.nearest(site, None)
-                    if not np.isnan(apart)
-                )
-                write_table(beside, ("site", "why", "to", "group", "distance"), rows)
+            write_atomically(written[2], newick.rstrip() + "\n")
+            for name, rows in tables.items():
+                if rows:
+                    write_table(paths[name], list(rows[0]), (list(row.values()) for row in rows))
         return written
 
     @property
     def caption(self) -> str:
         """The line that is printed above the groups."""
-        why = ", a number suggested by silhouettes" * (self.suggested and not self.doubt)
-        doubt = f" {self.doubt}" if self.suggested and self.doubt else ""
-        return f"{len(self.matrix)} sites in {self.group_count} groups{why}.{doubt}"
+        why = ", a number suggested by silhouettes" * self.suggested
+        return f"{len(self.matrix)} sites in {self.group_count} groups{why}."
 
     def to_records(self) -> list[dict[str, Any]]:
         """Return a dict for each group, with its size, its typical site and its sites."""
         return [
             {"group": group, "size": len(sites), "typical site": typical, "sites": tuple(sites)}
-            for group, typical in typical_sites(self.matrix, self.groups).items()
+            for group, typical in self.typical().items()
             for sites in [self.members(group)]
         ]
 
     def _cells(self, rows: int | None) -> tuple[list[list[str]], str]:
         (header, *body), rest = super()._cells(rows)
         body = [[*row[:-1], listed(self.members(int(row[0])), _SITES_SHOWN)] for row in body]
+        outliers = bool(self.outliers) * (
+            "Outliers, too few to be a group and only counted with the nearest: "
+            f"{listed(self.outliers, _OUTLIERS_SHOWN)}."
+        )
         placed = f"\n{self.placements.to_text(rows)}" if self.beside else ""
-        return [header, *body], "\n".join(filter(None, [rest, placed]))
+        return [header, *body], "\n".join(filter(None, [rest, outliers, placed]))
+
+    def _tables(self) -> dict[str, list[dict[str, Any]]]:
+        """Return the rows of each table that `write` writes."""
+        groups, beside = self.groups, self.beside
+        return {
+            "groups": [{"site": site, "group": group} for site, group in groups.items()],
+            "mixtures": self.mixtures().to_records(),
+            "borders": self.borders().to_records(),
+            "outliers": [{"site": site, "group": groups[site]} for site in self.outliers],
+            "beside": [
+                {"site": site, "why": why, "to": to, "group": groups[to], "distance": distance}
+                for site in (beside.rows if beside else ())
+                for why in [self._why(site)]
+                for to, distance in (beside.nearest(site, None) if beside else ())
+                if not np.isnan(distance)
+            ],
+        }
+
+    def _kept(self, name: str, count: Any, work: Callable[[int], _Result]) -> _Result:
+        """Do some work for a number of groups, unless it has been done."""
+        count = self.group_count if count is None else count
+        key = name, whole_number("The number of groups", count, 1, len(self.matrix))
+        if key not in self._results:
+            self._results[key] = work(key[1])
+        result: _Result = self._results[key]
+        return result
+
+    @cached_property
+    def _results(self) -> dict[tuple[str, int], Any]:
+        return {}
+
+    def _own_groups(self, groups: Groups[Hashable]) -> Mapping[str, Hashable]:
+        """Return a user's groups for the clustered rows. A site's group is that of its speakers."""
+        if isinstance(groups, Cut) and groups.keys() == self.groups.keys():
+            return groups
+        homes = self.data.homes if self.data else {}
+        given = {clean_name(site): group for site, group in given_groups(groups).items()}
+        known = {*homes, *homes.values(), *(self.beside.rows if self.beside else ())}
+        self.matrix.index.positions(given.keys() - known)  # which refuses a misspelt name
+        pairs = ((row, given.get(row, given.get(homes.get(row, "")))) for row in self.matrix.labels)
+        return dict(pairs)
+
+    @cached_property
+    def _border_test(self) -> BorderTest:
+        measure, splits = (
+            self._resampled,
+            max(_FEWEST_SPLITS, self._affordable_replicates // _REPLICATES_PER_SPLIT),
+        )
+        splits = _FEWEST_SPLITS if measure and measure.is_slow_to_sample else splits
+        positions = self.located.coordinates
+        return BorderTest(self.distances, positions, measure, self.tree.method, splits, self.seed)
+
+    @property
+    def _affordable_replicates(self) -> int:
+        affordable = max(_FEWEST_REPLICATES, _SAMPLED_DISTANCES // len(self.matrix) ** 2)
+        return min(
+            _QUARTET_REPLICATES if self.tree.method == "quartet" else _REPLICATES, affordable
+        )
+
+    @property
+    def _resampled(self) -> Measure | None:
+        """The measure, if its data have enough items or stretches to be resampled."""
+        return self.measure if self.measure and self.measure.data.n_units >= _FEWEST_UNITS else None
 
     @cached_property
     def _clustered(self) -> Dataset | None:

@@ -1,19 +1,20 @@
 """From data to distances, a tree and groups."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 
-from ncdialect._util.arguments import whole_number
+from ncdialect._util.arguments import number, whole_number
 from ncdialect._util.files import PathLike
 from ncdialect._util.labels import NameIndex
 from ncdialect._util.threads import one_blas_thread
+from ncdialect.analysis.borders import Borders
 from ncdialect.analysis.result import Analysis
-from ncdialect.clustering import (
-    cluster,
-    score_cuts,
-)
+from ncdialect.clustering import cluster, score_cuts
+from ncdialect.clustering.areas import MIN_GROUP_SHARE, cut_areas
+from ncdialect.clustering.checks import checked
+from ncdialect.clustering.groups import Groups
 from ncdialect.clustering.linkage import method_name
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas
@@ -24,11 +25,7 @@ from ncdialect.data.transcripts import as_dataset
 from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.generators.registry import GeneratorLike
-from ncdialect.measures.fitting import (
-    MeasureLike,
-    fit_measure,
-    refuse_unused,
-)
+from ncdialect.measures.fitting import MeasureLike, fit_measure, refuse_unused
 
 Data = Atlas | Mapping[str, bytes | str] | DistanceMatrix
 
@@ -47,6 +44,8 @@ def analyse(
     keep_sparse: bool = False,
     method: str = "average",
     groups: int | None = None,
+    min_group_share: float = MIN_GROUP_SHARE,
+    seed: int = 0,
     cache: PathLike | None = None,
     workers: int | None = None,
 ) -> Analysis:
@@ -69,7 +68,10 @@ def analyse(
             the rows are speakers, those of this site are pooled.
         keep_sparse: Cluster the sparse sites too.
         method: The linkage, one of `CLUSTER_METHODS`.
-        groups: The number of groups; by default that of `suggest_groups`.
+        groups: The number of groups; by default the one that `score_cuts` suggests.
+        min_group_share: A branch with a smaller share of the sites is no group. Its sites go with
+            the nearest one, and are the `outliers`. 0 gives the plain cut of `Tree.cut`.
+        seed: The seed of the halves behind `borders`, and by default of `stability`.
         cache: As for `distances`.
         workers: As for `distances`.
 
@@ -87,6 +89,7 @@ def analyse(
         >>> analysis.caption, analysis.beside.rows
         ('11 sites in 3 groups.', ('site-01',))
     """
+    number("min_group_share", min_group_share, 0, 0.5)
     method, given = method_name(method), _given_matrix(data, matrix)
     pieces: dict[str, Any] = {"measure": measure, "generator": generator, "compressor": compressor}
     pieces |= {"formula": formula, "cache": cache, "workers": workers}
@@ -120,12 +123,13 @@ def analyse(
         bound = fit_measure(own.subset(kept), **pieces)
         matrix = bound.matrix
         far = bound.distances_from(own.subset(apart)).values if apart else np.empty(0)
-    tree = cluster(matrix, method)
-    cuts = score_cuts(matrix, tree)
+    clean = checked(matrix, "Clustering")
+    tree = cluster(clean, method)
+    cuts = score_cuts(clean, tree, min_group_share=min_group_share)
     return Analysis(
         matrix,
         tree,
-        tree.cut(cuts.suggested if groups is None else groups),
+        cut_areas(clean, tree, groups or cuts.suggested, min_group_share),
         groups is None,
         cuts.doubt,
         own,
@@ -134,7 +138,39 @@ def analyse(
         tuple(sparse),
         reference,
         DistanceRectangle(apart, tuple(kept), far, settings=matrix.settings) if apart else None,
+        min_group_share,
+        whole_number("seed", seed, 0),
     )
+
+
+def borders(data: Data, groups: int | Groups[Hashable] | None = None, **options: Any) -> Borders:
+    """Tell which groups a sharp border parts, and which only shade into each other.
+
+    Clustering cuts even a smooth continuum into firm groups. So for each two groups that touch,
+    this measures how much more neighbouring sites differ across the line than elsewhere. Groups
+    that clustering found are found again on half of the data, and measured on the other half.
+
+    Args:
+        data: An atlas, running texts or a `DistanceMatrix`.
+        groups: The number of groups to find, by default the suggested one; or your own
+            `{site: group}`, such as two countries.
+        **options: Those of `analyse`, such as `measure`, or `sites` for the positions of texts.
+
+    Returns:
+        A row for each two groups that touch. Without positions there is none, and the `summary`
+        says so.
+
+    Raises:
+        InputError: The arguments do not suit the data.
+        UnknownNameError: A site of `groups` is not in the data.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(n_sites=40, n_items=60, n_groups=2)
+        >>> [(row.first, row.second, row.sharp) for row in nd.borders(atlas, atlas.groups)]
+        [('region-1', 'region-2', True)]
+    """
+    return analyse(data, **options).borders(groups)
 
 
 def _given_matrix(data: Data, matrix: DistanceMatrix | None) -> DistanceMatrix | None:

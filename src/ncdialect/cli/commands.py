@@ -9,7 +9,6 @@ from ncdialect.cli import inputs, reading, results
 from ncdialect.cli.choices import encoding_of, generators_of, measure_with, pieces_of
 from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
-from ncdialect.clustering.linkage import method_name
 from ncdialect.io.tables.writing import delimiter_for
 from ncdialect.measures.baselines.item_means import BASELINES
 from ncdialect.measures.fitting import function_of, name_of
@@ -23,14 +22,14 @@ def demo(arguments: Namespace, console: Console) -> None:
     console.say(note)
     atlas = nd.simulate_atlas(*_DEMO_SIZE, seed=arguments.seed)
     reading.describe(atlas, "Simulated", console)
-    analysis = nd.analyse(atlas, method=arguments.linkage, groups=arguments.groups)
+    analysis = nd.analyse(atlas, **results.choices_of(arguments))
     results.deliver(analysis, arguments, console, "A simulated atlas", note)
 
 
 def analyse(arguments: Namespace, console: Console) -> None:
     outputs = results.paths_of(arguments)
     check_outputs(outputs, named_inputs(arguments), arguments.cache)
-    method = method_name(arguments.linkage)
+    choices = results.choices_of(arguments)
     # A misspelt name is found before a large file is read.
     function_of(arguments.measure)
     if arguments.compressor:
@@ -46,8 +45,7 @@ def analyse(arguments: Namespace, console: Console) -> None:
         sites=sites,
         reference=arguments.reference,
         keep_sparse=arguments.keep_sparse,
-        method=method,
-        groups=arguments.groups,
+        **choices,
         formula=arguments.formula,
         cache=arguments.cache,
         workers=arguments.workers,

@@ -4,7 +4,7 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import ncdialect as nd
 from ncdialect._util.ledger import replacing
@@ -12,11 +12,15 @@ from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import named_inputs, named_paths
 from ncdialect.cli.values import at_least, file_path
 from ncdialect.clustering import CLUSTER_METHODS
+from ncdialect.clustering.areas import MIN_GROUP_SHARE
+from ncdialect.clustering.linkage import method_name
 from ncdialect.errors import listed
 from ncdialect.report.files import FIGURE_FORMATS, FIGURES, TABLES
 from ncdialect.report.sharing import without_folders
 from ncdialect.report.writing import check_reportable
 
+_BORDERS_SHOWN = 15
+_STEPS = "Steps: how much more neighbours differ across each border than elsewhere"
 _COMPACT = "distances.npz"
 _REPORT, _TABLES, _FIGURES = "report.html", "tables", "figures"
 
@@ -31,6 +35,13 @@ def add_options(command: ArgumentParser, folder: str) -> None:
         help=f"where to write (default: {folder})",
     )
     add("--groups", type=at_least(1), metavar="N", help="how many (default: by silhouettes)")
+    add(
+        "--min-group-share",
+        type=float,
+        default=MIN_GROUP_SHARE,
+        metavar="SHARE",
+        help=f"smaller branches are outliers, not groups (default: {MIN_GROUP_SHARE}; 0 for none)",
+    )
     add(
         "--linkage",
         "--method",
@@ -56,6 +67,12 @@ def add_options(command: ArgumentParser, folder: str) -> None:
     add_seed(add)
 
 
+def choices_of(arguments: Namespace) -> dict[str, Any]:
+    """Return the arguments of `analyse` that these options give."""
+    names = "groups", "min_group_share", "seed"
+    return {"method": method_name(arguments.linkage), **{n: getattr(arguments, n) for n in names}}
+
+
 def add_seed(add: Callable[..., object]) -> None:
     add(
         "--seed",
@@ -69,6 +86,7 @@ def add_seed(add: Callable[..., object]) -> None:
 def paths_of(arguments: Namespace) -> list[Path]:
     """Return the files that are known, before any work, to be among the results."""
     names = [_COMPACT if arguments.compact else "distances.tsv", "groups.tsv", "tree.nwk"]
+    names.append("mixtures.tsv")
     further = _further_paths(arguments.out, arguments.tables, [arguments.figures])
     report = [arguments.out / _REPORT] * (not arguments.no_report)
     return [*(arguments.out / name for name in names), *further, *report]
@@ -77,12 +95,17 @@ def paths_of(arguments: Namespace) -> list[Path]:
 def deliver(
     analysis: nd.Analysis, arguments: Namespace, console: Console, title: str, *notes: str
 ) -> None:
-    """Print the groups and how firm they are, and write the results, the quickest first."""
-    console.say(f"\n{analysis.to_text()}\n")
+    """Print the findings, led by the borders, and write the results, the quickest first."""
+    borders = analysis.borders()
+    console.say(f"\n{borders.summary}\n\n{analysis.to_text()}\n")
+    if borders:
+        console.say(f"{borders.to_text(_BORDERS_SHOWN).replace(borders.summary, _STEPS, 1)}\n")
+    if analysis.group_count > 1:
+        console.say(f"{analysis.mixtures().summary}\n")
     reports = not arguments.no_report and _can_report(analysis, console)
     stability = None
     if reports or arguments.tables or arguments.figures or arguments.replicates:
-        stability = analysis.stability(arguments.replicates, arguments.seed)
+        stability = analysis.stability(arguments.replicates)
     if stability is not None:
         console.say(f"{stability.to_text()}\n")
     out, inputs = arguments.out, [*analysis.sources, *named_inputs(arguments)]

@@ -10,6 +10,7 @@ from ncdialect.clustering.groups import (
 from ncdialect.clustering.joining import neighbour_joining
 from ncdialect.clustering.linkage import CLUSTER_METHODS, cluster
 from ncdialect.clustering.majority import consensus
+from ncdialect.clustering.mixtures import Mixtures, mixtures
 from ncdialect.clustering.quartets import QuartetTree, quartet_tree
 from ncdialect.clustering.scaling import Scaling, scale
 from ncdialect.clustering.stability import (
@@ -18,12 +19,14 @@ from ncdialect.clustering.stability import (
     assess_stability,
     noisy_clustering,
 )
-from ncdialect.clustering.tree import Tree
+from ncdialect.clustering.tree import Cut, Tree
 
 __all__ = [
     "CLUSTER_METHODS",
     "CoMembership",
+    "Cut",
     "CutScores",
+    "Mixtures",
     "QuartetTree",
     "Scaling",
     "Stability",
@@ -32,6 +35,7 @@ __all__ = [
     "cluster",
     "consensus",
     "cophenetic_correlation",
+    "mixtures",
     "neighbour_joining",
     "noisy_clustering",
     "quartet_tree",

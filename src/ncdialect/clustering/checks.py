@@ -3,7 +3,7 @@
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect.data.matrix import DistanceMatrix, is_symmetric, submatrix
+from ncdialect.data.matrix import DistanceMatrix, submatrix
 from ncdialect.errors import InputError, warn
 
 LOWEST_DISTANCE = -0.1
@@ -16,7 +16,7 @@ def checked(matrix: DistanceMatrix, method: str, least: int = 2) -> DistanceMatr
     """Return a matrix symmetric, non-negative and with a zero diagonal: itself, if it is so."""
     if len(as_matrix(matrix)) < least:
         raise InputError(f"{method} needs at least {least} sites; the matrix has {len(matrix)}.")
-    if _is_clean(matrix.values):
+    if matrix.is_clean:
         return matrix
     labels = sorted(matrix.labels)
     values = submatrix(matrix.values, name_order(matrix))
@@ -47,12 +47,6 @@ def as_matrix(matrix: object) -> DistanceMatrix:
             "distances(atlas), or from DistanceMatrix.from_numpy or .from_pandas."
         )
     return matrix
-
-
-def _is_clean(values: Floats) -> bool:
-    """Check every rule without a copy of the matrix. NaN fails each comparison."""
-    in_range = not values.diagonal().any() and values.min() >= 0 and values.max() < np.inf
-    return bool(in_range) and is_symmetric(values)
 
 
 def _raise_to_zero(residuals: Floats) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from ncdialect._util.arguments import whole_number
 from ncdialect._util.arrays import Floats
 from ncdialect._util.tables import Table
+from ncdialect.clustering.areas import Splits, min_group_size
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import as_tree, group_totals, silhouette_widths
 from ncdialect.clustering.linkage import cluster
@@ -56,7 +57,11 @@ class CutScores(Table[CutScore]):
 
 
 def score_cuts(
-    matrix: DistanceMatrix, tree: Tree | None = None, most: int = _MOST_GROUPS
+    matrix: DistanceMatrix,
+    tree: Tree | None = None,
+    most: int = _MOST_GROUPS,
+    *,
+    min_group_share: float = 0,
 ) -> CutScores:
     """Score each cut of a tree by its mean silhouette (Rousseeuw 1987), and choose one.
 
@@ -70,6 +75,7 @@ def score_cuts(
         matrix: The distances.
         tree: A tree of the same sites; by default that of average linkage.
         most: The largest number of groups to try.
+        min_group_share: Score the cuts into areas that `analyse` makes with this setting.
 
     Returns:
         A row for each cut, with the number `suggested` and any `doubt` about it.
@@ -86,7 +92,7 @@ def score_cuts(
     most = whole_number("most", most, 2)
     clean = checked(matrix, "Scoring groups")
     tree = cluster(clean) if tree is None else as_tree(tree).reordered(clean.labels)
-    cuts = _scored(clean, tree, most)
+    cuts = _scored(clean, tree, most, min_group_size(min_group_share, len(tree)))
     best = max(
         cuts, key=lambda cut: (_divides(cut), cut.silhouette - _PRICE_OF_A_GROUP * cut.groups)
     )
@@ -127,20 +133,23 @@ def suggest_groups(
     return cuts.suggested
 
 
-def _scored(matrix: DistanceMatrix, tree: Tree, most: int) -> list[CutScore]:
-    """Read the matrix once, for the finest cut: each coarser one only adds up its groups."""
-    counts = 1 + np.cumsum([len(tree.children[node]) - 1 for node in reversed(tree.joins)])
-    counts = counts[counts <= max(most, counts[0])].tolist()
-    # In drawing order every group is a run of sites, so a cut is the list of where runs start.
-    place = tree.starts[: len(tree)]
-    finest = tree.starts[tree.tops(counts[-1])]
+def _scored(matrix: DistanceMatrix, tree: Tree, most: int, min_size: int) -> list[CutScore]:
+    """Score the cuts. The matrix is summed once, over the pieces that no cut divides."""
+    from scipy.sparse import csr_array
+
+    splits = Splits.of(tree)
+    if min_size > 1:
+        counts = np.arange(2, max(2, len(splits.runs(most, min_size)[0])) + 1)
+    else:
+        counts = 1 + np.cumsum([len(tree.children[node]) - 1 for node in reversed(tree.joins)])
+        counts = counts[counts <= max(most, counts[0])]
+    cuts = np.array([splits.areas(count, min_size, matrix.values)[0] for count in counts.tolist()])
+    pieces, piece = np.unique(cuts, axis=1, return_inverse=True)  # cuts × pieces; sites
     weights = _shared_by_copies(matrix)
-    fine_totals = group_totals(matrix, np.searchsorted(finest, place, "right") - 1, weights)
+    piece_totals = group_totals(matrix, piece.ravel(), weights)  # pieces × sites
     scores = []
-    for count in counts:
-        starts = tree.starts[tree.tops(count)]
-        codes = np.searchsorted(starts, place, "right") - 1
-        totals = np.add.reduceat(fine_totals, np.searchsorted(finest, starts))  # groups × sites
+    for count, codes, groups in zip(counts.tolist(), cuts, pieces, strict=True):
+        totals = csr_array(np.arange(count)[:, None] == groups) @ piece_totals
         mean = math.fsum(silhouette_widths(totals, codes, weights) * weights) / math.fsum(weights)
         scores.append(CutScore(count, mean, tuple(sorted(np.bincount(codes).tolist())[::-1])))
     return scores

@@ -1,21 +1,29 @@
 """How well a tree and its groups fit the distances."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TypeVar
+from itertools import compress
+from typing import Protocol, TypeVar
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, factorise
+from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.labels import clean_name
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.checks import as_matrix, checked, name_order
 from ncdialect.clustering.linkage import condensed
-from ncdialect.clustering.tree import Tree
+from ncdialect.clustering.tree import Cut, Tree
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError
 
 _Group = TypeVar("_Group", bound=Hashable)
+_Named = TypeVar("_Named", bound=Hashable, covariant=True)
 _PAIRS_AT_ONCE = 32_768
+
+
+class Groups(Protocol[_Named]):
+    """Each site's group: a mapping, or a pandas series."""
+
+    def items(self) -> Iterable[tuple[Hashable, _Named]]: ...
 
 
 def cophenetic_correlation(matrix: DistanceMatrix, tree: Tree) -> float:
@@ -37,7 +45,7 @@ def cophenetic_correlation(matrix: DistanceMatrix, tree: Tree) -> float:
     return correlation(condensed(clean, by_name), along)
 
 
-def silhouettes(matrix: DistanceMatrix, groups: Mapping[str, Hashable]) -> dict[str, float]:
+def silhouettes(matrix: DistanceMatrix, groups: Groups[Hashable]) -> dict[str, float]:
     """Score how well each site sits in its group (Rousseeuw 1987).
 
     Args:
@@ -58,7 +66,7 @@ def silhouettes(matrix: DistanceMatrix, groups: Mapping[str, Hashable]) -> dict[
     return dict(zip(clean.labels, widths.tolist(), strict=True))
 
 
-def typical_sites(matrix: DistanceMatrix, groups: Mapping[str, _Group]) -> dict[_Group, str]:
+def typical_sites(matrix: DistanceMatrix, groups: Groups[_Group]) -> dict[_Group, str]:
     """Find each group's medoid: the site with the least mean distance to its other sites.
 
     Args:
@@ -83,11 +91,10 @@ def typical_sites(matrix: DistanceMatrix, groups: Mapping[str, _Group]) -> dict[
     by_name = name_order(clean)
     order = by_name[np.lexsort((within[by_name], codes[by_name]))]
     medoids = order[np.searchsorted(codes[order], np.arange(len(names)))]
-    typical = {name: clean.labels[site] for name, site in zip(names, medoids, strict=True)}
-    return {name: typical[name] for name in in_order(names)}
+    return {name: clean.labels[site] for name, site in zip(names, medoids, strict=True)}
 
 
-def given_groups(groups: Mapping[str, _Group]) -> dict[str, _Group]:
+def given_groups(groups: Groups[_Group]) -> dict[str, _Group]:
     """Return a classification, a mapping or a pandas series, less the sites that lack a group."""
     pairs = list(groups.items()) if callable(getattr(groups, "items", None)) else None
     if pairs is None or not all(isinstance(group, Hashable) for _, group in pairs):
@@ -96,10 +103,28 @@ def given_groups(groups: Mapping[str, _Group]) -> dict[str, _Group]:
         )
     # A data frame's missing values, NaN and NA, are not plainly equal to themselves.
     return {
-        site: group
+        str(site): group
         for site, group in pairs
         if group is not None and str(group == group) == "True" and clean_name(group)
     }
+
+
+def group_codes(
+    matrix: DistanceMatrix, groups: Groups[_Group], outliers: bool = True
+) -> tuple[Mapping[str, _Group], list[_Group], Ints]:
+    """Match groups to a matrix. Return them by its labels, their names, and each site's number.
+
+    A site without a group gets −1, and so do the outliers of a cut unless `outliers` is set.
+    """
+    index, labels = as_matrix(matrix).index, matrix.labels
+    given = {labels[index[site]]: group for site, group in given_groups(groups).items()}
+    left_out = () if outliers else set(getattr(groups, "outliers", ()))
+    kept = {site: group for site, group in given.items() if site not in left_out}
+    if not kept:
+        raise InputError("No site has a group. tree.cut(3) gives each site one.")
+    numbers = {name: code for code, name in enumerate(in_order(set(kept.values())))}
+    codes = np.array([numbers[kept[site]] if site in kept else -1 for site in labels])
+    return groups if isinstance(groups, Cut) else given, list(numbers), codes
 
 
 def in_order(groups: Iterable[_Group]) -> list[_Group]:
@@ -114,27 +139,35 @@ def as_tree(tree: object) -> Tree:
     return tree
 
 
-@one_blas_thread()
 def correlation(first: Floats, second: Floats) -> float:
     """Return Pearson's r. Where one side is constant, it is 1 if the other is too, or else 0."""
-    constant = [np.ptp(side) <= 1e-12 * side.max() for side in (first, second)]
-    if any(constant):
-        return float(all(constant))
-    means, products = (first.mean(), second.mean()), np.zeros(3)
+    return fit_line(first, second)[2]
+
+
+@one_blas_thread()
+def fit_line(x: Floats, y: Floats) -> tuple[float, float, float]:
+    """Return the intercept and the slope of y on x by least squares, and their `correlation`."""
+    means, products = (float(x.mean()), float(y.mean())), np.zeros(3)
+    if any(constant := [np.ptp(side) <= 1e-12 * side.max() for side in (x, y)]):
+        return means[1], 0.0, float(all(constant))
     # In pieces, as a centred copy of millions of pairs is slow and large.
-    for start in range(0, len(first), _PAIRS_AT_ONCE):
+    for start in range(0, len(x), _PAIRS_AT_ONCE):
         piece = slice(start, start + _PAIRS_AT_ONCE)
-        x, y = first[piece] - means[0], second[piece] - means[1]
-        products += x @ y, x @ x, y @ y
-    return min(1.0, float(products[0] / np.sqrt(products[1]) / np.sqrt(products[2])))
+        across, up = x[piece] - means[0], y[piece] - means[1]
+        products += across @ up, across @ across, up @ up
+    both, x_alone, y_alone = products.tolist()
+    slope = both / x_alone
+    return means[1] - slope * means[0], slope, min(1.0, both / x_alone**0.5 / y_alone**0.5)
 
 
 def group_totals(matrix: DistanceMatrix, codes: Ints, weights: Floats | None = None) -> Floats:
     """Sum the distances from each group to each site, as groups × sites."""
     totals = np.zeros((codes.max() + 1, len(codes)))
     # Added by name, so that rounding does not depend on the order of the sites.
-    for site in name_order(matrix).tolist():
-        totals[codes[site]] += matrix.values[site] * (1 if weights is None else weights[site])
+    by_name = name_order(matrix)
+    for site in by_name[codes[by_name] >= 0].tolist():
+        row = matrix.values[site]
+        totals[codes[site]] += row if weights is None else row * weights[site]
     return totals
 
 
@@ -160,11 +193,9 @@ def silhouette_widths(totals: Floats, codes: Ints, weights: Floats | None = None
 
 
 def _grouped(
-    matrix: DistanceMatrix, groups: Mapping[str, _Group]
+    matrix: DistanceMatrix, groups: Groups[_Group]
 ) -> tuple[DistanceMatrix, list[_Group], Ints]:
     """Return the matrix of the sites that have a group, the groups, and each site's group."""
-    index = as_matrix(matrix).index
-    given = {index[site]: group for site, group in given_groups(groups).items()}
-    kept = sorted(given)
-    clean = checked(matrix.select([matrix.labels[site] for site in kept]), "Describing groups")
-    return clean, *factorise([given[site] for site in kept])
+    _, names, codes = group_codes(matrix, groups)
+    grouped = matrix.select(compress(matrix.labels, codes >= 0))
+    return checked(grouped, "Describing groups"), names, codes[codes >= 0]

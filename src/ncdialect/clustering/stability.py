@@ -8,20 +8,24 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arguments import number, seeded, whole_number
-from ncdialect._util.arrays import Floats, Ints, read_only
+from ncdialect._util.arrays import Floats, Ints, first_largest, read_only
 from ncdialect._util.labels import as_names
 from ncdialect._util.tables import Table, Tabular
-from ncdialect.clustering.checks import prepared
+from ncdialect.clustering.areas import Splits, cut_areas, first_counts, min_group_size
+from ncdialect.clustering.checks import checked, prepared
 from ncdialect.clustering.cuts import score_cuts
 from ncdialect.clustering.linkage import cluster, cluster_condensed, condensed, method_name
 from ncdialect.clustering.majority import Tally, checked_threshold
-from ncdialect.clustering.overlap import Replicates, first_counts, row_of
-from ncdialect.clustering.tree import Tree
+from ncdialect.clustering.tree import Cut, Tree
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
 
 _FIRMNESS = ((0.85, "very firm"), (0.75, "firm"), (0.6, "loose"), (0.0, "not firm"))
 """The least overlap for each word, after Hennig's rules of thumb."""
+FIRMNESS_MEANS = (
+    "Firm means only that another word list would give the same groups, not that a border "
+    "parts them."
+)
 WAVERS_BELOW = 0.75
 """A site wavers if a smaller share of the replicates keeps it with its group."""
 _SITES_NAMED = 3
@@ -54,7 +58,8 @@ class GroupStability:
         overlap: The mean Jaccard index with the most similar group of each replicate (Hennig
             2007). This is the measure to quote.
         firmness: The overlap in words: "very firm" from 0.85, "firm" from 0.75, "loose" from 0.6,
-            and else "not firm".
+            and else "not firm"; or "single site". Firm means only that another word list would
+            give the same group. `borders` says whether a border parts it from the next.
         support: The share of replicates that hold exactly these sites as a cluster. One wavering
             site is enough to lower it, so it says little of a large group.
         wavering: The sites that leave the group in over a quarter of the replicates, the least
@@ -134,8 +139,9 @@ class Stability(Tabular):
 
     tree: Tree
     consensus: Tree
-    groups: Mapping[str, int]
-    _trees: Replicates
+    groups: Cut
+    _splits: Sequence[Splits]
+    _matrix: DistanceMatrix
     settings: Mapping[str, Any]
 
     @property
@@ -146,12 +152,13 @@ class Stability(Tabular):
     @property
     def replicates(self) -> int:
         """The number of trees that `tree` was compared with."""
-        return len(self._trees.places)
+        return len(self._splits)
 
-    @property
+    @cached_property
     def cuts(self) -> Ints:
         """Replicates × sites: the group of each site, from 0, in a cut into as many groups."""
-        return self._trees.cuts(self._count)
+        size, distances = min_group_size(self._share, len(self.tree)), self._matrix.values
+        return np.array([tree.areas(self._count, size, distances)[0] for tree in self._splits])
 
     def at(self, groups: int) -> "Stability":
         """Judge another number of groups by the same replicates.
@@ -165,7 +172,7 @@ class Stability(Tabular):
         Raises:
             InputError: If the tree cannot be cut into that many groups.
         """
-        cut = self.tree.cut(groups)
+        cut = cut_areas(self._matrix, self.tree, groups, self._share)
         return attrs.evolve(self, groups=cut, settings={**self.settings, "groups": int(groups)})
 
     @cached_property
@@ -190,11 +197,19 @@ class Stability(Tabular):
         A cluster is judged in a cut that has it as a group: the one nearest to `groups`.
         """
         tree, first = self.tree, first_counts(self.tree)
-        overlaps = np.ones(len(tree.children))
+        # With the replicates laid end to end, one number names a run and its replicate.
+        opens = np.concatenate([splits.opens for splits in self._splits])
+        places = np.array([splits.places + n * len(tree) for n, splits in enumerate(self._splits)])
+        places, overlaps = places[:, np.argsort(tree.starts[: len(tree)])], np.ones(len(first))
         for node in tree.joins[:-1]:
-            last = first[tree.children[node][0]] - 1
-            count = max(first[node], min(self._count, last))
-            overlaps[node] = self._trees.match(self._members(node), count)[0]
+            count = max(first[node], min(self._count, first[tree.children[node][0]] - 1))
+            starts = np.flatnonzero(opens <= count)
+            members = places[:, tree.starts[node] : tree.starts[node] + tree.sizes[node]]
+            runs = np.searchsorted(starts, members, "right") - 1
+            overlaps[node] = _match(runs, np.diff(starts, append=len(opens)))[0]
+        for row in self._matches[1]:
+            if (core := self.groups.cores[row.group]) in tree.joins:
+                overlaps[core] = row.overlap
         return attrs.evolve(tree, support=read_only(overlaps))
 
     @cached_property
@@ -220,6 +235,15 @@ class Stability(Tabular):
         """The line above the table."""
         return f"Firmness of {self._count} groups in {self.replicates} replicates"
 
+    @property
+    def meaning(self) -> str:
+        """A sentence on what firmness does and does not show, to print wherever it is given."""
+        if self.settings.get("procedure") == "noise":
+            return FIRMNESS_MEANS.replace("another word list", "slightly different distances")
+        if self.settings.get("of") == "stretches":
+            return FIRMNESS_MEANS.replace("another word list", "other samples of the texts")
+        return FIRMNESS_MEANS
+
     def to_records(self) -> list[dict[str, Any]]:
         """List the groups.
 
@@ -240,7 +264,7 @@ class Stability(Tabular):
         meaning = (
             "Overlap compares a group with the most similar one in each replicate (Hennig 2007)."
         )
-        return f"{super().to_text(rows)}\n{meaning}"
+        return f"{super().to_text(rows)}\n{meaning}\n{self.meaning}"
 
     def _cells(self, rows: int | None) -> tuple[list[list[str]], str]:
         body = [
@@ -260,13 +284,9 @@ class Stability(Tabular):
     def _count(self) -> int:
         return max(self.groups.values())
 
-    @cached_property
-    def _drawn(self) -> Ints:
-        return np.argsort(self.tree.starts[: len(self.tree)])
-
-    def _members(self, node: int) -> Ints:
-        start = self.tree.starts[node]
-        return self._drawn[start : start + self.tree.sizes[node]]
+    @property
+    def _share(self) -> float:
+        return float(self.settings.get("min_group_share", 0))
 
     def _support(self, node: int) -> float:
         assert self.tree.support is not None
@@ -276,22 +296,38 @@ class Stability(Tabular):
     def _matches(self) -> tuple[Floats, list[GroupStability]]:
         """Return how often each site stays with its group's match, and a row for each group."""
         stays, rows = np.zeros(len(self.labels)), []
-        for top in self.tree.tops(self._count):
-            members = self._members(top)
-            overlap, stays[members] = self._trees.match(members, self._count)
+        groups = np.array([self.groups[site] for site in self.labels])
+        cuts = self.cuts + (self.cuts.max() + 1) * np.arange(self.replicates)[:, None]
+        sizes = np.bincount(cuts.ravel())
+        for group, core in self.groups.cores.items():
+            members = np.flatnonzero(groups == group)
+            overlap, stays[members] = _match(cuts[:, members], sizes)
             unsteady = members[stays[members] < WAVERS_BELOW]
             wavering = sorted((stays[site], self.labels[site]) for site in unsteady)
+            word = next(word for least, word in _FIRMNESS if percent(overlap) / 100 >= least)
             rows.append(
                 GroupStability(
-                    self.groups[self.labels[members[0]]],
+                    group,
                     len(members),
                     overlap,
-                    next(word for least, word in _FIRMNESS if percent(overlap) / 100 >= least),
-                    self._support(top),
+                    word if len(members) > 1 else "single site",
+                    self._support(core),
                     tuple(name for _, name in wavering),
                 )
             )
-        return stays, sorted(rows, key=lambda row: row.group)
+        return stays, rows
+
+
+def _match(groups: Ints, sizes: Ints) -> tuple[float, Floats]:
+    """Find in each replicate the group that is most like some sites.
+
+    `groups` is replicates × those sites, numbered on from one replicate to the next, and `sizes`
+    has the size of each. Return the mean Jaccard index, and how often each site is in the match.
+    """
+    met, shared = np.unique(groups, return_counts=True)
+    jaccard = shared / (sizes[met] + groups.shape[1] - shared)
+    best = first_largest(jaccard, np.searchsorted(groups.max(axis=1), met))
+    return float(jaccard[best].mean()), (groups == met[best, None]).mean(axis=0)
 
 
 def percent(share: float) -> int:
@@ -306,6 +342,7 @@ def assess_stability(
     method: str | None = None,
     groups: int | None = None,
     threshold: float = 0.5,
+    min_group_share: float = 0,
 ) -> Stability:
     """Compare a tree with replicates of it, by the cluster-wise stability of Hennig (2007).
 
@@ -317,6 +354,8 @@ def assess_stability(
         groups: The number of groups to judge; by default the suggested number.
         threshold: The consensus keeps the clusters of a majority, and at least this share, of the
             replicates.
+        min_group_share: Cut the tree and the replicates into areas, as `analyse` does with this
+            setting. Outliers are placed by the undisturbed distances.
 
     Returns:
         The firmness of the groups, the support of each cluster, and the consensus.
@@ -324,26 +363,40 @@ def assess_stability(
     Raises:
         InputError: If there is no replicate, one has other sites, or an argument is out of range.
     """
-    threshold = checked_threshold(threshold)
     if method is None:
         method = reference.method if isinstance(reference, Tree) else "average"
     tree = _tree_of(reference, method)
+    matrix = tree.cophenetic() if isinstance(reference, Tree) else checked(reference, "Stability")
+    trees = (
+        (_tree_of(own, method) for own in replicates) if isinstance(replicates, Iterable) else ()
+    )
+    return compare_trees(matrix, tree, trees, groups, threshold, min_group_share)
+
+
+def compare_trees(
+    clean: DistanceMatrix,
+    tree: Tree,
+    others: Iterable[Tree],
+    groups: int | None,
+    threshold: float,
+    min_group_share: float,
+    **settings: Any,
+) -> Stability:
+    """Judge the tree of a checked matrix by other trees. `settings` say how those were made."""
+    threshold = checked_threshold(threshold)
     if groups is None:
-        matrix = tree.cophenetic() if isinstance(reference, Tree) else reference
-        groups = score_cuts(matrix, tree).suggested
-    cut, tally, rows = tree.cut(groups), Tally(tree), []
-    for replicate in replicates if isinstance(replicates, Iterable) else ():
-        other = _tree_of(replicate, method).reordered(tree.labels)
-        tally.add(other)
-        rows.append(row_of(other))
-    if not rows:
+        groups = score_cuts(clean, tree, min_group_share=min_group_share).suggested
+    cut, tally, splits = cut_areas(clean, tree, groups, min_group_share), Tally(tree), []
+    for replicate in others:
+        tally.add(replicate := replicate.reordered(tree.labels))
+        splits.append(Splits.of(replicate))
+    if not splits:
         raise InputError("Stability needs a list of replicates, with at least one in it.")
+    settings |= {"method": tree.method, "groups": int(groups), "threshold": threshold}
+    if min_group_share:
+        settings["min_group_share"] = min_group_share
     return Stability(
-        tally.supported(tree),
-        tally.consensus(threshold),
-        cut,
-        Replicates(*map(np.array, zip(*rows, strict=True))),
-        {"method": tree.method, "groups": int(groups), "threshold": threshold},
+        tally.supported(tree), tally.consensus(threshold), cut, splits, clean, settings
     )
 
 
@@ -356,6 +409,7 @@ def noisy_clustering(
     groups: int | None = None,
     threshold: float = 0.6,
     seed: int = 0,
+    min_group_share: float = 0,
 ) -> Stability:
     """Cluster many times with noise added (Nerbonne et al. 2008). The defaults are Gabmap's.
 
@@ -369,6 +423,7 @@ def noisy_clustering(
         groups: The number of groups to judge; by default the suggested number.
         threshold: The least share of the trees that a cluster of the consensus needs.
         seed: The seed of the noise.
+        min_group_share: As for `assess_stability`.
 
     Returns:
         The firmness of the groups, the support of each cluster, and the consensus.
@@ -388,14 +443,16 @@ def noisy_clustering(
     ]
     if not methods:
         raise InputError('Noisy clustering needs at least one method, such as "average".')
-    trees = _noisy_trees(matrix, runs, noise, methods, seed)
-    result = assess_stability(matrix, trees, method=methods[0], groups=groups, threshold=threshold)
-    return described(result, "noise", runs=runs, noise=noise, methods=methods, seed=seed)
-
-
-def described(result: Stability, procedure: str, **settings: Any) -> Stability:
-    """Record how the replicates were made."""
-    return attrs.evolve(result, settings={"procedure": procedure, **result.settings, **settings})
+    clean = checked(matrix, "Noisy clustering")
+    tree, trees = cluster(clean, methods[0]), _noisy_trees(clean, runs, noise, methods, seed)
+    settings = {
+        "procedure": "noise",
+        "runs": runs,
+        "noise": noise,
+        "methods": methods,
+        "seed": seed,
+    }
+    return compare_trees(clean, tree, trees, groups, threshold, min_group_share, **settings)
 
 
 def _noisy_trees(

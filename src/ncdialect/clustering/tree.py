@@ -1,13 +1,14 @@
 """A tree of sites, and the groups that come from cutting it."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Self
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arguments import number, whole_number
-from ncdialect._util.arrays import Floats, read_only
+from ncdialect._util.arrays import Bools, Floats, Ints, read_only
 from ncdialect._util.labels import NameIndex
 from ncdialect._util.tables import console_shows, for_console
 from ncdialect.clustering import export, printing
@@ -19,9 +20,58 @@ _WIDTH = 48
 
 
 class Cut(dict[str, int]):
-    """`{site: group}` that remembers its tree, so that figures keep colours across cuts."""
+    """`{site: group}`, numbered from 1: largest first, then by first name.
+
+    Attributes:
+        tree: The tree that was cut.
+        outliers: The sites on branches too small to be a group. They have the nearest group.
+        cores: The node of `tree` that holds each group without its outliers.
+    """
 
     tree: "Tree"
+    outliers: tuple[str, ...]
+    cores: dict[int, int]
+
+    @classmethod
+    def of(cls, tree: "Tree", codes: Ints, is_outlier: Bools | None = None) -> "Cut":
+        """Return the cut that gives a tree's sites these groups.
+
+        Args:
+            tree: The tree.
+            codes: Each site's group, from 0.
+            is_outlier: Which sites are outliers; by default none.
+        """
+        labels, sizes = tree.labels, np.bincount(codes).tolist()
+        inside = np.ones(len(tree), bool) if is_outlier is None else ~is_outlier
+        first = {
+            code: site for site, code in sorted(zip(labels, codes.tolist(), strict=True))[::-1]
+        }
+        ranked = sorted(first, key=lambda code: (-sizes[code], first[code]))
+        cut = cls(zip(labels, (np.argsort(ranked)[codes] + 1).tolist(), strict=True))
+        cut.tree, cut.cores, ends = tree, {}, tree.starts + tree.sizes
+        cut.outliers = tuple(sorted(compress(labels, ~inside)))
+        for group, code in enumerate(ranked, 1):
+            places = tree.starts[np.flatnonzero(inside & (codes == code))]
+            cut.cores[group] = int(((tree.starts <= places.min()) & (ends > places.max())).argmax())
+        return cut
+
+    @property
+    def split_order(self) -> list[int]:
+        """The groups in the order in which they split off, or none if they have been edited.
+
+        The larger part of a split keeps its parent's place, so figures keep colours across cuts.
+        """
+        tree, leaders = self.tree, {node: group for group, node in self.cores.items()}
+        found = [self.get(tree.order[tree.starts[node]]) for node in leaders]
+        if found != list(self.cores) or set(self.values()) != set(found):
+            return []
+        parted: list[int] = []
+        for node in tree.joins:
+            if parts := [child for child in tree.children[node] if child in leaders]:
+                parts.sort(key=lambda child: -tree.sizes[child])
+                leaders[node], *others = map(leaders.__getitem__, parts)
+                parted[:0] = others
+        return [leaders[tree.root], *parted]
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -86,8 +136,8 @@ class Tree(Nodes):
         above = (held == 0) & (self.sizes == len(self) - count)
         return bool(below.any() or (not self.rooted and above.any()))
 
-    def cut(self, groups: int | None = None, *, height: float | None = None) -> dict[str, int]:
-        """Cut the tree into groups.
+    def cut(self, groups: int | None = None, *, height: float | None = None) -> Cut:
+        """Cut the tree into groups, however small. `analyse` cuts into areas instead.
 
         Args:
             groups: How many groups to make.
@@ -99,14 +149,8 @@ class Tree(Nodes):
         Raises:
             InputError: Both arguments are given or neither, or no cut has so many groups.
         """
-        members = sorted(
-            map(self.members, self.tops(groups, height=height)),
-            key=lambda sites: (-len(sites), min(sites)),
-        )
-        numbers = {site: group for group, sites in enumerate(members, 1) for site in sites}
-        cut = Cut({label: numbers[label] for label in self.labels})
-        cut.tree = self
-        return cut
+        starts = self.starts[self.tops(groups, height=height)]
+        return Cut.of(self, np.searchsorted(starts, self.starts[: len(self)], "right") - 1)
 
     def tops(self, groups: int | None = None, *, height: float | None = None) -> list[int]:
         """Find the node at the top of each group of a cut.

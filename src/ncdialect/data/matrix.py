@@ -133,6 +133,13 @@ class DistanceMatrix(LabelledDistances):
         """The position of each site, by name."""
         return NameIndex(self.labels, "site")
 
+    @cached_property
+    def is_clean(self) -> bool:
+        """Whether it is symmetric, finite, never negative, and 0 on the diagonal."""
+        values = self.values  # NaN fails each comparison.
+        in_range = not values.diagonal().any() and values.min() >= 0 and values.max() < np.inf
+        return bool(in_range) and is_symmetric(values)
+
     @property
     def is_residual(self) -> bool:
         """Whether these are residuals, as from `geographic_residuals`, and so may be negative."""

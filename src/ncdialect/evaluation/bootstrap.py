@@ -1,10 +1,11 @@
 """The bootstrap over items, or over stretches of running text."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from ncdialect._util.threads import one_blas_thread
-from ncdialect.clustering.stability import Stability, assess_stability, described
+from ncdialect.clustering.checks import checked
+from ncdialect.clustering.linkage import cluster
+from ncdialect.clustering.stability import Stability, compare_trees
 from ncdialect.clustering.tree import Tree
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.matrix import DistanceMatrix
@@ -24,6 +25,7 @@ def bootstrap(
     method: str = "average",
     groups: int | None = None,
     threshold: float = 0.5,
+    min_group_share: float = 0,
     measure: MeasureLike | None = None,
     formula: FormulaLike | None = None,
     generator: GeneratorLike | None = None,
@@ -42,6 +44,7 @@ def bootstrap(
         method: The linkage, one of `CLUSTER_METHODS`.
         groups: The number of groups to judge; by default the suggested one.
         threshold: The least support of a cluster in the consensus tree.
+        min_group_share: As for `assess_stability`.
         measure: As for `analyse`; by default the compression distance.
         formula: As for `distances`.
         generator: As for `distances`.
@@ -60,8 +63,8 @@ def bootstrap(
         10
     """
     bound = fit_measure(atlas, measure, generator, compressor, formula=formula)
-    options = {"method": method, "groups": groups, "threshold": threshold}
-    return resampled_stability(bound, bound.matrix, replicates, seed, **options)
+    tree = cluster(bound.matrix, method)
+    return resampled_stability(bound, tree, replicates, seed, groups, threshold, min_group_share)
 
 
 def bootstrap_matrices(
@@ -87,13 +90,23 @@ def bootstrap_matrices(
 
 @one_blas_thread()
 def resampled_stability(
-    measure: Measure, reference: DistanceMatrix | Tree, replicates: int, seed: int, **options: Any
+    measure: Measure,
+    tree: Tree,
+    replicates: int,
+    seed: int,
+    groups: int | None,
+    threshold: float,
+    min_group_share: float,
 ) -> Stability:
-    """Compare a reference with the trees of a measure's resamples."""
-    result = assess_stability(reference, measure.resamples(replicates, seed=seed), **options)
-    return described(
-        result,
-        "jackknife" if measure.needs_halves else "bootstrap",
+    """Compare the tree of a measure with the trees of its resamples."""
+    return compare_trees(
+        checked(measure.matrix, "The bootstrap"),
+        tree,
+        (cluster(sample, tree.method) for sample in measure.resamples(replicates, seed=seed)),
+        groups,
+        threshold,
+        min_group_share,
+        procedure="jackknife" if measure.needs_halves else "bootstrap",
         of=measure.data.nouns.drawn,
         replicates=replicates,
         seed=seed,

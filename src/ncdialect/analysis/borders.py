@@ -1,0 +1,221 @@
+"""Whether a real border parts two groups, or only a line drawn through a continuum."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from statistics import NormalDist
+from typing import Literal
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arguments import seeded
+from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.tables import Table
+from ncdialect._util.threads import one_blas_thread
+from ncdialect.analysis.steps import FEWEST_PLACES, Neighbours, StepModel
+from ncdialect.clustering.areas import Splits
+from ncdialect.clustering.groups import Groups, group_codes
+from ncdialect.clustering.linkage import cluster
+from ncdialect.data.geometry import Position
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.errors import InputError, quietly
+from ncdialect.measures.protocol import Measure
+
+SHARP_FROM = 0.1
+"""The least step of a sharp border. Lines through simulated continua seldom reach it."""
+_MOST_GROUPS = 100
+_BORDERS_NAMED = 3
+
+
+@attrs.frozen
+class Border:
+    """The line between two groups that touch.
+
+    Attributes:
+        first: One group.
+        second: The other.
+        step: How much more neighbours differ across the line than equally distant neighbours do
+            elsewhere, as a share of the mean distance between neighbours in one group.
+        low: The lower end of its interval. All of the intervals together hold with 95% confidence.
+        high: The upper end.
+        sharp: Whether the step is at least 0.1, and its interval is above 0.
+        pairs: How many pairs of neighbours lie across the line.
+    """
+
+    first: Hashable
+    second: Hashable
+    step: float
+    low: float
+    high: float
+    sharp: bool
+    pairs: int
+
+    @property
+    def verdict(self) -> Literal["sharp", "gradual", "unclear"]:
+        """The finding in a word. Gradual is a step under 0.1 whose interval ends under 0.2."""
+        if self.sharp:
+            return "sharp"
+        return "gradual" if self.step < SHARP_FROM and self.high < 2 * SHARP_FROM else "unclear"
+
+
+@attrs.frozen(repr=False)
+class Borders(Table[Border]):
+    """The borders between some groups, the largest step first.
+
+    Attributes:
+        rows: Each border's `first` and `second` group, `step`, `low`, `high`, `sharp` and `pairs`.
+        title: What limits the finding, or why there is none.
+        groups: Each site's group.
+    """
+
+    groups: Mapping[str, Hashable] = attrs.field(kw_only=True)
+
+    def between(self, first: Hashable, second: Hashable) -> Border | None:
+        """Find the border between two groups.
+
+        Args:
+            first: One group.
+            second: The other.
+
+        Returns:
+            Its row, or `None` if no neighbours lie across it.
+        """
+        return next((row for row in self if {row.first, row.second} == {first, second}), None)
+
+    @property
+    def summary(self) -> str:
+        """The finding in plain sentences."""
+        sharp, verdicts = [row for row in self if row.sharp], [row.verdict for row in self]
+        sentences = []
+        if sharp:
+            names = [f"{row.first} and {row.second}" for row in sharp[:_BORDERS_NAMED]]
+            more = f", and {len(sharp) - len(names)} more pairs" * (len(sharp) > len(names))
+            steps = dict.fromkeys(f"{row.step:.0%}" for row in (sharp[-1], sharp[0]))
+            start, it = (
+                ("Sharp borders part", "them") if sharp[1:] else ("A sharp border parts", "it")
+            )
+            sentences.append(
+                f"{start} groups {', '.join(names)}{more}: neighbours differ "
+                f"{' to '.join(steps)} more across {it} than elsewhere."
+            )
+        elif verdicts:
+            sure = "is sharp: the groups shade into each other"
+            sentences.append(f"No border {'is clearly sharp' if 'unclear' in verdicts else sure}.")
+        others = [
+            f"{count} {'is' if count == 1 else 'are'} {word}"
+            for word in ("gradual", "unclear")
+            if (count := verdicts.count(word))
+        ]
+        if len(set(verdicts)) > 1:
+            sentences.append(f"Of the {len(self)} borders, {' and '.join(others)}.")
+        return " ".join(filter(None, [*sentences, self.title]))
+
+    @property
+    def caption(self) -> str:
+        """The summary, as printed above the table."""
+        return self.summary
+
+    def _cells(self, rows: int | None) -> tuple[list[list[str]], str]:
+        (_, *plain), rest = super()._cells(rows)
+        body = [
+            [*cells[:2], f"{r.step:z.0%}", f"{r.low:z.0%} to {r.high:z.0%}", r.verdict, cells[-1]]
+            for r, cells in zip(self, plain, strict=False)
+        ]
+        header = ["first", "second", "step", "interval", "border", "pairs of neighbours"]
+        return [header if body else [], *body], rest
+
+
+@attrs.frozen(eq=False, slots=False)
+class BorderTest:
+    """Measures the borders of any groups of one matrix's sites. The costly part is done once.
+
+    Clustering draws its lines where chance has bunched the differences, so groups that it found
+    are found again on half of the data, and measured on the other half.
+
+    Attributes:
+        matrix: The checked distances.
+        positions: Those of its sites.
+        measure: What made the distances, if it can measure halves of the data.
+        method: How the halves are clustered.
+        n_splits: How many times the data are halved.
+        seed: The seed of the halves.
+    """
+
+    matrix: DistanceMatrix
+    positions: Mapping[str, Position]
+    measure: Measure | None
+    method: str
+    n_splits: int
+    seed: int
+
+    @one_blas_thread()
+    def borders(self, groups: Groups[Hashable], found_with: int | None) -> Borders:
+        """Measure some groups. If clustering found them, `found_with` is its least group size."""
+        given, names, codes = group_codes(self.matrix, groups, outliers=False)
+        cannot = "Whether the borders are sharp cannot be told"
+        if len(names) == 1:
+            return Borders((), "There is one group, and so no border.", groups=given)
+        if self._neighbours is None:
+            return Borders((), f"{cannot} without {self._lacking}.", groups=given)
+        if len(names) > _MOST_GROUPS:
+            return Borders((), f"{cannot} for more than {_MOST_GROUPS} groups.", groups=given)
+        model, (distances, trees) = StepModel(self._neighbours, codes >= 0), self._samples
+        if not (steps := model.fit(codes, distances)):
+            why = "too few sites have neighbours both in their own group and in another"
+            return Borders((), f"{cannot}: {why}.", groups=given)
+        held_out = self._held_out(model, codes, found_with) if found_with else {}
+        # Of many borders, one would be called sharp by chance if each had 95% to itself.
+        quantile, rows = NormalDist().inv_cdf(1 - 0.025 / len(steps)), []
+        for (first, second), (samples, variance, pairs) in steps.items():
+            # Half the gap between two halves varies as the whole does from one list to another.
+            variance += np.sum((samples[1::2] - samples[2::2]) ** 2) / (2 * len(trees) or 1)
+            step = float(np.mean(held_out.get((first, second), samples[0])))
+            low, high = (step + sign * quantile * float(variance) ** 0.5 for sign in (-1, 1))
+            if found_with and (first, second) not in held_out:
+                # No half found this line, or there are no halves to find it.
+                low = min(low, 0.0) if trees else low - SHARP_FROM
+            sharp = step >= SHARP_FROM and low > 0
+            rows.append(Border(names[first], names[second], step, low, high, sharp, pairs))
+        doubt = "With no halves of the data to check on, the steps may be too high."
+        rows.sort(key=lambda row: -row.step)
+        return Borders(rows, doubt if found_with and not trees else "", groups=given)
+
+    def _held_out(
+        self, model: StepModel, codes: Ints, min_size: int
+    ) -> dict[tuple[int, int], list[float]]:
+        """Measure each half's groups on the other half. Each stands for its sites' usual group."""
+        (distances, trees), count, steps = self._samples, codes.max() + 1, defaultdict(list)
+        for half, tree in enumerate(trees):
+            found = tree.areas(count, min_size, self.matrix.values)[0]
+            shared = np.zeros((count, count))
+            np.add.at(shared, (found[codes >= 0], codes[codes >= 0]), 1)
+            other_half = distances[[1 + (half ^ 1)]]
+            for line, step in model.fit(shared.argmax(axis=1)[found], other_half).items():
+                steps[line].append(step.samples[0])
+        return steps
+
+    @cached_property
+    def _neighbours(self) -> Neighbours | None:
+        return Neighbours.of(self.matrix.labels, self.positions)
+
+    @property
+    def _lacking(self) -> str:
+        return f"{FEWEST_PLACES} different positions" if self.positions else "the sites' positions"
+
+    @cached_property
+    def _samples(self) -> tuple[Floats, list[Splits]]:
+        """Return the neighbours' distances on the whole and on each half, and the halves' trees."""
+        assert self._neighbours is not None
+        pairs, random = (self._neighbours.first, self._neighbours.second), seeded(self.seed)
+        distances, trees, draws = [self.matrix.values[pairs]], [], []
+        if self.measure:
+            with suppress(InputError):  # Very sparse sites cannot be compared on both halves.
+                data = self.measure.data
+                draws = [half for _ in range(self.n_splits) for half in data.halves(random)]
+        with quietly():
+            for half in self.measure.samples(draws) if self.measure and draws else ():
+                distances.append(half.values[pairs])
+                trees.append(Splits.of(cluster(half, self.method)))
+        return np.array(distances), trees

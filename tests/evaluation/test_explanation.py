@@ -118,3 +118,58 @@ def test_an_alignment_loses_no_form_and_no_sound(simulated):
         table = nd.explain_item(simulated, item)
         expected = {(f, site) for site in simulated.sites for f in simulated.forms(site, item)}
         assert {("".join(row.columns), site) for row in table for site in row.sites} == expected
+
+
+def test_words_that_few_sites_attest_do_not_lead_the_sounds():
+    cells = {
+        f"{side}{n}": {f"word {w}": f"{sound}a{w}" for w in "lmnrs"}
+        | {f"rare {w}": rare for w in range(10) if n == 0}
+        for side, sound, rare in (("e", "p", "kilo"), ("w", "f", "kulo"))
+        for n in range(20)
+    }
+    sounds = nd.explain_group(nd.Atlas.from_dict(cells), [f"e{n}" for n in range(20)]).sounds
+    assert [(row.inside, row.outside, row.weight) for row in sounds] == [("p", "f", 5)]
+
+
+def test_a_sounds_weight_is_the_share_of_all_pairs_that_show_it():
+    random = np.random.default_rng(0)
+    said = random.choice(["ta", "te", ""], (12, 6), p=[0.35, 0.35, 0.3])
+    said[:6, 0], said[6:, 0] = "ta", "te"
+    sites = list("abcdefghijkl")
+    atlas = nd.Atlas.from_dict(
+        {s: dict(enumerate(row)) for s, row in zip(sites, said.tolist(), strict=True)}
+    )
+    pairs = [pair for a in said[:6] for b in said[6:] for pair in zip(a, b, strict=True)]
+    (row,) = nd.explain_group(atlas, sites[:6]).sounds
+    assert row.weight == pytest.approx((pairs.count(("ta", "te")) - pairs.count(("te", "ta"))) / 36)
+
+
+def test_a_forms_share_is_that_of_the_sites_that_have_it():
+    cells = {"A": ["az", "ja", "ja"], "B": ["az"], "C": ["jas"], "D": []}
+    atlas = nd.Atlas.from_dict({site: {"I": forms, "x": "a"} for site, forms in cells.items()})
+    assert nd.explain_group(atlas, ["A", "B", "D"]).words[0].inside == {"az": 1, "ja": 0.5}
+
+
+def test_every_explanation_takes_a_model_and_follows_its_encoding(split):
+    vowels = nd.get_encoding(keep="vowels")
+    model = nd.fit(split, nd.AlignedGenerator(vowels))
+    expected = nd.explain_group(split, "e", encoding=vowels).to_text()
+    assert expected != nd.explain_group(split, "e").to_text()
+    assert nd.explain_group(model, "e").to_text() == expected
+    assert nd.explain_groups(model, split.groups)["e"].to_text() == expected
+    assert {row.columns for row in nd.explain_item(model, "bridge")} == {("o",)}
+    texts, _ = nd.simulate_texts(n_sites=4)
+    first = texts.labels[:2]
+    assert str(nd.explain_group(nd.fit(texts), first)) == str(nd.explain_group(texts, first))
+
+
+def test_codes_are_no_sounds_and_units_are_never_shown():
+    cells = {"A": {"w": "u1", "v": "u2"}, "B": {"w": "u1", "v": "u3"}, "C": {"w": "u4", "v": "u3"}}
+    codes = nd.Atlas.from_dict(cells, notation="categorical")
+    assert not nd.explain_group(codes, "A").sounds
+    assert "u2" in nd.explain_group(codes, "A").to_text()
+    units = attrs.evolve(codes, recorded=True)
+    pair = nd.explain_pair(units, "A", "B")
+    assert "u2" not in nd.explain_group(units, "A").to_text() + pair.to_text() + str(pair.sounds)
+    with pytest.raises(nd.InputError, match="recordings"):
+        nd.explain_item(units, "w")

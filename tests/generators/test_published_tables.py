@@ -45,13 +45,13 @@ def test_malomir_joins_kulina_voda_first_unlike_the_slide(method):
 
 
 @pytest.mark.parametrize(
-    ("name", "triangles", "saturated"), [("corpus", 4, True), ("permutation", 12, False)]
+    ("name", "triangles", "about_one"), [("corpus", 4, 24), ("permutation", 12, 0)]
 )
-def test_the_tables_against_the_metric_axioms(name, triangles, saturated):
+def test_the_tables_against_the_metric_axioms(name, triangles, about_one):
     check = table(name).check()
     assert (check.triangle.failures, check.triangle.cases) == (triangles, 360)
     assert check.symmetry.failures == 0
-    assert check.is_saturated == saturated
+    assert (check.saturation.failures, check.is_saturated) == (about_one, False)
 
 
 def run_example(*arguments):

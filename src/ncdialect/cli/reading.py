@@ -87,7 +87,7 @@ def read_atlas(file: PathLike, arguments: Namespace, console: Console) -> nd.Atl
         return atlas
     kept = atlas.select(
         min_site_coverage=arguments.min_site_coverage or 0,
-        min_item_coverage=arguments.min_item_coverage or 0,
+        min_item_coverage=arguments.min_item_coverage,
     )
     for kind, names, index in (
         ("sites", atlas.sites, kept.site_index),

@@ -13,7 +13,7 @@ from ncdialect._util.arrays import Bools, Ints, factorise, read_only
 from ncdialect._util.files import Source
 from ncdialect._util.labels import NameIndex, as_names, as_text, clean_name, numbered
 from ncdialect.data import frames
-from ncdialect.data.dataset import Dataset, Nouns
+from ncdialect.data.dataset import Dataset, Nouns, rare_items
 from ncdialect.data.geometry import Outline, Position
 from ncdialect.data.reading import Reading
 from ncdialect.data.site_map import (
@@ -26,7 +26,7 @@ from ncdialect.data.site_map import (
     map_of_rows,
 )
 from ncdialect.data.variants import MAX_VARIANTS_PER_CELL, Variants
-from ncdialect.errors import InputError, LimitError, require
+from ncdialect.errors import InputError, LimitError, require, warn
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.sounds import Sounds
 
@@ -309,7 +309,7 @@ class Atlas(Dataset):
         items: Iterable[str] | None = None,
         *,
         min_site_coverage: float = 0.0,
-        min_item_coverage: float = 0.0,
+        min_item_coverage: float | None = None,
     ) -> "Atlas":
         """Narrow the atlas by name, and then by coverage.
 
@@ -319,7 +319,9 @@ class Atlas(Dataset):
             sites: The sites to keep, in this order; by default all.
             items: The items to keep, in this order; by default all.
             min_site_coverage: The least coverage of a site that is kept.
-            min_item_coverage: The least coverage of an item that is kept.
+            min_item_coverage: The same for an item. By default every item is kept, unless most
+                sites would go only for lack of items that under half of them have. Those items
+                then go instead, with a warning.
 
         Returns:
             A smaller atlas, whose sites keep their positions, groups and attributes.
@@ -329,12 +331,20 @@ class Atlas(Dataset):
             InputError: No form is left.
         """
         number("min_site_coverage", min_site_coverage, 0, 1)
-        number("min_item_coverage", min_item_coverage, 0, 1)
+        least = number("min_item_coverage", min_item_coverage or 0, 0, 1)
         rows = self.site_index.positions(self.sites if sites is None else sites)
         columns = self.item_index.positions(self.items if items is None else items)
         present = self.present[rows]
         if len(rows):
-            columns = columns[present[:, columns].mean(axis=0) >= min_item_coverage]
+            columns = columns[present[:, columns].mean(axis=0) >= least]
+        if len(rows) and min_site_coverage and min_item_coverage is None:
+            if (rare := rare_items(present[:, columns], min_site_coverage)).any():
+                warn(
+                    f"Left out {rare.sum()} of {len(columns)} items that under half of the sites "
+                    "have, as most sites would have gone for lack of them. min_item_coverage=0 "
+                    "(--min-item-coverage 0) keeps the items, and leaves out those sites."
+                )
+            columns = columns[~rare]
         if len(columns):
             rows = rows[present[:, columns].mean(axis=1) >= min_site_coverage]
         site = _renumbering(rows, len(self.sites))[self.variants.site]

@@ -11,10 +11,9 @@ from ncdialect._util.tables import Tabular, records_of
 from ncdialect.errors import InputError
 
 ROUNDING = 1e-9
-SATURATED_WITHIN = 0.1
-SATURATED_SHARE = 0.25
 MAX_TRIANGLE_SITES = 1000
-_CEILING = 0.95, 1.1
+_NCD = np.array([0.95, 1.1])
+_CEILINGS = {"ncd": _NCD, "cdm": (1 + _NCD) / 2, "clm": 2 * _NCD / (1 + _NCD)}
 _SHARE_AT_CEILING = 0.98
 _ROWS_SAMPLED = 100
 
@@ -50,8 +49,8 @@ class MetricCheck(Tabular):
         symmetry: The two halves agree.
         triangle: No detour is shorter. A case is a pair, then a third site.
         at_most_one: None is over 1.
-        saturation: None is within 0.1 of 1. CDM and CLM are first brought to the scale of NCD, and
-            a formula of your own is not judged.
+        saturation: Of those that are not 0, none is between 0.95 and 1.1. CDM and CLM are first
+            brought to the scale of NCD, and a formula of your own is not judged.
     """
 
     known: AxiomCheck
@@ -71,8 +70,8 @@ class MetricCheck(Tabular):
 
     @property
     def is_saturated(self) -> bool:
-        """Whether over a quarter of the distances are within 0.1 of 1, and so say little."""
-        return self.saturation.failures > SATURATED_SHARE * self.saturation.cases
+        """Whether 98% of the distances crowd against 1, so that their order is noise."""
+        return _is_saturated(self.saturation.failures, self.saturation.cases)
 
     @property
     def caption(self) -> str:
@@ -89,27 +88,26 @@ class MetricCheck(Tabular):
         return records_of(attrs.astuple(self, recurse=False))
 
 
-def _as_ncd(values: Floats, settings: Mapping[str, Any]) -> Floats:
-    """Return the NCD that each distance stands for, between texts of one size.
+def _at_ceiling(values: Floats, settings: Mapping[str, Any]) -> Bools:
+    """Tell which distances stand for an NCD of about 1, between texts of one size.
 
-    CDM runs from 0.5 for a copy to 1, so its usual values would all seem saturated. A formula of
-    the user's has no known ceiling, and gives NaN.
+    CDM runs from 0.5 for a copy to 1. A formula of the user's has no known ceiling.
     """
-    formula = settings.get("formula", "ncd")
-    if formula == "cdm":
-        return 2 * values - 1
-    if formula == "clm":
-        return values / (2 - values)
-    return values if formula == "ncd" else np.full_like(values, np.nan)
+    low, high = _CEILINGS.get(settings.get("formula", "ncd"), (np.inf, np.inf))
+    at_ceiling: Bools = (values >= low) & (values <= high)
+    return at_ceiling
+
+
+def _is_saturated(at_ceiling: int, cases: int) -> bool:
+    return cases >= 3 and at_ceiling >= _SHARE_AT_CEILING * cases
 
 
 def saturation_note(values: Floats, settings: Mapping[str, Any]) -> str | None:
     """Say so if nearly all of some rows × columns lie against 1, where their order is noise."""
     sample = values[:: max(1, len(values) // _ROWS_SAMPLED)]
     apart = sample[sample != 0]  # not a site and itself
-    ncd = _as_ncd(apart, settings)
-    at_ceiling = apart[(ncd >= _CEILING[0]) & (ncd <= _CEILING[1])]
-    if len(apart) < 3 or len(at_ceiling) < _SHARE_AT_CEILING * len(apart):
+    at_ceiling = apart[_at_ceiling(apart, settings)]
+    if not _is_saturated(len(at_ceiling), len(apart)):
         return None
     return (
         f"The distances are saturated: nearly all lie between {at_ceiling.min():.2f} and "
@@ -145,11 +143,7 @@ def check_metric(labels: Sequence[str], values: Floats, settings: Mapping[str, A
             check("d(a, b) = d(b, a)", high - low > ROUNDING, high - low),
             _triangles(labels, values),
             check("d(a, b) ≤ 1", high > 1 + ROUNDING, high),
-            check(
-                "d(a, b) is not within 0.1 of 1",
-                np.abs(_as_ncd(high, settings) - 1) <= SATURATED_WITHIN,
-                high,
-            ),
+            check("d(a, b) is not about 1", _at_ceiling(high, settings), high, pairs & (high != 0)),
         )
 
 

@@ -18,6 +18,7 @@ from ncdialect.errors import InputError, warn
 
 _Result = TypeVar("_Result")
 _ATTEMPTS_TO_HALVE = 50
+_USUAL = 0.5
 
 
 @attrs.frozen
@@ -191,8 +192,7 @@ class Dataset(ABC):
                 return [(side == half).astype(np.intp) for half in (0, 1)]
         raise InputError(
             "Some sites share too few items to be compared on each half of them; the sparsest is "
-            f"{self.labels[present.sum(axis=1).argmin()]!r}. "
-            "Leave such sites out with atlas.select(min_site_coverage=0.5)."
+            f"{self.labels[present.sum(axis=1).argmin()]!r}. " + coverage_advice(self.present)
         )
 
     @abstractmethod
@@ -250,6 +250,30 @@ def as_site_map(located: Dataset | SiteMap) -> SiteMap:
             "read_sites make them from files."
         )
     return located if isinstance(located, SiteMap) else located.site_map
+
+
+def rare_items(present: Bools, least: float) -> Bools:
+    """Mask the items that under half of the rows have, if it takes their loss to keep most rows.
+
+    In a survey with a few long lists, most rows have under `least` of all the items, though they
+    lack nothing that the usual row has. In any other, the mask is empty.
+    """
+    rare: Bools = present.mean(axis=0) < _USUAL
+    before, after = (
+        np.mean(own.sum(axis=1) >= least * max(own.shape[1], 1))
+        for own in (present, present[:, ~rare])
+    )
+    return rare if before < _USUAL <= after else np.zeros_like(rare)
+
+
+def coverage_advice(present: Bools) -> str:
+    """Say how to leave out what makes some rows share too few items."""
+    if rare := rare_items(present, _USUAL).sum():
+        return (
+            f"{rare} of the {present.shape[1]} items are rare. Leave them out, and then the sites "
+            "with few of the rest: atlas.select(min_item_coverage=0.5, min_site_coverage=0.5)."
+        )
+    return "Leave out the sites that have few items: atlas.select(min_site_coverage=0.5)."
 
 
 def comparable_rows(labels: Sequence[str], present: Bools, rows: ArrayLike) -> Bools:

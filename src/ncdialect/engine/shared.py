@@ -7,6 +7,7 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Ints
 from ncdialect._util.memory import check_memory
 from ncdialect._util.threads import thread_map
+from ncdialect.data.dataset import coverage_advice
 from ncdialect.data.texts import PLAIN_PART, Texts
 from ncdialect.errors import InputError, listed, warn
 
@@ -28,7 +29,7 @@ def shared_items(labels: Sequence[str], present: Bools) -> Ints:
     _refuse_empty(labels, present)
     check_memory(f"A matrix of {len(labels):,} sites", _BYTES_PER_PAIR * len(labels) ** 2)
     counts = _count(present, present)
-    _judge(counts, labels, labels, int(present.any(axis=0).sum()))
+    _judge(counts, labels, labels, int(present.any(axis=0).sum()), present)
     return counts
 
 
@@ -48,7 +49,7 @@ def shared_items_between(rows: Texts, columns: Texts) -> Ints:
         rows.present[:, common], columns.present[:, [places[rows.parts[p]] for p in common]]
     )
     items = max(int(texts.present.any(axis=0).sum()) for texts in (rows, columns))
-    _judge(counts, rows.labels, columns.labels, items)
+    _judge(counts, rows.labels, columns.labels, items, columns.present)
     return counts
 
 
@@ -83,7 +84,9 @@ def _count(rows: Bools, columns: Bools) -> Ints:
     return counts
 
 
-def _judge(counts: Ints, rows: Sequence[str], columns: Sequence[str], items: int) -> None:
+def _judge(
+    counts: Ints, rows: Sequence[str], columns: Sequence[str], items: int, present: Bools
+) -> None:
     fewest, enough = int(counts.min()), min(FEW_ITEMS, items / 2)
     if fewest >= enough:
         return
@@ -95,7 +98,7 @@ def _judge(counts: Ints, rows: Sequence[str], columns: Sequence[str], items: int
     row, column = divmod(int(scores.argmin()), len(columns))
     others = int(thin.sum()) // (2 if rows is columns else 1) - 1
     pair = f"{rows[row]!r} and {columns[column]!r}"
-    remedy = "Leave out the sites that have few items; see atlas.select(min_site_coverage=…)."
+    remedy = coverage_advice(present)
     if not fewest:
         more = f" Nor do {others} more pairs." if others else ""
         raise InputError(f"{pair} have no item in common, and so no distance.{more} {remedy}")

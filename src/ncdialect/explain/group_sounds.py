@@ -9,9 +9,10 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, factorise, offsets, owners, unique_below
+from ncdialect._util.arrays import Bools, Floats, Ints, factorise, offsets, owners, unique_below
 from ncdialect.data.atlas import Atlas
-from ncdialect.measures.baselines.cells import ItemWords
+from ncdialect.explain.group_words import well_attested
+from ncdialect.measures.baselines.cells import ItemCells, ItemWords
 from ncdialect.measures.baselines.pairs import pairs_within
 
 Alignments = Mapping[str, Mapping[str, Sequence[str]]]
@@ -28,9 +29,11 @@ class SoundContrast:
     Attributes:
         inside: The group's sound; ∅ is no sound.
         outside: What the other sites have in its place.
-        weight: In words: the share of inside–outside pairs of sites that differ this way, less the
-            share that differ the opposite way, summed over all columns.
-        words: How many words add at least 0.25.
+        weight: In words: the share of all inside–outside pairs of sites that differ this way, less
+            the share that differ the opposite way, summed over all columns. So a word counts as
+            far as sites attest it.
+        words: How many words show it in a quarter of the pairs that have them. A word that the
+            table of words leaves out is not counted.
         items: The clearest of them.
     """
 
@@ -99,15 +102,22 @@ class SoundColumns:
         placed = word, entry[: len(word)], sound_of, owners(widths)[column_of], column_of
         return cls(names, atlas.items, words.item, *placed, *pairs)
 
-    def contrasts(self, inside: Floats, outside: Floats, most: int | None) -> list[SoundContrast]:
-        """Rank the correspondences, given how many sites on each side have each word."""
-        p, q = self._shares(inside), self._shares(outside)
+    def contrasts(
+        self, inside: Floats, outside: Floats, pairs: int, attested: Bools, most: int | None
+    ) -> list[SoundContrast]:
+        """Rank the correspondences, given how many sites on each side have each word.
+
+        `pairs` counts all inside–outside pairs of sites, and `attested` masks the items.
+        """
+        (p, with_p), (q, with_q) = self._sites(inside), self._sites(outside)
         sounds, rule, direction = self._rules
         # The pairs of sites that differ this way, less those that differ the other way round.
         excess = (p[self.first] * q[self.second] - p[self.second] * q[self.first]) * direction
-        weights = np.bincount(rule, excess, len(sounds))
+        weights = np.bincount(rule, excess, len(sounds)) / pairs
         excess *= np.sign(weights)[rule]
-        marks = np.flatnonzero(excess >= _MARKED - 1e-9)
+        enough = np.where(attested, (_MARKED - 1e-9) * with_p * with_q, np.inf)  # for each item
+        marks = np.flatnonzero(excess >= enough[self.item_of[self.first]])
+        excess /= pairs
         strengths = np.abs(weights).round(9)
         least = np.sort(strengths[np.unique(rule[marks])])[-(most or 0) :][:1]
         marked: dict[int, Counter[str]] = defaultdict(Counter)
@@ -123,16 +133,30 @@ class SoundColumns:
         codes, rule = np.unique(np.minimum(a, b) * size + np.maximum(a, b), return_inverse=True)
         return np.stack(np.divmod(codes, max(size, 1)), axis=1), rule, np.sign(b - a)
 
-    def _shares(self, sites: Floats) -> Floats:
-        """Return each entry's share of the sites that have its item."""
-        totals = np.bincount(self.item_of_word, sites, len(self.items))[self.item_of]
+    def _sites(self, sites: Floats) -> tuple[Floats, Floats]:
+        """Count the sites that have each entry, and each item, given those that have each word."""
+        totals = np.bincount(self.item_of_word, sites, len(self.items))
         counts = np.bincount(self.entry, sites[self.word], len(self.sound_of))
         is_gap = self.sound_of == 0
-        counts[is_gap] = totals[is_gap] - np.bincount(self.column_of, counts)
-        shares: Floats = counts / np.maximum(totals, 0.5)
-        return shares
+        counts[is_gap] = totals[self.item_of[is_gap]] - np.bincount(self.column_of, counts)
+        return counts.astype(float), totals.astype(float)
 
     def _contrast(self, codes: Ints, weight: float, items: Mapping[str, float]) -> SoundContrast:
         inside, outside = (self.sounds[code] for code in (codes if weight > 0 else codes[::-1]))
         clearest = sorted(items, key=lambda item: (-round(items[item], 9), item))
         return SoundContrast(inside, outside, abs(weight), len(items), tuple(clearest[:_EXAMPLES]))
+
+
+def contrast_sounds(
+    atlas: Atlas, inside: Bools, alignments: Alignments, most: int | None
+) -> list[list[SoundContrast]]:
+    """Rank the sound correspondences for each cluster. `inside` is clusters × sites."""
+    cells, rows = ItemCells.of(atlas), atlas.variants
+    columns = SoundColumns.of(atlas, cells.words, alignments)
+    shares = 1 / atlas.counts[rows.site, rows.item]  # Variants share their site.
+    tables = []
+    for own, attested in zip(inside, well_attested(atlas, inside), strict=True):
+        here = np.bincount(cells.word_of_row, shares * own[rows.site]).astype(float)
+        pairs = int(own.sum() * (~own).sum())
+        tables.append(columns.contrasts(here, cells.words.sites - here, pairs, attested, most))
+    return tables

@@ -1,34 +1,56 @@
-"""The words that set a group of sites apart: Gabmap's cluster determinants."""
+"""The words that set a group apart: Gabmap's cluster determinants, or rates in running texts."""
 
 from collections.abc import Iterable
+from typing import Any, Protocol
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats, Ints
+from ncdialect._util.arrays import Bools, Floats, Ints, sorted_set
 from ncdialect.compressors import PartSizes
 from ncdialect.data.atlas import Atlas
+from ncdialect.data.transcripts import Transcripts
 from ncdialect.measures.baselines.cells import ItemCells
 
 _FORMS_SHOWN = 3
-# A word that only a few of a group's sites have would top the list by chance.
+_WORDS_SCORED = 3000
 _LEAST_COVERAGE = 0.25
 
 
 class Shares(dict[str, float]):
-    """Forms or sounds, commonest first, each with its share of the sites."""
+    """Forms, commonest first, each with the share of the sites that have it."""
 
     def __str__(self) -> str:
         return ", ".join(f"{form} {share:.0%}" for form, share in self.items())
 
 
+class WordRow(Protocol):
+    """A word that sets a group apart.
+
+    Attributes:
+        item: The item, or the word of running texts.
+        score: `between` less `within`, in standard deviations. For running texts, the difference
+            in rates in standard errors, which is negative where the group avoids the word.
+        within: The item's mean distance within the group. Running texts have none.
+        between: That between the group and the rest. Running texts have none.
+        sites: How many of the group's sites have it.
+        inside: The group's commonest forms, each with the share of its sites that have the form,
+            out of those with the item. For running texts, the mean uses per thousand words.
+        outside: The same for the rest.
+    """
+
+    item: str
+    score: float
+    within: float
+    between: float
+    sites: int
+    inside: Any
+    outside: Any
+
+
 @attrs.frozen
 class WordContrast:
-    """An item's mean distance `within` a group and `between` it and the rest.
-
-    `score` is their difference in standard deviations. `sites` counts the group's sites that
-    have the item. `inside` and `outside` hold the commonest forms.
-    """
+    """The `WordRow` of an atlas."""
 
     item: str
     score: float
@@ -39,44 +61,53 @@ class WordContrast:
     outside: Shares
 
 
-def word_usage(atlas: Atlas, cells: ItemCells, inside: Bools) -> Floats:
-    """Count each cluster's sites for each word, given clusters × sites."""
-    variants, n_words = atlas.variants, len(cells.words.form)
-    weights = 1 / atlas.counts[variants.site, variants.item]
-    return np.array(
-        [np.bincount(cells.word_of_row, weights * own[variants.site], n_words) for own in inside]
-    )
+@attrs.frozen
+class RateContrast:
+    """The `WordRow` of running texts."""
+
+    item: str
+    score: float
+    inside: float
+    outside: float
+    sites: int
+
+
+def well_attested(atlas: Atlas, inside: Bools) -> Bools:
+    """Tell which items can speak for each cluster, as clusters × items.
+
+    A word that only a few of a cluster's sites have would top a list by chance. It needs a quarter
+    of them, two if there are two, and a site outside.
+    """
+    sites, sizes = inside @ atlas.present.astype(float), inside.sum(axis=1, keepdims=True)
+    attested: Bools = sites >= np.maximum(np.minimum(sizes, 2), _LEAST_COVERAGE * sizes)
+    attested &= sites < atlas.present.sum(axis=0)
+    return attested
 
 
 def contrast_words(
-    atlas: Atlas,
-    cells: ItemCells,
-    inside: Bools,
-    usage: Floats,
-    tables: Iterable[PartSizes],
-    most: int | None,
+    atlas: Atlas, inside: Bools, tables: Iterable[PartSizes], most: int | None
 ) -> list[list[WordContrast]]:
     """Score every item for every cluster, and return the `most` best of each."""
     cluster, site = np.nonzero(inside)
     spreads = [_spread(table, cluster, site, len(inside)) for table in tables]
     sites, within, between, score = np.array(spreads).transpose(1, 2, 0)  # each clusters × items
-    sizes = inside.sum(axis=1, keepdims=True)
-    scored = sites >= np.maximum(np.minimum(sizes, 2), _LEAST_COVERAGE * sizes)
-    scored &= sites < atlas.present.sum(axis=0)
+    scored, cells, n_sites = well_attested(atlas, inside), ItemCells.of(atlas), len(atlas.sites)
+    # A site has a word once, however many of its variants that is.
+    word, speaker = np.divmod(
+        sorted_set(cells.word_of_row * n_sites + atlas.variants.site), n_sites
+    )
+    users, filled = np.bincount(word), atlas.present.sum(axis=0)
+    own_users = np.array([np.bincount(word, own[speaker]) for own in inside])  # clusters × words
     spans, by_name = cells.words.spans(), np.argsort(np.argsort(atlas.items))
 
     def contrast(own: int, item: int) -> WordContrast:
         span, at = spans[item], (own, item)
         forms = [atlas.variants.forms[form] for form in cells.words.form[span].tolist()]
-        return WordContrast(
-            atlas.items[item],
-            score.item(at),
-            within.item(at),
-            between.item(at),
-            int(sites[at]),
-            _commonest(forms, usage[own, span]),
-            _commonest(forms, cells.words.sites[span] - usage[own, span]),
-        )
+        here = own_users[own, span]
+        sides = here / sites[at], (users[span] - here) / (filled[item] - sites[at])
+        shown = (_commonest(forms, side) if atlas.nouns.has_forms else Shares() for side in sides)
+        spread = score.item(at), within.item(at), between.item(at)
+        return WordContrast(atlas.items[item], *spread, int(sites[at]), *shown)
 
     orders = (np.lexsort((by_name, -own.round(9))) for own in score)
     return [
@@ -100,10 +131,33 @@ def _spread(table: PartSizes, cluster: Ints, site: Ints, n_clusters: int) -> lis
     return [sites, within, between, score]
 
 
-def _commonest(forms: list[str], sites: Floats) -> Shares:
-    shares = sites / sites.sum()
+def _commonest(forms: list[str], shares: Floats) -> Shares:
     least = max(np.sort(shares)[-_FORMS_SHOWN:][0] - 1e-9, 1e-9)
     totals: dict[str, float] = {}
     for word in np.flatnonzero(shares >= least).tolist():
-        totals[forms[word]] = totals.get(forms[word], 0) + round(float(shares[word]), 9)
+        totals[forms[word]] = min(totals.get(forms[word], 0) + round(float(shares[word]), 9), 1)
     return Shares(sorted(totals.items(), key=lambda form: (-form[1], form[0]))[:_FORMS_SHOWN])
+
+
+def contrast_rates(texts: Transcripts, inside: Bools, most: int | None) -> list[list[RateContrast]]:
+    """Rank the common words for each cluster. `inside` is clusters × texts."""
+    words, lengths = texts.words.commonest(_WORDS_SCORED), texts.words.lengths
+    rates = texts.words.counts_of(words) / lengths[:, None]  # texts × words
+    # The root of a rate varies by 1 / (4 × length) in sampling, whatever the rate. That is the
+    # least spread there can be, and all that is known of it in a group of one.
+    roots, sampling = np.sqrt(rates), 1 / (4 * lengths)
+    tables = []
+    for own in inside:
+        errors = sum(
+            (roots[side].var(0) + sampling[side].mean()) / side.sum() for side in (own, ~own)
+        )
+        scores = (roots[own].mean(axis=0) - roots[~own].mean(axis=0)) / np.sqrt(errors)
+        here, there = (1000 * rates[side].mean(axis=0) for side in (own, ~own))
+        users = np.count_nonzero(rates[own], axis=0)
+        tables.append(
+            [
+                RateContrast(words[w], scores.item(w), here.item(w), there.item(w), users.item(w))
+                for w in np.argsort(-np.abs(scores).round(9), kind="stable")[:most].tolist()
+            ]
+        )
+    return tables

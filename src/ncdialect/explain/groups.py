@@ -1,7 +1,7 @@
 """What sets a group of sites apart from the rest."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import attrs
 import numpy as np
@@ -12,17 +12,17 @@ from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.groups import given_groups, in_order
 from ncdialect.compressors import PartSizes
 from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.dataset import Dataset
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, quietly, unknown_name
-from ncdialect.explain.group_sounds import Alignments, SoundColumns, SoundContrast
-from ncdialect.explain.group_words import contrast_words, word_usage
-from ncdialect.explain.word_rates import contrast_rates
+from ncdialect.explain.group_sounds import Alignments, SoundContrast, contrast_sounds
+from ncdialect.explain.group_words import WordRow, contrast_rates, contrast_words
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Aligns, Encoding
-from ncdialect.measures.baselines.cells import ItemCells
 from ncdialect.measures.baselines.item_means import ItemMean
-from ncdialect.measures.compression import Data
-from ncdialect.measures.protocol import Measure
+from ncdialect.measures.compression import Data, Model
+from ncdialect.measures.fitting import baselines_for
+from ncdialect.measures.protocol import Measure, encoding_in
 from ncdialect.methods.aligned import AlignedGenerator
 
 _Group = TypeVar("_Group", bound=Hashable)
@@ -37,11 +37,12 @@ class GroupExplanation(Tabular):
         sites: The group's sites.
         words: Each item's `score` and its commonest forms `inside` and `outside` the group. For
             running texts, each word's uses per thousand on both sides.
-        sounds: Each correspondence, with its `weight` in words. Empty for running texts.
+        sounds: Each correspondence, with its `weight` in words. Empty for categories and for
+            running texts.
     """
 
     sites: tuple[str, ...]
-    words: Table[Any]
+    words: Table[WordRow]
     sounds: Table[SoundContrast]
 
     def to_records(self) -> list[dict[str, Any]]:
@@ -76,7 +77,7 @@ class Explanations(dict[_Group, GroupExplanation]):
 
 
 def explain_group(
-    atlas: Data, group: str | Iterable[str], *, encoding: str | Encoding | None = None
+    atlas: Data | Model, group: str | Iterable[str], *, encoding: str | Encoding | None = None
 ) -> GroupExplanation:
     """Rank the words and the sound correspondences that set some sites apart from the others.
 
@@ -84,9 +85,9 @@ def explain_group(
     Levenshtein distance. The words of running texts are scored by their rates.
 
     Args:
-        atlas: An atlas, or running texts.
+        atlas: An atlas, running texts, or the `Model` of either.
         group: A list of sites, or the name of one of `atlas.groups`.
-        encoding: What to look at, as in `get_encoding(keep="vowels")`.
+        encoding: What to look at, as in `get_encoding(keep="vowels")`. A model brings its own.
 
     Returns:
         The words and the sounds.
@@ -101,7 +102,7 @@ def explain_group(
         >>> best.between > best.within
         True
     """
-    data = _with_words(atlas)
+    data, encoding = explained_data(atlas, encoding)
     sites, known = data.labels, data.site_map.groups
     if not isinstance(group, Iterable) or isinstance(group, Mapping):
         raise InputError(
@@ -120,14 +121,14 @@ def explain_group(
 
 
 def explain_groups(
-    atlas: Data, groups: Mapping[str, _Group], *, encoding: str | Encoding | None = None
+    atlas: Data | Model, groups: Mapping[str, _Group], *, encoding: str | Encoding | None = None
 ) -> dict[_Group, GroupExplanation]:
     """Explain every group as `explain_group` does, at about the cost of one.
 
     Args:
-        atlas: An atlas, or running texts.
+        atlas: An atlas, running texts, or the `Model` of either.
         groups: Each site's group, as `tree.cut` gives it. A site without one is on neither side.
-        encoding: What to look at, as in `get_encoding(keep="vowels")`.
+        encoding: What to look at, as in `get_encoding(keep="vowels")`. A model brings its own.
 
     Returns:
         Each group's explanation.
@@ -146,22 +147,22 @@ def explain_groups(
     names = in_order(list(dict.fromkeys(given.values())))
     if len(names) < 2:
         raise InputError("A group needs at least one site inside it and one outside.")
-    data = _with_words(atlas)
+    data, encoding = explained_data(atlas, encoding)
     if set(given) != set(data.labels):
         data = data.subset(given)
     clusters = [[site for site, own in given.items() if own == name] for name in names]
-    explained = explain_clusters(data, clusters, get_encoding(encoding) if encoding else None)
+    explained = explain_clusters(data, clusters, encoding)
     return Explanations(zip(names, explained, strict=True))
 
 
 @one_blas_thread()
 def explain_clusters(
-    data: Atlas | Transcripts,
+    data: Dataset,
     clusters: Sequence[Sequence[str]],
     encoding: Encoding | None = None,
     most: int | None = None,
     alignments: Alignments | None = None,
-    levenshtein: Measure | None = None,
+    baseline: Measure | None = None,
 ) -> list[GroupExplanation]:
     """Set each of some clusters, which may overlap, against all the other sites.
 
@@ -173,42 +174,41 @@ def explain_clusters(
         own[index.positions(cluster)] = True
     if not (inside.any(axis=1) & ~inside.all(axis=1)).all():
         raise InputError("A group needs at least one site inside it and one outside.")
-    words: list[list[Any]]
-    sounds: list[list[SoundContrast]]
+    words: Sequence[Sequence[object]]
+    sounds: list[list[SoundContrast]] = [[] for _ in clusters]
     if isinstance(data, Atlas):
-        encoding, cells = _in_segments(encoding), ItemCells.of(data)
-        usage = word_usage(data, cells, inside)
-        words = contrast_words(
-            data, cells, inside, usage, _tables(data, encoding, levenshtein), most
-        )
-        aligned = alignments or aligner(encoding).alignments(data)
-        columns = SoundColumns.of(data, cells.words, aligned)
-        sounds = [columns.contrasts(own, cells.words.sites - own, most) for own in usage]
+        encoding = _in_segments(encoding)
+        words = contrast_words(data, inside, _tables(data, encoding, baseline), most)
+        if data.nouns.has_sounds:
+            aligned = alignments or aligner(encoding).alignments(data)
+            sounds = contrast_sounds(data, inside, aligned, most)
     elif encoding is None:
-        words = contrast_rates(data, inside, most)
-        sounds = [[] for _ in words]
+        words = contrast_rates(Transcripts.of(cast(Transcripts, data)), inside, most)
     else:
         raise InputError("Running texts take no encoding.")
     return [
         GroupExplanation(
             tuple(sites[site] for site in np.flatnonzero(own).tolist()),
-            Table(words[number], f"Words that set {own.sum()} of {len(own)} sites apart"),
+            Table[WordRow](
+                cast(list[Any], words[number]),
+                f"Words that set {own.sum()} of {len(own)} sites apart",
+            ),
             Table(sounds[number], f"Sounds that set {own.sum()} of {len(own)} sites apart"),
         )
         for number, own in enumerate(inside)
     ]
 
 
-def _tables(atlas: Atlas, encoding: Encoding | None, plain: Measure | None) -> Iterable[PartSizes]:
+def _tables(atlas: Atlas, encoding: Encoding | None, usual: Measure | None) -> Iterable[PartSizes]:
     """Return the distances between each item's cells, by which the items are scored."""
+    if encoding is None and isinstance(usual, ItemMean):
+        return usual.tables
+    # Plain Levenshtein cannot hide sounds.
+    name = (
+        "tokenised_levenshtein" if encoding and atlas.nouns.has_sounds else baselines_for(atlas)[0]
+    )
     with quietly():
-        if atlas.notation.name == "categorical":  # How a category is spelt means nothing.
-            return ItemMean.of(atlas, "relative_identity", encoding).tables
-        if encoding is not None:
-            return ItemMean.of(atlas, "tokenised_levenshtein", encoding).tables
-        if isinstance(plain, ItemMean):
-            return plain.tables
-        return ItemMean.of(atlas, "levenshtein").tables
+        return ItemMean.of(atlas, name, encoding).tables
 
 
 def aligner(encoding: Encoding | None) -> Aligns:
@@ -224,5 +224,12 @@ def _in_segments(encoding: Encoding | None) -> Encoding | None:
     return None if "table" in encoding.settings else get_encoding("segment", **chosen)
 
 
-def _with_words(data: Data) -> Atlas | Transcripts:
-    return Transcripts.of(data) if isinstance(data, Mapping) else checked_atlas(data)
+def explained_data(
+    source: Data | Model, encoding: str | Encoding | None = None
+) -> tuple[Dataset, Encoding | None]:
+    """Return the atlas or running texts to explain, and the encoding: a model's, by default."""
+    data = source.data if isinstance(source, Model) else source
+    if encoding is None and isinstance(source, Model):
+        encoding = encoding_in(source.texts)
+    words = Transcripts.of(data) if isinstance(data, Mapping) else checked_atlas(data)
+    return words, get_encoding(encoding) if encoding else None

@@ -7,7 +7,8 @@ import attrs
 from ncdialect._util.tables import Table
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.errors import InputError
-from ncdialect.explain.groups import aligner
+from ncdialect.explain.groups import aligner, explained_data
+from ncdialect.measures.compression import Model
 
 _SITES_NAMED = 2
 
@@ -43,18 +44,18 @@ class ItemAlignment(Table[AlignedForm]):
         ]
 
 
-def explain_item(atlas: Atlas, item: str) -> ItemAlignment:
+def explain_item(atlas: Atlas | Model, item: str) -> ItemAlignment:
     """Show an item's forms in the columns that the default distances compare.
 
     Args:
-        atlas: The atlas.
+        atlas: The atlas, or its `Model`, which shows only what its encoding keeps.
         item: The item's name.
 
     Returns:
         A row for each form, commonest first.
 
     Raises:
-        InputError: No site has a form for the item.
+        InputError: No site has a form for the item, or the atlas is one of recordings.
         UnknownNameError: There is no such item.
 
     Example:
@@ -63,11 +64,14 @@ def explain_item(atlas: Atlas, item: str) -> ItemAlignment:
         >>> nd.explain_item(atlas, "milk")[0].columns
         ('m', '', 'e', 'k', 'o')
     """
-    position, variants = checked_atlas(atlas).item_index[item], atlas.variants
+    data, encoding = explained_data(atlas)
+    if not (atlas := checked_atlas(data)).nouns.has_forms:
+        raise InputError("An atlas of recordings has no forms to align.")
+    position, variants = atlas.item_index[item], atlas.variants
     name, rows = atlas.items[position], variants.item == position
     if not rows.any():
         raise InputError(f"No site has a form for {name!r}.")
-    columns = aligner(None).alignments(atlas.select(items=[name])).get(name, {})
+    columns = aligner(encoding).alignments(atlas.select(items=[name])).get(name, {})
     sites: dict[str, set[str]] = {form: set() for form in columns}
     for site, form in zip(variants.site[rows].tolist(), variants.form[rows].tolist(), strict=True):
         sites.get(variants.forms[form], set()).add(atlas.sites[site])

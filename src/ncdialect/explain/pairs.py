@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 import attrs
 import numpy as np
@@ -15,7 +15,8 @@ from ncdialect.data.atlas import Atlas
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError
-from ncdialect.generators.protocols import Aligns, TextGenerator
+from ncdialect.generators.protocols import Aligns
+from ncdialect.generators.registry import GeneratorLike
 from ncdialect.measures.compression import Data, Model, item_of_part
 from ncdialect.measures.fitting import fit_measure
 
@@ -25,18 +26,26 @@ WORD_FLAG = "(word flag)"
 
 @attrs.frozen
 class WordBits:
-    """An item, its forms at both sites, its share of the distance and its bits."""
+    """A word's part in a distance.
+
+    Attributes:
+        item: The item, or the word or letters of running texts.
+        first: Its forms at the first site. For running texts, its uses per thousand words.
+        second: The same at the second site.
+        share: Its share of the distance.
+        bits: What it adds to the size.
+    """
 
     item: str
-    first: tuple[str, ...]
-    second: tuple[str, ...]
+    first: Any
+    second: Any
     share: float
     bits: float
 
 
 @attrs.frozen
 class SoundBits:
-    """What both sites have in some columns, their share and bits, and their items."""
+    """The `SoundRow` of an atlas."""
 
     first: str
     second: str
@@ -45,15 +54,24 @@ class SoundBits:
     items: tuple[str, ...]
 
 
-@attrs.frozen
-class RateBits:
-    """A word or some letters, their uses per thousand words in both texts, their share and bits."""
+class SoundRow(Protocol):
+    """A sound correspondence's part in a distance, or for running texts that of some letters.
 
-    item: str
-    first: float
-    second: float
+    Attributes:
+        first: The sound at the first site. For running texts, the uses per thousand words.
+        second: The same at the second site.
+        share: Its share of the distance.
+        bits: What it adds to the size.
+        items: The items that have it. Running texts have none.
+        item: The letters, for running texts alone.
+    """
+
+    first: Any
+    second: Any
     share: float
     bits: float
+    items: tuple[str, ...]
+    item: str
 
 
 @attrs.frozen(repr=False)
@@ -77,8 +95,8 @@ class PairExplanation(Tabular):
     second: str
     distance: float
     bits: float
-    words: Table[Any]
-    sounds: Table[Any]
+    words: Table[WordBits]
+    sounds: Table[SoundRow]
     exact: bool
 
     @property
@@ -96,7 +114,7 @@ def explain_pair(
     atlas: Data | Model,
     first: str,
     second: str,
-    generator: TextGenerator | None = None,
+    generator: GeneratorLike | None = None,
     compressor: CompressorLike | None = None,
     *,
     formula: FormulaLike | None = None,
@@ -139,12 +157,13 @@ def explain_pair(
         total = sum(added.values())
     else:
         (total, added), by_sound = _leave_one_out(model, first, second), {}
-    whole, forms = sum(added.values()) or 1, model.atlas.forms
+    whole = sum(added.values()) or 1
+    forms = model.atlas.forms if model.data.nouns.has_forms else lambda *_: ()
     words = [
         WordBits(item, forms(first, item), forms(second, item), bits / whole, bits)
         for item, bits in added.items()
     ]
-    sounds = [
+    sounds: list[Any] = [
         SoundBits(a, b, bits / whole, bits, tuple(items) if b else ())
         for (a, b), items in by_sound.items()
         for bits in [sum(items.values())]
@@ -175,8 +194,8 @@ def _of_running_texts(
     stream, whole = texts.words.take(texts.index.positions(pair)), float(cost.positions.sum()) or 1
     counts = np.hstack([stream.counts_of(words), stream.letter_counts_of(letters)])
     rates = (1000 * counts / stream.lengths[:, None]).T.tolist()
-    rows = [
-        RateBits(name, ours, theirs, bits / whole, bits)
+    rows: list[Any] = [
+        WordBits(name, ours, theirs, bits / whole, bits)
         for name, (ours, theirs), bits in zip(
             [*words, *letters], rates, cost.positions.tolist(), strict=True
         )
@@ -202,7 +221,7 @@ def _read_off(
     """Return the bits of each item, and of each item within each correspondence."""
     compressor, generator = cast(ExplainsCosts, model.compressor), model.generator
     x, y = sorted(model.texts.pair(first, second), key=model.compressor.compressed_size)
-    is_named = hasattr(generator, "correspondences")
+    is_named = hasattr(generator, "correspondences") and model.data.nouns.has_forms
     named = cast(Aligns, generator).correspondences(model.atlas, first, second) if is_named else {}
     words: dict[str, float] = defaultdict(float)
     sounds: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))

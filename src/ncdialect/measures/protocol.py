@@ -14,6 +14,7 @@ from ncdialect.data.dataset import Dataset, comparable_rows
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.newcomers import alike, present_on
 from ncdialect.data.rectangle import DistanceRectangle
+from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError, quietly
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
@@ -183,9 +184,9 @@ class Measure(Protocol):
         ]
 
 
-def encoding_in(matrix: DistanceMatrix) -> Encoding | None:
-    """Return the encoding that a matrix's settings record, if it hides, keeps or respells."""
-    settings = matrix.settings.get("generator", matrix.settings).get("encoding", {})
+def encoding_in(result: DistanceMatrix | Texts) -> Encoding | None:
+    """Return the encoding that a result's settings record, if it hides, keeps or respells."""
+    settings = result.settings.get("generator", result.settings).get("encoding", {})
     choices = {key: settings[key] for key in ("hide", "keep", "table") if key in settings}
     return get_encoding(settings["name"], **choices) if choices else None
 

@@ -46,7 +46,7 @@ def read_texts(
 ) -> Transcripts:
     """Read running texts, such as transcripts of interviews.
 
-    Texts become UTF-8 in NFC with plain line ends, so that the way a file was saved adds no
+    Texts become UTF-8 in NFC with plain spaces and line ends, so that the way a file was saved adds no
     distance. Hidden files are skipped.
 
     Args:
@@ -85,7 +85,7 @@ def read_texts(
         else:
             passages = _from_table(Table.of(file.sheet, options), options)
         rows = _in_rows(file.path, list(passages), options.by)
-        texts = {label: "\n".join(text for _, text in row) for label, row in rows.items()}
+        texts = {label: "\n".join(text for _, text in row).replace("\xa0", " ") for label, row in rows.items()}
         read = Transcripts.of(
             {label: unicodedata.normalize("NFC", t) for label, t in texts.items()}
         )

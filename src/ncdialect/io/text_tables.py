@@ -56,7 +56,7 @@ def _which_columns(table: Table, roles: dict[str, int]) -> Question:
     """Offer the longest cells as the texts, and each other column as the sites."""
     table = table.without_header() if table.starts_with_data() and not roles else table
     cells = {c: sample_of(table.body, c) for c in table.columns if c not in roles.values()}
-    text = roles.get("text", max(cells, key=lambda c: sum(map(len, cells[c])), default=0))
+    text = roles.get("text", max(cells, key=lambda c: sum(map(len, cells[c])), default=None))
     sites = [c for c in cells if c != text and not are_never_sites(table.header[c], cells[c])]
     question = Question(
         f"{table.name} is no folder, and its headers do not name a site and a text.",
@@ -66,6 +66,7 @@ def _which_columns(table: Table, roles: dict[str, int]) -> Question:
                 {"columns": {"site": table.option_for(site), "text": table.option_for(text)}},
             )
             for site in ([roles["site"]] if "site" in roles else sites[:3])
+            if text is not None
         ],
     )
     question.columns = table.listing()

@@ -75,11 +75,11 @@ def are_names(cells: Sequence[str]) -> bool:
 
 
 def are_never_sites(header: str, cells: Sequence[str]) -> bool:
-    """Tell whether a column holds timestamps, paths, or the sex or age of speakers."""
+    """Tell whether a column holds timestamps, paths, degrees, or the sex or age of speakers."""
     if header_key(header) in ("sex", "gender", "geschlecht", "geslacht", "sexe", "sexo", "sesso"):
         return True
-    is_age = topic_of(header) in ("trait", "period") and shows("figure", cells)
-    return is_age or any(shows(sign, cells) for sign in ("time", "link", "flag"))
+    is_number = topic_of(header) in ("trait", "period", "lat", "lon") and shows("figure", cells)
+    return is_number or any(shows(sign, cells) for sign in ("time", "link", "flag"))
 
 
 def are_years(cells: Sequence[str]) -> bool:

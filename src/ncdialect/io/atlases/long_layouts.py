@@ -27,6 +27,7 @@ _OF_LISTS = ("speaker", "period", "trait", "lat", "lon", "group", "place")
 _MOST_COLUMNS = 40
 _MOST_FORM_COLUMNS = 3
 _KEYED = 0.6
+_LEAST_FILLED = 0.25
 
 
 def long_roles(
@@ -141,7 +142,7 @@ def _readings(
         runs = 1 + np.count_nonzero(np.diff(body.codes[[site, item]]).any(axis=0))
         once = 1 if len(declared) == 2 or "speaker" in topics.values() else pairs / runs
         fit = once * pairs / (n_values[site] * n_values[item])
-        if fit < _KEYED or pairs <= max(n_values[site], n_values[item]):
+        if once < _KEYED or fit < _LEAST_FILLED or pairs <= max(n_values[site], n_values[item]):
             continue
         free = [
             column

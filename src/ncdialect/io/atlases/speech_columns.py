@@ -28,8 +28,9 @@ from ncdialect.io.tables.table import Table
 SURE, DOUBTFUL = 3, 2
 
 _POINTS = {
-    **dict.fromkeys(["figure", "link", "code", "full name", "time", "measured"], SURE),
-    **dict.fromkeys(["capital", "digit", "phrase", "flag", "latin", "letter", "fraction"], 2),
+    **dict.fromkeys(["figure", "link", "code", "full name", "time"], SURE),
+    **dict.fromkeys(["capital", "digit", "phrase", "flag", "latin", "letter"], 2),
+    **dict.fromkeys(["measured", "fraction"], 2),
 }
 _OF_CODES = ("time", "link", "measured", "fraction")
 _OF_WORDS = tuple(sign for sign in _POINTS if sign not in ("measured", "fraction", "letter"))
@@ -106,7 +107,7 @@ def item_scores(table: Table, columns: Sequence[int], is_categorical: bool) -> d
 def _shows(sign: str, cells: list[str]) -> bool:
     """Add the signs that tell years, coordinates and measurements from the codes of categories."""
     if sign == "measured":
-        return len(set(cells)) > max(0.8 * len(cells), 3) and shows("figure", cells)
+        return len(set(cells)) > max(0.8 * len(cells), 5) and shows("figure", cells)
     if sign == "fraction":
         has_fraction = any(cell.replace(",", ".").partition(".")[2].strip("0") for cell in cells)
         return (has_fraction or are_years(cells)) and shows("figure", cells)

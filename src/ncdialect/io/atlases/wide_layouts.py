@@ -23,7 +23,7 @@ from ncdialect.io.tables.table import Table
 _ROW_NUMBER = re.compile(r"(?P<letters>[^\W\d]{1,2})?\d+(?:\.\d*|[a-z)])?")
 _SEARCHED = 10  # So many columns from the left, and as many from the right, may hold names.
 # The odds for items in rows at which the reader asks, decides, and doubts the corner.
-_DOUBTFUL, _CLEAR, _OVERWHELMING = 2, 3, 10
+_DOUBTFUL, _CLEAR, _OVERWHELMING = 2, 4, 10
 _HINT = 1.8
 
 
@@ -141,7 +141,9 @@ def layout_of(
         return ITEMS_IN_ROWS if across > down else SITES_IN_ROWS
     corner = topic_of(re.split(r"[\\/]", header[labels])[0])
     by_corner = ITEMS_IN_ROWS if corner in OF_ITEMS else SITES_IN_ROWS
-    free = [column for column in table.columns if column != labels and column not in given][-BLOCK:]
+    free = [column for column in table.columns if column != labels and column not in given]
+    # Neighbours in a list may be as alike as the terms for kin, so all parts of it are sampled.
+    free, body = free[:: -1 - len(free) // BLOCK], body.take(slice(0, None, len(body) // BLOCK + 1))
     odds = odds_of_rows(body, free) if free else 1
     is_tiny = len(body) < 6 and len(np.unique(body.codes[free])) <= 10
     if corner in ("site", "speaker", *OF_ITEMS):

@@ -68,7 +68,7 @@ class Table:
         first = self.sheet.codes[:, [self.top]]
         recurs = np.asarray(((self.body.codes == first) & (first != 0)).any(axis=1))
         is_numeric = list(map(_is_number, self.header))
-        return bool(recurs[:2].any() or (recurs | is_numeric).mean() > 0.25)
+        return bool(recurs[:2].any() or (recurs | is_numeric).sum() > max(1, len(recurs) / 4))
 
     @property
     def name(self) -> str:

@@ -85,7 +85,10 @@ def read_texts(
         else:
             passages = _from_table(Table.of(file.sheet, options), options)
         rows = _in_rows(file.path, list(passages), options.by)
-        texts = {label: "\n".join(text for _, text in row).replace("\xa0", " ") for label, row in rows.items()}
+        texts = {
+            label: "\n".join(text for _, text in row).replace("\xa0", " ")
+            for label, row in rows.items()
+        }
         read = Transcripts.of(
             {label: unicodedata.normalize("NFC", t) for label, t in texts.items()}
         )

@@ -63,13 +63,8 @@ def test_a_habit_of_some_sites_adds_no_distance(save, habit, shape):
         "NULL",
         "NA",
         "None",
-        "nan",
-        "null",
-        "x",
-        "0",
         "-99",
         "(no answer)",
-        "keine Angabe",
         "[?]",
     ],
 )
@@ -82,10 +77,62 @@ def test_a_mark_for_no_form_is_missing(save, mark, shape):
     assert read(mark) == read("")
 
 
-def test_nan_is_a_word_where_it_is_rare_or_other_cells_are_empty(save):
-    assert read_cell(save, "nan") == ("nan",)
-    rows = wide(lambda form, site, item: {0: "nan", 1: ""}.get((site + item) % 4, form))
-    assert nd.read_atlas(save(text(rows))).forms("Arvo", "hand") == ("nan",)
+def readings_of(path):
+    with pytest.raises(nd.InputError, match="may stand for a missing form") as caught:
+        nd.read_atlas(path)
+    return caught.value.readings or [answer for _, answer in caught.value.answers]
+
+
+@pytest.mark.parametrize("filler", ["nan", "null", "x", "0", "∅", "keine Angabe", "ontbreekt"])
+@pytest.mark.parametrize("shape", [list, long])
+def test_a_text_in_many_items_is_asked_about(save, filler, shape):
+    def path(filler, dash):
+        rows = wide(lambda form, site, item: {0: filler, 1: dash}.get((site + item) % 7, form))
+        return save(text(shape(rows)), f"{len(filler)}{dash}.tsv")
+
+    as_gap, as_form = (
+        nd.read_atlas(path(filler, "–"), **r) for r in readings_of(path(filler, "–"))
+    )
+    assert as_gap == nd.read_atlas(path("", ""))
+    assert as_form == nd.read_atlas(path(filler, ""), verbatim=True)
+
+
+@pytest.mark.parametrize("cell", ["nan", "x", "0", "∅", "-∅", "-Ø", "kat?", "s<um>ulat"])
+def test_what_could_be_a_form_is_one_where_it_is_rare(save, cell):
+    assert read_cell(save, cell) == (cell,)
+
+
+def test_two_fillers_are_found_together(save):
+    rows = wide(lambda form, site, item: {0: "leer", 1: "fehlt"}.get((site + item) % 6, form))
+    assert sorted(readings_of(save(text(rows)))[0]["missing"]) == ["fehlt", "leer"]
+
+
+def test_among_single_sounds_x_is_likelier_a_sound(save):
+    path = save(text(wide(lambda form, site, item: form[0] if (site + item) % 3 else "x")))
+    assert nd.read_atlas(path, **readings_of(path)[0]) == nd.read_atlas(path, verbatim=True)
+
+
+def test_a_sign_for_a_recording_is_never_offered_as_speech(save):
+    rows = wide(lambda form, site, _: form if site < 4 else "►")
+    assert readings_of(save(text(rows))) == [{"missing": ["►"]}]
+
+
+@pytest.mark.parametrize(
+    ("cell", "forms"),
+    [
+        ("<b><i>pa</i>ta</b>", ["pata"]),
+        ("t<sup>h</sup>a<sub>51</sub>", ["tʰa₅₁"]),
+        ('<span class="ipa">k&#601;t</span><br/>pa', ["kət", "pa"]),
+        ("pata ?", ["pata"]),
+    ],
+)
+def test_markup_goes(save, cell, forms):
+    assert list(read_cell(save, cell)) == forms
+
+
+def test_a_superscript_that_unicode_lacks_is_named(save):
+    with pytest.raises(nd.InputError, match=r"row 2, column 2.*<sup>ʘ</sup>"):
+        read_cell(save, "k<sup>ʘ</sup>a")
 
 
 @pytest.mark.parametrize(
@@ -134,14 +181,47 @@ def test_options_and_profiles_overrule_the_rules(save):
 
 
 def test_a_capital_that_stands_inside_a_form_is_a_sound(save):
-    assert read_cell(save, "Rat / kaRa / Tak") == ("Rat", "kaRa", "tak")
+    rows = at_some_sites(str.capitalize)
+    rows[1][1] = "Rat / kaRa"
+    atlas = nd.read_atlas(save(text(rows)))
+    assert atlas.forms("Arvo", "hand") == ("Rat", "kaRa")
+    assert {form[0] for form in atlas.variants.forms if form[0].isupper()} == {"R"}
+
+
+def test_only_a_cell_s_first_variant_needs_the_capital(save):
+    def read(first):
+        return nd.read_atlas(save(text(at_some_sites(lambda form: f"{first(form)}, {form}n"))))
+
+    assert read(str.capitalize) == read(str)
+
+
+def test_an_apostrophe_is_an_ejective_where_others_write_one(save):
+    rows = wide(lambda form, site, _: "ˈk" + "'ʼ"[site % 2] + form[1:])
+    assert {form[:3] for form in nd.read_atlas(save(text(rows))).variants.forms} == {"ˈkʼ"}
+
+
+@pytest.mark.parametrize(("sign", "meant"), [("'", "ˈ"), ("'", "ʼ"), ("ε", "ɛ")])
+def test_a_site_that_writes_both_spellings_keeps_both(save, sign, meant):
+    def typed(form, site, item):
+        return form[:2] + (sign if site < 2 or (site == 2 and item % 4 == 0) else meant) + form[2:]
+
+    rows = wide(lambda form, *place: typed(form.replace("ɛ", "e"), *place))
+    atlas = nd.read_atlas(save(text(rows)))
+    read = {}
+    for site, *cells in rows[1:]:
+        for item, cell in zip(atlas.items, cells, strict=True):
+            assert read.setdefault(cell, atlas.forms(site, item)) == atlas.forms(site, item)
+    assert [read[cell] for cell in rows[3][1:]] == [(cell,) for cell in rows[3][1:]]
+    assert atlas.reading.tidyings
 
 
 def test_sentences_keep_their_punctuation(save):
     sentence = "Der {} fliegt, wenn er (im Winter) kann; sonst nicht (oft)".format
-    atlas = nd.read_atlas(save(text(wide(lambda f, _, item: sentence(f) if item else f"{f}, pa"))))
+    atlas = nd.read_atlas(
+        save(text(wide(lambda f, _, item: sentence(f) if item else f"{f}, {f}s")))
+    )
     assert atlas.forms("Arvo", "moon") == (sentence(CELLS["Arvo"]["moon"]),)
-    rows = wide(lambda form, _, item: f"{form}, pa" if item else sentence(form))
+    rows = wide(lambda form, _, item: f"{form}, {form}s" if item else sentence(form))
     atlas = nd.read_atlas(save(text(rows)))
     assert [len(atlas.forms("Arvo", item)) for item in ("hand", "moon")] == [1, 2]
 

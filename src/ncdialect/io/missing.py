@@ -2,39 +2,29 @@
 
 import re
 
-PLACEHOLDERS = frozenset(
-    "- -- --- – — − ? ?? ??? . .. ... … * _ / ∅ n/a N/A n.a. N.A. n.d. k.A. <NA> \\N "  # noqa: SIM905
-    "#N/A #NA #NV #NAME? #VALUE! #REF! #DIV/0! #NULL! #NUM!".split()
+_PRINTED = (
+    "n/a N/A n.a. N.A. n.d. k.A. <NA> \\N #N/A #NA #NV #NAME? #VALUE! #REF! #DIV/0! #NULL! #NUM!"
 )
-"""Never a word."""
+_PUNCTUATION = "- -- --- – — − ? ?? ??? . .. ... … * _ /"
+PLACEHOLDERS = frozenset(f"{_PUNCTUATION} {_PRINTED}".split())
+"""Never a form."""
 
-PUNCTUATION = re.compile(r"\0([-‐-―−_?.…*/\\∅×=+#!()\[\] ]+)(?=\0)")
-"""Finds the forms, each between NULs, that are only a run of dashes or the like."""
-
-PHRASES = frozenset(
-    f"{opening}{spelled}{closing}"
-    for phrase in (
-        *("no answer", "no data", "no response", "no entry", "no form", "no word"),
-        *("not asked", "not known", "not recorded", "not elicited", "not available"),
-    )
-    for spelled in (phrase, phrase.capitalize(), phrase.upper())
-    for opening, closing in (("", ""), "()", "[]")
-) | {
-    f"{opening}{word}{closing}"
-    for opening, closing in ("()", "[]", "<>")
-    for word in ("missing", "none", "unknown", "blank", "empty", "n/a", "NA")
-}
-
-CAPITALS = frozenset(["NaN", "NAN", "NULL", "NaT", "MISSING", "NONE"])
-"""Missing, except in X-SAMPA, whose capitals are sounds."""
-
-ABBREVIATIONS = frozenset(["NA", "None", "Null", "ND", "NR"])
-"""Missing, unless another form of the same item begins alike."""
-
-WORDS = frozenset(
-    ["nan", "null", "none", "nil", "missing", "unknown", "x", "X", "xx", "xxx", "XXX"]
+_REMARKS = (
+    r"[(\[]?no (?:answer|data|response|entry|form|word)[)\]]?",
+    r"[(\[]?not (?:asked|known|recorded|elicited|available)[)\]]?",
+    r"[(\[<](?:missing|none|unknown|blank|empty|n/?a)[)\]>]",
 )
-"""Real words, unless they fill many items."""
+MARKS = re.compile(rf"\0([-‐-―−_?.…*/\\×=+#!()\[\] ]+|[-−]\d\d+|(?i:{'|'.join(_REMARKS)}))(?=\0)")
+"""Finds more that is never a form, between NULs: runs of dashes or the like, -99, and remarks."""
 
-NO_VALUES = PLACEHOLDERS | CAPITALS | {"", "NA", "None", "nan", "null"}
+CAPITALS = frozenset(["NaN", "NAN", "NULL", "NaT"])
+"""What programs write. Only X-SAMPA, whose capitals are sounds, could spell them."""
+
+ABBREVIATIONS = frozenset(["NA", "None", "Null", "ND", "NR", "MISSING", "NONE"])
+"""No forms, unless other forms have such capitals too, or begin alike in the same item."""
+
+FILLERS = re.compile(r"\0(NA|N[DR]|NaT|Ø|∅|(?i:nan|null|none|nil|missing|unknown|x+)|\d+)(?=\0)")
+"""Finds what is often written for no form, but could be one."""
+
+NO_VALUES = PLACEHOLDERS | CAPITALS | {"", "NA", "None", "NONE", "MISSING", "nan", "null"}
 """An attribute, a count or a name that is not known."""

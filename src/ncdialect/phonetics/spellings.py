@@ -92,6 +92,27 @@ def with_latin_letters(text: str) -> str:
     return text if latin == decomposed else unicodedata.normalize("NFC", latin)
 
 
+def as_script(text: str, raised: bool = True) -> str | None:
+    """Write a text in superscript or subscript letters, or return `None` if Unicode lacks one.
+
+    >>> as_script("h"), as_script("ə̃"), as_script("51", raised=False), as_script("ʘ")
+    ('ʰ', 'ᵊ̃', '₅₁', None)
+    """
+    table, text = _scripts("<super>" if raised else "<sub>"), unicodedata.normalize("NFD", text)
+    if any(c not in table and unicodedata.category(c) in ("Ll", "Lu", "Lo") for c in text):
+        return None
+    return "".join(table.get(c, c) for c in text)
+
+
+@lru_cache(2)
+def _scripts(tag: str) -> dict[str, str]:
+    """Map each letter to its shifted form. Where there are two, as ª and ᵃ, the later is IPA's."""
+    codes = (*range(0xB2, 0x2E5), *range(0x1D2C, 0x1DC0), *range(0x2070, 0x209D), 0x2C7C)
+    parts = {chr(code): unicodedata.decomposition(chr(code)).split() for code in codes}
+    table = {chr(int(p[1], 16)): c for c, p in parts.items() if len(p) == 2 and p[0] == tag}
+    return table | ({"ʔ": "ˀ", "-": "⁻"} if tag == "<super>" else {})
+
+
 def _rank(mark: str) -> tuple[int, int, str]:
     if mark in _MODIFIERS:
         return 256, _MODIFIERS.index(mark), ""

@@ -24,13 +24,12 @@ BREAK = "\x1f"
 
 @attrs.frozen(eq=False)
 class Edit:
-    """A new text for each distinct form, where an empty one is missing.
+    """A new text for each distinct form, so that it is read alike at every site.
 
-    It holds for the rows that `where` marks, or for all. `given` replaces the segments.
+    An empty text is missing. `given` replaces the segments.
     """
 
     forms: list[str]
-    where: Bools | None = None
     given: list[str] | None = None
 
 
@@ -137,6 +136,10 @@ class Draft:
         """Sum a value of each form over each site's rows."""
         return np.bincount(self.site, values.take(self.form), len(self.entries.sites))
 
+    def used_at(self, sites: Bools) -> Bools:
+        """Return which forms one of some sites has."""
+        return np.bincount(self.form[sites.take(self.site)], minlength=len(self.forms)) > 0
+
     def sample(self, size: int, rows: Bools | None = None) -> list[str]:
         """Return the forms of some rows, from all parts of the file."""
         form = self.form if rows is None else self.form[rows]
@@ -161,13 +164,12 @@ class Draft:
         return edit.forms != self.forms or edit.given not in (None, self.given)
 
     def edited(self, edit: Edit, rule: str, allowed: Bools | None = None) -> "Draft":
-        """Apply an edit to those of the allowed rows that it holds for, and note what it did."""
+        """Apply an edit to the allowed rows, and note what it did."""
         is_changed = np.frombuffer(bytes(map(ne, edit.forms, self.forms)), bool)
         if edit.given:
             is_changed = is_changed | np.frombuffer(bytes(map(ne, edit.given, self.given)), bool)
         is_edited = is_changed.take(self.form)
-        for mask in edit.where, allowed:
-            is_edited = is_edited if mask is None else is_edited & mask
+        is_edited = is_edited if allowed is None else is_edited & allowed
         if not is_edited.any():
             return self
         # Each changed form becomes a run of pieces, and each of its rows a row for every piece.

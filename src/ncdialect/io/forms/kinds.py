@@ -10,7 +10,7 @@ from ncdialect._util.arrays import Bools
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.atlases.contents import IPA_LETTER, lacks_phonetics, phonetic_share
 from ncdialect.io.forms.draft import END, Draft
-from ncdialect.io.missing import NO_VALUES, PHRASES, PUNCTUATION
+from ncdialect.io.missing import MARKS, NO_VALUES
 from ncdialect.io.options import IGNORE, column_option, option
 from ncdialect.io.tables.numerals import QUANTITY
 from ncdialect.phonetics.spellings import normalise
@@ -24,7 +24,7 @@ _SAMPLE = 400
 _NUMBERS = re.compile(rf"{QUANTITY}[a-z]?(?: ?[,;/~|+] ?{QUANTITY}[a-z]?)*")
 _LOST_LETTER = re.compile(r"[?\ufffd]+[^\W\d]")
 _BRACKETED = re.compile(r" \([^()\0]*\)|(?<![,;/~]) \[[^\[\]\0]*\]|[（【][^）】\0]*[）】]")
-_NO_FORMS = NO_VALUES | PHRASES | {"Ø"}
+_NO_FORMS = NO_VALUES | {"Ø", "∅"}
 _FEW = 0.05
 
 
@@ -68,7 +68,7 @@ def _bare_forms(cells: list[str]) -> list[str]:
     text = END.join(["", *cells, ""])
     if any(map(text.__contains__, "([（【⟨")):
         text = _BRACKETED.sub("", text).replace("⟨", "").replace("⟩", "")
-    forms = PUNCTUATION.sub("", text).split(END)
+    forms = MARKS.sub("", text).split(END)
     return [form for form in forms if form not in _NO_FORMS]
 
 

@@ -1,7 +1,8 @@
 """What each mark in a cell means. `RULES`, at the end, lists the rules in the order they apply."""
 
+import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 import attrs
@@ -9,6 +10,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Bools
 from ncdialect._util.labels import INVISIBLE, visible
+from ncdialect.errors import InputError
 from ncdialect.io.atlases.contents import IPA_LETTER
 from ncdialect.io.forms.draft import BREAK, END, Draft, Edit
 from ncdialect.io.forms.kinds import (
@@ -20,31 +22,36 @@ from ncdialect.io.forms.kinds import (
     sentence_items,
     without_unsegmented_spellings,
 )
-from ncdialect.io.forms.placeholders import warn_of_placeholders, without_missing, without_texts
+from ncdialect.io.forms.placeholders import (
+    ask_about_fillers,
+    placeholders_in,
+    warn_of_placeholders,
+    without_texts,
+)
+from ncdialect.io.forms.respelling import apostrophes_as, in_latin_letters, with_small_initials
 from ncdialect.io.options import LONG, VARIANT_SEPARATOR, Options
 from ncdialect.phonetics.notation import Notation
-from ncdialect.phonetics.spellings import LOOKALIKES, with_latin_letters
-from ncdialect.phonetics.symbols import VOWELS
+from ncdialect.phonetics.spellings import LOOKALIKES, as_script
 from ncdialect.phonetics.xsampa import xsampa_to_ipa
 
-_APOSTROPHES = "'’‘´ʹ′"
+_Editor = Callable[[Draft, Notation], Edit | None]
 _LONG_FORM = 25
 
 _BRACKETS = r"\((?:[^()\0]|\([^()\0]*\))*\)|\[[^\[\]\0]*\]"
-_NOTE = re.compile(
+_NOTE = (
     rf"(?<![\0\s,;~|])(?<!\s/)(?:[ \xa0]++(?:{_BRACKETS}|‘[^‘’\0]*’|“[^“”\0]*”)"
     r"| *+[（【][^）】\0]*[）】])+(?= *[\0,;，；\n]| +[~/|]|/)"
 )
 _GLOSSED = re.compile(r"(?<=\0)([^\0\[\]/,;]+) (\[[^\[\]\0]+\]|/[^/\s\0][^/\0]*/)(?=\0)")
-_ENCLOSED = re.compile(
-    r"(?<![^\0\s,;~|/])(?:\[([^\[\]\0]+)\]|[⟨<]([^⟨⟩<>\0]+)[⟩>]|/(?=\S)([^/\0]*[^/\s\0])/)(?![^\0\s,;~|/])"
-)
-_WHOLLY_ENCLOSED = re.compile(r"(?<=\0)(?:\[([^\[\]\0]+)\]|/(?=\S)([^/\0]*[^/\s\0])/)(?=\0)")
-_OPTIONAL = re.compile(r"\(([^()\0,;/]+)\)|\[([^\[\]\0,;/]+)\]")
+_TRANSCRIBED = r"\[([^\[\]\0]+)\]|/(?=\S)([^/\0]*[^/\s\0])/"
+_ENCLOSED = rf"(?<![^\0\s,;~|/])(?:{_TRANSCRIBED}|[⟨<]([^⟨⟩<>\0]+)[⟩>])(?![^\0\s,;~|/])"
+_WHOLLY_ENCLOSED = re.compile(rf"(?<=\0)(?:{_TRANSCRIBED})(?=\0)")
+_OPTIONAL = r"\(([^()\0,;/]+)\)|\[([^\[\]\0,;/]+)\]"
 _SPACED_SLASH = re.compile(r"/(?<![^\0\s]/)(?![^\0\s])")
-_SEPARATORS = re.compile(rf"({_BRACKETS})|[,;\n，；]")
-_SPACED_MARK = re.compile(r" [~|] ")
-_DOUBT = re.compile(r"\s*\(\?+\)|\s\?+(?=\0)|(?<=\0)\?+\s")
+_SEPARATORS = rf"({_BRACKETS})|[,;\n，；]"
+_DECIMAL_ZERO, _BETWEEN_CODES = r"(?<=\d)[.,]0(?=\0)", "[,;/~|\n]"
+_TAGGED = re.compile(r"<(?P<name>[a-zA-Z]\w*)(?: [^<>\0]*)?>(?P<text>[^\0]{0,500}?)</(?P=name)>")
+_DOUBT = r"\s*\(\?+\)|\s\?+(?=\0)|(?<=\0)\?+\s"
 
 
 @attrs.frozen
@@ -58,7 +65,7 @@ class MarkRule:
 
     meaning: str
     signs: str
-    edit: Callable[[Draft, Notation], Edit | None]
+    edit: _Editor
     notations: tuple[str, ...] = (IPA, XSAMPA)
     for_sentences: bool = False
     for_segmented: bool = False
@@ -69,18 +76,19 @@ def interpreted(draft: Draft, options: Options) -> tuple[Draft, Notation]:
     """Settle the notation, and then give each mark its meaning."""
     implied = draft.entries.notation
     stated = options.notation or (Notation(implied) if implied else None)
-    draft = without_texts(draft, set(options.missing or ()))
+    gaps = set(options.missing or ())
+    draft = without_texts(draft, gaps)
     if options.verbatim or (stated and stated.name == "categorical"):
         notation = stated or Notation(IPA if options.is_exact else notation_of(draft, False))
         return _as_typed(draft, options), notation
-    draft = _applied(draft, _INVISIBLE, Notation(), None)
+    for rule in _BEFORE_THE_NOTATION:
+        draft = _applied(draft, rule, stated or Notation(), None)
     notation = stated or Notation(notation_of(draft, is_strict=True))
     kind = CODES if notation.name == "categorical" else notation.name
 
     def heard(draft: Draft) -> Draft:
-        if options.missing is None:
-            return without_missing(draft, kind, is_stated=stated is not None)
-        return without_texts(draft, set(options.missing))
+        gaps.update(placeholders_in(draft, kind) if options.missing is None else ())
+        return without_texts(draft, gaps)
 
     whole = heard(draft)
     draft = _parted_at(whole, options.separator)
@@ -88,8 +96,10 @@ def interpreted(draft: Draft, options: Options) -> tuple[Draft, Notation]:
     for rule in RULES:
         if kind in rule.notations and not (rule.parts_variants and options.separator is not None):
             draft = _applied(draft, rule, notation, are_sentences)
-    # One of several variants may be a dash, too.
-    return without_unsegmented_spellings(draft if draft is whole else heard(draft)), notation
+    draft = draft if draft is whole else heard(draft)  # One of several variants may be a dash.
+    if options.missing is None and kind != CODES:
+        ask_about_fillers(draft, gaps)
+    return without_unsegmented_spellings(draft), notation
 
 
 def _as_typed(draft: Draft, options: Options) -> Draft:
@@ -139,7 +149,33 @@ def _visible(draft: Draft, _: Notation) -> Edit:
     forms, given = list(draft.forms), list(draft.given)
     for own in np.flatnonzero(draft.count(INVISIBLE)).tolist():
         forms[own], given[own] = visible(forms[own]), visible(given[own])
-    return Edit(forms, given=given)
+    return Edit(forms, given)
+
+
+def _without_markup(draft: Draft, _: Notation) -> Edit:
+    """Drop the tags that are closed, as an infix such as `<um>` is not, and decode entities."""
+
+    def content(tag: re.Match[str]) -> str:
+        text = _TAGGED.sub(content, tag["text"])
+        if tag["name"].lower() not in ("sup", "sub"):
+            return text
+        if (shifted := as_script(text, raised=tag["name"].lower() == "sup")) is None:
+            row = draft.which(lambda form: tag[0] in form).take(draft.form).argmax()
+            raise InputError(
+                f"{draft.entries.locate(int(draft.entry[row]))}: Unicode has no such letter as "
+                f"{tag[0]}. Type another sign for it."
+            )
+        return shifted
+
+    def plain(texts: list[str]) -> list[str]:
+        text = re.sub("(?i)<br ?/?>", "\n", _TAGGED.sub(content, END.join(texts)))
+        return re.sub(r"&#?\w\w+;", lambda entity: html.unescape(entity[0]), text).split(END)
+
+    return Edit(plain(draft.forms), plain(draft.given))
+
+
+def _replacing(pattern: str, new: str | Callable[[re.Match[str]], str]) -> _Editor:
+    return lambda draft, _: Edit(draft.replaced(re.compile(pattern), new))
 
 
 def _transcriptions_alone(draft: Draft, _: Notation) -> Edit | None:
@@ -153,35 +189,36 @@ def _transcriptions_alone(draft: Draft, _: Notation) -> Edit | None:
     )
 
 
-def _without_notes(draft: Draft, _: Notation) -> Edit:
-    def without(note: re.Match[str]) -> str:
-        # After a form in square brackets, another one is a variant.
-        is_variant = note.string[note.start() - 1] == "]" and note[0].lstrip()[0] == "["
-        return note[0].replace(" [", " / [") if is_variant else ""
+def _without_note(note: re.Match[str]) -> str:
+    """Drop a note. After a form in square brackets, another one is a variant."""
+    is_variant = note.string[note.start() - 1] == "]" and note[0].lstrip()[0] == "["
+    return note[0].replace(" [", " / [") if is_variant else ""
 
-    return Edit(draft.replaced(_NOTE, without))
+
+def _parted(match: re.Match[str]) -> str:
+    return match[1] or BREAK
 
 
 def _inside(match: re.Match[str]) -> str:
     return match[match.lastindex or 0]
 
 
-def _unwrapped(draft: Draft, _: Notation) -> Edit:
-    return Edit(draft.replaced(_ENCLOSED, _inside))
-
-
 def _unwrapped_sentences(draft: Draft, _: Notation) -> Edit | None:
-    """A sentence in brackets may be an aside, unless its site has them round most forms."""
+    """Unwrap a sentence if a site has brackets round most forms. Otherwise it is an aside."""
     forms = draft.replaced(_WHOLLY_ENCLOSED, _inside)
     if forms is draft.forms:
         return None
     is_enclosed = np.array(list(map(len, forms))) < draft.lengths
-    return Edit(forms, _mostly(draft, is_enclosed, 0.5))
+    return Edit(_where(draft.used_at(_mostly(draft, is_enclosed, 0.5)), forms, draft.forms))
 
 
 def _mostly(draft: Draft, forms: Bools, share: float) -> Bools:
-    """Mark the rows of each site at which over a share of the rows have one of some forms."""
-    return (draft.per_site(forms) > share * draft.per_site(np.ones_like(forms))).take(draft.site)
+    """Return the sites at which over a share of the rows have one of some forms."""
+    return draft.per_site(forms) > share * draft.per_site(np.ones_like(forms))
+
+
+def _where(mask: Bools, new: Iterable[str], old: Iterable[str]) -> list[str]:
+    return [n if is_new else o for is_new, n, o in zip(mask.tolist(), new, old, strict=True)]
 
 
 def _parted_at_slashes(draft: Draft, _: Notation) -> Edit:
@@ -193,14 +230,6 @@ def _parted_at_slashes(draft: Draft, _: Notation) -> Edit:
     return Edit(text.split(END)[1:-1])
 
 
-def _parted_at_punctuation(draft: Draft, _: Notation) -> Edit:
-    return Edit(draft.replaced(_SEPARATORS, lambda match: match[1] or BREAK))
-
-
-def _parted_at_spaced_marks(draft: Draft, _: Notation) -> Edit:
-    return Edit(draft.replaced(_SPACED_MARK, BREAK))
-
-
 def _parted_at_bare_marks(draft: Draft, notation: Notation) -> Edit | None:
     """With no spaces round it, a mark parts variants if the parts are forms elsewhere.
 
@@ -209,63 +238,13 @@ def _parted_at_bare_marks(draft: Draft, notation: Notation) -> Edit | None:
     forms = draft.forms
     for mark in filter(draft.alphabet.__contains__, "/" if notation.name == XSAMPA else "/~|"):
         between = re.compile(rf"({_BRACKETS}|_/)|(?<=[^\0\s]){re.escape(mark)}(?=[^\0\s])")
-        parted = {f: between.sub(lambda m: m[1] or BREAK, f) for f in forms if mark in f}
+        parted = {f: between.sub(_parted, f) for f in forms if mark in f}
         parts = [part for form in parted.values() if BREAK in form for part in form.split(BREAK)]
         are_words = mark == "/" and sum(len(part) > 1 for part in parts) >= 0.8 * len(parts)
         known = [part for part in set(parts).intersection(draft.forms) if len(part) > 1]
         if are_words or len(known) >= 0.4 * len(set(parts)):
             forms = [parted.get(form, form) for form in forms]
     return Edit(forms)
-
-
-def _parted_codes(draft: Draft, _: Notation) -> Edit:
-    return Edit(draft.replaced(re.compile(r"[,;/~|\n]"), BREAK))
-
-
-def _whole_codes(draft: Draft, _: Notation) -> Edit:
-    return Edit(draft.replaced(re.compile(r"(?<=\d)[.,]0(?=\0)"), ""))
-
-
-def _without_doubt(draft: Draft, _: Notation) -> Edit:
-    """Where the glottal stop has its own letter, a question mark at a form's end is none either."""
-    is_no_sound = "ʔ" in draft.alphabet and not re.search(r"\w\?+\w", draft.joined)
-    ends = r"|\?+(?=\0)|(?<=\0)\?+" * is_no_sound
-    return Edit(draft.replaced(re.compile(_DOUBT.pattern + ends), ""))
-
-
-def _without_brackets(draft: Draft, _: Notation) -> Edit:
-    return Edit(draft.replaced(_OPTIONAL, _inside))
-
-
-def _in_latin_letters(draft: Draft, _: Notation) -> Edit | None:
-    """Respell the forms that have no more real Cyrillic or Greek than Latin, at Latin sites."""
-    letters = list(filter(str.isalpha, draft.alphabet))
-    foreign = [c for c in letters if "\u0370" <= c <= "\u052f" and c not in "θβχ"]
-    lookalikes = [c for c in foreign if with_latin_letters(c) != c]
-    real = draft.count(set(foreign) - set(lookalikes))
-    latin = draft.count(c for c in letters if c < "\u02b0")
-    is_latin_site = draft.per_site(latin) > np.maximum(
-        10 * draft.per_site(real), draft.per_site(draft.count(foreign)) / 2
-    )
-    forms, given = list(draft.forms), list(draft.given)
-    for own in np.flatnonzero((draft.count(lookalikes) > 0) & (real <= latin)).tolist():
-        forms[own], given[own] = with_latin_letters(forms[own]), with_latin_letters(given[own])
-    return Edit(forms, is_latin_site.take(draft.site), given)
-
-
-def _with_small_initials(draft: Draft, _: Notation) -> Edit | None:
-    if draft.lengths.max() == 1:  # Single letters are labels, and A is not a.
-        return None
-    capitals = filter(str.isupper, draft.alphabet)
-    initials = {c for c in capitals if draft.joined.count(c) == draft.joined.count(END + c)}
-    if not initials:
-        return None
-    return Edit(
-        [
-            f[0].lower() + f[1:] if f[0] in initials and not f[1:].isupper() else f
-            for f in draft.forms
-        ]
-    )
 
 
 def _segmented(draft: Draft, notation: Notation) -> Edit | None:
@@ -279,11 +258,12 @@ def _segmented(draft: Draft, notation: Notation) -> Edit | None:
         in_ipa = _as_ipa(form) if notation.name == XSAMPA else form
         return all(map(is_one_sound, in_ipa.split()))
 
-    where = likely & _mostly(draft, draft.which(is_spaced), 0.85)
+    sites = likely & _mostly(draft, draft.which(is_spaced), 0.85)
     sounds = [[s for s in form.split() if s != "+"] for form in draft.forms]
-    if where.all():
+    if sites.take(draft.site).all():
         return Edit(list(map("".join, sounds)), given=list(map(" ".join, sounds)))
-    return Edit(["".join(" " if s in "_#" else s for s in own) for own in sounds], where)
+    joined = ("".join(" " if s in "_#" else s for s in own) for own in sounds)
+    return Edit(_where(draft.used_at(sites), joined, draft.forms))
 
 
 def _as_ipa(form: str) -> str:
@@ -293,44 +273,37 @@ def _as_ipa(form: str) -> str:
         return form
 
 
-def _with_stress_marks(draft: Draft, _: Notation) -> Edit | None:
-    """Stress comes once in a word, never at its end, and not only where another sound would."""
-    marks, mark = draft.count(_APOSTROPHES), f"[{_APOSTROPHES}]"
-    where = _mostly(draft, (marks > 0) & (draft.count("ˈ") == 0), 0.5)
-    if not where.any():
-        return None
-    for other_use, share in (
-        (rf"{mark}(?!\S)|{mark}{mark}?[^\s{_APOSTROPHES}]+{mark}", 0.1),  # palatalisation
-        (rf"[ptkqcsʃxχɬʈʦʧčšб-джзк-нп-тф-щ]{mark}", 0.9),  # ejectives, and Cyrillic soft consonants
-        (rf"(?:^|[{VOWELS}]){mark}[{VOWELS}]", 0.9),  # glottal stops
-    ):
-        is_other = draft.per_site(draft.which(re.compile(other_use).search))
-        where &= (is_other <= share * draft.per_site(marks > 0)).take(draft.site)
-    return Edit(draft.replaced(re.compile(mark), "ˈ"), where)
-
-
 _PARTED = "Parted into variants"
-_INVISIBLE = MarkRule(
-    "Invisible characters dropped", f"[{INVISIBLE}]", _visible, for_segmented=True
-)
+_UNWRAPPED = "Enclosing brackets dropped"
 _SLASHES = MarkRule(_PARTED, "/", _parted_at_slashes, for_sentences=True, parts_variants=True)
 _LOOKALIKES = f"[{''.join(LOOKALIKES)}ёїӑӓӧӱӗӛάέόίύ]"
+_CAPITALS = "[A-ZÀ-ɏΆ-ΫЀ-ЯḀ-ỿⱠ-ⱿꜢ-ꟊ]"
 
+_BEFORE_THE_NOTATION = (
+    MarkRule("Markup dropped", "[<&]", _without_markup, for_segmented=True),
+    MarkRule("Invisible characters dropped", f"[{INVISIBLE}]", _visible, for_segmented=True),
+)
 RULES = (
-    MarkRule("Decimal zero dropped from a code", "[.,]", _whole_codes, (CODES,)),
-    MarkRule(_PARTED, "[,;/~|\n]", _parted_codes, (CODES,), parts_variants=True),
+    MarkRule("Decimal zero dropped from a code", "[.,]", _replacing(_DECIMAL_ZERO, ""), (CODES,)),
+    MarkRule(
+        _PARTED, _BETWEEN_CODES, _replacing(_BETWEEN_CODES, BREAK), (CODES,), parts_variants=True
+    ),
     MarkRule("Spelling dropped before a transcription", r"[\[/]", _transcriptions_alone, (IPA,)),
-    MarkRule("Notes in brackets dropped", r"[(\[‘“（【]", _without_notes),
-    MarkRule("Enclosing brackets dropped", r"[\[/]", _unwrapped_sentences, for_sentences=True),
-    MarkRule("Enclosing brackets dropped", r"[\[/⟨<]", _unwrapped),
+    MarkRule("Notes in brackets dropped", r"[(\[‘“（【]", _replacing(_NOTE, _without_note)),
+    MarkRule(_UNWRAPPED, r"[\[/]", _unwrapped_sentences, for_sentences=True),
+    MarkRule(_UNWRAPPED, r"[\[/⟨<]", _replacing(_ENCLOSED, _inside)),
     _SLASHES,
-    MarkRule(_PARTED, "[,;\n，；]", _parted_at_punctuation, parts_variants=True),
-    MarkRule(_PARTED, "[~|]", _parted_at_spaced_marks, parts_variants=True),
+    MarkRule(_PARTED, "[,;\n，；]", _replacing(_SEPARATORS, _parted), parts_variants=True),
+    MarkRule(_PARTED, "[~|]", _replacing(" [~|] ", BREAK), parts_variants=True),
     MarkRule(_PARTED, "[/~|]", _parted_at_bare_marks, parts_variants=True),
-    MarkRule("Marks of doubt dropped", r"\?", _without_doubt, (IPA,)),
-    MarkRule("Brackets dropped, and their sounds kept", r"[(\[]", _without_brackets),
-    MarkRule("Lookalike letters made Latin", _LOOKALIKES, _in_latin_letters, (IPA,), True, True),
-    MarkRule("First capital lowered", "[A-ZÀ-ɏΆ-ΫЀ-ЯḀ-ỿⱠ-ⱿꜢ-ꟊ]", _with_small_initials, (IPA,)),
+    MarkRule("Marks of doubt dropped", r"\?", _replacing(_DOUBT, ""), (IPA,)),
+    MarkRule("Brackets dropped, and their sounds kept", r"[(\[]", _replacing(_OPTIONAL, _inside)),
+    MarkRule("Lookalike letters made Latin", _LOOKALIKES, in_latin_letters, (IPA,), True, True),
+    MarkRule("First capital lowered", _CAPITALS, with_small_initials, (IPA,)),
     MarkRule("Read as segmented", " ", _segmented),
-    MarkRule("Apostrophe read as stress", f"[{_APOSTROPHES}]", _with_stress_marks, (IPA,)),
+    *(
+        MarkRule(meaning, f"[{typed}]", apostrophes_as(mark, typed), (IPA,))
+        for mark, meaning in (("ʼ", "Apostrophe read as ʼ"), ("ˈ", "Apostrophe read as stress"))
+        for typed in ("'", "‘’", "´", "ʹ", "′")
+    ),
 )

@@ -1,99 +1,115 @@
-"""Drop the forms that stand for a missing one, and keep the words that look like them."""
+"""Drop what only stands for a missing form, and ask about what could be either."""
 
 import re
+from collections.abc import Set
 
 import numpy as np
 
-from ncdialect.errors import listed, warn
+from ncdialect._util.arrays import Ints
+from ncdialect.errors import Question, listed, warn
 from ncdialect.io import missing
-from ncdialect.io.forms.draft import Draft, Edit
-from ncdialect.io.forms.kinds import (
-    CODES,
-    IPA,
-    XSAMPA,
-)
-from ncdialect.io.options import LONG, option
-from ncdialect.io.tables.numerals import QUANTITY as NUMBER
+from ncdialect.io.forms.draft import END, Draft, Edit
+from ncdialect.io.forms.kinds import CODES, XSAMPA
+from ncdialect.io.options import option
 
 _MANY_ITEMS = 3
-_TOO_FEW_TO_TELL = 30
+_SAMPLE = 400
 
 
-def without_texts(draft: Draft, texts: set[str]) -> Draft:
+def without_texts(draft: Draft, texts: Set[str]) -> Draft:
     """Drop the forms that are one of some texts, and such texts in place of segments."""
     texts = texts - {""}
     if not texts or (texts.isdisjoint(draft.forms) and texts.isdisjoint(draft.given)):
         return draft
-    forms = ["" if form in texts else form for form in draft.forms]
-    given = ["" if own in texts else own for own in draft.given]
-    return draft.edited(Edit(forms, given=given), "Missing")
+    forms, given = (["" if t in texts else t for t in own] for own in (draft.forms, draft.given))
+    return draft.edited(Edit(forms, given), "Missing")
 
 
-def without_missing(draft: Draft, kind: str, is_stated: bool) -> Draft:
-    """Drop the usual marks for no form. `is_stated` says that the user named the notation."""
-    sure = missing.PLACEHOLDERS | missing.PHRASES
-    doubtful = missing.WORDS | missing.ABBREVIATIONS | missing.CAPITALS
-    found = (sure | doubtful).intersection(draft.forms)
-    texts = {
-        text for text in found if text in sure or kind == CODES or _means_missing(draft, text, kind)
-    }
-    if re.search(r"[-‐-―−_?.…*∅×=+#!\\]", draft.alphabet):
-        texts.update(missing.PUNCTUATION.findall(draft.joined))
-    if kind == IPA and not is_stated and re.search("[0-9]", draft.alphabet):
-        texts.update(re.findall(rf"\0({NUMBER})(?=\0)", draft.joined))  # Such as 0 and -99.
-    if kind != CODES and not texts and not draft.tidyings:
-        texts = _filler(draft)
+def placeholders_in(draft: Draft, kind: str) -> set[str]:
+    """Return the texts that cannot be forms of this table."""
+    known = (missing.NO_VALUES | missing.ABBREVIATIONS).intersection(draft.forms)
+    found = set(missing.MARKS.findall(draft.joined)) | (known & missing.PLACEHOLDERS)
+    if kind == CODES:  # Among numbers, -1 may be a code, and nan is none.
+        return {text for text in found if not text[-1].isdigit()} | known
+    if kind != XSAMPA:
+        found |= known & missing.CAPITALS
+        found |= {t for t in known & missing.ABBREVIATIONS if not _could_be_a_form(draft, t, known)}
     if draft.is_segmented.any():
-        texts |= missing.NO_VALUES.intersection(draft.given) - found - {""}
-    return without_texts(draft, texts) if texts else draft
+        found |= missing.NO_VALUES.intersection(draft.given) - known - {""}
+    return found
 
 
-def _means_missing(draft: Draft, text: str, kind: str) -> bool:
-    """A real word stands for few things, and other sites have words like it for those."""
-    if text in missing.CAPITALS and kind != XSAMPA:
+def _could_be_a_form(draft: Draft, text: str, others: Set[str]) -> bool:
+    """Tell whether NA or the like is written as the table's forms are, or is like its item's."""
+    capitals = re.compile(r"\w[A-Z]" if text.isupper() else "^[A-Z]")
+    forms = [form for form in draft.sample(_SAMPLE) if form not in others]
+    if sum(map(bool, map(capitals.search, forms))) > 0.05 * len(forms):
         return True
-    is_text = draft.initials == ord(text[0])
-    is_text[is_text] = [draft.forms[form] == text for form in np.flatnonzero(is_text).tolist()]
-    items = np.unique(draft.item[is_text.take(draft.form)])
-    is_word = text in missing.WORDS
-    if is_word and len(items) < _MANY_ITEMS:
-        return False
-    begins_alike = np.isin(draft.initials, [ord(text[0].lower()), ord(text[0].upper())]) & ~is_text
-    strange = len(np.setdiff1d(items, draft.item[begins_alike.take(draft.form)]))
-    is_common = len(items) >= max(_MANY_ITEMS, 0.1 * len(draft.entries.items))
-    if is_word or kind == XSAMPA:
-        is_many = is_common or (strange >= _MANY_ITEMS and 2 * strange > len(items))
-        # What writes nan for an empty cell leaves none.
-        return is_many and not (text in ("nan", "null") and _has_empty_cells(draft))
-    is_unclear = len(items) == 1 and len(draft) < _TOO_FEW_TO_TELL
-    return len(items) >= _MANY_ITEMS or (strange > 0 and not is_unclear)
+    form = draft.forms.index(text)
+    return _items_per_form(draft)[form] < _MANY_ITEMS and not _is_a_stranger(draft, form)
 
 
-def _filler(draft: Draft) -> set[str]:
-    """Find the one text, in any language, that stands for many items as no word does."""
-    times = np.bincount(draft.form)
-    if len(times) < _TOO_FEW_TO_TELL / 2 or 2 * times.max() > len(draft):
-        return set()
-    first = int(times.argmax())
-    times[first] = 0
-    second = int(times.argmax())
-    most, next_most = (len(np.unique(draft.item[draft.form == form])) for form in (first, second))
-    is_odd = most >= max(5, 0.3 * len(draft.entries.items), 4 * next_most)
-    is_odd = is_odd and len(np.unique(draft.site[draft.form == first])) > 1
-    return {draft.forms[first]} if is_odd and not _has_empty_cells(draft) else set()
+def ask_about_fillers(draft: Draft, placeholders: Set[str]) -> None:
+    """Ask if a text fills the cells of many items, as a word does not.
+
+    Any text is suspect if it has three times the items of the fourth most widespread. A usual
+    filler is already if it has a tenth of all items, or mostly resembles none of their forms.
+    """
+    spread, n_items = _items_per_form(draft), len(draft.entries.items)
+    widest = np.sort(spread)[::-1][:4]
+    if len(widest) < 2 or widest[0] < _MANY_ITEMS:
+        return
+    is_suspect = spread >= max(3 * widest[-1], _MANY_ITEMS + 1, 0.05 * n_items)
+    common = np.flatnonzero(spread >= _MANY_ITEMS).tolist()
+    usual = set(missing.FILLERS.findall(END.join(["", *(draft.forms[f] for f in common), ""])))
+    for form in (form for form in common if draft.forms[form] in usual):
+        is_suspect[form] |= spread[form] >= 0.1 * n_items or _is_a_stranger(draft, form)
+    suspects = sorted(np.flatnonzero(is_suspect).tolist(), key=lambda form: -spread[form])
+    if not suspects:
+        return
+    texts = list(dict.fromkeys(draft.forms[form] for form in suspects))
+
+    def answer(gaps: list[str]) -> tuple[str, dict[str, list[str]]]:
+        meaning = f"{listed(gaps)} means no form" if gaps else f"{listed(texts)} is speech"
+        return meaning, {"missing": [*gaps, *sorted(placeholders)] or [""]}
+
+    signs = [text for text in texts if not any(c.isalnum() or c == "∅" for c in text)]
+    answers = [answer(texts), answer(signs)] if signs != texts else [answer(texts)]
+    is_short = len(texts[0]) <= 2 and texts[0] not in usual
+    if is_short or np.median(draft.lengths.take(draft.form)) <= 2:  # Endings, or single sounds.
+        answers.reverse()
+    if len(texts) > 1 and texts[:1] != signs:
+        answers.append(answer(texts[:1]))
+    cells = np.count_nonzero(draft.form == suspects[0])
+    others = f" So it is with {listed(texts[1:])}." * (len(texts) > 1)
+    raise Question(
+        f"{draft.name}: {texts[0]!r} fills {cells:,} cells, in {spread[suspects[0]]} of {n_items} "
+        f"items, and may stand for a missing form.{others}",
+        answers,
+    )
 
 
-def _has_empty_cells(draft: Draft) -> bool:
-    entries = draft.entries
-    if entries.layout == LONG:
-        return not (
-            entries.cell if entries.segments is None else entries.cell | entries.segments
-        ).all()
-    return len(entries.cell) < len(entries.sheet) * len(entries.items)
+def _items_per_form(draft: Draft) -> Ints:
+    """Count the items of each form. Most have one, and only the other rows need sorting."""
+    count = len(draft.forms)
+    one_item = np.zeros(count, draft.item.dtype)
+    one_item[draft.form] = draft.item
+    rows = np.flatnonzero(one_item.take(draft.form) != draft.item)
+    pairs = np.unique(draft.item[rows].astype(np.int64) * count + draft.form[rows])
+    return 1 + np.bincount(pairs % max(count, 1), minlength=count)
+
+
+def _is_a_stranger(draft: Draft, form: int) -> bool:
+    """Tell whether, in most of a form's items, the other forms all begin with other letters."""
+    is_own, initial = draft.form == form, draft.forms[form][0]
+    is_alike = np.isin(draft.initials, list(map(ord, initial.lower() + initial.upper())))
+    items = np.intersect1d(draft.item[is_own], draft.item[~is_own])
+    at_home = np.isin(items, draft.item[is_alike.take(draft.form) & ~is_own])
+    return bool(2 * at_home.sum() < len(items))
 
 
 def warn_of_placeholders(draft: Draft) -> None:
-    """A dash may be a category, so it is kept, but not in silence."""
+    """Warn that a dash was kept, as it may be a category."""
     if found := (missing.PLACEHOLDERS | missing.CAPITALS).intersection(draft.forms):
         warn(
             f"{draft.name}: {listed(sorted(found))} was read as a category. If it marks a missing "

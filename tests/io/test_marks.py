@@ -80,7 +80,7 @@ def test_a_mark_for_no_form_is_missing(save, mark, shape):
 def readings_of(path):
     with pytest.raises(nd.InputError, match="may stand for a missing form") as caught:
         nd.read_atlas(path)
-    return caught.value.readings or [answer for _, answer in caught.value.answers]
+    return caught.value.readings
 
 
 @pytest.mark.parametrize("filler", ["nan", "null", "x", "0", "∅", "keine Angabe", "ontbreekt"])

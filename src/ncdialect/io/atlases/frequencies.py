@@ -6,9 +6,9 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, unique_below
 from ncdialect.data.variants import MAX_VARIANTS_PER_CELL
-from ncdialect.errors import InputError
+from ncdialect.errors import Question
 from ncdialect.io.missing import NO_VALUES
-from ncdialect.io.options import IGNORE, column_option
+from ncdialect.io.options import IGNORE
 from ncdialect.io.tables.numerals import as_number, is_doubtful
 from ncdialect.io.tables.sheet import Sheet
 
@@ -39,9 +39,9 @@ def counts_in(body: Sheet, column: int, header: str, cell: Ints) -> Floats:
         counts[[not text for text in texts]] = 1
     if (is_bad := ~((counts >= 0) & (counts < 1e15))).any():
         row = int(is_bad[place].argmax())
-        raise InputError(
-            f"{body.place(row, column)}: {texts[place[row]]!r} is no count or share. "
-            f"To do without the column, pass {column_option(IGNORE, header)}."
+        raise Question(
+            f"{body.place(row, column)}: {texts[place[row]]!r} is no count or share.",
+            [("the column does not matter", {"columns": {IGNORE: header}})],
         )
     return counts.take(place)
 

@@ -7,11 +7,11 @@ from functools import lru_cache
 import numpy as np
 
 from ncdialect._util.arrays import Bools
-from ncdialect.errors import InputError, listed, warn
+from ncdialect.errors import Question, listed, warn
 from ncdialect.io.atlases.contents import IPA_LETTER, lacks_phonetics, phonetic_share
 from ncdialect.io.forms.draft import END, Draft
 from ncdialect.io.missing import MARKS, NO_VALUES
-from ncdialect.io.options import IGNORE, column_option, option
+from ncdialect.io.options import IGNORE, option
 from ncdialect.io.tables.numerals import QUANTITY
 from ncdialect.phonetics.spellings import normalise
 from ncdialect.phonetics.symbols import base_letters, kind_of
@@ -26,16 +26,15 @@ _LOST_LETTER = re.compile(r"[?\ufffd]+[^\W\d]")
 _BRACKETED = re.compile(r" \([^()\0]*\)|(?<![,;/~]) \[[^\[\]\0]*\]|[（【][^）】\0]*[）】]")
 _NO_FORMS = NO_VALUES | {"Ø", "∅"}
 _FEW = 0.05
+_CATEGORIES = "all are categories", {"notation": "categorical"}
 
 
 def notation_of(draft: Draft, is_strict: bool) -> str:
     """Name the notation of forms for which none was given. Strictly, refuse what is no speech."""
     forms = _bare_forms(draft.sample(_SAMPLE))
     if is_strict and not forms and "+" in draft.alphabet:
-        raise InputError(
-            f"{draft.name} holds only signs, such as {listed(draft.forms, 3)}. "
-            f"If they are categories, pass {option('notation', 'categorical')}."
-        )
+        signs = listed(draft.forms, 3)
+        raise Question(f"{draft.name} holds only signs, such as {signs}.", [_CATEGORIES])
     numbers = list(filter(_NUMBERS.fullmatch, forms)) if re.search("[0-9]", draft.alphabet) else []
     if len(numbers) >= 0.9 * len(forms) > 0:
         if is_strict:
@@ -55,10 +54,10 @@ def notation_of(draft: Draft, is_strict: bool) -> str:
         )
         return "xsampa"
     if is_strict and len(set(numbers)) > 2 and 2 * len(numbers) > len(forms):
-        raise InputError(
+        raise Question(
             f"{draft.name}: most forms are numbers, such as {listed(dict.fromkeys(numbers), 3)}, "
-            f"and others are not. If all are categories, pass {option('notation', 'categorical')}; "
-            f"if the numbers are tones, {option('notation', 'ipa')}."
+            "and others are not.",
+            [_CATEGORIES, ("the numbers are tones, or stand for no form", {"notation": IPA})],
         )
     return "ipa"
 
@@ -81,11 +80,11 @@ def _refuse_measurements(draft: Draft) -> None:
     is_short = max(len(draft.forms[own]) for own in np.unique(form).tolist()) == 1
     is_mostly_single = np.count_nonzero(times == 1) > 0.6 * len(form) and not is_short
     if is_mostly_single or (per_item > 40 and len(pairs) > 0.1 * len(form)):
-        raise InputError(
+        raise Question(
             f"{draft.name} holds measurements, such as {listed(draft.sample(3, is_number))}: "
             "within an item, its numbers mostly differ. Compression compares sounds or "
-            "categories, and cannot tell near numbers from far. If they are codes, pass "
-            f"{option('notation', 'categorical')}."
+            "categories, and cannot tell near numbers from far.",
+            [("they are no measurements, but codes", _CATEGORIES[1])],
         )
 
 
@@ -95,11 +94,14 @@ def _refuse_lost_letters(draft: Draft, forms: list[str], is_xsampa: bool) -> Non
     if is_xsampa and 5 * sum(bool(re.search(r"@|.[A-Z]", form)) for form in forms) > len(damaged):
         return
     if len(damaged) >= max(_FEW * len(forms), 2):
-        raise InputError(
+        raise Question(
             f"{draft.name} seems to have lost its IPA letters on saving: forms such as "
             f"{listed(dict.fromkeys(damaged), 3)} have a question mark in their place. Save the "
-            'original again as UTF-8 (in Excel, "CSV UTF-8"), or read the workbook itself. If ? is '
-            f"a glottal stop, pass {option('notation', 'xsampa')} or {option('notation', 'ipa')}."
+            'original again as UTF-8 (in Excel, "CSV UTF-8"), or read the workbook itself.',
+            [
+                ("nothing was lost, and ? is X-SAMPA's glottal stop", {"notation": XSAMPA}),
+                ("nothing was lost, and ? is a letter of the spelling", {"notation": IPA}),
+            ],
         )
 
 
@@ -160,10 +162,10 @@ def without_unsegmented_spellings(draft: Draft) -> Draft:
         warn(f"{fault} They were left out.")
         return draft.rows(is_segmented)
     header = {role: name for name, role in draft.entries.columns.items()}
-    raise InputError(
-        f"{fault} To measure only the rows with segments, pass "
-        f"{column_option(IGNORE, header.get('form', 'form'))}; to measure all forms as they are "
-        f"spelled, {column_option(IGNORE, header.get('segments', 'segments'))}."
+    meanings = {"form": "only the rows with segments count", "segments": "the spellings count"}
+    raise Question(
+        fault,
+        [(own, {"columns": {IGNORE: header.get(role, role)}}) for role, own in meanings.items()],
     )
 
 

@@ -70,7 +70,7 @@ def ask_about_fillers(draft: Draft, placeholders: Set[str]) -> None:
     texts = list(dict.fromkeys(draft.forms[form] for form in suspects))
 
     def answer(gaps: list[str]) -> tuple[str, dict[str, list[str]]]:
-        meaning = f"{listed(gaps)} means no form" if gaps else f"{listed(texts)} is speech"
+        meaning = f"{listed(gaps)} means no form" if gaps else "it is speech"
         return meaning, {"missing": [*gaps, *sorted(placeholders)] or [""]}
 
     signs = [text for text in texts if not any(c.isalnum() or c == "∅" for c in text)]

@@ -111,7 +111,11 @@ def test_a_form_may_serve_several_items(save):
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("a,x\n", "row 4: the row is ragged"), ('a,x,"pa,\n', "row 4: a quote"), (",x,p,\n", "row 4")],
+    [
+        ("a,x,p,p,p\n", "row 4: the row is ragged"),
+        ('a,x,"pa,\n', "row 4: a quote"),
+        (",x,p,\n", "row 4"),
+    ],
 )
 def test_a_fault_is_named_by_its_line(save, row, message):
     with pytest.raises(nd.InputError, match=f"f.csv, {message}"):
@@ -151,3 +155,36 @@ def test_real_datasets(shared):
     ewave = nd.read_atlas(shared / "formats" / "cldf-structure")
     assert (len(ewave.sites), len(ewave.items), len(ewave.coordinates)) == (77, 235, 77)
     assert set(ewave.variants.forms) == set("ABCDX")
+
+
+@pytest.mark.parametrize("name", ["words.json", "metadata.json", "Dataset.JSONLD"])
+def test_the_metadata_may_have_any_name(dataset, save, name):
+    metadata = dataset()
+    expected = nd.read_atlas(metadata)
+    save('{"title": "no metadata"}', "cldf/other.json")
+    renamed = metadata.rename(metadata.with_name(name))
+    assert nd.read_atlas(renamed) == nd.read_atlas(renamed.parent) == expected
+
+
+def test_a_row_may_end_before_its_empty_cells(dataset, save):
+    metadata = dataset()
+    expected = nd.read_atlas(metadata)
+    save("K,N,Y,X,Comment\n3,Unused\n2,South,1,2\n1,North,3,4,old\n", "cldf/lects.csv")
+    assert nd.read_atlas(metadata).coordinates == expected.coordinates
+
+
+@pytest.mark.parametrize(
+    ("value", "sites"),
+    [
+        ({"valueUrl": "abcd1234"}, ("abcd1234",)),
+        ({"default": "abcd1234"}, ("abcd1234",)),
+        ({"valueUrl": "languages.csv#{Lect}"}, ("a", "b")),
+        ({"valueUrl": "https://example.invalid/lect-{Lect}"}, ("lect-a", "lect-b")),
+    ],
+)
+def test_a_virtual_column_counts(save, value, sites):
+    forms = described("FormTable", "f.csv", parameterReference="P", form="F")
+    virtual = {"name": "L", "virtual": True, "propertyUrl": TERMS + "languageReference"}
+    forms["tableSchema"]["columns"] += [{"name": "Lect"}, virtual | value]
+    save("P,F,Lect\nx,pa,a\nx,ba,b\n", "d/f.csv")
+    assert nd.read_atlas(save(json.dumps({"tables": [forms]}), "d/m.json")).sites == sites

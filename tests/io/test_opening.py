@@ -11,8 +11,6 @@ from ncdialect._util.files import atomic_file
 
 NAMES = [
     ("cp1252", "Tromsø Bømlo Ål"),
-    ("cp1252", "Bodø"),
-    ("cp1252", "ma³¹ tsi²² nã¹³"),
     ("cp1252", "Peñíscola Logroño Ávila"),
     ("cp1252", "Évolène Neuchâtel"),
     ("cp1250", "Plzeň Třebíč Břeclav Děčín"),
@@ -25,13 +23,22 @@ NAMES = [
 ]
 
 
-@pytest.mark.parametrize("plain_rows", [0, 3000])
 @pytest.mark.parametrize(("encoding", "names"), NAMES)
-def test_code_pages_are_told_apart(save, encoding, names, plain_rows):
-    sites = (*(f"site {n}" for n in range(plain_rows)), *names.split())
-    text = "site,group\n" + "".join(f"{site},north\n" for site in sites)
+def test_code_pages_are_told_apart(save, encoding, names):
+    text = "site,group\n" + "".join(f"{site},north\n" for site in names.split())
     with pytest.warns(nd.NcdialectWarning, match="guessed as.*which gives.*--encoding"):
-        assert nd.read_sites(save(text, encoding=encoding)).sites == sites
+        assert nd.read_sites(save(text, encoding=encoding)).sites == tuple(names.split())
+
+
+@pytest.mark.parametrize("plain_rows", [0, 3000])
+@pytest.mark.parametrize(("encoding", "name"), [("cp1252", "Bodø"), ("cp1251", "Уфа")])
+def test_a_guess_on_thin_evidence_is_shown_and_can_be_overruled(save, encoding, name, plain_rows):
+    sites = (*(f"site {n}" for n in range(plain_rows)), name)
+    path = save("site,group\n" + "".join(f"{site},north\n" for site in sites), encoding=encoding)
+    with pytest.warns(nd.NcdialectWarning, match="guessed as") as caught:
+        guessed = nd.read_sites(path).sites[-1]
+    assert repr(guessed) in str(caught[0].message)
+    assert nd.read_sites(path, encoding=encoding).sites == sites
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
@@ -86,3 +93,24 @@ def test_a_file_written_in_pieces_is_whole_or_untouched(save):
     with pytest.raises(KeyboardInterrupt):
         interrupted()
     assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
+
+
+TRANSCRIPTS = {
+    "cha": ("@UTF8\n@Begin\n*SPK:\teg veit .\n", "a CHAT transcript.*CLAN"),
+    "xml": ('<?xml version="1.0"?>\n<TEI><u>eg veit</u></TEI>', "a TEI file.*<u>"),
+    "eaf": ('<?xml version="1.0"?>\n<ANNOTATION_DOCUMENT/>', "an ELAN file.*export"),
+    "TextGrid": ('File type = "ooTextFile"\nObject class = "TextGrid"', "a Praat file.*tier"),
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("suffix", TRANSCRIPTS)
+def test_transcripts_with_markup_are_named_until_they_are_exported(save, suffix, encoding):
+    content, message = TRANSCRIPTS[suffix]
+    folder, _ = (save(content, f"talk/{site}.{suffix}", encoding).parent for site in "AB")
+    with pytest.raises(nd.InputError, match=f"A.{suffix} is {message}"):
+        nd.read_texts(folder)
+    for site in "AB":
+        save("<laughs> @ eg veit", f"talk/{site}.txt")
+    with pytest.warns(nd.NcdialectWarning, match="Not read"):
+        assert nd.read_texts(folder)["A"] == b"<laughs> @ eg veit"

@@ -20,12 +20,15 @@ from ncdialect.io.questions import Settings, asking
 from ncdialect.io.tables.files import InputFile, sources_of
 from ncdialect.io.tables.opening import Opener, is_folder
 from ncdialect.io.tables.table import Table
+from ncdialect.io.tables.unread_files import refuse_marked_up_speech
 from ncdialect.io.text_tables import TEXT_ROLES, text_rows
 
 MAX_FOLDER_BYTES = 2_000_000_000
 
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
-_BESIDE_TEXTS = ".csv .docx .eaf .geojson .json .kml .md .mp3 .pdf .textgrid .tsv .wav .xlsx"
+_BESIDE_TEXTS = (
+    ".cha .csv .docx .eaf .geojson .json .kml .md .mp3 .pdf .tei .textgrid .tsv .wav .xlsx .xml"
+)
 
 
 _YEAR = re.compile(r"\b(?:1[89]|20)\d\d\b")
@@ -162,7 +165,8 @@ def _from_folder(folder: Path, opener: Opener) -> Iterator[_Passage]:
         )
     for site, speaker, file in files:
         facts = {"site": site, "speaker": speaker} if speaker else {"site": site}
-        yield facts, opener.utf8(file, opener.read(file)).decode()
+        refuse_marked_up_speech(file, text := opener.utf8(file, opener.read(file)))
+        yield facts, text.decode()
 
 
 def _named_files(folder: Path) -> Iterator[tuple[str, str, Path]]:

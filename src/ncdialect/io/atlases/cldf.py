@@ -50,6 +50,8 @@ _USUAL_FILES = {
     "ParameterTable": "parameters.csv",
 }
 _USUAL_METADATA = ("cldf-metadata.json", "Wordlist-metadata.json")
+_JSON = (".json", ".jsonld")
+_METADATA_BYTES = 1 << 20
 # Each role's term in the ontology, and its usual header.
 _TERMS = {
     "site": ("languageReference", "Language_ID"),
@@ -101,7 +103,7 @@ class _Dataset:
 def find_wordlist(path: Path) -> Path | None:
     """Return the metadata or archive that a path is or holds, or the folder of a bare dataset."""
     if not is_folder(path):
-        return path if path.suffix.lower() in (".json", ".zip") else None
+        return path if path.suffix.lower() in (*_JSON, ".zip") else None
     found = _find_in(path)
     return found if isinstance(found, Path) else None
 
@@ -109,10 +111,7 @@ def find_wordlist(path: Path) -> Path | None:
 def _find_in(root: _File) -> "_File | None":
     for folder in (root, root / "cldf"):
         files = {f.name: f for f in folder.iterdir()} if folder.is_dir() else {}
-        found = sorted(n for n in files if n.endswith("metadata.json") and not n.startswith("."))
-        found = [name for name in found if name != "metadata.json"] or (
-            found if any(name.endswith((".csv", ".csv.zip")) for name in files) else []
-        )
+        found = sorted(name for name, file in files.items() if _is_metadata(file))
         found = [name for name in found if name in _USUAL_METADATA] or found
         if len(found) > 1:
             raise InputError(f"{folder} holds several datasets: {listed(found)}. Name one of them.")
@@ -121,6 +120,17 @@ def _find_in(root: _File) -> "_File | None":
         if files.keys() & {"forms.csv", "values.csv"}:
             return folder
     return None
+
+
+def _is_metadata(file: _File) -> bool:
+    """Tell metadata from other JSON: by the usual name, or else by the tables it describes."""
+    name = file.name.lower()
+    if name.startswith(".") or not name.endswith(_JSON) or not file.is_file():
+        return False
+    if name.endswith("-metadata.json"):
+        return True
+    with damaged_as_input_error(file, "JSON file"), file.open("rb") as content:
+        return b'"tableSchema"' in content.read(_METADATA_BYTES)
 
 
 def _find_in_archive(opener: Opener, path: Path) -> _File:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -70,13 +71,13 @@ def read_table(
         line, header = 1, [_names(column)[0] for column in described]
     lines, rows = [own[0] for own in numbered[header_rows:]], [o[1] for o in numbered[header_rows:]]
     for number, row in zip(lines, rows, strict=True):
-        if len(row) != len(header):
-            if len(row) < len(header) or any(row[len(header) :]):
+        if len(row) != len(header):  # A row may end before its empty cells.
+            if any(row[len(header) :]):
                 raise InputError(
                     f"{name}, row {number}: the row is ragged, with {len(row)} cells "
                     f"under the {len(header)} headers {listed(header)}."
                 )
-            del row[len(header) :]
+            row[:] = (row + [""] * len(header))[: len(header)]
     inherited = {
         key: own[key] for own in (group, table, schema) for key in _INHERITED if key in own
     }
@@ -85,7 +86,23 @@ def read_table(
         _column(title, inherited | description, own)
         for title, description, own in zip(header, _under(header, described), cells, strict=True)
     ]
+    columns += [
+        _column("", inherited | description, _virtual_cells(description, columns, len(rows)))
+        for description in schema.get("columns", ())
+        if description.get("virtual") and "cldf.clld.org" in description.get("propertyUrl", "")
+    ]
     return DescribedTable(name, columns, [line, *lines])
+
+
+def _virtual_cells(
+    description: Description, columns: list[DescribedColumn], size: int
+) -> list[str]:
+    """Fill in a template such as `languages.csv#{Lect}`, and return the ID that it ends in."""
+    texts = {column.name: column.texts() for column in columns}
+    template = re.sub(r"\{#", "#{", description.get("valueUrl", ""))
+    pieces = re.split(r"\{\+?(.*?)\}", re.split("[#/]", template)[-1])  # Text and names, by turns.
+    parts = [texts.get(p, [""] * size) if n % 2 else [p] * size for n, p in enumerate(pieces)]
+    return list(map("".join, zip(*parts, strict=True)))
 
 
 def _rows(name: str, text: str, dialect: Description) -> Iterator[tuple[int, list[str]]]:

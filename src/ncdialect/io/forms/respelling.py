@@ -22,7 +22,7 @@ def in_latin_letters(draft: Draft, _: Notation) -> Edit | None:
     """Respell Cyrillic and Greek lookalikes, but not at a site that writes those scripts."""
     letters = list(filter(str.isalpha, draft.alphabet))
     foreign = {c for c in letters if "\u0370" <= c <= "\u052f" and c not in "θβχ"}
-    lookalikes = {c: latin for c in sorted(foreign) if (latin := with_latin_letters(c)) != c}
+    lookalikes = {c: own for c in sorted(foreign) if (own := with_latin_letters(c)) != c}
     latin, real, either = (
         draft.per_site(draft.count(own))
         for own in ([c for c in letters if c < "\u02b0"], foreign - set(lookalikes), foreign)

@@ -8,7 +8,8 @@ from itertools import islice
 
 import attrs
 
-from ncdialect.errors import InputError, listed, warn
+from ncdialect.errors import Question, listed, warn
+from ncdialect.io.missing import PLACEHOLDERS
 from ncdialect.io.options import option
 from ncdialect.io.tables.unread_files import refuse_unread_text
 
@@ -78,8 +79,11 @@ class Delimited:
         if not lost:  # A look-up that finds nothing gives this, so no form was destroyed.
             warn(f"{said} It is read as missing. Confirm it with {option('missing', text)}.")
             return
-        or_else = f" If it stands for no form, pass {option('missing', text)}." if are_forms else ""
-        raise InputError(f"{said} Format the cells as text, and type them again.{or_else}")
+        gaps = sorted({*(missing or PLACEHOLDERS & used), *found})
+        raise Question(
+            f"{said} Format the cells as text, and type them again.",
+            [("they stand for no form", {"missing": gaps})] if are_forms else [],
+        )
 
 
 def _delimiter_of(content: bytes) -> bytes:

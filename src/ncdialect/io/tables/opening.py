@@ -21,16 +21,12 @@ from ncdialect.io.tables.unread_files import refuse_unread_binary
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-    from chardet import DetectionDict
-
 MAX_FILE_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 500_000_000
 ZIP = b"PK\x03\x04"
 
 _CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "gb18030", "cp932")
-# Digits and plain words are the same in every code page, and would drown the evidence.
-_TELLING_WORD = re.compile(rb"(?<![@-\xff])[@-\x7f]*+[\x80-\xff][@-\xff]*+")
-_SAMPLE_WORDS = 100_000
+_ACCENTED_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z]*+[^\0-\x7f]\w*")
 
 
 def is_folder(path: Path) -> bool:
@@ -94,27 +90,18 @@ def _guessed(name: object, content: bytes) -> bytes:
     """Decode text that is not Unicode. Only this loads chardet, which takes 0.1 s."""
     import chardet
 
-    words = dict.fromkeys(w[0] for w in islice(_TELLING_WORD.finditer(content), _SAMPLE_WORDS))
-    guesses = chardet.detect_all(
-        b"".join(word[:1].lower() + word[1:] + b" " for word in words),  # It knows running text.
-        ignore_threshold=True,
-        include_encodings=_CODE_PAGES,
-        compat_names=False,
+    guess = chardet.detect(
+        content, max_bytes=len(content), include_encodings=_CODE_PAGES, compat_names=False
     )
-    encoding = max(guesses, key=_likelihood)["encoding"] or _CODE_PAGES[0]
+    encoding = guess["encoding"] or _CODE_PAGES[0]
     text = _decoded(name, content, encoding)
-    examples = listed(word.decode(encoding, "replace")[:30] for word in islice(words, 3))
+    words = (word[0][:30] for word in islice(_ACCENTED_WORD.finditer(text.decode()), 50))
     warn(
-        f"{name} is not Unicode. Its encoding was guessed as {encoding}, which gives {examples}. "
-        f"Confirm it with {option('encoding', encoding)}, or name another."
+        f"{name} is not Unicode. Its encoding was guessed as {encoding}, which gives "
+        f"{listed(list(dict.fromkeys(words))[:3])}. Confirm it with "
+        f"{option('encoding', encoding)}, or name another, such as cp1252 for Western Europe."
     )
     return text
-
-
-def _likelihood(guess: "DetectionDict") -> float:
-    """Give cp1252 a head start. On thin evidence Bømlo would be Břmlo, and ma³¹ małą."""
-    confidence = guess["confidence"]
-    return 1.5 * confidence + 0.045 if guess["encoding"] == "cp1252" else confidence
 
 
 def _decoded(name: object, content: bytes, encoding: str) -> bytes:

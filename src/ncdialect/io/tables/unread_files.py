@@ -11,6 +11,7 @@ _FROM_R = 'write.csv(as.matrix(x), "x.csv", fileEncoding = "UTF-8")'
 _FROM_GIS = "Export it from QGIS as GeoJSON, or run: ogr2ogr -t_srs EPSG:4326 sites.geojson FILE"
 _FROM_PANDAS = 'In Python, run pandas.{}(FILE).to_csv("x.csv").'
 _FROM_DOCUMENT = "Paste its table into a spreadsheet, or save its text as plain text in UTF-8."
+_SPEECH_ALONE = "Save the speech alone as a .txt file, or in a table with a site column."
 _SHAPEFILE = "part of a shapefile", f"{_FROM_GIS}, where FILE is the .shp file."
 _DOCUMENT = "a word processor's document", _FROM_DOCUMENT
 
@@ -58,7 +59,35 @@ _BINARY = (
     _Kind(rb"RIFF.{4}WAVE|ID3[\2-\4]|fLaC\0|OggS\0", "", "a recording", "Give its transcription."),
     _Kind(_PACKED + rb"|7z\xbc\xaf|Rar!\x1a", "", "a compressed file", "Unpack it first."),
 )
+_TRANSCRIPTS = (
+    _Kind(
+        rb"\s*@(UTF8|Begin|PID:|Font:|Window:)",
+        "",
+        "a CHAT transcript",
+        f"In CLAN, run flo +cr on it. {_SPEECH_ALONE}",
+    ),
+    _Kind(
+        rb'\s*File type = "ooTextFile|ooBinaryFile',
+        "",
+        "a Praat file",
+        f"In Praat, extract the tier of speech, and choose Down to Table. {_SPEECH_ALONE}",
+    ),
+    _Kind(
+        rb"\s*<.{0,2000}?ANNOTATION_DOCUMENT",
+        "",
+        "an ELAN file",
+        f"In ELAN, export the tiers of speech as tab-delimited text. {_SPEECH_ALONE}",
+    ),
+    _Kind(
+        rb"\s*(?=<).{0,2000}?<(\w+:)?(TEI|teiCorpus)\b",
+        "",
+        "a TEI file",
+        f"Take out the text of its <u> elements, as with xml.etree in Python. {_SPEECH_ALONE}",
+    ),
+    _Kind(rb"\{\\rtf", "", *_DOCUMENT),
+)
 _TEXT = (
+    *_TRANSCRIPTS,
     _Kind(
         rb"\s*(?i:#nexus)\b",
         "",
@@ -72,9 +101,6 @@ _TEXT = (
         "a Newick tree",
         f"In R, run x <- cophenetic(ape::read.tree(FILE)) for its distances, and then {_FROM_R}.",
     ),
-    _Kind(rb'File type = "ooTextFile', "", "a Praat file", "In Praat, save it as a table."),
-    _Kind(rb"\s*<", ".eaf", "an ELAN file", "In ELAN, export it as tab-delimited text."),
-    _Kind(rb"\{\\rtf", "", *_DOCUMENT),
     _Kind(rb"\s*<(?i:!doctype html|html)", "", "a web page", "Download the table itself, as CSV."),
     _Kind(rb"\s*<\?xml", "", "an XML file", "Save its table as CSV, or name a map .kml."),
     _Kind(rb"version https://git-lfs", "", "a pointer of Git LFS", "Run git lfs pull."),
@@ -89,6 +115,12 @@ def refuse_unread_binary(name: object, content: bytes) -> None:
 def refuse_unread_text(name: object, text: bytes) -> None:
     """Raise if text that should be a table is of another known kind."""
     _refuse(name, text, _TEXT)
+
+
+def refuse_marked_up_speech(name: object, text: bytes) -> None:
+    """Raise if what should be plain speech has tiers or tags, which would be measured with it."""
+    markup = _Kind(rb"\s*<(\?xml|(?i:!doctype|html))", "", "a file of markup", _SPEECH_ALONE)
+    _refuse(name, text, (*_TRANSCRIPTS, markup))
 
 
 def refuse_other_archive(name: object, members: Iterable[str]) -> None:

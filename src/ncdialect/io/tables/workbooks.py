@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ncdialect.errors import InputError, LimitError
+from ncdialect.io.tables import cell_formats as formats
 from ncdialect.io.tables.opening import ZIP, damaged_as_input_error, open_archive
 from ncdialect.io.tables.unread_files import refuse_other_archive
 
@@ -16,10 +17,6 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*+(?<!/)>')
 _TYPED = frozenset({str, float, int, bool})
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-_SPANNED = re.compile(rb'-spanned="(?!1")')
-
-_Range = tuple[tuple[int, int], tuple[int, int]]
 
 
 class Worksheet(NamedTuple):
@@ -39,26 +36,25 @@ def read_sheets(path: Path, content: bytes, hidden_too: bool = False) -> Iterato
     import python_calamine as calamine
 
     with damaged_as_input_error(path, "workbook"):
-        open_document = _checked_archive(path, content) if content.startswith(ZIP) else None
+        members = _members(path, content) if content.startswith(ZIP) else {}
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-    found = False
+    ods, found = members.get("content.xml"), False
     for sheet in book.sheets_metadata:
         is_wanted = hidden_too or sheet.visible == calamine.SheetVisibleEnum.Visible
         if sheet.typ != calamine.SheetTypeEnum.WorkSheet or not is_wanted:
             continue
         with damaged_as_input_error(path, "workbook"):
-            cells = book.get_sheet_by_name(sheet.name, load_merged_cells=open_document is None)
-            values = cells.to_python(skip_empty_area=False, preserve_errors=True)
-            merged = (
-                cells.merged_cell_ranges
-                if open_document is None
-                else list(_open_document_ranges(open_document, sheet.name))
-            )
-        if values:
-            found = True
+            cells = book.get_sheet_by_name(sheet.name, load_merged_cells=not ods)
+            if not (values := cells.to_python(skip_empty_area=False, preserve_errors=True)):
+                continue
             rows = [[c if type(c) is str else _text(c) for c in row] for row in values]
-            _fill_merged(rows, merged)
-            yield Worksheet(sheet.name, rows, _non_text(values))
+            for (top, left), text in formats.shifted_cells(content, members, sheet.name).items():
+                rows[top][left] = text
+            _fill_merged(
+                rows, formats.merged_in_ods(ods, sheet.name) if ods else cells.merged_cell_ranges
+            )
+        found = True
+        yield Worksheet(sheet.name, rows, _non_text(values))
     if not found:
         raise InputError(f"{path} has no visible sheet with anything in it.")
 
@@ -86,7 +82,9 @@ def _letters(column: int) -> str:
     return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
-def _fill_merged(rows: list[list[str]], merged: Iterable[_Range]) -> None:
+def _fill_merged(
+    rows: list[list[str]], merged: Iterable[tuple[formats.Place, formats.Place]]
+) -> None:
     """Copy each merged cell over its range, apart from a title, which has its row to itself."""
     width = len(rows[0])
     for (top, left), (bottom, right) in sorted(merged):
@@ -98,36 +96,14 @@ def _fill_merged(rows: list[list[str]], merged: Iterable[_Range]) -> None:
             row[left : right + 1] = [text] * (min(right + 1, width) - left)
 
 
-def _open_document_ranges(document: bytes, sheet: str) -> Iterator[_Range]:
-    """Find the merged cells of an OpenDocument sheet, which calamine does not give."""
-    if not _SPANNED.search(document) or b"<!ENTITY" in document:
-        return
-    from xml.etree import ElementTree
-
-    def count(element: ElementTree.Element, what: str) -> int:
-        return int(element.get(f"{_TABLE}number-{what}", 1))
-
-    tables = ElementTree.fromstring(document).iter(f"{_TABLE}table")
-    table = next(table for table in tables if table.get(f"{_TABLE}name") == sheet)
-    top = 0
-    for row in table.iter(f"{_TABLE}table-row"):
-        left = 0
-        for cell in row:
-            height, width = count(cell, "rows-spanned"), count(cell, "columns-spanned")
-            if height * width > 1:
-                yield (top, left), (top + height - 1, left + width - 1)
-            left += count(cell, "columns-repeated")
-        top += count(row, "rows-repeated")
-
-
-def _checked_archive(path: Path, content: bytes) -> bytes | None:
-    """Refuse what is no workbook or too large, and return an OpenDocument's XML."""
+def _members(path: Path, content: bytes) -> dict[str, bytes]:
+    """Unpack a workbook, and refuse what is none or is too large."""
     with open_archive(path, content) as archive:
-        members = archive.namelist()
-        refuse_other_archive(path, members)
-        for member in members:
-            _refuse_vast_sheet(path, archive.read(member))
-        return archive.read("content.xml") if "content.xml" in members else None
+        refuse_other_archive(path, archive.namelist())
+        members = {name: archive.read(name) for name in archive.namelist()}
+    for xml in members.values():
+        _refuse_vast_sheet(path, xml)
+    return members
 
 
 def _refuse_vast_sheet(path: Path, xml: bytes) -> None:
@@ -135,7 +111,7 @@ def _refuse_vast_sheet(path: Path, xml: bytes) -> None:
     height, last = 0, b""
     for cell in _FILLED_CELL.finditer(xml):
         height, last = max(height, int(cell[2])), max(last, cell[1].rjust(3, b"@"))
-    width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(last[::-1]))
+    width = formats.column_number(last)
     if width * height > MAX_SHEET_CELLS:
         raise LimitError(
             f"{path} has a sheet of {height:,} rows and {width:,} columns; "

@@ -1,0 +1,171 @@
+"""What calamine does not read of a workbook: raised letters, and OpenDocument's merged cells."""
+
+import io
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from itertools import pairwise, product, starmap
+from typing import TYPE_CHECKING
+
+from ncdialect.phonetics.spellings import as_script
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+Place = tuple[int, int]
+"""A row and a column, from 0."""
+Runs = list[tuple[str, str]]
+"""The pieces of a cell's text, each with its shift: "sup", "sub" or ""."""
+
+_SHIFTED_IN_EXCEL = re.compile(rb"""vertAlign\s+[\w:]+=["']su""")
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+def shifted_cells(content: bytes, members: Mapping[str, bytes], sheet: str) -> dict[Place, str]:
+    """Spell the cells in which letters are formatted as raised or lowered.
+
+    A letter that Unicode cannot shift gets a tag, which is refused among forms. `members` are the
+    files in the workbook's archive, if it is one.
+    """
+    if "content.xml" in members:
+        cells = _runs_in_ods(members["content.xml"], sheet)
+    else:
+        cells = _runs_in_xlsx(members, sheet) if members else _runs_in_xls(content, sheet)
+    return {place: "".join(starmap(_spelled, runs)) for place, runs in cells if any(map(all, runs))}
+
+
+def _spelled(text: str, shift: str) -> str:
+    shifted = as_script(text, raised=shift == "sup") if shift else text
+    return f"<{shift}>{text}</{shift}>" if shifted is None else shifted
+
+
+def _runs_in_xlsx(members: Mapping[str, bytes], sheet: str) -> Iterator[tuple[Place, Runs]]:
+    """Yield the runs of each text cell, if the workbook has any raised or lowered font."""
+    if "xl/workbook.xml" not in members or not any(map(_SHIFTED_IN_EXCEL.search, members.values())):
+        return
+
+    def elements(member: str, path: str) -> list["Element"]:
+        return _parsed(members.get(member, b"<none/>")).findall(path)
+
+    def shift(font: "Element") -> str:
+        return "".join(
+            own.get("val", "")[:3] for own in font.iterfind("{*}vertAlign[@val!='baseline']")
+        )
+
+    fonts = list(map(shift, elements("xl/styles.xml", "{*}fonts/{*}font")))
+    styles = [fonts[int(xf.get("fontId", 0))] for xf in elements("xl/styles.xml", "{*}cellXfs/*")]
+    shared = elements("xl/sharedStrings.xml", "{*}si")
+    links = {
+        own.get("Id"): own.get("Target", "") for own in elements("xl/_rels/workbook.xml.rels", "*")
+    }
+    entry = next(
+        own for own in elements("xl/workbook.xml", "{*}sheets/*") if own.get("name") == sheet
+    )
+    member = posixpath.join("/xl", links[_attribute(entry, "id")]).lstrip("/")
+    top = -1
+    for row in elements(member, "{*}sheetData/{*}row"):
+        top, left = int(row.get("r", top + 2)) - 1, -1
+        for cell in row.iterfind("{*}c"):
+            left = (
+                column_number(cell.get("r", "").rstrip("0123456789").encode()) - 1
+                if cell.get("r")
+                else left + 1
+            )
+            index = cell.findtext("{*}v") if cell.get("t") == "s" else None
+            if (text := shared[int(index)] if index else cell.find("{*}is")) is not None:
+                # A run with no font of its own has the cell's.
+                usual = styles[int(cell.get("s", 0))] if styles else ""
+                yield (
+                    (top, left),
+                    [
+                        (run.findtext("{*}t", ""), usual if font is None else shift(font))
+                        for run in (text, *text.iterfind("{*}r"))
+                        for font in [run.find("{*}rPr")]
+                    ],
+                )
+
+
+def _runs_in_xls(content: bytes, sheet: str) -> Iterator[tuple[Place, Runs]]:
+    """Yield the runs of each text cell in a workbook of Excel 97 to 2003."""
+    import xlrd
+
+    book = xlrd.open_workbook(
+        file_contents=content, formatting_info=True, on_demand=True, logfile=io.StringIO()
+    )
+    shifts = [{1: "sup", 2: "sub"}.get(font.escapement, "") for font in book.font_list]
+    if not any(shifts):
+        return
+    cells = book.sheet_by_name(sheet)
+    for place in product(range(cells.nrows), range(cells.ncols)):
+        if isinstance(text := cells.cell_value(*place), str):
+            usual = book.xf_list[cells.cell_xf_index(*place)].font_index
+            starts = [(0, usual), *cells.rich_text_runlist_map.get(place, ()), (len(text), 0)]
+            yield place, [(text[a:b], shifts[font]) for (a, font), (b, _) in pairwise(starts)]
+
+
+def _runs_in_ods(document: bytes, sheet: str) -> Iterator[tuple[Place, Runs]]:
+    """Yield the runs of each text cell, if the OpenDocument has any raised or lowered style."""
+    if not re.search(rb'text-position="(?!0)', document):
+        return
+    root = _parsed(document)
+    shifts = {
+        _attribute(style, "name"): {"sub": "sub", "-": "sub", "0": ""}.get(start[0], "sup")
+        for style in root.iterfind(".//{*}style")
+        for properties in style.iterfind("{*}text-properties")
+        if (start := re.match("sub|.", _attribute(properties, "text-position")))
+    }
+
+    def runs_of(element: "Element", shift: str) -> Runs:
+        shift = shifts.get(_attribute(element, "style-name"), shift)
+        runs = [(" " if element.tag.endswith("}s") else element.text or "", shift)]
+        for child in element:
+            runs += [*runs_of(child, shift), (child.tail or "", shift)]
+        return runs
+
+    for top, left, cell, height in _ods_cells(root, sheet):
+        usual = shifts.get(_attribute(cell, "style-name"), "")
+        if runs := [run for p in cell.iterfind("{*}p") for run in [("\n", ""), *runs_of(p, usual)]]:
+            width = _count(cell, "columns-repeated")
+            for place in product(range(top, top + height), range(left, left + width)):
+                yield place, runs[1:]
+
+
+def merged_in_ods(document: bytes, sheet: str) -> Iterator[tuple[Place, Place]]:
+    """Yield the corners of each range of merged cells."""
+    if re.search(rb'-spanned="(?!1")', document):
+        for top, left, cell, _ in _ods_cells(_parsed(document), sheet):
+            height, width = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
+            if height * width > 1:
+                yield (top, left), (top + height - 1, left + width - 1)
+
+
+def column_number(letters: bytes) -> int:
+    """Count columns as a spreadsheet does: A is 1, and AA is 27."""
+    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[::-1]))
+
+
+def _ods_cells(root: "Element", sheet: str) -> Iterator[tuple[int, int, "Element", int]]:
+    """Yield each cell after its row and column, and how many rows repeat it."""
+    table = next(own for own in root.iter(f"{_TABLE}table") if own.get(f"{_TABLE}name") == sheet)
+    top = 0
+    for row in table.iter(f"{_TABLE}table-row"):
+        left, height = 0, _count(row, "rows-repeated")
+        for cell in row:
+            yield top, left, cell, height
+            left += _count(cell, "columns-repeated")
+        top += height
+
+
+def _parsed(xml: bytes) -> "Element":
+    from xml.etree import ElementTree
+
+    return ElementTree.fromstring(xml)
+
+
+def _count(element: "Element", what: str) -> int:
+    return int(element.get(f"{_TABLE}number-{what}", 1))
+
+
+def _attribute(element: "Element", name: str) -> str:
+    """Return an attribute in any namespace."""
+    return next((value for key, value in element.items() if key.endswith("}" + name)), "")

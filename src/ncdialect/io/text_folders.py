@@ -49,8 +49,8 @@ def read_texts(
 ) -> Transcripts:
     """Read running texts, such as transcripts of interviews.
 
-    Texts become UTF-8 in NFC with plain spaces and line ends, so that the way a file was saved adds no
-    distance. Hidden files are skipped.
+    Texts become UTF-8 in NFC with plain spaces and line ends, so that the way a file was saved
+    adds no distance. Hidden files are skipped.
 
     Args:
         folder: A folder with a file for each site, or with a folder for each site and in it a

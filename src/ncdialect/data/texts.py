@@ -42,7 +42,7 @@ class PieceStore:
     order: Ints
 
     def join(self, row: int, weights: Ints) -> bytes:
-        order = np.repeat(self.order, weights[self.owner[self.order]])
+        order = self.order.repeat(weights[self.owner[self.order]])
         return b"".join(map(self.pieces[row].__getitem__, order.tolist()))
 
 

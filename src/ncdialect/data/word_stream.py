@@ -1,14 +1,14 @@
 """Running texts as one array of word numbers, without case or punctuation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, offsets, ranges, unique_below
+from ncdialect._util.arrays import Floats, Ints, offsets, owners, ranges, unique_below
 from ncdialect.data.word_splitting import split_words
 
 if TYPE_CHECKING:
@@ -59,13 +59,15 @@ class Vocabulary:
 class WordStream:
     """Text `t` is the words `word[bounds[t]:bounds[t + 1]]` of the vocabulary.
 
-    In a script without spaces, every run of `unit` characters counts as a word.
+    In a script without spaces, every run of `unit` characters counts as a word. A resample
+    has an `origin`: the stretches that it was drawn from, and how often each.
     """
 
     vocabulary: Vocabulary
     word: Ints
     bounds: Ints
     unit: int
+    origin: "tuple[Stretches, Ints] | None" = None
 
     @classmethod
     def of(cls, texts: Sequence[bytes], unit: int) -> "WordStream":
@@ -92,13 +94,11 @@ class WordStream:
 
     def counts_of(self, words: Sequence[str]) -> Floats:
         """Count some words, as texts × those."""
-        return _columns(self.counts, self.vocabulary.numbers, words)
+        return self._counted(WordStream._word_columns, words)
 
     def letter_counts_of(self, letters: Sequence[str]) -> Floats:
         """Count some letters and pairs of letters, as texts × those."""
-        return _columns(
-            self._letter_counts, dict(zip(self.vocabulary.letters[0], count())), letters
-        )
+        return self._counted(WordStream._letter_columns, letters)
 
     @cached_property
     def shares(self) -> Floats:
@@ -113,19 +113,15 @@ class WordStream:
         """Return some of the texts."""
         lengths = self.lengths[texts]
         word = self.word[ranges(self.bounds[texts], lengths)]
-        return attrs.evolve(self, word=word, bounds=offsets(lengths))
+        return attrs.evolve(self, word=word, bounds=offsets(lengths), origin=None)
 
     def drawn(self, times: Ints) -> "WordStream":
         """Repeat each stretch of each text, given how often as texts × `STRETCHES`."""
-        cuts = (
-            self.bounds[:-1, None] + self.lengths[:, None] * np.arange(STRETCHES + 1) // STRETCHES
-        )
-        lengths = np.maximum(np.diff(cuts), 1)  # In a tiny text, stretches share a word.
-        starts, sizes = (
-            np.repeat(table.ravel(), times.ravel()) for table in (cuts[:, :-1], lengths)
-        )
-        bounds = offsets((lengths * times).sum(axis=1))
-        return attrs.evolve(self, word=self.word[ranges(starts, sizes)], bounds=bounds)
+        stretches, counts = self._stretches, times.ravel()
+        drawn = np.repeat(np.arange(len(counts)), counts).tolist()
+        word = np.concatenate([stretches.pieces[stretch] for stretch in drawn])
+        bounds = offsets((stretches.stream.lengths * counts).reshape(times.shape).sum(axis=1))
+        return attrs.evolve(self, word=word, bounds=bounds, origin=(stretches, counts))
 
     def join(self, row: int, weights: Ints) -> bytes:
         """Return the bytes of one text, as `Texts` asks of its store."""
@@ -135,15 +131,59 @@ class WordStream:
         return text.encode() * int(weights[0])
 
     @cached_property
-    def _letter_counts(self) -> "csr_array[np.float64]":
-        return self.counts @ self.vocabulary.letters[1]
+    def _stretches(self) -> "Stretches":
+        edges = self.lengths[:, None] * np.arange(STRETCHES + 1) // STRETCHES
+        lengths = np.maximum(np.diff(edges), 1).ravel()  # In a tiny text, stretches share a word.
+        word = self.word[ranges((self.bounds[:-1, None] + edges[:, :-1]).ravel(), lengths)]
+        stream = WordStream(self.vocabulary, word, offsets(lengths), self.unit)
+        return Stretches(stream, np.split(word, stream.bounds[1:-1]))
+
+    def _counted(self, columns: "_Columns", names: Sequence[str]) -> Floats:
+        if self.origin is None:
+            return columns(self, names).toarray()
+        stretches, times = self.origin
+        return np.asarray(stretches.sums(columns, names) @ times).reshape(-1, len(names))
+
+    def _word_columns(self, words: Sequence[str]) -> "csr_array[np.float64]":
+        return _named_columns(self.counts, self.vocabulary.numbers, words)
+
+    def _letter_columns(self, letters: Sequence[str]) -> "csr_array[np.float64]":
+        names, per_word = self.vocabulary.letters
+        return _named_columns(self.counts @ per_word, dict(zip(names, count())), letters)
 
 
-def _columns(
+_Columns = Callable[[WordStream, Sequence[str]], "csr_array[np.float64]"]
+
+
+@attrs.frozen(eq=False)
+class Stretches:
+    """Each stretch of each text as a text of its own, counted once for all resamples."""
+
+    stream: WordStream
+    pieces: list[Ints]
+    _last: dict[_Columns, tuple[list[str], Any]] = attrs.field(factory=dict, init=False)
+
+    def sums(self, columns: _Columns, names: Sequence[str]) -> Any:
+        """Return the sparse map from how often each stretch is drawn to texts × names, flat."""
+        from scipy.sparse import csc_array
+
+        known, sums = self._last.get(columns, ([], None))
+        if sums is None or known != list(names):
+            counts = columns(self.stream, names)  # stretches × names
+            place = owners(np.diff(counts.indptr)) // STRETCHES * len(names) + counts.indices
+            shape = len(self.pieces) // STRETCHES * len(names), len(self.pieces)
+            sums = csc_array((counts.data, place, counts.indptr), shape=shape)
+            self._last[columns] = list(names), sums
+        return sums
+
+
+def _named_columns(
     counts: "csr_array[np.float64]", numbers: dict[str, int], names: Sequence[str]
-) -> Floats:
+) -> "csr_array[np.float64]":
+    """Take some columns by name. One that is unknown holds zeros."""
     places = np.array([numbers.get(name, -1) for name in names], np.intp)
-    taken: Floats = counts[:, places].toarray() * (places >= 0)
+    taken = counts[:, places]
+    taken.data *= places[taken.indices] >= 0
     return taken
 
 

@@ -26,7 +26,6 @@ from ncdialect.measures.protocol import Measure
 SHARP_FROM = 0.1
 """The least step of a sharp border. Lines through simulated continua seldom reach it."""
 _MOST_GROUPS = 100
-_BORDERS_NAMED = 3
 
 
 @attrs.frozen
@@ -88,29 +87,29 @@ class Borders(Table[Border]):
     def summary(self) -> str:
         """The finding in plain sentences."""
         sharp, verdicts = [row for row in self if row.sharp], [row.verdict for row in self]
-        sentences = []
-        if sharp:
-            names = [f"{row.first} and {row.second}" for row in sharp[:_BORDERS_NAMED]]
-            more = f", and {len(sharp) - len(names)} more pairs" * (len(sharp) > len(names))
-            steps = dict.fromkeys(f"{row.step:.0%}" for row in (sharp[-1], sharp[0]))
-            start, it = (
-                ("Sharp borders part", "them") if sharp[1:] else ("A sharp border parts", "it")
+        steps = " to ".join(dict.fromkeys(f"{row.step:.0%}" for row in sharp[-1:] + sharp[:1]))
+        pair = sharp and f"groups {sharp[0].first} and {sharp[0].second}"
+        if len(sharp) > 1:
+            lead = (
+                f"{len(sharp)} borders are sharp, most of all that between {pair}: neighbours "
+                f"differ {steps} more across them than elsewhere."
             )
-            sentences.append(
-                f"{start} groups {', '.join(names)}{more}: neighbours differ "
-                f"{' to '.join(steps)} more across {it} than elsewhere."
+        elif sharp:
+            lead = (
+                f"The border between {pair} is sharp: neighbours differ {steps} more across it "
+                "than elsewhere."
             )
-        elif verdicts:
-            sure = "is sharp: the groups shade into each other"
-            sentences.append(f"No border {'is clearly sharp' if 'unclear' in verdicts else sure}.")
-        others = [
-            f"{count} {'is' if count == 1 else 'are'} {word}"
-            for word in ("gradual", "unclear")
-            if (count := verdicts.count(word))
-        ]
-        if len(set(verdicts)) > 1:
-            sentences.append(f"Of the {len(self)} borders, {' and '.join(others)}.")
-        return " ".join(filter(None, [*sentences, self.title]))
+        elif "unclear" in verdicts:
+            lead = "No border is clearly sharp."
+        else:
+            lead = "No border is sharp: the groups shade into each other." if verdicts else ""
+        others = " and ".join(
+            f"{count} {'is' if count == 1 else 'are'} {words}"
+            for verdict, words in (("gradual", "gradual"), ("unclear", "too uncertain to call"))
+            if (count := verdicts.count(verdict))
+        )
+        rest = f"Of all {len(self)} borders, {others}." if len(set(verdicts)) > 1 else ""
+        return " ".join(filter(None, [lead, rest, self.title]))
 
     @property
     def caption(self) -> str:
@@ -165,7 +164,11 @@ class BorderTest:
         if not (steps := model.fit(codes, distances)):
             why = "too few sites have neighbours both in their own group and in another"
             return Borders((), f"{cannot}: {why}.", groups=given)
-        held_out = self._held_out(model, codes, found_with) if found_with else {}
+        held_out: dict[tuple[int, int], list[float]] = {}
+        # A line that the halves draw only later than the whole is looked for in finer cuts.
+        for count in len(names), 2 * len(names), 4 * len(names):
+            if found_with and steps.keys() - held_out and count <= len(codes):
+                held_out = self._held_out(model, codes, count, found_with) | held_out
         # Of many borders, one would be called sharp by chance if each had 95% to itself.
         quantile, rows = NormalDist().inv_cdf(1 - 0.025 / len(steps)), []
         for (first, second), (samples, variance, pairs) in steps.items():
@@ -183,13 +186,13 @@ class BorderTest:
         return Borders(rows, doubt if found_with and not trees else "", groups=given)
 
     def _held_out(
-        self, model: StepModel, codes: Ints, min_size: int
+        self, model: StepModel, codes: Ints, count: int, min_size: int
     ) -> dict[tuple[int, int], list[float]]:
         """Measure each half's groups on the other half. Each stands for its sites' usual group."""
-        (distances, trees), count, steps = self._samples, codes.max() + 1, defaultdict(list)
+        (distances, trees), steps = self._samples, defaultdict(list)
         for half, tree in enumerate(trees):
             found = tree.areas(count, min_size, self.matrix.values)[0]
-            shared = np.zeros((count, count))
+            shared = np.zeros((count, codes.max() + 1))
             np.add.at(shared, (found[codes >= 0], codes[codes >= 0]), 1)
             other_half = distances[[1 + (half ^ 1)]]
             for line, step in model.fit(shared.argmax(axis=1)[found], other_half).items():

@@ -66,6 +66,20 @@ def broken_triangles(values):
     return np.array([broken, size * (size - 1) * (size - 2) // 2])
 
 
+def rand_rows():
+    """Yield the adjusted Rand index with the known groups, of the plain cut and of the areas."""
+    rows = []
+    for name in ATLASES:
+        forms, sites = atlas_files(name)
+        if groups := yardstick.read_groups(sites):
+            analysis = nd.analyse(nd.read_atlas(forms), groups=len(set(groups.values())))
+            cuts = analysis.tree.cut(analysis.group_count), analysis.groups
+            scores = (nd.expert_agreement(analysis.matrix, groups, clusters=cut) for cut in cuts)
+            rows.append([score.adjusted_rand for score in scores])
+            yield name, analysis.group_count, *map("{:.3f}".format, rows[-1])
+    yield "Mean", "", *map("{:.3f}".format, np.mean(rows, axis=0))
+
+
 def main():
     methods = BASELINE, *METHODS
     on_maps, heard, triangles = [], {method: [] for method in methods}, 0
@@ -95,6 +109,7 @@ def main():
         ("Local incoherence over Levenshtein's", zip(ATLASES, ratios, strict=True)),
     ):
         print_table(title, ["", *methods], ([n, *map("{:.3f}".format, row)] for n, row in rows))
+    print_table("Adjusted Rand index", ["", "Known groups", "Plain cut", "Areas"], rand_rows())
     print("\nThe default breaks the triangle inequality in {:,} of {:,} cases.".format(*triangles))
 
 

@@ -1,0 +1,142 @@
+"""Sharp borders, and lines through continua."""
+
+import attrs
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import pdist, squareform
+
+import ncdialect as nd
+from ncdialect.analysis.steps import Neighbours, StepModel
+from ncdialect.cli import main
+
+
+@pytest.fixture(scope="module")
+def walled():
+    return nd.simulate_atlas(60, 60, seed=2, n_groups=2)
+
+
+def landscape(step, speakers=1, seed=0):
+    """Return distances that grow with log km, and by `step` across a line, with the site map."""
+    random = np.random.default_rng(seed)
+    at = np.repeat(random.uniform((50, 4), (52, 7), (80, 2)), speakers, axis=0)
+    sites = [f"s{n:03}" for n in range(len(at))]
+    groups = dict(zip(sites, np.where(at[:, 1] > 5.5, "east", "west").tolist(), strict=True))
+    site_map = nd.SiteMap(dict(zip(sites, at, strict=True)), groups)
+    values = 1 + 0.05 * np.log1p(nd.geographic_distances(site_map).to_condensed())
+    values += step * pdist(at[:, 1:] > 5.5, "hamming") + random.normal(0, 0.02, len(values))
+    return nd.DistanceMatrix(sites, squareform(values)), site_map
+
+
+def test_the_regression_is_ridge_least_squares():
+    matrix, site_map = landscape(0.2, speakers=2)
+    neighbours = Neighbours.of(matrix.labels, site_map.coordinates)
+    first, second, weights = neighbours.first, neighbours.second, neighbours.weights
+    kilometres = nd.geographic_distances(site_map).values
+    assert neighbours.kilometres == pytest.approx(kilometres[first, second])
+    pairs = {frozenset(pair) for pair in zip(first, second, strict=True)}
+    assert len(pairs) == len(first)
+    assert all({0, other} in pairs for other in np.argsort(kilometres[0])[2:18])
+    codes = np.array([site_map.groups[site] == "east" for site in matrix.labels], int)
+    distances, across = matrix.values[first, second], codes[first] != codes[second]
+    sites = np.eye(len(codes))
+    design = np.c_[across, across**0, np.log1p(neighbours.kilometres), sites[first] + sites[second]]
+    ridge = np.diag([0] * 3 + [1] * len(codes))
+    fitted = np.linalg.solve(design.T * weights @ design + ridge, design.T * weights @ distances)
+    step = StepModel(neighbours, codes >= 0).fit(codes, distances[None])[0, 1]
+    assert step.samples[0] == pytest.approx(fitted[0] / distances[~across].mean())
+
+
+@pytest.mark.parametrize("speakers", [1, 10])
+@pytest.mark.parametrize(("step", "verdict"), [(0, "gradual"), (0.05, "gradual"), (0.3, "sharp")])
+def test_a_planted_step_is_measured(step, verdict, speakers):
+    matrix, site_map = landscape(step, speakers)
+    (row,) = nd.borders(matrix, pd.Series(site_map.groups), sites=site_map)
+    assert (row.first, row.second, row.verdict) == ("east", "west", verdict)
+    assert row.sharp is (verdict == "sharp")
+    assert row.low < row.step < row.high
+    assert row.step == pytest.approx(step / 1.15, abs=0.015)
+
+
+def test_firm_slices_of_a_continuum_have_no_sharp_border():
+    analysis = nd.analyse(nd.simulate_atlas(60, 100, seed=1, n_groups=1), groups=4)
+    borders = analysis.borders()
+    assert borders.summary.startswith("No border is")
+    assert len(borders) > 2
+    assert borders is analysis.borders(4)
+    # The same groups under other names are still measured on the half that did not find them.
+    renamed = analysis.borders({site: f"g{group}" for site, group in analysis.groups.items()})
+    assert [row.step for row in renamed] == [row.step for row in borders]
+    bare = nd.borders(analysis.matrix, 4, sites=analysis.atlas.site_map)
+    assert np.mean([row.step for row in bare]) > np.mean([row.step for row in borders])
+    assert "may be too high" in bare.summary
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"measure": "levenshtein"},
+        {"measure": lambda a: nd.relative_identity(a)},
+        {"compressor": "zlib"},
+    ],
+)
+def test_a_wall_is_sharp_by_any_measure(walled, options):
+    borders = nd.borders(walled, 2, **options)
+    assert borders.between(2, 1).sharp
+    assert borders.summary.startswith("The border between groups 1 and 2 is sharp")
+
+
+def test_a_wall_is_sharp_in_running_texts(walled):
+    random = np.random.default_rng(0)
+    words = {
+        site: [f for item in walled.items for f in walled.forms(site, item)]
+        for site in walled.sites
+    }
+    texts = {site: " ".join(random.choice(own, 1000)) for site, own in words.items()}
+    assert nd.borders(texts, 2, sites=walled.site_map)[0].sharp
+
+
+def test_the_order_of_sites_and_those_without_a_position_change_little(walled):
+    borders = nd.borders(walled, 2)
+    turned = nd.borders(walled.select(walled.sites[::-1]), 2)
+    assert attrs.astuple(turned[0]) == pytest.approx(attrs.astuple(borders[0]))
+    some = attrs.evolve(walled, coordinates=dict(list(walled.coordinates.items())[10:]))
+    assert nd.borders(some, 2)[0].sharp
+
+
+def test_it_says_when_it_cannot_tell(walled):
+    one_place = attrs.evolve(walled, coordinates=dict.fromkeys(walled.sites, (50, 5)))
+    for atlas, groups, why in (
+        (attrs.evolve(walled, coordinates={}), 2, "without the sites' positions"),
+        (one_place, 2, "without 6 different positions"),
+        (walled, 60, "too few sites have neighbours"),
+        (walled, 1, "one group"),
+    ):
+        borders = nd.borders(atlas, groups)
+        assert len(borders) == 0
+        assert why in borders.summary == str(borders)
+    with pytest.raises(nd.UnknownNameError, match="site-1"):
+        nd.borders(walled, {"site-1": "a", "site-02": "b"})
+    with pytest.raises(nd.InputError):
+        nd.borders(walled, ["site-01"])
+
+
+def test_bulgarian_s_west_and_east_are_sharply_parted(shared):
+    folder = shared / "atlases" / "bulgarian"
+    (row,) = nd.borders(nd.read_atlas(folder / "forms.tsv", sites=folder / "sites.tsv"), 2)
+    assert row.sharp
+    assert row.low > 0.15
+
+
+def test_the_command_leads_with_the_borders(walled, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    nd.write_atlas(walled, "forms.tsv", sites="sites.tsv")
+    command = "analyse forms.tsv --sites sites.tsv --groups 2 --seed 3 --no-report --out out"
+    assert main(command.split()) == 0
+    out, borders = capsys.readouterr().out, nd.borders(walled, 2, seed=3)
+    assert out.index(borders.summary) < out.index("60 sites in 2 groups")
+    written = pd.read_csv("out/borders.tsv", sep="\t").to_dict("records")
+    assert written == [pytest.approx(row) for row in borders.to_records()]
+    shares = pd.read_csv("out/mixtures.tsv", sep="\t")
+    assert (shares.share_1 + shares.share_2).tolist() == pytest.approx([1] * 60)

@@ -30,7 +30,9 @@ def with_speakers(atlas, seed):
                 random.choice(atlas.sites, len(atlas.items)),
                 site,
             )
-            cells[site + speaker] = {i: atlas.forms(s, i) for s, i in zip(lenders, atlas.items)}
+            cells[site + speaker] = {
+                i: atlas.forms(s, i) for s, i in zip(lenders, atlas.items, strict=True)
+            }
     positions = {row: atlas.coordinates[row[:-1]] for row in cells}
     return nd.Atlas.from_dict(cells, coordinates=positions)
 
@@ -41,7 +43,7 @@ def as_texts(atlas, seed):
     said = random.choice(len(weights), (len(atlas.sites), 3000), p=weights / weights.sum())
     texts = {
         site: " ".join(np.array([atlas.forms(site, item)[0] for item in atlas.items])[row])
-        for site, row in zip(atlas.sites, said)
+        for site, row in zip(atlas.sites, said, strict=True)
     }
     return nd.analyse(texts, sites=atlas.site_map)
 

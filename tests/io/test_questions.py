@@ -1,6 +1,7 @@
 """Roles come from what is declared or plain. Otherwise the reader asks, with tried readings."""
 
 import json
+import warnings
 
 import pandas as pd
 import pytest
@@ -13,7 +14,8 @@ def readings_of(path, read=nd.read_atlas, **options):
     with pytest.raises(nd.InputError) as caught:
         read(path, **options)
     assert 0 < len(caught.value.readings) <= 3
-    return str(caught.value), [read(path, **reading) for reading in caught.value.readings]
+    with warnings.catch_warnings(action="ignore"):
+        return str(caught.value), [read(path, **reading) for reading in caught.value.readings]
 
 
 def in_ipa(form, *_):

@@ -23,8 +23,7 @@ from ncdialect.io.atlases.entries import RawCells
 from ncdialect.io.atlases.long_tables import read_long
 from ncdialect.io.headers import find_roles, header_key, topic_of
 from ncdialect.io.options import LONG, Options
-from ncdialect.io.sites.places import Places, count_known
-from ncdialect.io.sites.tables import attributes_in, places_in
+from ncdialect.io.sites.tables import SiteFile, count_known
 from ncdialect.io.tables.delimited import Delimited
 from ncdialect.io.tables.opening import (
     ZIP,
@@ -179,21 +178,21 @@ def _open_dataset(opener: Opener, path: Path) -> _Dataset:
 
 
 def read_cldf(
-    opener: Opener, path: Path, options: Options, site_files: Sequence[Places]
-) -> tuple[RawCells, Places]:
+    opener: Opener, path: Path, options: Options, site_files: Sequence[SiteFile]
+) -> tuple[RawCells, list[SiteFile]]:
     """Read the forms or values under the names of their sites and items, and the languages."""
     if options.layout not in (None, LONG):
         raise InputError(f"{path} is a CLDF dataset, whose layout is always {LONG!r}.")
     dataset = _open_dataset(opener, path)
     sheet, roles = _forms(dataset, options)
-    languages = Places()
+    languages: list[SiteFile] = []
     if "LanguageTable" in dataset.tables:
         ids = sheet.take(slice(1, None)).names(roles["site"], "site")[0]
         names, languages = _languages(dataset.table("LanguageTable"), ids, options, site_files)
         sheet = sheet.renamed(roles["site"], names)
     # The metadata has named the columns, so that only the roles beyond those are left.
     others = options.without(options.columns.items())
-    entries = read_long(Table.under(sheet, 0), roles, others, [languages, *site_files])
+    entries = read_long(Table.under(sheet, 0), roles, others, [*languages, *site_files])
     items = entries.items
     if "ParameterTable" in dataset.tables:
         table = dataset.table("ParameterTable")
@@ -203,8 +202,8 @@ def read_cldf(
 
 
 def _languages(
-    table: DescribedTable, sites: list[str], options: Options, site_files: Sequence[Places]
-) -> tuple[dict[str, str], Places]:
+    table: DescribedTable, sites: list[str], options: Options, site_files: Sequence[SiteFile]
+) -> tuple[dict[str, str], list[SiteFile]]:
     """Return what each ID is to be called, and what the table says under those names."""
     body, headers = _body(table), [column.name for column in table.columns]
     roles = _roles(table, options, ["id"], ["name", "lat", "lon"])
@@ -213,14 +212,12 @@ def _languages(
     known = count_known(names, site_files) >= count_known(sites, site_files)
     is_named = len(set(names)) == len(names) and known
     renamed = dict(zip(sites, names if is_named else sites, strict=True))
-    unshown = "id" if is_named and names != sites else "name"
-    used = [column for role, column in roles.items() if role != unshown or names == sites]
-    places = attrs.evolve(
-        places_in(body, roles, ids, np.arange(len(body)), options.verbatim, defer_faults=True),
-        attributes=attributes_in(body, headers, used, ids),
-        headers=headers,
-    )
-    return renamed, places.renamed(renamed)
+    for role in roles.keys() & {"id", "name"}:  # Whichever is not the label is an attribute.
+        if names == sites or (role == "name") == is_named:
+            headers[roles[role]] = ""
+    body = body.with_column([renamed.get(key, "") for key in ids], np.arange(len(ids)))
+    listing = Table(body, -1, [*headers, ""], body, len(headers) + 1)
+    return renamed, [SiteFile(listing, roles | {"site": len(headers)}, options.verbatim, True)]
 
 
 def _forms(dataset: _Dataset, options: Options) -> tuple[Sheet, dict[str, int]]:

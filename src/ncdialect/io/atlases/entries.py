@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import attrs
 
 from ncdialect._util.arrays import Bools, Floats, Ints
-from ncdialect.io.sites.places import Places
+from ncdialect.data.site_map import SiteMap
 from ncdialect.io.tables.sheet import Sheet
 
 
@@ -35,7 +35,7 @@ class RawCells:
     """Where `sites` are speakers or periods, the real site of each."""
     real_sites: Sequence[str] = ()
     """The sites that the table names, whatever its rows are."""
-    places: Places = attrs.field(factory=Places)
+    places: SiteMap = attrs.field(factory=SiteMap)
     notation: str | None = None
     """The notation that the format implies."""
     notes: tuple[str, ...] = ()

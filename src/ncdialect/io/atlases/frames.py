@@ -13,8 +13,7 @@ from ncdialect.io.atlases.reading import assembled, read_table, size_of
 from ncdialect.io.headers import header_key
 from ncdialect.io.options import VARIANT_SEPARATOR, Options
 from ncdialect.io.questions import Settings, asking
-from ncdialect.io.sites.places import matched
-from ncdialect.io.sites.tables import places_of, site_roles
+from ncdialect.io.sites.tables import SiteFile, site_roles
 from ncdialect.io.tables.sheet import Sheet
 from ncdialect.io.tables.table import Table
 
@@ -91,4 +90,4 @@ def _positions(frame: Any, sites: tuple[str, ...]) -> Mapping[str, tuple[float, 
     roles = site_roles(table.header, {})
     if not {"lat", "lon"} <= roles.keys():
         raise InputError(f"A frame of coordinates needs lat and lon, not {listed(frame.columns)}.")
-    return matched(sites, [places_of(table, roles, verbatim=True)]).coordinates
+    return SiteFile(table, roles, verbatim=True).site_map(sites).coordinates

@@ -16,7 +16,7 @@ from ncdialect.io.atlases.contents import (
 )
 from ncdialect.io.headers import SYNONYMS, find_roles, header_key, topic_of
 from ncdialect.io.options import LONG, Options, column_option, no_column
-from ncdialect.io.sites.places import Places, count_known
+from ncdialect.io.sites.tables import SiteFile, count_known
 from ncdialect.io.tables.table import Table
 
 NEEDED = ("site", "item", "form")
@@ -31,7 +31,7 @@ _LEAST_FILLED = 0.25
 
 
 def long_roles(
-    table: Table, options: Options, site_files: Sequence[Places]
+    table: Table, options: Options, site_files: Sequence[SiteFile]
 ) -> dict[str, int] | None:
     """Return the column of each role, or `None` for a wide table. A form of -1 is only segments."""
     if options.layout not in (None, LONG):

@@ -21,7 +21,7 @@ from ncdialect.io.options import (
     Options,
     find_column,
 )
-from ncdialect.io.sites.places import Places
+from ncdialect.io.sites.tables import SiteFile
 from ncdialect.io.tables.sheet import Sheet
 from ncdialect.io.tables.table import Table
 
@@ -30,7 +30,7 @@ _RARELY = 0.1
 
 
 def read_long(
-    table: Table, found: Mapping[str, int], options: Options, site_files: Sequence[Places]
+    table: Table, found: Mapping[str, int], options: Options, site_files: Sequence[SiteFile]
 ) -> RawCells:
     """Read the rows of a long table. `found` has the columns of the usual roles."""
     body, header = table.body, table.header

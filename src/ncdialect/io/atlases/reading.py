@@ -1,17 +1,17 @@
 """Read an atlas: find its table, give each column a role, and give each mark a meaning."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
-from typing import Any
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import offsets, reuse_freed_memory
 from ncdialect._util.files import PathLike, Source
-from ncdialect._util.labels import ATTRIBUTE_PREFIX, as_names
+from ncdialect._util.labels import as_names
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.reading import Reading, Tidying
+from ncdialect.data.site_map import SiteMap, map_of_rows
 from ncdialect.data.variants import Variants
 from ncdialect.errors import InputError, LimitError, listed, warn
 from ncdialect.io.atlases.cldf import find_wordlist, read_cldf
@@ -32,13 +32,14 @@ from ncdialect.io.options import (
     no_column,
 )
 from ncdialect.io.questions import Settings, asking
-from ncdialect.io.sites.places import Places, as_shown, count_known, matched
+from ncdialect.io.sites.names import as_shown
 from ncdialect.io.sites.reading import (
     SiteFiles,
+    merged,
     open_site_files,
     read_site_files,
-    refuse_unused_columns,
 )
+from ncdialect.io.sites.tables import SiteFile, count_known
 from ncdialect.io.tables.files import InputFile, sources_of
 from ncdialect.io.tables.opening import is_folder
 from ncdialect.io.tables.table import Table
@@ -125,7 +126,7 @@ def read_atlas(
         places, options = read_site_files(site_files, Options.of(settings))
         if wordlist := find_wordlist(file.path):
             entries, languages = read_cldf(file.opener, wordlist, options, places)
-            places = [languages, *places]
+            places = [*languages, *places]
         elif is_folder(file.path):
             if options.layout not in (None, LONG):
                 raise InputError(f"{file.path} is a folder, whose layout is always {LONG!r}.")
@@ -152,7 +153,7 @@ def size_of(atlas: Atlas) -> str:
     return f"{len(atlas.sites):,} sites × {len(atlas.items):,} items"
 
 
-def read_table(table: Table, options: Options, site_files: list[Places]) -> RawCells:
+def read_table(table: Table, options: Options, site_files: list[SiteFile]) -> RawCells:
     """Give the columns of a long or a wide table their roles."""
     table.sheet.refuse_long_cells()
     if roles := long_roles(table, options, site_files):
@@ -161,9 +162,9 @@ def read_table(table: Table, options: Options, site_files: list[Places]) -> RawC
 
 
 def _refuse_unused_site_column(
-    entries: RawCells, options: Options, site_files: list[Places]
+    entries: RawCells, options: Options, site_files: list[SiteFile]
 ) -> None:
-    headers = [*entries.columns, *(name for places in site_files for name in places.headers)]
+    headers = [*entries.columns, *(name for file in site_files for name in file.table.header)]
     named = options.columns.get("site")
     if named and find_column(headers, named) is None:
         raise no_column(
@@ -172,7 +173,10 @@ def _refuse_unused_site_column(
 
 
 def assembled(
-    entries: RawCells, options: Options, site_files: list[Places], sources: tuple[Source, ...] = ()
+    entries: RawCells,
+    options: Options,
+    site_files: list[SiteFile],
+    sources: tuple[Source, ...] = (),
 ) -> Atlas:
     """Read the cells of a table whose columns have their roles, and place its sites."""
     name = entries.sheet.name
@@ -180,18 +184,13 @@ def assembled(
     if not len(draft):
         raise InputError(f"{name} has no forms.")
     variants, notes = _variants(draft)
-    places = matched(entries.sites, [entries.places, *(_for_rows(entries, f) for f in site_files)])
-    refuse_unused_columns(options, places)
-    names = entries.sites
+    names, items = entries.sites, entries.items
+    places = merged(names, [entries.places, *(_site_map(entries, f) for f in site_files)], options)
+    shown: Sequence[str] = names
     if not options.is_exact:
         names, variants = _without_silent_sites(name, names, variants)
-    shown = names if options.is_exact else as_shown(names)
-    items = entries.items if options.is_exact else as_shown(entries.items, are_sites=False)
-    places = places.renamed(dict(zip(names, shown, strict=True)))
-    attributes = {
-        site: {key.removeprefix(ATTRIBUTE_PREFIX): value for key, value in own.items()}
-        for site, own in places.attributes.items()
-    }
+        shown, items = as_shown(names), list(as_shown(items, are_sites=False))
+    places = map_of_rows(places, dict(zip(shown, names, strict=True)))
     reading = Reading(
         entries.layout,
         notation.name,
@@ -201,7 +200,9 @@ def assembled(
     )
     details = places.coordinates, places.groups, places.outline, notation, sources
     try:
-        return Atlas(shown, items, variants, *details, attributes=attributes, reading=reading)
+        return Atlas(
+            shown, items, variants, *details, attributes=places.attributes, reading=reading
+        )
     except InputError as error:
         raise type(error)(f"{name}: {error}") from None
 
@@ -241,22 +242,14 @@ def _summed(tidyings: Iterable[Tidying]) -> tuple[Tidying, ...]:
     return tuple(by_rule.values())
 
 
-def _for_rows(entries: RawCells, file: Places) -> Places:
+def _site_map(entries: RawCells, file: SiteFile) -> SiteMap:
     """Give each speaker or period what a file says of its site, unless the file lists the rows."""
-    if entries.homes is None:
-        return file
-    homes = {row: home for row, home in zip(entries.sites, entries.homes, strict=True) if home}
-    if count_known(entries.sites, [file]) > count_known(entries.real_sites, [file]):
-        return file
-    known = matched(entries.real_sites, [file])
-
-    def spread(facts: Mapping[str, Any]) -> dict[str, Any]:
-        return {row: facts[home] for row, home in homes.items() if home in facts}
-
-    details = spread(known.coordinates), spread(known.groups), file.outline
-    return Places(
-        file.name, entries.sites, *details, attributes=spread(known.attributes), verbatim=True
-    )
+    rows, sites = entries.sites, entries.real_sites
+    if entries.homes is None or count_known(rows, [file]) > count_known(sites, [file]):
+        return file.site_map(rows)
+    # A row that spans several sites has no home, even if it is named like one of them.
+    homes = {row: home for row, home in zip(rows, entries.homes, strict=True) if home}
+    return map_of_rows(file.site_map(sites), homes)
 
 
 def _without_silent_sites(

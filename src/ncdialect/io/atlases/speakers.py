@@ -1,5 +1,6 @@
 """Decide what a row of the matrix is, from the columns that say who spoke, where and when."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Ints, factorise, unique_below
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, clean_name, numbered
+from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, Question, listed
 from ncdialect.io.atlases.contents import YEAR, are_years, sample_of
 from ncdialect.io.headers import topic_of
@@ -20,10 +22,8 @@ from ncdialect.io.options import (
     find_column,
     no_column,
 )
-from ncdialect.io.sites.degrees import parse_degrees
-from ncdialect.io.sites.places import Places, paired_names
-from ncdialect.io.sites.stray_positions import stray_positions
-from ncdialect.io.sites.tables import PLACE_ROLES, places_in
+from ncdialect.io.sites.positions import PLACE_ROLES, parse_degrees, places_in
+from ncdialect.io.sites.tables import SiteFile
 from ncdialect.io.tables.sheet import Sheet
 
 _DESCRIBING = ("speaker", "period", ATTRIBUTE, *PLACE_ROLES)
@@ -44,7 +44,7 @@ class Rows:
 
     labels: list[str]
     row: Ints
-    places: Places
+    places: SiteMap
     roles: Mapping[int, str] = attrs.field(factory=dict)
     speaker: Ints | None = None
     homes: list[str] | None = None
@@ -82,7 +82,7 @@ class Lines:
         return np.where(is_known, used, 0).take(place)
 
 
-def rows_of(lines: Lines, options: Options, site_files: Sequence[Places]) -> Rows:
+def rows_of(lines: Lines, options: Options, site_files: Sequence[SiteFile]) -> Rows:
     """Group a table's lines into the rows of the matrix, or ask where that is not clear."""
     for name in options.by:
         lines = _with_column_of_sites(lines, name, site_files)
@@ -184,26 +184,25 @@ def _find_column(lines: Lines, name: Column) -> int | None:
     return column
 
 
-def _with_column_of_sites(lines: Lines, name: Column, files: Sequence[Places]) -> Lines:
+def _with_column_of_sites(lines: Lines, name: Column, files: Sequence[SiteFile]) -> Lines:
     """Copy a column that only the site files have to each of a site's lines."""
     if _find_column(lines, name) is not None:
         return lines
     known: dict[str, str] = {}
-    for file in (file.named_as(lines.sites) for file in files):
-        for site, spelled in paired_names(lines.sites, file.sites).items():
-            facts = file.facts(spelled)
-            if isinstance(name, str) and (found := find_column(list(facts), name)) is not None:
-                known[site] = list(facts.values())[found]
+    for file in files if isinstance(name, str) else ():
+        column = find_column(file.table.header, name)
+        if (column := file.roles.get(str(name)) if column is None else column) is not None:
+            cells = file.table.body.column(column)
+            rows = file.rows_of(lines.sites)[1].items()
+            known |= {site: cells[row] for site, row in rows if cells[row] not in NO_VALUES}
     if not known:
-        headers = dict.fromkeys([*lines.header, *(h for file in files for h in file.headers)])
+        headers = dict.fromkeys([*lines.header, *(h for file in files for h in file.table.header)])
         raise no_column(lines.body.name, name, list(headers), "The rows cannot be chosen by it.")
     if lacking := [site for site in lines.sites if site not in known]:
         raise InputError(
             f"The rows cannot be chosen by {name!r}: none is given for {listed(lacking)}."
         )
-    texts, code = factorise([known[site] for site in lines.sites])
-    codes = np.vstack([lines.body.codes, len(lines.body.texts) + code.take(lines.site)])
-    body = attrs.evolve(lines.body, texts=lines.body.texts + texts, codes=codes)
+    body = lines.body.with_column([known[site] for site in lines.sites], lines.site)
     roles = {**lines.roles, len(lines.header): ATTRIBUTE}
     return attrs.evolve(lines, body=body, header=[*lines.header, str(name)], roles=roles)
 
@@ -339,7 +338,7 @@ def _labels(
 
 def _places(
     lines: Lines, labels: list[str], row: Ints, speaker: Ints, homes: list[str] | None, exact: bool
-) -> Places:
+) -> SiteMap:
     """A row lies at the mean position of its speakers, and has the group that they share."""
     roles = {role: column for column, role in lines.roles.items() if role in PLACE_ROLES}
     if not roles or speaker.max(initial=-1) + 1 == len(labels):
@@ -347,23 +346,16 @@ def _places(
     rows = (_agreed(row + 1, speaker) - 1).tolist()
     names = numbered([labels[own] for own in rows])
     found = places_in(lines.body, roles, names, speaker, exact)
-    # One speaker at 0, 0 would drag a village away. Alone, such a position is reported later.
-    strays = {} if exact else stray_positions(found.coordinates)
-    members: dict[int, list[str]] = {}
+    positions, groups = defaultdict(set), defaultdict(set)
     for name, own in zip(names, rows, strict=True):
-        members.setdefault(own, []).append(name)
-    coordinates, groups = {}, {}
-    for own, names in members.items():
-        placed = [name for name in names if name in found.coordinates]
-        sound = [
-            name for name in placed if name not in strays and any(found.coordinates[name])
-        ] or placed
-        positions = sorted({found.coordinates[name] for name in sound})
-        if positions and (homes is None or homes[own]):
-            coordinates[labels[own]] = tuple(np.mean(positions, axis=0).tolist())
-        if len(shared := {found.groups[n] for n in names if n in found.groups}) == 1:
-            groups[labels[own]] = shared.pop()
-    return attrs.evolve(found, sites=labels, coordinates=coordinates, groups=groups)
+        if name in found.coordinates and (homes is None or homes[own]):
+            positions[labels[own]].add(found.coordinates[name])
+        if name in found.groups:
+            groups[labels[own]].add(found.groups[name])
+    return SiteMap(
+        {label: np.mean(sorted(own), axis=0).tolist() for label, own in positions.items()},
+        {label: min(own) for label, own in groups.items() if len(own) == 1},
+    )
 
 
 def _attributes(

@@ -11,6 +11,7 @@ import numpy as np
 
 from ncdialect.errors import Question, listed
 from ncdialect.io.atlases.contents import (
+    BLOCK,
     IPA_LETTER,
     are_names,
     are_years,
@@ -19,8 +20,8 @@ from ncdialect.io.atlases.contents import (
     phonetic_share,
     sample_of,
     shows,
+    strangers,
 )
-from ncdialect.io.atlases.likeness import BLOCK, strangers
 from ncdialect.io.headers import NEVER_ITEMS, header_key, topic_of
 from ncdialect.io.options import ATTRIBUTE, IGNORE, SPEECH, Column
 from ncdialect.io.tables.table import Table

@@ -7,17 +7,18 @@ import numpy as np
 
 from ncdialect.errors import InputError, Question, listed
 from ncdialect.io.atlases.contents import (
+    BLOCK,
     are_names,
     are_never_sites,
     is_phonetic,
+    odds_of_rows,
     sample_of,
     shows,
 )
-from ncdialect.io.atlases.likeness import BLOCK, odds_of_rows
 from ncdialect.io.atlases.speech_columns import site_scores
 from ncdialect.io.headers import OF_ITEMS, OF_SITES, SYNONYMS, header_key, topic_of
 from ncdialect.io.options import ITEMS_IN_ROWS, SITES_IN_ROWS, Options
-from ncdialect.io.sites.places import Places, count_known
+from ncdialect.io.sites.tables import SiteFile, count_known
 from ncdialect.io.tables.table import Table
 
 _ROW_NUMBER = re.compile(r"(?P<letters>[^\W\d]{1,2})?\d+(?:\.\d*|[a-z)])?")
@@ -28,7 +29,7 @@ _HINT = 1.8
 
 
 def label_column(
-    table: Table, given: Mapping[int, str], site_files: Sequence[Places]
+    table: Table, given: Mapping[int, str], site_files: Sequence[SiteFile]
 ) -> tuple[int, list[int]]:
     """Return the column that names the rows, and the running numbers before it.
 
@@ -127,7 +128,7 @@ def layout_of(
     labels: int,
     given: Mapping[int, str],
     options: Options,
-    site_files: Sequence[Places],
+    site_files: Sequence[SiteFile],
 ) -> str:
     """The user decides, then a site file, then the corner and the cells, which must agree."""
     header, body = table.header, table.body

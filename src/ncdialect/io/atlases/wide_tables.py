@@ -8,9 +8,8 @@ import numpy as np
 
 from ncdialect._util.labels import numbered
 from ncdialect.errors import InputError, Question
-from ncdialect.io.atlases.contents import phonetic_share, sample_of
+from ncdialect.io.atlases.contents import BLOCK, phonetic_share, sample_of
 from ncdialect.io.atlases.entries import RawCells
-from ncdialect.io.atlases.likeness import BLOCK
 from ncdialect.io.atlases.speakers import Lines, rows_of
 from ncdialect.io.atlases.speech_columns import SURE, item_scores, roles_by_score, site_scores
 from ncdialect.io.atlases.wide_layouts import label_column, layout_of
@@ -24,15 +23,14 @@ from ncdialect.io.options import (
     Options,
     find_column,
 )
-from ncdialect.io.sites.degrees import is_degrees
-from ncdialect.io.sites.places import Places
-from ncdialect.io.sites.tables import PLACE_ROLES
+from ncdialect.io.sites.positions import PLACE_ROLES, is_degrees
+from ncdialect.io.sites.tables import SiteFile
 from ncdialect.io.tables.table import Table
 
 _EDGE_ROWS = 6
 
 
-def read_wide(table: Table, options: Options, site_files: Sequence[Places]) -> RawCells:
+def read_wide(table: Table, options: Options, site_files: Sequence[SiteFile]) -> RawCells:
     """Read a wide table, whichever way round it is."""
     if len(table.columns) < 2:
         raise InputError(
@@ -108,7 +106,7 @@ def _read_sites_in_rows(
     labels: int,
     given: Mapping[int, str],
     options: Options,
-    site_files: Sequence[Places],
+    site_files: Sequence[SiteFile],
 ) -> RawCells:
     body, header = table.body, table.header
     free = [column for column in table.columns if column != labels and column not in given]

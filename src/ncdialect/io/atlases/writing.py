@@ -29,10 +29,10 @@ from ncdialect.io.options import (
     VARIANT_SEPARATOR,
     notation_word,
 )
+from ncdialect.io.sites.positions import PLACE_ROLES
 from ncdialect.io.sites.stray_positions import stray_positions
-from ncdialect.io.sites.tables import PLACE_ROLES
+from ncdialect.io.tables.delimited import unescape_formulas
 from ncdialect.io.tables.files import InputFile
-from ncdialect.io.tables.formula_escaping import unescape_formulas
 from ncdialect.io.tables.writing import delimiter_for, table_cell, table_line, write_text
 from ncdialect.phonetics.notation import Notation
 

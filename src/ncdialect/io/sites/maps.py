@@ -12,8 +12,7 @@ from ncdialect.data.geometry import Line, Outline, checked_position
 from ncdialect.errors import InputError
 from ncdialect.io.headers import header_key
 from ncdialect.io.options import Options, find_column
-from ncdialect.io.sites.places import Places
-from ncdialect.io.sites.tables import places_of, site_roles
+from ncdialect.io.sites.tables import SiteFile, site_roles
 from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.opening import ZIP, damaged_as_input_error, unpacked
 from ncdialect.io.tables.sheet import Sheet
@@ -59,7 +58,7 @@ class _Map:
         if len(line := self.line(feature or "a line", points)) > 1:
             self.borders.append(line)
 
-    def places(self, options: Options, prefers_label: bool) -> Places:
+    def site_file(self, options: Options, prefers_label: bool) -> SiteFile:
         """Read the named points as a table: lat, lon, their labels, and their properties."""
         keys = list(dict.fromkeys(key for *_, facts in self.points for key in facts))
         found = site_roles(keys, options.columns)
@@ -79,8 +78,6 @@ class _Map:
         if not (drawn or rows):
             raise InputError(f"{self.name} has no named point and no outline.")
         outline = Outline(tuple(self.polygons), tuple(self.borders)) if drawn else None
-        if not rows:
-            return Places(self.name, outline=outline)
         keys = ["" if header_key(key) == "name" and roles["site"] == 2 else key for key in keys]
         sheet = attrs.evolve(
             Sheet.of_rows(self.name, [["lat", "lon", "", *keys], *rows]),
@@ -89,11 +86,10 @@ class _Map:
             ),
         )
         roles |= {"lat": 0, "lon": 1}
-        places = places_of(Table.under(sheet, 0), roles, options.verbatim, is_named)
-        return attrs.evolve(places, outline=outline)
+        return SiteFile(Table.under(sheet, 0), roles, options.verbatim, is_named, outline)
 
 
-def read_kml(file: InputFile, options: Options) -> Places:
+def read_kml(file: InputFile, options: Options) -> SiteFile:
     """Read named points as sites, polygons as the outline and lines as borders."""
     from xml.etree import ElementTree
 
@@ -117,7 +113,7 @@ def read_kml(file: InputFile, options: Options) -> Places:
                 outer = polygon.findall("{*}outerBoundaryIs//{*}coordinates")
                 holes = polygon.findall("{*}innerBoundaryIs//{*}coordinates")
                 found.add_polygon(name, map(_kml_points, outer + holes))
-    return found.places(options, prefers_label=True)
+    return found.site_file(options, prefers_label=True)
 
 
 def _kml_properties(mark: "Element") -> dict[str, str]:
@@ -134,7 +130,7 @@ def _kml_points(coordinates: "Element") -> list[list[str]]:
     return [point.split(",") for point in text.split()]
 
 
-def read_geojson(file: InputFile, options: Options) -> Places:
+def read_geojson(file: InputFile, options: Options) -> SiteFile:
     """Read named points as sites, polygons as the outline and lines as borders."""
     path, text = file.path, file.text
     found = _Map(str(path))
@@ -151,7 +147,7 @@ def read_geojson(file: InputFile, options: Options) -> Places:
                     found.add_border(name, points)
                 elif kind == "Polygon":
                     found.add_polygon(name, points)
-    return found.places(options, prefers_label=False)
+    return found.site_file(options, prefers_label=False)
 
 
 def _shapes(geometry: Mapping[str, Any] | None) -> Iterator[tuple[str, Any]]:

@@ -1,16 +1,17 @@
 """Read positions, groups and an outline from whichever files hold them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from ncdialect._util.files import PathLike
+from ncdialect._util.files import PathLike, Source
 from ncdialect._util.labels import as_names, clean_name
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
 from ncdialect.io.options import OF_SITE_FILES, Column, Options
 from ncdialect.io.questions import Settings, asking
 from ncdialect.io.sites.maps import GEOJSON_SUFFIXES, KML_SUFFIXES, read_geojson, read_kml
-from ncdialect.io.sites.places import Places, as_shown, matched, paired_names
-from ncdialect.io.sites.tables import PLACE_ROLES, read_site_table
+from ncdialect.io.sites.names import as_shown, paired_names
+from ncdialect.io.sites.positions import PLACE_ROLES
+from ncdialect.io.sites.tables import SiteFile, read_site_table
 from ncdialect.io.tables.files import InputFile, sources_of
 
 SiteFiles = PathLike | Iterable[PathLike]
@@ -56,22 +57,20 @@ def read_sites(
     def read(settings: Settings) -> SiteMap:
         options = Options.of(settings, sorted(OF_SITE_FILES))
         found, _ = read_site_files(opened, options, takes_numbers=True)
-        places = matched(_all_names(found) if wanted is None else wanted, found)
-        refuse_unused_columns(options, places)
-        details = places.coordinates, places.groups, places.outline, sources_of(opened)
-        return SiteMap(*details, attributes=places.attributes)
+        sites = _all_names(found) if wanted is None else wanted
+        return merged(sites, [file.site_map(sites) for file in found], options, sources_of(opened))
 
     settings = {"columns": columns, "encoding": encoding}
     return asking(read, settings, lambda sites: f"{len(sites.coordinates):,} sites with a position")
 
 
-def _all_names(files: Iterable[Places]) -> list[str]:
+def _all_names(files: Iterable[SiteFile]) -> list[str]:
     """Name each site as the first file that has it does."""
     names: list[str] = []
-    for places in files:
-        own = as_shown(places.sites)
-        known = paired_names(own, names)
-        names += [name for name in own if name not in known]
+    for file in files:
+        listed = as_shown(list(dict.fromkeys(next(iter(file.names.values())))))
+        known = paired_names(listed, names)
+        names += [name for name in listed if name not in known]
     return names
 
 
@@ -81,7 +80,7 @@ def open_site_files(files: SiteFiles | None, encoding: str | None) -> list[Input
 
 def read_site_files(
     files: Iterable[InputFile], options: Options, takes_numbers: bool = False
-) -> tuple[list[Places], Options]:
+) -> tuple[list[SiteFile], Options]:
     """Return what each file says, and the options without the numbers of those files' columns."""
     numbers = [a for a in options.assigned if a[0] in OF_SITE_FILES and isinstance(a[1], int)]
     theirs = options
@@ -92,14 +91,25 @@ def read_site_files(
         if (suffix := file.path.suffix.lower()) in (*KML_SUFFIXES, *GEOJSON_SUFFIXES):
             found.append((read_kml if suffix in KML_SUFFIXES else read_geojson)(file, theirs))
             continue
-        places, is_numbered = read_site_table(file, theirs, takes_numbers)
-        found.append(places)
+        sites, is_numbered = read_site_table(file, theirs, takes_numbers)
+        found.append(sites)
         if is_numbered:
             options = options.without([pair for pair in numbers if pair in theirs.assigned])
     return found, options
 
 
-def refuse_unused_columns(options: Options, places: Places) -> None:
+def merged(
+    sites: Sequence[str],
+    maps: Sequence[SiteMap],
+    options: Options,
+    sources: tuple[Source, ...] = (),
+) -> SiteMap:
+    """Gather what several files say of some sites. A later file overrides an earlier one."""
+    coordinates = {s: m.coordinates[s] for s in sites for m in maps if s in m.coordinates}
+    groups = {s: m.groups[s] for s in sites for m in maps if s in m.groups}
+    facts = {s: {k: v for m in maps for k, v in m.attributes.get(s, {}).items()} for s in sites}
     for role, header in options.columns.items():
-        if role in PLACE_ROLES and not (places.groups if role == "group" else places.coordinates):
+        if role in PLACE_ROLES and not (groups if role == "group" else coordinates):
             raise InputError(f"No file has a column {header!r} with one {role} for each site.")
+    outline = next((one.outline for one in maps[::-1] if one.outline), None)
+    return SiteMap(coordinates, groups, outline, sources, attributes=facts)

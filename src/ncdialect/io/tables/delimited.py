@@ -20,6 +20,10 @@ _NOT_AVAILABLE = "#N/A"
 _SAMPLE_BYTES = 1 << 18
 _SAMPLE_LINES = 40
 _SPACED_DECIMALS = re.compile(rb" \d+,\d+ +\d")
+_FORMULA = r"['\s]*+[=+\-@]"
+_NEEDS_ESCAPE = re.compile(_FORMULA)
+_ESCAPED = re.compile(f"\0'(?={_FORMULA})")
+_BARE_FORMULA = re.compile(r"\0(?:[=+@]|-(?![\d.]+(?:e[+-]?\d+)?\0))")
 
 
 @attrs.frozen
@@ -158,3 +162,16 @@ def _without_bare_na(outside: list[bytes], delimiter: bytes) -> list[bytes]:
 def _masked(cells: list[bytes], delimiter: bytes) -> bytes:
     table = bytes.maketrans(b"#" + delimiter + b"\n\0", _HASH + _DELIMITER + _LINE_END + b" ")
     return _JOINT.join(cells).translate(table)
+
+
+def escape_formula(text: str) -> str:
+    """Put an apostrophe before text that would be a formula, as OWASP advises."""
+    return "'" + text if _NEEDS_ESCAPE.match(text) else text
+
+
+def unescape_formulas(texts: list[str]) -> list[str]:
+    """Undo `escape_formula`, unless a bare formula shows the apostrophes to be the author's."""
+    joined = "\0".join(["", *texts, ""])
+    if "'" not in joined or not _ESCAPED.search(joined) or _BARE_FORMULA.search(joined):
+        return texts
+    return _ESCAPED.sub("\0", joined).split("\0")[1:-1]

@@ -9,8 +9,7 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Ints, factorise, offsets, sorted_set, unique_below
 from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, LimitError, warn
-from ncdialect.io.tables.delimited import Delimited
-from ncdialect.io.tables.formula_escaping import unescape_formulas
+from ncdialect.io.tables.delimited import Delimited, unescape_formulas
 from ncdialect.io.tables.splitting import split_cells
 
 MAX_TABLE_CELLS = 100_000_000
@@ -160,6 +159,12 @@ class Sheet:
                     f"already in {earlier}. Each needs its own name."
                 )
         return faults
+
+    def with_column(self, texts: Sequence[str], place: Ints) -> "Sheet":
+        """Return the sheet with a further column, in which each row has `texts[place[row]]`."""
+        distinct, code = factorise(["", *texts])
+        codes = np.where(code > 0, code + len(self.texts), 0)[1:].take(place)
+        return attrs.evolve(self, texts=self.texts + distinct, codes=np.vstack([self.codes, codes]))
 
     def renamed(self, column: int, names: Mapping[str, str]) -> "Sheet":
         """Return the sheet with some of a column's names replaced."""

@@ -66,9 +66,9 @@ class Table:
         if self.top < 0 or not len(self.body) or _is_corner(self.header[0]):
             return False
         first = self.sheet.codes[:, [self.top]]
-        recurs = np.asarray(((self.body.codes == first) & (first != 0)).any(axis=1))
+        recurs = np.count_nonzero((self.body.codes == first) & (first != 0), axis=1) > 0
         is_numeric = list(map(_is_number, self.header))
-        return bool(recurs[:2].any() or (recurs | is_numeric).sum() > max(1, len(recurs) / 4))
+        return bool(any(recurs[:2]) or (recurs | is_numeric).sum() > max(1, len(recurs) / 4))
 
     @property
     def name(self) -> str:

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 from ncdialect._util.files import PathLike, Source, as_path, write_atomically
 from ncdialect.errors import InputError
-from ncdialect.io.tables.formula_escaping import escape_formula
+from ncdialect.io.tables.delimited import escape_formula
 from ncdialect.io.tables.workbooks import WORKBOOK_SUFFIXES
 
 # A semicolon is the delimiter of many a spreadsheet, and `#` starts a comment.

@@ -1,5 +1,7 @@
 """What a row of the matrix is: a site, a speaker, or any columns together."""
 
+from contextlib import nullcontext
+
 import pandas as pd
 import pytest
 from typed_tables import LATER, SPEAKERS, text
@@ -123,7 +125,9 @@ def test_the_speakers_of_central_asia(shared):
 def test_a_village_lies_among_those_speakers_whose_position_is_known(save, second, expected):
     rows = [list(row) for row in SPEAKERS]
     rows[2][4:6] = second
-    assert nd.read_atlas(save(text(rows))).coordinates["Arvo"] == pytest.approx(expected)
+    with nullcontext() if any(second) else pytest.warns(nd.NcdialectWarning, match="at 0, 0"):
+        atlas = nd.read_atlas(save(text(rows)))
+    assert atlas.coordinates["Arvo"] == pytest.approx(expected)
 
 
 def test_rows_may_be_chosen_by_a_column_of_the_site_file(save):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Ints
+from ncdialect._util.arrays import Bools, Ints
 from ncdialect._util.labels import numbered
 from ncdialect.errors import InputError, warn
 from ncdialect.io.headers import OF_SITES, SYNONYMS, find_roles, header_key, topic_of
@@ -66,7 +66,7 @@ class Table:
         if self.top < 0 or not len(self.body) or _is_corner(self.header[0]):
             return False
         first = self.sheet.codes[:, [self.top]]
-        recurs = np.count_nonzero((self.body.codes == first) & (first != 0), axis=1) > 0
+        recurs: Bools = ((self.body.codes == first) & (first != 0)).sum(axis=1) > 0
         is_numeric = list(map(_is_number, self.header))
         return bool(any(recurs[:2]) or (recurs | is_numeric).sum() > max(1, len(recurs) / 4))
 

@@ -22,7 +22,7 @@ def repeated(atlas, times):
 
 @pytest.mark.parametrize("method", [nd.levenshtein, nd.weighted_identity])
 def test_samples_measured_together_are_those_of_repeated_items(small, method, monkeypatch):
-    monkeypatch.setattr(part_sums, "_SUMS_AT_ONCE", len(small.sites) ** 2)
+    monkeypatch.setattr(part_sums, "_VALUES_AT_ONCE", len(small.sites) ** 2)
     draws = small.draws(5)
     samples = nd.fit_measure(small, method).samples(draws)
     for times, sample in zip(draws, samples, strict=True):

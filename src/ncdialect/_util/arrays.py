@@ -94,6 +94,16 @@ def run_starts(values: Ints) -> Ints:
     return np.flatnonzero(starts)
 
 
+def even_slices(length: int, most: int) -> list[slice]:
+    """Cut a length into slices of like size, each of at most `most`.
+
+    >>> even_slices(5, 4)
+    [slice(0, 2, None), slice(2, 5, None)]
+    """
+    n_slices = -(-length // most)
+    return [slice(length * i // n_slices, length * (i + 1) // n_slices) for i in range(n_slices)]
+
+
 def even_runs(bounds: Ints, about: int) -> list[tuple[int, int]]:
     """Group things that end at `bounds[1:]` into runs of like size, mostly of `about` or less.
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import TypeVar, cast
 
@@ -88,6 +88,11 @@ class NameIndex:
     def positions(self, names: str | Iterable[str]) -> Ints:
         """Return the positions of several names. A lone string is one name."""
         return np.array([self[name] for name in as_names(names)], np.intp)
+
+
+def name_order(names: Sequence[str]) -> Ints:
+    """Return the positions of some names in sorted order."""
+    return np.array(sorted(range(len(names)), key=names.__getitem__), np.intp)
 
 
 def as_names(names: _Name | Iterable[_Name]) -> list[_Name]:

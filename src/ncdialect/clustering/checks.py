@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.arrays import Floats
+from ncdialect._util.labels import name_order
 from ncdialect.data.matrix import DistanceMatrix, submatrix
 from ncdialect.errors import InputError, warn
 
@@ -19,7 +20,7 @@ def checked(matrix: DistanceMatrix, method: str, least: int = 2) -> DistanceMatr
     if matrix.is_clean:
         return matrix
     labels = sorted(matrix.labels)
-    values = submatrix(matrix.values, name_order(matrix))
+    values = submatrix(matrix.values, name_order(matrix.labels))
     if matrix.is_residual:
         _raise_to_zero(values)
     _clear_diagonal(values)
@@ -32,11 +33,6 @@ def prepared(matrix: DistanceMatrix, method: str, least: int = 2) -> DistanceMat
     """Return a `checked` matrix in name order, so that ties fall one way for any order of sites."""
     clean = checked(matrix, method, least)
     return DistanceMatrix(clean.labels, clean.values).select(sorted(clean.labels))
-
-
-def name_order(matrix: DistanceMatrix) -> Ints:
-    """Return the positions of the sites by name: the order of `prepared`, without its copy."""
-    return np.array(sorted(range(len(matrix)), key=matrix.labels.__getitem__), np.intp)
 
 
 def as_matrix(matrix: object) -> DistanceMatrix:

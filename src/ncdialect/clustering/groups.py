@@ -7,9 +7,9 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect._util.labels import clean_name
+from ncdialect._util.labels import clean_name, name_order
 from ncdialect._util.threads import one_blas_thread
-from ncdialect.clustering.checks import as_matrix, checked, name_order
+from ncdialect.clustering.checks import as_matrix, checked
 from ncdialect.clustering.linkage import condensed
 from ncdialect.clustering.tree import Cut, Tree
 from ncdialect.data.matrix import DistanceMatrix
@@ -40,7 +40,7 @@ def cophenetic_correlation(matrix: DistanceMatrix, tree: Tree) -> float:
         InputError: The matrix and the tree have different sites.
     """
     clean = checked(matrix, "The cophenetic correlation")
-    by_name = name_order(clean)
+    by_name = name_order(clean.labels)
     along = condensed(as_tree(tree).reordered(clean.labels).cophenetic(), by_name)
     return correlation(condensed(clean, by_name), along)
 
@@ -88,7 +88,7 @@ def typical_sites(matrix: DistanceMatrix, groups: Groups[_Group]) -> dict[_Group
     """
     clean, names, codes = _grouped(matrix, groups)
     within = group_totals(clean, codes)[codes, np.arange(len(codes))]
-    by_name = name_order(clean)
+    by_name = name_order(clean.labels)
     order = by_name[np.lexsort((within[by_name], codes[by_name]))]
     medoids = order[np.searchsorted(codes[order], np.arange(len(names)))]
     return {name: clean.labels[site] for name, site in zip(names, medoids, strict=True)}
@@ -164,7 +164,7 @@ def group_totals(matrix: DistanceMatrix, codes: Ints, weights: Floats | None = N
     """Sum the distances from each group to each site, as groups × sites."""
     totals = np.zeros((codes.max() + 1, len(codes)))
     # Added by name, so that rounding does not depend on the order of the sites.
-    by_name = name_order(matrix)
+    by_name = name_order(matrix.labels)
     for site in by_name[codes[by_name] >= 0].tolist():
         row = matrix.values[site]
         totals[codes[site]] += row if weights is None else row * weights[site]

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect.clustering.checks import checked, name_order
+from ncdialect._util.labels import name_order
+from ncdialect.clustering.checks import checked
 from ncdialect.clustering.joining import neighbour_joining
 from ncdialect.clustering.quartets import quartet_tree
 from ncdialect.clustering.tree import Tree, from_heights
-from ncdialect.data.matrix import DistanceMatrix, upper_triangle
+from ncdialect.data.matrix import DistanceMatrix, triangle_by_name, upper_triangle
 from ncdialect.errors import unknown_name
 
 _UNROOTED: dict[str, Callable[[DistanceMatrix], Tree]] = {
@@ -55,10 +56,9 @@ def cluster(matrix: DistanceMatrix, method: str = "average") -> Tree:
     if method in _UNROOTED:
         return _UNROOTED[method](matrix)
     clean = checked(matrix, "Clustering")
-    by_name = name_order(clean)
-    joins, heights = _linked(condensed(clean, by_name), method)
+    joins, heights = _linked(triangle_by_name(clean), method)
     # The linkage numbered the sites by name; the tree numbers them as the matrix does.
-    node = np.append(by_name, np.arange(len(clean), 2 * len(clean)))
+    node = np.append(name_order(clean.labels), np.arange(len(clean), 2 * len(clean)))
     return from_heights(clean.labels, node[joins].tolist(), heights.tolist(), method)
 
 

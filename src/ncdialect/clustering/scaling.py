@@ -7,9 +7,9 @@ import numpy as np
 
 from ncdialect._util.arguments import whole_number
 from ncdialect._util.arrays import Floats, Ints, read_only
-from ncdialect._util.labels import NameIndex
+from ncdialect._util.labels import NameIndex, name_order
 from ncdialect._util.tables import Tabular
-from ncdialect.clustering.checks import checked, name_order
+from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import correlation
 from ncdialect.clustering.linkage import condensed
 from ncdialect.data.matrix import DistanceMatrix, submatrix
@@ -97,7 +97,7 @@ def scale(matrix: DistanceMatrix, dimensions: int = 3) -> Scaling:
 
     dimensions = whole_number("dimensions", dimensions, 1, _MOST_DIMENSIONS)
     clean = checked(matrix, "Scaling")
-    by_name = name_order(clean)
+    by_name = name_order(clean.labels)
     eigenvalues, vectors = _principal_axes(_inner_products(clean.values, by_name), dimensions)
     # Rounded, so that two sites equally far out tie, and the earlier name wins.
     furthest = np.abs(vectors).round(9).argmax(axis=0)

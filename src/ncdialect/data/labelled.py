@@ -1,13 +1,13 @@
 """What a matrix and a rectangle of distances have in common."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ncdialect._util.arguments import whole_number
-from ncdialect._util.arrays import Floats
+from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.labels import NameIndex
 from ncdialect.errors import InputError, require
 
@@ -30,6 +30,11 @@ class LabelledDistances(ABC):
     @abstractmethod
     def _is_itself(self, row: int, column: int) -> bool:
         """Tell whether a row and a column are one site."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and of columns."""
+        return len(self._names[0]), len(self._names[1])
 
     def nearest(self, label: str, count: int | None = 5) -> list[tuple[str, float]]:
         """List the other sites that are nearest to one.
@@ -75,9 +80,15 @@ class LabelledDistances(ABC):
         """
         return require("pandas").DataFrame(self.to_numpy(), *map(list, self._names))
 
-    def __getitem__(self, pair: tuple[str, str]) -> float:
+    @overload
+    def __getitem__(self, pair: tuple[str, str]) -> float: ...
+    @overload
+    def __getitem__(self, pair: tuple[Ints, ...]) -> Floats: ...
+    def __getitem__(self, pair: Any) -> Any:
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise InputError(f"A distance needs a row and a column, as in [a, b], not {pair!r}.")
+        if all(isinstance(side, np.ndarray) for side in pair):
+            return self.values[pair]  # as scikit-learn splits a matrix to cross-validate
         rows, columns = self._indexes
         return float(self.values[rows[pair[0]], columns[pair[1]]])
 

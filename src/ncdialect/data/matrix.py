@@ -1,6 +1,7 @@
 """A square matrix of distances, addressed by label."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from itertools import combinations, combinations_with_replacement
 from typing import Any
@@ -10,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ncdialect._util.arguments import checked_frame
-from ncdialect._util.arrays import Floats, Ints, factorise, offsets, read_only
+from ncdialect._util.arrays import Floats, Ints, even_slices, factorise, offsets, read_only
 from ncdialect._util.files import Source
-from ncdialect._util.labels import NameIndex, as_text, clean_name
+from ncdialect._util.labels import NameIndex, as_text, clean_name, name_order
 from ncdialect.data.axioms import MetricCheck, check_metric
 from ncdialect.data.labelled import LabelledDistances
 from ncdialect.errors import InputError, listed
@@ -104,9 +105,7 @@ class DistanceMatrix(LabelledDistances):
             raise InputError(
                 f"{len(names)} labels need {pairs} condensed distances, not {triangle.size}."
             )
-        values, upper = np.zeros((len(names),) * 2), ~np.tri(len(names), dtype=bool)
-        values[upper] = values.T[upper] = triangle
-        return cls(names, values)
+        return cls(names, square_of(triangle)[: len(names), : len(names)])._known_symmetric()
 
     @classmethod
     def from_pandas(cls, frame: Any) -> "DistanceMatrix":
@@ -138,7 +137,22 @@ class DistanceMatrix(LabelledDistances):
         """Whether it is symmetric, finite, never negative, and 0 on the diagonal."""
         values = self.values  # NaN fails each comparison.
         in_range = not values.diagonal().any() and values.min() >= 0 and values.max() < np.inf
-        return bool(in_range) and is_symmetric(values)
+        return bool(in_range) and self.is_symmetric
+
+    @cached_property
+    def is_symmetric(self) -> bool:
+        """Whether the two halves are exactly equal, gaps included."""
+        values = self.values
+        return all(
+            np.array_equal(values[rows, columns], values[columns, rows].T)
+            or np.array_equal(values[rows, columns], values[columns, rows].T, equal_nan=True)
+            for rows, columns in _tiles(len(values))
+        )
+
+    def _known_symmetric(self) -> "DistanceMatrix":
+        """Spare a matrix that was built symmetric the check, and return it."""
+        vars(self)["is_symmetric"] = True
+        return self
 
     @property
     def is_residual(self) -> bool:
@@ -166,7 +180,7 @@ class DistanceMatrix(LabelledDistances):
             InputError: The matrix is not symmetric.
         """
         values = self.values
-        if not (is_symmetric(values) or np.allclose(values, values.T, 1e-9, 1e-12, equal_nan=True)):
+        if not (self.is_symmetric or np.allclose(values, values.T, 1e-9, 1e-12, equal_nan=True)):
             raise InputError("The matrix is not symmetric. symmetrised() averages its two halves.")
         return upper_triangle(values)
 
@@ -198,7 +212,7 @@ class DistanceMatrix(LabelledDistances):
         names = tuple(self.labels[position] for position in kept.tolist())
         if names == self.labels:
             return self
-        return attrs.evolve(
+        selected = attrs.evolve(
             self,
             labels=names,
             values=submatrix(self.values, kept),
@@ -206,6 +220,7 @@ class DistanceMatrix(LabelledDistances):
             self_distances=None if self.self_distances is None else self.self_distances[kept],
             spread=self.spread and {name: self.spread[name] for name in names},
         )
+        return selected._known_symmetric() if vars(self).get("is_symmetric") else selected
 
     def averaged(self, groups: Mapping[str, object]) -> "DistanceMatrix":
         """Average the rows into groups, such as speakers into their villages.
@@ -290,13 +305,68 @@ class DistanceMatrix(LabelledDistances):
         return f"<DistanceMatrix: {len(self)} sites: {listed(self.labels, 3)}>"
 
 
-def is_symmetric(values: Floats) -> bool:
-    """Tell whether a square array equals its transpose exactly."""
-    tiles = [slice(start, start + _TILE) for start in range(0, len(values), _TILE)]
-    return all(
-        np.array_equal(values[rows, columns], values[columns, rows].T)
-        for rows, columns in combinations_with_replacement(tiles, 2)
-    )
+class CondensedMatrix(DistanceMatrix):
+    """A resample, held as its upper triangle with the sites in name order, as a linkage takes it.
+
+    Most are only clustered, so the square and the counts of shared items wait until they are read.
+    """
+
+    @classmethod
+    def of(
+        cls,
+        labels: tuple[str, ...],
+        triangle: Floats,
+        settings: Mapping[str, Any],
+        count_shared: Callable[[], Ints],
+    ) -> DistanceMatrix:
+        """Wrap finite distances between sites that have distinct names."""
+        matrix = object.__new__(cls)
+        vars(matrix).update(labels=labels, settings=settings, sources=(), spread=None)
+        vars(matrix).update(self_distances=None, is_clean=bool(triangle.min() >= 0))
+        vars(matrix).update(_triangle=triangle, _count_shared=count_shared)
+        return matrix._known_symmetric()
+
+    @cached_property
+    def values(self) -> Floats:  # type: ignore[override]
+        return read_only(square_of(vars(self)["_triangle"], name_order(self.labels)))
+
+    @cached_property
+    def shared_items(self) -> Ints:  # type: ignore[override]
+        counts: Ints = vars(self)["_count_shared"]()
+        return counts
+
+
+def triangle_by_name(matrix: DistanceMatrix) -> Floats:
+    """Return the upper triangle with the sites in name order. It must not be changed."""
+    held: Floats | None = vars(matrix).get("_triangle")
+    return upper_triangle(matrix.values, name_order(matrix.labels)) if held is None else held
+
+
+def square_of(triangle: Floats, order: Ints | None = None) -> Floats:
+    """Undo `upper_triangle`. On thousands of sites, scipy's `squareform` is several times slower.
+
+    >>> square_of(np.array([1.0, 2, 3]), np.array([2, 0, 1])).tolist()
+    [[0.0, 3.0, 1.0], [3.0, 0.0, 2.0], [1.0, 2.0, 0.0]]
+    """
+    size = math.isqrt(2 * len(triangle)) + 1
+    values, start = np.zeros((size, size)), 0
+    for row in range(size - 1):
+        stop = start + size - row - 1
+        if order is None:
+            values[row, row + 1 :] = triangle[start:stop]
+        else:
+            values[order[row]][order[row + 1 :]] = triangle[start:stop]
+        start = stop
+    # Each pair now stands on one side of the diagonal, with 0 on the other.
+    for rows, columns in _tiles(size):
+        both = values[rows, columns] + values[columns, rows].T
+        values[rows, columns], values[columns, rows] = both, both.T
+    return values
+
+
+def _tiles(size: int) -> Iterable[tuple[slice, slice]]:
+    """Cover a square's diagonal and upper half with tiles."""
+    return combinations_with_replacement(even_slices(size, _TILE), 2)
 
 
 def submatrix(values: NDArray[Any], kept: Ints) -> NDArray[Any]:

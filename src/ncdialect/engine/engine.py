@@ -4,6 +4,7 @@ import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -13,18 +14,20 @@ import numpy as np
 from ncdialect._util.arguments import whole_number
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.files import PathLike
+from ncdialect._util.labels import name_order
 from ncdialect._util.threads import limited_to
 from ncdialect.compressors import (
     Compressor,
     CompressorLike,
     FunctionCompressor,
     PairSizes,
+    PartSums,
     SizesAllPairs,
     as_compressor,
 )
 from ncdialect.compressors.registry import blaming
 from ncdialect.data.axioms import saturation_note
-from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.matrix import CondensedMatrix, DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.texts import PLAIN_PART, AnyTexts, Texts, as_bytes
 from ncdialect.engine import window_check
@@ -32,6 +35,7 @@ from ncdialect.engine.cache import SizeCache
 from ncdialect.engine.code_digest import code_digest
 from ncdialect.engine.entries import Entry, entries_of
 from ncdialect.engine.formula import (
+    FORMULAS,
     FormulaLike,
     apply_formula,
     as_formula,
@@ -40,9 +44,15 @@ from ncdialect.engine.formula import (
     formula_name,
     ncd_from_sizes,
 )
-from ncdialect.engine.part_sums import resampled_sizes, shared_sums
+from ncdialect.engine.part_sums import resampled_distances
 from ncdialect.engine.provenance import cache_key, result_settings
-from ncdialect.engine.shared import refuse_no_texts, shared_items, shared_items_between
+from ncdialect.engine.shared import (
+    count_shared,
+    refuse_disjoint,
+    refuse_no_texts,
+    shared_items,
+    shared_items_between,
+)
 from ncdialect.engine.sizer import BLOCK_SIDE, Sizer, Stats
 from ncdialect.engine.workers import Workers
 from ncdialect.errors import CompressorError, InputError, warn
@@ -346,22 +356,27 @@ class DistanceEngine:
         """
         engine = self.fit(texts)
         compressor = engine._compressor
-        if not hasattr(compressor, "part_sizes"):
+        # Only half of the pairs are summed, and a user's formula need not be symmetric.
+        if not hasattr(compressor, "part_sizes") or self._formula not in FORMULAS.values():
             yield from (engine.matrix(texts.repeated(draw)) for draw in draws)
             return
         with blaming(compressor.name), limited_to(self._workers):
-            sums = compressor.part_sizes(texts)
-        settings, present = engine._settings(texts), texts.present
-        sizes = resampled_sizes(sums, present, [draw * texts.weights for draw in draws])
-        counts = shared_sums(present.astype(np.float32), present, list(map(np.sign, draws)))
-        for draw, shared in zip(draws, counts, strict=True):
-            if not shared.all():
-                shared_items(texts.labels, present & (draw > 0))  # which names the pair
-            values = engine._distances(next(sizes))
-            np.fill_diagonal(values, 0)
-            yield DistanceMatrix(
-                texts.labels, values, settings=settings, shared_items=shared.astype(np.int32)
-            )
+            parts, least_saved = compressor.part_sizes(texts)
+        for draw in draws:
+            refuse_disjoint(texts.labels, texts.present & (draw > 0))
+        order, settings = name_order(texts.labels), engine._settings(texts)
+        triangles = resampled_distances(
+            PartSums([part._replace(cell=part.cell[order]) for part in parts], least_saved),
+            texts.present[order],
+            [draw * texts.weights for draw in draws],
+            partial(apply_formula, compressor.name, self._formula),
+        )
+        for draw in draws:
+            with limited_to(self._workers):
+                triangle = next(triangles)
+            present = texts.present[:, draw > 0]
+            shared = partial(count_shared, present, present)
+            yield CondensedMatrix.of(texts.labels, triangle, settings, shared)
 
     def __repr__(self) -> str:
         cache = f", cache {self._cache.path}" if self._cache.path else ""

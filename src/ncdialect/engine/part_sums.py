@@ -1,78 +1,73 @@
 """Sums over parts for all pairs of sites, under many weightings at once.
 
-A resample only changes how often each part counts. Looking a pair's parts up costs far more than
-weighing them, so they are looked up once, and one matrix product gives every resample's sum.
+A resample only changes how often each part counts. Looking a pair's parts up costs ten times as
+much as weighing them, so they are looked up once for as many draws as the memory allows, and one
+matrix product gives each draw's sum. The work goes in tiles: a band of sites, against itself and
+all later sites. A band's pairs are one stretch of the condensed order.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats, Ints, offsets
+from ncdialect._util.arrays import Bools, Floats, Ints, even_slices, offsets
 from ncdialect._util.memory import check_memory
 from ncdialect._util.threads import thread_map
-from ncdialect.compressors import PairSizes, PartSizes, PartSums
+from ncdialect.compressors import PartSizes, PartSums
+from ncdialect.data.matrix import square_of
 
-_SUMS_AT_ONCE = 60_000_000
-_BYTES_PER_PAIR = 60
-_CACHED_VALUES = 60_000
+_Finish = Callable[[Floats, slice, Floats], Iterable[Floats]]
+"""Turns the sums of a band, under some weights, into a tile of values for each draw."""
+
+_VALUES_AT_ONCE = 140_000_000  # in the parts' tables and the sums together
+_DRAWS_AT_ONCE = 100
+_BYTES_PER_PAIR = 20  # of a square, beside the sums: one resample and its clustering
+_BAND = 64
+_CACHED_VALUES = 90_000
 
 
-def by_pair(tables: Sequence[PartSizes]) -> Iterator[Floats]:
-    """Yield each site's values against the later sites, as sites × parts: the condensed order.
+def by_pair(parts: Sequence[PartSizes]) -> Iterator[Floats]:
+    """Yield each site's `saved` with the later sites, as sites × parts: the condensed order.
 
-    >>> table = PartSizes(np.array([0, 1, 0]), np.zeros(2), np.array([[0.0, 5], [5, 0]]))
-    >>> [band.tolist() for band in by_pair([table])]
+    >>> part = PartSizes(np.array([0, 1, 0]), np.zeros(2), np.array([[0.0, 5], [5, 0]]))
+    >>> [band.tolist() for band in by_pair([part])]
     [[[5.0], [0.0]], [[5.0]]]
     """
-    cells, places = _places(tables)
-    for site, own in enumerate(cells[:-1]):
-        yield _rows_of(own, tables).take(places[site + 1 :])
+    places = _places(parts).T.copy()
+    for site in range(len(places) - 1):
+        row = np.concatenate([part.saved[part.cell[site]] for part in parts])
+        yield row.take(places[site + 1 :])
 
 
-def weighed_sums(tables: Sequence[PartSizes], draws: Sequence[Ints]) -> Iterator[Floats]:
+def weighed_sums(parts: Sequence[PartSizes], draws: Sequence[Ints]) -> Iterator[Floats]:
     """Yield, for each draw of weights for the parts, the square table of the pairs' sums."""
-    from scipy.spatial.distance import squareform
-
-    cells, places = _places(tables)
-    n_sites, height = len(cells), max(1, _CACHED_VALUES // len(tables))
-    check_memory(f"Resampling {n_sites:,} sites", _BYTES_PER_PAIR * n_sites**2)
-    bounds = offsets(np.arange(n_sites - 1, 0, -1)).tolist()
-
-    def weigh(weights: Floats, sums: Floats, site: int) -> None:
-        rows = _rows_of(cells[site], tables).astype(float)  # Single precision would round.
-        own, later = sums[:, bounds[site] : bounds[site + 1]], places[site + 1 :]
-        for top in range(0, len(later), height):
-            band = rows.take(later[top : top + height], mode="clip")  # the quickest mode
-            own[:, top : top + height] = weights @ band.T
-
-    step = max(1, _SUMS_AT_ONCE // bounds[-1])
-    for start in range(0, len(draws), step):
-        weights = np.array(draws[start : start + step], float)  # draws × parts
-        sums = np.empty((len(weights), bounds[-1]))  # draws × pairs
-        thread_map(partial(weigh, weights, sums), range(n_sites - 1))
-        yield from map(squareform, sums)
-        del sums
+    return map(square_of, _condensed(parts, draws, lambda sums, *_: sums))
 
 
-def _places(tables: Sequence[PartSizes]) -> tuple[Ints, Ints]:
-    """Return each site's cells, and where they lie in `_rows_of`, both as sites × parts."""
-    cells = np.array([part.cell for part in tables], np.intp).T.copy()
-    return cells, cells + offsets(np.array([len(part.saved) for part in tables]))[:-1]
+def resampled_distances(
+    sums: PartSums, present: Bools, draws: Sequence[Ints], formula: Callable[..., Floats]
+) -> Iterator[Floats]:
+    """Yield the condensed distances with the parts repeated as each draw says."""
+    alone = np.stack([part.alone[part.cell] for part in sums.parts], axis=1, dtype=float)
+
+    def distances(savings: Floats, band: slice, weights: Floats) -> Iterator[Floats]:
+        later = slice(band.start, None)
+        rows = shared_sums(alone[band], present[later], weights)
+        columns = shared_sums(alone[later], present[band], weights)
+        for saved, row, column in zip(savings, rows, columns, strict=True):
+            x, y = row.T, np.ascontiguousarray(column)
+            joint = np.subtract(x + y, np.maximum(saved, sums.least_saved, out=saved), out=saved)
+            yield formula(x, y, joint)
+
+    return _condensed(sums.parts, draws, distances)
 
 
-def _rows_of(cells: Ints, tables: Sequence[PartSizes]) -> Floats:
-    """Return one site's values against every cell of every part, end to end."""
-    return np.concatenate(
-        [part.saved[cell] for cell, part in zip(cells.tolist(), tables, strict=True)]
-    )
-
-
-def shared_sums(values: Floats, present: Bools, draws: Sequence[Ints]) -> Iterator[Floats]:
+def shared_sums(values: Floats, present: Bools, draws: Iterable[Ints | Floats]) -> Iterator[Floats]:
     """Yield, for each draw, the sum of each site's values over the parts that another site has.
 
-    `values` and `present` are sites × parts. Few parts are missing, so those are subtracted.
+    `values` is sites × parts, and `present` is other sites × parts. Few parts are missing, so
+    those are subtracted.
 
     >>> values, present = np.array([[1.0, 2], [4, 0]]), np.array([[True, True], [True, False]])
     >>> next(shared_sums(values, present, [np.array([1, 3])])).tolist()
@@ -82,19 +77,54 @@ def shared_sums(values: Floats, present: Bools, draws: Sequence[Ints]) -> Iterat
 
     missing, by_part = csr_array(~present, dtype=values.dtype), np.ascontiguousarray(values.T)
     for draw in draws:
-        weighed = by_part * draw[:, None].astype(values.dtype)
-        lacked = np.asarray(missing @ weighed)
-        yield np.subtract(weighed.sum(axis=0), lacked, out=lacked).T
+        weights = draw.astype(values.dtype)
+        missing.data[:] = weights[missing.indices]
+        lacked = np.asarray(missing @ by_part)
+        yield np.subtract(weights @ by_part, lacked, out=lacked).T
 
 
-def resampled_sizes(sums: PartSums, present: Bools, draws: Sequence[Ints]) -> Iterator[PairSizes]:
-    """Yield the sizes of all pairs with the parts repeated as each draw says.
+def _condensed(
+    parts: Sequence[PartSizes], draws: Sequence[Ints], finish: _Finish
+) -> Iterator[Floats]:
+    """Yield, for each draw, what `finish` makes of the pairs' sums, in the condensed order."""
+    n_sites, places = len(parts[0].cell), _places(parts)
+    starts = offsets(np.arange(n_sites)[::-1])
+    n_pairs, bands = int(starts[-1]), even_slices(n_sites, _BAND)
+    room = max(_VALUES_AT_ONCE - sum(part.saved.size for part in parts), _VALUES_AT_ONCE // 3)
+    step = max(1, min(room // max(n_pairs, 1), _DRAWS_AT_ONCE, len(draws)))
+    check_memory(f"Resampling {n_sites:,} sites", 8 * step * n_pairs + _BYTES_PER_PAIR * n_sites**2)
 
-    The diagonal's joint sizes mean nothing.
-    """
-    alone = np.array([part.alone[part.cell] for part in sums.parts], float).T
-    savings = weighed_sums(sums.parts, draws)
-    for own, saved in zip(shared_sums(alone, present, draws), savings, strict=True):
-        row, column = np.ascontiguousarray(own), own.T
-        joint = np.maximum(saved, sums.least_saved, out=saved)
-        yield PairSizes(row, column, np.subtract(row + column, joint, out=joint))
+    def fill(weights: Floats, results: list[Floats], band: slice) -> None:
+        sums = _band_sums(parts, places, weights, band)
+        is_pair = ~np.tri(*sums.shape[:0:-1], dtype=bool)  # band × later sites
+        for result, tile in zip(results, finish(sums, band, weights), strict=True):
+            result[starts[band.start] : starts[band.stop]] = tile.T[is_pair]
+
+    for some in even_slices(len(draws), step):
+        weights = np.array(draws[some], float)
+        results = [np.empty(n_pairs) for _ in weights]
+        thread_map(partial(fill, weights, results), bands, n_pairs * len(parts))
+        while results:
+            yield results.pop(0)
+
+
+def _band_sums(parts: Sequence[PartSizes], places: Ints, weights: Floats, band: slice) -> Floats:
+    """Return the sums of `saved` as draws × later sites × band. `weights` is draws × parts."""
+    later, width = places[:, band.start :], band.stop - band.start
+    # What each cell of each part saves with the band's sites. Single precision would round.
+    stack = np.empty((sum(len(part.saved) for part in parts), width))
+    np.concatenate([part.saved[part.cell[band]].T for part in parts], out=stack)
+    # BLAS multiplies rows in fours: eight take two thirds of the time of seven.
+    padded = np.vstack([weights, np.zeros((-len(weights) % 4, len(parts)))])
+    sums = np.empty((len(padded), later.shape[1] * width))
+    for some in even_slices(later.shape[1], _CACHED_VALUES // (len(parts) * width) + 1):
+        # parts × some sites × band. Whole rows are quick to take, and "clip" is the quickest mode.
+        saved = stack.take(later[:, some], axis=0, mode="clip").reshape(len(parts), -1)
+        np.matmul(padded, saved, out=sums[:, some.start * width : some.stop * width])
+    return sums[: len(weights)].reshape(len(weights), -1, width)
+
+
+def _places(parts: Sequence[PartSizes]) -> Ints:
+    """Return each site's cells as parts × sites, numbered on from one part to the next."""
+    starts = offsets(np.array([len(part.saved) for part in parts]))
+    return np.array([part.cell for part in parts], np.intp) + starts[:-1, None]

@@ -28,7 +28,7 @@ def shared_items(labels: Sequence[str], present: Bools) -> Ints:
         raise InputError(f"Distances need at least two sites, but there is {found}.")
     _refuse_empty(labels, present)
     check_memory(f"A matrix of {len(labels):,} sites", _BYTES_PER_PAIR * len(labels) ** 2)
-    counts = _count(present, present)
+    counts = count_shared(present, present)
     _judge(counts, labels, labels, int(present.any(axis=0).sum()), present)
     return counts
 
@@ -45,12 +45,19 @@ def shared_items_between(rows: Texts, columns: Texts) -> Ints:
             "One side is plain texts and the other is in items, so they have no item in common. "
             "Make both with one generator, or pass both as plain dicts."
         )
-    counts = _count(
+    counts = count_shared(
         rows.present[:, common], columns.present[:, [places[rows.parts[p]] for p in common]]
     )
     items = max(int(texts.present.any(axis=0).sum()) for texts in (rows, columns))
     _judge(counts, rows.labels, columns.labels, items, columns.present)
     return counts
+
+
+def refuse_disjoint(labels: Sequence[str], present: Bools) -> None:
+    """Raise if two sites have no item in common. One of them then has at most half of the items."""
+    sparse = present[2 * present.sum(axis=1) <= present.any(axis=0).sum()]
+    if len(labels) < 2 or (len(sparse) and not count_shared(sparse, present).all()):
+        shared_items(labels, present)  # which names the pair
 
 
 def refuse_no_texts(rows: Texts, columns: Texts) -> None:
@@ -69,7 +76,8 @@ def _refuse_empty(labels: Sequence[str], present: Bools) -> None:
         )
 
 
-def _count(rows: Bools, columns: Bools) -> Ints:
+def count_shared(rows: Bools, columns: Bools) -> Ints:
+    """Count the items that each row has with each column. Both are sites × items."""
     shape = len(rows), len(columns)
     if rows.all() and columns.all():
         return np.broadcast_to(np.int32(rows.shape[1]), shape)

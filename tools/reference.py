@@ -22,9 +22,16 @@ Values are frozen. In types, `Floats`, `Ints` and `Bools` are NumPy arrays, and 
 A **generator** writes a text for each site, a **compressor** sizes texts, the **engine** turns
 sizes into distances, and **clustering** turns distances into trees and groups."""
 
+# What most studies need, in the order of the work. The index leads with these.
+FIRST = """
+    read_atlas read_texts read_recordings Atlas check_data analyse Analysis write_report
+    distances DistanceMatrix levenshtein cluster Tree bootstrap borders
+    explain_groups explain_pair Identifier fit plot.group_map DistanceEngine
+""".split()  # noqa: SIM905
+
 # Each page's title, and the packages or modules whose public names it holds.
 PIECES = {
-    "generators": ("Generators", ["generators", "aligned", "prose"]),
+    "generators": ("Generators", ["generators", "methods"]),
     "compressors": ("Compressors", ["compressors"]),
     "engine": ("The distance engine", ["engine"]),
     "clustering": ("Clustering", ["clustering"]),
@@ -224,8 +231,7 @@ def blocks_of(name, entry):
 
 
 def index_of(page, entries):
-    """Yield the lines of a table that links to a page's names."""
-    yield from ("| Name | Summary |", "|---|---|")
+    """Yield each of a page's names, with a table's row that links to it."""
     earlier = Counter()
     for name, entry in entries.items():
         # The second of two headings that differ only in case, as audit and Audit, gets a number.
@@ -234,7 +240,11 @@ def index_of(page, entries):
         earlier[heading] += 1
         summary = one_line(entry.docstring.value.partition("\n\n")[0]) if entry.docstring else ""
         if "." in name:
-            yield f"| [`{name}`]({page}.md#{anchor}) | {summary.replace('|', '&#124;')} |"
+            yield name, f"| [`{name}`]({page}.md#{anchor}) | {summary.replace('|', '&#124;')} |"
+
+
+def table(rows):
+    return "\n".join(["| Name | Summary |", "|---|---|", *rows])
 
 
 def pages():
@@ -242,11 +252,14 @@ def pages():
     held = defaultdict(dict)
     for name, entry in (public_names() | row_types()).items():
         held[PAGE_OF[entry.path.split(".")[1]]][name] = entry
-    index, files = [NOTICE, "# Reference", INTRODUCTION], {}
+    rows = {page: dict(index_of(page, entries)) for page, entries in held.items()}
+    every = {name: row for page in rows.values() for name, row in page.items()}
+    first = table(every[f"nd.{name}"] for name in FIRST if f"nd.{name}" in every)
+    index, files = [NOTICE, "# Reference", INTRODUCTION, "## Start here", first], {}
     for heading, group in ("The four pieces", PIECES), ("The rest, by package", OTHERS):
         index.append(f"## {heading}")
         for page, (title, _) in group.items():
-            index += f"### [{title}]({page}.md)", "\n".join(index_of(page, held[page]))
+            index += f"### [{title}]({page}.md)", table(rows[page].values())
             body = [block for item in held[page].items() for block in blocks_of(*item)]
             files[f"{page}.md"] = [NOTICE, f"# {title}", "[All names](README.md)", *body]
     return {name: "\n\n".join(text) + "\n" for name, text in (files | {"README.md": index}).items()}

@@ -73,11 +73,15 @@ class NcdialectWarning(UserWarning):
     """A result was computed, but needs a second look."""
 
 
+# The library is also entered again through decorators, cached properties and `attrs.evolve`.
+_NOT_THE_CALLER = {__package__, "attr", "collections", "contextlib", "dataclasses", "functools"}
+
+
 def warn(message: str) -> None:
     """Warn at the caller's line, however deep in the library the cause was found."""
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in _NOT_THE_CALLER:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, NcdialectWarning, stacklevel=level)
 

@@ -163,3 +163,13 @@ def test_a_fitted_generator_serves_no_other_encoding_and_keeps_no_atlas_alive():
     del atlas
     gc.collect()
     assert alive() is None
+
+
+def test_a_model_of_format_1_leaves_a_new_sites_segments_and_marks_as_they_are():
+    def atlas(rows):
+        return nd.Atlas.from_records(rows, notation=nd.Notation(unify=False))
+
+    old = [("A", "x", "j e", "j _ e"), ("A", "y", "kʰʷa", "kʰʷ a"), ("B", "x", "ja", "j a")]
+    new = atlas([("N", "x", "je", "j e"), ("N", "y", "kʷʰa", "kʷʰ a")])
+    model = nd.fit(atlas(old))
+    assert dict(model.texts_of(new)) == dict(model.generator.generate(new))

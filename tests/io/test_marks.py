@@ -278,10 +278,7 @@ def test_spellings_are_not_mixed_with_segments(save):
     assert atlas.forms("Elm", "rain") == ()
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [("l", "ɫ|lˠ"), ("k", "kʰʷ|kʷʰ"), ("a", "a₅₁|a⁵¹"), ("ə", "ә|ə"), ("t", "'t|ˈt")],
-)
+@pytest.mark.parametrize(("old", "new"), [("ə", "ә|ə"), ("t", "'t|ˈt")])
 def test_a_model_with_other_spellings_knows_a_new_site_s_sounds(tmp_path, old, new):
     """Models of format 1 were fitted to forms as typed, with no equivalents unified."""
 

@@ -1,4 +1,4 @@
-"""Refuse at once a job that the memory cannot hold."""
+"""Refuse at once a job that the memory could never hold."""
 
 import math
 import os
@@ -12,17 +12,17 @@ _ALWAYS_THERE = 200_000_000
 
 
 def check_memory(job: str, needed: float) -> None:
-    """Raise, with both figures, if a job needs more bytes than this process can still get."""
+    """Raise, with both figures, if a job needs more bytes than this process could get at most."""
     if needed > _ALWAYS_THERE and needed > (free := _free_bytes()):
         raise LimitError(
-            f"{job} needs about {needed / 1e9:.1f} GB of memory, and {max(free, 0) / 1e9:.1f} GB "
-            "is free. Select fewer sites, or keep only each site's nearest with "
-            "DistanceEngine.nearest."
+            f"{job} needs about {needed / 1e9:.1f} GB of memory, and at most "
+            f"{max(free, 0) / 1e9:.1f} GB is free. Select fewer sites, or keep only each site's "
+            "nearest with DistanceEngine.nearest."
         )
 
 
 def _free_bytes() -> float:
-    """Return the least that the machine, a container and `ulimit -v` leave, as far as is known."""
+    """Return the least that the machine, a cgroup v2 container and `ulimit -v` leave."""
     if sys.platform == "win32":
         return math.inf
     import resource

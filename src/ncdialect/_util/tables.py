@@ -71,14 +71,8 @@ class Tabular(ABC):
         return for_console(repr(self))
 
     def _repr_html_(self) -> str:
-        (header, *body), rest = self._cells(SHOWN_ROWS)
-        caption = html.escape(self.caption).replace("\n", "<br>")
-        rows = _html_row("th", header) + "".join(_html_row("td", row) for row in body)
-        # The classes keep a notebook from reading `$` in a form as mathematics.
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p>{caption}</p>'
-            f"<table>{rows}</table><p>{rest}</p></div>"
-        )
+        cells, rest = self._cells(SHOWN_ROWS)
+        return for_notebook(self.caption, cells, rest)
 
     def _records(self, rows: int | None) -> tuple[list[dict[str, Any]], int]:
         """Return the first rows, and how many there are in all."""
@@ -156,6 +150,19 @@ def for_console(text: str) -> str:
     """Escape the characters that standard output cannot encode, so that printing never fails."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def for_notebook(caption: str, content: list[list[str]] | str, footer: str = "") -> str:
+    """Write a table, whose first row is its header, or a drawing in characters, as escaped HTML."""
+    if isinstance(content, str):
+        style = "line-height:1.1;max-height:40em;overflow:auto"
+        body = f'<pre style="{style}">{html.escape(content)}</pre>'
+    else:
+        rows = (_html_row("td" if number else "th", row) for number, row in enumerate(content))
+        body = f"<table>{''.join(rows)}</table>"
+    above, below = (html.escape(text).replace("\n", "<br>") for text in (caption, footer))
+    # The classes keep a notebook from reading `$` in a form as mathematics.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{above}</p>{body}<p>{below}</p></div>'
 
 
 def console_shows(text: str) -> bool:

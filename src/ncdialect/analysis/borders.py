@@ -17,7 +17,7 @@ from ncdialect._util.threads import one_blas_thread
 from ncdialect.analysis.steps import FEWEST_PLACES, Neighbours, StepModel
 from ncdialect.clustering.areas import Splits
 from ncdialect.clustering.groups import Groups, group_codes
-from ncdialect.clustering.linkage import cluster
+from ncdialect.clustering.linkage import cluster, method_name
 from ncdialect.data.geometry import Position
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, quietly
@@ -220,5 +220,5 @@ class BorderTest:
         with quietly():
             for half in self.measure.samples(draws) if self.measure and draws else ():
                 distances.append(half.values[pairs])
-                trees.append(Splits.of(cluster(half, self.method)))
+                trees.append(Splits.of(cluster(half, method_name(self.method))))
         return np.array(distances), trees

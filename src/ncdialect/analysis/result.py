@@ -32,7 +32,7 @@ from ncdialect.clustering import (
 from ncdialect.clustering.areas import MIN_GROUP_SHARE, cut_areas, min_group_size
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import Groups, correlation, given_groups, group_codes
-from ncdialect.clustering.linkage import condensed
+from ncdialect.clustering.linkage import condensed, method_name
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
@@ -185,7 +185,7 @@ class Analysis(Tabular):
         """The analysis of the same sites by the `baseline`, into as many groups."""
         if (matrix := self.baseline()) is None:
             return None
-        tree = cluster(matrix, self.tree.method)
+        tree = cluster(matrix, method_name(self.tree.method))
         groups = cut_areas(matrix, tree, self.group_count, self.min_group_share)
         kept = self.data, self.site_map, self._usual_measure
         settings: dict[str, Any] = {"min_group_share": self.min_group_share, "seed": self.seed}
@@ -366,7 +366,7 @@ class Analysis(Tabular):
         return noisy_clustering(
             self.distances,
             replicates,
-            method=method,
+            method=method_name(method),
             groups=count,
             seed=seed,
             min_group_share=share,

@@ -15,7 +15,7 @@ from ncdialect.clustering import cluster, score_cuts
 from ncdialect.clustering.areas import MIN_GROUP_SHARE, cut_areas
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import Groups
-from ncdialect.clustering.linkage import method_name
+from ncdialect.clustering.linkage import ClusterMethod, method_name
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
@@ -42,7 +42,7 @@ def analyse(
     sites: SiteMap | None = None,
     reference: str | None = None,
     keep_sparse: bool = False,
-    method: str = "average",
+    method: ClusterMethod = "average",
     groups: int | None = None,
     min_group_share: float = MIN_GROUP_SHARE,
     seed: int = 0,

@@ -1,6 +1,7 @@
 """`cluster`: from a matrix to a tree, by any of the methods."""
 
 from collections.abc import Callable
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -17,7 +18,14 @@ _UNROOTED: dict[str, Callable[[DistanceMatrix], Tree]] = {
     "nj": neighbour_joining,
     "quartet": quartet_tree,
 }
-CLUSTER_METHODS = ("single", "complete", "average", "weighted", "ward", "gabmap-ward", *_UNROOTED)
+_UsualName = Literal[
+    "single", "complete", "average", "weighted", "ward", "gabmap-ward", "nj", "quartet"
+]
+ClusterMethod = (
+    _UsualName
+    | Literal["upgma", "wpgma", "ward.D2", "ward.D", "neighbour-joining", "neighbor-joining"]
+)
+CLUSTER_METHODS: tuple[ClusterMethod, ...] = get_args(_UsualName)
 """The names that `cluster` takes as its `method`."""
 _OTHER_NAMES = {
     "upgma": "average",
@@ -29,7 +37,7 @@ _OTHER_NAMES = {
 }
 
 
-def cluster(matrix: DistanceMatrix, method: str = "average") -> Tree:
+def cluster(matrix: DistanceMatrix, method: ClusterMethod = "average") -> Tree:
     """Build a tree of the sites. It does not depend on their order: ties go by name.
 
     Args:
@@ -62,7 +70,7 @@ def cluster(matrix: DistanceMatrix, method: str = "average") -> Tree:
     return from_heights(clean.labels, node[joins].tolist(), heights.tolist(), method)
 
 
-def method_name(method: str) -> str:
+def method_name(method: str) -> ClusterMethod:
     """Return the usual name of a method, or refuse one that is unknown."""
     name = str(method).lower().replace("_", "-").replace(" ", "-")
     name = _OTHER_NAMES.get(name, name)
@@ -76,7 +84,7 @@ def condensed(matrix: DistanceMatrix, order: Ints | None = None) -> Floats:
     return upper_triangle(matrix.values, order)
 
 
-def cluster_condensed(labels: tuple[str, ...], distances: Floats, method: str) -> Tree:
+def cluster_condensed(labels: tuple[str, ...], distances: Floats, method: ClusterMethod) -> Tree:
     """Cluster the upper triangle of a prepared matrix, which a linkage need not check again."""
     if method in _UNROOTED:
         return cluster(DistanceMatrix.from_condensed(distances, labels), method)

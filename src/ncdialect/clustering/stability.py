@@ -14,7 +14,13 @@ from ncdialect._util.tables import Table, Tabular
 from ncdialect.clustering.areas import Splits, cut_areas, first_counts, min_group_size
 from ncdialect.clustering.checks import checked, prepared
 from ncdialect.clustering.cuts import score_cuts
-from ncdialect.clustering.linkage import cluster, cluster_condensed, condensed, method_name
+from ncdialect.clustering.linkage import (
+    ClusterMethod,
+    cluster,
+    cluster_condensed,
+    condensed,
+    method_name,
+)
 from ncdialect.clustering.majority import Tally, checked_threshold
 from ncdialect.clustering.tree import Cut, Tree
 from ncdialect.data.matrix import DistanceMatrix
@@ -339,7 +345,7 @@ def assess_stability(
     reference: DistanceMatrix | Tree,
     replicates: Iterable[DistanceMatrix | Tree],
     *,
-    method: str | None = None,
+    method: ClusterMethod | None = None,
     groups: int | None = None,
     threshold: float = 0.5,
     min_group_share: float = 0,
@@ -364,7 +370,7 @@ def assess_stability(
         InputError: If there is no replicate, one has other sites, or an argument is out of range.
     """
     if method is None:
-        method = reference.method if isinstance(reference, Tree) else "average"
+        method = method_name(reference.method) if isinstance(reference, Tree) else "average"
     tree = _tree_of(reference, method)
     matrix = tree.cophenetic() if isinstance(reference, Tree) else checked(reference, "Stability")
     trees = (
@@ -405,7 +411,7 @@ def noisy_clustering(
     runs: int = 100,
     *,
     noise: float = 0.2,
-    method: str | Sequence[str] = ("average", "weighted"),
+    method: ClusterMethod | Sequence[ClusterMethod] = ("average", "weighted"),
     groups: int | None = None,
     threshold: float = 0.6,
     seed: int = 0,
@@ -456,7 +462,7 @@ def noisy_clustering(
 
 
 def _noisy_trees(
-    matrix: DistanceMatrix, runs: int, noise: float, methods: list[str], seed: int
+    matrix: DistanceMatrix, runs: int, noise: float, methods: list[ClusterMethod], seed: int
 ) -> Iterator[Tree]:
     clean, random = prepared(matrix, "Noisy clustering"), seeded(seed)
     distances = condensed(clean)
@@ -468,4 +474,4 @@ def _noisy_trees(
 
 
 def _tree_of(source: DistanceMatrix | Tree, method: str) -> Tree:
-    return source if isinstance(source, Tree) else cluster(source, method)
+    return source if isinstance(source, Tree) else cluster(source, method_name(method))

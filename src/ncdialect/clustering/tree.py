@@ -10,7 +10,7 @@ import numpy as np
 from ncdialect._util.arguments import number, whole_number
 from ncdialect._util.arrays import Bools, Floats, Ints, read_only
 from ncdialect._util.labels import NameIndex
-from ncdialect._util.tables import console_shows, for_console
+from ncdialect._util.tables import console_shows, for_console, for_notebook
 from ncdialect.clustering import export, printing
 from ncdialect.clustering.nodes import Nodes
 from ncdialect.data.matrix import DistanceMatrix
@@ -304,6 +304,9 @@ class Tree(Nodes):
 
     def __repr__(self) -> str:
         return f"<Tree ({self.method}): {len(self)} sites: {listed(self.labels, 3)}>"
+
+    def _repr_html_(self) -> str:
+        return for_notebook(f"A tree ({self.method}) of {len(self)} sites", self.to_text())
 
 
 def from_heights(

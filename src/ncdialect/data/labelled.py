@@ -36,6 +36,11 @@ class LabelledDistances(ABC):
         """The numbers of rows and of columns."""
         return len(self._names[0]), len(self._names[1])
 
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The type of the values. Without it, scikit-learn would round them to single precision."""
+        return self.values.dtype
+
     def nearest(self, label: str, count: int | None = 5) -> list[tuple[str, float]]:
         """List the other sites that are nearest to one.
 
@@ -93,4 +98,5 @@ class LabelledDistances(ABC):
         return float(self.values[rows[pair[0]], columns[pair[1]]])
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.array(self.values, dtype, copy=copy)
+        # A copy unless one is forbidden, as some estimators work in place on what they get.
+        return np.array(self.values, dtype, copy=copy is not False)

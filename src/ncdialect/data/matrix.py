@@ -14,10 +14,12 @@ from ncdialect._util.arguments import checked_frame
 from ncdialect._util.arrays import Floats, Ints, even_slices, factorise, offsets, read_only
 from ncdialect._util.files import Source
 from ncdialect._util.labels import NameIndex, as_text, clean_name, name_order
+from ncdialect._util.tables import for_notebook, format_cell
 from ncdialect.data.axioms import MetricCheck, check_metric
 from ncdialect.data.labelled import LabelledDistances
 from ncdialect.errors import InputError, listed
 
+_SHOWN_SITES = 12
 _TILE = 256
 """The side of a square that stays in the cache while it is read by columns."""
 
@@ -304,6 +306,14 @@ class DistanceMatrix(LabelledDistances):
     def __repr__(self) -> str:
         return f"<DistanceMatrix: {len(self)} sites: {listed(self.labels, 3)}>"
 
+    def _repr_html_(self) -> str:
+        names, corner = self.labels[:_SHOWN_SITES], self.values[:_SHOWN_SITES, :_SHOWN_SITES]
+        rows = [[name, *row] for name, row in zip(names, corner.tolist(), strict=True)]
+        cells = [list(map(format_cell, row)) for row in [["", *names], *rows]]
+        rest = len(self) - len(names)
+        more = f"… and {rest} more sites; to_pandas() gives them all" if rest else ""
+        return for_notebook(f"A matrix of {len(self)} sites", cells, more)
+
 
 class CondensedMatrix(DistanceMatrix):
     """A resample, held as its upper triangle with the sites in name order, as a linkage takes it.
@@ -331,7 +341,7 @@ class CondensedMatrix(DistanceMatrix):
         return read_only(square_of(vars(self)["_triangle"], name_order(self.labels)))
 
     @cached_property
-    def shared_items(self) -> Ints:  # type: ignore[override]
+    def shared_items(self) -> Ints:
         counts: Ints = vars(self)["_count_shared"]()
         return counts
 

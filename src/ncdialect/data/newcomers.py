@@ -17,7 +17,7 @@ from ncdialect.data.transcripts import Transcripts
 from ncdialect.data.variants import Variants
 from ncdialect.errors import InputError, listed
 from ncdialect.phonetics.notation import Notation, segment
-from ncdialect.phonetics.spellings import normalise, with_latin_letters
+from ncdialect.phonetics.spellings import normalise, with_latin_letters, with_standard_characters
 
 _NO_SOUNDS = re.compile(r" [(\[].*[)\]]$|[\[\]()/ ]")
 
@@ -47,7 +47,8 @@ def present_on(old: Dataset, new: Dataset) -> Bools:
 def read_like(old: Atlas, new: Atlas) -> Atlas:
     """Give the new atlas the old one's notation, segments and spelling of each sound."""
     notation = attrs.evolve(_notation_for(old, new), unify=old.notation.unify)
-    if notation.name == "ipa" and notation == old.notation and not notation.unify:
+    as_typed = new.reading is not None and not new.reading.tidyings
+    if notation.name == "ipa" and notation == old.notation and not (notation.unify or as_typed):
         new = attrs.evolve(new, variants=_typed_like(old, new))
     new = _segmented_like(old, new, notation)
     return _spelled_like(old, new) if notation.name != "categorical" else new
@@ -83,7 +84,7 @@ def _split_like(old: Variants, new: Variants) -> Variants:
 
 
 def _typed_like(old: Atlas, new: Atlas) -> Variants:
-    """A model whose forms were never tidied knows `kəˈtu` only as it was typed: `[kə'tu]`."""
+    """Undo the reader's tidying, for a model that knows `kəˈtu` only as it was typed: `[kə'tu]`."""
     known = dict(zip(old.variants.forms, old.variants.segments, strict=True))
     typed = {_bare(form): form for form in sorted(known)}
     forms = [f if f in known else typed.get(_bare(f), f) for f in new.variants.forms]
@@ -91,11 +92,16 @@ def _typed_like(old: Atlas, new: Atlas) -> Variants:
         stress = Counter(marks).most_common(1)[0][0]
         forms = [form.replace("ˈ", stress) for form in forms]
     rows = new.variants
+    if any(known.values()):
+        # Both files give segments, so the typing plays no part where a form has them.
+        forms = [
+            a if given else b for a, b, given in zip(rows.forms, forms, rows.segments, strict=True)
+        ]
     by_row = [forms[form] for form in rows.form.tolist()]
     if len(typed) < len(known):
         # Where the model has a form in two spellings, each of its own sites gets its own back.
-        own = {frozenset(cells): cells for cells in _cells_by_site(old)}
-        twins = [own.get(frozenset(cells), {}) for cells in _cells_by_site(new)]
+        sites = {frozenset(cells): cells for cells in _cells_by_site(old)}
+        twins = [sites.get(frozenset(cells), {}) for cells in _cells_by_site(new)]
         for row, (site, cell) in enumerate(_cells(new)):
             by_row[row] = twins[site].get(cell, by_row[row])
     given = [
@@ -121,16 +127,17 @@ def _cells_by_site(atlas: Atlas) -> list[dict[tuple[str, str], str]]:
 
 
 def _bare(form: str) -> str:
-    return _sound_of(_NO_SOUNDS.sub("", re.sub("['’]", "ˈ", form[:1].lower() + form[1:])))
+    return _tidied(_NO_SOUNDS.sub("", re.sub("['’]", "ˈ", form[:1].lower() + form[1:])))
 
 
 def _spelled_like(old: Atlas, new: Atlas) -> Atlas:
     """Respell each sound that the old atlas has only in another spelling."""
     inventory = old.sounds.inventory
     commonest_last = np.argsort(np.bincount(old.sounds.codes), kind="stable").tolist()
-    own = {_sound_of(inventory[code]): inventory[code] for code in commonest_last}
+    key_of = _sound_of if old.notation.unify else _tidied
+    spelling = {key_of(inventory[code]): inventory[code] for code in commonest_last}
     unknown = set(new.sounds.inventory).difference(inventory)
-    respelled = {sound: own[key] for sound in unknown if (key := _sound_of(sound)) in own}
+    respelled = {sound: spelling[key] for sound in unknown if (key := key_of(sound)) in spelling}
     if not respelled:
         return new
     forms, given = list(new.variants.forms), list(new.variants.segments)
@@ -145,3 +152,8 @@ def _spelled_like(old: Atlas, new: Atlas) -> Atlas:
 def _sound_of(spelling: str) -> str:
     """Return what all the spellings of a sound share."""
     return normalise(with_latin_letters(visible(spelling)))
+
+
+def _tidied(spelling: str) -> str:
+    """Return what the reader makes of a spelling. It leaves `ɫ` and the order of marks alone."""
+    return with_standard_characters(with_latin_letters(visible(spelling)))

@@ -96,13 +96,13 @@ def _condensed(
 
     def fill(weights: Floats, results: list[Floats], band: slice) -> None:
         sums = _band_sums(parts, places, weights, band)
-        is_pair = ~np.tri(*sums.shape[:0:-1], dtype=bool)  # band × later sites
+        is_pair = ~np.tri(sums.shape[2], sums.shape[1], dtype=np.bool_)  # band × later sites
         for result, tile in zip(results, finish(sums, band, weights), strict=True):
             result[starts[band.start] : starts[band.stop]] = tile.T[is_pair]
 
     for some in even_slices(len(draws), step):
         weights = np.array(draws[some], float)
-        results = [np.empty(n_pairs) for _ in weights]
+        results: list[Floats] = [np.empty(n_pairs) for _ in weights]
         thread_map(partial(fill, weights, results), bands, n_pairs * len(parts))
         while results:
             yield results.pop(0)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.checks import checked
-from ncdialect.clustering.linkage import cluster
+from ncdialect.clustering.linkage import ClusterMethod, cluster, method_name
 from ncdialect.clustering.stability import Stability, compare_trees
 from ncdialect.clustering.tree import Tree
 from ncdialect.compressors import CompressorLike
@@ -22,7 +22,7 @@ def bootstrap(
     replicates: int = 100,
     *,
     seed: int = 0,
-    method: str = "average",
+    method: ClusterMethod = "average",
     groups: int | None = None,
     threshold: float = 0.5,
     min_group_share: float = 0,
@@ -102,7 +102,10 @@ def resampled_stability(
     return compare_trees(
         checked(measure.matrix, "The bootstrap"),
         tree,
-        (cluster(sample, tree.method) for sample in measure.resamples(replicates, seed=seed)),
+        (
+            cluster(sample, method_name(tree.method))
+            for sample in measure.resamples(replicates, seed=seed)
+        ),
         groups,
         threshold,
         min_group_share,

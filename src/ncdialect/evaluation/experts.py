@@ -12,7 +12,7 @@ from ncdialect._util.tables import Table, Tabular, format_cell
 from ncdialect.clustering import cluster, score_cuts
 from ncdialect.clustering.checks import as_matrix, checked
 from ncdialect.clustering.groups import correlation, given_groups
-from ncdialect.clustering.linkage import linkage_groups
+from ncdialect.clustering.linkage import ClusterMethod, linkage_groups
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
@@ -93,7 +93,7 @@ def expert_agreement(
     expert: Expert,
     *,
     clusters: int | Mapping[str, object] | None = None,
-    method: str = "average",
+    method: ClusterMethod = "average",
 ) -> Agreement:
     """Score distances against an expert's groups or distances (Hubert and Arabie 1985).
 

@@ -1,7 +1,7 @@
 """The Mantel test: correlation between two matrices, and its significance."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import numpy as np
@@ -63,7 +63,7 @@ def mantel(
     second: DistanceMatrix,
     *,
     control: DistanceMatrix | None = None,
-    method: str = "pearson",
+    method: Literal["pearson", "spearman"] = "pearson",
     permutations: int = 999,
     seed: int = 0,
 ) -> MantelTest:

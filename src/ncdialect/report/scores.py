@@ -11,7 +11,7 @@ import numpy as np
 from ncdialect.analysis import Analysis
 from ncdialect.clustering import Tree, cluster
 from ncdialect.clustering.groups import correlation
-from ncdialect.clustering.linkage import condensed
+from ncdialect.clustering.linkage import condensed, method_name
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
@@ -41,7 +41,7 @@ class Rival:
             return None
         name = "Cosine Delta" if analysis.texts else "Levenshtein"
         likeness = correlation(condensed(analysis.matrix), condensed(matrix))
-        return cls(name, matrix, cluster(matrix, analysis.tree.method), likeness)
+        return cls(name, matrix, cluster(matrix, method_name(analysis.tree.method)), likeness)
 
     def agreement(self, tree: Tree, count: int) -> float | None:
         """Return the adjusted Rand index of the two trees' cuts, where it has a meaning."""
@@ -72,7 +72,7 @@ def scores_of(analysis: Analysis, rival: Rival | None) -> Scores:
         scores = _against_geography(matrix, located)
         geographic = bool(scores)
         try:
-            agreement = expert_agreement(matrix, located, method=analysis.tree.method)
+            agreement = expert_agreement(matrix, located, method=method_name(analysis.tree.method))
         except InputError as error:
             refusal = str(error) if located.groups else ""
         else:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import ncdialect as nd
 from ncdialect.plot.areas import areas_of
-from ncdialect.plot.projection import projection_around
+from ncdialect.plot.geometry import projection_around
 
 SQUARE = ((50, 4), (50, 6), (52, 6), (52, 4))
 LAKE = ((50.9, 4.9), (50.9, 5.1), (51.1, 5.1), (51.1, 4.9))
@@ -92,7 +92,7 @@ def test_eight_dutch_sites_lie_outside_and_stay_visible(shared):
     areas = areas_of(nd.read_atlas(folder / "Nederlands-ipa.txt", folder / "Nederlands.kml"))
     assert len(areas.outside) == 8
     assert shapely.area(areas.shapes).min() > 5
-    assert areas.borders
+    assert len(areas.borders)
 
 
 def test_geojson_holds_each_site_with_its_group_and_colour(atlas, stability, tmp_path):

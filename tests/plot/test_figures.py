@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import warnings
@@ -10,8 +11,8 @@ import shapely
 from colorspacious import cspace_convert
 from matplotlib import pyplot
 from matplotlib.colors import to_hex, to_rgb
-from matplotlib.image import imread
 from matplotlib.text import Text
+from PIL import Image
 
 import ncdialect as nd
 from ncdialect import plot
@@ -26,12 +27,14 @@ FIGURES = {
     "border": lambda a, m, s, **o: plot.border_map(a, m, **o),
     "item": lambda a, m, s, **o: plot.item_map(a, a.items[0], **o),
     "stability": lambda a, m, s, **o: plot.stability_map(a, s, **o),
+    "mixture": lambda a, m, s, **o: plot.mixture_map(a, nd.mixtures(m, s.groups), **o),
     "dendrogram": lambda a, m, s, **o: plot.dendrogram(s, **o),
     "unrooted": lambda a, m, s, **o: plot.unrooted_tree(nd.cluster(m, "nj"), s.groups, **o),
     "heat": lambda a, m, s, **o: plot.heat_map(m, s.tree, s.groups, **o),
     "scaling": lambda a, m, s, **o: plot.scaling_plot(m, s.groups, **o),
     "geography": lambda a, m, s, **o: plot.geography_plot(a, m, **o),
 }
+COLUMN = np.array([84, 90]) / 25.4
 AWKWARD = ["$x^{$", "a $1 or $2", "_hidden", "Пловдив", "t͡ʃʲɤ̃ːʡ˥˩ᵑɡ"]
 
 
@@ -51,7 +54,13 @@ def site_colours(ax, atlas):
     areas = areas_of(atlas)
     rooms = shapely.difference(areas.shapes, shapely.buffer(shapely.points(areas.points), 3))
     inner = [shapely.maximum_inscribed_circle(room).coords[0] for room in rooms]
-    return dict(zip(areas.sites, colours_at(ax, inner), strict=True))
+    return dict(
+        zip(
+            areas.sites,
+            colours_at(ax, areas.projection.inverse(np.array(inner))[:, ::-1]),
+            strict=True,
+        )
+    )
 
 
 def visible_names(ax, sites):
@@ -242,13 +251,135 @@ def test_a_heat_map_is_in_tree_order(matrix, stability):
     assert np.array_equal(shown.filled(0), matrix.select(stability.tree.order).values)
 
 
-def test_saved_files_are_fit_for_print(atlas, tmp_path):
+def test_saved_files_are_fit_for_print(atlas, tmp_path, caplog):
     ax = plot.group_map(atlas, atlas.groups, colours="greyscale", labels=["site-01"])
-    assert imread(plot.save(ax, tmp_path / "map.png")).shape[1] > 1800
     assert b"<svg" in plot.save(ax, tmp_path / "map.SVG").read_bytes()
     pdf = plot.save(ax.figure, tmp_path / "map.pdf").read_bytes()
     assert b"/FontFile2" in pdf
     assert b"/Type3" not in pdf
+    eps = plot.save(ax, tmp_path / "map.eps").read_bytes()
+    assert b"%%BoundingBox: 0 0 504 " in eps
+    assert b"/FontType 3" not in eps
+    assert "transparency" not in caplog.text
+    for suffix, kind in ("tiff", "TIFF"), ("jpg", "JPEG"):
+        with Image.open(plot.save(ax, tmp_path / f"map.{suffix}", dpi=100)) as image:
+            assert (image.format, image.width) == (kind, 700)
+
+
+def assert_fits_a_column(ax, path):
+    with warnings.catch_warnings(action="error"), pyplot.rc_context({"savefig.bbox": "tight"}):
+        pdf = plot.save(ax, path).read_bytes()
+    size = map(float, re.search(rb"/MediaBox \[ 0 0 (\S+) (\S+)", pdf).groups())
+    assert tuple(size) == pytest.approx(72 * COLUMN)
+    plot.save(ax, path.with_suffix(".png"), dpi=ax.figure.dpi)
+    page = ax.figure.bbox.padded(1)
+    keys = [ax.get_legend(), *(key.yaxis.label for key in ax.child_axes), ax.xaxis.label]
+    boxes = [key.get_window_extent() for key in keys if key]
+    assert all(page.contains(*box.min) and page.contains(*box.max) for box in boxes)
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert ax.bbox.width > 0.3 * page.width
+
+
+@pytest.mark.parametrize("name", sorted(FIGURES.keys() - {"beam", "network", "reference"}))
+def test_a_figure_84_mm_wide_is_saved_so_with_its_legend(name, atlas, matrix, stability, tmp_path):
+    with pyplot.rc_context({"font.size": 8}):
+        ax = FIGURES[name](atlas, matrix, stability, ax=pyplot.subplots(figsize=COLUMN)[1])
+        assert_fits_a_column(ax, tmp_path / "figure.pdf")
+
+
+@pytest.mark.parametrize("made", ["resized", "placed by hand"])
+def test_a_long_legend_fits_however_the_figure_got_its_size(made, atlas, tmp_path):
+    groups = {site: f"The dialects of {group}" for site, group in atlas.groups.items()}
+    ax = None if made == "resized" else pyplot.figure().add_axes((0, 0, 1, 1))
+    ax = plot.group_map(atlas, groups, ax=ax)
+    ax.figure.set_size_inches(COLUMN)
+    ax.get_legend().set_title("Mine")
+    assert_fits_a_column(ax, tmp_path / "figure.pdf")
+    assert ax.get_legend().get_title().get_text() == "Mine"
+
+
+@pytest.mark.parametrize("name", ["group", "continuum", "stability", "dendrogram", "geography"])
+def test_all_text_follows_the_font_size(name, atlas, matrix, stability):
+    with pyplot.rc_context({"font.size": 18}):
+        figure = FIGURES[name](atlas, matrix, stability).figure
+    sizes = {text.get_fontsize() for text in figure.findobj(Text) if text.get_text()}
+    assert 14.9 < min(sizes) <= max(sizes) <= 18
+
+
+def test_a_long_tree_is_a_legible_image_or_none(matrix, tmp_path):
+    ax = plot.dendrogram(nd.cluster(matrix))
+    ax.figure.set_size_inches(2, 130)
+    with pytest.warns(nd.NcdialectWarning, match="252 dots per inch"):
+        plot.save(ax, tmp_path / "tree.png")
+    assert Image.open(tmp_path / "tree.png").height <= 32_767
+    ax.figure.set_size_inches(2, 700)
+    with pytest.raises(nd.LimitError, match="pdf"):
+        plot.save(ax, tmp_path / "longer.png")
+    assert not (tmp_path / "longer.png").exists()
+
+
+def test_a_saved_map_names_the_sites_that_it_lacks(atlas, tmp_path):
+    lost = [f"lost-{n}" for n in range(45)]
+    with pytest.warns(nd.NcdialectWarning, match="lost-44"):
+        ax = plot.group_map(atlas, {**atlas.groups, **dict.fromkeys(lost, "region-1")})
+    # An SVG has each line of text in a comment, above its outlines.
+    text = " ".join(re.findall("<!-- (.*) -->", plot.save(ax, tmp_path / "map.svg").read_text()))
+    assert f"{'; '.join(lost[:40])} and 5 more" in text
+
+
+@pytest.mark.parametrize(
+    "corners", [[(58, 6), (60, 11), (70, 30)], [(-17, 178), (-18, -178), (-15, 179.5)]]
+)
+def test_marks_in_degrees_land_on_their_sites(corners):
+    sites = nd.SiteMap(dict(zip("abc", corners, strict=True)))
+    ax = plot.group_map(sites, {"a": 1, "b": 2, "c": 3}, colours=["r", "lime", "b"], labels=False)
+    limits, (latitudes, longitudes) = ax.axis(), np.transpose(corners)
+    pixels(ax)
+    drawn = ax.collections[0].get_transform().transform(areas_of(sites).points)
+    assert ax.transData.transform(np.c_[longitudes, latitudes]) == pytest.approx(drawn)
+    ax.plot(longitudes[0], latitudes[0], "o", color="#123456", zorder=9)
+    ax.scatter(longitudes[1:], latitudes[1:], color="#654321", zorder=9)
+    assert colours_at(ax, np.c_[longitudes, latitudes]) == ["#123456", "#654321", "#654321"]
+    assert ax.axis() == limits
+
+
+def test_limits_in_degrees_zoom_a_map_and_clearing_frees_its_axes(atlas):
+    ax, (latitude, longitude) = plot.group_map(atlas, atlas.groups), atlas.coordinates["site-01"]
+    ax.set(xlim=(longitude - 0.5, longitude + 0.5), ylim=(latitude - 0.5, latitude + 0.5))
+    on_axes = ax.transData + ax.transAxes.inverted()
+    assert on_axes.transform((longitude, latitude)) == pytest.approx((0.5, 0.5), abs=0.05)
+    ax.clear()
+    ax.set(xlim=(0, 10), ylim=(0, 10))
+    assert on_axes.transform((2, 7)) == pytest.approx((0.2, 0.7))
+
+
+def test_a_marked_position_has_a_circle_of_true_kilometres(atlas):
+    centre = atlas.coordinates["site-01"]
+    ax = plot.mark_position(
+        plot.group_map(atlas, atlas.groups, labels=False), centre, 40, label="X"
+    )
+    rim = {str(n): (lat, lon) for n, (lon, lat) in enumerate(ax.lines[-1].get_xydata())}
+    kilometres = nd.geographic_distances(nd.SiteMap({"centre": centre, **rim}))
+    assert [kilometres["centre", point] for point in rim] == pytest.approx([40] * len(rim), 1e-3)
+    assert visible_names(ax, ["X"])
+
+
+@pytest.mark.parametrize(
+    "name", ["group", "continuum", "reference", "item", "mixture", "stability"]
+)
+def test_points_colour_the_sites_and_leave_the_land(name, atlas, matrix, stability):
+    def coloured(**options):
+        ax = FIGURES[name](atlas, matrix, stability, labels=False, basemap=False, **options)
+        image, (left, _, right, _) = pixels(ax), ax.bbox.extents.astype(int)
+        return (np.ptp(image[:, left:right], axis=2) > 20).sum()
+
+    assert 0.01 < coloured(points=True) / coloured() < 0.15
+
+
+def test_a_point_has_the_colour_of_its_group(atlas):
+    ax = plot.group_map(atlas, atlas.groups, points=True, labels=False)
+    drawn = colours_at(ax, [atlas.coordinates[site][::-1] for site in atlas.groups])
+    assert drawn == [plot.group_colours(atlas.groups)[group] for group in atlas.groups.values()]
 
 
 @pytest.mark.parametrize(
@@ -272,7 +403,10 @@ def test_saved_files_are_fit_for_print(atlas, tmp_path):
         (lambda a, m: plot.stability_map(a, m), "noisy_clustering"),
         (lambda a, m: plot.dendrogram(m), "needs a Tree"),
         (lambda a, m: plot.scaling_plot(m, {"elsewhere": 1}), "other sites"),
-        (lambda a, m: plot.save(plot.scaling_plot(m), "figure.doc"), ".png, .svg or .pdf"),
+        (lambda a, m: plot.save(plot.scaling_plot(m), "figure.doc"), "End it with .*tiff"),
+        (lambda a, m: plot.mixture_map(a, a.groups), "mixtures"),
+        (lambda a, m: plot.group_map(a, a.groups, borders=nd.borders(a, 2)), "these groups"),
+        (lambda a, m: plot.mark_position(plot.group_map(a, a.groups), (100, 0)), "latitude"),
     ],
 )
 def test_bad_arguments_are_explained(call, message, atlas, matrix):

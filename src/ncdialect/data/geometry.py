@@ -1,5 +1,7 @@
 """Positions of sites, and the outline of a survey area."""
 
+from typing import Literal
+
 import attrs
 
 from ncdialect.errors import InputError
@@ -8,6 +10,10 @@ Position = tuple[float, float]
 """Latitude and longitude in degrees."""
 
 Line = tuple[Position, ...]
+
+BASEMAPS = ("countries", "coasts", "none")
+Basemap = bool | Literal["countries", "coasts", "none"]
+"""What a map shows of the real world. `True` is "countries", and `False` is "none"."""
 
 _ROUNDING = 0.01  # Published maps overshoot the date line by less than this many degrees.
 

@@ -1,19 +1,31 @@
-"""Maps that colour each site's area by its group, or by its forms."""
+"""Maps that colour each site's area by its group, its mixture of groups, or its forms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sized
+from collections.abc import Collection, Mapping, Sized
+from typing import Any
 
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
-from ncdialect._util.arrays import Floats
+from ncdialect._util.labels import clean_name
+from ncdialect.analysis.borders import Borders
+from ncdialect.clustering.mixtures import Mixtures
 from ncdialect.data.atlas import Atlas
+from ncdialect.data.geometry import Basemap
+from ncdialect.errors import InputError
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located
 from ncdialect.plot.forms import USUAL_CLASSES, form_classes
+from ncdialect.plot.geometry import Shape
+from ncdialect.plot.lettering import (
+    display_name,
+    with_site_count,
+)
 from ncdialect.plot.names import Labels
 from ncdialect.plot.palette import (
+    BORDER_STYLES,
     FORM_COLOURS,
     INK,
     NO_DATA,
@@ -25,62 +37,141 @@ from ncdialect.plot.palette import (
     looks_at,
     looks_of,
 )
-from ncdialect.plot.shapes import Shape
 from ncdialect.plot.sheet import MapSheet
 
 _OTHER_FORMS = "#bbbbbb"
+_LEAST_SHARE = 0.1
 
 
 def group_map(
     atlas: Located,
     groups: Groups,
     *,
+    borders: Borders | None = None,
     colours: Colours = None,
     labels: Labels = None,
-    basemap: bool = True,
+    basemap: Basemap = True,
+    points: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """Map groups of sites.
+    """Map groups of sites. The outliers of `analysis.groups` are dotted in their group's colour.
 
     Args:
         atlas: An `Atlas` or `SiteMap` with the positions of the sites, and any outline.
-        groups: `{site: group}`, as `tree.cut(3)` or `atlas.groups` gives it.
+        groups: `{site: group}`, as `analysis.groups`, `tree.cut(3)` or `atlas.groups` gives it.
+        borders: The `borders` of these groups. Sharp ones are drawn heavy, and gradual ones dashed.
         colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
-            named if they are few.
-        basemap: `False` leaves out the real coasts and borders.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
+        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
+        points: Draw a disc for each site in place of its area, as suits a sparse survey.
         ax: The axes to draw on. Without them, a new pyplot figure is opened.
 
     Returns:
         The axes.
 
     Raises:
-        InputError: No site of the groups has a position, or a group has no colour.
+        InputError: No site of the groups has a position, a group has no colour, or the
+            borders are of other groups.
 
     Example:
         >>> import ncdialect as nd
         >>> atlas = nd.simulate_atlas(12, 20)
-        >>> ax = nd.plot.group_map(atlas, nd.cluster(nd.distances(atlas)).cut(3))
+        >>> analysis = nd.analyse(atlas, groups=3)
+        >>> ax = nd.plot.group_map(atlas, analysis.groups, borders=analysis.borders())
         >>> nd.plot.save(ax, "groups.pdf").name
         'groups.pdf'
     """
+    outliers = set(map(clean_name, getattr(groups, "outliers", ())))
     looks, groups = looks_of(groups, colours), checked_groups(groups)
-    sheet = MapSheet.of(atlas, groups, colours, labels, basemap, ax)
-    members = defaultdict(list)
-    for site, shape in zip(sheet.areas.sites, sheet.areas.shapes, strict=True):
-        members[groups.get(site)].append(shape)
-    for group, look in looks.items():
-        sheet.fill(members[group], look)
+    if borders is not None and not (
+        isinstance(borders, Borders) and checked_groups(borders.groups).items() <= groups.items()
+    ):
+        raise InputError("borders must be those of these groups, from analysis.borders(groups).")
+    sheet = MapSheet(atlas, groups, colours, labels, basemap, ax, points)
+    areas, shapes = sheet.areas, defaultdict(list)
+    for site, shape in zip(areas.sites, areas.shapes, strict=True):
+        if site in groups:
+            look = looks[groups[site]]
+            shapes[look.outlier if site in outliers else look].append(shape)
+    sheet.fill(shapes)
     if not is_greyscale(colours):
         sheet.trace_areas()
-    sheet.trace_groups(groups, linewidth=0.7)
     entries = canvas.group_entries(groups, {group: look.swatch() for group, look in looks.items()})
-    if members[None]:
-        entries.append(
-            (Look(NO_DATA).swatch(), canvas.with_site_count("no group", len(members[None])))
-        )
-    canvas.add_legend(sheet.ax, entries, "Group")
-    return sheet.finish()
+    for group, count in sorted(
+        Counter(groups[site] for site in outliers if site in groups).items()
+    ):
+        text = with_site_count(group, count, ", outlying")
+        entries.append((looks[group].outlier.swatch(), text))
+    if ungrouped := sum(site not in groups for site in areas.sites):
+        entries.append((Look(NO_DATA).swatch(), with_site_count("no group", ungrouped)))
+    if borders is not None:
+        entries += _trace_borders(sheet, groups, borders)
+    elif not points:
+        sheet.trace_border(areas.edges[areas.parting(groups)], 0.7)
+    note = "Outliers are unlike every group, and are counted with the nearest." * bool(outliers)
+    return sheet.finish(note, legend=(entries, "Group"))
+
+
+def _trace_borders(sheet: MapSheet, groups: Groups, borders: Borders) -> canvas.Entries:
+    """Draw each line between groups as its verdict asks, and return the legend's entries."""
+    areas, entries = sheet.areas, []
+    edges: dict[str, list[Shape]] = defaultdict(list)
+    for edge in areas.parting(groups):
+        border = borders.between(*(groups[areas.sites[site]] for site in areas.neighbours[edge]))
+        edges[border.verdict if border else "unclear"].append(areas.edges[edge])
+    for verdict, (width, dashes) in BORDER_STYLES.items():
+        if verdict in edges:
+            width *= min(sheet.fineness, 1) ** 0.5
+            style: dict[str, Any] = {"linestyle": (0, dashes or None), "gid": verdict}
+            sheet.trace_border(edges[verdict], width, capstyle="butt", **style)
+            entries.append((Line2D([], [], color=INK, lw=width, **style), f"{verdict} border"))
+    return entries
+
+
+def mixture_map(
+    atlas: Located,
+    mixtures: Mixtures,
+    *,
+    colours: Colours = None,
+    labels: Labels = None,
+    basemap: Basemap = True,
+    points: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """Map each site's shares of the groups, as wedges of its area. Transition zones look mixed.
+
+    Args:
+        atlas: An `Atlas` or `SiteMap` with the positions of the sites, and any outline.
+        mixtures: The result of `analysis.mixtures()` or of `mixtures`.
+        colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
+        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
+        points: Draw a disc for each site in place of its area, as suits a sparse survey.
+        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+
+    Returns:
+        The axes.
+
+    Raises:
+        InputError: `mixtures` is something else, or none of its sites has a position.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(12, 20)
+        >>> ax = nd.plot.mixture_map(atlas, nd.analyse(atlas, groups=3).mixtures())
+    """
+    if not isinstance(mixtures, Mixtures):
+        raise InputError(f"This needs analysis.mixtures(), not a {type(mixtures).__name__}.")
+    looks = looks_of(mixtures.groups, colours)
+    sheet = MapSheet(atlas, mixtures.labels, colours, labels, basemap, ax, points)
+    shares = {}
+    for site, own in mixtures.items():
+        least = min(_LEAST_SHARE, max(own.values()))
+        shares[clean_name(site)] = {looks[group]: x for group, x in own.items() if x >= least}
+    _fill_wedges(sheet, shares)
+    entries = [(look.swatch(), display_name(group)) for group, look in looks.items()]
+    note = f"The angle of a wedge is a group's share. Shares under {_LEAST_SHARE:.0%} are left out."
+    return sheet.finish(note, legend=(entries, "Group"))
 
 
 def item_map(
@@ -90,7 +181,8 @@ def item_map(
     most: int | None = None,
     colours: Colours = None,
     labels: Labels = None,
-    basemap: bool = True,
+    basemap: Basemap = True,
+    points: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
     """Map the forms of one item. A site's variants share its area in wedges.
@@ -104,9 +196,9 @@ def item_map(
         most: Show exactly this many of the commonest forms, and merge none.
         colours: `"greyscale"`, a list of colours, or a dict from each form in the legend to its
             colour.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
-            named if they are few.
-        basemap: `False` leaves out the real coasts and borders.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
+        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
+        points: Draw a disc for each site in place of its area, as suits a sparse survey.
         ax: The axes to draw on. Without them, a new pyplot figure is opened.
 
     Returns:
@@ -131,25 +223,21 @@ def item_map(
         site: Counter(head_of.get(form, "") for form in cell.elements())
         for site, cell in found.cells.items()
     }
-    sheet = MapSheet.of(atlas, atlas.sites, colours, labels, basemap, ax)
-    areas, pieces = sheet.areas, defaultdict(list)
-    for site, point, shape in zip(areas.sites, areas.points, areas.shapes, strict=True):
-        for head, wedge in _wedges(shape, point, cells[site]):
-            pieces[looks.get(head, other)].append(wedge)
-    for look, shapes in pieces.items():
-        sheet.fill(shapes, look)
-    sheet.trace_areas(INK, 0.35)
+    sheet = MapSheet(atlas, atlas.sites, colours, labels, basemap, ax, points)
+    _fill_wedges(
+        sheet,
+        {s: {looks.get(h, other): cell[h] for h in sorted(cell)} for s, cell in cells.items()},
+    )
     sites = Counter(head for cell in cells.values() for head in cell)
     entries = []
     for head, forms in found.classes.items():
         alike = f" and {len(forms) - 1} like it" * (len(forms) > 1)
-        entries.append((looks[head].swatch(), canvas.with_site_count(head, sites[head], alike)))
+        entries.append((looks[head].swatch(), with_site_count(head, sites[head], alike)))
     if sites[""]:
-        entries.append((other.swatch(), canvas.with_site_count("other forms", sites[""])))
+        entries.append((other.swatch(), with_site_count("other forms", sites[""])))
     if empty := sum(not cell for cell in cells.values()):
-        entries.append((Look(NO_DATA).swatch(), canvas.with_site_count("no form", empty)))
-    canvas.add_legend(sheet.ax, entries, canvas.display_name(item))
-    return sheet.finish()
+        entries.append((Look(NO_DATA).swatch(), with_site_count("no form", empty)))
+    return sheet.finish(legend=(entries, display_name(item)))
 
 
 def _has_colours_for(forms: Collection[str], colours: Colours) -> bool:
@@ -159,13 +247,16 @@ def _has_colours_for(forms: Collection[str], colours: Colours) -> bool:
     return isinstance(colours, str) or not isinstance(colours, Sized) or len(colours) >= len(forms)
 
 
-def _wedges(shape: Shape, point: Floats, forms: Counter[str]) -> Iterator[tuple[str, Shape]]:
-    if len(forms) < 2:
-        yield from ((form, shape) for form in forms)
-        return
-    reach = 2 * np.hypot(*(shapely.get_coordinates(shape) - point).T).max()
-    start = np.pi / 2
-    for form, count in sorted(forms.items()):
-        angles = np.linspace(start, start := start + 2 * np.pi * count / forms.total(), 9)
-        arc = point + reach * np.column_stack([np.cos(angles), np.sin(angles)])
-        yield form, shape.intersection(shapely.Polygon([point, *arc]))
+def _fill_wedges(sheet: MapSheet, weights: Mapping[str, Mapping[Look, float]]) -> None:
+    """Share each site's area among some looks, in wedges whose angles follow their weights."""
+    areas, pieces = sheet.areas, defaultdict(list)
+    for site, point, shape in zip(areas.sites, areas.points, areas.shapes, strict=True):
+        own, start = weights.get(site, {}), np.pi / 2
+        reach = 2 * np.hypot(*(shapely.get_coordinates(shape) - point).T).max()
+        for look, weight in own.items():
+            angles = np.linspace(start, start := start + 2 * np.pi * weight / sum(own.values()), 9)
+            arc = point + reach * np.column_stack([np.cos(angles), np.sin(angles)])
+            wedge = shape.intersection(shapely.Polygon([point, *arc])) if len(own) > 1 else shape
+            pieces[look].extend(shapely.get_parts(wedge))
+    sheet.fill(pieces)
+    sheet.trace_areas(INK)

@@ -1,24 +1,31 @@
 """The shapes of a map: the land, an area for each site, and the edges between neighbours."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from functools import lru_cache
 from itertools import compress
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import attrs
 import numpy as np
 import shapely
 from scipy.spatial import KDTree, Voronoi
 
-from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect._util.labels import clean_name
-from ncdialect.data.geometry import Line, Outline, Position
+from ncdialect.data.geometry import BASEMAPS, Basemap, Line, Outline, Position
 from ncdialect.data.site_map import SiteMap
-from ncdialect.errors import InputError
-from ncdialect.plot.basemap import CREDIT, Basemap, basemap_in, data_folder
-from ncdialect.plot.projection import Bounds, Projection, projection_around
-from ncdialect.plot.shapes import Shape, clipped, polygons_of, repaired
-from ncdialect.plot.survey import footprint_of, reaches_of, surveyed_land
+from ncdialect.errors import InputError, unknown_name
+from ncdialect.plot.basemap import FORD_KM, RealMap, reaches_of, real_map, surveyed_land
+from ncdialect.plot.geometry import (
+    Bounds,
+    Projection,
+    Shape,
+    clipped,
+    gathered,
+    polygons_of,
+    projection_around,
+    repaired,
+)
 
 _LONE_SPACING_KM = 10.0
 _LONGEST_STEP_DEGREES = 0.5
@@ -29,6 +36,7 @@ _OFFSHORE_KM = 15.0
 _FINEST_COAST = 1 / 12_000
 _MARGIN = 0.05
 _LEAST_RADIUS = 0.011
+_POINT_RADIUS = 0.018
 _WIDEST_RING = 0.012
 
 
@@ -54,29 +62,54 @@ class Areas:
     """Where the sites are drawn: slightly apart, where they share a position."""
     place_of: Ints
     """The same number for sites that share a position."""
-    shapes: Sequence[Shape]
+    shapes: Shape
     land: Shape
     """All the areas together."""
     context: Shape
     """All the real land in the frame, with lakes as holes. It is empty without a real map."""
-    borders: Sequence[Shape]
-    """The lines of the map file, or else the borders of countries."""
-    provinces: Sequence[Shape]
-    """The borders of states, in the Americas and Australia."""
+    borders: Shape
+    """The lines of the map file, or else the settled borders of countries."""
+    disputed: Shape
+    provinces: Shape
+    """The borders of states, in the largest federations of the Americas and in Australia."""
     neighbours: Ints
-    """The pairs of sites whose areas touch."""
-    edges: Sequence[Shape]
+    """The pairs of sites whose areas touch, or face each other across water."""
+    edges: Shape
     """The line between each pair of neighbours."""
+    at_sea: Bools
+    """Which of the edges lie in water."""
     outside: tuple[str, ...]
     """The sites that are off the land. Each has an island of its own."""
 
     @property
     def credit(self) -> str:
-        """The source of the real map, if there is one."""
-        return "" if self.context.is_empty else CREDIT
+        """The source of the real map, if there is one, and the meaning of its dashes."""
+        dashes = " Thin dashed borders are disputed or unsettled." * bool(len(self.disputed))
+        return "" if self.context.is_empty else f"Base map: Natural Earth.{dashes}"
+
+    def parting(self, groups: Mapping[str, Hashable]) -> Ints:
+        """Return the numbers of the edges that have a different group on each side."""
+        sides = np.fromiter(map(groups.get, self.sites), object)[self.neighbours]
+        return np.flatnonzero([a != b and None not in (a, b) for a, b in sides])
+
+    def as_points(self) -> "Areas":
+        """Return the map with a disc for each site. Discs that would overlap share the overlap."""
+        size = _extent(np.reshape(self.bounds, (2, 2)))
+        radius = size * min(_POINT_RADIUS, 0.22 / len(self.sites) ** 0.5)
+        discs = shapely.buffer(shapely.points(self.points), radius)
+        shapes = shapely.intersection(discs, _voronoi(self.points, size).cells)
+        return attrs.evolve(self, shapes=shapes, land=shapely.multipolygons(shapes))
 
 
-def areas_of(atlas: Located, detail: float = _PRINTED_DETAIL, basemap: bool = True) -> Areas:
+class _Diagram(NamedTuple):
+    """Each site's Voronoi cell, the pairs of sites with a common ridge, and those ridges."""
+
+    cells: Shape
+    pairs: Ints
+    ridges: Shape
+
+
+def areas_of(atlas: Located, basemap: Basemap = True, detail: float = _PRINTED_DETAIL) -> Areas:
     """Divide the land among the sites.
 
     The land is the atlas's outline, or else the real land near the sites, or else a padded hull.
@@ -91,8 +124,11 @@ def areas_of(atlas: Located, detail: float = _PRINTED_DETAIL, basemap: bool = Tr
             "A map needs coordinates, and the atlas has none. Give them with "
             "read_atlas(forms, sites=...), or draw a scaling_plot instead."
         )
+    choice = basemap if isinstance(basemap, str) else "countries" if basemap else "none"
+    if choice not in BASEMAPS:
+        raise unknown_name("base map", choice, BASEMAPS)
     placed = tuple(sorted(atlas.coordinates.items()))
-    return _areas(placed, atlas.outline or Outline(), detail, bool(basemap and data_folder()))
+    return _areas(placed, atlas.outline or Outline(), detail, choice)
 
 
 def located_for(atlas: Located, sites: Iterable[str]) -> Located:
@@ -110,37 +146,48 @@ def located_for(atlas: Located, sites: Iterable[str]) -> Located:
 
 @lru_cache(maxsize=4)
 def _areas(
-    placed: tuple[tuple[str, Position], ...], outline: Outline, detail: float, basemap: bool
+    placed: tuple[tuple[str, Position], ...], outline: Outline, detail: float, basemap: str
 ) -> Areas:
     sites, positions = zip(*placed, strict=True)
     projection = projection_around(positions)
     points = projection.forward(positions)
     seeds, places, place, spacing = _separated(points)
-    land, real = _outlined_land(outline, projection), None
+    reaches, land, real = reaches_of(places)[place], _outlined_land(outline, projection), RealMap()
     span = max(_extent(shapely.get_coordinates(land), seeds), _LONE_SPACING_KM)
-    cells, pairs, ridges = _voronoi(seeds, span)
-    if land.is_empty and basemap:
-        land, real = _real_land(places, points, cells, pairs, projection, detail)
+    diagram = _voronoi(seeds, span)
+    if land.is_empty and basemap != "none":
+        real = _real_map_around(seeds, reaches, projection, detail)
+        if basemap == "coasts":
+            real = RealMap(real.land)
+        land = surveyed_land(real, seeds, reaches, diagram.cells, diagram.pairs)
     if land.is_empty:
-        land = _padded_hull(seeds, spacing)
+        land, real = _padded_hull(seeds, spacing), RealMap()
     outside = tuple(compress(sites, ~shapely.intersects_xy(land, *points.T)))
     extent = _extent(shapely.get_coordinates(land), seeds)
-    if real is None:
+    if real.land.is_empty:
         land = land.simplify(detail * extent)
         radius = max(0.4 * spacing, 0.008 * extent)
     else:
         radius = extent * min(_LEAST_RADIUS, 0.2 / len(places) ** 0.5)
-    shapes, land = _with_islands(cells, seeds, land, radius)
-    edges = clipped(ridges, land)
-    touching = shapely.length(edges) > 0
-    lines = (shapely.LineString(_flat(line, projection)) for line in outline.borders if line[1:])
-    borders = [line.simplify(detail * extent) for line in lines]
+    shapes, pairs, edges = _divided(land, seeds, diagram, span, float(np.median(reaches)))
+    shapes, discs = _with_discs(shapes, diagram.cells, seeds, radius)
+    # The margin closes the hairline cracks between discs that touch.
+    discs = shapely.union_all(shapely.buffer(discs, radius / 1000, quad_segs=1))
+    land = land.union(discs)
     bounds = _framed(land.bounds, _MARGIN * extent, projection)
-    context, provinces = shapely.Polygon(), []
-    if real is not None:
-        context = real.land.intersection(shapely.box(*bounds))
-        borders = borders or list(shapely.clip_by_rect(real.borders, *bounds))
-        provinces = [] if outline.borders else list(shapely.clip_by_rect(real.provinces, *bounds))
+    context = real.land.intersection(shapely.box(*bounds))
+    edges = np.concatenate([edges, clipped(diagram.ridges, discs)])
+    pairs, edges = _merged(np.concatenate([pairs, diagram.pairs]), edges)
+    across, straits = _straits(shapes, seeds, diagram, pairs, [land, context], radius)
+    if outline.borders:
+        lines = [
+            shapely.LineString(_flat(line, projection)) for line in outline.borders if line[1:]
+        ]
+        real = RealMap(borders=shapely.simplify(lines, detail * extent))
+    borders, disputed, provinces = (
+        (cut := shapely.clip_by_rect(np.array(lines, object), *bounds))[~shapely.is_empty(cut)]
+        for lines in (real.borders, real.disputed, real.provinces)
+    )
     return Areas(
         projection=projection,
         bounds=bounds,
@@ -151,29 +198,27 @@ def _areas(
         land=land,
         context=context,
         borders=borders,
+        disputed=disputed,
         provinces=provinces,
-        neighbours=pairs[touching],
-        edges=edges[touching],
+        neighbours=np.concatenate([pairs, across]),
+        edges=np.concatenate([edges, straits]),
+        at_sea=np.arange(len(edges) + len(straits)) >= len(edges),
         outside=outside,
     )
 
 
-def _real_land(
-    places: Floats, points: Floats, cells: Shape, pairs: Ints, projection: Projection, detail: float
-) -> tuple[Shape, Basemap | None]:
-    """Return the surveyed land and the map around it, or neither for made-up positions."""
-    reaches = reaches_of(places)
-    footprint, reach = footprint_of(places, reaches), float(np.median(reaches))
-    extent = _extent(shapely.get_coordinates(footprint))
-    # Wide enough for any frame that the surveyed land can need.
-    widest = _framed(footprint.bounds, 1.2 * reach + 2 * _MARGIN * extent, projection)
-    real = basemap_in(widest, projection, max(detail, _FINEST_COAST) * extent)
+def _real_map_around(
+    sites: Floats, reaches: Floats, projection: Projection, detail: float
+) -> RealMap:
+    """Return the map of any frame that the sites can need, or none if most are out at sea."""
+    reach = float(np.median(reaches))
+    corners = np.concatenate([sites - reaches[:, None], sites + reaches[:, None]])
+    bounds, extent = shapely.multipoints(corners).bounds, _extent(corners)
+    widest = _framed(bounds, 1.2 * reach + 2 * _MARGIN * extent, projection)
+    real = real_map(widest, projection, max(detail, _FINEST_COAST) * extent)
     shapely.prepare(real.land)
-    ashore = shapely.dwithin(real.land, shapely.points(places), max(_OFFSHORE_KM, reach / 2))
-    if ashore.mean() < 0.5:
-        return shapely.Polygon(), None
-    land = surveyed_land(real, footprint, reach, points, cells, pairs)
-    return land, None if land.is_empty else real
+    ashore = shapely.dwithin(real.land, shapely.points(sites), max(_OFFSHORE_KM, reach / 2))
+    return real if ashore.mean() >= 0.5 else RealMap()
 
 
 def _framed(bounds: Bounds, margin: float, projection: Projection) -> Bounds:
@@ -185,29 +230,86 @@ def _framed(bounds: Bounds, margin: float, projection: Projection) -> Bounds:
     return float(west), float(south), float(east), float(north)
 
 
-def _with_islands(cells: Shape, seeds: Floats, land: Shape, radius: float) -> tuple[Shape, Shape]:
-    """Clip the cells to the land, and add to both a disc round each seed that needs one.
+def _divided(
+    land: Shape, seeds: Floats, diagram: _Diagram, span: float, reach: float
+) -> tuple[Shape, Ints, Shape]:
+    """Return each site's part of the land, and pairs of sites with the edges between them.
 
-    A seed with too little land to be seen gets the whole `radius`. One that is just off its land
+    A piece of land that has sites is divided among those alone, so that no area leaps a strait.
+    An islet without any goes whole to the nearest site.
+    """
+    pieces, dots = polygons_of(land), shapely.STRtree(shapely.points(seeds))
+    shapely.prepare(pieces)
+    piece, site = dots.query(pieces, "dwithin", FORD_KM)
+    settled = np.isin(np.arange(len(pieces)), piece)
+    islets = ~settled & (shapely.area(pieces) < reach**2 / 2)
+    parts = [pieces[islets]]
+    owners = [dots.query_nearest(shapely.centroid(pieces[islets]), all_matches=False)[1]]
+    pairs, edges, all_cells = [], [], shapely.STRtree(diagram.cells)
+    for number in np.flatnonzero(~islets):
+        own = site[piece == number]
+        if not settled[number]:
+            own = all_cells.query(pieces[number], "intersects")
+        local = _voronoi(seeds[own], span)
+        parts.append(clipped(local.cells, pieces[number]))
+        owners.append(own)
+        pairs.append(own[local.pairs])
+        edges.append(clipped(local.ridges, pieces[number]))
+    shapes = gathered(np.concatenate(parts), np.concatenate(owners), len(seeds))
+    return shapes, np.concatenate([diagram.pairs[:0], *pairs]), np.concatenate([[], *edges])
+
+
+def _merged(pairs: Ints, edges: Shape) -> tuple[Ints, Shape]:
+    """Return each pair that has an edge once, with all of its lines."""
+    real = shapely.length(edges) > 0
+    distinct, pair = np.unique(np.sort(pairs[real], axis=1), axis=0, return_inverse=True)
+    return distinct, gathered(edges[real], pair.ravel(), len(distinct), lines=True)
+
+
+def _with_discs(shapes: Shape, cells: Shape, seeds: Floats, radius: float) -> tuple[Shape, Shape]:
+    """Add a disc to the area of each site that needs one. Return the areas, and the discs.
+
+    A site with too little land to be seen gets the whole `radius`. One that is just off its land
     gets no more than will join it to that.
     """
-    shapes, dots = clipped(cells, land), shapely.points(seeds)
-    discs = shapely.buffer(dots, radius, quad_segs=6)
-    adrift = ~shapely.contains_xy(land, *seeds.T)
     pieces, owners = shapely.get_parts(shapes, return_index=True)
     largest = np.zeros(len(seeds))
     np.maximum.at(largest, owners, shapely.area(pieces))
     cramped = largest < np.minimum(0.7 * np.pi * radius**2, shapely.area(cells) / 3)
-    moored = adrift & ~cramped
-    gaps = shapely.distance(dots[moored], shapes[moored])
-    discs[moored] = shapely.buffer(dots[moored], np.minimum(gaps + radius / 4, radius))
-    needy = adrift | cramped
-    islands = shapely.intersection(discs[needy], cells[needy])
-    shapes[needy] = shapely.union(shapes[needy], islands)
-    # The margin closes the hairline cracks between islands that touch.
-    return shapes, land.union(
-        shapely.union_all(shapely.buffer(islands, radius / 1000, quad_segs=1))
-    )
+    needy = cramped | ~shapely.contains_xy(shapes, *seeds.T)
+    dots = shapely.points(seeds[needy])
+    gaps = np.where(cramped[needy], radius, shapely.distance(dots, shapes[needy]))
+    discs = shapely.buffer(dots, np.minimum(gaps + radius / 4, radius), quad_segs=6)
+    discs = shapely.intersection(discs, cells[needy])
+    # A disc may reach across a strait, into another site's area.
+    disc, other = shapely.STRtree(shapes).query(discs, "intersects")
+    for number in np.unique(other):
+        shapes[number] = shapes[number].difference(shapely.union_all(discs[disc[other == number]]))
+    shapes[needy] = shapely.union(shapes[needy], discs)
+    return shapes, discs
+
+
+def _straits(
+    shapes: Shape, seeds: Floats, diagram: _Diagram, touching: Ints, lands: Shape, radius: float
+) -> tuple[Ints, Shape]:
+    """Return the pairs of sites whose areas face each other across water, and a line between."""
+    pairs = np.sort(diagram.pairs, axis=1)
+    # Two sites face each other if no third is nearer to the point halfway between them.
+    facing = shapely.intersects(diagram.ridges, shapely.linestrings(seeds[pairs]))
+    pairs = pairs[facing & ~np.isin(pairs @ (len(seeds), 1), touching @ (len(seeds), 1))]
+    links = shapely.shortest_line(*shapes[pairs].T)
+    middles = shapely.get_coordinates(shapely.centroid(links))
+    across = (seeds[pairs[:, 1]] - seeds[pairs[:, 0]])[:, ::-1] * (0.3, -0.3)
+    bars = shapely.linestrings(np.stack([middles - across, middles + across], axis=1))
+    longest = np.maximum(2 * shapely.length(links), 3 * radius)
+    bars = shapely.intersection(bars, shapely.buffer(shapely.points(middles), longest))
+    wet = shapely.length(links) > 0
+    for land in lands:
+        wet &= shapely.length(clipped(links, land)) < shapely.length(links) / 10
+        bars[wet] = shapely.difference(bars[wet], land)
+    lines, pair = shapely.get_parts(bars[wet], return_index=True)
+    middle = shapely.dwithin(lines, shapely.points(middles[wet][pair]), radius / 100)
+    return _merged(pairs[wet][pair[middle]], lines[middle])
 
 
 def _separated(points: Floats) -> tuple[Floats, Floats, Ints, float]:
@@ -235,9 +337,8 @@ def _outlined_land(outline: Outline, projection: Projection) -> Shape:
     for polygon in outline.polygons:
         if polygon and len(polygon[0]) > 2:
             outer, *holes = (_flat(ring, projection) for ring in polygon if len(ring) > 2)
-            drawn = shapely.Polygon(outer, holes)
-            pieces += polygons_of(repaired(drawn))
-    return shapely.union_all(pieces)
+            pieces.append(shapely.Polygon(outer, holes))
+    return shapely.union_all(repaired(pieces))
 
 
 def _flat(line: Line, projection: Projection) -> Floats:
@@ -261,15 +362,15 @@ def _extent(*points: Floats) -> float:
     return float(np.ptp(np.concatenate(points), axis=0).max()) or _LONE_SPACING_KM
 
 
-def _voronoi(seeds: Floats, extent: float) -> tuple[Shape, Ints, Shape]:
-    """Return each seed's cell, the pairs of seeds with a common ridge, and those ridges."""
+def _voronoi(seeds: Floats, extent: float) -> _Diagram:
+    """Return the Voronoi diagram of some seeds, good for `extent` km around them."""
     # Four far corners close every cell, even where the seeds lie on one line.
     corners = seeds.mean(axis=0) + 5 * extent * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)])
     diagram = Voronoi(np.concatenate([seeds, corners]))
-    cells = [
-        shapely.multipoints(diagram.vertices[diagram.regions[region]])
-        for region in diagram.point_region[: len(seeds)]
-    ]
+    regions = [diagram.regions[region] for region in diagram.point_region[: len(seeds)]]
+    cell = np.repeat(np.arange(len(seeds)), list(map(len, regions)))
+    rims = shapely.linestrings(diagram.vertices[np.concatenate(regions)], indices=cell)
     inner = diagram.ridge_points.max(axis=1) < len(seeds)
     ends = diagram.vertices[np.array(diagram.ridge_vertices)[inner]]
-    return shapely.convex_hull(cells), diagram.ridge_points[inner], shapely.linestrings(ends)
+    pairs = diagram.ridge_points[inner].astype(np.intp)
+    return _Diagram(shapely.convex_hull(rims), pairs, shapely.linestrings(ends))

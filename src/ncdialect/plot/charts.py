@@ -1,24 +1,30 @@
 """Figures without a map: the heat map, the scaling plot, and distance against geography."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import groupby
 from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import Colormap
 from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+from matplotlib.transforms import Affine2D, ScaledTranslation, blended_transform_factory
 
 from ncdialect._util.arrays import Floats
+from ncdialect._util.labels import clean_name
+from ncdialect.analysis.geography import fit_geography
 from ncdialect.clustering import Scaling, Tree, cluster, scale
 from ncdialect.clustering.checks import as_matrix
 from ncdialect.clustering.groups import as_tree
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
-from ncdialect.evaluation import geographic_distances, score_geography
+from ncdialect.errors import InputError, listed
 from ncdialect.plot import canvas
-from ncdialect.plot.bands import BAND_POINTS, add_band, groups_and_looks
-from ncdialect.plot.fonts import font
+from ncdialect.plot.lettering import (
+    font,
+    small_size,
+)
 from ncdialect.plot.names import Labels, name_points, name_tips, sites_to_name
 from ncdialect.plot.palette import (
     COLOURS,
@@ -27,10 +33,13 @@ from ncdialect.plot.palette import (
     Colours,
     Groups,
     Look,
+    checked_groups,
     is_greyscale,
+    looks_of,
 )
-from ncdialect.plot.scales import quantity_of, scale_for
+from ncdialect.plot.scales import Shades, quantity_of, scale_for
 
+BAND_POINTS = 9
 _CHART_SIZE = (canvas.PAGE_WIDTH, 4.8)
 _MOST_ROWS = 70
 # More rows than this are finer than print, so every second or third is drawn.
@@ -45,7 +54,7 @@ def heat_map(
     groups: Groups | None = None,
     *,
     colours: Colours = None,
-    shades: str | Colormap | None = None,
+    shades: Shades = None,
     labels: Labels = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -57,8 +66,7 @@ def heat_map(
         groups: `{site: group}`, to show along the edges.
         colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
         shades: A colour map for the distances, or its name.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
-            named if they are few.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
         ax: The axes to draw on. Without them, a new pyplot figure is opened.
 
     Returns:
@@ -86,7 +94,7 @@ def heat_map(
     image = ax.imshow(pairs[::step, ::step], scale, norm, interpolation="none", extent=edges)
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_linewidth(0.5)
-    canvas.add_colour_bar(ax, image, quantity_of(matrix), bottom=0, height=0.4)
+    canvas.add_colour_bar(ax, image, quantity_of(matrix), span=(0, 0.4))
     names, gap = [order[row] for row in named], 3 + BAND_POINTS * bool(groups)
     name_tips(ax, names, np.column_stack([np.full(len(named), -0.5), named]), 180, gap)
     name_tips(ax, names, np.column_stack([named, np.full(len(named), len(order) - 0.5)]), 270, gap)
@@ -94,13 +102,13 @@ def heat_map(
         for side in "left", "bottom":
             add_band(ax, order, groups, looks, side)
         entries = canvas.group_entries(groups, {g: look.swatch() for g, look in looks.items()})
-        canvas.add_legend(ax, entries, "Group", rows=10)
+        canvas.add_legend(ax, entries, "Group", tallest=0.35)
     return ax
 
 
 def _heat_map_size(sites: int) -> canvas.Size:
     """Return the size of a figure with room for the names, where they are shown by default."""
-    side = max(5.5, 2 + 0.115 * sites) if sites <= _MOST_ROWS else 5.5
+    side = max(5.5, 2 + 1.15 * small_size() / 72 * sites) if sites <= _MOST_ROWS else 5.5
     return side + 1.5, side
 
 
@@ -118,8 +126,7 @@ def scaling_plot(
         matrix: Distances, or the result of `scale`.
         groups: `{site: group}`, as `tree.cut(3)` or `atlas.groups` gives it.
         colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
-            named if they are few.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
         ax: The axes to draw on. Without them, a new pyplot figure is opened.
 
     Returns:
@@ -138,14 +145,15 @@ def scaling_plot(
     named = sites_to_name(labels, scaling.labels)
     ax = canvas.axes(ax, _CHART_SIZE)
     points = np.pad(scaling.coordinates, ((0, 0), (0, 1)))[:, :2]
-    if entries := mark_sites(ax, scaling.labels, points, groups, looks):
-        canvas.add_legend(ax, entries, "Group")
+    entries = mark_sites(ax, scaling.labels, points, groups, looks)
     dimensions = scaling.coordinates.shape[1]
     fit = f"r = {scaling.fit:.2f} with the distances, in {dimensions} dimensions"
     canvas.style_chart(ax, f"Dimension 1 ({fit})", "Dimension 2")
     ax.margins(0.12 if named else 0.05)
     ax.set_aspect("equal", adjustable="datalim")
     name_points(ax, scaling.labels, points, named, gap=5)
+    if entries:
+        canvas.add_legend(ax, entries, "Group")
     return ax
 
 
@@ -172,36 +180,27 @@ def geography_plot(
     Raises:
         InputError: Too few of the matrix's sites have a position.
     """
-    scores = score_geography(matrix, atlas)
-    placed = [site for site in matrix.labels if site not in scores.left_out]
-    kilometres = geographic_distances(atlas).select(placed).to_condensed()
-    distances = matrix.select(placed).to_condensed()
+    fit = fit_geography(as_matrix(matrix), atlas)
+    kilometres, distances = fit.sample(_MOST_PAIRS)
     colour = "#666666" if is_greyscale(colours) else COLOURS[0]
     ax = canvas.axes(ax, _CHART_SIZE)
-    count = min(len(distances), _MOST_PAIRS)
-    sample = np.random.default_rng(0).choice(len(distances), count, replace=False)
+    count = len(distances)
     ax.plot(
-        kilometres[sample],
-        distances[sample],
+        kilometres,
+        distances,
         "o",
         color=colour,
         markersize=float(np.clip(25 / count**0.25, 1.2, 4)),
         markeredgewidth=0,
-        alpha=float(np.clip(35 / count**0.5, 0.08, 0.8)),
+        # EPS has no transparency, except within an image.
+        alpha=max(35 / count**0.5, 0.08) if count > _MOST_VECTOR_PAIRS else None,
         rasterized=count > _MOST_VECTOR_PAIRS,
     )
-    # Least squares by hand: polyfit takes seconds, and much memory, on millions of pairs.
-    logs = np.log1p(kilometres)
-    middle = logs.mean()
-    logs -= middle
-    slope = logs @ distances / (logs @ logs or 1)
-    intercept = distances.mean() - slope * middle
-    reach = np.geomspace(1 + kilometres.min(), 1 + kilometres.max(), 200) - 1
-    (curve,) = ax.plot(reach, intercept + slope * np.log1p(reach), color=INK, linewidth=1.2)
-    fit = f"Logarithmic fit, r = {scores.correlation:.2f} ({len(placed)} sites)"
-    ax.legend([curve], [fit], loc="lower right", frameon=False, prop=font(canvas.TEXT_SIZE))
+    (curve,) = ax.plot(*fit.curve(), color=INK, linewidth=1.2)
+    text = f"Logarithmic fit, r = {fit.correlation:.2f}"
+    ax.legend([curve], [text], loc="lower right", frameon=False, prop=font())
     up = quantity_of(matrix) if matrix.is_residual else "Linguistic distance"
-    canvas.style_chart(ax, "Geographic distance (km)", up)
+    canvas.style_chart(ax, f"Geographic distance (km) between {len(fit.sites)} sites", up)
     ax.set(xlim=(0, None), ylim=(min(0, distances.min()), None))
     return ax
 
@@ -213,7 +212,7 @@ def mark_sites(
     groups: Groups,
     looks: Mapping[Hashable, Look],
     size: float = 1,
-) -> list[tuple[Any, str]]:
+) -> canvas.Entries:
     """Draw each site with the marker of its group, and return the legend's entries."""
     size *= float(np.clip(400 / len(sites) ** 0.5, 10, 40))
     samples = {}
@@ -223,3 +222,43 @@ def mark_sites(
         ax.plot(*points[own].T, color=look.colour, markersize=size**0.5, zorder=3, **edge)
         samples[group] = Line2D([], [], color=look.colour, markersize=6, **edge)
     return canvas.group_entries(groups, samples)
+
+
+def groups_and_looks(
+    sites: Sequence[str], groups: Groups | None, colours: Colours
+) -> tuple[dict[str, Hashable], dict[Hashable, Look]]:
+    """Return the groups of a figure's own sites, and the look of every group."""
+    if groups is None:
+        return {}, {}
+    given = checked_groups(groups)
+    own = {site: given[clean_name(site)] for site in sites if clean_name(site) in given}
+    if not own:
+        raise InputError(
+            f"The groups name other sites ({listed(given)}) than the figure has ({listed(sites)})."
+        )
+    return own, looks_of(groups, colours)
+
+
+def add_band(
+    ax: Axes, order: Sequence[str], groups: Groups, looks: Mapping[Hashable, Look], side: str
+) -> None:
+    """Draw a strip of the groups just outside the "left", "right" or "bottom" edge.
+
+    Site n lies at n.
+    """
+    edge = ScaledTranslation(int(side == "right"), 0, ax.transAxes)  # type: ignore[arg-type]
+    outwards = Affine2D().scale((1 if side == "right" else -1) / 72)
+    points = outwards + ax.figure.dpi_scale_trans + edge
+    across = (ax.transData, points) if side == "bottom" else (points, ax.transData)
+    start = -0.5
+    for group, run in groupby(order, groups.get):
+        length = len(list(run))
+        if group is not None:
+            corner, size = (2.0, start), (BAND_POINTS - 2, length)
+            if side == "bottom":
+                corner, size = corner[::-1], size[::-1]
+            for style in looks[group].fill, {"fill": False, "edgecolor": INK, "linewidth": 0.3}:
+                patch = Rectangle(corner, *size, clip_on=False, **style)
+                patch.set_transform(blended_transform_factory(*across))
+                ax.add_artist(patch)
+        start += length

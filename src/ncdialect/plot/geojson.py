@@ -8,18 +8,23 @@ import numpy as np
 import shapely
 
 from ncdialect._util.files import PathLike, write_atomically
+from ncdialect.data.geometry import Basemap
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.plot.areas import Located, areas_of, located_for
+from ncdialect.plot.geometry import Projection, Shape, polygons_of
 from ncdialect.plot.palette import Colours, Groups, checked_groups, group_colours
-from ncdialect.plot.projection import Projection
-from ncdialect.plot.shapes import Shape, polygons_of
 
 _LONGEST_STEP_KM = 10
 _PRECISION_DEGREES = 1e-6
 
 
 def write_geojson(
-    atlas: Located, groups: Groups, path: PathLike, *, colours: Colours = None, basemap: bool = True
+    atlas: Located,
+    groups: Groups,
+    path: PathLike,
+    *,
+    colours: Colours = None,
+    basemap: Basemap = True,
 ) -> Path:
     """Write each site's area, with its `site`, `group`, `colour`, `latitude` and `longitude`.
 
@@ -30,7 +35,7 @@ def write_geojson(
         groups: `{site: group}`, as `tree.cut(3)` or `atlas.groups` gives it.
         path: The file to write, in WGS 84.
         colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
-        basemap: `False` cuts the areas to a hull round the sites, and not to the real land.
+        basemap: `"coasts"` lets the areas cross borders, and `False` cuts them to a mere hull.
 
     Returns:
         The path.
@@ -66,16 +71,16 @@ def write_geojson(
 
 
 def _geometry(shape: Shape, projection: Projection) -> Any:
-    stepped = shapely.MultiPolygon(polygons_of(shape)).segmentize(_LONGEST_STEP_KM)
+    stepped = shapely.MultiPolygon(list(polygons_of(shape))).segmentize(_LONGEST_STEP_KM)
     degrees = shapely.transform(stepped, lambda points: projection.inverse(points)[:, ::-1])
     whole = shapely.make_valid(degrees, method="structure")
     # The standard cuts a shape in two where it crosses the 180th meridian.
     pieces = []
     for turn in -360, 0, 360:
         moved = shapely.transform(whole, lambda points: points + np.array([turn, 0]))  # noqa: B023
-        pieces += polygons_of(moved.intersection(shapely.box(-180, -90, 180, 90)))
+        pieces.extend(polygons_of(moved.intersection(shapely.box(-180, -90, 180, 90))))
     rounded = shapely.set_precision(shapely.MultiPolygon(pieces), _PRECISION_DEGREES)
-    return json.loads(shapely.to_geojson(shapely.MultiPolygon(polygons_of(rounded))))
+    return json.loads(shapely.to_geojson(shapely.MultiPolygon(list(polygons_of(rounded)))))
 
 
 def _plain(group: object) -> object:

@@ -10,13 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection
 from matplotlib.text import Annotation
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, IdentityTransform
 
 from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import NameIndex
-from ncdialect.plot.canvas import SMALL_SIZE, display_name, lettering
-from ncdialect.plot.fonts import font
+from ncdialect.plot.canvas import PLATE
+from ncdialect.plot.lettering import display_name, lettering, small_size, width_of
 from ncdialect.plot.palette import INK
 
 Labels = bool | Iterable[str] | None
@@ -27,7 +26,6 @@ _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
 _GAP = 4.0
 _LEADER_GAPS = (11, 20, 30)
 _DOT_RADIUS = 1.5
-_PLATE = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
 _ACROSS = {1: "left", 0: "center", -1: "right"}
 _UP = {1: "bottom", 0: "center_baseline", -1: "top"}
 
@@ -48,13 +46,6 @@ def sites_to_name(labels: Labels, sites: Sequence[str], few: int = FEW_SITES) ->
     return list(range(len(sites))) if (len(sites) <= few if labels is None else labels) else []
 
 
-def width_of(name: str, size: float = SMALL_SIZE) -> float:
-    """Return the width of a drawn name, in points."""
-    return text_to_path.get_text_width_height_descent(display_name(name), font(size, name), False)[
-        0
-    ]
-
-
 def name_points(
     ax: Axes, sites: Sequence[str], points: Floats, named: Sequence[int], gap: float = _GAP
 ) -> None:
@@ -72,7 +63,7 @@ def name_points(
         steps = np.delete(points, site, axis=0) - points[site]
         crowded = len(steps) and steps[np.hypot(*steps.T).argmin(), 0] > 0
         own = mirrored if crowded else places
-        names.add(sites[site], points[site], own, bbox=_PLATE, in_layout=False)
+        names.add(sites[site], points[site], own, bbox=PLATE, in_layout=False)
 
 
 def name_tips(
@@ -85,10 +76,10 @@ def name_tips(
         names.add(site, point, [_Place(side, 0, gap)], rotation=angle if side > 0 else angle + 180)
 
 
-def number_points(ax: Axes, numbers: Sequence[str], points: Floats, size: float) -> None:
+def number_points(ax: Axes, numbers: Sequence[str], points: Floats) -> None:
     """Write numbers above and to the left of points. The earlier ones go first."""
-    names = _Names(ax, size=size)
-    plate = {**_PLATE, "boxstyle": "square,pad=0"}
+    names = _Names(ax)
+    plate = {**PLATE, "boxstyle": "square,pad=0"}
     for number, point in zip(numbers, points, strict=True):
         names.add(number, point, [_Place(-1, 1, 1.2)], bbox=plate, in_layout=False)
 
@@ -99,11 +90,9 @@ class _Names(LineCollection):
     With `dots`, names also avoid those and stay inside the axes. Its own lines are the leaders.
     """
 
-    def __init__(
-        self, ax: Axes, dots: Floats | None = None, size: float = SMALL_SIZE, margin: float = 0
-    ) -> None:
+    def __init__(self, ax: Axes, dots: Floats | None = None, margin: float = 0) -> None:
         super().__init__([], colors=INK, linewidths=0.5, transform=IdentityTransform(), zorder=8)
-        self._ax, self._dots, self._size, self._margin = ax, dots, size, margin
+        self._ax, self._dots, self._size, self._margin = ax, dots, small_size(), margin
         self._names: list[tuple[Annotation, Sequence[_Place], Floats]] = []
         self.set_in_layout(False)
         ax.add_collection(self, autolim=False)
@@ -117,11 +106,11 @@ class _Names(LineCollection):
             rotation_mode="anchor",
             annotation_clip=self._dots is not None,
             zorder=9,
-            **lettering(self._size, text=name),
+            **lettering(name, self._size),
             **style,
         )
         _put(text, places[0])
-        half = np.array([width_of(name, self._size), self._size]) / 2
+        half = np.array([width_of(display_name(name), self._size), self._size]) / 2
         corners = (half + self._margin) * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
         boxes = [_turned(text, _offset(place) + half * place[:2] + corners) for place in places]
         self._names.append((text, places, np.array(boxes)))

@@ -1,4 +1,4 @@
-"""How groups look: the same in every figure and in the report.
+"""How groups and quantities look: the same in every figure and in the report.
 
 The report needs no matplotlib, so that is imported only where it is used.
 """
@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import attrs
 import numpy as np
 
+from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import clean_name
-from ncdialect.clustering import Tree
 from ncdialect.errors import InputError, listed, warn
 
 Groups = Mapping[str, Hashable]
@@ -25,9 +25,17 @@ NO_DATA = "#ffffff"
 SEA = "#e3eef5"
 CONTEXT_LAND = "#eeece7"
 COAST = "#6f7f8a"
-DISTANCE_SCALE = "viridis_r"
-# Its middle is yellow, so that 0 is not taken for the white of no data.
-SIGNED_SCALE = "RdYlBu_r"
+SCALES = {
+    "distance": "fde725 d5e21a aadc32 81d34d 5cc863 3dbc74 27ad81 1f9f88 21908d "
+    "26818e 2c718e 33628d 3b518b 423f85 472c7a 481769 440154",
+    "firmness": "000004 1d1147 51127c 832681 b73779 e75263 fc8961 fec488 fcfdbf",
+    "borders": (_BROWNS := "fee89b fed26d feb643 fc9427 ee7416 d65808 b44103 8c3004 662506"),
+    "rates": f"fffbe8 {_BROWNS}",
+    "beams": "08306b 084990 1562a9 2c7cba 4695c8 66abd4 8dc1dd b0d2e7 ccdff1",
+}
+"""The stops of the colour scales: viridis reversed, magma, and ColorBrewer's YlOrBr and Blues."""
+BORDER_STYLES = {"sharp": (2.0, ()), "gradual": (1.1, (2.5, 2.0)), "unclear": (0.6, ())}
+"""The width of a border between groups, in points, and its dashes and gaps, in widths."""
 # From the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
 COLOURS = (
     "#0072b2",
@@ -60,6 +68,12 @@ class Look:
     colour: str
     hatch: str = ""
     marker: str = "o"
+    hatch_colour: str = ""
+
+    @property
+    def outlier(self) -> "Look":
+        """The look of the group's outliers: white, with dots of its colour."""
+        return Look(NO_DATA, "oooo", self.marker, self.colour)
 
     @property
     def contrast(self) -> str:
@@ -72,9 +86,9 @@ class Look:
         """The keywords that paint a patch."""
         return {
             "facecolor": self.colour,
-            "edgecolor": self.contrast,
+            "edgecolor": self.hatch_colour or self.contrast,
             "hatch": self.hatch or None,
-            "hatch_linewidth": 0.5,
+            "hatch_linewidth": 1.1 if self.hatch_colour else 0.5,
             "linewidth": 0,
         }
 
@@ -130,7 +144,7 @@ def looks_of(groups: Mapping[str, _Group], colours: Colours) -> dict[_Group, Loo
     group n takes the nth look, whichever other groups are shown.
     """
     names: list[Any] = sorted(set(checked_groups(groups).values()), key=_natural)
-    if (colours is None or is_greyscale(colours)) and (order := _order_of_splitting(groups)):
+    if (colours is None or is_greyscale(colours)) and (order := getattr(groups, "split_order", [])):
         return looks_at({name: order.index(name) for name in names}, colours)
     numbered = all(isinstance(name, int | np.integer) and name > 0 for name in names)
     if numbered and isinstance(colours, Sized) and not isinstance(colours, str):
@@ -152,25 +166,22 @@ def looks_at(
     return looks
 
 
+def shades(name: str, count: int = 128) -> list[str]:
+    """Return `count` colours at even steps along one of the `SCALES`."""
+    channels = np.frombuffer(bytes.fromhex(SCALES[name]), np.uint8).reshape(-1, 3).T
+    along = np.linspace(0, channels.shape[1] - 1, count)
+    blended = [np.interp(along, np.arange(len(channel)), channel) for channel in channels]
+    return [f"#{rgb.tobytes().hex()}" for rgb in np.rint(blended).astype(np.uint8).T]
+
+
+def scale_ends(values: Floats) -> tuple[float, float]:
+    """Return the ends of a scale for lines. A few outliers would otherwise take most of it."""
+    low, high = np.quantile(values, (0.02, 0.98) if len(values) > 100 else (0, 1)).tolist()
+    return low, high
+
+
 def is_greyscale(colours: object) -> bool:
     return isinstance(colours, str) and colours in _GREYSCALE
-
-
-def _order_of_splitting(groups: Mapping[str, _Group]) -> list[_Group]:
-    """List the groups of a tree's cut. The larger part of each split keeps its parent's place."""
-    tree = getattr(groups, "tree", None)
-    if not isinstance(tree, Tree):
-        return []
-    wanted, tops = set(groups.values()), [tree.root]
-    for node in reversed(tree.joins):
-        if len(tops) >= len(wanted):
-            break
-        parts = sorted(tree.children[node], key=lambda n: (-tree.sizes[n], min(tree.members(n))))
-        tops[tops.index(node)] = parts[0]
-        tops += parts[1:]
-    order = [groups.get(tree.members(top)[0]) for top in tops]
-    # A cut that has since been edited may no longer fit its tree.
-    return [group for group in order if group is not None] if set(order) == wanted else []
 
 
 def _standard(place: int, palette: Sequence[str], grey: bool) -> Look:

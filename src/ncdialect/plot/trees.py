@@ -6,28 +6,31 @@ from collections.abc import Hashable, Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.transforms import Affine2D
 
 from ncdialect._util.arrays import Floats
 from ncdialect.clustering import Stability, Tree
 from ncdialect.clustering.groups import as_tree
 from ncdialect.plot import canvas
-from ncdialect.plot.bands import BAND_POINTS, add_band, groups_and_looks
-from ncdialect.plot.charts import mark_sites
+from ncdialect.plot.charts import BAND_POINTS, add_band, groups_and_looks, mark_sites
+from ncdialect.plot.lettering import (
+    display_name,
+    small_size,
+    width_of,
+)
 from ncdialect.plot.names import (
     FEW_SITES,
     Labels,
     name_tips,
     number_points,
     sites_to_name,
-    width_of,
 )
 from ncdialect.plot.palette import INK, Colours, Groups, Look, is_greyscale
 
-_ROW_INCHES = 0.118
+_LINE_SPACING = 1.2
 _MOST_ROWS = 1000
 _MOST_TIPS = 70
 _LEAST_SUPPORT = 0.5
-_SUPPORT_SIZE = 6
 
 
 def dendrogram(
@@ -46,8 +49,7 @@ def dendrogram(
         tree: A `Tree`, or a `Stability`, which brings its own tree and groups.
         groups: `{site: group}`, as `tree.cut(3)` or `atlas.groups` gives it.
         colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
-            named if they are few.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
         ax: The axes to draw on. Without them, a new pyplot figure is opened.
 
     Returns:
@@ -83,7 +85,7 @@ def dendrogram(
     title = "Distance at which clusters join" if tree.rooted else "Distance along the branches"
     if tree.support is not None:
         whose = "the groups, and of " if groups else ""
-        title += f"\nNumbers: support (%) of {whose}clusters that reach 50%"
+        title += f". Numbers: support (%) of {whose}clusters that reach 50%"
     canvas.style_chart(ax, title, "")
     ax.spines["left"].set_visible(False)
     if ax.bbox.height > 12 * ax.figure.dpi:
@@ -102,8 +104,8 @@ def dendrogram(
 def _dendrogram_size(tree: Tree, labels: Labels) -> canvas.Size:
     """Return the size of a figure with room for the names."""
     every = len(sites_to_name(labels, tree.order, _MOST_ROWS)) == len(tree)
-    rows = _ROW_INCHES * min(len(tree), _MOST_ROWS)
-    return canvas.PAGE_WIDTH, max(3, 0.9 + rows if every else min(0.9 + rows, 6))
+    rows = _LINE_SPACING * small_size() / 72 * min(len(tree), _MOST_ROWS)
+    return canvas.PAGE_WIDTH, max(3, 1.2 + rows if every else min(1.2 + rows, 6))
 
 
 def unrooted_tree(
@@ -120,8 +122,7 @@ def unrooted_tree(
         tree: A `Tree`, or a `Stability`, which brings its own tree and groups.
         groups: `{site: group}`, as `tree.cut(3)` or `atlas.groups` gives it.
         colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
-            named if they are few.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
         ax: The axes to draw on. Without them, a new pyplot figure is opened.
 
     Returns:
@@ -154,7 +155,8 @@ def unrooted_tree(
     ends = _with_names(ax, points, extent, {node: tree.labels[node] for node in named}, outwards)
     low, high = ends.min(axis=0) - 0.04 * extent, ends.max(axis=0) + 0.04 * extent
     canvas.style_bare(ax)
-    canvas.add_scale_bar(ax, (low[0], low[1]), 0.15 * extent)
+    ax.set_aspect("equal")
+    canvas.add_scale_bar(ax, Affine2D().translate(*low) + ax.transData, 0.15 * extent)
     ax.set(xlim=(low[0] - 0.02 * extent, high[0]), ylim=(low[1] - 0.02 * extent, high[1]))
     if entries:
         canvas.add_legend(ax, entries, "Group")
@@ -165,7 +167,7 @@ def _with_names(
     ax: Axes, points: Floats, extent: float, names: Mapping[int, str], outwards: Floats
 ) -> Floats:
     """Return the points together with the places where their names will end."""
-    widths = np.array([width_of(name) for name in names.values()])
+    widths = np.array([width_of(display_name(name), small_size()) for name in names.values()])
     side = min(ax.bbox.size) * 72 / ax.figure.dpi
     per_point = extent / max(side - 2 * widths.max(initial=0), side / 3)
     ends = points[list(names)] + per_point * widths[:, None] * outwards[list(names)]
@@ -217,7 +219,7 @@ def _support(ax: Axes, tree: Tree, groups: Groups, points: Floats) -> None:
         return
     group, sizes = _clade_groups(tree, groups), Counter(groups.values())
     whole = [node for node in tree.joins[:-1] if tree.sizes[node] == sizes[group[node]]]
-    rows_per_number = _SUPPORT_SIZE / 72 * ax.figure.dpi * len(tree) / ax.bbox.height
+    rows_per_number = small_size() / 72 * ax.figure.dpi * len(tree) / ax.bbox.height
     held = [
         node
         for node in reversed(tree.joins[:-1])
@@ -225,4 +227,4 @@ def _support(ax: Axes, tree: Tree, groups: Groups, points: Floats) -> None:
     ]
     nodes = list(dict.fromkeys(whole + held))
     numbers = [f"{100 * tree.support[node]:.0f}" for node in nodes]
-    number_points(ax, numbers, points[nodes], _SUPPORT_SIZE)
+    number_points(ax, numbers, points[nodes])

@@ -6,24 +6,36 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, Normalize
-from matplotlib.patheffects import withStroke
 from matplotlib.ticker import PercentFormatter
 
 from ncdialect._util.arguments import whole_number
 from ncdialect._util.labels import as_names, clean_name
 from ncdialect.clustering import Scaling, Stability, scale
 from ncdialect.data.atlas import Atlas
+from ncdialect.data.geometry import Basemap
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.errors import InputError
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located
 from ncdialect.plot.correspondences import NO_SOUND, sound_shares
+from ncdialect.plot.lettering import (
+    display_name,
+    lettering,
+    small_size,
+)
 from ncdialect.plot.names import Labels
 from ncdialect.plot.palette import NO_DATA, checked_groups
-from ncdialect.plot.scales import arrows_for, colour_map, scale_for
-from ncdialect.plot.sheet import MapSheet
-from ncdialect.plot.site_values import checked_limits, distances_of, numbers_by_site
+from ncdialect.plot.scales import (
+    Shades,
+    arrows_for,
+    checked_limits,
+    colour_map,
+    distances_of,
+    numbers_by_site,
+    scale_for,
+)
+from ncdialect.plot.sheet import MapSheet, casing
 
 _BLANK_NOTE = "White areas have no data."
 _WORDS_NAMED = 12
@@ -36,9 +48,10 @@ def value_map(
     title: str | None = None,
     limits: tuple[float, float] | None = None,
     star: str | None = None,
-    colours: str | Colormap | None = None,
+    colours: Shades = None,
     labels: Labels = None,
-    basemap: bool = True,
+    basemap: Basemap = True,
+    points: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
     """Map any number per site: the darker, the larger.
@@ -53,9 +66,9 @@ def value_map(
         limits: The two ends of the scale. Give several maps the same, to compare them.
         star: A site to mark with a star and its name.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
-            named if they are few.
-        basemap: `False` leaves out the real coasts and borders.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
+        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
+        points: Draw a disc for each site in place of its area, as suits a sparse survey.
         ax: The axes to draw on. Without them, a new pyplot figure is opened.
 
     Returns:
@@ -79,7 +92,7 @@ def value_map(
     else:
         low, high = checked_limits(limits)
         shades, norm = scale_for(low, high, colours, signed=low < 0 and low == -high)
-    sheet = MapSheet.of(atlas, numbers, colours, labels, basemap, ax, star)
+    sheet = MapSheet(atlas, numbers, colours, labels, basemap, ax, points, star)
     return sheet.finish(_shade(sheet, numbers, shades, norm, own_title if title is None else title))
 
 
@@ -88,9 +101,10 @@ def reference_map(
     matrix: DistanceMatrix | DistanceRectangle,
     site: str,
     *,
-    colours: str | Colormap | None = None,
+    colours: Shades = None,
     labels: Labels = None,
-    basemap: bool = True,
+    basemap: Basemap = True,
+    points: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
     """Map every site's distance from one site, which a star marks.
@@ -100,9 +114,9 @@ def reference_map(
         matrix: Distances, residuals from geography, or what `distances_from` gives.
         site: The site to measure from. It need not have a position, as a standard has none.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
-            named if they are few.
-        basemap: `False` leaves out the real coasts and borders.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
+        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
+        points: Draw a disc for each site in place of its area, as suits a sparse survey.
         ax: The axes to draw on. Without them, a new pyplot figure is opened.
 
     Returns:
@@ -131,6 +145,7 @@ def reference_map(
         colours=colours,
         labels=labels,
         basemap=basemap,
+        points=points,
         ax=ax,
     )
 
@@ -141,9 +156,10 @@ def sound_map(
     second: str | Iterable[str],
     *,
     items: str | Iterable[str] | None = None,
-    colours: str | Colormap | None = None,
+    colours: Shades = None,
     labels: Labels = None,
-    basemap: bool = True,
+    basemap: Basemap = True,
+    points: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
     """Map how often each site has one sound rather than another, in all words where they alternate.
@@ -159,9 +175,9 @@ def sound_map(
         second: The sound or sounds that other sites have in its place.
         items: Use only these items, and every one of them that has both sounds.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
-            named if they are few.
-        basemap: `False` leaves out the real coasts and borders.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
+        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
+        points: Draw a disc for each site in place of its area, as suits a sparse survey.
         ax: The axes to draw on. Without them, a new pyplot figure is opened.
 
     Returns:
@@ -182,10 +198,10 @@ def sound_map(
     one, other = (", ".join(sound or NO_SOUND for sound in side) for side in sides)
     count = len(found.items)
     title = f"[{one}] rather than [{other}], in {count} word{'s' * (count > 1)}"
-    words = "; ".join(map(canvas.display_name, found.items[:_WORDS_NAMED]))
+    words = "; ".join(map(display_name, found.items[:_WORDS_NAMED]))
     rest = f" and {count - _WORDS_NAMED} more" * (count > _WORDS_NAMED)
     shades, norm = scale_for(0, 1, colours, signed=False)
-    sheet = MapSheet.of(atlas, atlas.sites, colours, labels, basemap, ax)
+    sheet = MapSheet(atlas, atlas.sites, colours, labels, basemap, ax, points)
     blank = _shade(sheet, found.shares, shades, norm, title, PercentFormatter(1))
     return sheet.finish(f"Words: {words}{rest}.", blank and "White areas have neither sound.")
 
@@ -195,9 +211,10 @@ def continuum_map(
     matrix: DistanceMatrix | Scaling,
     *,
     dimension: int | None = None,
-    colours: str | Colormap | None = None,
+    colours: Shades = None,
     labels: Labels = None,
-    basemap: bool = True,
+    basemap: Basemap = True,
+    points: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
     """Map three dimensions of scaling as red, green and blue (Nerbonne et al. 1999).
@@ -210,9 +227,9 @@ def continuum_map(
         matrix: Distances, residuals from geography, or the result of `scale`.
         dimension: The one dimension to show, from 1.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
-            named if they are few.
-        basemap: `False` leaves out the real coasts and borders.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
+        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
+        points: Draw a disc for each site in place of its area, as suits a sparse survey.
         ax: The axes to draw on. Without them, a new pyplot figure is opened.
 
     Returns:
@@ -232,9 +249,9 @@ def continuum_map(
         axis = 1 if dimension is None else whole_number("dimension", dimension, 1, most)
         values = dict(zip(scaling.labels, scaling.coordinates[:, axis - 1], strict=True))
         shades = colour_map(colours, "viridis")
-        sheet = MapSheet.of(atlas, values, colours, labels, basemap, ax)
+        sheet = MapSheet(atlas, values, colours, labels, basemap, ax, points)
         return sheet.finish(_shade(sheet, values, shades, Normalize(), f"Scaling dimension {axis}"))
-    sheet = MapSheet.of(atlas, scaling.labels, colours, labels, basemap, ax)
+    sheet = MapSheet(atlas, scaling.labels, colours, labels, basemap, ax, points)
     own = {clean_name(site): colour for site, colour in scaling.colours.items()}
     fills = [own.get(site, NO_DATA) for site in sheet.areas.sites]
     sheet.paint(sheet.areas.shapes, facecolors=fills, edgecolors="face", linewidths=0.3)
@@ -246,9 +263,10 @@ def stability_map(
     atlas: Located,
     stability: Stability,
     *,
-    colours: str | Colormap | None = None,
+    colours: Shades = None,
     labels: Labels = None,
-    basemap: bool = True,
+    basemap: Basemap = True,
+    points: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
     """Map how often each site stays in its group.
@@ -257,9 +275,9 @@ def stability_map(
         atlas: An `Atlas` or `SiteMap` with the positions of the sites, and any outline.
         stability: The result of `bootstrap` or `noisy_clustering`.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset, they are
-            named if they are few.
-        basemap: `False` leaves out the real coasts and borders.
+        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
+        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
+        points: Draw a disc for each site in place of its area, as suits a sparse survey.
         ax: The axes to draw on. Without them, a new pyplot figure is opened.
 
     Returns:
@@ -278,12 +296,12 @@ def stability_map(
             "This needs the result of bootstrap or noisy_clustering, "
             f"not a {type(stability).__name__}."
         )
-    shades = colour_map(colours, "magma")
-    sheet = MapSheet.of(atlas, stability.labels, colours, labels, basemap, ax)
+    shades = colour_map(colours, "firmness")
+    sheet = MapSheet(atlas, stability.labels, colours, labels, basemap, ax, points)
     title = "Replicates that keep the site in its group"
     note = _shade(sheet, stability.sites, shades, Normalize(0, 1), title, PercentFormatter(1))
-    casing = [withStroke(linewidth=2, foreground="white")]
-    sheet.trace_groups(checked_groups(stability.groups), linewidth=1.1, path_effects=casing)
+    parting = sheet.areas.parting(checked_groups(stability.groups))
+    sheet.trace_border(sheet.areas.edges[parting], 1.1, path_effects=casing(1.1))
     return sheet.finish("Heavy lines part the groups.", note)
 
 
@@ -310,10 +328,13 @@ def _shade(
 def _scaling_key(ax: Axes, scaling: Scaling) -> None:
     """Show the colours where they come from: on the scaled sites."""
     rgb, size = scaling.rgb, float(np.clip(1200 / len(scaling.labels), 2, 14))
-    for bottom, axis, name in (0.54, 1, "2: green"), (0.22, 2, "3: blue"):
-        key = ax.inset_axes((1.09, bottom, 0.2, 0.22))
+    small = lettering(size=small_size())
+    for bottom, axis, name in (0.54, 1, "2: green"), (0.12, 2, "3: blue"):
+        key = ax.inset_axes((1.14, bottom, 0.24, 0.26))
         key.scatter(rgb[:, 0], rgb[:, axis], s=size, c=rgb, linewidths=0)
-        canvas.style_chart(key, "1: red", name)
+        key.set_xlabel("1: red", **small)
+        key.set_ylabel(name, **small)
+        key.spines[:].set_linewidth(0.5)
         key.set(xticks=[], yticks=[], box_aspect=1)
         if axis == 1:
-            key.set_title(f"Dimensions\nr = {scaling.fit:.2f}", **canvas.lettering())
+            key.set_title(f"Dimensions\nr = {scaling.fit:.2f}", **small)

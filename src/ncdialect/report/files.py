@@ -18,10 +18,10 @@ from ncdialect.report.writing import check_stability
 
 TABLES = ("scaling", "support", "site-support", "words", "sounds", "pairs")
 FIGURES = (
-    *("groups", "continuum", "borders", "beams", "firmness", "reference", "geography"),
+    *("groups", "mixtures", "continuum", "borders", "beams", "firmness", "reference", "geography"),
     *("tree", "tree-with-names", "heat-map", "scaling"),
 )
-FIGURE_FORMATS = ("pdf", "svg", "png")
+FIGURE_FORMATS = ("pdf", "svg", "eps", "png", "tiff")
 _NAMES_ON_A_PAGE, _MOST_NAMES = 60, 1000
 _Records = list[dict[str, Any]]
 
@@ -65,13 +65,13 @@ def write_figures(
 ) -> list[Path]:
     """Draw the figures of `ncdialect.plot` that the data allow, in the report's colours.
 
-    They are `tree`, `heat-map` and `scaling`; with positions also `groups`, `continuum`, `borders`,
-    `beams`, `firmness`, `reference` and `geography`.
+    They are `tree`, `heat-map` and `scaling`; with positions also `groups`, `mixtures`,
+    `continuum`, `borders`, `beams`, `firmness`, `reference` and `geography`.
 
     Args:
         analysis: The result of `analyse`.
         folder: Where to write.
-        kind: "pdf", "svg" or "png".
+        kind: "pdf", "svg", "eps", "png" or "tiff".
         stability: The result of `Analysis.stability`, for the firmness map and the tree.
 
     Returns:
@@ -140,13 +140,15 @@ def _cell(value: object) -> object:
 def _figures(analysis: Analysis, stability: Stability | None) -> dict[str, Callable[[], Any]]:
     from ncdialect import plot
     from ncdialect.plot.areas import areas_of
+    from ncdialect.plot.canvas import add_caption
 
     located, matrix, groups = analysis.located, analysis.matrix, analysis.groups
-    judged, scaling = stability and stability.at(analysis.group_count), scale(matrix)
+    judged, scaling = stability and stability.at(analysis.group_count), analysis.scaling
     placed = {located.coordinates[site] for site in matrix.labels if site in located.coordinates}
     figures: dict[str, Callable[[], Any]] = {}
     if len(placed) > 1:
-        figures["groups"] = partial(plot.group_map, located, groups)
+        figures["groups"] = partial(plot.group_map, located, groups, borders=analysis.borders())
+        figures["mixtures"] = partial(plot.mixture_map, located, analysis.mixtures())
         figures["continuum"] = partial(plot.continuum_map, located, scaling)
         if len(areas_of(located).neighbours):
             figures["borders"] = partial(plot.border_map, located, matrix)
@@ -163,7 +165,7 @@ def _figures(analysis: Analysis, stability: Stability | None) -> dict[str, Calla
         drawn = judged.overlap_tree if judged else analysis.tree
         ax = plot.dendrogram(drawn, groups, labels=named)
         # A tree does not know which measure its numbers are.
-        ax.xaxis.label.set_text(ax.get_xlabel().replace("support", "mean overlap"))
+        add_caption(ax, " ".join(ax.get_xlabel().replace("support", "mean overlap").split()))
         return ax
 
     figures["tree"] = partial(tree, len(matrix) <= _NAMES_ON_A_PAGE)

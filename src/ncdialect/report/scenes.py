@@ -11,8 +11,7 @@ from ncdialect._util.labels import NameIndex
 from ncdialect.clustering import Scaling, Tree
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.plot.areas import Areas
-from ncdialect.plot.projection import Bounds
-from ncdialect.plot.shapes import Shape
+from ncdialect.plot.geometry import Bounds, Shape
 
 _SIDE = 60_000
 """The longer side of a scene, in units that fit two bytes."""

@@ -1,20 +1,22 @@
-"""From the globe to a flat map in kilometres, and back."""
+"""Plane geometry for maps: from the globe to kilometres and back, and steps on shapes."""
 
 import math
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from ncdialect._util.arrays import Floats
+from ncdialect._util.arrays import Floats, Ints
 
+Shape = Any
+"""A shapely geometry, or an array of them."""
 Bounds = tuple[float, float, float, float]
 """West, south, east and north."""
 
 _DIAMETER_KM = 12_742
-_DEGREE_KM = np.pi * _DIAMETER_KM / 360
+DEGREE_KM = np.pi * _DIAMETER_KM / 360
 # The point opposite the centre lies at infinity; this keeps it on the map.
 _LEAST_HEIGHT = 1e-3
 # This far from its centre, a stereographic map is a third too large.
@@ -66,10 +68,10 @@ class Equirectangular:
     longitude: float
     to_scale: ClassVar[bool] = False
     limits: ClassVar[Bounds] = (
-        -180 * _DEGREE_KM,
-        -90 * _DEGREE_KM,
-        180 * _DEGREE_KM,
-        90 * _DEGREE_KM,
+        -180 * DEGREE_KM,
+        -90 * DEGREE_KM,
+        180 * DEGREE_KM,
+        90 * DEGREE_KM,
     )
 
     def forward(self, positions: ArrayLike) -> Floats:
@@ -78,12 +80,12 @@ class Equirectangular:
         eastward = longitude - self.longitude
         # Shrunk by a hair, so that a point on the left or right edge stays on its own side.
         eastward -= 360 * np.round(eastward / 360.000001)
-        flat: Floats = _DEGREE_KM * np.column_stack([eastward, latitude])
+        flat: Floats = DEGREE_KM * np.column_stack([eastward, latitude])
         return flat
 
     def inverse(self, points: Floats) -> Floats:
         """Return (latitude, longitude), with longitudes within 180 degrees of the centre's."""
-        degrees: Floats = points[:, ::-1] / _DEGREE_KM + (0, self.longitude)
+        degrees: Floats = points[:, ::-1] / DEGREE_KM + (0, self.longitude)
         return degrees
 
     def window(self, frame: Bounds) -> Bounds:
@@ -118,3 +120,50 @@ def _unit_vectors(positions: ArrayLike) -> Floats:
     latitude, longitude = np.radians(np.asarray(positions, float).reshape(-1, 2)).T
     ring = np.cos(latitude)
     return np.column_stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)])
+
+
+def polygons_of(shape: Shape) -> Shape:
+    """Return an array of a shape's polygons, with outer rings anticlockwise and holes clockwise."""
+    return shapely.orient_polygons(parts_of(shape, shapely.GeometryType.POLYGON)[0])
+
+
+def lines_of(shape: Shape) -> list[Floats]:
+    """Return the points of each of a shape's lines."""
+    return list(map(shapely.get_coordinates, parts_of(shape, shapely.GeometryType.LINESTRING)[0]))
+
+
+def parts_of(shapes: Shape, kind: int) -> tuple[Shape, Ints]:
+    """Return the simple parts of one kind, and the number of the shape that each is from."""
+    collected, owners = shapely.get_parts(np.array(shapes, object), return_index=True)
+    parts, within = shapely.get_parts(collected, return_index=True)
+    wanted = (shapely.get_type_id(parts) == kind) & ~shapely.is_empty(parts)
+    return parts[wanted], owners[within][wanted]
+
+
+def repaired(shapes: Shape) -> Shape:
+    """Return an array of shapes with crossing rings mended, and those without area dropped."""
+    mended, broken = np.array(shapes, object), ~shapely.is_valid(shapes)
+    mended[broken] = shapely.make_valid(mended[broken], method="structure", keep_collapsed=False)
+    return mended
+
+
+def gathered(shapes: Shape, owners: Ints, count: int, lines: bool = False) -> Shape:
+    """Return a shape for each of `count` owners: all the polygons, or the lines, that it owns."""
+    kind = shapely.GeometryType.LINESTRING if lines else shapely.GeometryType.POLYGON
+    parts, shape = parts_of(shapes, kind)
+    order, collect = (
+        owners[shape].argsort(),
+        shapely.multilinestrings if lines else shapely.multipolygons,
+    )
+    whole = np.full(count, shapely.Polygon())
+    return collect(parts[order], indices=owners[shape][order], out=whole) if len(parts) else whole
+
+
+def clipped(shapes: Shape, region: Shape) -> Shape:
+    """Return the part of each shape that lies in a region."""
+    shapely.prepare(region)
+    meets = shapely.intersects(region, shapes)
+    inside = np.where(meets, shapes, shapely.Polygon())
+    crossing = meets & ~shapely.contains_properly(region, inside)
+    inside[crossing] = shapely.intersection(shapes[crossing], region)
+    return inside

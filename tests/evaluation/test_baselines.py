@@ -20,8 +20,8 @@ from ncdialect.measures.baselines import (
     sampling,
     word_costs,
 )
+from ncdialect.measures.baselines.cell_tables import least_cost
 from ncdialect.measures.baselines.pairwise import Aligner, lots_of
-from ncdialect.measures.baselines.transport import least_cost
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*share only")
 

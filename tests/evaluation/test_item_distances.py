@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import ncdialect as nd
-from ncdialect.evaluation import by_item
+from ncdialect.evaluation import long_tables
 
 MEANS = ["levenshtein", "tokenised_levenshtein", "pmi_levenshtein", "relative_identity"]
 
@@ -55,7 +55,7 @@ def test_the_default_is_the_ncd_of_the_item_alone(atlas):
 
 def test_a_reference_site_comes_first_against_all_others(atlas, monkeypatch):
     whole, site = nd.item_distances(atlas).to_records(), atlas.sites[4]
-    monkeypatch.setattr(by_item, "ROWS_AT_ONCE", 30)
+    monkeypatch.setattr(long_tables, "ROWS_AT_ONCE", 30)
     table = nd.item_distances(atlas, reference=site)
     expected = [
         row | {"first": site, "second": ({row["first"], row["second"]} - {site}).pop()}

@@ -179,3 +179,13 @@ def test_the_check_and_the_warning_agree_on_saturation():
     noise = [np.random.default_rng(seed).bytes(1000) for seed in range(4)]
     with pytest.warns(nd.NcdialectWarning, match="saturated"):
         assert nd.DistanceEngine("zlib").matrix(noise).check().is_saturated
+
+
+@pytest.mark.filterwarnings("ignore::ncdialect.NcdialectWarning")
+def test_texts_that_are_no_language_are_halved_in_stretches():
+    random = np.random.default_rng(0)
+    stems = random.choice(list("acgt"), (2, 3000))
+    texts = {
+        str(n): "".join(np.where(random.random(3000) < 0.02, "a", stems[n % 2])) for n in range(4)
+    }
+    assert nd.split_half(texts, splits=2).correlation > 0.5

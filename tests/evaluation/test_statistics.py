@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import rankdata
 
 import ncdialect as nd
-from ncdialect.evaluation import long_table
+from ncdialect.evaluation import long_tables
 from ncdialect.evaluation.experts import Classification
 from ncdialect.evaluation.geography import Ground
 
@@ -143,7 +143,7 @@ def test_bad_tables_of_pairs_are_refused(surveyed, monkeypatch):
         nd.pair_table(sites, three_matrices(4)[0])
     with pytest.raises(nd.InputError, match="needs a DistanceMatrix"):
         nd.pair_table(sites, [matrix])
-    monkeypatch.setattr(long_table, "MOST_VALUES_IN_A_FRAME", 100)
+    monkeypatch.setattr(long_tables, "MOST_VALUES_IN_A_FRAME", 100)
     with pytest.raises(nd.LimitError, match="streams"):
         nd.pair_table(sites, matrix).to_pandas()
 

@@ -2,9 +2,7 @@
 
 from ncdialect.evaluation.attributes import AttributeEffect, attribute_effects
 from ncdialect.evaluation.bootstrap import bootstrap, bootstrap_matrices
-from ncdialect.evaluation.by_item import item_distances
-from ncdialect.evaluation.comparison import compare
-from ncdialect.evaluation.comparison_table import Comparison, Trial
+from ncdialect.evaluation.comparison import Comparison, Trial, compare
 from ncdialect.evaluation.data_check import DataCheck, check_data
 from ncdialect.evaluation.experts import Agreement, expert_agreement
 from ncdialect.evaluation.geography import (
@@ -15,8 +13,7 @@ from ncdialect.evaluation.geography import (
     local_incoherence,
     score_geography,
 )
-from ncdialect.evaluation.long_table import LongTable
-from ncdialect.evaluation.pair_tables import pair_table
+from ncdialect.evaluation.long_tables import LongTable, item_distances, pair_table
 from ncdialect.evaluation.reliability import SplitHalf, cronbach_alpha, split_half
 from ncdialect.evaluation.significance import MantelTest, mantel
 

@@ -118,15 +118,17 @@ def contrast_words(
 
 def _spread(table: PartSizes, cluster: Ints, site: Ints, n_clusters: int) -> list[Floats]:
     """Return each cluster's sites, its mean distances within and to the rest, and its score."""
-    size, distances = len(table.saved), 0 - table.saved[:-1, :-1]
-    counts = np.bincount(cluster * size + table.cell[site], minlength=n_clusters * size)
-    inside = counts.reshape(-1, size)[:, :-1].astype(float)  # clusters × cells, less the empty one
-    every = np.bincount(table.cell, minlength=size)[:-1].astype(float)
-    sites, total, reach = inside.sum(axis=1), every.sum(), inside @ distances
+    cell, _, saved = table  # `saved` is minus the distances between cells.
+    counts = np.bincount(cluster * len(saved) + cell[site], minlength=n_clusters * len(saved))
+    inside = counts.reshape(n_clusters, -1).astype(float)  # clusters × cells
+    every = np.bincount(cell, minlength=len(saved)).astype(float)
+    inside[:, -1] = every[-1] = 0  # the empty cell
+    sites, total, reach = inside.sum(axis=1), every.sum(), 0 - inside @ saved
     within = (reach * inside).sum(axis=1) / np.maximum(sites * (sites - 1), 1)
     between = (reach * (every - inside)).sum(axis=1) / np.maximum(sites * (total - sites), 1)
     pairs = max(total * (total - 1), 1)
-    variance = every @ distances**2 @ every / pairs - (every @ distances @ every / pairs) ** 2
+    squares = np.einsum("ij,ij,j->i", saved, saved, every) @ every
+    variance = squares / pairs - (every @ saved @ every / pairs) ** 2
     score = (between - within) / np.sqrt(variance) if variance > 1e-12 else sites * 0
     return [sites, within, between, score]
 

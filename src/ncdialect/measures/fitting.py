@@ -87,15 +87,14 @@ def fit_measure(
     if isinstance(data, Model | Measure):
         refuse_unused("A fitted model", {"measure": measure})
         measure = data
-    data = data.data if isinstance(data, Model | Measure) else as_dataset(data)
+    data = data.data if isinstance(data, Model | Measure) else data
+    data = data if isinstance(data, Dataset) else as_dataset(data)
     function, settings = _unwrapped(function_of(measure))
     given: dict[str, Any] = {"generator": generator, "compressor": compressor, "formula": formula}
     given |= {"cache": cache, "workers": workers}
     options = {key: value for key, value in given.items() if value is not None}
     if function is distances:
-        refuse_unused(
-            "A partial of distances with its own", {key: given.get(key) for key in settings}
-        )
+        refuse_unused("This partial of distances", {key: given.get(key) for key in settings})
         options |= settings
         return CompressionMeasure(data, *fit_with_engine(data, **options), options)
     if isinstance(function, Model):
@@ -204,7 +203,7 @@ class FunctionMeasure(Measure):
         return attrs.evolve(matrix.select(sites), settings=settings, sources=self.data.sources)
 
     def fit(self, data: Data) -> Measure:
-        return attrs.evolve(self, data=as_dataset(data))
+        return attrs.evolve(self, data=data if isinstance(data, Dataset) else as_dataset(data))
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -243,7 +242,7 @@ class CompressionMeasure(Measure):
         # A byte compressor stores a repeated item or stretch almost for free.
         if self.data.nouns.drawn == "items":
             return not hasattr(self.model.compressor, "part_sizes")
-        return self.model.texts is self.data
+        return self.model.texts is self.model.data
 
     @property
     def is_slow_to_sample(self) -> bool:

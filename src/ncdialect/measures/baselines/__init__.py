@@ -1,7 +1,7 @@
 """Levenshtein distance and the field's other methods."""
 
-from ncdialect.measures.baselines.delta import cosine_delta
 from ncdialect.measures.baselines.methods import (
+    cosine_delta,
     levenshtein,
     pmi_levenshtein,
     relative_identity,

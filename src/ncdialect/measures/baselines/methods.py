@@ -1,7 +1,14 @@
-"""The methods that compression is compared with. Each is a mean over the items two sites share."""
+"""The methods that compression is compared with: means over shared items, and Cosine Delta."""
 
+from collections.abc import Mapping
+
+import numpy as np
+
+from ncdialect._util.arguments import whole_number
+from ncdialect._util.version import __version__
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.transcripts import Transcripts
 from ncdialect.generators.protocols import Encoding
 from ncdialect.measures.baselines.item_means import ItemMean
 
@@ -136,3 +143,32 @@ def weighted_identity(atlas: Atlas, *, encoding: str | Encoding | None = None) -
         InputError: Two sites have no item in common, or the encoding is one of features.
     """
     return ItemMean.of(atlas, "weighted_identity", encoding).matrix
+
+
+def cosine_delta(texts: Mapping[str, bytes | str], most_words: int = 2000) -> DistanceMatrix:
+    """Measure running texts by Cosine Delta (Smith and Aldridge 2011), as stylometry does.
+
+    Each word's rate is standardised over the texts, and two texts are 1 less the cosine of those
+    scores apart. Case and punctuation are ignored.
+
+    Args:
+        texts: A running text for each site.
+        most_words: How many of the commonest words are counted.
+
+    Returns:
+        Distances from 0 to 2.
+
+    Raises:
+        InputError: `texts` are no running texts, or one has no words.
+    """
+    texts = Transcripts.of(texts)
+    words = texts.words.commonest(whole_number("most_words", most_words, 1))
+    rates = texts.words.counts_of(words) / texts.words.lengths[:, None]
+    spread = rates.std(axis=0)
+    scores = (rates - rates.mean(axis=0)) / np.where(spread > 1e-12, spread, np.inf)
+    scores /= np.maximum(np.linalg.norm(scores, axis=1, keepdims=True), 1e-12)
+    values = np.maximum(1 - scores @ scores.T, 0)
+    np.fill_diagonal(values, 0)
+    settings = {"method": "cosine_delta", "most_words": most_words}
+    settings["versions"] = {"ncdialect": __version__}
+    return DistanceMatrix(texts.labels, values, settings=settings, sources=texts.sources)

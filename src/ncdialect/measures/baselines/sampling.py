@@ -11,8 +11,8 @@ import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints, scrambled
 from ncdialect.data.atlas import Atlas
+from ncdialect.measures.baselines.cell_tables import ASSIGNMENT_WORK, PROGRAMME_WORK
 from ncdialect.measures.baselines.cells import ItemCells
-from ncdialect.measures.baselines.transport import ASSIGNMENT_WORK, PROGRAMME_WORK
 from ncdialect.phonetics.sounds import checksum
 
 ALWAYS_EXACT = 4

@@ -13,9 +13,8 @@ from ncdialect.errors import InputError, LimitError
 from ncdialect.generators.protocols import Encoding
 from ncdialect.measures.baselines.cell_tables import WordCosts
 from ncdialect.measures.baselines.cells import ItemWords
-from ncdialect.measures.baselines.encoded import own_symbols, shown_sounds
-from ncdialect.measures.baselines.gabmap import token_costs, tokens
 from ncdialect.measures.baselines.pairwise import Aligner, lots_of
+from ncdialect.measures.baselines.tokens import own_symbols, shown_sounds, token_costs, tokens
 from ncdialect.phonetics.sounds import Sounds
 from ncdialect.phonetics.symbols import base_letters, kind_of
 

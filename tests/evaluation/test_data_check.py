@@ -45,3 +45,36 @@ def test_an_empty_site_has_no_coverage():
     check = nd.check_data(nd.Atlas.from_dict({"A": {"w": "aaaa"}, "B": {"w": None}}))
     assert [(row.name, row.coverage) for row in check.sites] == [("B", 0), ("A", 1)]
     assert "'B' (0%)" in check.caption
+
+
+def test_sites_with_the_same_sounds_throughout_are_identical(simulated):
+    first, second = simulated.sites[:2]
+    assert not nd.check_data(simulated).findings
+    cells = {s: {i: simulated.forms(s, i) for i in simulated.items} for s in simulated.sites}
+    cells["copy"] = {item: [f"{f}-" for f in forms[::-1]] for item, forms in cells[first].items()}
+    cells["near"] = cells[second] | {simulated.items[0]: ["other"]}
+    check = nd.check_data(nd.Atlas.from_dict(cells))
+    assert check.identical == ((first, "copy"),)
+    assert f"Identical sites: {first!r}, 'copy'." in check.caption
+
+
+def test_tone_letters_among_accents_are_a_habit():
+    def form(site, item):
+        vowel = "aeiou"[site * item % 5]
+        return "ptkm"[item % 4] + vowel + ("˥˩" if site == 4 else "\u0301\u0300"[item % 2])
+
+    cells = {f"s{site}": {f"w{item}": form(site, item) for item in range(12)} for site in range(5)}
+    habits = nd.check_data(nd.Atlas.from_dict(cells)).habits
+    assert {(own.marks[:7], own.sites, own.rate, own.usual) for own in habits} == {
+        ("tone le", ("s4",), 2, 0),
+        ("accents", ("s4",), 0, 1),
+    }
+
+
+def test_categories_are_features_and_codes():
+    cells = {"A": {"q1": "1", "q2": "$", "q3": "a"}, "B": {"q1": "2"}}
+    check = nd.check_data(nd.Atlas.from_dict(cells, notation="categorical"))
+    assert check.caption.startswith("2 sites, 3 features and 4 codes;")
+    assert "Sites: 1 under 50% filled" in check.caption
+    assert "IPA" not in repr(check)
+    assert {row.kind for row in check.sounds} == {"code"}

@@ -52,6 +52,12 @@ def _choosing(command: ArgumentParser) -> None:
     add("--exclude", metavar="NAME", help="leave out a site or an item")
     add("--keep", metavar="SOUNDS", help="measure only these, as in vowels or consonants")
     add("--hide", metavar="SOUNDS", help="ignore these, as in stress, length or tones")
+    add(
+        "--separators",
+        action="store_true",
+        default=None,
+        help="count syllable dots and morpheme hyphens as sounds, as the baselines do",
+    )
     add("--drop", metavar="PATTERN", help="leave out of running texts what this regex matches")
     add(
         "--drop-marks",

@@ -58,15 +58,13 @@ def generators_of(
 ) -> list[nd.TextGenerator]:
     """Build the named generators. A corpus or a frequency list implies one that reads it."""
     generators = [as_generator(name) for name in names or ()]
-    if not names and (arguments.corpus or arguments.frequencies):
-        is_corpus = arguments.corpus or arguments.compressor
+    if not names and (arguments.corpus or arguments.frequencies or arguments.separators):
+        is_corpus = arguments.corpus or (arguments.frequencies and arguments.compressor)
         generators = [nd.CorpusGenerator() if is_corpus else default_generator(data, None)]
     for option, readers in (
         ("corpus", "--generator corpus reads a"),
-        (
-            "frequencies",
-            "the corpus and aligned generators read",
-        ),
+        ("frequencies", "the corpus and aligned generators read"),
+        ("separators", "the aligned generator needs"),
     ):
         if getattr(arguments, option) and not any(hasattr(own, option) for own in generators):
             raise nd.InputError(f"Only {readers} --{option}.")
@@ -75,7 +73,9 @@ def generators_of(
 
 def _with_options(generator: Any, arguments: Namespace, data: nd.Atlas | nd.Texts) -> Any:
     """Give a generator those of the command's options that it has a setting for."""
-    given = {name: getattr(arguments, name) for name in ("corpus", "frequencies", "seed")}
+    given = {
+        name: getattr(arguments, name) for name in ("corpus", "frequencies", "separators", "seed")
+    }
     own = {name: value for name, value in given.items() if value and hasattr(generator, name)}
     if "frequencies" in own and not hasattr(generator, "corpus") and isinstance(data, nd.Atlas):
         # It takes counts by item, and the corpus generator knows how to find those in a list.

@@ -82,7 +82,8 @@ def settings_of(arguments: Namespace) -> dict[str, Any]:
 def read_atlas(file: PathLike, arguments: Namespace, console: Console) -> nd.Atlas:
     atlas = nd.read_atlas(file, arguments.sites, **settings_of(arguments))
     describe(atlas, "Read", console)
-    console.say(textwrap.indent(str(atlas.reading), "  "))
+    for lines in str(atlas.reading), *nd.check_data(atlas).findings:
+        console.say(textwrap.indent(lines, "  "))
     if not (arguments.min_site_coverage or arguments.min_item_coverage):
         return atlas
     kept = atlas.select(

@@ -1,17 +1,28 @@
-"""What an atlas holds, and the symbols in it that deserve a second look."""
+"""What an atlas holds, and the sites and symbols in it that deserve a second look."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Ints, factorise, offsets, ranges
+from ncdialect._util.arrays import (
+    Bools,
+    Ints,
+    factorise,
+    offsets,
+    owners,
+    ranges,
+    scrambled,
+    unique_below,
+)
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.dataset import Nouns
+from ncdialect.errors import listed
 from ncdialect.phonetics.spellings import normalise
-from ncdialect.phonetics.symbols import TONE_DIGITS, kind_of
+from ncdialect.phonetics.symbols import SEPARATORS, STRESS_MARKS, TONE_DIGITS, is_mark, kind_of
 
 # The 2020 chart, the raised letters in common use, and word and morpheme boundaries.
 _IPA = frozenset(
@@ -30,6 +41,16 @@ _FEW_SITES = 3
 _FEW_SITES_SHARE = 0.03
 _SITES_NAMED = 3
 _SPARSE = 0.5
+_SHOWN = 5
+_FEWEST_FORMS = 10
+_HABIT_RATE = 1 / 3
+_KINDS_OF_MARK = {
+    "tone letters or numbers": TONE_DIGITS,
+    "accents such as á and à": "\u0300\u0301\u0302\u0304\u030b\u030c\u030f",
+    "stress marks": STRESS_MARKS,
+    "length marks": "ːˑ",
+    "dots or hyphens": "".join(SEPARATORS),
+}
 
 
 @attrs.frozen
@@ -55,7 +76,7 @@ class SoundCount:
 
     Attributes:
         sound: The segment, in normalised IPA.
-        kind: "consonant", "vowel", "tone" or "boundary".
+        kind: "consonant", "vowel", "tone" or "boundary"; among categories, "code".
         count: How often it occurs.
         sites: At how many sites.
         example: A form that has it.
@@ -91,6 +112,23 @@ class SuspectSymbol:
     example: str
 
 
+@attrs.frozen
+class Habit:
+    """A kind of mark in which a few sites differ from all others, as their transcriber may.
+
+    Attributes:
+        marks: The kind, such as "tone accents", or the name of one mark in Unicode.
+        sites: The sites.
+        rate: How many of the marks they have per form.
+        usual: The median of that rate at the other sites.
+    """
+
+    marks: str
+    sites: tuple[str, ...]
+    rate: float
+    usual: float
+
+
 @attrs.frozen(repr=False)
 class DataCheck(Tabular):
     """What `check_data` found. It prints as a summary and the `symbols`.
@@ -100,24 +138,46 @@ class DataCheck(Tabular):
         items: The coverage of each item, sparsest first.
         sounds: Each segment, commonest first.
         symbols: The characters that may be slips.
+        identical: Each set of sites that have the same forms throughout.
+        habits: The marks that a few sites write, or leave out, unlike all the others.
+        nouns: What the atlas calls its sites, items and sounds.
     """
 
     sites: Table[Coverage]
     items: Table[Coverage]
     sounds: Table[SoundCount]
     symbols: Table[SuspectSymbol]
+    identical: tuple[tuple[str, ...], ...]
+    habits: Table[Habit]
+    nouns: Nouns
+
+    @property
+    def findings(self) -> list[str]:
+        """A sentence on the identical sites, and one for each habit. None quotes a form."""
+        sets = "; ".join(map(listed, self.identical[:_SHOWN]))
+        rest = f"; and {len(self.identical) - _SHOWN} more sets" * (len(self.identical) > _SHOWN)
+        found = [f"Identical {self.nouns.row}s: {sets}{rest}."] if sets else []
+        for own in self.habits:
+            where = "Only at" if own.rate > own.usual else "Everywhere but at"
+            found.append(
+                f"{where} {listed(own.sites)}: {own.marks} ({own.rate:.2f} per form there, "
+                f"{own.usual:.2f} elsewhere). It may be a transcriber's habit."
+            )
+        return found
 
     @property
     def caption(self) -> str:
-        """The summary that is printed above the symbols."""
-        filled = np.mean([site.coverage for site in self.sites])
+        """The summary that is printed above the symbols. It quotes no form."""
+        filled, nouns = np.mean([site.coverage for site in self.sites]), self.nouns
+        item = "item" if nouns.item == "word" else nouns.item
         return "\n".join(
             [
-                f"{len(self.sites)} sites, {len(self.items)} items and {len(self.sounds)} sounds; "
-                f"{filled:.1%} of the cells are filled.",
-                _sparse_note("Sites", self.sites),
-                _sparse_note("Items", self.items),
-                f"Symbols that are rare, not IPA, or confined to a few sites: {len(self.symbols)}.",
+                f"{len(self.sites)} {nouns.row}s, {len(self.items)} {item}s and "
+                f"{len(self.sounds)} {nouns.symbol}s; {filled:.1%} of the cells are filled.",
+                _sparse_note(f"{nouns.row}s", self.sites),
+                _sparse_note(f"{item}s", self.items),
+                *self.findings,
+                *[f"{self.symbols.title}: {len(self.symbols)}."] * nouns.has_sounds,
             ]
         )
 
@@ -131,11 +191,15 @@ class DataCheck(Tabular):
 
 
 def check_data(atlas: Atlas) -> DataCheck:
-    """Count the coverage and the sounds of an atlas, and list the symbols that may be slips.
+    """Count an atlas's coverage and sounds, and name the sites and symbols that stand out.
 
     Symbols are checked as the distances see them: after the atlas's notation has been applied.
     A symbol is rare up to 3 occurrences, or 1 in 20,000 symbols. It is at few sites when 3 sites,
     or 3% of them, hold nine tenths of it, and those are at most a fifth of the atlas.
+
+    A mark is a habit of up to a third of the sites if they have it in a third of their forms and
+    ten times as often as any other site, or if it is the other way round. Sites that differ only
+    in dots and hyphens are identical.
 
     Args:
         atlas: The atlas to check.
@@ -152,37 +216,35 @@ def check_data(atlas: Atlas) -> DataCheck:
         >>> nd.check_data(atlas).symbols[0].symbol
         '$'
     """
-    counts, sounds = checked_atlas(atlas).counts, atlas.sounds
-    rows = atlas.variants.form
-    lengths = sounds.lengths[rows]
-    row = np.repeat(np.arange(len(rows)), lengths)
-    usage = _Usage.of(atlas, sounds.codes[ranges(sounds.bounds[rows], lengths)], row)
+    counts, nouns = checked_atlas(atlas).counts, atlas.nouns
+    usage = _Usage.of(atlas)
+    symbols, uses = _symbols_by_site(atlas, usage)
+    suspects = "Symbols that are rare, not IPA, or confined to a few sites"
     return DataCheck(
-        _coverage(atlas.sites, counts, "Coverage of the sites, sparsest first"),
+        _coverage(atlas.sites, counts, f"Coverage of the {nouns.row}s, sparsest first"),
         _coverage(atlas.items, counts.T, "Coverage of the items, sparsest first"),
-        Table(_inventory(atlas, usage), "Sounds, commonest first"),
-        Table(
-            _suspects(atlas, usage), "Symbols that are rare, not IPA, or confined to a few sites"
-        ),
+        Table(_inventory(atlas, usage), f"{nouns.symbol.capitalize()}s, commonest first"),
+        Table(_suspects(atlas, symbols, uses), suspects),
+        _identical(atlas),
+        Table(list(_habits(atlas, symbols, uses)), "Marks that are a few sites' habit"),
+        nouns,
     )
 
 
 @attrs.frozen(eq=False)
 class _Usage:
-    """`sound[i]` occurs `count[i]` times at `site[i]`, first in the variant `row[i]`."""
+    """`sound[i]` occurs `count[i]` times at `site[i]`."""
 
     sound: Ints
     site: Ints
     count: Ints
-    row: Ints
 
     @classmethod
-    def of(cls, atlas: Atlas, sound: Ints, row: Ints) -> "_Usage":
-        n_sites = len(atlas.sites)
-        keys, first, count = np.unique(
-            sound * n_sites + atlas.variants.site[row], return_index=True, return_counts=True
-        )
-        return cls(keys // n_sites, keys % n_sites, count, row[first])
+    def of(cls, atlas: Atlas) -> "_Usage":
+        n_sites, spoken = len(atlas.sites), atlas.sounds.take(atlas.variants.form)
+        keys = spoken.codes * n_sites + np.repeat(atlas.variants.site, spoken.lengths)
+        keys, place = unique_below(keys, len(spoken.inventory) * n_sites)
+        return cls(keys // n_sites, keys % n_sites, np.bincount(place))
 
 
 def _coverage(names: Sequence[str], counts: Ints, title: str) -> Table[Coverage]:
@@ -198,39 +260,96 @@ def _sparse_note(kind: str, coverage: Table[Coverage]) -> str:
     sparse = sum(row.coverage < _SPARSE for row in coverage)
     least = f"the sparsest is {coverage[0].name!r} ({coverage[0].coverage:.0%})"
     if coverage[0].coverage == 1:
-        return f"{kind}: all are complete."
-    return f"{kind}: {sparse} under {_SPARSE:.0%} filled; {least}."
+        return f"{kind.capitalize()}: all are complete."
+    return f"{kind.capitalize()}: {sparse} under {_SPARSE:.0%} filled; {least}."
 
 
 def _inventory(atlas: Atlas, usage: _Usage) -> list[SoundCount]:
-    _, first, sites = np.unique(usage.sound, return_index=True, return_counts=True)
-    totals = np.bincount(usage.sound, usage.count).astype(int)
-    examples = atlas.variants.form[usage.row[first]]
+    sounds, nouns = atlas.sounds, atlas.nouns
+    example = np.zeros(len(sounds.inventory), np.intp)
+    example[sounds.codes[::-1]] = owners(sounds.lengths)[::-1]
+    totals, spreads = np.bincount(usage.sound, usage.count), np.bincount(usage.sound)
     rows = [
-        SoundCount(sound, kind_of(sound).name.lower(), total, spread, atlas.variants.forms[form])
-        for sound, total, spread, form in zip(
-            atlas.sounds.inventory, totals.tolist(), sites.tolist(), examples.tolist(), strict=True
+        SoundCount(
+            sound,
+            kind_of(sound).name.lower() if nouns.has_sounds else nouns.symbol,
+            int(totals[code]),
+            int(spreads[code]),
+            atlas.variants.forms[example[code]],
         )
+        for code, sound in enumerate(sounds.inventory)
     ]
     return sorted(rows, key=lambda row: -row.count)
 
 
-def _suspects(atlas: Atlas, usage: _Usage) -> list[SuspectSymbol]:
-    if atlas.notation.name == "categorical":
-        return []
+def _symbols_by_site(atlas: Atlas, usage: _Usage) -> tuple[list[str], Ints]:
+    """Return the characters of the sounds, and their counts as characters × sites."""
     inventory, n_sites = atlas.sounds.inventory, len(atlas.sites)
+    if not atlas.nouns.has_sounds:
+        return [], np.zeros((0, n_sites), int)
     symbols, codes = factorise("".join(inventory))
     bounds = offsets(np.array(list(map(len, inventory)), np.intp))
     lengths = np.diff(bounds)[usage.sound]
-    entry = np.repeat(np.arange(len(lengths)), lengths)
+    entry = owners(lengths)
     place = codes[ranges(bounds[usage.sound], lengths)] * n_sites + usage.site[entry]
-    totals = np.bincount(place, usage.count[entry], len(symbols) * n_sites).astype(int)
-    example = np.zeros((len(symbols), n_sites), np.intp)
-    example.put(place, usage.row[entry])
-    counts = totals.reshape(example.shape)
-    flags = _flags(symbols, counts)
+    totals = np.bincount(place, usage.count[entry], len(symbols) * n_sites)
+    return symbols, totals.astype(int).reshape(len(symbols), n_sites)
+
+
+def _identical(atlas: Atlas) -> tuple[tuple[str, ...], ...]:
+    """Find the sites whose forms have the same sum of hashes."""
+    variants, sounds = atlas.variants, atlas.sounds
+    if atlas.nouns.has_sounds and not SEPARATORS.isdisjoint(sounds.inventory):
+        sounds = sounds.respelled(lambda sound: "" if sound in SEPARATORS else sound)
+    hashes = np.zeros(len(atlas.sites), np.uint64)
+    cells = sounds.fingerprints().take(variants.form) ^ scrambled(variants.item)
+    np.add.at(hashes, variants.site, scrambled(cells))
+    is_full = atlas.present.sum(axis=1) >= min(_FEWEST_FORMS, len(atlas.items))
+    alike: dict[int, list[str]] = {}
+    for site in np.flatnonzero(is_full).tolist():
+        alike.setdefault(int(hashes[site]), []).append(atlas.sites[site])
+    return tuple(tuple(sites) for sites in alike.values() if len(sites) > 1)
+
+
+def _habits(atlas: Atlas, symbols: list[str], uses: Ints) -> Iterator[Habit]:
+    """Look for a wide gap among the sites' rates of each kind of mark."""
+    forms = atlas.counts.sum(axis=1)
+    sites = np.flatnonzero(forms >= _FEWEST_FORMS)
+    kinds: dict[str, list[int]] = {}
+    for code, symbol in enumerate(symbols):
+        kinds.setdefault(_kind_of_mark(symbol), []).append(code)
+    few = max(len(sites) // 3, 1)
+    for kind, codes in kinds.items() if len(sites) > 2 else ():
+        rates = uses[codes].sum(axis=0)[sites] / forms[sites]
+        is_high = rates >= _HABIT_RATE
+        if (
+            not (kind and is_high.any())
+            or 10 * rates[~is_high].max(initial=0) > rates[is_high].min()
+        ):
+            continue
+        odd = is_high if is_high.sum() <= few else ~is_high
+        if 0 < odd.sum() <= few:
+            names = tuple(atlas.sites[site] for site in sites[odd].tolist())
+            yield Habit(kind, names, float(rates[odd].mean()), float(np.median(rates[~odd])))
+
+
+def _kind_of_mark(symbol: str) -> str:
+    """Name a mark by its kind, or else as Unicode does. Latin letters and spaces have no name."""
+    name = unicodedata.name(symbol, "unnamed sign")
+    if kind := next((kind for kind, marks in _KINDS_OF_MARK.items() if symbol in marks), ""):
+        return kind
+    if name.startswith(("CYRILLIC", "GREEK")) and symbol not in _IPA:
+        return f"{name.split()[0].title()} letters"
+    if symbol.isupper():
+        return "capitals"
+    is_plain = symbol in " _" or (symbol.isalpha() and not is_mark(symbol))
+    return "" if is_plain else f"the {name.lower()}"
+
+
+def _suspects(atlas: Atlas, symbols: list[str], uses: Ints) -> list[SuspectSymbol]:
+    flags = _flags(symbols, uses)
     rows = [
-        _suspect(atlas, symbol, reasons, counts[code], example[code])
+        _suspect(atlas, symbol, reasons, uses[code])
         for code, symbol in enumerate(symbols)
         if (reasons := tuple(reason for reason, flagged in flags.items() if flagged[code]))
     ]
@@ -250,11 +369,10 @@ def _flags(symbols: list[str], counts: Ints) -> dict[str, Bools]:
     }
 
 
-def _suspect(
-    atlas: Atlas, symbol: str, reasons: tuple[str, ...], counts: Ints, examples: Ints
-) -> SuspectSymbol:
+def _suspect(atlas: Atlas, symbol: str, reasons: tuple[str, ...], counts: Ints) -> SuspectSymbol:
     used = sorted(np.flatnonzero(counts).tolist(), key=lambda s: (-counts[s], atlas.sites[s]))
-    variants, row = atlas.variants, examples[used[0]]
+    variants, rows = atlas.variants, np.flatnonzero(atlas.variants.site == used[0])
+    row = next(row for row in rows if symbol in "".join(atlas.sounds[variants.form[row]]))
     return SuspectSymbol(
         "◌" + symbol if unicodedata.combining(symbol) else symbol,
         f"U+{ord(symbol):04X} {unicodedata.name(symbol, '').lower()}".strip(),

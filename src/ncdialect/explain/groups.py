@@ -24,9 +24,11 @@ from ncdialect.measures.compression import Data, Model
 from ncdialect.measures.fitting import baselines_for
 from ncdialect.measures.protocol import Measure, encoding_in
 from ncdialect.methods.aligned import AlignedGenerator
+from ncdialect.phonetics.symbols import SEPARATORS
 
 _Group = TypeVar("_Group", bound=Hashable)
 _ROWS_SHOWN = 10
+_SENTENCE = 25  # sounds
 
 
 @attrs.frozen(repr=False)
@@ -178,7 +180,9 @@ def explain_clusters(
     sounds: list[list[SoundContrast]] = [[] for _ in clusters]
     if isinstance(data, Atlas):
         encoding = _in_segments(encoding)
-        words = contrast_words(data, inside, _tables(data, encoding, baseline), most)
+        plain = _without_separators(data)
+        tables = _tables(plain, encoding, baseline if plain is data else None)
+        words = contrast_words(data, inside, tables, most)
         if data.nouns.has_sounds:
             aligned = alignments or aligner(encoding).alignments(data)
             sounds = contrast_sounds(data, inside, aligned, most)
@@ -197,6 +201,19 @@ def explain_clusters(
         )
         for number, own in enumerate(inside)
     ]
+
+
+def _without_separators(atlas: Atlas) -> Atlas:
+    """Keep dots and hyphens from setting words apart. In sentences they weigh next to nothing."""
+    found = SEPARATORS.intersection(atlas.sounds.inventory)
+    if not atlas.nouns.has_sounds or not found or atlas.sounds.lengths.mean() > _SENTENCE:
+        return atlas
+    table, typed = dict.fromkeys(map(ord, found)), atlas.variants
+    forms = tuple(form.translate(table) or form for form in typed.forms)
+    segments = tuple(own.translate(table) for own in typed.segments)
+    return attrs.evolve(
+        atlas, variants=attrs.evolve(typed, forms=forms, segments=segments).tidied()
+    )
 
 
 def _tables(atlas: Atlas, encoding: Encoding | None, usual: Measure | None) -> Iterable[PartSizes]:

@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 
 STRESS_MARKS = "ˈˌ"
+SEPARATORS = frozenset(".-‐‑")
+"""The syllable dot, and the hyphens between morphemes."""
 TIE = "\u0361"
 SYLLABIC = "\u0329"
 TONE_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"

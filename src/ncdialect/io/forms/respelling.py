@@ -15,7 +15,7 @@ from ncdialect.phonetics.spellings import with_latin_letters
 
 _TRIED_ROWS, _COMPARED_FORMS = 300, 2000
 _ENOUGH = 1 / 3
-"""The share of the marked forms that must come nearer. Many have no cognate at another site."""
+"""The share of the marked forms that must come nearer. The others differ by a sound change."""
 
 
 def in_latin_letters(draft: Draft, _: Notation) -> Edit | None:
@@ -97,18 +97,22 @@ def _on_evidence(
 
 
 def _nearer(draft: Draft, forms: list[str], is_changed: Bools, rows: Ints) -> float:
-    """Return the share of some rows whose new form is nearer to a like, unchanged one."""
+    """Return the share of some rows whose new form is nearer to a like, unchanged one.
+
+    A row with no like form shows nothing, so up to half of the rows are not counted for that.
+    """
     from rapidfuzz.distance import Levenshtein
     from rapidfuzz.process import cdist
 
     stays = ~is_changed.take(draft.form) & np.isin(draft.item, draft.item[rows])
     pairs = np.unique(draft.item[stays].astype(np.int64) * len(forms) + draft.form[stays])
     items, unchanged = np.divmod(pairs, len(forms))
-    nearer = 0
+    nearer = alike = 0
     for item, form in zip(draft.item[rows].tolist(), draft.form[rows].tolist(), strict=True):
         others = unchanged[slice(*np.searchsorted(items, [item, item + 1]))][:_COMPARED_FORMS]
         old, new = draft.forms[form], forms[form]
         table = cdist([old, new], [forms[f] for f in others.tolist()], scorer=Levenshtein.distance)
         before, after = table.min(axis=1, initial=len(old))
-        nearer += after < before and after <= len(new) / 2
-    return nearer / len(rows)
+        if after <= len(new) / 2:
+            nearer, alike = nearer + int(after < before), alike + 1
+    return nearer / max(alike, len(rows) / 2)

@@ -32,7 +32,7 @@ from ncdialect.methods.aligned.store import CellStore
 from ncdialect.phonetics.affinity import skeleton, sound_class
 from ncdialect.phonetics.alignment import Frame, align, align_to
 from ncdialect.phonetics.sounds import Sounds
-from ncdialect.phonetics.symbols import base_letters
+from ncdialect.phonetics.symbols import SEPARATORS, base_letters
 
 MAX_REPEATS = 100
 # The names of the positions before the columns.
@@ -68,6 +68,8 @@ class AlignedGenerator:
         encoding: What stands for a segment, and what is hidden; see `get_encoding`.
         frequencies: A count for each item. An item is repeated in proportion, scaled down so that
             none passes 100 repeats. One with no count is written once, and one with 0 is left out.
+        separators: Whether syllable dots and morpheme hyphens count as sounds. They also do where
+            the encoding keeps the boundaries, or has them in its table.
         layout: The items and their columns, which `fit` sets.
 
     Raises:
@@ -82,18 +84,19 @@ class AlignedGenerator:
 
     encoding: Encoding = attrs.field(default=get_encoding("segment"), converter=_encoding)
     frequencies: Mapping[str, float] | None = attrs.field(default=None, converter=_frequencies)
+    separators: bool = attrs.field(default=False, converter=bool, kw_only=True)
     layout: Layout | None = attrs.field(default=None, kw_only=True, repr=False)
 
     preferred_compressor = AlignedCompressor()
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The name, encoding and frequencies, as plain values."""
+        """The name, encoding and frequencies as plain values, and whether separators count."""
         return {
             "name": "aligned",
             "encoding": dict(self.encoding.settings),
             "frequencies": self.frequencies,
-        }
+        } | ({"separators": True} if self.separators else {})
 
     def fit(self, atlas: Atlas) -> "AlignedGenerator":
         """Fix the columns, so that new sites are written as an atlas's own are.
@@ -215,6 +218,7 @@ class AlignedGenerator:
             {
                 "encoding": saved_encoding(self.encoding),
                 "frequencies": self.frequencies,
+                "separators": self.separators,
                 "parts": self.layout.items,
                 "tiers": self.layout.tiers,
                 "frame": self.layout.frame.to_lists(),
@@ -235,7 +239,9 @@ class AlignedGenerator:
         frame = Frame.from_lists(*values["frame"])
         tiers, first_column = tuple(values["tiers"]), values.get("first_column", 0)
         layout = Layout(tuple(values["parts"]), frame, tiers, first_column)
-        return cls(restored_encoding(values["encoding"]), values["frequencies"], layout=layout)
+        separators = values.get("separators", True)  # Up to format 2, they always counted.
+        encoding = restored_encoding(values["encoding"])
+        return cls(encoding, values["frequencies"], separators=separators, layout=layout)
 
     @classmethod
     def restore_store(cls, values: Mapping[str, Any]) -> CellStore:
@@ -258,6 +264,8 @@ class AlignedGenerator:
         described = {segment: self._tiers(atlas, segment) for segment in sounds.inventory}
         if not all(described.values()):
             sounds = sounds.respelled(lambda segment: segment if described[segment] else "")
+            if not len(sounds.codes):
+                raise InputError("The forms have no sounds, but only dots and hyphens.")
         items = self._known_items(atlas) if self.layout else _audible_items(atlas, sounds)
         # Ordering words by content makes every later tie-break independent of the file's order.
         cells = DistinctCells.of(atlas, sounds.fingerprints(), items)
@@ -278,6 +286,12 @@ class AlignedGenerator:
         return layout, cells, AlignedWords(sounds, part, alignment, described)
 
     def _tiers(self, atlas: Atlas, segment: str) -> Mapping[str, str]:
+        if segment in SEPARATORS and not (self.separators or _is_categorical(atlas)):
+            settings = self.encoding.settings
+            if "boundaries" not in settings.get("keep", ()) and segment not in settings.get(
+                "table", ()
+            ):
+                return {}
         values = self.encoding.describe(segment)
         if values.keys() == {"segment"} and not _is_categorical(atlas):
             shown = values["segment"]

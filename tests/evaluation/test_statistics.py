@@ -9,8 +9,8 @@ from scipy.stats import rankdata
 
 import ncdialect as nd
 from ncdialect.evaluation import long_tables
-from ncdialect.evaluation.experts import Classification
-from ncdialect.evaluation.geography import Ground
+from ncdialect.evaluation.experts import GroupScorer
+from ncdialect.evaluation.geography import GeographyScorer
 
 AWKWARD = ["=1+1", 'the "old", town', "Бабек", "a\tb", "#1", "NA x"]
 
@@ -154,11 +154,11 @@ def test_the_quick_scores_of_samples_equal_the_public_ones(simulated, seed):
     tied = np.random.default_rng(seed).integers(1, 4 + seed**3, len(sites) * (len(sites) - 1) // 2)
     matrix, reference = nd.DistanceMatrix.from_condensed(tied, sites), nd.levenshtein(simulated)
     agreement = nd.expert_agreement(matrix, simulated)
-    assert Classification(reference, simulated).scores(matrix) == {
+    assert GroupScorer(reference, simulated).scores(matrix) == {
         "adjusted_rand": agreement.adjusted_rand,
         "nearest_neighbour": agreement.nearest_neighbour,
     }
-    assert Ground(reference, simulated).scores(matrix) == {
+    assert GeographyScorer(reference, simulated).scores(matrix) == {
         "local_incoherence": nd.local_incoherence(matrix, simulated),
         "r_geography": nd.geographic_correlation(matrix, simulated),
     }

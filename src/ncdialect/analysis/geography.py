@@ -14,7 +14,7 @@ from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix, upper_triangle
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
-from ncdialect.evaluation.geography import Ground
+from ncdialect.evaluation.geography import GeographyScorer
 
 _MOST_PAIRS = 200_000
 _BEAMS_PER_SITE = 10
@@ -50,15 +50,15 @@ class GeographyFit:
 
 def fit_geography(matrix: DistanceMatrix, located: Dataset | SiteMap) -> GeographyFit:
     """Fit the distances to the map. It raises `InputError` if under three sites are on it."""
-    ground = Ground(matrix, located)
-    distances, logarithms = condensed(ground.matrix), ground.logarithms
+    scorer = GeographyScorer(matrix, located)
+    distances, logarithms = condensed(scorer.matrix), scorer.logarithms
     intercept, slope, correlation = fit_line(logarithms, distances)
     some = np.random.default_rng(0).choice(len(distances), min(len(distances), _MOST_PAIRS), False)
     return GeographyFit(
-        ground.matrix.labels,
-        ground.left_out,
+        scorer.matrix.labels,
+        scorer.left_out,
         correlation,
-        ground.incoherence(ground.matrix),
+        scorer.incoherence(scorer.matrix),
         intercept,
         slope,
         (logarithms.min(), logarithms.max()),

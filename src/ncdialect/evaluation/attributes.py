@@ -11,11 +11,11 @@ from ncdialect._util.arrays import Floats, factorise
 from ncdialect._util.labels import as_names, as_text, clean_name
 from ncdialect._util.tables import Table
 from ncdialect.clustering.linkage import condensed
-from ncdialect.data.atlas import Atlas
+from ncdialect.data.dataset import Dataset, as_site_map
 from ncdialect.data.matrix import DistanceMatrix, upper_triangle
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, unknown_name
-from ncdialect.evaluation.geography import UNPLACED, Ground
+from ncdialect.evaluation.geography import UNPLACED, GeographyScorer
 from ncdialect.evaluation.matching import left_out_note
 from ncdialect.evaluation.significance import axes_of, beyond, shuffle_test
 
@@ -48,7 +48,7 @@ class AttributeEffect:
 
 def attribute_effects(
     matrix: DistanceMatrix,
-    atlas: Atlas | SiteMap,
+    atlas: Dataset | SiteMap,
     attributes: str | Iterable[str] | None = None,
     *,
     numeric: bool = False,
@@ -87,7 +87,8 @@ def attribute_effects(
     """
     whole_number("permutations", permutations, 1)
     whole_number("seed", seed, 0)
-    ground, known = Ground(matrix, atlas), attribute_names(atlas)
+    atlas = as_site_map(atlas)
+    scorer, known = GeographyScorer(matrix, atlas), attribute_names(atlas)
     if not known:
         raise InputError(
             "The sites have no attributes. Add a column, such as fieldworker, to the sites file."
@@ -97,7 +98,7 @@ def attribute_effects(
         if name not in known:
             raise unknown_name("attribute", name, known)
         try:
-            effects.append(_effect(ground, atlas, name, numeric, permutations, seed))
+            effects.append(_effect(scorer, atlas, name, numeric, permutations, seed))
         except InputError as error:
             if attributes is not None:
                 raise
@@ -105,21 +106,21 @@ def attribute_effects(
     if skipped and not effects:
         raise InputError(" ".join(skipped))
     lines = ["What goes with each attribute, beyond geography.", *skipped]
-    lines.append(left_out_note(ground.left_out, UNPLACED))
+    lines.append(left_out_note(scorer.left_out, UNPLACED))
     return Table(sorted(effects, key=lambda row: -row.correlation), "\n".join(filter(None, lines)))
 
 
-def attribute_names(atlas: Atlas | SiteMap) -> list[str]:
+def attribute_names(atlas: SiteMap) -> list[str]:
     """Return every attribute that some site has."""
     return list(dict.fromkeys(name for own in atlas.attributes.values() for name in own))
 
 
 def _effect(
-    ground: Ground, atlas: Atlas | SiteMap, name: str, numeric: bool, permutations: int, seed: int
+    scorer: GeographyScorer, atlas: SiteMap, name: str, numeric: bool, permutations: int, seed: int
 ) -> AttributeEffect:
     values = {
         site: value
-        for site in ground.matrix.labels
+        for site in scorer.matrix.labels
         if (value := clean_name(as_text(atlas.attributes.get(site, {}).get(name))))
     }
     kinds, kind = factorise(list(values.values()))
@@ -134,7 +135,7 @@ def _effect(
     else:
         differences = upper_triangle(kind[:, None] != kind)
     distances, kilometres = (
-        condensed(m.select(values)) for m in (ground.matrix, ground.kilometres)
+        condensed(m.select(values)) for m in (scorer.matrix, scorer.kilometres)
     )
     try:
         # With the logarithm alone, a curve of another shape would pass for a regional effect.

@@ -23,8 +23,8 @@ from ncdialect.data.site_map import SiteMap
 from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError, NcdialectError, quietly, require
 from ncdialect.evaluation.comparison_methods import Method, named_methods, pipeline_methods
-from ncdialect.evaluation.experts import Classification
-from ncdialect.evaluation.geography import UNPLACED, Ground
+from ncdialect.evaluation.experts import GroupScorer
+from ncdialect.evaluation.geography import UNPLACED, GeographyScorer
 from ncdialect.evaluation.matching import left_out_note
 from ncdialect.evaluation.reliability import between_halves, checked_for_sampling
 from ncdialect.generators.protocols import Encoding
@@ -200,7 +200,7 @@ class _Contest:
         measure, seconds = self._timed(reference)
         self.reference_measure, self._reference_name = measure, reference.name({})
         self._scorers: list[Callable[[DistanceMatrix], dict[str, float]]] = []
-        for judge in Ground, Classification:
+        for judge in GeographyScorer, GroupScorer:
             # The sites may have too few coordinates, or groups.
             with suppress(InputError):
                 scorer = judge(measure.matrix, data.site_map).scores

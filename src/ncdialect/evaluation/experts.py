@@ -13,13 +13,13 @@ from ncdialect.clustering import cluster, score_cuts
 from ncdialect.clustering.checks import as_matrix, checked
 from ncdialect.clustering.groups import correlation, given_groups
 from ncdialect.clustering.linkage import ClusterMethod, linkage_groups
-from ncdialect.data.atlas import Atlas
+from ncdialect.data.dataset import Dataset, as_site_map
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, listed
 from ncdialect.evaluation.matching import left_out_note, narrowed, on_common_sites, warn_left_out
 
-Expert = Atlas | SiteMap | Mapping[str, object] | DistanceMatrix
+Expert = Dataset | SiteMap | Mapping[str, object] | DistanceMatrix
 
 
 @attrs.frozen
@@ -139,10 +139,10 @@ def expert_agreement(
     return _scored(matrix, groups, given, accepted, r, left_out)
 
 
-class Classification:
+class GroupScorer:
     """An atlas's groups, matched once to a matrix's sites, to score many matrices of them."""
 
-    def __init__(self, matrix: DistanceMatrix, atlas: Atlas | SiteMap) -> None:
+    def __init__(self, matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> None:
         classified, groups, _ = _classified(matrix, atlas)
         self._sites = classified.labels
         self._names, self._group = factorise([groups[site] for site in self._sites])
@@ -168,9 +168,10 @@ def _named(groups: Mapping[str, object], matrix: DistanceMatrix) -> dict[str, st
 
 
 def _classified(
-    matrix: DistanceMatrix, expert: Atlas | SiteMap | Mapping[str, object]
+    matrix: DistanceMatrix, expert: Dataset | SiteMap | Mapping[str, object]
 ) -> tuple[DistanceMatrix, dict[str, str], tuple[str, ...]]:
-    groups = _named(expert.groups if isinstance(expert, Atlas | SiteMap) else expert, matrix)
+    given = as_site_map(expert).groups if isinstance(expert, Dataset | SiteMap) else expert
+    groups = _named(given, matrix)
     if not groups:
         raise InputError(
             "No site has a group. Pass {site: group}, or add a group column to the sites file."
@@ -178,7 +179,7 @@ def _classified(
     unknown = tuple(site for site in groups if site not in matrix)
     groups = {site: group for site, group in groups.items() if site in matrix}
     matrix, left_out = narrowed(matrix, groups, "a group")
-    if not isinstance(expert, Atlas | SiteMap):
+    if given is expert:
         warn_left_out(unknown, "as the matrix has no site of that name")
     if not 1 < len(set(groups.values())) < len(groups):
         raise InputError(

@@ -9,7 +9,7 @@ import numpy as np
 from ncdialect._util.arrays import Floats
 from ncdialect._util.tables import Tabular
 from ncdialect.clustering.checks import checked
-from ncdialect.clustering.groups import correlation
+from ncdialect.clustering.groups import correlation, fit_line
 from ncdialect.clustering.linkage import condensed
 from ncdialect.data.dataset import Dataset, as_site_map
 from ncdialect.data.matrix import DistanceMatrix
@@ -82,9 +82,9 @@ def local_incoherence(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> float
     Raises:
         InputError: Under three sites have coordinates.
     """
-    ground = Ground(matrix, atlas)
-    warn_left_out(ground.left_out, UNPLACED)
-    return ground.incoherence(ground.matrix)
+    scorer = GeographyScorer(matrix, atlas)
+    warn_left_out(scorer.left_out, UNPLACED)
+    return scorer.incoherence(scorer.matrix)
 
 
 def geographic_correlation(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> float:
@@ -103,9 +103,9 @@ def geographic_correlation(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> 
     Raises:
         InputError: Under three sites have coordinates.
     """
-    ground = Ground(matrix, atlas)
-    warn_left_out(ground.left_out, UNPLACED)
-    return ground.correlation(ground.matrix)
+    scorer = GeographyScorer(matrix, atlas)
+    warn_left_out(scorer.left_out, UNPLACED)
+    return scorer.correlation(scorer.matrix)
 
 
 def score_geography(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> GeographyScores:
@@ -127,10 +127,10 @@ def score_geography(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> Geograp
         >>> nd.score_geography(nd.distances(atlas), atlas).correlation > 0.5
         True
     """
-    ground = Ground(matrix, atlas)
-    placed = ground.matrix
+    scorer = GeographyScorer(matrix, atlas)
+    placed = scorer.matrix
     return GeographyScores(
-        ground.incoherence(placed), ground.correlation(placed), len(placed), ground.left_out
+        scorer.incoherence(placed), scorer.correlation(placed), len(placed), scorer.left_out
     )
 
 
@@ -158,15 +158,15 @@ def geographic_residuals(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> Di
         >>> bool(residuals.values.min() < 0 < residuals.values.max())
         True
     """
-    ground = Ground(matrix, atlas)
-    warn_left_out(ground.left_out, UNPLACED)
-    distances, centred = condensed(ground.matrix), ground.logarithms - ground.logarithms.mean()
-    if np.ptp(centred) < 1e-9:
+    scorer = GeographyScorer(matrix, atlas)
+    warn_left_out(scorer.left_out, UNPLACED)
+    distances, logarithms = condensed(scorer.matrix), scorer.logarithms
+    if np.ptp(logarithms) < 1e-9:
         raise InputError("The sites are all equally far apart, so geography predicts nothing.")
-    slope = float(centred @ distances / (centred @ centred))
-    line = {"intercept": float(distances.mean() - slope * ground.logarithms.mean()), "slope": slope}
-    distances -= distances.mean() + slope * centred
-    residuals = DistanceMatrix.from_condensed(distances, ground.matrix.labels)
+    intercept, slope, _ = fit_line(logarithms, distances)
+    line = {"intercept": intercept, "slope": slope}
+    distances = distances - (intercept + slope * logarithms)
+    residuals = DistanceMatrix.from_condensed(distances, scorer.matrix.labels)
     return attrs.evolve(
         residuals.select(site for site in matrix.labels if site in residuals),
         settings={**matrix.settings, "residuals": line},
@@ -174,7 +174,7 @@ def geographic_residuals(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> Di
     )
 
 
-class Ground:
+class GeographyScorer:
     """The map of a matrix's sites. It scores `matrix`, or any prepared matrix of the same sites."""
 
     def __init__(self, matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> None:

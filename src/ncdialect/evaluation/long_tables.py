@@ -19,12 +19,12 @@ from ncdialect._util.tables import Tabular
 from ncdialect.clustering.checks import as_matrix
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.dataset import Dataset, as_site_map
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
 from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError, LimitError, listed, require
 from ncdialect.evaluation.attributes import attribute_names
-from ncdialect.evaluation.geography import geographic_distances
 from ncdialect.generators.registry import GeneratorLike
 from ncdialect.io.tables.numerals import format_numbers
 from ncdialect.io.tables.writing import byte_order_mark, delimiter_for, table_cell, table_line
@@ -166,7 +166,7 @@ def _lines(block: Block, cells: Sequence[Any], ends: Sequence[str]) -> bytes:
 
 
 def pair_table(
-    atlas: Atlas | SiteMap, matrices: DistanceMatrix | Mapping[str, DistanceMatrix]
+    atlas: Dataset | SiteMap, matrices: DistanceMatrix | Mapping[str, DistanceMatrix]
 ) -> LongTable:
     """Make a row for each pair of sites, with its distances, kilometres and attributes.
 
@@ -192,12 +192,13 @@ def pair_table(
         >>> pairs.write("pairs.csv").name
         'pairs.csv'
     """
-    numbers = _named(matrices, atlas if isinstance(atlas, SiteMap) else checked_atlas(atlas))
+    site_map = as_site_map(atlas)
+    numbers = _named(matrices, atlas.labels if isinstance(atlas, Dataset) else site_map.sites)
     sites = list(dict.fromkeys(site for _, matrix in numbers for site in matrix.labels))
     sources = (*atlas.sources, *(source for _, matrix in numbers for source in matrix.sources))
-    if atlas.coordinates:
-        numbers.append(("kilometres", geographic_distances(atlas)))
-    details = _details(atlas, sites)
+    if site_map.coordinates:
+        numbers.append(("kilometres", site_map.kilometres))
+    details = _details(site_map, sites)
     columns: list[tuple[str, Sequence[object] | None]] = [("first", sites), ("second", sites)]
     columns += [(name, None) for name, _ in numbers]
     columns += [(f"{side}_{n}", values) for n, values in details for side in ("first", "second")]
@@ -220,19 +221,19 @@ def pair_table(
 
 
 def _named(
-    matrices: DistanceMatrix | Mapping[str, DistanceMatrix], atlas: Atlas | SiteMap
+    matrices: DistanceMatrix | Mapping[str, DistanceMatrix], sites: Sequence[str]
 ) -> list[tuple[str, DistanceMatrix]]:
     given = matrices if isinstance(matrices, Mapping) else {"distance": matrices}
     if not given:
         raise InputError('A table of pairs needs a matrix, as in {"ncd": matrix}.')
     for name, matrix in given.items():
         as_matrix(matrix).to_condensed()  # which refuses halves that differ
-        if atlas.sites and not any(site in matrix for site in atlas.sites):
-            raise InputError(f"The matrix {name!r} has none of the sites {listed(atlas.sites)}.")
+        if sites and not any(site in matrix for site in sites):
+            raise InputError(f"The matrix {name!r} has none of the sites {listed(sites)}.")
     return [(str(name), matrix) for name, matrix in given.items()]
 
 
-def _details(atlas: Atlas | SiteMap, sites: list[str]) -> list[tuple[str, list[object]]]:
+def _details(atlas: SiteMap, sites: list[str]) -> list[tuple[str, list[object]]]:
     """Return each attribute's value at each site. The known group counts as one."""
     details: dict[str, list[object]] = {}
     if atlas.groups:

@@ -3,17 +3,10 @@
 from collections.abc import Collection
 
 from ncdialect.clustering.checks import as_matrix, prepared
-from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed, warn
 
 FEWEST_SITES = 3
-
-
-def check_enough(atlas: Atlas, job: str) -> None:
-    """Refuse an atlas that is too small for its distances to be correlated and resampled."""
-    if len(checked_atlas(atlas).sites) < FEWEST_SITES or len(atlas.items) < 2:
-        raise InputError(f"{job} needs at least {FEWEST_SITES} sites and 2 items: {atlas}.")
 
 
 def narrowed(

@@ -20,7 +20,7 @@ from ncdialect.data.transcripts import Transcripts
 from ncdialect.engine import FormulaLike
 from ncdialect.engine.part_sums import by_pair
 from ncdialect.errors import InputError, quietly, unknown_name
-from ncdialect.evaluation.matching import FEWEST_SITES, check_enough
+from ncdialect.evaluation.matching import FEWEST_SITES
 from ncdialect.generators.registry import GeneratorLike
 from ncdialect.measures.baselines.item_means import BASELINES, ItemMean
 from ncdialect.measures.compression import Data
@@ -102,12 +102,10 @@ def split_half(
 
 def checked_for_sampling(data: Data, job: str) -> Dataset:
     """Return data that are enough to be correlated and resampled."""
-    if not isinstance(data, Mapping):
-        check_enough(checked_atlas(data), job)
-        return data
-    if len(data) < FEWEST_SITES:
-        raise InputError(f"{job} needs at least {FEWEST_SITES} texts, not {len(data)}.")
-    return Transcripts.of(data)
+    checked = Transcripts.of(data) if isinstance(data, Mapping) else checked_atlas(data)
+    if len(checked.labels) < FEWEST_SITES or checked.n_units < 2:
+        raise InputError(f"{job} needs at least {FEWEST_SITES} sites and 2 items: {checked!r}.")
+    return checked
 
 
 def between_halves(matrices: Iterable[DistanceMatrix]) -> SplitHalf:
@@ -142,7 +140,7 @@ def cronbach_alpha(atlas: Atlas, baseline: MeasureLike = "levenshtein") -> float
         >>> nd.cronbach_alpha(nd.simulate_atlas(n_sites=12)) > 0.9
         True
     """
-    check_enough(atlas, "Reliability")
+    checked_for_sampling(checked_atlas(atlas), "Reliability")
     if name_of(baseline) not in BASELINES:
         raise unknown_name("baseline", name_of(baseline), BASELINES)
     distances = fit_measure(atlas, baseline)

@@ -78,6 +78,7 @@ from ncdialect.io import (
     is_text_folder as is_text_folder,
     read_atlas as read_atlas,
     read_matrix as read_matrix,
+    read_recordings as read_recordings,
     read_sites as read_sites,
     read_texts as read_texts,
     write_atlas as write_atlas,

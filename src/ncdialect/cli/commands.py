@@ -28,6 +28,9 @@ def demo(arguments: Namespace, console: Console) -> None:
 
 def analyse(arguments: Namespace, console: Console) -> None:
     outputs = results.paths_of(arguments)
+    if arguments.cache and not arguments.frames and inputs.are_recordings(arguments.forms):
+        # Their frames are what is worth keeping.
+        arguments.frames, arguments.cache = arguments.cache, None
     check_outputs(outputs, named_inputs(arguments), arguments.cache)
     choices = results.choices_of(arguments)
     # A misspelt name is found before a large file is read.

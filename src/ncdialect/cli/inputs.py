@@ -1,6 +1,7 @@
 """Find out what kind of input a command was given, and read it."""
 
 from argparse import Namespace
+from pathlib import Path
 
 import ncdialect as nd
 from ncdialect._util.labels import clean_name
@@ -17,16 +18,22 @@ from ncdialect.io.text_tables import TEXT_ROLES
 Input = nd.Atlas | nd.Texts | nd.DistanceMatrix
 
 _NAMES_SHOWN = 4
-_KINDS = {"atlas": "an atlas", "texts": "running texts", "distances": "a table of distances"}
+_KINDS = {
+    "atlas": "an atlas",
+    "recordings": "recordings",
+    "texts": "running texts",
+    "distances": "a table of distances",
+}
 _FOR_ATLASES = (
     *("notation", "layout", "separator", "missing", "verbatim"),
-    *("min_site_coverage", "min_item_coverage"),
     *("sound_encoding", "keep", "hide", "corpus", "frequencies"),
 )
 _KINDS_BY_OPTION = {
     **dict.fromkeys(_FOR_ATLASES, ("atlas",)),
     **dict.fromkeys(("drop", "drop_marks"), ("texts",)),
-    **dict.fromkeys(("by", "generator"), ("atlas", "texts")),
+    **dict.fromkeys(("min_site_coverage", "min_item_coverage"), ("atlas", "recordings")),
+    **dict.fromkeys(("speech_model", "layer", "frames"), ("recordings",)),
+    **dict.fromkeys(("by", "generator"), ("atlas", "recordings", "texts")),
     "values": ("distances",),
 }
 
@@ -40,8 +47,9 @@ def read(arguments: Namespace, console: Console) -> tuple[Input, nd.SiteMap | No
     file = InputFile.of(arguments.forms, arguments.sheet, arguments.encoding, limit)
     kind = kind_of(file, Options.of(settings, [*ROLES, "text"]))
     _refuse_other_options(arguments, kind)
-    if kind == "atlas":
-        return _without(reading.read_atlas(file, arguments, console), arguments, console), None
+    if kind in ("atlas", "recordings"):
+        reader = reading.read_atlas if kind == "atlas" else reading.read_recordings
+        return _without(reader(file, arguments, console), arguments, console), None
     is_table = kind == "texts" and not arguments.forms.is_dir()
     given = settings["columns"]
     of_texts = {role: given[role] for role in given if role in TEXT_ROLES and is_table}
@@ -75,6 +83,10 @@ def read(arguments: Namespace, console: Console) -> tuple[Input, nd.SiteMap | No
     sites = nd.read_sites(arguments.sites, homes, columns=of_sites, encoding=arguments.encoding)
     console.say(f"  {len(sites.coordinates)} of the sites have a position.")
     return data, sites
+
+
+def are_recordings(path: Path) -> bool:
+    return path.is_dir() and kind_of(InputFile.of(path, None, None), Options()) == "recordings"
 
 
 def _without(data: Input, arguments: Namespace, console: Console) -> Input:

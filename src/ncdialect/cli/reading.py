@@ -8,7 +8,7 @@ from typing import Any
 import ncdialect as nd
 from ncdialect._util.files import PathLike
 from ncdialect.cli.console import Console
-from ncdialect.cli.values import assignment, file_path
+from ncdialect.cli.values import assignment, at_least, file_path
 from ncdialect.errors import listed
 from ncdialect.io import LAYOUTS
 from ncdialect.io.matrices.files import VALUES
@@ -19,7 +19,7 @@ _NAMES_SHOWN = 4
 
 
 def add_options(command: ArgumentParser, others: str) -> None:
-    forms = f"a table, a workbook, a LingPy word list, CLDF or a folder of tables{others}"
+    forms = f"a table, workbook or LingPy list, CLDF, a folder of tables or recordings{others}"
     command.add_argument("forms", type=file_path, metavar="FORMS", help=forms)
     add = command.add_argument_group("reading").add_argument
     add(
@@ -62,6 +62,10 @@ def add_options(command: ArgumentParser, others: str) -> None:
         help="leave out sparser sites, as in 0.5",
     )
     add("--min-item-coverage", type=float, metavar="SHARE", help="leave out sparser items")
+    add = command.add_argument_group("recordings (SITE/ITEM.wav)").add_argument
+    add("--speech-model", metavar="NAME", help="a Hugging Face name, or a model's folder")
+    add("--layer", type=at_least(1), metavar="N", help="the layer of that model")
+    add("--frames", type=file_path, metavar="FOLDER", help="keep the frames here between runs")
 
 
 def settings_of(arguments: Namespace) -> dict[str, Any]:
@@ -81,6 +85,25 @@ def settings_of(arguments: Namespace) -> dict[str, Any]:
 
 def read_atlas(file: PathLike, arguments: Namespace, console: Console) -> nd.Atlas:
     atlas = nd.read_atlas(file, arguments.sites, **settings_of(arguments))
+    return _described_and_narrowed(atlas, arguments, console)
+
+
+def read_recordings(folder: PathLike, arguments: Namespace, console: Console) -> nd.Atlas:
+    settings = settings_of(arguments)
+    atlas = nd.read_recordings(
+        folder,
+        arguments.sites,
+        model=arguments.speech_model,
+        layer=arguments.layer,
+        cache=arguments.frames,
+        seed=arguments.seed,
+        workers=getattr(arguments, "workers", None),
+        **{name: settings[name] for name in ("by", "columns", "encoding")},
+    )
+    return _described_and_narrowed(atlas, arguments, console)
+
+
+def _described_and_narrowed(atlas: nd.Atlas, arguments: Namespace, console: Console) -> nd.Atlas:
     describe(atlas, "Read", console)
     for lines in str(atlas.reading), *nd.check_data(atlas).findings:
         console.say(textwrap.indent(lines, "  "))
@@ -115,9 +138,10 @@ def with_dashes_attached(words: Sequence[str]) -> list[str]:
 
 
 def describe(atlas: nd.Atlas, verb: str, console: Console) -> None:
+    forms = "" if atlas.recorded else f"{len(atlas.variants):,} forms, "
     console.say(
         f"{verb} {len(atlas.sites)} sites and {len(atlas.items)} items: "
-        f"{len(atlas.variants):,} forms, {atlas.present.mean():.1%} of the cells filled, "
+        f"{forms}{atlas.present.mean():.1%} of the cells filled, "
         f"{len(atlas.coordinates)} sites with a position.\n"
         f"  sites: {listed(atlas.sites, _NAMES_SHOWN)}\n"
         f"  items: {listed(atlas.items, _NAMES_SHOWN)}"

@@ -420,6 +420,9 @@ class Atlas(Dataset):
         number[self.site_index.positions(others)] = np.arange(len(others))
         known = self._known_of({label: label for label in others} | {rows[0]: site})
         variants = attrs.evolve(self.variants, site=number[self.variants.site])
+        if self.recorded:  # Each speaker's cell is near the limit already, so thin them evenly.
+            is_kept = np.arange(len(variants)) % len(rows) == 0
+            variants = variants.rows(is_kept | (variants.site < len(others)))
         return attrs.evolve(self, sites=[*others, site], variants=variants, **known)
 
     def _known_of(self, names: Mapping[str, str]) -> dict[str, Any]:

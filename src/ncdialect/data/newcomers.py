@@ -33,6 +33,13 @@ def alike(old: Dataset, newcomers: Any) -> Dataset:
             f"The new sites have none of the items of the model, such as {listed(old.items, 3)}. "
             f"They have {listed(newcomers.items, 3)}."
         )
+    if (old.recorded or newcomers.recorded) and set(old.variants.forms).isdisjoint(
+        newcomers.variants.forms
+    ):
+        raise InputError(
+            "Recordings can be compared only with those that were read in the same call. Put the "
+            "known and the new in one folder, read that, and part them with select."
+        )
     return read_like(old, newcomers)
 
 

@@ -45,7 +45,7 @@ class Reading:
     """What `read_atlas` made of a file. It prints in a few lines.
 
     Attributes:
-        layout: `"long"`, `"sites-in-rows"` or `"items-in-rows"`.
+        layout: `"long"`, `"sites-in-rows"`, `"items-in-rows"` or `"recordings"`.
         notation: The name of the notation that the forms were read in.
         columns: The role of each column, by its header. A wide table's forms are `"speech"`.
         tidyings: What each rule did to the cells. Rules that changed nothing are not listed.
@@ -76,4 +76,5 @@ class Reading:
             for role, own in headers.items()
         )
         lines = f"Layout {self.layout}, notation {self.notation}", f"Columns: {'; '.join(roles)}"
-        return "\n".join(f"{line}." for line in (*lines, *self.notes, *self.tidyings))
+        shown = () if self.layout == "recordings" else lines
+        return "\n".join(f"{line}." for line in (*shown, *self.notes, *self.tidyings))

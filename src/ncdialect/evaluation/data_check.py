@@ -136,7 +136,7 @@ class DataCheck(Tabular):
     Attributes:
         sites: The coverage of each site, sparsest first.
         items: The coverage of each item, sparsest first.
-        sounds: Each segment, commonest first.
+        sounds: Each segment, commonest first. Recordings have none.
         symbols: The characters that may be slips.
         identical: Each set of sites that have the same forms throughout.
         habits: The marks that a few sites write, or leave out, unlike all the others.
@@ -170,10 +170,12 @@ class DataCheck(Tabular):
         """The summary that is printed above the symbols. It quotes no form."""
         filled, nouns = np.mean([site.coverage for site in self.sites]), self.nouns
         item = "item" if nouns.item == "word" else nouns.item
+        held = f", {len(self.items)} {item}s and {len(self.sounds)} {nouns.symbol}s"
+        if not nouns.has_forms:
+            held = f" and {len(self.items)} recorded words"
         return "\n".join(
             [
-                f"{len(self.sites)} {nouns.row}s, {len(self.items)} {item}s and "
-                f"{len(self.sounds)} {nouns.symbol}s; {filled:.1%} of the cells are filled.",
+                f"{len(self.sites)} {nouns.row}s{held}; {filled:.1%} of the cells are filled.",
                 _sparse_note(f"{nouns.row}s", self.sites),
                 _sparse_note(f"{item}s", self.items),
                 *self.findings,
@@ -216,14 +218,16 @@ def check_data(atlas: Atlas) -> DataCheck:
         >>> nd.check_data(atlas).symbols[0].symbol
         '$'
     """
-    counts, nouns = checked_atlas(atlas).counts, atlas.nouns
+    nouns = checked_atlas(atlas).nouns
+    counts = atlas.counts if nouns.has_forms else atlas.present.astype(int)
     usage = _Usage.of(atlas)
+    inventory = _inventory(atlas, usage) if nouns.has_forms else []
     symbols, uses = _symbols_by_site(atlas, usage)
     suspects = "Symbols that are rare, not IPA, or confined to a few sites"
     return DataCheck(
         _coverage(atlas.sites, counts, f"Coverage of the {nouns.row}s, sparsest first"),
         _coverage(atlas.items, counts.T, "Coverage of the items, sparsest first"),
-        Table(_inventory(atlas, usage), f"{nouns.symbol.capitalize()}s, commonest first"),
+        Table(inventory, f"{nouns.symbol.capitalize()}s, commonest first"),
         Table(_suspects(atlas, symbols, uses), suspects),
         _identical(atlas),
         Table(list(_habits(atlas, symbols, uses)), "Marks that are a few sites' habit"),

@@ -8,6 +8,7 @@ from ncdialect.io.atlases.writing import write_atlas
 from ncdialect.io.inputs import is_text_folder
 from ncdialect.io.matrices.files import read_matrix, write_matrix
 from ncdialect.io.options import LAYOUTS
+from ncdialect.io.recordings.reading import read_recordings
 from ncdialect.io.sites.reading import read_sites
 from ncdialect.io.tables.writing import write_table
 from ncdialect.io.text_folders import read_texts
@@ -22,6 +23,7 @@ __all__ = [
     "is_text_folder",
     "read_atlas",
     "read_matrix",
+    "read_recordings",
     "read_sites",
     "read_texts",
     "write_atlas",

@@ -1,4 +1,4 @@
-"""Decide what a path holds: an atlas, running texts or distances."""
+"""Decide what a path holds: an atlas, recordings, running texts or distances."""
 
 import re
 from typing import Literal
@@ -13,6 +13,7 @@ from ncdialect.io.matrices.files import MATRIX_SUFFIXES
 from ncdialect.io.matrices.pair_lists import MAX_PAIR_COLUMNS, find_pairs
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import OF_SITE_FILES, Options
+from ncdialect.io.recordings.folders import holds_recordings
 from ncdialect.io.tables.files import InputFile, head_of
 from ncdialect.io.tables.numerals import as_number
 from ncdialect.io.tables.opening import is_folder
@@ -20,7 +21,7 @@ from ncdialect.io.tables.sheet import HEADER_ROWS
 from ncdialect.io.tables.table import Table
 from ncdialect.io.text_tables import holds_texts
 
-Kind = Literal["atlas", "texts", "distances"]
+Kind = Literal["atlas", "recordings", "texts", "distances"]
 
 MAP_SUFFIXES = (".kml", ".kmz", ".geojson")
 
@@ -35,7 +36,11 @@ def kind_of(file: InputFile, options: Options) -> Kind:
     if find_wordlist(file.path) or suffix in MAP_SUFFIXES:
         return "atlas"
     if is_folder(file.path):
-        return "atlas" if {"item", "form"} & given or holds_word_lists(file) else "texts"
+        if {"item", "form"} & given:
+            return "atlas"
+        if holds_recordings(file.path):
+            return "recordings"
+        return "atlas" if holds_word_lists(file) else "texts"
     if suffix in MATRIX_SUFFIXES:
         return "distances"
     head = Table.of(head_of(file.delimited), options)
@@ -71,7 +76,7 @@ def is_text_folder(path: PathLike) -> bool:
         path: Any file or folder.
 
     Returns:
-        Whether it is a folder that holds neither a CLDF dataset nor a word list for each site.
+        Whether it is a folder that holds no CLDF dataset, recordings or word list for each site.
     """
     file = InputFile.of(path, None, None)
     return is_folder(file.path) and kind_of(file, Options()) == "texts"

@@ -171,39 +171,44 @@ def _from_folder(folder: Path, opener: Opener) -> Iterator[_Passage]:
 
 def _named_files(folder: Path) -> Iterator[tuple[str, str, Path]]:
     """Yield each site, speaker and file. Sites are the files, or the folders if those are more."""
-    files, folders = _texts_in(folder), [path for path in _visible(folder) if path.is_dir()]
+    files, folders = _texts_in(folder), [path for path in visible_paths(folder) if path.is_dir()]
     by_folder = len(folders) > len(files) or len(files) < 2 <= len(folders)
     if by_folder:
         for own in folders:
-            yield from ((_name(own, own.name), name, file) for name, file in _texts_in(own).items())
+            yield from (
+                (decoded_name(own, own.name), name, file) for name, file in _texts_in(own).items()
+            )
     else:
         yield from ((name, "", file) for name, file in files.items())
     kept = [own for own in folders if _texts_in(own)] if by_folder else files.values()
-    if skipped := sorted(path.name for path in set(_visible(folder)).difference(kept)):
+    if skipped := sorted(path.name for path in set(visible_paths(folder)).difference(kept)):
         kind = "folder" if by_folder else "text file"
         warn(f"{folder} has a {kind} for each site. Not read: {listed(skipped)}.")
 
 
 def _texts_in(folder: Path) -> dict[str, Path]:
-    files = [path for path in _visible(folder) if path.is_file()]
+    files = [path for path in visible_paths(folder) if path.is_file()]
     if any(file.suffix.lower() == ".txt" for file in files):
         files = [file for file in files if file.suffix.lower() not in _BESIDE_TEXTS.split()]
     # Where all files end alike, the ending is no part of a name such as "St. Gallen".
     alike = len({file.suffix.lower() for file in files}) == 1
     named: dict[str, Path] = {}
     for file in files:
-        name = _name(file, file.stem if alike or file.suffix.lower() == ".txt" else file.name)
+        name = decoded_name(
+            file, file.stem if alike or file.suffix.lower() == ".txt" else file.name
+        )
         if named.setdefault(name, file) != file:
             raise InputError(f"{file}: duplicate site {name!r}. Each needs its own name.")
     return named
 
 
-def _visible(folder: Path) -> list[Path]:
+def visible_paths(folder: Path) -> list[Path]:
+    """List a folder in order, without its hidden files and those of the operating system."""
     paths = sorted(folder.iterdir())
     return [p for p in paths if not p.name.startswith(".") and p.name.lower() not in _SYSTEM_FILES]
 
 
-def _name(path: Path, name: str) -> str:
+def decoded_name(path: Path, name: str) -> str:
     """Read a file's name as UTF-8, whatever the locale took it for."""
     try:
         return clean_name(name.encode(errors="surrogateescape").decode())

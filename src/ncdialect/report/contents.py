@@ -71,7 +71,7 @@ def contents_of(
         "forms": None,
         "rates": None,
     }
-    if forms and isinstance(given, Atlas):
+    if forms and isinstance(given, Atlas) and given.nouns.has_forms:
         contents["forms"] = forms_of(analysis, given, sites)
     if forms and isinstance(given, Transcripts):
         named = (row[0] for own in explanations.values() for row in own["words"])

@@ -15,7 +15,6 @@ from ncdialect.measures.baselines import (
     cell_tables,
     cells,
     item_means,
-    pairs,
     pairwise,
     sampling,
     word_costs,
@@ -123,7 +122,7 @@ def test_batches_do_not_change_distances(method, monkeypatch):
     whole = method(atlas)
     monkeypatch.setattr(cell_tables, "_ENTRIES_AT_ONCE", 300)
     monkeypatch.setattr(item_means, "_ENTRIES_AT_ONCE", 50)
-    monkeypatch.setattr(pairs, "_PAIRS_AT_ONCE", 7)
+    monkeypatch.setattr(cells, "_PAIRS_AT_ONCE", 7)
     monkeypatch.setattr(pairwise, "_WIDE_LOT", 2)
     assert method(atlas).values == pytest.approx(whole.values, abs=1e-12)
 

@@ -7,6 +7,8 @@ from rapidfuzz.distance import Indel
 from scipy.stats import zscore
 
 import ncdialect as nd
+from ncdialect.explain.group_sounds import PlacedSounds
+from ncdialect.measures.baselines.cells import ItemCells
 
 EAST = ["e1", "e2", "e3"]
 
@@ -173,3 +175,19 @@ def test_codes_are_no_sounds_and_units_are_never_shown():
     assert "u2" not in nd.explain_group(units, "A").to_text() + pair.to_text() + str(pair.sounds)
     with pytest.raises(nd.InputError, match="recordings"):
         nd.explain_item(units, "w")
+
+
+@pytest.mark.parametrize("keep", [(), "vowels"])
+def test_placed_sounds_are_the_alignments_without_their_gaps(simulated, keep):
+    generator = nd.AlignedGenerator(nd.get_encoding(keep=keep)).fit(
+        simulated.select(simulated.sites[:3])
+    )
+    rows, words = generator.alignments(simulated), ItemCells.of(simulated).words
+    expected = [
+        (word, column, sound)
+        for word, (item, form) in enumerate(zip(words.item, words.form, strict=True))
+        for column, sound in enumerate(rows[simulated.items[item]][simulated.variants.forms[form]])
+        if sound
+    ]
+    names, *placed = PlacedSounds.of(simulated, generator)
+    assert [(w, c, names[s]) for w, c, s in zip(*placed, strict=True)] == expected

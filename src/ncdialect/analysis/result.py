@@ -42,7 +42,6 @@ from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, listed, quietly
 from ncdialect.evaluation.bootstrap import resampled_stability
 from ncdialect.evaluation.experts import Agreement, expert_agreement
-from ncdialect.explain.group_sounds import Alignments
 from ncdialect.explain.groups import GroupExplanation, aligner, explain_clusters
 from ncdialect.generators.protocols import Encoding
 from ncdialect.io import write_matrix, write_table
@@ -312,7 +311,7 @@ class Analysis(Tabular):
             return usual.matrix.select(self.matrix.labels)
 
     @cached_property
-    def alignments(self) -> Alignments:
+    def alignments(self) -> Mapping[str, Mapping[str, Sequence[str]]]:
         """Every form of the atlas in columns, as `{item: {form: sounds}}`, under the encoding."""
         if not isinstance(self.data, Atlas):
             return {}
@@ -336,8 +335,7 @@ class Analysis(Tabular):
             groups = range(1, self.group_count + 1) if self.group_count > 1 else ()
             clusters = list(map(self.members, groups))
         if self.atlas and clusters:
-            known = self.alignments, self._usual_measure
-            return explain_clusters(self.atlas, clusters, self.encoding, most, *known)
+            return explain_clusters(self.atlas, clusters, self.encoding, most, self._usual_measure)
         return explain_clusters(self.texts, clusters, most=most) if self.texts and clusters else []
 
     def stability(self, replicates: int | None = None, seed: int | None = None) -> Stability | None:

@@ -55,7 +55,10 @@ class Dataset(ABC):
     texts × stretches.
     """
 
-    if TYPE_CHECKING:  # Subclasses hold these as fields.
+    attributes: Mapping[str, Mapping[str, Any]]
+    sources: tuple[Source, ...]
+
+    if TYPE_CHECKING:  # `Texts` hold these two as fields.
 
         @property
         def labels(self) -> tuple[str, ...]:
@@ -64,14 +67,6 @@ class Dataset(ABC):
         @property
         def present(self) -> Bools:
             """Which row has which item."""
-
-        @property
-        def attributes(self) -> Mapping[str, Mapping[str, Any]]:
-            """What else is known of each row."""
-
-        @property
-        def sources(self) -> tuple[Source, ...]:
-            """The files that were read."""
 
     @property
     @abstractmethod

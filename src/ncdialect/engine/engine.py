@@ -122,6 +122,8 @@ class DistanceEngine:
         self._cache = SizeCache(None if cache is None else Path(cache).expanduser().absolute())
         self._workers, self._executor = workers, executor
         self._stats = Stats()
+        # An analysis resamples the same texts twice: for its borders, and for its firmness.
+        self._last_sums: tuple[Texts, PartSums] | None = None
         if isinstance(self._compressor, FunctionCompressor) and self._compressor.version is None:
             self._keep_in_memory("FunctionCompressor(function, name=…, version=…) names one")
         unversioned = self._cache.path and getattr(self._compressor, "version", None) is None
@@ -154,7 +156,7 @@ class DistanceEngine:
                 return self
             hides_its_model = fitted.settings == self._compressor.settings
         engine = copy.copy(self)
-        engine._compressor = fitted
+        engine._compressor, engine._last_sums = fitted, None
         if hides_its_model:
             engine._keep_in_memory("its settings must show what fit() changed")
         return engine
@@ -360,8 +362,10 @@ class DistanceEngine:
         if not hasattr(compressor, "part_sizes") or self._formula not in FORMULAS.values():
             yield from (engine.matrix(texts.repeated(draw)) for draw in draws)
             return
-        with blaming(compressor.name), limited_to(self._workers):
-            parts, least_saved = compressor.part_sizes(texts)
+        if engine._last_sums is None or engine._last_sums[0] is not texts:
+            with blaming(compressor.name), limited_to(self._workers):
+                engine._last_sums = texts, compressor.part_sizes(texts)
+        parts, least_saved = engine._last_sums[1]
         for draw in draws:
             refuse_disjoint(texts.labels, texts.present & (draw > 0))
         order, settings = name_order(texts.labels), engine._settings(texts)

@@ -13,7 +13,7 @@ import numpy as np
 from ncdialect._util.arguments import seeded, whole_number
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.progress import Progress
-from ncdialect._util.tables import Table, Tabular
+from ncdialect._util.tables import Table
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.groups import correlation
 from ncdialect.compressors import CompressorLike
@@ -99,26 +99,18 @@ class Comparison(Table[Trial]):
             for record, row in zip(records, self.rows, strict=True)
         ]
 
-    def _cells(self, rows: int | None) -> tuple[list[list[str]], str]:
-        return _Printed(self)._cells(rows)
-
-
-@attrs.frozen(repr=False)
-class _Printed(Tabular):
-    """Sixteen columns of numbers do not fit a screen, so a score shares one with its interval."""
-
-    comparison: Comparison
-
-    def to_records(self) -> list[dict[str, Any]]:
-        return [
+    def _records(self, rows: int | None) -> tuple[list[dict[str, Any]], int]:
+        """Print each score beside its interval, as sixteen columns do not fit a screen."""
+        printed = [
             {
                 "method": row.method,
                 **{name: _score(x, row.differences.get(name)) for name, x in row.scores.items()},
                 "seconds": row.seconds and f"{row.seconds:.2f}",
                 **({"reason": row.reason} if row.reason else {}),
             }
-            for row in self.comparison
+            for row in self.rows
         ]
+        return printed[:rows], len(printed)
 
 
 def _score(score: float, difference: Difference | None) -> str:

@@ -3,19 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats, Ints, factorise, offsets, owners, unique_below
+from ncdialect._util.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    factorise,
+    offsets,
+    owners,
+    ranges,
+    unique_below,
+)
 from ncdialect.data.atlas import Atlas
 from ncdialect.explain.group_words import well_attested
-from ncdialect.measures.baselines.cells import ItemCells, ItemWords
-from ncdialect.measures.baselines.pairs import pairs_within
+from ncdialect.measures.baselines.cells import ItemCells, pairs_within
+from ncdialect.methods.aligned.generator import AlignedGenerator, placed_sounds
 
-Alignments = Mapping[str, Mapping[str, Sequence[str]]]
 GAP = "∅"
 _EXAMPLES = 5
 # A correspondence marks a word when it holds for at least this share of the pairs of sites.
@@ -53,21 +60,18 @@ class PlacedSounds(NamedTuple):
     sound: Ints
 
     @classmethod
-    def of(cls, atlas: Atlas, words: ItemWords, alignments: Alignments) -> "PlacedSounds":
-        """Name 0 is the gap. A form of marks that the notation ignores has no sounds."""
-        forms = [atlas.variants.forms[form] for form in words.form.tolist()]
-        rows = [
-            aligned.get(form, ())
-            for item, span in zip(atlas.items, words.spans(), strict=True)
-            for aligned in [alignments.get(item, {})]
-            for form in forms[span]
-        ]
-        widths = np.array(list(map(len, rows)))
-        is_filled = np.fromiter(map(bool, chain.from_iterable(rows)), bool, widths.sum())
-        filled, starts = np.flatnonzero(is_filled), offsets(widths)
-        names, sound = factorise([GAP, *filter(None, chain.from_iterable(rows))])
-        word = np.searchsorted(starts, filled, side="right") - 1
-        return cls(names, word, filled - starts[word], sound[1:])
+    def of(cls, atlas: Atlas, generator: AlignedGenerator) -> "PlacedSounds":
+        """Align the words of `ItemCells`. Name 0 is the gap, and a word may have no sounds."""
+        spellings, aligned_of_row, bounds, column, sound = placed_sounds(generator, atlas)
+        cells = ItemCells.of(atlas)
+        aligned = np.empty(len(cells.words.form), np.intp)
+        aligned[cells.word_of_row] = aligned_of_row
+        sizes = np.where(aligned < 0, 0, np.diff(bounds)[aligned])
+        word, entry = owners(sizes), ranges(bounds[aligned], sizes)
+        entry = entry[np.argsort(word << 32 | column[entry], kind="stable")]
+        names, name = factorise([GAP, *spellings[1:]])
+        used, sound = unique_below(np.append(0, name[sound[entry]]), len(names))
+        return cls([names[n] for n in used.tolist()], word, column[entry], sound[1:])
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -90,8 +94,9 @@ class SoundColumns:
     second: Ints
 
     @classmethod
-    def of(cls, atlas: Atlas, words: ItemWords, alignments: Alignments) -> "SoundColumns":
-        names, word, column, sound = PlacedSounds.of(atlas, words, alignments)
+    def of(cls, atlas: Atlas, generator: AlignedGenerator) -> "SoundColumns":
+        names, word, column, sound = PlacedSounds.of(atlas, generator)
+        words = ItemCells.of(atlas).words
         item, widths = words.item[word], np.zeros(len(atlas.items), np.intp)
         np.maximum.at(widths, item, column + 1)
         keys = (offsets(widths)[item] + column) * len(names) + sound
@@ -148,11 +153,11 @@ class SoundColumns:
 
 
 def contrast_sounds(
-    atlas: Atlas, inside: Bools, alignments: Alignments, most: int | None
+    atlas: Atlas, inside: Bools, generator: AlignedGenerator, most: int | None
 ) -> list[list[SoundContrast]]:
     """Rank the sound correspondences for each cluster. `inside` is clusters × sites."""
     cells, rows = ItemCells.of(atlas), atlas.variants
-    columns = SoundColumns.of(atlas, cells.words, alignments)
+    columns = SoundColumns.of(atlas, generator)
     shares = 1 / atlas.counts[rows.site, rows.item]  # Variants share their site.
     tables = []
     for own, attested in zip(inside, well_attested(atlas, inside), strict=True):

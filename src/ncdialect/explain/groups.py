@@ -15,10 +15,10 @@ from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, quietly, unknown_name
-from ncdialect.explain.group_sounds import Alignments, SoundContrast, contrast_sounds
+from ncdialect.explain.group_sounds import SoundContrast, contrast_sounds
 from ncdialect.explain.group_words import WordRow, contrast_rates, contrast_words
 from ncdialect.generators.encodings import get_encoding
-from ncdialect.generators.protocols import Aligns, Encoding
+from ncdialect.generators.protocols import Encoding
 from ncdialect.measures.baselines.item_means import ItemMean
 from ncdialect.measures.compression import Data, Model
 from ncdialect.measures.fitting import baselines_for
@@ -163,12 +163,11 @@ def explain_clusters(
     clusters: Sequence[Sequence[str]],
     encoding: Encoding | None = None,
     most: int | None = None,
-    alignments: Alignments | None = None,
     baseline: Measure | None = None,
 ) -> list[GroupExplanation]:
     """Set each of some clusters, which may overlap, against all the other sites.
 
-    The last two arguments spare work that the caller has done already.
+    `baseline` is the data's usual one, if the caller has fitted it already.
     """
     sites = data.labels
     index, inside = NameIndex(sites, "site"), np.zeros((len(clusters), len(sites)), bool)
@@ -184,8 +183,7 @@ def explain_clusters(
         tables = _tables(plain, encoding, baseline if plain is data else None)
         words = contrast_words(data, inside, tables, most)
         if data.nouns.has_sounds:
-            aligned = alignments or aligner(encoding).alignments(data)
-            sounds = contrast_sounds(data, inside, aligned, most)
+            sounds = contrast_sounds(data, inside, aligner(encoding), most)
     elif encoding is None:
         words = contrast_rates(Transcripts.of(cast(Transcripts, data)), inside, most)
     else:
@@ -228,7 +226,7 @@ def _tables(atlas: Atlas, encoding: Encoding | None, usual: Measure | None) -> I
         return ItemMean.of(atlas, name, encoding).tables
 
 
-def aligner(encoding: Encoding | None) -> Aligns:
+def aligner(encoding: Encoding | None) -> AlignedGenerator:
     """Return the default generator, which lines up what an encoding leaves of the sounds."""
     return AlignedGenerator(_in_segments(encoding) or "segment")
 

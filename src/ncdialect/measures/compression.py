@@ -78,10 +78,7 @@ def distances(
         >>> nd.distances(atlas, nd.WordListGenerator(), "zstd").settings["generator"]["name"]
         'word list'
     """
-    data, generator, chosen = _pieces(atlas, generator, compressor)
-    with limited_to(workers):
-        texts = Texts.of(generator.generate(data))
-    chosen = chosen or _compressor_for(generator, texts)
+    *_, texts, chosen = _written(atlas, generator, compressor, workers, fitted=False)
     return DistanceEngine(chosen, cache, workers, executor, formula=formula).matrix(texts)
 
 
@@ -230,12 +227,8 @@ def fit_with_engine(
     **options: Any,
 ) -> tuple[Model, DistanceEngine]:
     """Also return the engine that did the fitting, which knows if its cache is safe to use."""
-    data, generator, chosen = _pieces(atlas, generator, compressor)
-    with limited_to(options.get("workers")):
-        if hasattr(generator, "fit"):
-            generator = as_generator(generator.fit(data))
-        texts = Texts.of(generator.generate(data))
-    engine = DistanceEngine(chosen or _compressor_for(generator, texts), **options).fit(texts)
+    data, generator, texts, chosen = _written(atlas, generator, compressor, options.get("workers"))
+    engine = DistanceEngine(chosen, **options).fit(texts)
     return Model(data, generator, engine.compressor, texts, options.get("formula", "ncd")), engine
 
 
@@ -275,9 +268,14 @@ class _AsGiven:
         return texts
 
 
-def _pieces(
-    data: Data, generator: GeneratorLike | None, compressor: CompressorLike | None
-) -> tuple[Dataset, TextGenerator, Compressor | None]:
+def _written(
+    data: Data,
+    generator: GeneratorLike | None,
+    compressor: CompressorLike | None,
+    workers: int | None,
+    fitted: bool = True,
+) -> tuple[Dataset, TextGenerator, Texts, CompressorLike]:
+    """Choose the pieces that were left open, and write the texts."""
     data, chosen = as_dataset(data), None if compressor is None else as_compressor(compressor)
     generator = default_generator(data, chosen) if generator is None else as_generator(generator)
     if isinstance(data, Texts) and not getattr(generator, "takes_running_texts", False):
@@ -285,12 +283,12 @@ def _pieces(
             f"{type(generator).__name__} needs an Atlas. Plain texts take no generator but one "
             "for running texts, such as ProfileGenerator()."
         )
-    return data, generator, chosen
-
-
-def _compressor_for(generator: TextGenerator, texts: Texts) -> Any:
+    with limited_to(workers):
+        if fitted and hasattr(generator, "fit"):
+            generator = as_generator(generator.fit(data))
+        texts = Texts.of(generator.generate(data))
     wishes = (getattr(owner, "preferred_compressor", None) for owner in (generator, texts.store))
-    return next(filter(None, wishes), "zstd")
+    return data, generator, texts, chosen or next(filter(None, wishes), "zstd")
 
 
 def _on_items(new: Atlas, old: Atlas) -> Atlas:

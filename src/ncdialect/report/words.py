@@ -10,9 +10,10 @@ from ncdialect._util.arrays import Ints, run_starts
 from ncdialect._util.labels import NameIndex
 from ncdialect.analysis import Analysis
 from ncdialect.data.atlas import Atlas
-from ncdialect.explain.group_sounds import Alignments, PlacedSounds
-from ncdialect.generators.protocols import Aligns
+from ncdialect.explain.group_sounds import PlacedSounds
+from ncdialect.explain.groups import aligner
 from ncdialect.measures.baselines.cells import ItemCells, ItemWords
+from ncdialect.methods.aligned import AlignedGenerator
 from ncdialect.plot.forms import classes_of
 
 _MOST_COST_ENTRIES = 8_000_000
@@ -37,8 +38,8 @@ def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str
     colour, heads = _classes(texts, speakers, bounds, categorical)
     costs = _costs(analysis, atlas.items)
     # Costs go by the model's own columns, which were fitted without the sites beside the tree.
-    priced = costs and analysis.model and cast(Aligns, analysis.model.generator)
-    alignments = priced.alignments(atlas) if priced else analysis.alignments
+    priced = costs and analysis.model and cast(AlignedGenerator, analysis.model.generator)
+    generator = priced or aligner(analysis.encoding)
     return {
         "names": atlas.items,
         "perItem": np.diff(bounds),
@@ -47,7 +48,7 @@ def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str
         "heads": heads,
         "perCell": np.bincount(cell, minlength=len(atlas.items) * len(sites)),
         "said": (cells.word_of_row - bounds[rows.item])[np.argsort(cell, kind="stable")],
-        "sounds": {"shown": not categorical, **_sounds(atlas, cells.words, alignments)},
+        "sounds": {"shown": not categorical, **_sounds(atlas, cells.words, generator)},
         "costs": costs,
     }
 
@@ -66,9 +67,9 @@ def _classes(texts: list[str], sites: Ints, bounds: Ints, categorical: bool) -> 
     return np.array(numbers), np.array(heads)
 
 
-def _sounds(atlas: Atlas, words: ItemWords, alignments: Alignments) -> dict[str, Any]:
+def _sounds(atlas: Atlas, words: ItemWords, generator: AlignedGenerator) -> dict[str, Any]:
     """Return each form's sounds, and the columns that they are aligned in. Gaps are left out."""
-    placed = PlacedSounds.of(atlas, words, alignments)
+    placed = PlacedSounds.of(atlas, generator)
     return {
         "names": ["", *(name.replace(" ", "␣") for name in placed.names[1:])],
         "perForm": np.bincount(placed.word, minlength=len(words.form)),

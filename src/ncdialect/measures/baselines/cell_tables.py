@@ -13,8 +13,14 @@ from ncdialect._util.arrays import Floats, Ints, offsets
 from ncdialect._util.progress import Progress
 from ncdialect.compressors import PartSizes
 from ncdialect.data.matrix import submatrix
-from ncdialect.measures.baselines.cells import ItemCells, ItemWords, distance_table
-from ncdialect.measures.baselines.pairs import batches, by_shape, pair_bands
+from ncdialect.measures.baselines.cells import (
+    ItemCells,
+    ItemWords,
+    batches,
+    by_shape,
+    distance_table,
+    pair_bands,
+)
 
 WordCosts = Callable[[ItemWords], Iterator[Floats]]
 """Gives, for each item, the square table of distances between its words."""

@@ -8,9 +8,8 @@ from ncdialect._util.arrays import Floats, Ints, offsets, run_hashes
 from ncdialect.compressors import PartSizes
 from ncdialect.data.atlas import Atlas
 from ncdialect.generators.protocols import Encoding
-from ncdialect.measures.baselines.cells import ItemCells, distance_table
-from ncdialect.measures.baselines.pairs import pair_bands
-from ncdialect.measures.baselines.tokens import shown_sounds
+from ncdialect.measures.baselines.cells import ItemCells, distance_table, pair_bands
+from ncdialect.measures.baselines.word_costs import shown_sounds
 
 
 def identity_tables(

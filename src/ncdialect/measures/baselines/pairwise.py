@@ -14,8 +14,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets, ranges
 from ncdialect._util.threads import thread_map
-from ncdialect.measures.baselines.cells import ItemWords
-from ncdialect.measures.baselines.pairs import by_shape, pair_bands
+from ncdialect.measures.baselines.cells import ItemWords, by_shape, pair_bands
 from ncdialect.phonetics.sounds import Sounds
 
 # Whole numbers tie exactly, so that the longest of the cheapest alignments can be chosen.

@@ -326,12 +326,32 @@ class AlignedGenerator:
         return np.where(counts == 0, 0, np.fmax(np.rint(counts), 1)).astype(np.intp)
 
 
+def placed_sounds(
+    generator: AlignedGenerator, atlas: Atlas
+) -> tuple[list[str], Ints, Ints, Ints, Ints]:
+    """Return `alignments` without their gaps, which are nearly all of it where forms are long.
+
+    The result is the sounds' names; the word of each of the atlas's variants, or -1; the bounds of
+    each word's entries; and each entry's column within its item, and its sound.
+    """
+    _, cells, words = generator._align(atlas)
+    frame = words.alignment.frame
+    fillings, sizes, column, filling = filled_columns(words, frame.in_seed)
+    column -= frame.bounds[words.part].repeat(sizes)
+    bounds = offsets(filled := filling > 0)[offsets(sizes)]
+    return _spellings(words, fillings), cells.word_of_row, bounds, column[filled], filling[filled]
+
+
+def _spellings(words: AlignedWords, fillings: list[tuple[str, ...]]) -> list[str]:
+    shown = {sound: tiers.get("segment", sound) for sound, tiers in words.described.items()}
+    return ["".join(map(shown.__getitem__, filling)) for filling in fillings]
+
+
 def _rows(words: AlignedWords) -> list[tuple[str, ...]]:
     """Return what each word shows in each column of its item."""
     frame = words.alignment.frame
     columns = filled_columns(words, frame.in_seed)
-    shown = {sound: tiers.get("segment", sound) for sound, tiers in words.described.items()}
-    spelt = np.array(["".join(map(shown.__getitem__, f)) for f in columns.fillings], object)
+    spelt = np.array(_spellings(words, columns.fillings), object)
     entry_bounds = offsets(columns.sizes)
     word_bounds = np.searchsorted(words.part, np.arange(len(frame.bounds)))
     rows: list[tuple[str, ...]] = []

@@ -174,6 +174,7 @@ def test_categories_are_never_tidied(save, cell):
 
 def test_options_and_profiles_overrule_the_rules(save):
     assert read_cell(save, "pa, ta|ka", separator="|") == ("pa, ta", "ka")
+    assert read_cell(save, "pa, ta<br>ka", separator="<br>") == ("pa, ta", "ka")
     assert read_cell(save, "-", missing="") == ("-",)
     assert read_cell(save, "pa, leer", missing="leer") == ("pa",)
     profile = nd.Notation(replacements={"S": "ʃ"}, multigraphs=["(ə)"])

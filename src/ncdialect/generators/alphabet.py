@@ -6,7 +6,7 @@ from functools import cache
 from itertools import count
 
 from ncdialect.phonetics.features import chart, features_of
-from ncdialect.phonetics.segments import normalise
+from ncdialect.phonetics.spellings import normalise
 
 END_OF_WORD = b" "
 Symbol = tuple[str, str]

@@ -13,8 +13,8 @@ from ncdialect.errors import InputError, listed, unknown_name, warn
 from ncdialect.generators.encoding_tables import Entry, TableLike, as_table, look_up
 from ncdialect.generators.protocols import Encoding
 from ncdialect.phonetics.features import CLASSES, FEATURES, features_of, with_marks, without
-from ncdialect.phonetics.segments import normalise
 from ncdialect.phonetics.sounds import Sounds
+from ncdialect.phonetics.spellings import normalise
 from ncdialect.phonetics.symbols import kind_of
 
 ENCODINGS = ("transcribed", "segment", "features")

@@ -5,10 +5,8 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Ints, unique_below
 from ncdialect._util.pieces import PADDING, hash_pieces, number_hashes
 from ncdialect.phonetics.sounds import Sounds
-from ncdialect.phonetics.spellings import normalise, with_marks_in_order
+from ncdialect.phonetics.spellings import with_marks_in_order
 from ncdialect.phonetics.symbols import STRESS_MARKS, TIE, TONE_DIGITS, is_mark
-
-__all__ = ["normalise", "split", "split_at_spaces"]
 
 # What a character does. The last three are marks that follow a letter, where there is one.
 _LETTER, _SPACE, _TONE, _SANDHI, _LEADS, _TIES, _PRENASAL, _TRAILS = range(8)

@@ -103,8 +103,7 @@ def find_wordlist(path: Path) -> Path | None:
     """Return the metadata or archive that a path is or holds, or the folder of a bare dataset."""
     if not is_folder(path):
         return path if path.suffix.lower() in (*_JSON, ".zip") else None
-    found = _find_in(path)
-    return found if isinstance(found, Path) else None
+    return cast("Path | None", _find_in(path))
 
 
 def _find_in(root: _File) -> "_File | None":

@@ -1,10 +1,11 @@
 """The forms of a file while they are being read. All work is done on the distinct ones."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from functools import cached_property
 from itertools import compress
 from operator import ne
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -22,12 +23,8 @@ BREAK = "\x1f"
 """Parts the variants in a form that a rule has rewritten."""
 
 
-@attrs.frozen(eq=False)
-class Edit:
-    """A new text for each distinct form, so that it is read alike at every site.
-
-    An empty text is missing. `given` replaces the segments.
-    """
+class Edit(NamedTuple):
+    """A new text and any new segments for each distinct form. An empty text is missing."""
 
     forms: list[str]
     given: list[str] | None = None
@@ -61,7 +58,7 @@ class Draft:
         if "" in forms:
             forms = [text or own.replace(" ", "") for text, own in zip(forms, given, strict=True)]
         draft = cls(entries, forms, given, form, np.arange(len(form)))
-        return draft.rows(~draft.among([""])[form]) if "" in forms else draft
+        return draft.rows(draft.which(bool)[form]) if "" in forms else draft
 
     def __len__(self) -> int:
         return len(self.form)
@@ -81,13 +78,8 @@ class Draft:
     @cached_property
     def is_segmented(self) -> Bools:
         """Which forms come with segments."""
-        if self.entries.segments is None and not any(self.given):
-            return np.zeros(len(self.given), bool)
-        return (
-            np.frombuffer(bytes(map(bool, self.given)), bool)
-            if "" in self.given
-            else np.ones(len(self.given), bool)
-        )
+        flags = bytes(map(bool, self.given)) if any(self.given) else bytes(len(self.given))
+        return np.frombuffer(flags, bool)
 
     @cached_property
     def joined(self) -> str:
@@ -124,10 +116,6 @@ class Draft:
         found = np.flatnonzero(np.isin(self._points, np.array(wanted, np.uint32), kind="sort"))
         return np.diff(np.searchsorted(found, self._starts))
 
-    def among(self, texts: Iterable[str]) -> Bools:
-        """Return which forms are one of some texts."""
-        return self.which(set(texts).__contains__)
-
     def which(self, test: Callable[[str], object]) -> Bools:
         """Return which forms pass a test."""
         return np.frombuffer(bytes(map(bool, map(test, self.forms))), bool)
@@ -160,14 +148,25 @@ class Draft:
         form = (np.cumsum(is_used) - 1).take(form)
         return Draft(self.entries, forms, given, form, self.entry[keep], self.tidyings)
 
-    def is_changed_by(self, edit: Edit) -> bool:
-        return edit.forms != self.forms or edit.given not in (None, self.given)
+    def without(self, texts: Set[str]) -> "Draft":
+        """Drop the forms that are one of some texts, and such texts in place of segments."""
+        texts = texts - {""}
+        if not texts or (texts.isdisjoint(self.forms) and texts.isdisjoint(self.given)):
+            return self
+        forms, given = (["" if t in texts else t for t in own] for own in (self.forms, self.given))
+        return self.edited(Edit(forms, given), "Missing")
+
+    def changed_by(self, edit: Edit) -> Bools:
+        """Return which forms an edit changes."""
+        is_changed = np.zeros(len(self.forms), bool)
+        for new, old in (edit.forms, self.forms), (edit.given or self.given, self.given):
+            if new != old:
+                is_changed |= np.frombuffer(bytes(map(ne, new, old)), bool)
+        return is_changed
 
     def edited(self, edit: Edit, rule: str, allowed: Bools | None = None) -> "Draft":
         """Apply an edit to the allowed rows, and note what it did."""
-        is_changed = np.frombuffer(bytes(map(ne, edit.forms, self.forms)), bool)
-        if edit.given:
-            is_changed = is_changed | np.frombuffer(bytes(map(ne, edit.given, self.given)), bool)
+        is_changed = self.changed_by(edit)
         is_edited = is_changed.take(self.form)
         is_edited = is_edited if allowed is None else is_edited & allowed
         if not is_edited.any():
@@ -182,7 +181,11 @@ class Draft:
         run = (np.cumsum(is_changed) - 1).take(self.form)
         starts = np.where(is_edited, len(self.forms) + offsets(sizes).take(run), self.form)
         times = np.where(is_edited, sizes.take(run), 1)
-        self._refuse_crowded(times)
+        if times.max() > MAX_VARIANTS_PER_CELL:
+            raise LimitError(
+                f"{self.locate(times.argmax())}: the cell has {times.max()} variants; "
+                f"the limit is {MAX_VARIANTS_PER_CELL}."
+            )
         form = np.append(np.arange(len(self.forms)), numbers).take(ranges(starts, times))
         first = int(is_edited.argmax())
         cells = int(np.count_nonzero(np.diff(self.entry[is_edited], prepend=-1)))
@@ -193,19 +196,12 @@ class Draft:
 
     def _with_pieces(self, pieces: list[tuple[str, str]]) -> tuple[list[str], list[str], Ints]:
         """Return the forms and segments with those pieces added that are new, and their numbers."""
-        alike = np.flatnonzero(self.among(text for text, _ in pieces)).tolist()
+        alike = np.flatnonzero(self.which({text for text, _ in pieces}.__contains__)).tolist()
         numbers = {(self.forms[form], self.given[form]): form for form in alike}
         new = [piece for piece in dict.fromkeys(pieces) if piece not in numbers]
         numbers |= {piece: number for number, piece in enumerate(new, len(self.forms))}
         forms, given = self.forms + [text for text, _ in new], self.given + [own for _, own in new]
         return forms, given, np.array([numbers[piece] for piece in pieces], np.intp)
-
-    def _refuse_crowded(self, times: Ints) -> None:
-        if times.max() > MAX_VARIANTS_PER_CELL:
-            raise LimitError(
-                f"{self.entries.locate(int(self.entry[times.argmax()]))}: the cell has "
-                f"{times.max()} variants; the limit is {MAX_VARIANTS_PER_CELL}."
-            )
 
     def is_trimmed(self) -> bool:
         """Tell quickly that `Variants.tidied` would find no odd space and no overlong form."""
@@ -217,10 +213,14 @@ class Draft:
             and (not given or max(map(len, self.given)) <= MAX_FORM_LENGTH)
         )
 
+    def locate(self, row: np.intp) -> str:
+        """Name a row's cell in the file."""
+        return self.entries.locate(int(self.entry[row]))
+
     def locate_longest(self) -> str:
         """Name the cell of a form that is past the limit."""
         lengths = np.maximum(self.lengths, list(map(len, self.given)))
-        return self.entries.locate(int(self.entry[(lengths > MAX_FORM_LENGTH)[self.form].argmax()]))
+        return self.locate((lengths > MAX_FORM_LENGTH)[self.form].argmax())
 
 
 def _distinct_pairs(cell: Ints, segments: Ints, size: int) -> tuple[tuple[Ints, Ints], Ints]:

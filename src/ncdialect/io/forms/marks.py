@@ -3,38 +3,27 @@
 import html
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools
 from ncdialect._util.labels import INVISIBLE, visible
-from ncdialect.errors import InputError
+from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.atlases.contents import IPA_LETTER
+from ncdialect.io.forms import kinds
 from ncdialect.io.forms.draft import BREAK, END, Draft, Edit
-from ncdialect.io.forms.kinds import (
-    CODES,
-    IPA,
-    XSAMPA,
-    is_one_sound,
-    notation_of,
-    sentence_items,
-    without_unsegmented_spellings,
-)
-from ncdialect.io.forms.placeholders import (
-    ask_about_fillers,
-    placeholders_in,
-    warn_of_placeholders,
-    without_texts,
-)
+from ncdialect.io.forms.kinds import CODES, IPA, XSAMPA
+from ncdialect.io.forms.placeholders import ask_about_fillers, placeholders_in
 from ncdialect.io.forms.respelling import apostrophes_as, in_latin_letters, with_small_initials
-from ncdialect.io.options import LONG, VARIANT_SEPARATOR, Options
+from ncdialect.io.missing import CAPITALS, PLACEHOLDERS
+from ncdialect.io.options import LONG, VARIANT_SEPARATOR, Options, option
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.spellings import LOOKALIKES, as_script
 from ncdialect.phonetics.xsampa import xsampa_to_ipa
 
-_Editor = Callable[[Draft, Notation], Edit | None]
+_Editor = Callable[[Draft], Edit | None]
 _LONG_FORM = 25
 
 _BRACKETS = r"\((?:[^()\0]|\([^()\0]*\))*\)|\[[^\[\]\0]*\]"
@@ -69,7 +58,6 @@ class MarkRule:
     notations: tuple[str, ...] = (IPA, XSAMPA)
     for_sentences: bool = False
     for_segmented: bool = False
-    parts_variants: bool = False
 
 
 def interpreted(draft: Draft, options: Options) -> tuple[Draft, Notation]:
@@ -77,39 +65,48 @@ def interpreted(draft: Draft, options: Options) -> tuple[Draft, Notation]:
     implied = draft.entries.notation
     stated = options.notation or (Notation(implied) if implied else None)
     gaps = set(options.missing or ())
-    draft = without_texts(draft, gaps)
+    draft = draft.without(gaps)
     if options.verbatim or (stated and stated.name == "categorical"):
-        notation = stated or Notation(IPA if options.is_exact else notation_of(draft, False))
+        notation = stated or Notation(IPA if options.is_exact else kinds.notation_of(draft, False))
         return _as_typed(draft, options), notation
+    if options.separator and "<" in options.separator:  # Such as <br>, which is markup too.
+        draft = _parted_at(draft, options.separator)
     for rule in _BEFORE_THE_NOTATION:
         draft = _applied(draft, rule, stated or Notation(), None)
-    notation = stated or Notation(notation_of(draft, is_strict=True))
+    notation = stated or Notation(kinds.notation_of(draft, is_strict=True))
     kind = CODES if notation.name == "categorical" else notation.name
 
     def heard(draft: Draft) -> Draft:
         gaps.update(placeholders_in(draft, kind) if options.missing is None else ())
-        return without_texts(draft, gaps)
+        return draft.without(gaps)
 
     whole = heard(draft)
     draft = _parted_at(whole, options.separator)
-    are_sentences = cache(lambda: sentence_items(whole))
+    are_sentences = cache(lambda: kinds.sentence_items(whole))
     for rule in RULES:
-        if kind in rule.notations and not (rule.parts_variants and options.separator is not None):
+        if kind in rule.notations and not (
+            rule.meaning == _PARTED and options.separator is not None
+        ):
             draft = _applied(draft, rule, notation, are_sentences)
     draft = draft if draft is whole else heard(draft)  # One of several variants may be a dash.
     if options.missing is None and kind != CODES:
         ask_about_fillers(draft, gaps)
-    return without_unsegmented_spellings(draft), notation
+    return kinds.without_unsegmented_spellings(draft), notation
 
 
 def _as_typed(draft: Draft, options: Options) -> Draft:
-    """Categories and verbatim forms are only parted, where a cell is how a table gives several."""
+    """Only part categories and verbatim forms, where a cell is how a table gives several."""
     is_whole = draft.entries.notation or (options.verbatim and draft.entries.layout == LONG)
     if options.separator is None and not is_whole:
         draft = _applied(draft, _SLASHES, Notation(), None)
-    draft = without_texts(_parted_at(draft, options.separator), set(options.missing or ()))
-    if options.missing is None and not (options.verbatim or draft.entries.notation):
-        warn_of_placeholders(draft)
+    draft = _parted_at(draft, options.separator).without(set(options.missing or ()))
+    is_open = options.missing is None and not (options.verbatim or draft.entries.notation)
+    if is_open and (found := (PLACEHOLDERS | CAPITALS).intersection(draft.forms)):
+        warn(
+            f"{draft.name}: {listed(sorted(found))} was read as a category. If it marks a missing "
+            f"one, pass {option('missing', min(found))}; "
+            f"if not, {option('missing', '')} confirms it."
+        )
     return draft
 
 
@@ -127,8 +124,8 @@ def _applied(
     # Finding sentences takes longer than a scan of words, and less long than one of sentences.
     if spared and len(draft.joined) > _LONG_FORM * len(draft.forms) and spared().all():
         return draft
-    edit = rule.edit(draft, notation)
-    if edit is None or not draft.is_changed_by(edit):
+    edit = rule.edit(draft)
+    if edit is None or not draft.changed_by(edit).any():
         return draft
     allowed = np.ones(len(draft), bool) if rule.for_segmented else _bare(draft)
     return draft.edited(edit, rule.meaning, allowed & ~spared()[draft.item] if spared else allowed)
@@ -145,14 +142,14 @@ def _bare(draft: Draft) -> Bools:
     return ~draft.is_segmented.take(draft.form)
 
 
-def _visible(draft: Draft, _: Notation) -> Edit:
+def _visible(draft: Draft) -> Edit:
     forms, given = list(draft.forms), list(draft.given)
     for own in np.flatnonzero(draft.count(INVISIBLE)).tolist():
         forms[own], given[own] = visible(forms[own]), visible(given[own])
     return Edit(forms, given)
 
 
-def _without_markup(draft: Draft, _: Notation) -> Edit:
+def _without_markup(draft: Draft) -> Edit:
     """Drop the tags that are closed, as an infix such as `<um>` is not, and decode entities."""
 
     def content(tag: re.Match[str]) -> str:
@@ -160,11 +157,8 @@ def _without_markup(draft: Draft, _: Notation) -> Edit:
         if tag["name"].lower() not in ("sup", "sub"):
             return text
         if (shifted := as_script(text, raised=tag["name"].lower() == "sup")) is None:
-            row = draft.which(lambda form: tag[0] in form).take(draft.form).argmax()
-            raise InputError(
-                f"{draft.entries.locate(int(draft.entry[row]))}: Unicode has no such letter as "
-                f"{tag[0]}. Type another sign for it."
-            )
+            cell = draft.locate(draft.which(lambda form: tag[0] in form).take(draft.form).argmax())
+            raise InputError(f"{cell}: Unicode has no letter {tag[0]}. Type another sign for it.")
         return shifted
 
     def plain(texts: list[str]) -> list[str]:
@@ -175,18 +169,15 @@ def _without_markup(draft: Draft, _: Notation) -> Edit:
 
 
 def _replacing(pattern: str, new: str | Callable[[re.Match[str]], str]) -> _Editor:
-    return lambda draft, _: Edit(draft.replaced(re.compile(pattern), new))
+    return lambda draft: Edit(draft.replaced(re.compile(pattern), new))
 
 
-def _transcriptions_alone(draft: Draft, _: Notation) -> Edit | None:
-    """In `Haus [haʊs]`, the brackets hold the form and are no note."""
+def _transcriptions_alone(draft: Draft) -> Edit | None:
+    """Keep what the brackets hold in `Haus [haʊs]`, where that is the form and no note."""
     pairs = _GLOSSED.findall(draft.joined)
-    outside, inside = (
-        sum(bool(IPA_LETTER.search(pair[side])) for pair in pairs) for side in (0, 1)
-    )
-    return (
-        Edit(draft.replaced(_GLOSSED, r"\2")) if inside > len(pairs) / 4 and not outside else None
-    )
+    inside = sum(bool(IPA_LETTER.search(bracketed)) for _, bracketed in pairs)
+    is_spelled = not any(IPA_LETTER.search(outside) for outside, _ in pairs)
+    return Edit(draft.replaced(_GLOSSED, r"\2")) if inside > len(pairs) / 4 and is_spelled else None
 
 
 def _without_note(note: re.Match[str]) -> str:
@@ -203,7 +194,7 @@ def _inside(match: re.Match[str]) -> str:
     return match[match.lastindex or 0]
 
 
-def _unwrapped_sentences(draft: Draft, _: Notation) -> Edit | None:
+def _unwrapped_sentences(draft: Draft) -> Edit | None:
     """Unwrap a sentence if a site has brackets round most forms. Otherwise it is an aside."""
     forms = draft.replaced(_WHOLLY_ENCLOSED, _inside)
     if forms is draft.forms:
@@ -221,7 +212,7 @@ def _where(mask: Bools, new: Iterable[str], old: Iterable[str]) -> list[str]:
     return [n if is_new else o for is_new, n, o in zip(mask.tolist(), new, old, strict=True)]
 
 
-def _parted_at_slashes(draft: Draft, _: Notation) -> Edit:
+def _parted_at_slashes(draft: Draft) -> Edit:
     text = draft.joined.replace(VARIANT_SEPARATOR, BREAK)
     if "/" in text:  # A no-break space beside it, or no variant beyond it.
         text = _SPACED_SLASH.sub(
@@ -230,35 +221,27 @@ def _parted_at_slashes(draft: Draft, _: Notation) -> Edit:
     return Edit(text.split(END)[1:-1])
 
 
-def _parted_at_bare_marks(draft: Draft, notation: Notation) -> Edit | None:
-    """With no spaces round it, a mark parts variants if the parts are forms elsewhere.
+def _parted_at_bare_mark(mark: str, draft: Draft) -> Edit | None:
+    """Part variants at a mark with no spaces round it, if the parts are forms elsewhere.
 
-    A slash is no sound, so it also does between any parts that are longer than a letter.
+    A slash is no sound, so it also parts any that are longer than a letter.
     """
-    forms = draft.forms
-    for mark in filter(draft.alphabet.__contains__, "/" if notation.name == XSAMPA else "/~|"):
-        between = re.compile(rf"({_BRACKETS}|_/)|(?<=[^\0\s]){re.escape(mark)}(?=[^\0\s])")
-        parted = {f: between.sub(_parted, f) for f in forms if mark in f}
-        parts = [part for form in parted.values() if BREAK in form for part in form.split(BREAK)]
-        are_words = mark == "/" and sum(len(part) > 1 for part in parts) >= 0.8 * len(parts)
-        known = [part for part in set(parts).intersection(draft.forms) if len(part) > 1]
-        if are_words or len(known) >= 0.4 * len(set(parts)):
-            forms = [parted.get(form, form) for form in forms]
-    return Edit(forms)
+    between = re.compile(rf"({_BRACKETS}|_/)|(?<=[^\0\s]){re.escape(mark)}(?=[^\0\s])")
+    forms = [between.sub(_parted, form) if mark in form else form for form in draft.forms]
+    parts = [part for form in forms if BREAK in form for part in form.split(BREAK)]
+    are_words = mark == "/" and sum(len(part) > 1 for part in parts) >= 0.8 * len(parts)
+    known = [part for part in set(parts).intersection(draft.forms) if len(part) > 1]
+    return Edit(forms) if are_words or len(known) >= 0.4 * len(set(parts)) else None
 
 
-def _segmented(draft: Draft, notation: Notation) -> Edit | None:
-    """Where only some sites have the habit, their forms are joined and split like the others'."""
+def _segmented(as_ipa: Callable[[str], str], draft: Draft) -> Edit | None:
+    """Take spaced sounds for segments, or join them where other sites' forms have no spaces."""
     spaces = draft.count(" ")
     likely = _mostly(draft, (spaces * 5 >= draft.lengths) | (draft.lengths == 1), 0.7)
     if not likely.any():
         return None
-
-    def is_spaced(form: str) -> bool:
-        in_ipa = _as_ipa(form) if notation.name == XSAMPA else form
-        return all(map(is_one_sound, in_ipa.split()))
-
-    sites = likely & _mostly(draft, draft.which(is_spaced), 0.85)
+    is_spaced = draft.which(lambda form: all(map(kinds.is_one_sound, as_ipa(form).split())))
+    sites = likely & _mostly(draft, is_spaced, 0.85)
     sounds = [[s for s in form.split() if s != "+"] for form in draft.forms]
     if sites.take(draft.site).all():
         return Edit(list(map("".join, sounds)), given=list(map(" ".join, sounds)))
@@ -275,7 +258,7 @@ def _as_ipa(form: str) -> str:
 
 _PARTED = "Parted into variants"
 _UNWRAPPED = "Enclosing brackets dropped"
-_SLASHES = MarkRule(_PARTED, "/", _parted_at_slashes, for_sentences=True, parts_variants=True)
+_SLASHES = MarkRule(_PARTED, "/", _parted_at_slashes, for_sentences=True)
 _LOOKALIKES = f"[{''.join(LOOKALIKES)}ёїӑӓӧӱӗӛάέόίύ]"
 _CAPITALS = "[A-ZÀ-ɏΆ-ΫЀ-ЯḀ-ỿⱠ-ⱿꜢ-ꟊ]"
 
@@ -285,24 +268,24 @@ _BEFORE_THE_NOTATION = (
 )
 RULES = (
     MarkRule("Decimal zero dropped from a code", "[.,]", _replacing(_DECIMAL_ZERO, ""), (CODES,)),
-    MarkRule(
-        _PARTED, _BETWEEN_CODES, _replacing(_BETWEEN_CODES, BREAK), (CODES,), parts_variants=True
-    ),
+    MarkRule(_PARTED, _BETWEEN_CODES, _replacing(_BETWEEN_CODES, BREAK), (CODES,)),
     MarkRule("Spelling dropped before a transcription", r"[\[/]", _transcriptions_alone, (IPA,)),
     MarkRule("Notes in brackets dropped", r"[(\[‘“（【]", _replacing(_NOTE, _without_note)),
     MarkRule(_UNWRAPPED, r"[\[/]", _unwrapped_sentences, for_sentences=True),
     MarkRule(_UNWRAPPED, r"[\[/⟨<]", _replacing(_ENCLOSED, _inside)),
     _SLASHES,
-    MarkRule(_PARTED, "[,;\n，；]", _replacing(_SEPARATORS, _parted), parts_variants=True),
-    MarkRule(_PARTED, "[~|]", _replacing(" [~|] ", BREAK), parts_variants=True),
-    MarkRule(_PARTED, "[/~|]", _parted_at_bare_marks, parts_variants=True),
+    MarkRule(_PARTED, "[,;\n，；]", _replacing(_SEPARATORS, _parted)),
+    MarkRule(_PARTED, "[~|]", _replacing(" [~|] ", BREAK)),
+    MarkRule(_PARTED, "/", partial(_parted_at_bare_mark, "/")),
+    *(MarkRule(_PARTED, f"[{mark}]", partial(_parted_at_bare_mark, mark), (IPA,)) for mark in "~|"),
     MarkRule("Marks of doubt dropped", r"\?", _replacing(_DOUBT, ""), (IPA,)),
     MarkRule("Brackets dropped, and their sounds kept", r"[(\[]", _replacing(_OPTIONAL, _inside)),
     MarkRule("Lookalike letters made Latin", _LOOKALIKES, in_latin_letters, (IPA,), True, True),
     MarkRule("First capital lowered", _CAPITALS, with_small_initials, (IPA,)),
-    MarkRule("Read as segmented", " ", _segmented),
+    MarkRule("Read as segmented", " ", partial(_segmented, str), (IPA,)),
+    MarkRule("Read as segmented", " ", partial(_segmented, _as_ipa), (XSAMPA,)),
     *(
-        MarkRule(meaning, f"[{typed}]", apostrophes_as(mark, typed), (IPA,))
+        MarkRule(meaning, f"[{typed}]", partial(apostrophes_as, mark, typed), (IPA,))
         for mark, meaning in (("ʼ", "Apostrophe read as ʼ"), ("ˈ", "Apostrophe read as stress"))
         for typed in ("'", "‘’", "´", "ʹ", "′")
     ),

@@ -6,23 +6,13 @@ from collections.abc import Set
 import numpy as np
 
 from ncdialect._util.arrays import Ints
-from ncdialect.errors import Question, listed, warn
+from ncdialect.errors import Question, listed
 from ncdialect.io import missing
-from ncdialect.io.forms.draft import END, Draft, Edit
+from ncdialect.io.forms.draft import END, Draft
 from ncdialect.io.forms.kinds import CODES, XSAMPA
-from ncdialect.io.options import option
 
 _MANY_ITEMS = 3
 _SAMPLE = 400
-
-
-def without_texts(draft: Draft, texts: Set[str]) -> Draft:
-    """Drop the forms that are one of some texts, and such texts in place of segments."""
-    texts = texts - {""}
-    if not texts or (texts.isdisjoint(draft.forms) and texts.isdisjoint(draft.given)):
-        return draft
-    forms, given = (["" if t in texts else t for t in own] for own in (draft.forms, draft.given))
-    return draft.edited(Edit(forms, given), "Missing")
 
 
 def placeholders_in(draft: Draft, kind: str) -> set[str]:
@@ -106,13 +96,3 @@ def _is_a_stranger(draft: Draft, form: int) -> bool:
     items = np.intersect1d(draft.item[is_own], draft.item[~is_own])
     at_home = np.isin(items, draft.item[is_alike.take(draft.form) & ~is_own])
     return bool(2 * at_home.sum() < len(items))
-
-
-def warn_of_placeholders(draft: Draft) -> None:
-    """Warn that a dash was kept, as it may be a category."""
-    if found := (missing.PLACEHOLDERS | missing.CAPITALS).intersection(draft.forms):
-        warn(
-            f"{draft.name}: {listed(sorted(found))} was read as a category. If it marks a missing "
-            f"one, pass {option('missing', min(found))}; "
-            f"if not, {option('missing', '')} confirms it."
-        )

@@ -4,13 +4,11 @@ Each could be a sound of its own, so it is respelled only where other sites' for
 """
 
 from collections.abc import Callable, Mapping
-from operator import ne
 
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Ints
 from ncdialect.io.forms.draft import END, Draft, Edit
-from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.spellings import with_latin_letters
 
 _TRIED_ROWS, _COMPARED_FORMS = 300, 2000
@@ -18,7 +16,7 @@ _ENOUGH = 1 / 3
 """The share of the marked forms that must come nearer. The others differ by a sound change."""
 
 
-def in_latin_letters(draft: Draft, _: Notation) -> Edit | None:
+def in_latin_letters(draft: Draft) -> Edit | None:
     """Respell Cyrillic and Greek lookalikes, but not at a site that writes those scripts."""
     letters = list(filter(str.isalpha, draft.alphabet))
     foreign = {c for c in letters if "\u0370" <= c <= "\u052f" and c not in "θβχ"}
@@ -30,7 +28,7 @@ def in_latin_letters(draft: Draft, _: Notation) -> Edit | None:
     return _on_evidence(draft, lookalikes, latin > np.maximum(10 * real, either / 2))
 
 
-def with_small_initials(draft: Draft, _: Notation) -> Edit | None:
+def with_small_initials(draft: Draft) -> Edit | None:
     """Lower the capitals that stand only first, at sites where most cells begin with one."""
     capitals = filter(str.isupper, draft.alphabet)
     initials = [c for c in capitals if draft.joined.count(c) == draft.joined.count(END + c)]
@@ -48,18 +46,14 @@ def with_small_initials(draft: Draft, _: Notation) -> Edit | None:
     return _on_evidence(draft, {c: c.lower() for c in initials}, is_habit, sites_with)
 
 
-def apostrophes_as(mark: str, apostrophes: str) -> Callable[[Draft, Notation], Edit | None]:
-    """Return the edit for sites that have apostrophes about as often as others have a mark."""
-
-    def edit(draft: Draft, _: Notation) -> Edit | None:
-        if mark not in draft.alphabet:
-            return None
-        rows = np.bincount(draft.site, minlength=len(draft.entries.sites))
-        typed, proper = (draft.per_site(draft.count(own) > 0) for own in (apostrophes, mark))
-        is_habit = typed >= 0.5 * rows * proper.sum() / rows[proper > 0].sum()
-        return _on_evidence(draft, dict.fromkeys(apostrophes, mark), is_habit)
-
-    return edit
+def apostrophes_as(mark: str, apostrophes: str, draft: Draft) -> Edit | None:
+    """Respell apostrophes at sites that have them about as often as others have a mark."""
+    if mark not in draft.alphabet:
+        return None
+    rows = np.bincount(draft.site, minlength=len(draft.entries.sites))
+    typed, proper = (draft.per_site(draft.count(own) > 0) for own in (apostrophes, mark))
+    is_habit = typed >= 0.5 * rows * proper.sum() / rows[proper > 0].sum()
+    return _on_evidence(draft, dict.fromkeys(apostrophes, mark), is_habit)
 
 
 def _on_evidence(
@@ -87,7 +81,7 @@ def _on_evidence(
         is_kept = draft.used_at(~is_candidate | (sites_with(meant) > 0))
         for form in np.flatnonzero((draft.count(sign) > 0) & ~is_kept).tolist():
             forms[form], given[form] = (own[form].replace(sign, meant) for own in (forms, given))
-    is_changed = np.frombuffer(bytes(map(ne, forms, draft.forms)), bool)
+    is_changed = draft.changed_by(Edit(forms))
     if not is_changed.any():
         return None
     is_marked = (draft.count(spellings) > 0).take(draft.form)

@@ -5,12 +5,9 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise, product, starmap
-from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element, fromstring
 
 from ncdialect.phonetics.spellings import as_script
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
 
 Place = tuple[int, int]
 """A row and a column, from 0."""
@@ -44,45 +41,31 @@ def _runs_in_xlsx(members: Mapping[str, bytes], sheet: str) -> Iterator[tuple[Pl
     if "xl/workbook.xml" not in members or not any(map(_SHIFTED_IN_EXCEL.search, members.values())):
         return
 
-    def elements(member: str, path: str) -> list["Element"]:
-        return _parsed(members.get(member, b"<none/>")).findall(path)
+    def found(member: str, path: str) -> list[Element]:
+        return fromstring(members.get(posixpath.join("/xl", member)[1:], b"<none/>")).findall(path)
 
-    def shift(font: "Element") -> str:
-        return "".join(
-            own.get("val", "")[:3] for own in font.iterfind("{*}vertAlign[@val!='baseline']")
-        )
+    def shift(font: Element | None) -> str:
+        align = font.find("{*}vertAlign[@val!='baseline']") if font is not None else None
+        return "" if align is None else align.get("val", "")[:3]
 
-    fonts = list(map(shift, elements("xl/styles.xml", "{*}fonts/{*}font")))
-    styles = [fonts[int(xf.get("fontId", 0))] for xf in elements("xl/styles.xml", "{*}cellXfs/*")]
-    shared = elements("xl/sharedStrings.xml", "{*}si")
-    links = {
-        own.get("Id"): own.get("Target", "") for own in elements("xl/_rels/workbook.xml.rels", "*")
-    }
-    entry = next(
-        own for own in elements("xl/workbook.xml", "{*}sheets/*") if own.get("name") == sheet
-    )
-    member = posixpath.join("/xl", links[_attribute(entry, "id")]).lstrip("/")
+    fonts, shared = found("styles.xml", "{*}fonts/*"), found("sharedStrings.xml", "{*}si")
+    styles = [fonts[int(own.get("fontId", 0))] for own in found("styles.xml", "{*}cellXfs/*")]
+    ids = {own.get("name"): _attribute(own, "id") for own in found("workbook.xml", "{*}sheets/*")}
+    (link,) = found("_rels/workbook.xml.rels", f"*[@Id='{ids[sheet]}']")
     top = -1
-    for row in elements(member, "{*}sheetData/{*}row"):
+    for row in found(link.get("Target", ""), "{*}sheetData/{*}row"):
         top, left = int(row.get("r", top + 2)) - 1, -1
         for cell in row.iterfind("{*}c"):
-            left = (
-                column_number(cell.get("r", "").rstrip("0123456789").encode()) - 1
-                if cell.get("r")
-                else left + 1
-            )
+            letters = cell.get("r", "").rstrip("0123456789")
+            left = (column_number(letters) or left + 2) - 1
             index = cell.findtext("{*}v") if cell.get("t") == "s" else None
             if (text := shared[int(index)] if index else cell.find("{*}is")) is not None:
                 # A run with no font of its own has the cell's.
-                usual = styles[int(cell.get("s", 0))] if styles else ""
-                yield (
-                    (top, left),
-                    [
-                        (run.findtext("{*}t", ""), usual if font is None else shift(font))
-                        for run in (text, *text.iterfind("{*}r"))
-                        for font in [run.find("{*}rPr")]
-                    ],
-                )
+                usual = styles[int(cell.get("s", 0))] if styles else None
+                runs = [
+                    (r, next(r.iterfind("{*}rPr"), usual)) for r in (text, *text.findall("{*}r"))
+                ]
+                yield (top, left), [(run.findtext("{*}t", ""), shift(font)) for run, font in runs]
 
 
 def _runs_in_xls(content: bytes, sheet: str) -> Iterator[tuple[Place, Runs]]:
@@ -107,7 +90,7 @@ def _runs_in_ods(document: bytes, sheet: str) -> Iterator[tuple[Place, Runs]]:
     """Yield the runs of each text cell, if the OpenDocument has any raised or lowered style."""
     if not re.search(rb'text-position="(?!0)', document):
         return
-    root = _parsed(document)
+    root = fromstring(document)
     shifts = {
         _attribute(style, "name"): {"sub": "sub", "-": "sub", "0": ""}.get(start[0], "sup")
         for style in root.iterfind(".//{*}style")
@@ -115,7 +98,7 @@ def _runs_in_ods(document: bytes, sheet: str) -> Iterator[tuple[Place, Runs]]:
         if (start := re.match("sub|.", _attribute(properties, "text-position")))
     }
 
-    def runs_of(element: "Element", shift: str) -> Runs:
+    def runs_of(element: Element, shift: str) -> Runs:
         shift = shifts.get(_attribute(element, "style-name"), shift)
         runs = [(" " if element.tag.endswith("}s") else element.text or "", shift)]
         for child in element:
@@ -124,7 +107,8 @@ def _runs_in_ods(document: bytes, sheet: str) -> Iterator[tuple[Place, Runs]]:
 
     for top, left, cell, height in _ods_cells(root, sheet):
         usual = shifts.get(_attribute(cell, "style-name"), "")
-        if runs := [run for p in cell.iterfind("{*}p") for run in [("\n", ""), *runs_of(p, usual)]]:
+        runs = [run for p in cell.iterfind("{*}p") for run in [("\n", ""), *runs_of(p, usual)]]
+        if any(map(all, runs)):
             width = _count(cell, "columns-repeated")
             for place in product(range(top, top + height), range(left, left + width)):
                 yield place, runs[1:]
@@ -133,18 +117,18 @@ def _runs_in_ods(document: bytes, sheet: str) -> Iterator[tuple[Place, Runs]]:
 def merged_in_ods(document: bytes, sheet: str) -> Iterator[tuple[Place, Place]]:
     """Yield the corners of each range of merged cells."""
     if re.search(rb'-spanned="(?!1")', document):
-        for top, left, cell, _ in _ods_cells(_parsed(document), sheet):
+        for top, left, cell, _ in _ods_cells(fromstring(document), sheet):
             height, width = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
             if height * width > 1:
                 yield (top, left), (top + height - 1, left + width - 1)
 
 
-def column_number(letters: bytes) -> int:
+def column_number(letters: str) -> int:
     """Count columns as a spreadsheet does: A is 1, and AA is 27."""
-    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[::-1]))
+    return sum((ord(letter) - ord("@")) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
-def _ods_cells(root: "Element", sheet: str) -> Iterator[tuple[int, int, "Element", int]]:
+def _ods_cells(root: Element, sheet: str) -> Iterator[tuple[int, int, Element, int]]:
     """Yield each cell after its row and column, and how many rows repeat it."""
     table = next(own for own in root.iter(f"{_TABLE}table") if own.get(f"{_TABLE}name") == sheet)
     top = 0
@@ -156,16 +140,10 @@ def _ods_cells(root: "Element", sheet: str) -> Iterator[tuple[int, int, "Element
         top += height
 
 
-def _parsed(xml: bytes) -> "Element":
-    from xml.etree import ElementTree
-
-    return ElementTree.fromstring(xml)
-
-
-def _count(element: "Element", what: str) -> int:
+def _count(element: Element, what: str) -> int:
     return int(element.get(f"{_TABLE}number-{what}", 1))
 
 
-def _attribute(element: "Element", name: str) -> str:
+def _attribute(element: Element, name: str) -> str:
     """Return an attribute in any namespace."""
     return next((value for key, value in element.items() if key.endswith("}" + name)), "")

@@ -12,6 +12,10 @@ _FROM_GIS = "Export it from QGIS as GeoJSON, or run: ogr2ogr -t_srs EPSG:4326 si
 _FROM_PANDAS = 'In Python, run pandas.{}(FILE).to_csv("x.csv").'
 _FROM_DOCUMENT = "Paste its table into a spreadsheet, or save its text as plain text in UTF-8."
 _SPEECH_ALONE = "Save the speech alone as a .txt file, or in a table with a site column."
+_FROM_CHAT = f"In CLAN, run flo +cr on it. {_SPEECH_ALONE}"
+_FROM_PRAAT = f"In Praat, extract the tier of speech, and choose Down to Table. {_SPEECH_ALONE}"
+_FROM_ELAN = f"In ELAN, export the tiers of speech as tab-delimited text. {_SPEECH_ALONE}"
+_FROM_TEI = f"Take out the text of its <u> elements, as with Python's xml.etree. {_SPEECH_ALONE}"
 _SHAPEFILE = "part of a shapefile", f"{_FROM_GIS}, where FILE is the .shp file."
 _DOCUMENT = "a word processor's document", _FROM_DOCUMENT
 
@@ -53,37 +57,19 @@ _BINARY = (
         "a numpy array, which has no site names",
         'Run numpy.savez("x.npz", labels=names, distances=numpy.load(FILE)).',
     ),
+    _Kind(rb"ooBinaryFile", "", "a Praat file", _FROM_PRAAT),
     _Kind(rb"%PDF-", "", "a PDF document", _FROM_DOCUMENT),
     _Kind(rb"\xd0\xcf\x11\xe0|PK\x03\x04", ".doc .docx .odt .pages", *_DOCUMENT),
     _Kind(rb"PK\x03\x04", ".numbers", "a Numbers spreadsheet", "Export it to Excel or CSV."),
     _Kind(rb"RIFF.{4}WAVE|ID3[\2-\4]|fLaC\0|OggS\0", "", "a recording", "Give its transcription."),
     _Kind(_PACKED + rb"|7z\xbc\xaf|Rar!\x1a", "", "a compressed file", "Unpack it first."),
 )
+_TAGS = rb"\s*(?=<).{0,2000}?<(\w+:)?"
 _TRANSCRIPTS = (
-    _Kind(
-        rb"\s*@(UTF8|Begin|PID:|Font:|Window:)",
-        "",
-        "a CHAT transcript",
-        f"In CLAN, run flo +cr on it. {_SPEECH_ALONE}",
-    ),
-    _Kind(
-        rb'\s*File type = "ooTextFile|ooBinaryFile',
-        "",
-        "a Praat file",
-        f"In Praat, extract the tier of speech, and choose Down to Table. {_SPEECH_ALONE}",
-    ),
-    _Kind(
-        rb"\s*<.{0,2000}?ANNOTATION_DOCUMENT",
-        "",
-        "an ELAN file",
-        f"In ELAN, export the tiers of speech as tab-delimited text. {_SPEECH_ALONE}",
-    ),
-    _Kind(
-        rb"\s*(?=<).{0,2000}?<(\w+:)?(TEI|teiCorpus)\b",
-        "",
-        "a TEI file",
-        f"Take out the text of its <u> elements, as with xml.etree in Python. {_SPEECH_ALONE}",
-    ),
+    _Kind(rb"\s*@(UTF8|Begin|PID:|Font:|Window:)", "", "a CHAT transcript", _FROM_CHAT),
+    _Kind(rb'\s*File type = "ooTextFile', "", "a Praat file", _FROM_PRAAT),
+    _Kind(_TAGS + rb"ANNOTATION_DOCUMENT", "", "an ELAN file", _FROM_ELAN),
+    _Kind(_TAGS + rb"(TEI|teiCorpus)\b", "", "a TEI file", _FROM_TEI),
     _Kind(rb"\{\\rtf", "", *_DOCUMENT),
 )
 _TEXT = (

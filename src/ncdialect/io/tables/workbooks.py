@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ncdialect.errors import InputError, LimitError
-from ncdialect.io.tables import cell_formats as formats
 from ncdialect.io.tables.opening import ZIP, damaged_as_input_error, open_archive
 from ncdialect.io.tables.unread_files import refuse_other_archive
 
@@ -35,6 +34,8 @@ def read_sheets(path: Path, content: bytes, hidden_too: bool = False) -> Iterato
     """Yield each visible sheet that has any rows."""
     import python_calamine as calamine
 
+    from ncdialect.io.tables.cell_formats import merged_in_ods, shifted_cells
+
     with damaged_as_input_error(path, "workbook"):
         members = _members(path, content) if content.startswith(ZIP) else {}
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -48,11 +49,9 @@ def read_sheets(path: Path, content: bytes, hidden_too: bool = False) -> Iterato
             if not (values := cells.to_python(skip_empty_area=False, preserve_errors=True)):
                 continue
             rows = [[c if type(c) is str else _text(c) for c in row] for row in values]
-            for (top, left), text in formats.shifted_cells(content, members, sheet.name).items():
+            for (top, left), text in shifted_cells(content, members, sheet.name).items():
                 rows[top][left] = text
-            _fill_merged(
-                rows, formats.merged_in_ods(ods, sheet.name) if ods else cells.merged_cell_ranges
-            )
+            _fill_merged(rows, merged_in_ods(ods, sheet.name) if ods else cells.merged_cell_ranges)
         found = True
         yield Worksheet(sheet.name, rows, _non_text(values))
     if not found:
@@ -82,12 +81,10 @@ def _letters(column: int) -> str:
     return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
-def _fill_merged(
-    rows: list[list[str]], merged: Iterable[tuple[formats.Place, formats.Place]]
-) -> None:
+def _fill_merged(rows: list[list[str]], merged: Iterable[Sequence[tuple[int, int]]]) -> None:
     """Copy each merged cell over its range, apart from a title, which has its row to itself."""
     width = len(rows[0])
-    for (top, left), (bottom, right) in sorted(merged):
+    for (top, left), (bottom, right) in sorted(merged, key=tuple):
         if top >= len(rows) or left >= width or not (text := rows[top][left]):
             continue
         if right > left and sum(map(bool, rows[top])) == 1:
@@ -108,10 +105,12 @@ def _members(path: Path, content: bytes) -> dict[str, bytes]:
 
 def _refuse_vast_sheet(path: Path, xml: bytes) -> None:
     """A sheet is loaded as a full rectangle, so one stray far cell could take all memory."""
+    from ncdialect.io.tables.cell_formats import column_number
+
     height, last = 0, b""
     for cell in _FILLED_CELL.finditer(xml):
         height, last = max(height, int(cell[2])), max(last, cell[1].rjust(3, b"@"))
-    width = formats.column_number(last)
+    width = column_number(last.decode())
     if width * height > MAX_SHEET_CELLS:
         raise LimitError(
             f"{path} has a sheet of {height:,} rows and {width:,} columns; "

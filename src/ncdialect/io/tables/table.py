@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Ints
+from ncdialect._util.arrays import Ints
 from ncdialect._util.labels import numbered
 from ncdialect.errors import InputError, warn
 from ncdialect.io.headers import OF_SITES, SYNONYMS, find_roles, header_key, topic_of
@@ -66,7 +66,7 @@ class Table:
         if self.top < 0 or not len(self.body) or _is_corner(self.header[0]):
             return False
         first = self.sheet.codes[:, [self.top]]
-        recurs: Bools = ((self.body.codes == first) & (first != 0)).sum(axis=1) > 0
+        recurs = ((self.body.codes == first) & (first != 0)).any(axis=1)
         is_numeric = list(map(_is_number, self.header))
         return bool(any(recurs[:2]) or (recurs | is_numeric).sum() > max(1, len(recurs) / 4))
 
@@ -82,7 +82,7 @@ class Table:
     @property
     def columns(self) -> list[int]:
         """The columns that have a name or a cell."""
-        is_filled = self.body.codes.any(axis=1)
+        is_filled = np.asarray(self.body.codes.any(axis=1))
         return [column for column, name in enumerate(self.header) if name or is_filled[column]]
 
     def with_rows(self, kept: Ints) -> "Table":

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ncdialect as nd
-from ncdialect.clustering.joining import joined
-from ncdialect.clustering.regrafting import Topology
+from ncdialect.clustering.quartets import Topology
+from ncdialect.clustering.unrooted import joined
 
 
 def brute_force_score(matrix, parsed):

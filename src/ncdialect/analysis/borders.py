@@ -12,20 +12,25 @@ import numpy as np
 
 from ncdialect._util.arguments import seeded
 from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.labels import name_order
 from ncdialect._util.tables import Table
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.analysis.steps import FEWEST_PLACES, Neighbours, StepModel
 from ncdialect.clustering.areas import Splits
 from ncdialect.clustering.groups import Groups, group_codes
-from ncdialect.clustering.linkage import cluster, method_name
+from ncdialect.clustering.linkage import ClusterMethod, cluster
 from ncdialect.data.geometry import Position
-from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.matrix import DistanceMatrix, triangle_by_name
 from ncdialect.errors import InputError, quietly
 from ncdialect.measures.protocol import Measure
 
 SHARP_FROM = 0.1
-"""The least step of a sharp border. Lines through simulated continua seldom reach it."""
+"""The least step of a sharp border, and about the most that clustering adds to one by chance."""
 _MOST_GROUPS = 100
+_SAME_DATA = (
+    "The lines were found and measured on the same data, so the steps may be too high; "
+    "the verdicts allow for that."
+)
 
 
 @attrs.frozen
@@ -86,7 +91,7 @@ class Borders(Table[Border]):
     @property
     def summary(self) -> str:
         """The finding in plain sentences."""
-        sharp, verdicts = [row for row in self if row.sharp], [row.verdict for row in self]
+        sharp, verdicts = [row for row in self if row.sharp], [str(row.verdict) for row in self]
         steps = " to ".join(dict.fromkeys(f"{row.step:.0%}" for row in sharp[-1:] + sharp[:1]))
         pair = sharp and f"groups {sharp[0].first} and {sharp[0].second}"
         if len(sharp) > 1:
@@ -145,7 +150,7 @@ class BorderTest:
     matrix: DistanceMatrix
     positions: Mapping[str, Position]
     measure: Measure | None
-    method: str
+    method: ClusterMethod
     n_splits: int
     seed: int
 
@@ -181,9 +186,8 @@ class BorderTest:
                 low = min(low, 0.0) if trees else low - SHARP_FROM
             sharp = step >= SHARP_FROM and low > 0
             rows.append(Border(names[first], names[second], step, low, high, sharp, pairs))
-        doubt = "With no halves of the data to check on, the steps may be too high."
         rows.sort(key=lambda row: -row.step)
-        return Borders(rows, doubt if found_with and not trees else "", groups=given)
+        return Borders(rows, _SAME_DATA if found_with and not trees else "", groups=given)
 
     def _held_out(
         self, model: StepModel, codes: Ints, count: int, min_size: int
@@ -211,14 +215,17 @@ class BorderTest:
     def _samples(self) -> tuple[Floats, list[Splits]]:
         """Return the neighbours' distances on the whole and on each half, and the halves' trees."""
         assert self._neighbours is not None
-        pairs, random = (self._neighbours.first, self._neighbours.second), seeded(self.seed)
-        distances, trees, draws = [self.matrix.values[pairs]], [], []
-        if self.measure:
+        pairs, n_sites = [self._neighbours.first, self._neighbours.second], len(self.matrix)
+        distances, trees, draws = [self.matrix.values[*pairs]], [], []
+        # Two halves of a running text share their words, so one is no check on the other.
+        if self.measure and self.measure.data.nouns.drawn == "items":
             with suppress(InputError):  # Very sparse sites cannot be compared on both halves.
-                data = self.measure.data
+                data, random = self.measure.data, seeded(self.seed)
                 draws = [half for _ in range(self.n_splits) for half in data.halves(random)]
+        low, high = np.sort(np.argsort(name_order(self.matrix.labels))[pairs], axis=0)
+        in_triangle = low * n_sites - low * (low + 1) // 2 + high - low - 1
         with quietly():
             for half in self.measure.samples(draws) if self.measure and draws else ():
-                distances.append(half.values[pairs])
-                trees.append(Splits.of(cluster(half, method_name(self.method))))
+                distances.append(triangle_by_name(half)[in_triangle])
+                trees.append(Splits.of(cluster(half, self.method)))
         return np.array(distances), trees

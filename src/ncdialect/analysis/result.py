@@ -32,7 +32,7 @@ from ncdialect.clustering import (
 from ncdialect.clustering.areas import MIN_GROUP_SHARE, cut_areas, min_group_size
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import Groups, correlation, given_groups, group_codes
-from ncdialect.clustering.linkage import condensed, method_name
+from ncdialect.clustering.linkage import ClusterMethod, condensed, method_name
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
@@ -184,11 +184,10 @@ class Analysis(Tabular):
         """The analysis of the same sites by the `baseline`, into as many groups."""
         if (matrix := self.baseline()) is None:
             return None
-        tree = cluster(matrix, method_name(self.tree.method))
+        tree = cluster(matrix, self._method)
         groups = cut_areas(matrix, tree, self.group_count, self.min_group_share)
-        kept = self.data, self.site_map, self._usual_measure
-        settings: dict[str, Any] = {"min_group_share": self.min_group_share, "seed": self.seed}
-        return Analysis(matrix, tree, groups, False, None, *kept, **settings)
+        found: dict[str, Any] = {"matrix": matrix, "tree": tree, "groups": groups, "doubt": None}
+        return attrs.evolve(self, **found, measure=self._usual_measure, beside=None)
 
     @cached_property
     def usual_correlation(self) -> float | None:
@@ -231,8 +230,6 @@ class Analysis(Tabular):
         Raises:
             InputError: There are not so many sites.
         """
-        if count is None or whole_number("The number of groups", count, 1) == self.group_count:
-            return self.groups
         share = self.min_group_share
         return self._kept("cut", count, lambda n: cut_areas(self.distances, self.tree, n, share))
 
@@ -287,13 +284,10 @@ class Analysis(Tabular):
         return mixtures(self.distances, self._own_groups(groups))
 
     def members(self, group: int) -> list[str]:
-        """List one group.
+        """Return the sites of one group, by name.
 
         Args:
             group: Its number.
-
-        Returns:
-            Its sites, by name.
         """
         return sorted(site for site, own in self.groups.items() if own == group)
 
@@ -353,7 +347,7 @@ class Analysis(Tabular):
         Returns:
             The support, or nothing for 0 replicates or under three sites.
         """
-        method, count, share = self.tree.method, self.group_count, self.min_group_share
+        method, count, share = self._method, self.group_count, self.min_group_share
         seed, measure = self.seed if seed is None else seed, self._resampled
         if replicates is None:
             replicates = self._affordable_replicates
@@ -364,7 +358,7 @@ class Analysis(Tabular):
         return noisy_clustering(
             self.distances,
             replicates,
-            method=method_name(method),
+            method=method,
             groups=count,
             seed=seed,
             min_group_share=share,
@@ -454,7 +448,7 @@ class Analysis(Tabular):
 
     @cached_property
     def _results(self) -> dict[tuple[str, int], Any]:
-        return {}
+        return {("cut", self.group_count): self.groups}
 
     def _own_groups(self, groups: Groups[Hashable]) -> Mapping[str, Hashable]:
         """Return a user's groups for the clustered rows. A site's group is that of its speakers."""
@@ -475,7 +469,7 @@ class Analysis(Tabular):
         )
         splits = _FEWEST_SPLITS if measure and measure.is_slow_to_sample else splits
         positions = self.located.coordinates
-        return BorderTest(self.distances, positions, measure, self.tree.method, splits, self.seed)
+        return BorderTest(self.distances, positions, measure, self._method, splits, self.seed)
 
     @property
     def _affordable_replicates(self) -> int:
@@ -483,6 +477,10 @@ class Analysis(Tabular):
         return min(
             _QUARTET_REPLICATES if self.tree.method == "quartet" else _REPLICATES, affordable
         )
+
+    @property
+    def _method(self) -> ClusterMethod:
+        return method_name(self.tree.method)
 
     @property
     def _resampled(self) -> Measure | None:

@@ -148,7 +148,7 @@ def borders(data: Data, groups: int | Groups[Hashable] | None = None, **options:
 
     Clustering cuts even a smooth continuum into firm groups. So for each two groups that touch,
     this measures how much more neighbouring sites differ across the line than elsewhere. Groups
-    that clustering found are found again on half of the data, and measured on the other half.
+    that clustering found are found again on half of the items, and measured on the other half.
 
     Args:
         data: An atlas, running texts or a `DistanceMatrix`.

@@ -1,13 +1,11 @@
 """Trees, groups, stability and scaling. This package knows only matrices."""
 
 from ncdialect.clustering.cuts import CutScores, score_cuts, suggest_groups
-from ncdialect.clustering.export import to_nexus
 from ncdialect.clustering.groups import (
     cophenetic_correlation,
     silhouettes,
     typical_sites,
 )
-from ncdialect.clustering.joining import neighbour_joining
 from ncdialect.clustering.linkage import CLUSTER_METHODS, cluster
 from ncdialect.clustering.majority import consensus
 from ncdialect.clustering.mixtures import Mixtures, mixtures
@@ -19,7 +17,9 @@ from ncdialect.clustering.stability import (
     assess_stability,
     noisy_clustering,
 )
+from ncdialect.clustering.text import to_nexus
 from ncdialect.clustering.tree import Cut, Tree
+from ncdialect.clustering.unrooted import neighbour_joining
 
 __all__ = [
     "CLUSTER_METHODS",

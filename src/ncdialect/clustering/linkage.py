@@ -8,9 +8,9 @@ import numpy as np
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.labels import name_order
 from ncdialect.clustering.checks import checked
-from ncdialect.clustering.joining import neighbour_joining
 from ncdialect.clustering.quartets import quartet_tree
 from ncdialect.clustering.tree import Tree, from_heights
+from ncdialect.clustering.unrooted import neighbour_joining
 from ncdialect.data.matrix import DistanceMatrix, triangle_by_name, upper_triangle
 from ncdialect.errors import unknown_name
 
@@ -82,26 +82,6 @@ def method_name(method: str) -> ClusterMethod:
 def condensed(matrix: DistanceMatrix, order: Ints | None = None) -> Floats:
     """Return the upper triangle of a matrix that is known to be symmetric, of sites in an order."""
     return upper_triangle(matrix.values, order)
-
-
-def cluster_condensed(labels: tuple[str, ...], distances: Floats, method: ClusterMethod) -> Tree:
-    """Cluster the upper triangle of a prepared matrix, which a linkage need not check again."""
-    if method in _UNROOTED:
-        return cluster(DistanceMatrix.from_condensed(distances, labels), method)
-    joins, heights = _linked(distances, method)
-    return from_heights(labels, joins.tolist(), heights.tolist(), method)
-
-
-def linkage_groups(clean: DistanceMatrix, count: int, method: str = "average") -> Ints:
-    """Number each site's group as a cut of a prepared matrix's tree would, without the tree."""
-    joins, _ = _linked(condensed(clean), method)
-    sites = len(clean)
-    top = np.arange(2 * sites)
-    top[joins[: sites - count]] = np.arange(sites, 2 * sites - count)[:, None]
-    # Each round doubles how far up the tree a node points.
-    for _ in range(sites.bit_length()):
-        top = top[top]
-    return np.unique(top[:sites], return_inverse=True)[1]
 
 
 def _linked(distances: Floats, method: str) -> tuple[Ints, Floats]:

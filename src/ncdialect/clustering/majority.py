@@ -9,8 +9,8 @@ import numpy as np
 from ncdialect._util.arguments import number
 from ncdialect._util.arrays import read_only
 from ncdialect.clustering.groups import as_tree
-from ncdialect.clustering.rooting import Graph, connect, rooted
 from ncdialect.clustering.tree import Tree, from_heights
+from ncdialect.clustering.unrooted import Graph, connect, rooted
 from ncdialect.errors import InputError
 
 

@@ -60,11 +60,7 @@ class Mixtures(Tabular, Mapping[str, dict[Any, float]]):
         return f"Each site's share of each group. {self.summary}"
 
     def to_records(self) -> list[dict[str, Any]]:
-        """List the sites.
-
-        Returns:
-            A dict for each, with `site`, `group`, and `share_` and the name for each group.
-        """
+        """Return a dict for each site, with `site`, `group`, `share_1`, `share_2` and so on."""
         columns = [f"share_{name}" for name in self.names]
         return [
             {"site": site, "group": self.groups.get(site), **dict(zip(columns, row, strict=True))}

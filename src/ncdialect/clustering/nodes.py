@@ -1,6 +1,5 @@
 """The nodes of a tree: all that is needed to walk it, draw it or write it."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import attrs
@@ -66,25 +65,3 @@ class Nodes:
 
     def __len__(self) -> int:
         return len(self.labels)
-
-
-def nested(
-    tree: Nodes,
-    top: int,
-    opening: Callable[[int], str],
-    separator: str,
-    closing: Callable[[int], str],
-) -> str:
-    """Write each join as its opening, children and closing, and each site as its closing."""
-    pieces: list[str] = []
-    # A stack, since a chain of sites is deeper than Python may recurse.
-    waiting: list[int | str] = [top]
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, str):
-            pieces.append(node)
-            continue
-        waiting.append(closing(node))
-        for place, child in reversed(list(enumerate(tree.children[node]))):
-            waiting += [child, separator if place else opening(node)]
-    return "".join(pieces)

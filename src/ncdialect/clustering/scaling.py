@@ -58,11 +58,7 @@ class Scaling(Tabular):
         return f"Classical scaling: r = {self.fit:.3f}, stress = {self.stress:.3f}"
 
     def to_records(self) -> list[dict[str, Any]]:
-        """List the sites.
-
-        Returns:
-            A dict for each, with `site`, `axis_1`, `axis_2`, … and `colour`.
-        """
+        """Return a dict for each site, with `site`, `axis_1`, `axis_2`, … and `colour`."""
         return [
             {"site": site, **{f"axis_{n}": x for n, x in enumerate(point, 1)}, "colour": colour}
             for (site, colour), point in zip(

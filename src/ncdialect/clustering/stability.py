@@ -12,18 +12,12 @@ from ncdialect._util.arrays import Floats, Ints, first_largest, read_only
 from ncdialect._util.labels import as_names
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.clustering.areas import Splits, cut_areas, first_counts, min_group_size
-from ncdialect.clustering.checks import checked, prepared
+from ncdialect.clustering.checks import checked
 from ncdialect.clustering.cuts import score_cuts
-from ncdialect.clustering.linkage import (
-    ClusterMethod,
-    cluster,
-    cluster_condensed,
-    condensed,
-    method_name,
-)
+from ncdialect.clustering.linkage import ClusterMethod, cluster, method_name
 from ncdialect.clustering.majority import Tally, checked_threshold
 from ncdialect.clustering.tree import Cut, Tree
-from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.matrix import CondensedMatrix, DistanceMatrix, triangle_by_name
 from ncdialect.errors import InputError, listed
 
 _FIRMNESS = ((0.85, "very firm"), (0.75, "firm"), (0.6, "loose"), (0.0, "not firm"))
@@ -97,11 +91,7 @@ class CoMembership:
         return self._shares.values
 
     def to_distances(self) -> DistanceMatrix:
-        """Turn the shares into distances, to scale, map, cluster or write like any others.
-
-        Returns:
-            1 − share for each pair.
-        """
+        """Return 1 − share for each pair, to scale, map, cluster or write like any distances."""
         return DistanceMatrix(self.labels, 1 - self.values)
 
     def to_pandas(self) -> Any:
@@ -186,13 +176,9 @@ class Stability(Tabular):
         """The support for each cluster of `tree`, from the top down."""
         tree = self.tree
         rows = [
-            ClusterSupport(
-                self._support(node),
-                tree.heights.item(node),
-                len(sites := tree.members(node)),
-                sites,
-            )
+            ClusterSupport(self._support(node), tree.heights.item(node), len(sites), sites)
             for node in reversed(tree.joins[:-1])
+            for sites in [tree.members(node)]
         ]
         return Table(rows, f"Support in {self.replicates} replicates")
 
@@ -251,11 +237,7 @@ class Stability(Tabular):
         return FIRMNESS_MEANS
 
     def to_records(self) -> list[dict[str, Any]]:
-        """List the groups.
-
-        Returns:
-            A dict for each row of `group_stability`.
-        """
+        """Return a dict for each row of `group_stability`."""
         return self.group_stability.to_records()
 
     def to_text(self, rows: int | None = None) -> str:
@@ -311,16 +293,9 @@ class Stability(Tabular):
             unsteady = members[stays[members] < WAVERS_BELOW]
             wavering = sorted((stays[site], self.labels[site]) for site in unsteady)
             word = next(word for least, word in _FIRMNESS if percent(overlap) / 100 >= least)
-            rows.append(
-                GroupStability(
-                    group,
-                    len(members),
-                    overlap,
-                    word if len(members) > 1 else "single site",
-                    self._support(core),
-                    tuple(name for _, name in wavering),
-                )
-            )
+            word, names = word if len(members) > 1 else "single site", (n for _, n in wavering)
+            scores = overlap, word, self._support(core)
+            rows.append(GroupStability(group, len(members), *scores, tuple(names)))
         return stays, rows
 
 
@@ -369,14 +344,16 @@ def assess_stability(
     Raises:
         InputError: If there is no replicate, one has other sites, or an argument is out of range.
     """
-    if method is None:
-        method = method_name(reference.method) if isinstance(reference, Tree) else "average"
-    tree = _tree_of(reference, method)
-    matrix = tree.cophenetic() if isinstance(reference, Tree) else checked(reference, "Stability")
-    trees = (
-        (_tree_of(own, method) for own in replicates) if isinstance(replicates, Iterable) else ()
-    )
-    return compare_trees(matrix, tree, trees, groups, threshold, min_group_share)
+    linkage = method or (reference.method if isinstance(reference, Tree) else "average")
+
+    def tree_of(source: DistanceMatrix | Tree) -> Tree:
+        return source if isinstance(source, Tree) else cluster(source, method_name(linkage))
+
+    matrix = reference.cophenetic() if isinstance(reference, Tree) else reference
+    clean = checked(matrix, "Clustering")
+    tree = reference if isinstance(reference, Tree) else tree_of(clean)
+    trees = map(tree_of, replicates if isinstance(replicates, Iterable) else ())
+    return compare_trees(clean, tree, trees, groups, threshold, min_group_share)
 
 
 def compare_trees(
@@ -450,28 +427,18 @@ def noisy_clustering(
     if not methods:
         raise InputError('Noisy clustering needs at least one method, such as "average".')
     clean = checked(matrix, "Noisy clustering")
-    tree, trees = cluster(clean, methods[0]), _noisy_trees(clean, runs, noise, methods, seed)
-    settings = {
-        "procedure": "noise",
-        "runs": runs,
-        "noise": noise,
-        "methods": methods,
-        "seed": seed,
-    }
-    return compare_trees(clean, tree, trees, groups, threshold, min_group_share, **settings)
+    tree = cluster(clean, methods[0])
+    trees = (cluster(run, own) for run in _noisy(clean, runs, noise, seed) for own in methods)
+    how = {"runs": runs, "noise": noise, "methods": methods, "seed": seed}
+    return compare_trees(
+        clean, tree, trees, groups, threshold, min_group_share, procedure="noise", **how
+    )
 
 
-def _noisy_trees(
-    matrix: DistanceMatrix, runs: int, noise: float, methods: list[ClusterMethod], seed: int
-) -> Iterator[Tree]:
-    clean, random = prepared(matrix, "Noisy clustering"), seeded(seed)
-    distances = condensed(clean)
+def _noisy(clean: DistanceMatrix, runs: int, noise: float, seed: int) -> Iterator[DistanceMatrix]:
+    """Yield the distances with uniform noise, up to `noise` standard deviations of them."""
+    distances, random = triangle_by_name(clean), seeded(seed)
     most = noise * distances.std()
     for _ in range(runs):
         disturbed = distances + random.uniform(0, most, len(distances))
-        for method in methods:
-            yield cluster_condensed(clean.labels, disturbed, method)
-
-
-def _tree_of(source: DistanceMatrix | Tree, method: str) -> Tree:
-    return source if isinstance(source, Tree) else cluster(source, method_name(method))
+        yield CondensedMatrix.of(clean.labels, disturbed, {}, lambda: np.empty(0, int))

@@ -11,7 +11,7 @@ from ncdialect._util.arguments import number, whole_number
 from ncdialect._util.arrays import Bools, Floats, Ints, read_only
 from ncdialect._util.labels import NameIndex
 from ncdialect._util.tables import console_shows, for_console, for_notebook
-from ncdialect.clustering import export, printing
+from ncdialect.clustering import text
 from ncdialect.clustering.nodes import Nodes
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
@@ -190,11 +190,7 @@ class Tree(Nodes):
         return kept
 
     def cophenetic(self) -> DistanceMatrix:
-        """Measure the distances along the tree.
-
-        Returns:
-            The path between each two sites: under a linkage, the height at which they join.
-        """
+        """Return the path between each two sites: under a linkage, the height where they join."""
         places = self.starts[: len(self)]
         depths = self.depths[np.argsort(places)]
         values = np.zeros((len(self), len(self)))  # in drawing order, where each node is a block
@@ -237,11 +233,7 @@ class Tree(Nodes):
         )
 
     def to_linkage(self) -> Floats:
-        """Convert the tree for scipy.
-
-        Returns:
-            scipy's linkage array. A join of many children becomes several rows.
-        """
+        """Return scipy's linkage array. A join of many children becomes several rows."""
         rows: list[tuple[int, int, float, int]] = []
         numbers, sizes = list(range(len(self))), self.sizes.tolist()
         for node in self.joins:
@@ -263,7 +255,7 @@ class Tree(Nodes):
         Returns:
             The text, with branch lengths, and any support from 0 to 1 as the labels of joins.
         """
-        return export.newick(self)
+        return text.newick(self)
 
     def to_brackets(self, groups: int = 1, digits: int = 2) -> str:
         """Write the groups in the form of Simov and Osenova (2005): `[0.28 Babek, Srem]`.
@@ -278,7 +270,7 @@ class Tree(Nodes):
         Raises:
             InputError: No cut has so many groups.
         """
-        return printing.brackets(self, self.tops(groups), whole_number("digits", digits, 1, 12))
+        return text.brackets(self, self.tops(groups), whole_number("digits", digits, 1, 12))
 
     def to_text(self, width: int = _WIDTH) -> str:
         """Draw the tree with box-drawing characters.
@@ -292,15 +284,15 @@ class Tree(Nodes):
         Raises:
             InputError: The width is not from 2 to 1,000.
         """
-        return printing.drawing(self, whole_number("width", width, 2, 1000))
+        return text.drawing(self, whole_number("width", width, 2, 1000))
 
     def __eq__(self, other: object) -> bool:
         """Trees are equal when their Newick is, whatever the order of their labels."""
         return isinstance(other, Tree) and self.to_newick() == other.to_newick()
 
     def __str__(self) -> str:
-        strokes = printing.STROKES if console_shows(printing.STROKES) else printing.ASCII_STROKES
-        return for_console(printing.drawing(self, _WIDTH, strokes))
+        strokes = text.STROKES if console_shows(text.STROKES) else text.ASCII_STROKES
+        return for_console(text.drawing(self, _WIDTH, strokes))
 
     def __repr__(self) -> str:
         return f"<Tree ({self.method}): {len(self)} sites: {listed(self.labels, 3)}>"

@@ -10,9 +10,10 @@ from ncdialect._util.arrays import Bools, Floats, Ints, factorise
 from ncdialect._util.labels import clean_name
 from ncdialect._util.tables import Table, Tabular, format_cell
 from ncdialect.clustering import cluster, score_cuts
+from ncdialect.clustering.areas import Splits
 from ncdialect.clustering.checks import as_matrix, checked
 from ncdialect.clustering.groups import correlation, given_groups
-from ncdialect.clustering.linkage import ClusterMethod, linkage_groups
+from ncdialect.clustering.linkage import ClusterMethod
 from ncdialect.data.dataset import Dataset, as_site_map
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
@@ -151,7 +152,7 @@ class GroupScorer:
     def scores(self, matrix: DistanceMatrix) -> dict[str, float]:
         """Return two of the scores of `expert_agreement`, under average linkage."""
         clean = checked(matrix.select(self._sites), "Scoring")
-        found = linkage_groups(clean, len(self._names))
+        found = Splits.of(cluster(clean)).plain(len(self._names))
         return {
             "adjusted_rand": adjusted_rand(self._group, found),
             "nearest_neighbour": _share_accepted(_nearest(clean.values), self._accepted),

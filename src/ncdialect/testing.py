@@ -29,6 +29,7 @@ from ncdialect.compressors import (
 from ncdialect.data.texts import AnyTexts, Texts
 from ncdialect.datasets import simulate_atlas
 from ncdialect.engine import DistanceEngine, ncd_from_sizes
+from ncdialect.engine.audit import fitted_to
 from ncdialect.engine.formula import as_sizes
 from ncdialect.engine.provenance import cache_key
 from ncdialect.errors import CompressorError, InputError, quietly, unknown_name
@@ -114,7 +115,7 @@ def check_compressor(
     samples = _default_texts(given) if texts is None else Texts.of(texts)
     if len(samples) < 2:
         raise InputError("The checks need at least two texts.")
-    subject = _Subject(given, samples, _fit(given, samples))
+    subject = _Subject(given, samples, fitted_to(given, samples))
     outcomes = [_run(check, subject) for check in as_names(CHECKS if checks is None else checks)]
     if failures := [f"- {o.check}: {o.reason}" for o in outcomes if o.result == "failed"]:
         raise ConformanceError("\n".join([f"The compressor {given.name!r} fails:", *failures]))
@@ -152,10 +153,6 @@ def _default_texts(compressor: Compressor) -> Texts:
             for text in range(4)
         }
     )
-
-
-def _fit(compressor: Compressor, texts: Texts) -> Compressor:
-    return DistanceEngine(compressor).fit(texts).compressor
 
 
 def _applies(condition: object, otherwise: str) -> None:
@@ -220,7 +217,7 @@ def _window(subject: _Subject) -> None:
     subject.need_any_bytes()
     window = getattr(subject.given, "window", None)
     text = random.Random(0).randbytes(min(window or _LONGEST_PROBE, _LONGEST_PROBE))
-    distance = _copy_distance(_fit(subject.given, Texts.of({"probe": text})), text)
+    distance = _copy_distance(fitted_to(subject.given, Texts.of({"probe": text})), text)
     _expect(
         distance < _SEES_A_COPY,
         f"it puts {len(text):,} bytes {distance:.2f} from their copy; declare a smaller window",
@@ -234,7 +231,7 @@ def _fitting(subject: _Subject) -> None:
     before = cache_key(given)
     other = given.fit(texts.subset(texts.labels[:1]))
     _expect(cache_key(given) == before, "fit changes the compressor, and must return a new one")
-    _expect(_fit(fitted, texts) is fitted, "once it is fitted, fit must return it unchanged")
+    _expect(fitted_to(fitted, texts) is fitted, "once it is fitted, fit must return it unchanged")
     _expect(fitted is given or cache_key(fitted) != before, "its settings omit what was fitted")
     _expect(
         cache_key(other) != cache_key(fitted) or subject.sizes(other) == subject.sizes(),

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import ncdialect as nd
 from ncdialect._util.arrays import offsets
+from ncdialect.methods.aligned.census import WHOLE_SITE, site_weights
 from ncdialect.methods.aligned.matches import Entries, matches
 from ncdialect.methods.aligned.records import (
     CONSONANT_PAIRS,
@@ -23,7 +24,6 @@ from ncdialect.methods.aligned.records import (
     Record,
     split_texts,
 )
-from ncdialect.methods.aligned.sampling import WHOLE_SITE, site_weights
 from ncdialect.phonetics.affinity import affinities, sound_class
 from ncdialect.phonetics.needleman_wunsch import match_to_seeds
 from ncdialect.phonetics.sounds import Sounds

@@ -35,9 +35,9 @@ def number_hashes(hashes: Hashes) -> tuple[Ints, Ints]:
     first = _earliest_in_slot(hashes, every)
     waiting = np.flatnonzero(hashes.take(first) != hashes)
     while len(waiting):
-        own = hashes.take(waiting)
-        first[waiting] = owner = _earliest_in_slot(scrambled(own + np.uint64(len(own))), waiting)
-        waiting = waiting[hashes.take(owner) != own]
+        keys = hashes.take(waiting)
+        first[waiting] = owner = _earliest_in_slot(scrambled(keys + np.uint64(len(keys))), waiting)
+        waiting = waiting[hashes.take(owner) != keys]
     firsts = np.flatnonzero(first == every)
     numbers = np.empty(count, np.int32)
     numbers[firsts] = np.arange(len(firsts))

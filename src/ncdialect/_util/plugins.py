@@ -12,11 +12,7 @@ import pluggy
 from ncdialect.errors import CompressorError, UnknownNameError, unknown_name
 
 GROUP = "ncdialect"
-_BUILT_IN = (
-    "ncdialect.compressors.builtin",
-    "ncdialect.generators.builtin",
-    "ncdialect.methods.builtin",
-)
+_BUILT_IN = "ncdialect.methods.builtin"
 Factories = Mapping[str, Callable[..., Any]]
 
 
@@ -60,9 +56,7 @@ def discover() -> Plugins:
     pluggy's own loader stops at the first broken plugin and drops duplicates silently, so each
     entry point is loaded and called apart.
     """
-    offers, faults = [], []
-    for module in _BUILT_IN:
-        offers += _offered(GROUP, partial(importlib.import_module, module))
+    offers, faults = _offered(GROUP, partial(importlib.import_module, _BUILT_IN)), []
     for point in entry_points(group=GROUP):
         plugin = f"{point.name} (package {point.dist.name if point.dist else point.module})"
         try:

@@ -1,6 +1,7 @@
 """A progress bar that appears only on long runs, and only where someone can see it."""
 
 import sys
+import threading
 import time
 from typing import Any
 
@@ -8,13 +9,14 @@ QUIET_SECONDS = 2.0
 
 
 class Progress:
-    """Counts steps towards a total, and shows them in a terminal or a notebook."""
+    """Counts the steps of any threads, and shows them in a terminal or a notebook."""
 
     def __init__(self, total: int, unit: str) -> None:
         self._total, self._unit = total, unit
         self._done = 0
         self._start = time.monotonic()
         self._bar: Any = None
+        self._lock = threading.Lock()
 
     def __enter__(self) -> "Progress":
         return self
@@ -24,13 +26,16 @@ class Progress:
             self._bar.close()
 
     def advance(self, steps: int) -> None:
-        self._done += steps
-        if self._bar is not None:
-            self._bar.update(steps)
-        elif time.monotonic() - self._start >= QUIET_SECONDS and _is_watched():
-            from tqdm import tqdm
+        with self._lock:
+            self._done += steps
+            if self._bar is not None:
+                self._bar.update(steps)
+            elif time.monotonic() - self._start >= QUIET_SECONDS and _is_watched():
+                from tqdm import tqdm
 
-            self._bar = tqdm(total=self._total, initial=self._done, unit=self._unit, leave=False)
+                self._bar = tqdm(
+                    total=self._total, initial=self._done, unit=self._unit, leave=False
+                )
 
 
 def _is_watched() -> bool:

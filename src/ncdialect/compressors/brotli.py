@@ -1,14 +1,13 @@
 """Brotli."""
 
-from typing import Any
-
 import attrs
 
 from ncdialect._util.arguments import whole_setting
+from ncdialect.compressors.settings import Configured
 
 
 @attrs.frozen
-class BrotliCompressor:
+class BrotliCompressor(Configured):
     """Brotli (RFC 7932). Its built-in dictionary favours English and a few other languages."""
 
     level: int = whole_setting(5, 2, 11)
@@ -16,10 +15,6 @@ class BrotliCompressor:
     name = "brotli"
     # From 1 MiB on brotli searches in another way, so x and xy would meet different compressors.
     window = 2**19 - 1
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return attrs.asdict(self)
 
     @property
     def version(self) -> str:

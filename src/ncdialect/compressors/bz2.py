@@ -1,27 +1,21 @@
 """bzip2: block sorting."""
 
-from typing import Any
-
 import attrs
 
 from ncdialect._util.arguments import whole_setting
-from ncdialect.compressors.settings import linked_version
+from ncdialect.compressors.settings import Configured, linked_version
 
 # The stream's header and footer, and the block's marker and checksum.
 _FRAMING = 24
 
 
 @attrs.frozen
-class Bz2Compressor:
+class Bz2Compressor(Configured):
     """bzip2 (Burrows and Wheeler 1994), without its framing. `level` is the block in 100 kB."""
 
     level: int = whole_setting(9, 1, 9)
 
     name = "bz2"
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return attrs.asdict(self)
 
     @property
     def version(self) -> str:

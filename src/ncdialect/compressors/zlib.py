@@ -2,11 +2,11 @@
 
 import zlib
 from collections.abc import Callable
-from typing import Any
 
 import attrs
 
 from ncdialect._util.arguments import whole_setting
+from ncdialect.compressors.settings import Configured
 
 _RAW_STREAM = -zlib.MAX_WBITS
 # A shorter prefix is compressed again in less time than the state takes to copy.
@@ -14,7 +14,7 @@ _WORTH_KEEPING = 1500
 
 
 @attrs.frozen
-class ZlibCompressor:
+class ZlibCompressor(Configured):
     """Deflate (RFC 1951) as a raw stream. It sees back just under 32 KiB."""
 
     level: int = whole_setting(9, 1, 9)
@@ -23,10 +23,6 @@ class ZlibCompressor:
     # The rest of its 32 KiB is kept for looking ahead.
     window = 32_500
     version = f"zlib {zlib.ZLIB_RUNTIME_VERSION}"
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return attrs.asdict(self)
 
     def compressed_size(self, data: bytes) -> float:
         return len(zlib.compress(data, self.level, _RAW_STREAM))

@@ -6,8 +6,7 @@ from typing import Any
 import attrs
 
 from ncdialect._util.arguments import whole_setting
-from ncdialect.compressors.settings import first_step, longest
-from ncdialect.data.texts import Texts
+from ncdialect.compressors.settings import FitsWindow
 
 _STEPS = (20, 24, 28, 30)
 # zstd re-splits full blocks of 128 KiB only, which would let xy code x better than x alone does.
@@ -16,7 +15,7 @@ _thread = threading.local()
 
 
 @attrs.frozen
-class ZstdCompressor:
+class ZstdCompressor(FitsWindow):
     """Zstandard (RFC 8878) with long-distance matching, and no magic number, length or checksum.
 
     Its window of `2**window_log` bytes holds both texts, and is fitted unless it is given.
@@ -26,10 +25,7 @@ class ZstdCompressor:
     window_log: int | None = whole_setting(None, 10, _STEPS[-1], optional=True)
 
     name = "zstd"
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return attrs.asdict(self)
+    _steps, _overhead = _STEPS, 1
 
     @property
     def version(self) -> str:
@@ -37,31 +33,18 @@ class ZstdCompressor:
 
         return "libzstd " + ".".join(map(str, zstandard.ZSTD_VERSION))
 
-    @property
-    def window(self) -> int:
-        return _window(self.window_log or _STEPS[-1])
-
-    def fit(self, texts: Texts) -> "ZstdCompressor":
-        if self.window_log:
-            return self
-        return attrs.evolve(self, window_log=first_step(_STEPS, _window, longest(texts)))
-
     def compressed_size(self, data: bytes) -> float:
         return len(self.compress(data))
 
     def compress(self, data: bytes) -> bytes:
         """Return the frame. zstd is not told the length, to which it would adapt its tables."""
-        window_log = self.window_log or first_step(_STEPS, _window, len(data) // 2)
+        window_log = self._setting_for(len(data) // 2)
         stream = _context(self.level, window_log).compressobj()
         frame = [stream.compress(data[:_BLOCK])]
         for start in range(_BLOCK, len(data), _BLOCK):
             frame += stream.flush(_thread.end_block), stream.compress(data[start : start + _BLOCK])
         frame.append(stream.flush())
         return b"".join(frame)
-
-
-def _window(window_log: int) -> int:
-    return 1 << (window_log - 1)
 
 
 def _context(level: int, window_log: int) -> Any:

@@ -16,7 +16,7 @@ from ncdialect._util.files import Source
 from ncdialect._util.labels import NameIndex, as_text, clean_name, name_order
 from ncdialect._util.tables import for_notebook, format_cell
 from ncdialect.data.axioms import MetricCheck, check_metric
-from ncdialect.data.labelled import LabelledDistances
+from ncdialect.data.rectangle import LabelledDistances
 from ncdialect.errors import InputError, listed
 
 _SHOWN_SITES = 12

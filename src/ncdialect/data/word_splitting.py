@@ -107,9 +107,9 @@ def _numbered(texts: Iterable[tuple[Bytes, Ints, Ints]]) -> tuple[str, list[Ints
     """Return the distinct pieces of some texts, a line each, and each text as their numbers."""
     hashes, lines, rows = [], [], []
     for data, starts, sizes in texts:  # One text's arrays stay in the processor's cache.
-        own = hash_pieces(data, starts, sizes)
-        first, row = number_hashes(own)
-        hashes.append(own[first])
+        keys = hash_pieces(data, starts, sizes)
+        first, row = number_hashes(keys)
+        hashes.append(keys[first])
         lines.append((data, starts[first], sizes[first]))
         rows.append(row)
     first, number = number_hashes(np.concatenate(hashes))

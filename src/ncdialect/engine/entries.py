@@ -54,8 +54,8 @@ def entries_of(*sides: Texts) -> list[list[Entry]]:
     masks = [_masks(t.present, b, len(names)) for t, b in zip(sides, bits, strict=True)]
     uncut = len({mask for side in masks for mask in side}) == 1
     return [
-        [_entry(texts, p, mask, None if uncut else own_bits) for p, mask in enumerate(own_masks)]
-        for texts, own_bits, own_masks in zip(sides, bits, masks, strict=True)
+        [_entry(texts, p, mask, None if uncut else side_bits) for p, mask in enumerate(side_masks)]
+        for texts, side_bits, side_masks in zip(sides, bits, masks, strict=True)
     ]
 
 
@@ -92,13 +92,13 @@ def _layout(texts: Texts, position: int) -> bytes:
     A store may answer with its own `layout(row, weights)`. Otherwise each part is written alone.
     """
     store, present = texts.store, texts.present[position]
-    own = np.flatnonzero(present).tolist()
-    names = json.dumps([texts.parts[part] for part in own]).encode()
+    kept = np.flatnonzero(present).tolist()
+    names = json.dumps([texts.parts[part] for part in kept]).encode()
     if hasattr(store, "layout"):
         return names + bytes(store.layout(int(texts.rows[position]), texts.weights * present))
     if not isinstance(store, PieceStore):
         every = np.arange(len(present))
-        return names + b"".join(_digest(texts.text(position, every == part), b"") for part in own)
+        return names + b"".join(_digest(texts.text(position, every == part), b"") for part in kept)
     lengths = np.fromiter(map(len, store.pieces[int(texts.rows[position])]), np.intp)
     spans = lengths * (texts.weights * present)[store.owner]
     table = np.stack([present.cumsum()[store.owner], spans], axis=1).astype("<u4")

@@ -21,8 +21,7 @@ from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.frequencies import FrequencyList, ItemCounts, apportion
 from ncdialect.generators.matching import Spellings, find_items
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.seeding import draws, shuffles
-from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_size
+from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_size, draws, shuffles
 
 TOKENS_PER_ITEM = 20
 _MOST_TOKENS = 10**15
@@ -43,8 +42,8 @@ def _spellings(spellings: Spellings | None) -> Spellings:
     if spellings is None:
         return {}
     if not isinstance(spellings, Mapping) or not all(
-        isinstance(own, Sequence) and all(isinstance(spelling, str) for spelling in own)
-        for own in spellings.values()
+        isinstance(given, Sequence) and all(isinstance(spelling, str) for spelling in given)
+        for given in spellings.values()
     ):
         raise InputError("spellings must map each item to a spelling, or to a list of them.")
     return dict(spellings)

@@ -40,8 +40,8 @@ def fold(text: str) -> list[str]:
 def phrases_of(items: Sequence[str], spellings: Spellings) -> list[tuple[int, tuple[str, ...]]]:
     """Return each item's position with each of its folded spellings, by default its name."""
     index = NameIndex(items, "item")
-    own = {index[item]: as_names(spellings[item]) for item in spellings if item in index}
-    if spellings and not own:
+    given = {index[item]: as_names(spellings[item]) for item in spellings if item in index}
+    if spellings and not given:
         raise InputError(
             f"spellings maps the atlas's items, such as {items[0]!r}, to the corpus's words; "
             f"but none of its keys, such as {next(iter(spellings))!r}, is an item."
@@ -49,7 +49,7 @@ def phrases_of(items: Sequence[str], spellings: Spellings) -> list[tuple[int, tu
     phrases = {
         (item, tuple(fold(spelling)))
         for item, name in enumerate(items)
-        for spelling in own.get(item, [name])
+        for spelling in given.get(item, [name])
     }
     return sorted(phrase for phrase in phrases if phrase[1])
 
@@ -76,10 +76,10 @@ class _Vocabulary:
         edges = np.flatnonzero(np.diff(letters != _SPACE)) + 1
         starts, lengths = edges[::2], edges[1::2] - edges[::2]
         buckets = _buckets(letters, starts, lengths)
-        rivals = self._in_bucket.take(buckets)
-        at = np.flatnonzero(rivals)
-        word = self._by_bucket[ranges(self._bucket_starts[buckets[at]], rivals[at])]
-        at = np.repeat(at, rivals[at])
+        n_candidates = self._in_bucket.take(buckets)
+        at = np.flatnonzero(n_candidates)
+        word = self._by_bucket[ranges(self._bucket_starts[buckets[at]], n_candidates[at])]
+        at = np.repeat(at, n_candidates[at])
         as_long = self._lengths[word] == lengths[at]
         at, word = at[as_long], word[as_long]
         found = letters[ranges(starts[at], lengths[at])]

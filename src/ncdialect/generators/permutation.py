@@ -16,8 +16,14 @@ from ncdialect.errors import InputError
 from ncdialect.generators.alphabet import END_OF_WORD
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.seeding import shuffles
-from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, SavedBySettings, Word, check_size
+from ncdialect.generators.words import (
+    MAX_BYTES,
+    EncodedAtlas,
+    SavedBySettings,
+    Word,
+    check_size,
+    shuffles,
+)
 
 # With equal room, every cell is as long as `max_orders` orders of six segments and a space.
 _ROOM_PER_ORDER = 7

@@ -1,17 +1,37 @@
-"""The default methods, offered through the same hooks as any plugin's."""
+"""Every built-in compressor and generator, offered through the same hooks as any plugin's."""
+
+from importlib.util import find_spec
 
 import pluggy
 
 from ncdialect._util.plugins import GROUP, Factories
+from ncdialect.compressors import adaptive, brotli, bz2, lzma, ppmd, zlib, zstd
+from ncdialect.generators import CorpusGenerator, PermutationGenerator, WordListGenerator
 from ncdialect.methods.aligned import AlignedCompressor, AlignedGenerator
 from ncdialect.methods.prose import ProfileCompressor, ProfileGenerator
 
 
 @pluggy.HookimplMarker(GROUP)
 def ncdialect_compressors() -> Factories:
-    return {"aligned": AlignedCompressor, "profile": ProfileCompressor}
+    return {
+        "adaptive": adaptive.AdaptiveCompressor,
+        "aligned": AlignedCompressor,
+        "brotli": brotli.BrotliCompressor,
+        "bz2": bz2.Bz2Compressor,
+        "lzma": lzma.LzmaCompressor,
+        "profile": ProfileCompressor,
+        "zlib": zlib.ZlibCompressor,
+        "zstd": zstd.ZstdCompressor,
+        **({"ppmd": ppmd.PpmdCompressor} if find_spec("pyppmd") else {}),
+    }
 
 
 @pluggy.HookimplMarker(GROUP)
 def ncdialect_generators() -> Factories:
-    return {"aligned": AlignedGenerator, "profile": ProfileGenerator}
+    return {
+        "aligned": AlignedGenerator,
+        "corpus": CorpusGenerator,
+        "permutation": PermutationGenerator,
+        "profile": ProfileGenerator,
+        "word-list": WordListGenerator,
+    }

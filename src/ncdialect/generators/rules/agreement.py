@@ -50,26 +50,26 @@ def agreements(
 
     @cache
     def judge(
-        own: tuple[int, ...], item: str, forms: tuple[int, ...]
+        numbers: tuple[int, ...], item: str, forms: tuple[int, ...]
     ) -> list[tuple[int, _Verdict]]:
         attested = [words[form] for form in forms]
-        histories = [derive(own, word) for word in base.get(item, ())]
+        histories = [derive(numbers, word) for word in base.get(item, ())]
         judged = []
-        for step, number in enumerate(own):
+        for step, number in enumerate(numbers):
             if changed := [history for history in histories if history[step] != history[step + 1]]:
-                without_it = [derive(own[step + 1 :], history[step])[-1] for history in changed]
+                without_it = [derive(numbers[step + 1 :], history[step])[-1] for history in changed]
                 miss = _nearest([history[-1] for history in changed], attested)
                 agreed = not miss or miss < _nearest(without_it, attested)
                 judged.append((number, _Verdict(agreed, not miss, atlas.variants.forms[forms[0]])))
         return judged
 
-    own = {
+    rules_of = {
         site: tuple(number for number, rule in enumerate(rules) if site in rule.sites)
         for site in atlas.sites
     }
     verdicts: list[dict[tuple[str, str], _Verdict]] = [{} for _ in rules]
     for cell, forms in _attested(atlas).items():
-        for number, verdict in judge(own[cell[0]], cell[1], forms):
+        for number, verdict in judge(rules_of[cell[0]], cell[1], forms):
             verdicts[number][cell] = verdict
     return list(map(_summary, rules, verdicts))
 

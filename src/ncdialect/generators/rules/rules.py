@@ -111,9 +111,11 @@ class Rules:
         present = np.pad(atlas.present, [(0, 0), (0, len(items) - len(atlas.items))])
         rows = []
         for site in atlas.site_index.positions(sorted(covered)).tolist():
-            own = [number for number, rule in enumerate(rules) if atlas.sites[site] in rule.sites]
+            numbers = [
+                number for number, rule in enumerate(rules) if atlas.sites[site] in rule.sites
+            ]
             for item in np.flatnonzero(~present[site]).tolist():
-                derived = (derive(own, word)[-1] for word in base.get(items[item], ()))
+                derived = (derive(numbers, word)[-1] for word in base.get(items[item], ()))
                 rows += [(site, item, word) for word in derived if word]
         variants = _with_derived(atlas.variants, rows, atlas.notation)
         sources = tuple(dict.fromkeys(atlas.sources + self.sources))
@@ -195,9 +197,12 @@ def _typed(words: Iterable[Word], notation: Notation) -> dict[Word, tuple[str, s
     """Spell each word, with its segments where the spelling alone would be split otherwise."""
     spell = cache(notation.spell)
     segments = {word: tuple(sound.mark + sound.letters for sound in word) for word in words}
-    forms = ["".join(map(spell, own)) for own in segments.values()]
+    forms = ["".join(map(spell, sounds)) for sounds in segments.values()]
     read = notation.sounds(forms, [""] * len(forms))
     return {
-        word: (forms[at], "" if read[at] == own else " ".join(spell(s).strip() or "_" for s in own))
-        for at, (word, own) in enumerate(segments.items())
+        word: (
+            forms[at],
+            "" if read[at] == sounds else " ".join(spell(s).strip() or "_" for s in sounds),
+        )
+        for at, (word, sounds) in enumerate(segments.items())
     }

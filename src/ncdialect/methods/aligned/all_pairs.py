@@ -10,13 +10,12 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, offsets
+from ncdialect._util.arrays import Floats, Ints, even_slices, offsets
 from ncdialect._util.progress import Progress
 from ncdialect._util.threads import thread_map
 from ncdialect.compressors.protocols import PairSizes
 from ncdialect.methods.aligned.model import TICKS_PER_BYTE
 from ncdialect.methods.aligned.part_tables import Batch, PartTables
-from ncdialect.methods.aligned.store import CellStore
 
 # A band of columns keeps what is looked up in the cache, and spares half of a square.
 _BAND = 200
@@ -30,12 +29,12 @@ def pair_sizes(
     """Return C(x), C(y) and C(xy) for these `rows` and `columns` of a store's texts."""
     joint = _savings(tables, weights, rows, columns)
     # Each is texts × parts. A text is sized on the parts that the other has.
-    alone = bytes_by_part(tables.store, tables.alone) * weights
+    alone = tables.store.per_text(tables.alone / TICKS_PER_BYTE) * weights
     present = (tables.store.cells >= 0).astype(np.float64)
     row = _product(alone[rows], present[columns])
     column = row.T if rows == columns else _product(present[rows], alone[columns])
 
-    def from_savings(tile: tuple[slice, slice]) -> None:
+    def from_savings(tile: tuple[slice, ...]) -> None:
         sizes = np.maximum(joint[tile], least_saved)
         sizes /= -TICKS_PER_BYTE
         sizes += row[tile]
@@ -44,91 +43,80 @@ def pair_sizes(
         if rows == columns:
             joint[tile[::-1]] = sizes.T
 
-    tiles = product(_bands(len(row), _BAND), _bands(row.shape[1], _BAND))
+    tiles = product(*(even_slices(side, _BAND) for side in joint.shape))
     wanted = [tile for tile in tiles if rows != columns or tile[0].start >= tile[1].start]
     thread_map(from_savings, wanted, joint.size)
     return PairSizes(row, column, joint)
 
 
-def bytes_by_part(store: CellStore, ticks: Ints) -> Floats:
-    """Return the bytes that each part of each text costs, given the ticks of each cell."""
-    costs: Floats = np.append(ticks / TICKS_PER_BYTE, 0).take(store.cells)
-    return costs
-
-
 def _product(left: Floats, right: Floats) -> Floats:
     """Return `left @ right.T`, on the call's threads."""
-    result = np.empty((len(left), len(right)))
-    thread_map(lambda b: np.matmul(left[b], right.T, out=result[b]), _bands(len(left), 3 * _BAND))
+    result, bands = np.empty((len(left), len(right))), even_slices(len(left), 3 * _BAND)
+    thread_map(lambda band: np.matmul(left[band], right.T, out=result[band]), bands)
     return result
+
+
+class _Totals:
+    """A table of sums in bands of columns, which several threads add to."""
+
+    def __init__(self, n_rows: int, n_columns: int) -> None:
+        self.values, self.bands = np.zeros((n_rows, n_columns)), even_slices(n_columns, _BAND)
+        self._locks = {band.start: threading.Lock() for band in self.bands}
+
+    def add(self, band: slice, sums: Ints) -> None:
+        """Add to the last rows of a band."""
+        with self._locks[band.start]:
+            self.values[-len(sums) :, band] += sums
 
 
 def _savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> Floats:
     """Return C(x) + C(y) − C(xy) in ticks, as rows × columns. A square lacks its upper bands."""
     row_cells, column_cells = tables.numbers[rows], tables.numbers[columns].T.copy()
-    result = np.zeros((len(row_cells), column_cells.shape[1]))
-    bands = _bands(result.shape[1], _BAND)
-    counting, *adding = (threading.Lock() for _ in range(1 + len(bands)))
+    totals = _Totals(len(row_cells), column_cells.shape[1])
 
     def add(batches: list[Batch]) -> None:
+        saved = tables.weighted_savings(batches, weights)
         parts = np.concatenate([batch.parts for batch in batches])
-        kind = np.int32 if tables.largest[parts] @ weights[parts] < 2**31 else np.int64
-        held = [tables.savings(batch, kind) for batch in batches]
-        for batch, own in zip(batches, held, strict=True):
-            if (weights[batch.parts] != 1).any():
-                own *= weights[batch.parts, None, None].astype(kind)
-        # stack: the cells of all these parts × a band's texts. Each text names a row for each part.
         starts = offsets(np.concatenate([np.full(len(b.parts), b.size) for b in batches]))
-        named = row_cells[:, parts] + starts[:-1]
-        for band, lock in zip(bands, adding, strict=True):
-            cells = [column_cells[batch.parts, band] for batch in batches]
-            stack = _stacked_columns(held, cells)
-            top = band.start if rows == columns else 0
-            sums = _sum_rows(stack, named[top:])
-            with lock:
-                result[top:, band] += sums
-        with counting:
-            progress.advance(len(parts))
+        places = row_cells[:, parts] + starts[:-1]  # rows × parts: each row's cells in the stack
+        for band in totals.bands:
+            stack = _stacked_columns(saved, [column_cells[b.parts, band] for b in batches])
+            totals.add(band, _sum_rows(stack, places[band.start if rows == columns else 0 :]))
+        progress.advance(len(parts))
 
     with Progress(len(weights), "item") as progress:
-        size = 3 * len(tables.store.feature) + result.size * len(weights) // 10
-        thread_map(add, _tasks(tables.batches, len(result)), size)
-    return result
+        size = 3 * len(tables.store.feature) + totals.values.size * len(weights) // 10
+        thread_map(add, _tasks(tables.batches, len(row_cells)), size)
+    return totals.values
 
 
-def _stacked_columns(held: list[Ints], cells: list[Ints]) -> Ints:
+def _stacked_columns(batches: list[Ints], cells: list[Ints]) -> Ints:
     """Take the columns `cells` of each symmetric table, and put them one above the other.
 
     >>> _stacked_columns([np.array([[[9, 1], [1, 8]]])], [np.array([[1, 1, 0]])])
     array([[1, 1, 9],
            [8, 8, 1]])
     """
-    starts = offsets(np.array([len(tables) * tables.shape[1] for tables in held])).tolist()
-    stack = np.empty((starts[-1], cells[0].shape[1]), held[0].dtype)
-    for tables, chosen, (start, stop) in zip(held, cells, pairwise(starts), strict=True):
+    starts = offsets(np.array([len(tables) * tables.shape[1] for tables in batches])).tolist()
+    stack = np.empty((starts[-1], cells[0].shape[1]), batches[0].dtype)
+    for tables, chosen, (start, stop) in zip(batches, cells, pairwise(starts), strict=True):
         # Rows are quicker to take than columns.
         rows = tables[np.arange(len(tables))[:, None], chosen]
         stack[start:stop].reshape(rows.mT.shape)[:] = rows.mT
     return stack
 
 
-def _sum_rows(table: Ints, named: Ints) -> Ints:
-    """Sum the rows of `table` that each row of `named` lists, a cache's worth at a time.
+def _sum_rows(table: Ints, places: Ints) -> Ints:
+    """Sum the rows of `table` that each row of `places` lists, a cache's worth at a time.
 
     >>> _sum_rows(np.array([[1, 2], [10, 20], [100, 200]]), np.array([[0, 2], [1, 2]]))
     array([[101, 202],
            [110, 220]])
     """
-    sums = np.empty((len(named), table.shape[1]), table.dtype)
-    for some in _bands(len(named), _CACHED_ENTRIES // (named.shape[1] * table.shape[1]) + 1):
-        np.add.reduce(table.take(named[some].T, axis=0), axis=0, out=sums[some])
+    sums = np.empty((len(places), table.shape[1]), table.dtype)
+    for some in even_slices(len(places), _CACHED_ENTRIES // (places.shape[1] * table.shape[1]) + 1):
+        np.add.reduce(table.take(places[some].T, axis=0), axis=0, out=sums[some])
     return sums
-
-
-def _bands(length: int, most: int) -> list[slice]:
-    """Cut a length into equal slices of at most `most`."""
-    count = -(-length // most)
-    return [slice(*ends) for ends in pairwise(length * i // count for i in range(count + 1))]
 
 
 def _tasks(batches: list[Batch], n_rows: int) -> list[list[Batch]]:

@@ -7,13 +7,12 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets
-from ncdialect._util.threads import thread_map
 from ncdialect._util.version import SIZES_VERSION
-from ncdialect.compressors.protocols import PairSizes, PartCost, PartSizes, PartSums
+from ncdialect.compressors.protocols import PairSizes, PartCost, PartSums
 from ncdialect.data.saved import Saved
 from ncdialect.data.texts import Texts
 from ncdialect.errors import CompressorError, InputError
-from ncdialect.methods.aligned.all_pairs import bytes_by_part, pair_sizes
+from ncdialect.methods.aligned.all_pairs import pair_sizes
 from ncdialect.methods.aligned.model import (
     CHANGED_RECORD,
     REPEATED_RECORD,
@@ -23,7 +22,7 @@ from ncdialect.methods.aligned.model import (
     Lengths,
     learn,
 )
-from ncdialect.methods.aligned.part_tables import Batch, PartTables
+from ncdialect.methods.aligned.part_tables import PartTables
 from ncdialect.methods.aligned.records import (
     READINGS,
     SYMBOL_BITS,
@@ -79,6 +78,9 @@ class AlignedCompressor:
     In a first text, a feature of a word costs more the more it sets sites apart. In a second, a
     feature that the first text has in the same word is nearly free. The code is weighted, not
     short, so its sizes mean something only beside each other.
+
+    Every method that sizes texts raises `CompressorError` if the compressor is not fitted, or was
+    fitted to other items or with another generator.
 
     Args:
         contrastive: Whether a change costs more than starting afresh would, so that sites which
@@ -155,10 +157,6 @@ class AlignedCompressor:
 
         Returns:
             The size in bytes. With variants, it is the mean over readings that share them out.
-
-        Raises:
-            CompressorError: If the compressor is not fitted, or was fitted to other items or with
-                another generator.
         """
         return sum(map(_ticks, self.steps(data))) / TICKS_PER_BYTE
 
@@ -170,10 +168,6 @@ class AlignedCompressor:
 
         Yields:
             For each text, how each of its records is coded.
-
-        Raises:
-            CompressorError: If the compressor is not fitted, or was fitted to other items or with
-                another generator.
         """
         book = self.fitted_book
         starts = offsets(book.widths)
@@ -197,10 +191,6 @@ class AlignedCompressor:
 
         Returns:
             C(x), C(y) and C(xy) in bytes, each as rows × columns.
-
-        Raises:
-            CompressorError: If the compressor is not fitted, or was fitted to other items or with
-                another generator.
         """
         store, weights = self._read(rows)
         first = second = slice(len(rows))
@@ -223,14 +213,10 @@ class AlignedCompressor:
 
         Returns:
             C(x), C(x) and C(xx) in bytes, each as a vector.
-
-        Raises:
-            CompressorError: If the compressor is not fitted, or was fitted to other items or with
-                another generator.
         """
         store, weights = self._read(texts)
         ticks = store.per_cell(self.fitted_book.look_up(store.features).alone)
-        alone = (bytes_by_part(store, ticks) * weights).sum(axis=1)
+        alone = (store.per_text(ticks / TICKS_PER_BYTE) * weights).sum(axis=1)
         again = (store.cells >= 0) @ weights * REPEATED_RECORD / TICKS_PER_BYTE
         return PairSizes(alone, alone, alone + again)
 
@@ -242,27 +228,10 @@ class AlignedCompressor:
 
         Returns:
             The tables whose sums are the sizes of any pair.
-
-        Raises:
-            CompressorError: If the compressor is not fitted, or was fitted to other items or with
-                another generator.
         """
         store, _ = self._read(texts)
         tables = PartTables(store, self.fitted_book.look_up(store.features))
-        costs = bytes_by_part(store, tables.alone)
-        parts = {}
-
-        def add(batch: Batch) -> None:
-            # Single precision halves the memory, where it is exact.
-            kind = np.float32 if tables.largest[batch.parts].max() < 2**24 else np.float64
-            saved = np.divide(tables.savings(batch), TICKS_PER_BYTE, dtype=kind)
-            for part, table in zip(batch.parts.tolist(), saved, strict=True):
-                alone = np.zeros(batch.size)
-                alone[tables.numbers[:, part]] = costs[:, part]
-                parts[part] = PartSizes(tables.numbers[:, part], alone, table)
-
-        thread_map(add, tables.batches)
-        return PartSums([parts[part] for part in sorted(parts)], self._least_saved)
+        return PartSums(tables.in_bytes(), self._least_saved)
 
     def costs_after(self, prefix: bytes, text: bytes) -> list[PartCost]:
         """Say where the bits go when one text follows another.
@@ -273,10 +242,6 @@ class AlignedCompressor:
 
         Returns:
             The bits of each item of `text`, and of each of its positions.
-
-        Raises:
-            CompressorError: If the compressor is not fitted, or was fitted to other items or with
-                another generator.
         """
         *_, steps = self.steps(prefix + text)
         return [
@@ -292,10 +257,6 @@ class AlignedCompressor:
 
         Returns:
             The costs, or `None` for the contrastive setting, which has no such account.
-
-        Raises:
-            CompressorError: If the compressor is not fitted, or was fitted to other items or with
-                another generator.
         """
         if self.contrastive:
             return None

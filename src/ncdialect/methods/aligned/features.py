@@ -61,9 +61,9 @@ class AlignedWords(NamedTuple):
         """Return the words of a run of parts, which it numbers from 0."""
         first, last = np.searchsorted(self.part, [start, stop])
         bounds = self.sounds.bounds[first : last + 1]
-        own, (frame, column, lacks) = slice(bounds[0], bounds[-1]), self.alignment
-        sounds = Sounds(self.sounds.inventory, self.sounds.codes[own], bounds - bounds[0])
-        alignment = Alignment(frame.of_items(start, stop), column[own], lacks[own])
+        span, (frame, column, lacks) = slice(bounds[0], bounds[-1]), self.alignment
+        sounds = Sounds(self.sounds.inventory, self.sounds.codes[span], bounds - bounds[0])
+        alignment = Alignment(frame.of_items(start, stop), column[span], lacks[span])
         return AlignedWords(sounds, self.part[first:last] - start, alignment, self.described)
 
 
@@ -156,9 +156,9 @@ def word_features(words: AlignedWords, tiers: Sequence[str], first_column: int) 
     starts = offsets(widths)
 
     def of_lot(parts: tuple[int, int]) -> tuple[Ints, Ints, Ints]:
-        own_starts = starts[slice(*parts)] - starts[parts[0]]
+        lot_starts = starts[slice(*parts)] - starts[parts[0]]
         features, sizes, feature = _joined(
-            list(_blocks(words.of_parts(*parts), alphabet, own_starts, first_column))
+            list(_blocks(words.of_parts(*parts), alphabet, lot_starts, first_column))
         )
         return features + (starts[parts[0]] << SYMBOL_BITS), sizes, feature
 
@@ -167,8 +167,10 @@ def word_features(words: AlignedWords, tiers: Sequence[str], first_column: int) 
     lots = thread_map(of_lot, even_runs(sounds_before, _SOUNDS_AT_ONCE))
     features, sizes, feature = map(np.concatenate, zip(*lots, strict=True))
     n_features, n_entries = np.array([(len(lot[0]), len(lot[2])) for lot in lots]).T
-    for before, own in zip(offsets(n_features), np.split(feature, n_entries.cumsum()), strict=True):
-        own += before
+    for before, entries in zip(
+        offsets(n_features), np.split(feature, n_entries.cumsum()), strict=True
+    ):
+        entries += before
     return WordFeatures(widths, features, words.part, offsets(sizes), feature)
 
 
@@ -268,6 +270,8 @@ def _joined(blocks: list[_Block]) -> tuple[Ints, Ints, Ints]:
     sizes = np.stack([b.sizes * math.prod(b.features.shape[1:]) for b in blocks], axis=1)
     source = np.repeat(np.tile(np.arange(len(blocks), dtype=np.int8), len(sizes)), sizes.ravel())
     feature = np.empty(len(source), np.intp)
-    for number, (block, own) in enumerate(zip(blocks, places, strict=True)):
-        feature[source == number] = own.reshape(block.features.shape).take(block.feature, 0).ravel()
+    for number, (block, numbers) in enumerate(zip(blocks, places, strict=True)):
+        feature[source == number] = (
+            numbers.reshape(block.features.shape).take(block.feature, 0).ravel()
+        )
     return features, sizes.sum(axis=1), feature

@@ -23,12 +23,11 @@ from ncdialect.generators.encodings import (
 )
 from ncdialect.generators.protocols import Encoding
 from ncdialect.methods.aligned import format_1
+from ncdialect.methods.aligned.census import site_weights
 from ncdialect.methods.aligned.compressor import AlignedCompressor
 from ncdialect.methods.aligned.features import AlignedWords, filled_columns, word_features
 from ncdialect.methods.aligned.layout import Layout, recall, remember
-from ncdialect.methods.aligned.readings import in_proportion
-from ncdialect.methods.aligned.sampling import site_weights
-from ncdialect.methods.aligned.store import CellStore
+from ncdialect.methods.aligned.store import CellStore, in_proportion
 from ncdialect.phonetics.affinity import skeleton, sound_class
 from ncdialect.phonetics.alignment import Frame, align, align_to
 from ncdialect.phonetics.sounds import Sounds
@@ -167,11 +166,10 @@ class AlignedGenerator:
         layout, cells, words = self._align(atlas)
         forms, kept = atlas.variants.forms, cells.word_of_row >= 0
         pairs = sorted_set((cells.word_of_row * len(forms) + atlas.variants.form)[kept])
-        word, form = split_keys(pairs, len(forms))
         rows, part = _rows(words), words.part.tolist()
         result: dict[str, dict[str, tuple[str, ...]]] = {item: {} for item in layout.items}
-        for own_word, own_form in zip(word.tolist(), form.tolist(), strict=True):
-            result[layout.items[part[own_word]]][forms[own_form]] = rows[own_word]
+        for word, form in np.column_stack(split_keys(pairs, len(forms))).tolist():
+            result[layout.items[part[word]]][forms[form]] = rows[word]
         return result
 
     def correspondences(
@@ -360,8 +358,10 @@ def _rows(words: AlignedWords) -> list[tuple[str, ...]]:
     ):
         # An item's words × its columns. Long forms leave nearly all of it gaps.
         table = np.zeros((bottom - top, right - left), np.intp)
-        own = slice(entry_bounds[top], entry_bounds[bottom])
-        table[owners(columns.sizes[top:bottom]), columns.column[own] - left] = columns.filling[own]
+        entries = slice(entry_bounds[top], entry_bounds[bottom])
+        table[owners(columns.sizes[top:bottom]), columns.column[entries] - left] = columns.filling[
+            entries
+        ]
         rows += (tuple(row.tolist()) for row in spelt.take(table))
     return rows
 

@@ -79,10 +79,10 @@ def _by_product(
     tables[mix_slot, mix] = tables[mix_slot, :, mix]
     # That leaves the pairs of two mixes.
     bounds = np.searchsorted(mix_slot, np.arange(n_slots + 1))
-    for own in np.flatnonzero(np.diff(bounds) > 1).tolist():
-        mixes, features = mix[bounds[own] : bounds[own + 1]], slice(widths[own])
-        between = _between_mixes(counts[own, features].T[mixes], weights[own, features, 0])
-        tables[own, mixes[:, None], mixes] = between
+    for part in np.flatnonzero(np.diff(bounds) > 1).tolist():
+        mixes, features = mix[bounds[part] : bounds[part + 1]], slice(widths[part])
+        between = _between_mixes(counts[part, features].T[mixes], weights[part, features, 0])
+        tables[part, mixes[:, None], mixes] = between
     return tables
 
 

@@ -16,9 +16,8 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect.methods.aligned.census import Census, take_census
+from ncdialect.methods.aligned.census import Census, site_weights, take_census
 from ncdialect.methods.aligned.records import READINGS, SYMBOL_BITS, WORD_END
-from ncdialect.methods.aligned.sampling import site_weights
 from ncdialect.methods.aligned.store import CellStore
 from ncdialect.methods.aligned.weighting import Weighting
 
@@ -94,8 +93,8 @@ def learn(store: CellStore, weighting: Weighting, *, contrastive: bool = False) 
     is_known = census.sites > 0
     rows = slice(None) if is_known.all() else is_known
     lengths = [
-        np.append(own[rows].astype(np.int64), np.full(store.widths.sum(), unknown))
-        for own, unknown in zip(known, (UNKNOWN_BITS, KEEP_BITS, KEEP_BITS), strict=True)
+        np.append(column[rows].astype(np.int64), np.full(store.widths.sum(), unknown))
+        for column, unknown in zip(known, (UNKNOWN_BITS, KEEP_BITS, KEEP_BITS), strict=True)
     ]
     features = store.features if is_known.all() else store.features[is_known]
     return CodeBook(store.widths, features, Lengths(*lengths))

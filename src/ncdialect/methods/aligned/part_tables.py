@@ -4,13 +4,16 @@ Two different cells save what they match in, less the flag and the contrasts of 
 itself saves all but the flag. The last cell of a table is the missing one, and saves nothing.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ncdialect._util.arrays import Floats, Ints, offsets, owners, ranges
+from ncdialect._util.threads import thread_map
+from ncdialect.compressors import PartSizes
 from ncdialect.methods.aligned.matches import Entries, matches
-from ncdialect.methods.aligned.model import CHANGED_RECORD, REPEATED_RECORD, Lengths
+from ncdialect.methods.aligned.model import CHANGED_RECORD, REPEATED_RECORD, TICKS_PER_BYTE, Lengths
 from ncdialect.methods.aligned.records import READINGS
 from ncdialect.methods.aligned.store import CellStore
 
@@ -56,8 +59,35 @@ class PartTables:
         # In format 1 a contrast may be negative, and so hide in its cell's sum.
         self.largest += 4 * READINGS * store.widths
 
-    def savings(self, batch: Batch, kind: type[np.integer] = np.int64) -> Ints:
-        """Return the tables of a batch, as parts × cells × cells of a `kind` of integer."""
+    def weighted_savings(self, batches: list[Batch], weights: Ints) -> list[Ints]:
+        """Return some batches' tables times their weights, in integers that hold their sum."""
+        parts = np.concatenate([batch.parts for batch in batches])
+        kind = np.int32 if self.largest[parts] @ weights[parts] < 2**31 else np.int64
+        tables = [self._savings(batch, kind) for batch in batches]
+        for batch, saved in zip(batches, tables, strict=True):
+            if (weights[batch.parts] != 1).any():
+                saved *= weights[batch.parts, None, None].astype(kind)
+        return tables
+
+    def in_bytes(self) -> list[PartSizes]:
+        """Return every part's table, in the form that the engine resamples."""
+        costs, found = self.store.per_text(self.alone / TICKS_PER_BYTE), {}
+
+        def add(batch: Batch) -> None:
+            # Single precision halves the memory, where it is exact.
+            is_small = self.largest[batch.parts].max() < 2**24
+            tables = self._savings(batch, np.float32 if is_small else np.float64)
+            tables *= 1 / TICKS_PER_BYTE
+            for part, saved in zip(batch.parts.tolist(), tables, strict=True):
+                alone = np.zeros(batch.size)
+                alone[self.numbers[:, part]] = costs[:, part]
+                found[part] = PartSizes(self.numbers[:, part], alone, saved)
+
+        thread_map(add, self.batches)
+        return [found[part] for part in sorted(found)]
+
+    def _savings(self, batch: Batch, kind: type[np.number]) -> NDArray[Any]:
+        """Return the tables of a batch, as parts × cells × cells of a `kind` of number."""
         parts, size = batch
         n_cells = np.diff(self._cell_bounds)[parts]
         cells = ranges(self._cell_bounds[parts], n_cells)
@@ -67,7 +97,7 @@ class PartTables:
         repeated.put(places, self.alone[cells] - REPEATED_RECORD)
 
         tables = self._matches(batch, np.repeat(places, self.store.sizes[cells]))
-        saved: Ints = tables.astype(kind)
+        saved: NDArray[Any] = tables.astype(kind, copy=False)
         saved -= change[:, :, None]
         saved -= change[:, None]
         saved[:, -1] = saved[:, :, -1] = 0

@@ -20,6 +20,7 @@ from ncdialect._util.arrays import (
     split_keys,
 )
 from ncdialect._util.threads import thread_map
+from ncdialect.data.cells import DistinctCells
 from ncdialect.data.saved import Saved
 from ncdialect.errors import CompressorError
 from ncdialect.methods.aligned.records import (
@@ -209,6 +210,10 @@ class CellStore:
         found = thread_map(sums, self._lots, len(self.feature))
         return cast(_Numbers, np.concatenate(found))
 
+    def per_text(self, values: Floats) -> Floats:
+        """Spread a value for each cell out as texts × parts, with 0 for a missing part."""
+        return np.append(values, 0).take(self.cells)
+
     def per_feature(self, values: Floats) -> Floats:
         """Sum a value for each cell over the readings that have each feature."""
         sums = np.zeros(len(self.features))
@@ -256,12 +261,12 @@ def _merged(words: WordFeatures, mixes: Mixes) -> tuple[Ints, Ints, Ints]:
     lots = run_starts(mixes.bounds[mix] // _MEMBERS_AT_ONCE).tolist()
     found = [(word_sizes[:0], words.feature[:0], np.zeros(0, np.int16))]
     for members in map(slice, lots, [*lots[1:], None]):
-        word, own_mix = mixes.word[members], mix[members] - mix[members.start]
+        word, mix_in_lot = mixes.word[members], mix[members] - mix[members.start]
         # One number for each (mix, feature, readings), so that one sort brings equal ones together.
         keys = words.feature.take(ranges(words.bounds[word], word_sizes[word])).astype(np.int64)
         keys <<= _COUNT_BITS
         keys += np.repeat(
-            own_mix * n_features << _COUNT_BITS | mixes.readings[members], word_sizes[word]
+            mix_in_lot * n_features << _COUNT_BITS | mixes.readings[members], word_sizes[word]
         )
         keys.sort()
         starts = run_starts(keys >> _COUNT_BITS)
@@ -279,3 +284,21 @@ def _widths(records: list[Record]) -> Ints:
     if max(known, default=0) + sum(known.values()) > _MOST_POSITIONS:
         raise not_aligned()
     return np.array([known.get(part, 0) for part in range(max(known, default=-1) + 1)], np.intp)
+
+
+def in_proportion(cells: DistinctCells) -> Mixes:
+    """Share out all readings by largest remainders. Every variant gets at least one.
+
+    Ties go to the earlier word, so two cells with nearly the same variants round them alike.
+
+    >>> from ncdialect.data.atlas import Atlas
+    >>> in_proportion(DistinctCells.of(Atlas.from_dict({"A": {"x": ["a", "e", "i"]}}))).readings
+    array([342, 341, 341])
+    """
+    starts, mix = cells.mix_bounds[:-1], owners(np.diff(cells.mix_bounds))
+    variants = np.add.reduceat(cells.member_count, starts)[mix]
+    readings, remainder = np.divmod(cells.member_count * READINGS, variants)
+    left_over = READINGS - np.add.reduceat(readings, starts)
+    by_claim: Ints = np.argsort(mix * READINGS - remainder, kind="stable")
+    readings[by_claim] += np.arange(len(mix)) - starts[mix] < left_over[mix]
+    return Mixes(cells.mix_bounds, cells.member_word, readings)

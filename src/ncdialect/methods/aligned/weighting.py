@@ -8,9 +8,8 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, ranges
-from ncdialect.methods.aligned.census import Census
+from ncdialect.methods.aligned.census import COPY_REACH, Census
 from ncdialect.methods.aligned.records import FIRST_COLUMN, WORD_END
-from ncdialect.methods.aligned.sampling import COPY_REACH
 from ncdialect.methods.aligned.store import CellStore
 
 # Large beside the few bits that a code needs for every feature, which tell nothing.

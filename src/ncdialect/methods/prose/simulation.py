@@ -35,7 +35,7 @@ def simulate_texts(
     forms[variants.site, variants.item] = np.array(variants.forms, object)[variants.form]
     random, size = seeded(seed), whole_number("n_words", n_words, 1)
     texts = {
-        site: " ".join(random.choice(own, size, p=shares / shares.sum()))
-        for site, own in zip(atlas.sites, forms, strict=True)
+        site: " ".join(random.choice(words, size, p=shares / shares.sum()))
+        for site, words in zip(atlas.sites, forms, strict=True)
     }
     return Transcripts.of(texts), SiteMap(atlas.coordinates, atlas.groups)

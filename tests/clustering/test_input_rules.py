@@ -104,4 +104,4 @@ def test_the_package_has_no_circle_of_imports():
         for path in Path(nd.clustering.__file__).parent.glob("[a-z]*.py")
     }
     order = list(TopologicalSorter(imports).static_order())
-    assert order.index("nodes") < order.index("export") < order.index("tree")
+    assert order.index("nodes") < order.index("text") < order.index("tree")

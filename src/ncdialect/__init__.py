@@ -176,6 +176,12 @@ if _typing.TYPE_CHECKING:
         explain_pair as explain_pair,
     )
     from ncdialect.measures.fitting import Measure as Measure, fit_measure as fit_measure
+    from ncdialect.identify import (
+        Identifier as Identifier,
+        Misfit as Misfit,
+        Origin as Origin,
+        OriginCheck as OriginCheck,
+    )
     from ncdialect.report import (
         write_figures as write_figures,
         write_report as write_report,
@@ -186,6 +192,7 @@ else:
         "clustering",
         "measures.baselines",
         "measures.fitting",
+        "identify",
         "evaluation",
         "explain",
         "analysis",

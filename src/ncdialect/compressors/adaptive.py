@@ -89,9 +89,9 @@ class AdaptiveCompressor:
         """Return what the code knows after a text."""
         start, tallies = bytes(_LONG_ORDER), []
         for keys, _ in self._keys(start, [text]):
-            ordered = np.sort(keys)
-            starts = run_starts(ordered)
-            tallies.append(Tally(ordered[starts], np.append(starts, len(keys)).astype(np.int32)))
+            keys.sort()
+            starts = run_starts(keys)
+            tallies.append(Tally(keys[starts], np.append(starts, len(keys)).astype(np.int32)))
         return Memory((start + text[-_LONG_ORDER:])[-_LONG_ORDER:], tallies)
 
     def bits_after(self, memories: Sequence[Memory], texts: Sequence[bytes]) -> Floats:
@@ -119,24 +119,19 @@ class AdaptiveCompressor:
 
     def _keys(self, tail: bytes, texts: Sequence[bytes]) -> list[tuple[Ints, float]]:
         """Return each order's smoothing, and for each byte the key 256 × its context + itself."""
-        data = np.frombuffer(tail + tail.join(texts), np.uint8)
+        data = tail + tail.join(texts)
         lengths = np.array(list(map(len, texts)), np.intp)
         places = ranges(offsets(lengths + len(tail))[:-1] + len(tail), lengths)
-
-        def back(steps: int) -> Ints:
-            return data[places - steps].astype(np.int64)
-
-        keys = [back(0)]
-        for order in range(1, self.order + 1):
-            keys.append(keys[-1] | back(order) << 8 * order)
-        orders: list[tuple[Ints, float]] = [(own, self.smoothing) for own in keys]
+        # A view with a step of one byte gives the eight bytes from each place as one number.
+        eights: Ints = np.ndarray(len(data) - 7, ">i8", data, strides=(1,))
+        latest = eights[places - 7].astype(np.int64)
+        orders: list[tuple[Ints, float]] = [
+            (latest & (256 << 8 * order) - 1, self.smoothing) for order in range(self.order + 1)
+        ]
         if self.repeats:
             # Contexts with one hash count as one context, which leaves the code valid.
-            context = np.zeros(len(places), np.uint64)
-            for first in range(1, _LONG_ORDER, 6):
-                six = sum(back(first + byte) << 8 * byte for byte in range(6))
-                context = scrambled(context ^ np.asarray(six, np.uint64))
-            orders.append(((context >> 10).astype(np.int64) << 8 | keys[0], _LONG_SMOOTHING))
+            context = scrambled(scrambled(eights[places - _LONG_ORDER]) ^ (latest >> 8).view("u8"))
+            orders.append(((context >> 10).astype(np.int64) << 8 | latest & 255, _LONG_SMOOTHING))
         return orders
 
 

@@ -13,7 +13,7 @@ from ncdialect.data.geometry import Outline, Position, checked_position
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
 
-_EARTH_RADIUS_KM = 6371
+EARTH_RADIUS_KM = 6371
 _ROWS_AT_ONCE = 128
 
 
@@ -93,7 +93,7 @@ class SiteMap:
             north = np.sin((latitude[band, None] - latitude[seen]) / 2)
             east = np.sin((longitude[band, None] - longitude[seen]) / 2)
             haversine = north**2 + np.outer(cosine[band], cosine[seen]) * east**2
-            arcs = 2 * _EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
+            arcs = 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
             values[band, seen], values[seen, band] = arcs, arcs.T
         return DistanceMatrix(self.coordinates, values, settings={"method": "kilometres"})
 

@@ -1,0 +1,234 @@
+"""Evidence from any measure: the blend of known rows that lies nearest to a newcomer.
+
+The nearest site alone says less. A speaker from between two villages is a blend of both, and ten
+sites that say the same count no more than one.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+from itertools import compress
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arrays import Bools, Floats, Ints
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.dataset import Dataset
+from ncdialect.data.newcomers import present_on
+from ncdialect.data.transcripts import Transcripts
+from ncdialect.errors import InputError, listed
+from ncdialect.identify import foreign
+from ncdialect.identify.known import Clues, Known, Trials, smallest
+from ncdialect.measures.protocol import Measure
+
+# A newcomer with this share of what a usual known row has is calibrated as if it had all.
+_NEARLY_ALL = 0.8
+_MOST_TRIALS = 500
+_ROWS_AT_ONCE = 256
+_BLEND_STEPS, _STEP = 200, 1.0
+# Each row has quirks of its own, as a part of the mean distance, which a wider blend evens out.
+_QUIRKS = 0.2
+# The share that is spread over all groups, so that none is ruled out.
+_LEAST_SHARE = 0.02
+
+
+class Table(NamedTuple):
+    """The distances between the known rows, and which rows have enough to be compared."""
+
+    values: Floats
+    usable: Bools
+
+
+@attrs.frozen(eq=False, slots=False)
+class Blends(ABC):
+    """Clues from a measure's distances. A size says how much a newcomer gave; `None` is all."""
+
+    known: Known
+    measure: Measure
+
+    @abstractmethod
+    def sizes(self, new: Any) -> list[Hashable]:
+        """Return each newcomer's size."""
+
+    @abstractmethod
+    def are_foreign(self, new: Any, size: Any, distances: Floats) -> Bools:
+        """Tell which newcomers of one size are like no known row."""
+
+    def clues(self, new: Dataset, size: Hashable) -> tuple[Clues, Bools]:
+        """Return the clues from newcomers of one size, and which of them are foreign."""
+        table, known = self._table(size), self.known
+        distances = np.where(table.usable, self.distances(new), np.inf)
+        for_groups, for_places = known.group >= 0, known.is_placed
+        clues = Clues(
+            self._scores(*_blend(np.where(for_groups, distances, np.inf), table)),
+            *self._weights(*_blend(np.where(for_places, distances, np.inf), table)),
+        )
+        return clues, self.are_foreign(new, size, distances)
+
+    def trials(self, size: Hashable) -> Trials:
+        """Leave out each known row in turn, or an even sample of them for a part of the words."""
+        known, table, grouped, placed = self.known, self._table(size), [], []
+        for rows, distances in self._tried(size):
+            for found, columns, unit, can_be_tried in (
+                (grouped, known.group >= 0, known.party, ~known.is_alone),
+                (placed, known.is_placed, known.home, known.is_placed),
+            ):
+                others = np.where(columns & (unit[rows, None] != unit), distances, np.inf)
+                kept = (columns & can_be_tried)[rows] & np.isfinite(others).any(axis=1)
+                found.append((rows[kept], *_blend(others[kept], table)))
+        (first, *by_group), (second, *by_place) = (
+            map(np.concatenate, zip(*found, strict=True)) for found in (grouped, placed)
+        )
+        return Trials(first, second, Clues(self._scores(*by_group), *self._weights(*by_place)))
+
+    def distances(self, new: Dataset) -> Floats:
+        """Return newcomers × known rows, with infinity where two share nothing."""
+        # Only a model is fitted once for all. Other measures could learn from another newcomer.
+        parts = [new] if self.measure.model else (new.subset([row]) for row in new.labels)
+        values = np.vstack([self.measure.distances_from(part).values for part in parts])
+        return np.nan_to_num(values, copy=False, nan=np.inf)
+
+    def _table(self, size: Any) -> Table:
+        return Table(self.measure.matrix.values, np.ones(len(self.known.group), bool))
+
+    def _tried(self, size: Any) -> Iterator[tuple[Ints, Floats]]:
+        """Yield lots of known rows, with their distances to all as if they had only this size."""
+        table = self._table(size)
+        rows = np.flatnonzero(table.usable) if size is None else self._sample(table.usable)
+        for lot in np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE)):
+            yield lot, np.where(table.usable, table.values[lot], np.inf)
+
+    def _sample(self, rows: Bools) -> Ints:
+        return self.known.spread_over(rows, min(_MOST_TRIALS, int(rows.sum())))
+
+    def _scores(self, near: Ints, shares: Floats) -> Floats:
+        """Add up each group's shares as cubes, or a large group would win by many small ones."""
+        count = len(self.known.names)
+        cubes = np.zeros((len(near), count))
+        np.add.at(cubes, (np.arange(len(near))[:, None], self.known.group[near]), shares**3)
+        return np.log(np.cbrt(cubes) + _LEAST_SHARE / count)
+
+    def _weights(self, near: Ints, shares: Floats) -> tuple[Ints, Floats]:
+        with np.errstate(divide="ignore"):
+            return near, np.log(shares)
+
+
+@attrs.frozen(eq=False, slots=False)
+class WordLists(Blends):
+    """A newcomer's size is its items, and the known sites are compared on just those."""
+
+    _last: dict[Hashable, Table] = attrs.field(factory=dict, init=False)
+
+    def sizes(self, new: Atlas) -> list[Hashable]:
+        data, counted = self.known.data, self.measure.present
+        present = present_on(data, new) & counted.any(axis=0)
+        if empty := list(compress(new.labels, ~present.any(axis=1))):
+            raise InputError(f"{listed(empty)} has none of the known {data.nouns.item}s.")
+        enough = _NEARLY_ALL * np.median(counted.sum(axis=1))
+        return [None if row.sum() >= enough else (*compress(data.item_names, row),) for row in present]
+
+    def are_foreign(self, new: Atlas, size: Any, distances: Floats) -> Bools:
+        nearest = distances.min(axis=1)
+        suspects = nearest > foreign.rarely_above(self._nearest(size))
+        suspects &= present_on(self.known.data, new).sum(axis=1) >= foreign.FEWEST_ITEMS
+        if suspects.any():
+            some, usable = new.subset(compress(new.labels, suspects)), self._table(size).usable
+            mixed_up = foreign.mixed_up(some, self.known.data.item_names)
+            chance = np.mean([self.distances(own)[:, usable].min(axis=1) for own in mixed_up], 0)
+            suspects[suspects] = foreign.are_like_chance(nearest[suspects], chance, self._usual)
+        return suspects
+
+    @cached_property
+    def _usual(self) -> float:
+        return float(np.median(self._nearest(None)))
+
+    def _nearest(self, size: Any) -> Floats:
+        """Return how far each tried row is from the nearest of the others."""
+        party = self.known.party
+        lots = [np.where(party[rows, None] != party, own, np.inf) for rows, own in self._tried(size)]
+        return np.concatenate([lot.min(axis=1) for lot in lots])
+
+    def _table(self, size: Any) -> Table:
+        if size is None:
+            return super()._table(size)
+        if size not in self._last:
+            self._last.clear()
+            data, matrix = self.known.data, self.measure.matrix_on(size)
+            assert isinstance(data, Atlas)
+            rows, values = data.site_index.positions(matrix.labels), matrix.values
+            # A site with few of the words would be near by luck.
+            counts = self.measure.present[np.ix_(rows, data.item_index.positions(size))].sum(axis=1)
+            usable = np.zeros(len(data.labels), bool)
+            usable[rows] = 2 * counts >= np.sort(counts)[-2]
+            if len(rows) < len(usable):
+                values = np.zeros((len(usable),) * 2, values.dtype)
+                values[np.ix_(rows, rows)] = matrix.values
+            self._last[size] = Table(values, usable)
+        return self._last[size]
+
+
+@attrs.frozen(eq=False, slots=False)
+class LongTexts(Blends):
+    """A newcomer's size is its length, and a trial is as long a start of a known text."""
+
+    def sizes(self, new: Transcripts) -> list[Hashable]:
+        enough = _NEARLY_ALL * np.median([len(text.decode()) for text in self._texts.values()])
+        lengths = (len(text.decode()) for text in new.values())
+        return [None if length >= enough else rounded_length(length) for length in lengths]
+
+    def are_foreign(self, new: Transcripts, size: Any, distances: Floats) -> Bools:
+        (rows, starts), party = self._starts(size), self.known.party
+        usual = foreign.known_words(starts, self._texts) * (party[rows, None] != party)
+        own = foreign.known_words(new, self._texts)
+        return foreign.are_unfamiliar(own.max(axis=1), usual.max(axis=1))
+
+    @property
+    def _texts(self) -> Transcripts:
+        assert isinstance(self.known.data, Transcripts)
+        return self.known.data
+
+    def _starts(self, size: int | None) -> tuple[Ints, Transcripts]:
+        texts = self._texts
+        rows = self._sample(np.ones(len(texts), bool))
+        if size is None:
+            return rows, texts.subset([texts.labels[row] for row in rows])
+        # The words alone, as a start might hold nothing but a heading's numbers.
+        starts = (texts.words.join(row, np.ones(1, int)).decode()[:size] for row in rows)
+        return rows, Transcripts.of(dict(zip(map(str, rows), starts, strict=True)))
+
+    def _tried(self, size: Any) -> Iterator[tuple[Ints, Floats]]:
+        if size is None:
+            return super()._tried(size)
+        rows, starts = self._starts(size)
+        return iter([(rows, self.measure.distances_from(starts).values)])
+
+
+def rounded_length(length: int) -> int:
+    """Return the nearest power of 2, so that texts of like length share their trials."""
+    return 1 << round(np.log2(max(length, 1)))
+
+
+def _blend(distances: Floats, table: Table) -> tuple[Ints, Floats]:
+    """Return each speaker's most similar rows, and their shares in the nearest blend of them.
+
+    Take distances as squared lengths. A blend w of rows is then w·d − w·D·w / 2 from a speaker,
+    where d has the speaker's distances to the rows and D theirs to each other. Multiplicative steps
+    minimise that, and keep the shares positive. A row at an infinite distance gets none.
+    """
+    near = smallest(distances)
+    to_near = np.take_along_axis(distances, near, axis=1)  # speakers × near
+    allowed = np.isfinite(to_near)
+    allowed |= ~allowed.any(axis=1, keepdims=True)  # With no row to go by, all are as likely.
+    pairs = allowed[:, :, None] & allowed[:, None]
+    between = np.where(pairs, table.values[near[:, :, None], near[:, None]], 0).astype(float)
+    scale = between.sum(axis=(1, 2))[:, None] / pairs.sum(axis=(1, 2))[:, None] + 1e-9
+    between = between / scale[:, None] - _QUIRKS * np.eye(near.shape[1])
+    to_near = np.where(np.isfinite(to_near), to_near, 0) / scale
+    logarithms = np.where(allowed, 0, -np.inf)
+    for _ in range(_BLEND_STEPS):
+        shares = np.exp(logarithms - logarithms.max(axis=1, keepdims=True))
+        shares /= shares.sum(axis=1, keepdims=True)
+        logarithms -= _STEP * (to_near - (between @ shares[:, :, None])[:, :, 0])
+    return near, shares

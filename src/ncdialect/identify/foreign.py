@@ -1,0 +1,80 @@
+"""The tests for speech that is like no known site's.
+
+Speech is foreign only if it fails twice. It must be stranger than nearly every known site is to the
+others, which holds false alarms down on any data. And it must have lost most of the likeness that
+related speech has, which spares a far but true dialect.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arrays import Bools, Floats
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.transcripts import Transcripts
+
+FEWEST_ITEMS = 3
+"""Fewer words cannot be mixed up, and so are never called foreign."""
+
+_RARE = 0.02
+# Foreign speech keeps less than these parts of the usual likeness. Unrelated texts keep much,
+# through their letters and their shortest words.
+_OF_LISTS, _OF_TEXTS = 0.2, 0.6
+# Where the usual text has under this share of its words in another, there is no one language.
+_ONE_LANGUAGE = 0.25
+
+
+def rarely_above(values: Floats) -> float:
+    """Return a value that few trials pass. Infinite ones, which had no other to try, are left out."""
+    finite = values[np.isfinite(values)]
+    return float(np.quantile(finite, 1 - _RARE)) if len(finite) else np.inf
+
+
+def mixed_up(atlas: Atlas, items: Sequence[str]) -> Iterator[Atlas]:
+    """Yield the word lists twice, each time with every word under another of its site's items."""
+    atlas = atlas.select(items=sorted(set(items).intersection(atlas.items)))
+    rows = atlas.variants
+    for thirds in 1, 2:
+        moved = np.zeros(atlas.present.shape, np.intp)
+        for site, own in enumerate(map(np.flatnonzero, atlas.present)):
+            moved[site, own] = np.roll(own, len(own) * thirds // 3)
+        yield attrs.evolve(atlas, variants=attrs.evolve(rows, item=moved[rows.site, rows.item]))
+
+
+def are_like_chance(nearest: Floats, chance: Floats, usual: float) -> Bools:
+    """Tell which lists are hardly nearer to a known site than they are when `mixed_up`."""
+    return chance - nearest < _OF_LISTS * (chance - usual)
+
+
+def are_unfamiliar(likeness: Floats, trials: Floats) -> Bools:
+    """Tell which texts are far less like the known ones than those are like each other."""
+    if not len(trials):
+        return np.zeros(len(likeness), bool)
+    return likeness < min(_OF_TEXTS * float(np.median(trials)), -rarely_above(-trials))
+
+
+def known_words(new: Transcripts, known: Transcripts) -> Floats:
+    """Return the share of each new text's words that each known text has, as new × known."""
+    old = known.words
+    words = new.words if new.words.unit == old.unit else new.in_units(old.unit)
+    columns = np.array([old.vocabulary.numbers.get(word, -1) for word in words.vocabulary.words])
+    has = (old.counts[:, columns[columns >= 0]] > 0).astype(float)
+    shares: Floats = (words.counts[:, columns >= 0] @ has.T).toarray() / words.lengths[:, None]
+    return shares
+
+
+def foreign_texts(texts: Transcripts) -> list[str]:
+    """Name the texts of a collection that are in another language than the rest.
+
+    A text's likeness is the share of its words that the others have, on average. So a few foreign
+    texts cannot vouch for each other, but a second language with many texts is not foreign.
+    """
+    if len(texts) < 3:
+        return []
+    counts = texts.words.counts
+    others = np.bincount(counts.indices, minlength=counts.shape[1]) - 1
+    likeness = counts @ others / texts.words.lengths / (len(texts) - 1)
+    if (usual := np.median(likeness)) < _ONE_LANGUAGE:
+        return []
+    return [texts.labels[row] for row in np.flatnonzero(likeness < _OF_TEXTS * usual)]

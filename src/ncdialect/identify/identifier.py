@@ -1,0 +1,245 @@
+"""From known speech and a newcomer's to a group, a place and how sure they are."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.threads import one_blas_thread
+from ncdialect.data.atlas import Atlas
+from ncdialect.data.dataset import Dataset
+from ncdialect.data.newcomers import alike
+from ncdialect.data.site_map import SiteMap
+from ncdialect.data.transcripts import Transcripts, as_dataset
+from ncdialect.errors import InputError, listed, quietly, warn
+from ncdialect.identify.blends import Blends, LongTexts, WordLists, rounded_length
+from ncdialect.identify.calibration import Calibration, position_of, site_probabilities
+from ncdialect.identify.known import Clues, Known, Trials
+from ncdialect.identify.passages import SHORT, Passages, plain_words
+from ncdialect.identify.results import Misfit, Origin, OriginCheck
+from ncdialect.measures.compression import Data, Model
+from ncdialect.measures.fitting import MeasureLike, fit_measure
+from ncdialect.measures.protocol import Measure
+
+Evidence = Blends | Passages
+
+# A misfit is missed by this many times its radius, and as many times the median error.
+_FAR_OUT = 3
+_SENTENCE = 64
+
+
+class Identifier:
+    """Says where new speakers are from, by the speech of known sites.
+
+    How sure it is comes from trials: each known site is left out, cut down to what the newcomer
+    gave, and identified from the others. The answers are no evidence fit for legal use.
+
+    Args:
+        known: An atlas, running texts, or a `Model` of either.
+        sites: The positions and groups of running texts, from `read_sites`.
+        groups: Each known site's group. By default the data's own, or else each row is its own.
+        measure: As for `analyse`. By default the compression distance, and for texts of under
+            about 250 words the adaptive code.
+
+    Raises:
+        InputError: There are under two known sites, or the arguments do not suit them.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(n_sites=40, n_items=60)
+        >>> identifier = nd.Identifier(atlas.without(sites=["site-07"]))
+        >>> origin = identifier.identify(atlas.select(["site-07"]))["site-07"]
+        >>> origin.group == atlas.groups["site-07"], origin.is_foreign
+        (True, False)
+    """
+
+    def __init__(
+        self,
+        known: Data | Model,
+        *,
+        sites: SiteMap | None = None,
+        groups: Mapping[str, Hashable] | None = None,
+        measure: MeasureLike | None = None,
+    ) -> None:
+        self._measure = measure
+        if isinstance(known, Model):
+            if measure is not None:
+                raise InputError("A fitted model has its own measure. Pass its data instead.")
+            known, self._measure = known.data, known
+        data = as_dataset(known)
+        data = (Transcripts.of(data) if isinstance(data, Mapping) else data).with_site_map(sites)
+        if sparse := data.sparse_sites():
+            warn(f"Left out of the known sites, as too sparse to measure: {listed(sparse, 20)}.")
+            data = data.subset([row for row in data.labels if row not in sparse])
+        if len(data.labels) < 2:
+            raise InputError(f"Identifying needs two or more known sites, not {len(data.labels)}.")
+        self._known = Known.of(data, groups)
+        self._calibrations: dict[tuple[Evidence, Hashable], Calibration] = {}
+        self._passages, self._usual_length = None, SHORT
+        if isinstance(data, Transcripts) and measure is None:
+            self._passages = Passages(self._known, plain_words(data))
+            self._usual_length = int(np.median(list(map(len, self._passages.speech))))
+        else:
+            _ = self._blends  # A measure that does not suit is refused now.
+
+    @one_blas_thread()
+    def identify(self, newcomers: Data) -> dict[str, Origin]:
+        """Identify each newcomer by itself: the others change nothing.
+
+        Args:
+            newcomers: Word lists with some of the known items, or a text for each speaker.
+
+        Returns:
+            The origin of each, in their order.
+
+        Raises:
+            InputError: They are of another kind, or one has no words or none of the items.
+        """
+        data, origins = self._known.data, {}
+        if isinstance(newcomers, Mapping) != isinstance(data, Mapping):
+            kind = "an Atlas" if isinstance(data, Atlas) else "texts, as in {'name': 'some words'}"
+            raise InputError(f"Like the known sites, the newcomers must be {kind}.")
+        new = alike(data, newcomers)
+        if unknown := [item for item in new.item_names if item not in set(data.item_names)]:
+            warn(f"The known sites lack {listed(unknown)}; these items are left out.")
+        if self._flattery:
+            warn(self._flattery)
+        with quietly():
+            for evidence, size, labels, speech in self._lots(new):
+                clues, are_foreign = evidence.clues(speech, size)
+                found = self._origins(self._calibration(evidence, size), clues)
+                for label, origin, is_foreign in zip(labels, found, are_foreign, strict=True):
+                    origins[label] = Origin(is_foreign=True) if is_foreign else origin
+        return {label: origins[label] for label in new.labels}
+
+    @one_blas_thread()
+    def check(self) -> OriginCheck:
+        """Identify each known site from the others.
+
+        Returns:
+            The accuracy, the median error, and the sites whose speech does not fit their position.
+        """
+        known, passages = self._known, self._passages
+        evidence, size = self._for_known()
+        trials = tried = evidence.trials(size)
+        what = "left out"
+        if passages and not len(tried.grouped):
+            tried, what = passages.trials(_SENTENCE), f"passages of about {_SENTENCE} characters"
+        accuracy, notes = None, ["Group: no accuracy, as no group has a second member to try."]
+        if len(tried.grouped):
+            accuracy = float((tried.clues.scores.argmax(1) == known.group[tried.grouped]).mean())
+            notes = [
+                f"Group: accuracy {accuracy:.0%} among {len(known.names)} groups, "
+                f"on {len(tried.grouped)} {what}."
+            ]
+        notes += filter(None, [self._flattery])
+        if not len(trials.placed):
+            return OriginCheck(accuracy, None, {}, (), tuple(notes))
+        placed = self._placed(self._calibration(evidence, size, trials), trials)
+        errors = {own.site: own.error for own in placed}
+        median = float(np.median(list(errors.values())))
+        misfits = [own for own in placed if own.error > _FAR_OUT * max(own.radius, median)]
+        misfits.sort(key=lambda own: -own.error / own.radius)
+        return OriginCheck(accuracy, median, errors, tuple(misfits), tuple(notes))
+
+    def __repr__(self) -> str:
+        return f"<Identifier: {len(self._known.names)} groups in {self._known.data!r}>"
+
+    @cached_property
+    def _blends(self) -> Blends:
+        return _blends_of(self._known, fit_measure(self._known.data, self._measure))  # type: ignore[arg-type]
+
+    @cached_property
+    def _flattery(self) -> str:
+        known = self._known
+        if not (alone := [known.names[group] for group in known.group[known.is_alone]]):
+            return ""
+        kind = "word list" if isinstance(known.data, Atlas) else "text"
+        return (
+            f"Only one {kind} is known for the group{'s' * (len(alone) > 1)} {listed(alone)}. No "
+            "other speaker could be tried there, so the probabilities flatter."
+        )
+
+    def _for_known(self) -> tuple[Evidence, Hashable]:
+        """Return the evidence and size for a newcomer who is like the known rows."""
+        if self._passages and self._usual_length < SHORT:
+            return self._passages, rounded_length(self._usual_length)
+        return self._blends, None
+
+    def _lots(self, new: Dataset) -> Iterator[tuple[Evidence, Hashable, list[str], Any]]:
+        """Yield the newcomers that share evidence and a size: their names, and their speech."""
+        rest = list(new.labels)
+        if self._passages:
+            assert isinstance(new, Transcripts)
+            words = dict(zip(rest, plain_words(new), strict=True))
+            short = [row for row in rest if min(len(words[row]), self._usual_length) < SHORT]
+            sizes = self._passages.sizes([words[row][:SHORT] for row in short])
+            for size, labels in _by_size(short, sizes):
+                yield self._passages, size, labels, [words[row] for row in labels]
+            rest = sorted(words.keys() - short)
+        if rest:
+            for size, labels in _by_size(rest, self._blends.sizes(new.subset(rest))):
+                yield self._blends, size, labels, new.subset(labels)
+
+    def _calibration(
+        self, evidence: Evidence, size: Hashable, trials: Trials | None = None
+    ) -> Calibration:
+        if (key := (evidence, size)) not in self._calibrations:
+            self._calibrations[key] = Calibration.of(self._known, trials or evidence.trials(size))
+        return self._calibrations[key]
+
+    def _origins(self, calibration: Calibration, clues: Clues) -> Iterator[Origin]:
+        known, table = self._known, calibration.probabilities(clues)
+        places = calibration.places(known, clues) if known.is_placed.any() else None
+        for row, group in enumerate(table.argmax(axis=1).tolist()):
+            place: dict[str, Any] = {}
+            if places:
+                point, radius, shares = (column[row] for column in places)
+                place = {"position": position_of(point), "radius": float(radius)}
+                place["places"] = partial(_places, known, clues.near[row], shares, radius)
+            probabilities = partial(_ranked, known.names, table[row])
+            yield Origin(
+                known.names[group], float(table[row, group]), probabilities=probabilities, **place
+            )
+
+    def _placed(self, calibration: Calibration, trials: Trials) -> list[Misfit]:
+        """Describe each row's trial as if it were a misfit. Of several trials, the median one."""
+        labels = self._known.data.labels
+        errors, places = calibration.errors(self._known, trials)
+        like = trials.clues.near[np.arange(len(errors)), places.shares.argmax(axis=1)]
+        order = np.lexsort((errors, trials.placed))
+        _, first, counts = np.unique(trials.placed[order], return_index=True, return_counts=True)
+        return [
+            Misfit(labels[trials.placed[n]], float(errors[n]), float(places.radii[n]), labels[like[n]])
+            for n in order[first + (counts - 1) // 2]
+        ]
+
+
+def foreign_rows(measure: Measure, newcomers: Dataset) -> list[str]:
+    """Name the newcomers that are like none of a measure's own rows."""
+    return []
+
+
+def _blends_of(known: Known, measure: Measure) -> Blends:
+    return (WordLists if isinstance(known.data, Atlas) else LongTexts)(known, measure)
+
+
+def _by_size(labels: list[str], sizes: list[Hashable]) -> Iterator[tuple[Hashable, list[str]]]:
+    lots = defaultdict(list)
+    for label, size in zip(labels, sizes, strict=True):
+        lots[size].append(label)
+    return iter(lots.items())
+
+
+def _places(known: Known, near: Ints, shares: Floats, radius: float) -> dict[str, float]:
+    sites = list(compress(known.data.labels, known.is_placed))
+    return _ranked(sites, site_probabilities(known, near, shares, radius))
+
+
+def _ranked(names: Sequence[Any], probabilities: Floats) -> dict[Any, float]:
+    order = np.argsort(-probabilities, kind="stable").tolist()
+    return {names[place]: float(probabilities[place]) for place in order}

@@ -1,0 +1,169 @@
+"""Evidence for short texts: the bits that they cost after each group's or each site's speech.
+
+A few words have no rates to speak of, so they get no profile. But every letter costs a little less
+once the adaptive code has read the right dialect.
+"""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ncdialect._util.arrays import Bools, Floats, Ints
+from ncdialect.compressors.adaptive import AdaptiveCompressor, Memory
+from ncdialect.data.transcripts import Transcripts
+from ncdialect.data.word_splitting import without_case_or_punctuation
+from ncdialect.errors import InputError, listed
+from ncdialect.identify import foreign
+from ncdialect.identify.blends import rounded_length
+from ncdialect.identify.known import Clues, Known, Trials, smallest
+
+SHORT = 1400
+"""A text of fewer characters, or about 250 words, is short."""
+
+_CODE = AdaptiveCompressor(smoothing=128, repeats=False)
+_END = " " * 12  # Speech that ends alike shares the work of coding what follows.
+_FOLDS = 5
+_TRIED_CHARACTERS, _FEWEST_TRIALS, _MOST_TRIALS = 20_000, 120, 400
+_LONGEST_WORD = 20
+
+Readings = tuple[Memory, Memory]
+"""Some speech, read forwards and backwards: a sound depends on what follows it too."""
+
+
+def plain_words(texts: Transcripts) -> list[str]:
+    """Return each text's words without case or punctuation, each followed by a space."""
+    lines = b"\n".join(texts.text(row).replace(b"\n", b" ") for row in range(len(texts)))
+    try:
+        tidy = without_case_or_punctuation(lines.decode()).split("\n")
+    except UnicodeError:
+        raise InputError("Running texts must be UTF-8.") from None
+    plain = [" ".join([*line.split(), ""]) for line in tidy]
+    if empty := [label for label, text in zip(texts, plain, strict=True) if not text]:
+        raise InputError(f"The text of {listed(empty)} is empty of words. Leave it out.")
+    return plain
+
+
+@attrs.frozen(eq=False, slots=False)
+class Passages:
+    """Clues from the adaptive code. A size is a number of characters."""
+
+    known: Known
+    speech: list[str]
+    _tried: dict[int, tuple[Trials, Floats]] = attrs.field(factory=dict, init=False)
+
+    def clues(self, passages: Sequence[str], size: Any) -> tuple[Clues, Bools]:
+        """Return the clues from newcomers of one size, and which of them are foreign."""
+        scores, saved = _scores(self._of_groups, passages)
+        is_foreign = foreign.are_unfamiliar(saved, self._tried_at(size)[1])
+        clues = Clues(scores, *self._weights(passages, np.full(len(passages), -1)))
+        return clues, is_foreign
+
+    def trials(self, size: Any) -> Trials:
+        """Try passages of the known texts, each after speech that lacks it."""
+        return self._tried_at(size)[0]
+
+    @staticmethod
+    def sizes(passages: Sequence[str]) -> list[Hashable]:
+        """Return each passage's size."""
+        lengths = list(map(len, passages))
+        return list(map({own: rounded_length(own) for own in set(lengths)}.__getitem__, lengths))
+
+    def _tried_at(self, size: int) -> tuple[Trials, Floats]:
+        """Return the trials, and the share of its bits that each trial of the group saves."""
+        if size not in self._tried:
+            known, random = self.known, np.random.default_rng(size)
+            count = int(np.clip(_TRIED_CHARACTERS // size, _FEWEST_TRIALS, _MOST_TRIALS))
+            rows = known.spread_over(known.group >= 0, count)
+            rows, found = rows[np.argsort(self._fold[rows], kind="stable")], []
+            for fold, (memories, held_out) in self._folds.items():
+                tried = (held_out[row] for row in rows[self._fold[rows] == fold].tolist())
+                found.append(_scores(memories, [_passage(text, size, random) for text in tried]))
+            scores, saved = map(np.concatenate, zip(*found, strict=True))
+            placed = known.spread_over(known.is_placed, count)
+            passages = [_passage(self.speech[row], size, random) for row in placed]
+            clues = Clues(scores, *self._weights(passages, known.home[placed]))
+            self._tried[size] = Trials(rows, placed, clues), saved
+        return self._tried[size]
+
+    @cached_property
+    def _fold(self) -> Ints:
+        """Deal out the parties of each group over the folds. A group's only text is in the first."""
+        pairs = np.c_[self.known.group, self.known.party]
+        parties = np.unique(pairs, axis=0, return_inverse=True)[1].ravel()
+        return np.where(self.known.is_alone, 0, parties % _FOLDS)
+
+    @cached_property
+    def _folds(self) -> dict[int, tuple[list[Readings], list[str]]]:
+        """For each fold, the groups' speech without what it holds out, and what that is by row.
+
+        It holds out whole texts, and of a group's only text the last fifth.
+        """
+        known, folds = self.known, {}
+        for fold in np.unique(self._fold).tolist():
+            cuts = [
+                _word_start(text, len(text) * 4 // 5 * alone) if own == fold else len(text)
+                for text, own, alone in zip(self.speech, self._fold, known.is_alone, strict=True)
+            ]
+            kept = [text[:cut] for text, cut in zip(self.speech, cuts, strict=True)]
+            held_out = [text[cut:] for text, cut in zip(self.speech, cuts, strict=True)]
+            folds[fold] = self._read(kept, known.group, range(len(known.names))), held_out
+        return folds
+
+    @cached_property
+    def _of_groups(self) -> list[Readings]:
+        return self._read(self.speech, self.known.group, range(len(self.known.names)))
+
+    @cached_property
+    def _of_sites(self) -> tuple[Ints, list[Readings]]:
+        """A row for each site with a position, and the memory of all that site's speech."""
+        home, placed = self.known.home, self.known.by_name[self.known.is_placed[self.known.by_name]]
+        homes, first = np.unique(home[placed], return_index=True)
+        return placed[first], self._read(self.speech, home, homes.tolist())
+
+    def _read(self, texts: Sequence[str], owner: Ints, owners: Sequence[int]) -> list[Readings]:
+        """Read the texts of each of some groups or sites as one."""
+        order = self.known.by_name
+        joined = ("".join(texts[row] for row in order[owner[order] == own]) for own in owners)
+        return list(map(_readings, joined))
+
+    def _weights(self, passages: Sequence[str], left_out: Ints) -> tuple[Ints, Floats]:
+        rows, memories = self._of_sites
+        if not memories:
+            return np.zeros((len(passages), 0), np.intp), np.zeros((len(passages), 0))
+        scores = _scores(memories, passages)[0]
+        scores[left_out[:, None] == self.known.home[rows]] = -np.inf
+        near = smallest(-scores)
+        return rows[near], np.take_along_axis(scores, near, axis=1)
+
+
+def _readings(text: str) -> Readings:
+    return _CODE.read((text + _END).encode()), _CODE.read((_backwards(text) + _END).encode())
+
+
+def _backwards(text: str) -> str:
+    return text.rstrip()[::-1] + " "
+
+
+def _scores(memories: Sequence[Readings], passages: Sequence[str]) -> tuple[Floats, Floats]:
+    """Return passages × memories, and the share of each passage's bits that the best one saves."""
+    forwards, backwards = zip(_readings(""), *memories, strict=True)
+    bits = _CODE.bits_after(forwards, [text.encode() for text in passages]) / 2
+    bits += _CODE.bits_after(backwards, [_backwards(text).encode() for text in passages]) / 2
+    # A speaker's habits repeat, so evidence grows more slowly than the number of letters.
+    scores = -bits[:, 1:] / np.sqrt(list(map(len, passages)))[:, None]
+    return scores, 1 - bits[:, 1:].min(axis=1) / bits[:, 0]
+
+
+def _passage(text: str, size: int, random: "np.random.Generator") -> str:
+    """Return whole words from anywhere in a text, about `size` characters of them."""
+    start = _word_start(text, int(random.random() * max(0, len(text) - size)))
+    end = text.find(" ", start + size - 1, start + size + _LONGEST_WORD)
+    return text[start : max(end + 1, start + size)]
+
+
+def _word_start(text: str, at: int) -> int:
+    """Move back to the start of a word, in a script that has spaces."""
+    return text.rfind(" ", max(0, at - _LONGEST_WORD), at) + 1 or at * (at > _LONGEST_WORD)

@@ -85,12 +85,13 @@ class Analysis(Tabular):
         data: The atlas or texts as they were given, with the sites that are not clustered.
         site_map: The positions and known groups of the sites, where there is no atlas.
         measure: What made the distances, unless they were given.
-        set_aside: The sites that are too sparse to measure.
+        set_aside: The sites that are too sparse to measure, and the texts in another language.
         reference: The site that is measured from, but not clustered.
         beside: The distances from those two kinds of site to the clustered ones. A pair with no
             item in common is NaN.
         min_group_share: The least share of the sites that counts as a group.
         seed: The seed of the halves behind `borders`, and by default of `stability`.
+        foreign: Those of `beside` that are like no clustered site, and so join no group.
     """
 
     matrix: DistanceMatrix
@@ -106,6 +107,7 @@ class Analysis(Tabular):
     beside: DistanceRectangle | None = None
     min_group_share: float = MIN_GROUP_SHARE
     seed: int = 0
+    foreign: tuple[str, ...] = ()
 
     @cached_property
     def atlas(self) -> Atlas | None:
@@ -210,7 +212,9 @@ class Analysis(Tabular):
             found = self.beside.nearest(site, None)
             near, least = found[0]
             tied = {self.groups[other] for other, apart in found if apart <= least + _TIED}
-            if len(tied) == 1:
+            if site in self.foreign:
+                rows.append(Placement(site, self._why(site)))
+            elif len(tied) == 1:
                 rows.append(Placement(site, self._why(site), near, least, *tied))
             else:
                 rows.append(
@@ -429,10 +433,11 @@ class Analysis(Tabular):
             "borders": self.borders().to_records(),
             "outliers": [{"site": site, "group": groups[site]} for site in self.outliers],
             "beside": [
-                {"site": site, "why": why, "to": to, "group": groups[to], "distance": distance}
+                {"site": site, "why": why, "to": to, "group": group, "distance": distance}
                 for site in (beside.rows if beside else ())
                 for why in [self._why(site)]
                 for to, distance in (beside.nearest(site, None) if beside else ())
+                for group in [None if site in self.foreign else groups[to]]
                 if not np.isnan(distance)
             ],
         }
@@ -499,7 +504,9 @@ class Analysis(Tabular):
             return usual_baseline(self._clustered, self.measure) if self._clustered else None
 
     def _why(self, site: str) -> str:
+        foreign = "foreign speech, like that of no clustered site"
+        also = f", and {foreign}" * (site in self.foreign)
         if site == self.reference or not isinstance(self.data, Atlas):
-            return "the reference"
+            return f"the reference{also}" if site == self.reference else foreign
         filled = self.data.present[self.data.site_index[site]]
-        return f"only {filled.sum()} of {len(filled)} items"
+        return f"only {filled.sum()} of {len(filled)} items{also}"

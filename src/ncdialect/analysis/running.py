@@ -25,6 +25,8 @@ from ncdialect.data.transcripts import as_dataset
 from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.generators.registry import GeneratorLike
+from ncdialect.identify.blends import foreign_rows
+from ncdialect.identify.foreign import foreign_texts
 from ncdialect.measures.fitting import MeasureLike, fit_measure, refuse_unused
 
 Data = Atlas | Mapping[str, bytes | str] | DistanceMatrix
@@ -52,7 +54,8 @@ def analyse(
     """Measure an atlas or some texts, cluster the sites, and cut the tree into groups.
 
     A site with under half of the items is set aside, unless most sites are about as sparse. So is
-    one that shares no item with another. It is placed beside the result, which it does not shape.
+    one that shares no item with another, and a text in another language than the rest. It is placed
+    beside the result, which it does not shape, and joins no group if it is like no clustered site.
 
     Args:
         data: An atlas, running texts or a `DistanceMatrix`.
@@ -66,7 +69,7 @@ def analyse(
         sites: The positions and groups of texts or of a bare matrix, from `read_sites`.
         reference: A site to measure from without clustering it, such as a standard language. If
             the rows are speakers, those of this site are pooled.
-        keep_sparse: Cluster the sparse sites too.
+        keep_sparse: Cluster the sparse sites and the foreign texts too.
         method: The linkage, one of `CLUSTER_METHODS`.
         groups: The number of groups; by default the one that `score_cuts` suggests.
         min_group_share: A branch with a smaller share of the sites is no group. Its sites go with
@@ -102,18 +105,22 @@ def analyse(
     site_map = sites and (own.site_map if own else given_map(sites, {row: row for row in labels}))
     if reference is not None:
         reference = labels[NameIndex(labels, "site")[reference]]
-    kept, sparse = [site for site in labels if site != reference], []
+    kept = [site for site in labels if site != reference]
+    sparse: list[str] = []
+    foreign: list[str] = []
     if own is not None and kept and not keep_sparse:
-        sparse = own.subset(kept).sparse_sites()
-    if sparse:
-        kept = sorted(set(kept).difference(sparse), key=NameIndex(labels, "site").__getitem__)
-        warn(
-            f"Set aside as too sparse to measure: {listed(sparse, 20)}. They are placed beside the "
-            "result. keep_sparse=True (--keep-sparse) clusters them too."
-        )
+        sparse, foreign = (candidates := own.subset(kept)).sparse_sites(), foreign_texts(candidates)
+    for names, why in (sparse, "too sparse to measure"), (foreign, "foreign to the other texts"):
+        if names:
+            kept = [site for site in kept if site not in names]
+            warn(
+                f"Set aside as {why}: {listed(names, 20)}. They are placed beside the result. "
+                "keep_sparse=True (--keep-sparse) clusters them too."
+            )
+    set_aside = (*sparse, *foreign)
     if groups is not None:
         whole_number("The number of groups", groups, 1, len(kept))
-    apart = (*([] if reference is None else [reference]), *sparse)
+    apart = (*([] if reference is None else [reference]), *set_aside)
     bound = None
     if given is not None:
         matrix = given.select(kept) if apart else given
@@ -123,6 +130,8 @@ def analyse(
         bound = fit_measure(own.subset(kept), **pieces)
         matrix = bound.matrix
         far = bound.distances_from(own.subset(apart)).values if apart else np.empty(0)
+        if apart:
+            foreign += foreign_rows(bound, own.subset(apart), far)
     clean = checked(matrix, "Clustering")
     tree = cluster(clean, method)
     cuts = score_cuts(clean, tree, min_group_share=min_group_share)
@@ -135,11 +144,12 @@ def analyse(
         own,
         site_map,
         bound,
-        tuple(sparse),
+        set_aside,
         reference,
         DistanceRectangle(apart, tuple(kept), far, settings=matrix.settings) if apart else None,
         min_group_share,
         whole_number("seed", seed, 0),
+        tuple(site for site in apart if site in foreign),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ncdialect._util.version import __version__
-from ncdialect.cli import reading, results
+from ncdialect.cli import identify, reading, results
 from ncdialect.cli.values import at_least, file_path
 from ncdialect.engine.formula import FORMULAS
 from ncdialect.generators.encodings import ENCODINGS
@@ -42,6 +42,9 @@ def parser() -> ArgumentParser:
     reading.add_options(compare, "; or running texts")
     _choosing(compare)
     _comparing(compare)
+    origins = command("identify", "Say where new speakers are from, and how sure that is.")
+    identify.add_options(origins)
+    _choosing(origins)
     return top
 
 
@@ -71,7 +74,9 @@ def _measuring(command: ArgumentParser) -> None:
     add = command.add_argument_group("measuring").add_argument
     add("--measure", metavar="NAME", help=f"{', '.join(MEASURES)} (default: ncd)")
     add("--reference", metavar="SITE", help="measure from this site, and do not cluster it")
-    add("--keep-sparse", action="store_true", help="cluster sites with very few items too")
+    add(
+        "--keep-sparse", action="store_true", help="cluster very sparse sites and foreign texts too"
+    )
     add(
         "--generator",
         metavar="NAME",

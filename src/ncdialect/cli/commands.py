@@ -8,6 +8,7 @@ from ncdialect._util.ledger import replacing
 from ncdialect.cli import inputs, reading, results
 from ncdialect.cli.choices import encoding_of, generators_of, measure_with, pieces_of
 from ncdialect.cli.console import Console
+from ncdialect.cli.identify import identify as identify
 from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
 from ncdialect.io.tables.writing import delimiter_for
 from ncdialect.measures.baselines.item_means import BASELINES

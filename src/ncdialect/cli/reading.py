@@ -18,9 +18,9 @@ from ncdialect.phonetics.notation import NOTATIONS
 _NAMES_SHOWN = 4
 
 
-def add_options(command: ArgumentParser, others: str) -> None:
+def add_options(command: ArgumentParser, others: str, name: str = "FORMS") -> None:
     forms = f"a table, workbook or LingPy list, CLDF, a folder of tables or recordings{others}"
-    command.add_argument("forms", type=file_path, metavar="FORMS", help=forms)
+    command.add_argument("forms", type=file_path, metavar=name, help=forms)
     add = command.add_argument_group("reading").add_argument
     add(
         "--sites",

@@ -6,19 +6,20 @@ sites that say the same count no more than one.
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect.data.atlas import Atlas
-from ncdialect.data.dataset import Dataset
+from ncdialect.data.dataset import Dataset, comparable_rows
 from ncdialect.data.newcomers import present_on
 from ncdialect.data.transcripts import Transcripts
-from ncdialect.errors import InputError, listed
+from ncdialect.errors import InputError, listed, quietly
 from ncdialect.identify import foreign
 from ncdialect.identify.known import Clues, Known, Trials, smallest
 from ncdialect.measures.protocol import Measure
@@ -34,19 +35,17 @@ _QUIRKS = 0.2
 _LEAST_SHARE = 0.02
 
 
-class Table(NamedTuple):
-    """The distances between the known rows, and which rows have enough to be compared."""
-
-    values: Floats
-    usable: Bools
-
-
 @attrs.frozen(eq=False, slots=False)
 class Blends(ABC):
     """Clues from a measure's distances. A size says how much a newcomer gave; `None` is all."""
 
     known: Known
     measure: Measure
+
+    @staticmethod
+    def of(known: Known, measure: Measure) -> "Blends":
+        """Return those that suit the data."""
+        return (WordLists if isinstance(known.data, Atlas) else LongTexts)(known, measure)
 
     @abstractmethod
     def sizes(self, new: Any) -> list[Hashable]:
@@ -56,16 +55,14 @@ class Blends(ABC):
     def are_foreign(self, new: Any, size: Any, distances: Floats) -> Bools:
         """Tell which newcomers of one size are like no known row."""
 
-    def clues(self, new: Dataset, size: Hashable) -> tuple[Clues, Bools]:
+    def clues(self, new: Any, size: Hashable) -> tuple[Clues, Bools]:
         """Return the clues from newcomers of one size, and which of them are foreign."""
-        table, known = self._table(size), self.known
-        distances = np.where(table.usable, self.distances(new), np.inf)
-        for_groups, for_places = known.group >= 0, known.is_placed
-        clues = Clues(
-            self._scores(*_blend(np.where(for_groups, distances, np.inf), table)),
-            *self._weights(*_blend(np.where(for_places, distances, np.inf), table)),
+        table, known, distances = self._table(size), self.known, self._distances(new, size)
+        by_group, by_place = (
+            _blend(np.where(columns, distances, np.inf), table)
+            for columns in (known.group >= 0, known.is_placed)
         )
-        return clues, self.are_foreign(new, size, distances)
+        return self._clues(*by_group, *by_place), self.are_foreign(new, size, distances)
 
     def trials(self, size: Hashable) -> Trials:
         """Leave out each known row in turn, or an even sample of them for a part of the words."""
@@ -81,45 +78,46 @@ class Blends(ABC):
         (first, *by_group), (second, *by_place) = (
             map(np.concatenate, zip(*found, strict=True)) for found in (grouped, placed)
         )
-        return Trials(first, second, Clues(self._scores(*by_group), *self._weights(*by_place)))
+        return Trials(first, second, self._clues(*by_group, *by_place))
 
-    def distances(self, new: Dataset) -> Floats:
-        """Return newcomers × known rows, with infinity where two share nothing."""
+    def _distances(self, new: Dataset, size: Any) -> Floats:
+        """Return newcomers × known rows, with infinity where two cannot be compared."""
         # Only a model is fitted once for all. Other measures could learn from another newcomer.
         parts = [new] if self.measure.model else (new.subset([row]) for row in new.labels)
         values = np.vstack([self.measure.distances_from(part).values for part in parts])
-        return np.nan_to_num(values, copy=False, nan=np.inf)
+        return np.where(self._usable(size) & ~np.isnan(values), values, np.inf)
 
-    def _table(self, size: Any) -> Table:
-        return Table(self.measure.matrix.values, np.ones(len(self.known.group), bool))
+    def _usable(self, size: Any) -> Bools:
+        """Tell which known rows can be compared with a newcomer of this size."""
+        return np.ones(len(self.known.group), bool)
+
+    def _table(self, size: Any) -> Floats:
+        """Return the distances between the known rows."""
+        return self.measure.matrix.values
 
     def _tried(self, size: Any) -> Iterator[tuple[Ints, Floats]]:
         """Yield lots of known rows, with their distances to all as if they had only this size."""
-        table = self._table(size)
-        rows = np.flatnonzero(table.usable) if size is None else self._sample(table.usable)
+        table, usable = self._table(size), self._usable(size)
+        rows = np.flatnonzero(usable) if size is None else self._sample(usable)
         for lot in np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE)):
-            yield lot, np.where(table.usable, table.values[lot], np.inf)
+            yield lot, np.where(usable, table[lot], np.inf)
 
     def _sample(self, rows: Bools) -> Ints:
         return self.known.spread_over(rows, min(_MOST_TRIALS, int(rows.sum())))
 
-    def _scores(self, near: Ints, shares: Floats) -> Floats:
+    def _clues(self, grouped: Ints, shares: Floats, near: Ints, weights: Floats) -> Clues:
         """Add up each group's shares as cubes, or a large group would win by many small ones."""
-        count = len(self.known.names)
-        cubes = np.zeros((len(near), count))
-        np.add.at(cubes, (np.arange(len(near))[:, None], self.known.group[near]), shares**3)
-        return np.log(np.cbrt(cubes) + _LEAST_SHARE / count)
-
-    def _weights(self, near: Ints, shares: Floats) -> tuple[Ints, Floats]:
+        cubes = np.zeros((len(grouped), count := len(self.known.names)))
+        np.add.at(cubes, (np.arange(len(grouped))[:, None], self.known.group[grouped]), shares**3)
         with np.errstate(divide="ignore"):
-            return near, np.log(shares)
+            return Clues(np.log(np.cbrt(cubes) + _LEAST_SHARE / count), near, np.log(weights))
 
 
 @attrs.frozen(eq=False, slots=False)
 class WordLists(Blends):
     """A newcomer's size is its items, and the known sites are compared on just those."""
 
-    _last: dict[Hashable, Table] = attrs.field(factory=dict, init=False)
+    _last: dict[Hashable, Floats] = attrs.field(factory=dict, init=False)
 
     def sizes(self, new: Atlas) -> list[Hashable]:
         data, counted = self.known.data, self.measure.present
@@ -127,45 +125,59 @@ class WordLists(Blends):
         if empty := list(compress(new.labels, ~present.any(axis=1))):
             raise InputError(f"{listed(empty)} has none of the known {data.nouns.item}s.")
         enough = _NEARLY_ALL * np.median(counted.sum(axis=1))
-        return [None if row.sum() >= enough else (*compress(data.item_names, row),) for row in present]
+        return [
+            None if sum(row) >= enough else (*compress(data.item_names, row),) for row in present
+        ]
 
     def are_foreign(self, new: Atlas, size: Any, distances: Floats) -> Bools:
-        nearest = distances.min(axis=1)
-        suspects = nearest > foreign.rarely_above(self._nearest(size))
+        nearest = np.fmin.reduce(np.where(self._usable(size), distances, np.inf), axis=1)
+        # Only the farther ones are worth mixing up, and few of those need trials of their own.
+        suspects: Bools = nearest > np.quantile(self._nearest_on_all, 0.75)
         suspects &= present_on(self.known.data, new).sum(axis=1) >= foreign.FEWEST_ITEMS
         if suspects.any():
-            some, usable = new.subset(compress(new.labels, suspects)), self._table(size).usable
+            some = new.select(compress(new.labels, suspects))
             mixed_up = foreign.mixed_up(some, self.known.data.item_names)
-            chance = np.mean([self.distances(own)[:, usable].min(axis=1) for own in mixed_up], 0)
-            suspects[suspects] = foreign.are_like_chance(nearest[suspects], chance, self._usual)
+            chance = np.mean([self._distances(one, size).min(axis=1) for one in mixed_up], axis=0)
+            suspects[suspects] = foreign.are_like_chance(
+                nearest[suspects], chance, self._nearest_on_all
+            )
+        if suspects.any():
+            suspects &= nearest > foreign.rarely_above(self._nearest(size))
         return suspects
 
     @cached_property
-    def _usual(self) -> float:
-        return float(np.median(self._nearest(None)))
+    def _nearest_on_all(self) -> Floats:
+        return self._nearest(None)
 
     def _nearest(self, size: Any) -> Floats:
         """Return how far each tried row is from the nearest of the others."""
         party = self.known.party
-        lots = [np.where(party[rows, None] != party, own, np.inf) for rows, own in self._tried(size)]
+        lots = (
+            np.where(party[rows, None] != party, lot, np.inf) for rows, lot in self._tried(size)
+        )
         return np.concatenate([lot.min(axis=1) for lot in lots])
 
-    def _table(self, size: Any) -> Table:
+    def _usable(self, size: Any) -> Bools:
+        """A site needs over half of the words, or it would be near by luck."""
+        if size is None:
+            return super()._usable(size)
+        present = self.measure.present[:, np.isin(self.known.data.item_names, size)]
+        counts = present.sum(axis=1)
+        usable = comparable_rows(self.known.data.labels, present, 2 * counts > np.sort(counts)[-2])
+        if usable.sum() < 2:
+            raise InputError(f"No two known sites share any of a newcomer's {listed(size)}.")
+        return usable
+
+    def _table(self, size: Any) -> Floats:
         if size is None:
             return super()._table(size)
         if size not in self._last:
             self._last.clear()
-            data, matrix = self.known.data, self.measure.matrix_on(size)
-            assert isinstance(data, Atlas)
-            rows, values = data.site_index.positions(matrix.labels), matrix.values
-            # A site with few of the words would be near by luck.
-            counts = self.measure.present[np.ix_(rows, data.item_index.positions(size))].sum(axis=1)
-            usable = np.zeros(len(data.labels), bool)
-            usable[rows] = 2 * counts >= np.sort(counts)[-2]
-            if len(rows) < len(usable):
-                values = np.zeros((len(usable),) * 2, values.dtype)
-                values[np.ix_(rows, rows)] = matrix.values
-            self._last[size] = Table(values, usable)
+            matrix, labels = self.measure.matrix_on(size), self.known.data.labels
+            self._last[size] = matrix.values
+            if matrix.labels != labels:
+                rows = np.array([matrix.index[row] if row in matrix.index else 0 for row in labels])
+                self._last[size] = matrix.values[np.ix_(rows, rows)]
         return self._last[size]
 
 
@@ -205,12 +217,25 @@ class LongTexts(Blends):
         return iter([(rows, self.measure.distances_from(starts).values)])
 
 
+def foreign_rows(measure: Measure, new: Dataset, distances: Floats) -> list[str]:
+    """Name the newcomers that are like none of a measure's own rows, given their distances."""
+    if not isinstance(measure.data, Atlas | Transcripts) or len(measure.data.labels) < 2:
+        return []
+    blends, names = Blends.of(Known.of(measure.data), measure), []
+    for label, row in zip(new.labels, distances, strict=True):
+        with quietly(), suppress(InputError):  # It shares too little to tell.
+            one = new.subset([label])
+            if blends.are_foreign(one, blends.sizes(one)[0], row[None])[0]:
+                names.append(label)
+    return names
+
+
 def rounded_length(length: int) -> int:
     """Return the nearest power of 2, so that texts of like length share their trials."""
     return 1 << round(np.log2(max(length, 1)))
 
 
-def _blend(distances: Floats, table: Table) -> tuple[Ints, Floats]:
+def _blend(distances: Floats, table: Floats) -> tuple[Ints, Floats]:
     """Return each speaker's most similar rows, and their shares in the nearest blend of them.
 
     Take distances as squared lengths. A blend w of rows is then w·d − w·D·w / 2 from a speaker,
@@ -222,7 +247,7 @@ def _blend(distances: Floats, table: Table) -> tuple[Ints, Floats]:
     allowed = np.isfinite(to_near)
     allowed |= ~allowed.any(axis=1, keepdims=True)  # With no row to go by, all are as likely.
     pairs = allowed[:, :, None] & allowed[:, None]
-    between = np.where(pairs, table.values[near[:, :, None], near[:, None]], 0).astype(float)
+    between = np.where(pairs, table[near[:, :, None], near[:, None]], 0).astype(float)
     scale = between.sum(axis=(1, 2))[:, None] / pairs.sum(axis=(1, 2))[:, None] + 1e-9
     between = between / scale[:, None] - _QUIRKS * np.eye(near.shape[1])
     to_near = np.where(np.isfinite(to_near), to_near, 0) / scale

@@ -12,6 +12,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats
 from ncdialect.data.atlas import Atlas
+from ncdialect.data.dataset import Dataset
 from ncdialect.data.transcripts import Transcripts
 
 FEWEST_ITEMS = 3
@@ -26,9 +27,8 @@ _ONE_LANGUAGE = 0.25
 
 
 def rarely_above(values: Floats) -> float:
-    """Return a value that few trials pass. Infinite ones, which had no other to try, are left out."""
-    finite = values[np.isfinite(values)]
-    return float(np.quantile(finite, 1 - _RARE)) if len(finite) else np.inf
+    """Return a value that few trials pass."""
+    return float(np.quantile(values, 1 - _RARE))
 
 
 def mixed_up(atlas: Atlas, items: Sequence[str]) -> Iterator[Atlas]:
@@ -42,15 +42,13 @@ def mixed_up(atlas: Atlas, items: Sequence[str]) -> Iterator[Atlas]:
         yield attrs.evolve(atlas, variants=attrs.evolve(rows, item=moved[rows.site, rows.item]))
 
 
-def are_like_chance(nearest: Floats, chance: Floats, usual: float) -> Bools:
+def are_like_chance(nearest: Floats, chance: Floats, trials: Floats) -> Bools:
     """Tell which lists are hardly nearer to a known site than they are when `mixed_up`."""
-    return chance - nearest < _OF_LISTS * (chance - usual)
+    return chance - nearest < _OF_LISTS * (chance - np.median(trials))
 
 
 def are_unfamiliar(likeness: Floats, trials: Floats) -> Bools:
     """Tell which texts are far less like the known ones than those are like each other."""
-    if not len(trials):
-        return np.zeros(len(likeness), bool)
     return likeness < min(_OF_TEXTS * float(np.median(trials)), -rarely_above(-trials))
 
 
@@ -64,13 +62,13 @@ def known_words(new: Transcripts, known: Transcripts) -> Floats:
     return shares
 
 
-def foreign_texts(texts: Transcripts) -> list[str]:
+def foreign_texts(texts: Dataset) -> list[str]:
     """Name the texts of a collection that are in another language than the rest.
 
     A text's likeness is the share of its words that the others have, on average. So a few foreign
     texts cannot vouch for each other, but a second language with many texts is not foreign.
     """
-    if len(texts) < 3:
+    if not isinstance(texts, Transcripts) or len(texts) < 3:
         return []
     counts = texts.words.counts
     others = np.bincount(counts.indices, minlength=counts.shape[1]) - 1

@@ -16,14 +16,13 @@ from ncdialect.data.newcomers import alike
 from ncdialect.data.site_map import SiteMap
 from ncdialect.data.transcripts import Transcripts, as_dataset
 from ncdialect.errors import InputError, listed, quietly, warn
-from ncdialect.identify.blends import Blends, LongTexts, WordLists, rounded_length
+from ncdialect.identify.blends import Blends, rounded_length
 from ncdialect.identify.calibration import Calibration, position_of, site_probabilities
 from ncdialect.identify.known import Clues, Known, Trials
 from ncdialect.identify.passages import SHORT, Passages, plain_words
 from ncdialect.identify.results import Misfit, Origin, OriginCheck
 from ncdialect.measures.compression import Data, Model
 from ncdialect.measures.fitting import MeasureLike, fit_measure
-from ncdialect.measures.protocol import Measure
 
 Evidence = Blends | Passages
 
@@ -104,7 +103,7 @@ class Identifier:
             kind = "an Atlas" if isinstance(data, Atlas) else "texts, as in {'name': 'some words'}"
             raise InputError(f"Like the known sites, the newcomers must be {kind}.")
         new = alike(data, newcomers)
-        if unknown := [item for item in new.item_names if item not in set(data.item_names)]:
+        if unknown := sorted(set(new.item_names).difference(data.item_names)):
             warn(f"The known sites lack {listed(unknown)}; these items are left out.")
         if self._flattery:
             warn(self._flattery)
@@ -151,7 +150,7 @@ class Identifier:
 
     @cached_property
     def _blends(self) -> Blends:
-        return _blends_of(self._known, fit_measure(self._known.data, self._measure))  # type: ignore[arg-type]
+        return Blends.of(self._known, fit_measure(self._known.data, self._measure))  # type: ignore[arg-type]
 
     @cached_property
     def _flattery(self) -> str:
@@ -214,18 +213,11 @@ class Identifier:
         order = np.lexsort((errors, trials.placed))
         _, first, counts = np.unique(trials.placed[order], return_index=True, return_counts=True)
         return [
-            Misfit(labels[trials.placed[n]], float(errors[n]), float(places.radii[n]), labels[like[n]])
+            Misfit(
+                labels[trials.placed[n]], float(errors[n]), float(places.radii[n]), labels[like[n]]
+            )
             for n in order[first + (counts - 1) // 2]
         ]
-
-
-def foreign_rows(measure: Measure, newcomers: Dataset) -> list[str]:
-    """Name the newcomers that are like none of a measure's own rows."""
-    return []
-
-
-def _blends_of(known: Known, measure: Measure) -> Blends:
-    return (WordLists if isinstance(known.data, Atlas) else LongTexts)(known, measure)
 
 
 def _by_size(labels: list[str], sizes: list[Hashable]) -> Iterator[tuple[Hashable, list[str]]]:

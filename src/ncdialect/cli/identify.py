@@ -1,0 +1,113 @@
+"""The `identify` command: a line for each newcomer, a table, and maps."""
+
+import re
+import unicodedata
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+import ncdialect as nd
+from ncdialect._util.ledger import replacing
+from ncdialect.cli import inputs, reading
+from ncdialect.cli.choices import pieces_of
+from ncdialect.cli.console import Console
+from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
+from ncdialect.cli.values import file_path
+from ncdialect.errors import require
+from ncdialect.io.headers import SYNONYMS, header_key
+from ncdialect.io.tables.files import InputFile
+from ncdialect.report.files import FIGURE_FORMATS
+
+_OF_KNOWN = ("sites", "exclude", "min_site_coverage", "min_item_coverage")
+_OF_LAYOUT = ("layout", "column", "by", "sheet")
+_MOST_GROUP_COLUMNS, _MISFITS_SHOWN = 30, 10
+
+
+def add_options(command: ArgumentParser) -> None:
+    reading.add_options(command, "; or running texts", "KNOWN")
+    add = command.add_argument
+    add("new", type=file_path, metavar="NEW", help="the same of the newcomers, or one list or text")
+    add("--measure", metavar="NAME", help="a baseline, in place of the compression distance")
+    add("--out", type=file_path, default="ncdialect-origins", metavar="DIR", help="where to write")
+    add("--figures", choices=FIGURE_FORMATS, help="also draw each newcomer's map, in figures/")
+
+
+def identify(arguments: Namespace, console: Console) -> None:
+    table = arguments.out / "origins.tsv"
+    check_outputs([table], named_inputs(arguments))
+    for folder in filter(Path.is_dir, (arguments.forms, arguments.new)):
+        check_apart([table], folder)
+    known, sites = inputs.read(arguments, console)
+    if isinstance(known, nd.DistanceMatrix):
+        raise nd.InputError(
+            f"{arguments.forms} holds distances, and identify needs forms or texts."
+        )
+    new = _newcomers(known, arguments, console)
+    identifier = nd.Identifier(known, sites=sites, measure=arguments.measure)
+    origins = identifier.identify(new)
+    console.say(f"\n{identifier.check().to_text(_MISFITS_SHOWN)}\n")
+    for name, origin in origins.items():
+        console.say(f"{name}: {origin}")
+    maps = {}
+    for number, (name, origin) in enumerate(origins.items(), 1):
+        if arguments.figures and origin.position:
+            # The number keeps apart two names that give one file name.
+            stem = re.sub(r"\W+", "-", f"origin {number} {name[:40]}")
+            maps[arguments.out / "figures" / f"{stem}.{arguments.figures}"] = name
+    if arguments.figures and not maps:
+        console.complain("warning", "No maps were drawn, as no newcomer has a position.")
+    sources = [*known.sources, *new.sources, *named_inputs(arguments)]
+    with replacing([table, *maps], arguments.out.glob("figures/origin-*"), sources):
+        console.say(f"\nWrote {_write_table(table, origins)}")
+        for path, name in maps.items():
+            console.say(f"Wrote {_draw(path, known.with_site_map(sites), name, origins[name])}")
+
+
+def _newcomers(known: nd.Atlas | nd.Texts, arguments: Namespace, console: Console) -> Any:
+    """Read NEW with KNOWN's options, or else in a layout of its own, or as one speaker's file."""
+    path, given = arguments.new, vars(arguments) | dict.fromkeys(_OF_KNOWN)
+    file, new = InputFile.of(path, None, arguments.encoding), None
+    given["forms"] = path
+    if isinstance(known, nd.Atlas) and known.notation.name == "categorical":
+        given["notation"] = "categorical"
+    if isinstance(known, nd.Texts) and path.is_file() and path.suffix.lower() in (".txt", ""):
+        with suppress(nd.InputError):
+            return nd.read_texts(file, by=reading.settings_of(arguments)["by"])
+        text = unicodedata.normalize("NFC", file.text.decode())
+        return nd.Transcripts.of({path.stem: text})
+    if any(given[option] for option in _OF_LAYOUT):
+        with suppress(nd.InputError, nd.UnknownNameError):
+            new = inputs.read(Namespace(**given), console)[0]
+    if new is None:
+        new = inputs.read(Namespace(**given | dict.fromkeys(_OF_LAYOUT)), console)[0]
+    if isinstance(new, nd.Atlas) and [*map(header_key, new.sites)] in (
+        [s] for s in SYNONYMS["form"]
+    ):
+        return attrs.evolve(new, sites=[path.stem], attributes={})  # A list of item and form.
+    return new
+
+
+def _write_table(path: Path, origins: dict[str, nd.Origin]) -> Path:
+    groups = sorted(next((o.probabilities for o in origins.values() if not o.is_foreign), ()))
+    groups *= len(groups) <= _MOST_GROUP_COLUMNS
+    header = ["newcomer", "foreign", "group", "probability", "lat", "lon", "radius_km"]
+    rows = (
+        [name, o.is_foreign, o.group, o.probability, *(o.position or [None] * 2), o.radius]
+        + [o.probabilities.get(group) for group in groups]
+        for name, o in origins.items()
+    )
+    return nd.write_table(path, header + [f"p({group})" for group in groups], rows)
+
+
+def _draw(path: Path, known: nd.Atlas | nd.Texts, name: str, origin: nd.Origin) -> Path:
+    pyplot = require("matplotlib.pyplot", "plot")
+    assert origin.position
+    ax = nd.plot.value_map(known.site_map, origin.places, title="Probability")
+    try:
+        nd.plot.mark_position(ax, origin.position, origin.radius, label=name)
+        return nd.plot.save(ax, path)
+    finally:
+        pyplot.close(ax.figure)

@@ -4,10 +4,9 @@ import re
 import unicodedata
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-import attrs
 
 import ncdialect as nd
 from ncdialect._util.ledger import replacing
@@ -23,6 +22,7 @@ from ncdialect.report.files import FIGURE_FORMATS
 
 _OF_KNOWN = ("sites", "exclude", "min_site_coverage", "min_item_coverage")
 _OF_LAYOUT = ("layout", "column", "by", "sheet")
+_NOT_OFFERED = "generator compressor corpus frequencies cache formula sound_encoding".split()
 _MOST_GROUP_COLUMNS, _MISFITS_SHOWN = 30, 10
 
 
@@ -33,6 +33,7 @@ def add_options(command: ArgumentParser) -> None:
     add("--measure", metavar="NAME", help="a baseline, in place of the compression distance")
     add("--out", type=file_path, default="ncdialect-origins", metavar="DIR", help="where to write")
     add("--figures", choices=FIGURE_FORMATS, help="also draw each newcomer's map, in figures/")
+    command.set_defaults(**dict.fromkeys(_NOT_OFFERED))
 
 
 def identify(arguments: Namespace, console: Console) -> None:
@@ -46,7 +47,11 @@ def identify(arguments: Namespace, console: Console) -> None:
             f"{arguments.forms} holds distances, and identify needs forms or texts."
         )
     new = _newcomers(known, arguments, console)
-    identifier = nd.Identifier(known, sites=sites, measure=arguments.measure)
+    measure = None
+    if arguments.measure or arguments.keep or arguments.hide:
+        pieces = pieces_of(arguments, known)
+        measure = pieces.get("measure") or partial(nd.distances, **pieces)
+    identifier = nd.Identifier(known, sites=sites, measure=measure)
     origins = identifier.identify(new)
     console.say(f"\n{identifier.check().to_text(_MISFITS_SHOWN)}\n")
     for name, origin in origins.items():
@@ -67,27 +72,33 @@ def identify(arguments: Namespace, console: Console) -> None:
 
 
 def _newcomers(known: nd.Atlas | nd.Texts, arguments: Namespace, console: Console) -> Any:
-    """Read NEW with KNOWN's options, or else in a layout of its own, or as one speaker's file."""
-    path, given = arguments.new, vars(arguments) | dict.fromkeys(_OF_KNOWN)
-    file, new = InputFile.of(path, None, arguments.encoding), None
-    given["forms"] = path
-    if isinstance(known, nd.Atlas) and known.notation.name == "categorical":
-        given["notation"] = "categorical"
-    if isinstance(known, nd.Texts) and path.is_file() and path.suffix.lower() in (".txt", ""):
+    """Read NEW as one speaker's file, or with KNOWN's options, or else in a layout of its own."""
+    path = arguments.new
+    given = Namespace(**vars(arguments) | dict.fromkeys(_OF_KNOWN) | {"forms": path})
+    plain = Namespace(**vars(given) | dict.fromkeys(_OF_LAYOUT))
+    file = InputFile.of(path, None, arguments.encoding)
+    if isinstance(known, nd.Atlas):
+        given.notation = plain.notation = known.notation.name
         with suppress(nd.InputError):
-            return nd.read_texts(file, by=reading.settings_of(arguments)["by"])
-        text = unicodedata.normalize("NFC", file.text.decode())
-        return nd.Transcripts.of({path.stem: text})
-    if any(given[option] for option in _OF_LAYOUT):
-        with suppress(nd.InputError, nd.UnknownNameError):
-            new = inputs.read(Namespace(**given), console)[0]
-    if new is None:
-        new = inputs.read(Namespace(**given | dict.fromkeys(_OF_LAYOUT)), console)[0]
-    if isinstance(new, nd.Atlas) and [*map(header_key, new.sites)] in (
-        [s] for s in SYNONYMS["form"]
-    ):
-        return attrs.evolve(new, sites=[path.stem], attributes={})  # A list of item and form.
-    return new
+            if table := path.is_file() and _one_list(file, known):
+                return reading.read_atlas(table, plain, console)
+    elif path.is_file() and path.suffix.lower() in (".txt", ""):
+        with suppress(nd.InputError):
+            return nd.read_texts(file, by=reading.settings_of(given)["by"])
+        return nd.Transcripts.of({path.stem: unicodedata.normalize("NFC", file.text.decode())})
+    with suppress(nd.InputError, nd.UnknownNameError):
+        if given != plain:
+            return inputs.read(given, console)[0]
+    return inputs.read(plain, console)[0]
+
+
+def _one_list(file: InputFile, known: nd.Atlas) -> InputFile | None:
+    """Turn two columns of items and forms, with no speaker's name, into a table of one site."""
+    first, *rest = map(file.sheet.row, range(len(file.sheet)))
+    if len(first) != 2 or not (first[0] in known.items or header_key(first[1]) in SYNONYMS["form"]):
+        return None
+    rows = [[file.path.stem, *row] for row in [first] * (first[0] in known.items) + rest]
+    return InputFile.of_text("\n".join(map("\t".join, [["site", "item", "form"], *rows])))
 
 
 def _write_table(path: Path, origins: dict[str, nd.Origin]) -> Path:

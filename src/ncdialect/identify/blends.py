@@ -4,6 +4,7 @@ The nearest site alone says less. A speaker from between two villages is a blend
 sites that say the same count no more than one.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
@@ -131,16 +132,15 @@ class WordLists(Blends):
 
     def are_foreign(self, new: Atlas, size: Any, distances: Floats) -> Bools:
         nearest = np.fmin.reduce(np.where(self._usable(size), distances, np.inf), axis=1)
+        words, usual = present_on(self.known.data, new).sum(axis=1), self._nearest_on_all
         # Only the farther ones are worth mixing up, and few of those need trials of their own.
-        suspects: Bools = nearest > np.quantile(self._nearest_on_all, 0.75)
-        suspects &= present_on(self.known.data, new).sum(axis=1) >= foreign.FEWEST_ITEMS
+        suspects: Bools = (nearest > np.quantile(usual, 0.75)) & (words >= foreign.FEWEST_ITEMS)
         if suspects.any():
             some = new.select(compress(new.labels, suspects))
             mixed_up = foreign.mixed_up(some, self.known.data.item_names)
-            chance = np.mean([self._distances(one, size).min(axis=1) for one in mixed_up], axis=0)
-            suspects[suspects] = foreign.are_like_chance(
-                nearest[suspects], chance, self._nearest_on_all
-            )
+            chance = np.zeros(len(nearest))
+            chance[suspects] = np.mean([self._distances(one, size).min(1) for one in mixed_up], 0)
+            suspects &= foreign.are_like_chance(nearest, chance, usual, words)
         if suspects.any():
             suspects &= nearest > foreign.rarely_above(self._nearest(size))
         return suspects
@@ -232,7 +232,7 @@ def foreign_rows(measure: Measure, new: Dataset, distances: Floats) -> list[str]
 
 def rounded_length(length: int) -> int:
     """Return the nearest power of 2, so that texts of like length share their trials."""
-    return 1 << round(np.log2(max(length, 1)))
+    return 1 << round(math.log2(max(length, 1)))
 
 
 def _blend(distances: Floats, table: Floats) -> tuple[Ints, Floats]:

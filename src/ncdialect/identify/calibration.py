@@ -82,7 +82,8 @@ class Calibration(NamedTuple):
             apart = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets) + width**2)
             pulls = shares / apart
         points *= EARTH_RADIUS_KM / np.linalg.norm(points, axis=1, keepdims=True)
-        radii = self.reach * (shares * apart).sum(axis=1)
+        # How far the rows lie apart is partly luck, so it is averaged with their spacing.
+        radii = self.reach * np.sqrt((shares * apart).sum(axis=1) * width[:, 0])
         return Places(points, np.minimum(radii, np.pi * EARTH_RADIUS_KM), shares)
 
     def errors(self, known: Known, trials: Trials) -> tuple[Floats, Places]:

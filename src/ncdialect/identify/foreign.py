@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats
+from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.transcripts import Transcripts
@@ -19,9 +19,10 @@ FEWEST_ITEMS = 3
 """Fewer words cannot be mixed up, and so are never called foreign."""
 
 _RARE = 0.02
-# Foreign speech keeps less than these parts of the usual likeness. Unrelated texts keep much,
-# through their letters and their shortest words.
-_OF_LISTS, _OF_TEXTS = 0.2, 0.6
+# By luck, k unrelated words keep up to about this part of the usual likeness, divided by √k.
+_BY_LUCK = 0.8
+# An unrelated text keeps up to this part, through its letters and its shortest words.
+_OF_TEXTS = 0.6
 # Where the usual text has under this share of its words in another, there is no one language.
 _ONE_LANGUAGE = 0.25
 
@@ -42,9 +43,9 @@ def mixed_up(atlas: Atlas, items: Sequence[str]) -> Iterator[Atlas]:
         yield attrs.evolve(atlas, variants=attrs.evolve(rows, item=moved[rows.site, rows.item]))
 
 
-def are_like_chance(nearest: Floats, chance: Floats, trials: Floats) -> Bools:
-    """Tell which lists are hardly nearer to a known site than they are when `mixed_up`."""
-    return chance - nearest < _OF_LISTS * (chance - np.median(trials))
+def are_like_chance(nearest: Floats, chance: Floats, trials: Floats, words: Ints) -> Bools:
+    """Tell which lists are no nearer to a known site than they are when `mixed_up`, but by luck."""
+    return chance - nearest < _BY_LUCK / np.sqrt(words) * (chance - np.median(trials))
 
 
 def are_unfamiliar(likeness: Floats, trials: Floats) -> Bools:

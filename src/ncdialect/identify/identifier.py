@@ -42,7 +42,7 @@ class Identifier:
         sites: The positions and groups of running texts, from `read_sites`.
         groups: Each known site's group. By default the data's own, or else each row is its own.
         measure: As for `analyse`. By default the compression distance, and for texts of under
-            about 250 words the adaptive code.
+            about 500 words the adaptive code.
 
     Raises:
         InputError: There are under two known sites, or the arguments do not suit them.
@@ -78,10 +78,9 @@ class Identifier:
             raise InputError(f"Identifying needs two or more known sites, not {len(data.labels)}.")
         self._known = Known.of(data, groups)
         self._calibrations: dict[tuple[Evidence, Hashable], Calibration] = {}
-        self._passages, self._usual_length = None, SHORT
+        self._passages = None
         if isinstance(data, Transcripts) and measure is None:
             self._passages = Passages(self._known, plain_words(data))
-            self._usual_length = int(np.median(list(map(len, self._passages.speech))))
         else:
             _ = self._blends  # A measure that does not suit is refused now.
 
@@ -123,11 +122,15 @@ class Identifier:
             The accuracy, the median error, and the sites whose speech does not fit their position.
         """
         known, passages = self._known, self._passages
-        evidence, size = self._for_known()
-        trials = tried = evidence.trials(size)
-        what = "left out"
+        evidence, size = (
+            (passages, rounded_length(min(passages.usual_length, SHORT)))
+            if passages and passages.suits(passages.usual_length)
+            else (self._blends, None)
+        )
+        trials = tried = evidence.trials(length := size)
         if passages and not len(tried.grouped):
-            tried, what = passages.trials(_SENTENCE), f"passages of about {_SENTENCE} characters"
+            tried = passages.trials(length := _SENTENCE)
+        what = f"passages of about {length} characters" if length else "left out"
         accuracy, notes = None, ["Group: no accuracy, as no group has a second member to try."]
         if len(tried.grouped):
             accuracy = float((tried.clues.scores.argmax(1) == known.group[tried.grouped]).mean())
@@ -163,20 +166,14 @@ class Identifier:
             "other speaker could be tried there, so the probabilities flatter."
         )
 
-    def _for_known(self) -> tuple[Evidence, Hashable]:
-        """Return the evidence and size for a newcomer who is like the known rows."""
-        if self._passages and self._usual_length < SHORT:
-            return self._passages, rounded_length(self._usual_length)
-        return self._blends, None
-
     def _lots(self, new: Dataset) -> Iterator[tuple[Evidence, Hashable, list[str], Any]]:
         """Yield the newcomers that share evidence and a size: their names, and their speech."""
         rest = list(new.labels)
         if self._passages:
             assert isinstance(new, Transcripts)
             words = dict(zip(rest, plain_words(new), strict=True))
-            short = [row for row in rest if min(len(words[row]), self._usual_length) < SHORT]
-            sizes = self._passages.sizes([words[row][:SHORT] for row in short])
+            short = [row for row in rest if self._passages.suits(len(words[row]))]
+            sizes = [rounded_length(min(len(words[row]), SHORT)) for row in short]
             for size, labels in _by_size(short, sizes):
                 yield self._passages, size, labels, [words[row] for row in labels]
             rest = sorted(words.keys() - short)
@@ -220,7 +217,7 @@ class Identifier:
         ]
 
 
-def _by_size(labels: list[str], sizes: list[Hashable]) -> Iterator[tuple[Hashable, list[str]]]:
+def _by_size(labels: list[str], sizes: Sequence[Hashable]) -> Iterator[tuple[Hashable, list[str]]]:
     lots = defaultdict(list)
     for label, size in zip(labels, sizes, strict=True):
         lots[size].append(label)

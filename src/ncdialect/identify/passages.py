@@ -4,14 +4,14 @@ A few words have no rates to speak of, so they get no profile. But every letter 
 once the adaptive code has read the right dialect.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats, Ints
+from ncdialect._util.arrays import Bools, Floats, Ints, offsets
 from ncdialect.compressors.adaptive import AdaptiveCompressor, Memory
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.data.word_splitting import without_case_or_punctuation
@@ -20,12 +20,12 @@ from ncdialect.identify import foreign
 from ncdialect.identify.blends import rounded_length
 from ncdialect.identify.known import Clues, Known, Trials, smallest
 
-SHORT = 1400
-"""A text of fewer characters, or about 250 words, is short."""
+SHORT = 2800
+"""A text of fewer characters, or about 500 words, is short."""
 
 _CODE = AdaptiveCompressor(smoothing=128, repeats=False)
 _END = " " * 12  # Speech that ends alike shares the work of coding what follows.
-_FOLDS = 5
+_FOLDS, _FEW_TEXTS = 5, 12
 _TRIED_CHARACTERS, _FEWEST_TRIALS, _MOST_TRIALS = 20_000, 120, 400
 _LONGEST_WORD = 20
 
@@ -65,11 +65,20 @@ class Passages:
         """Try passages of the known texts, each after speech that lacks it."""
         return self._tried_at(size)[0]
 
-    @staticmethod
-    def sizes(passages: Sequence[str]) -> list[Hashable]:
-        """Return each passage's size."""
-        lengths = list(map(len, passages))
-        return list(map({own: rounded_length(own) for own in set(lengths)}.__getitem__, lengths))
+    def suits(self, length: int) -> bool:
+        """Tell whether a text of this length is better coded than measured by its profile.
+
+        It is if it or the known texts are short, or if those are a few that each make a group:
+        a profile could then be tried on nothing.
+        """
+        if min(length, self.usual_length) < SHORT:
+            return True
+        return len(self.speech) <= _FEW_TEXTS and bool(self.known.is_alone.all())
+
+    @cached_property
+    def usual_length(self) -> int:
+        """The length of the median known text."""
+        return int(np.median(list(map(len, self.speech))))
 
     def _tried_at(self, size: int) -> tuple[Trials, Floats]:
         """Return the trials, and the share of its bits that each trial of the group saves."""
@@ -149,11 +158,15 @@ def _backwards(text: str) -> str:
 
 def _scores(memories: Sequence[Readings], passages: Sequence[str]) -> tuple[Floats, Floats]:
     """Return passages × memories, and the share of each passage's bits that the best one saves."""
+    # A long text would teach the code its own habits, so it is coded in short pieces.
+    lengths = np.array(list(map(len, passages)), np.intp)
+    pieces = [text[at : at + SHORT] for text in passages for at in range(0, len(text), SHORT)]
     forwards, backwards = zip(_readings(""), *memories, strict=True)
-    bits = _CODE.bits_after(forwards, [text.encode() for text in passages]) / 2
-    bits += _CODE.bits_after(backwards, [_backwards(text).encode() for text in passages]) / 2
+    both = _CODE.bits_after(forwards, [text.encode() for text in pieces])
+    both += _CODE.bits_after(backwards, [_backwards(text).encode() for text in pieces])
+    bits = np.add.reduceat(both / 2, offsets(-(-lengths // SHORT))[:-1])
     # A speaker's habits repeat, so evidence grows more slowly than the number of letters.
-    scores = -bits[:, 1:] / np.sqrt(list(map(len, passages)))[:, None]
+    scores = -bits[:, 1:] / np.sqrt(lengths)[:, None]
     return scores, 1 - bits[:, 1:].min(axis=1) / bits[:, 0]
 
 

@@ -107,7 +107,8 @@ def _distances(analysis: Analysis) -> Iterator[str]:
     items = "" if atlas is None else f" on {len(atlas.items)} items"
     yield f"We compared {compared(analysis)}{items}."
     if count := len(analysis.set_aside):
-        yield f"Another {count} had too few items, and took no part in the tree or the scores."
+        why = "were in another language" if analysis.texts else "had too few items"
+        yield f"Another {count} {why}, and took no part in the tree or the scores."
     if analysis.reference:
         yield f"{analysis.reference} served as a reference: it was measured, but not clustered."
     if "compressor" not in settings:

@@ -25,7 +25,7 @@ _SCRIPTS = (
     *("views", "differences", "pairs", "panel", "groups", "tree", "charts", "controls", "start"),
 )
 """The page's script, in the order in which its files are joined."""
-_SET_ASIDE = "Set aside as too sparse"
+_SET_ASIDE = "Set aside as "
 
 
 @one_blas_thread()
@@ -61,6 +61,7 @@ def render(
         atlas=atlas,
         texts=analysis.texts,
         located=located,
+        of_texts=analysis.texts is not None,
         set_aside=[n for n, site in enumerate(sites) if site in analysis.set_aside],
         unplaced=[n for n, site in enumerate(sites) if site not in located.coordinates],
         areas=areas,

@@ -45,7 +45,7 @@ def test_the_links_lead_somewhere(page):
             assert anchor in anchors, f"{path}#{anchor}"
 
 
-@pytest.mark.parametrize("command", ["demo", "analyse", "compare"])
+@pytest.mark.parametrize("command", ["demo", "analyse", "compare", "identify"])
 def test_the_manual_has_every_option(command, capsys):
     with suppress(SystemExit):
         main([command, "--help"])

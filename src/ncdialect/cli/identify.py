@@ -22,7 +22,15 @@ from ncdialect.report.files import FIGURE_FORMATS
 
 _OF_KNOWN = ("sites", "exclude", "min_site_coverage", "min_item_coverage")
 _OF_LAYOUT = ("layout", "column", "by", "sheet")
-_NOT_OFFERED = "generator compressor corpus frequencies cache formula sound_encoding".split()
+_NOT_OFFERED = [
+    "generator",
+    "compressor",
+    "corpus",
+    "frequencies",
+    "cache",
+    "formula",
+    "sound_encoding",
+]
 _MOST_GROUP_COLUMNS, _MISFITS_SHOWN = 30, 10
 
 
@@ -41,6 +49,11 @@ def identify(arguments: Namespace, console: Console) -> None:
     check_outputs([table], named_inputs(arguments))
     for folder in filter(Path.is_dir, (arguments.forms, arguments.new)):
         check_apart([table], folder)
+        if inputs.are_recordings(folder):
+            raise nd.InputError(
+                "Recordings compare only if they are read together. In Python, read them all with "
+                "read_recordings, and give Identifier the known sites by atlas.select."
+            )
     known, sites = inputs.read(arguments, console)
     if isinstance(known, nd.DistanceMatrix):
         raise nd.InputError(

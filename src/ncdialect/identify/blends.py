@@ -67,7 +67,9 @@ class Blends(ABC):
 
     def trials(self, size: Hashable) -> Trials:
         """Leave out each known row in turn, or an even sample of them for a part of the words."""
-        known, table, grouped, placed = self.known, self._table(size), [], []
+        known, table = self.known, self._table(size)
+        grouped: list[tuple[Ints, Ints, Floats]] = []
+        placed: list[tuple[Ints, Ints, Floats]] = []
         for rows, distances in self._tried(size):
             for found, columns, unit, can_be_tried in (
                 (grouped, known.group >= 0, known.party, ~known.is_alone),
@@ -123,7 +125,7 @@ class WordLists(Blends):
     def sizes(self, new: Atlas) -> list[Hashable]:
         data, counted = self.known.data, self.measure.present
         present = present_on(data, new) & counted.any(axis=0)
-        if empty := list(compress(new.labels, ~present.any(axis=1))):
+        if empty := list(compress(new.labels, present.sum(axis=1) == 0)):
             raise InputError(f"{listed(empty)} has none of the known {data.nouns.item}s.")
         enough = _NEARLY_ALL * np.median(counted.sum(axis=1))
         return [
@@ -176,7 +178,8 @@ class WordLists(Blends):
             matrix, labels = self.measure.matrix_on(size), self.known.data.labels
             self._last[size] = matrix.values
             if matrix.labels != labels:
-                rows = np.array([matrix.index[row] if row in matrix.index else 0 for row in labels])
+                # The sites that it left out are not usable, so any values do for them.
+                rows = np.maximum(np.cumsum(np.isin(labels, matrix.labels)) - 1, 0)
                 self._last[size] = matrix.values[np.ix_(rows, rows)]
         return self._last[size]
 

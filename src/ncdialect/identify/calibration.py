@@ -114,4 +114,5 @@ def _kilometres(first: Floats, second: Floats) -> Floats:
 
 def _softmax(logarithms: Floats) -> Floats:
     powers: Floats = np.exp(logarithms - logarithms.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers

@@ -68,8 +68,8 @@ class Identifier:
         if isinstance(known, Model):
             if measure is not None:
                 raise InputError("A fitted model has its own measure. Pass its data instead.")
-            known, self._measure = known.data, known
-        data = as_dataset(known)
+            self._measure = known
+        data = known.data if isinstance(known, Model) else as_dataset(known)
         data = (Transcripts.of(data) if isinstance(data, Mapping) else data).with_site_map(sites)
         if sparse := data.sparse_sites():
             warn(f"Left out of the known sites, as too sparse to measure: {listed(sparse, 20)}.")
@@ -98,7 +98,7 @@ class Identifier:
             InputError: They are of another kind, or one has no words or none of the items.
         """
         data, origins = self._known.data, {}
-        if isinstance(newcomers, Mapping) != isinstance(data, Mapping):
+        if not isinstance(newcomers, Atlas if isinstance(data, Atlas) else Mapping):
             kind = "an Atlas" if isinstance(data, Atlas) else "texts, as in {'name': 'some words'}"
             raise InputError(f"Like the known sites, the newcomers must be {kind}.")
         new = alike(data, newcomers)
@@ -128,7 +128,7 @@ class Identifier:
             else (self._blends, None)
         )
         trials = tried = evidence.trials(length := size)
-        if passages and not len(tried.grouped):
+        if passages and known.is_alone[known.group >= 0].all():
             tried = passages.trials(length := _SENTENCE)
         what = f"passages of about {length} characters" if length else "left out"
         accuracy, notes = None, ["Group: no accuracy, as no group has a second member to try."]
@@ -153,7 +153,7 @@ class Identifier:
 
     @cached_property
     def _blends(self) -> Blends:
-        return Blends.of(self._known, fit_measure(self._known.data, self._measure))  # type: ignore[arg-type]
+        return Blends.of(self._known, fit_measure(self._known.data, self._measure))
 
     @cached_property
     def _flattery(self) -> str:

@@ -1,4 +1,4 @@
-"""The known rows' groups, homes and positions as arrays, and what evidence about them looks like."""
+"""The known rows' groups, homes and positions as arrays, and the shape of the evidence."""
 
 from collections.abc import Hashable, Mapping
 from functools import cached_property
@@ -96,8 +96,9 @@ class Known:
     def is_placed(self) -> Bools:
         """Which rows have a position. None counts until two sites have different ones."""
         positions = self.data.site_map.coordinates
-        placed = np.array([row in positions for row in self.data.labels])
-        return placed & (len(set(positions.values())) > 1 < len(set(self.home[placed])))
+        placed: Bools = np.isin(self.data.labels, list(positions))
+        placed &= min(len({*positions.values()}), len({*self.home[placed]})) > 1
+        return placed
 
     @cached_property
     def points(self) -> Floats:

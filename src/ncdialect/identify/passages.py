@@ -17,7 +17,6 @@ from ncdialect.data.transcripts import Transcripts
 from ncdialect.data.word_splitting import without_case_or_punctuation
 from ncdialect.errors import InputError, listed
 from ncdialect.identify import foreign
-from ncdialect.identify.blends import rounded_length
 from ncdialect.identify.known import Clues, Known, Trials, smallest
 
 SHORT = 2800
@@ -99,7 +98,7 @@ class Passages:
 
     @cached_property
     def _fold(self) -> Ints:
-        """Deal out the parties of each group over the folds. A group's only text is in the first."""
+        """Deal each group's parties out over the folds. A group's only text is in the first."""
         pairs = np.c_[self.known.group, self.known.party]
         parties = np.unique(pairs, axis=0, return_inverse=True)[1].ravel()
         return np.where(self.known.is_alone, 0, parties % _FOLDS)

@@ -16,6 +16,7 @@ from PIL import Image
 
 import ncdialect as nd
 from ncdialect import plot
+from ncdialect.analysis.borders import Border
 from ncdialect.plot.areas import areas_of
 
 FIGURES = {
@@ -374,6 +375,58 @@ def test_points_colour_the_sites_and_leave_the_land(name, atlas, matrix, stabili
         return (np.ptp(image[:, left:right], axis=2) > 20).sum()
 
     assert 0.01 < coloured(points=True) / coloured() < 0.15
+
+
+def test_an_outlier_is_dotted_in_the_colour_of_its_group(atlas, matrix):
+    values = matrix.values.copy()
+    values[0, 1:] += 1
+    values[1:, 0] += 1
+    odd = nd.DistanceMatrix(matrix.labels, values)
+    groups = nd.analyse(odd, groups=2, min_group_share=0.1).groups
+    assert groups.outliers == matrix.labels[:1]
+    ax, areas = plot.group_map(atlas, groups, labels=False), areas_of(atlas)
+    colours, points = plot.group_colours(groups), dict(zip(areas.sites, areas.points, strict=True))
+    dotted = {
+        site: to_hex(patch.get_edgecolor())
+        for patch in ax.patches
+        for site in groups
+        if patch.get_hatch() and patch.get_path().contains_point(points[site])
+    }
+    assert dotted == {site: colours[groups[site]] for site in groups.outliers}
+    assert "outliers (1 site)" in legend_texts(ax)
+
+
+def test_sharp_and_gradual_borders_are_drawn_apart():
+    sites = nd.SiteMap({"a": (47, 2), "b": (47, 2.5), "c": (47, 3), "d": (47, 3.5)})
+    groups = {"a": 1, "b": 2, "c": 3, "d": 4}
+    rows = Border(2, 1, 0.5, 0.4, 0.6, True, 9), Border(2, 3, 0.0, -0.1, 0.1, False, 9)
+    ax = plot.group_map(sites, groups, borders=nd.Borders(rows, "", groups=groups))
+    drawn = {patch.get_gid(): patch for patch in ax.patches}
+    for verdict, longitude in ("sharp", 2.25), ("gradual", 2.75), ("unclear", 3.25):
+        line = areas_of(sites).projection.inverse(drawn[verdict].get_path().vertices)
+        assert line[:, 1] == pytest.approx(longitude, abs=0.01)
+        assert f"{verdict} border" in legend_texts(ax)
+    assert drawn["sharp"].get_linewidth() > 2 * drawn["unclear"].get_linewidth()
+    assert [bool(drawn[v].get_linestyle()[1]) for v in ("sharp", "gradual")] == [False, True]
+
+
+@pytest.mark.parametrize("points", [False, True])
+def test_a_mixture_map_gives_each_group_its_share_of_the_ink(points):
+    sites = nd.SiteMap({"between": (47, 2)})
+    groups = {"west": 1, "east": 2, "between": 1}
+    between = nd.DistanceMatrix(list(groups), [[0, 1, 0.3], [1, 0, 0.6], [0.3, 0.6, 0]])
+    mixtures = nd.mixtures(between, {**groups, "between": None})
+    ax = plot.mixture_map(sites, mixtures, colours=["r", "b"], labels=False, points=points)
+    ax.get_legend().remove()
+    red, blue = ((pixels(ax) == rgb).all(axis=2).sum() for rgb in [(255, 0, 0), (0, 0, 255)])
+    assert 0.2 < mixtures["between"][2] < 0.45
+    assert blue / (red + blue) == pytest.approx(mixtures["between"][2], abs=0.06)
+
+
+def test_the_command_s_figures_have_borders_and_mixtures(atlas, tmp_path):
+    written = nd.write_figures(nd.analyse(atlas, groups=2), tmp_path, "svg")
+    assert tmp_path / "mixtures.svg" in written
+    assert " border -->" in (tmp_path / "groups.svg").read_text()
 
 
 def test_a_point_has_the_colour_of_its_group(atlas):

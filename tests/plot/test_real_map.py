@@ -152,6 +152,7 @@ def test_coasts_alone_have_no_borders_and_keep_areas_near_their_sites():
 def test_an_area_does_not_leap_a_strait_to_an_island_with_a_site():
     areas = areas_of(nd.SiteMap(JAPANESE))
     assert owner(areas, (41.9, 140.6)) == "Hokkaido"  # by Hakodate, and far nearer to Aomori
+    assert owner(areas, (42.15, 139.47)) == "Hokkaido"  # Okushiri, an island off it
 
 
 def test_a_border_at_sea_is_drawn_in_the_water_between_the_groups():

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sized
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,7 @@ from ncdialect.plot.sheet import MapSheet
 
 _OTHER_FORMS = "#bbbbbb"
 _LEAST_SHARE = 0.1
+_STRIPES_PER_AREA = 2.5
 
 
 def group_map(
@@ -97,18 +99,17 @@ def group_map(
     if not is_greyscale(colours):
         sheet.trace_areas()
     entries = canvas.group_entries(groups, {group: look.swatch() for group, look in looks.items()})
-    for group, count in sorted(
-        Counter(groups[site] for site in outliers if site in groups).items()
-    ):
-        text = with_site_count(group, count, ", outlying")
-        entries.append((looks[group].outlier.swatch(), text))
+    if outliers:
+        entries.append(
+            (Look("#777777").outlier.swatch(), with_site_count("outliers", len(outliers)))
+        )
     if ungrouped := sum(site not in groups for site in areas.sites):
         entries.append((Look(NO_DATA).swatch(), with_site_count("no group", ungrouped)))
     if borders is not None:
         entries += _trace_borders(sheet, groups, borders)
     elif not points:
-        sheet.trace_border(areas.edges[areas.parting(groups)], 0.7)
-    note = "Outliers are unlike every group, and are counted with the nearest." * bool(outliers)
+        sheet.trace_border(areas.edges[areas.parting(groups)], min(sheet.fineness, 1) ** 0.5)
+    note = "Outliers have the dots of the nearest group, and count towards it." * bool(outliers)
     return sheet.finish(note, legend=(entries, "Group"))
 
 
@@ -138,7 +139,7 @@ def mixture_map(
     points: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """Map each site's shares of the groups, as wedges of its area. Transition zones look mixed.
+    """Map each site's shares of the groups, as stripes of its area, or as a pie with `points`.
 
     Args:
         atlas: An `Atlas` or `SiteMap` with the positions of the sites, and any outline.
@@ -168,9 +169,9 @@ def mixture_map(
     for site, own in mixtures.items():
         least = min(_LEAST_SHARE, max(own.values()))
         shares[clean_name(site)] = {looks[group]: x for group, x in own.items() if x >= least}
-    _fill_wedges(sheet, shares)
+    _fill_shared(sheet, shares, striped=not points)
     entries = [(look.swatch(), display_name(group)) for group, look in looks.items()]
-    note = f"The angle of a wedge is a group's share. Shares under {_LEAST_SHARE:.0%} are left out."
+    note = f"Each group colours its share of a site. Shares under {_LEAST_SHARE:.0%} are left out."
     return sheet.finish(note, legend=(entries, "Group"))
 
 
@@ -224,7 +225,7 @@ def item_map(
         for site, cell in found.cells.items()
     }
     sheet = MapSheet(atlas, atlas.sites, colours, labels, basemap, ax, points)
-    _fill_wedges(
+    _fill_shared(
         sheet,
         {s: {looks.get(h, other): cell[h] for h in sorted(cell)} for s, cell in cells.items()},
     )
@@ -247,16 +248,26 @@ def _has_colours_for(forms: Collection[str], colours: Colours) -> bool:
     return isinstance(colours, str) or not isinstance(colours, Sized) or len(colours) >= len(forms)
 
 
-def _fill_wedges(sheet: MapSheet, weights: Mapping[str, Mapping[Look, float]]) -> None:
-    """Share each site's area among some looks, in wedges whose angles follow their weights."""
+def _fill_shared(
+    sheet: MapSheet, weights: Mapping[str, Mapping[Look, float]], striped: bool = False
+) -> None:
+    """Share each site's area among some looks by their weights, in wedges or in stripes."""
     areas, pieces = sheet.areas, defaultdict(list)
+    period = float(np.median(shapely.area(areas.shapes))) ** 0.5 / _STRIPES_PER_AREA
     for site, point, shape in zip(areas.sites, areas.points, areas.shapes, strict=True):
-        own, start = weights.get(site, {}), np.pi / 2
-        reach = 2 * np.hypot(*(shapely.get_coordinates(shape) - point).T).max()
-        for look, weight in own.items():
-            angles = np.linspace(start, start := start + 2 * np.pi * weight / sum(own.values()), 9)
-            arc = point + reach * np.column_stack([np.cos(angles), np.sin(angles)])
-            wedge = shape.intersection(shapely.Polygon([point, *arc])) if len(own) > 1 else shape
-            pieces[look].extend(shapely.get_parts(wedge))
+        own, (west, south, east, north) = weights.get(site, {}), shape.bounds
+        reach = 2 * np.hypot(east - west, north - south)
+        ends = np.cumsum([0, *own.values()]) / (sum(own.values()) or 1)
+        for look, (start, end) in zip(own, pairwise(ends), strict=True):
+            if len(own) == 1:
+                pieces[look].append(shape)
+            elif striped:
+                x = np.arange(west // period, east / period)
+                stripes = shapely.box((x + start) * period, south, (x + end) * period, north)
+                pieces[look].append(shape.intersection(shapely.multipolygons(stripes)))
+            else:
+                arc = np.exp(2j * np.pi * (0.25 + np.linspace(start, end, 9))) * reach
+                wedge = shapely.Polygon([point, *(point + np.c_[arc.real, arc.imag])])
+                pieces[look].append(shape.intersection(wedge))
     sheet.fill(pieces)
     sheet.trace_areas(INK)

@@ -236,15 +236,15 @@ def _divided(
     """Return each site's part of the land, and pairs of sites with the edges between them.
 
     A piece of land that has sites is divided among those alone, so that no area leaps a strait.
-    An islet without any goes whole to the nearest site.
+    An islet without any goes whole to the nearest area.
     """
     pieces, dots = polygons_of(land), shapely.STRtree(shapely.points(seeds))
     shapely.prepare(pieces)
     piece, site = dots.query(pieces, "dwithin", FORD_KM)
     settled = np.isin(np.arange(len(pieces)), piece)
     islets = ~settled & (shapely.area(pieces) < reach**2 / 2)
-    parts = [pieces[islets]]
-    owners = [dots.query_nearest(shapely.centroid(pieces[islets]), all_matches=False)[1]]
+    # The bare sites stand in for areas, should all the land be islets.
+    parts, owners = [dots.geometries], [np.arange(len(seeds))]
     pairs, edges, all_cells = [], [], shapely.STRtree(diagram.cells)
     for number in np.flatnonzero(~islets):
         own = site[piece == number]
@@ -255,7 +255,11 @@ def _divided(
         owners.append(own)
         pairs.append(own[local.pairs])
         edges.append(clipped(local.ridges, pieces[number]))
-    shapes = gathered(np.concatenate(parts), np.concatenate(owners), len(seeds))
+    divided, owner = np.concatenate(parts), np.concatenate(owners)
+    nearest = shapely.STRtree(divided).query_nearest(
+        shapely.centroid(pieces[islets]), all_matches=False
+    )[1]
+    shapes = gathered(np.r_[divided, pieces[islets]], np.r_[owner, owner[nearest]], len(seeds))
     return shapes, np.concatenate([diagram.pairs[:0], *pairs]), np.concatenate([[], *edges])
 
 
@@ -299,7 +303,7 @@ def _straits(
     pairs = pairs[facing & ~np.isin(pairs @ (len(seeds), 1), touching @ (len(seeds), 1))]
     links = shapely.shortest_line(*shapes[pairs].T)
     middles = shapely.get_coordinates(shapely.centroid(links))
-    across = (seeds[pairs[:, 1]] - seeds[pairs[:, 0]])[:, ::-1] * (0.3, -0.3)
+    across = (seeds[pairs[:, 1]] - seeds[pairs[:, 0]])[:, ::-1] * (0.4, -0.4)
     bars = shapely.linestrings(np.stack([middles - across, middles + across], axis=1))
     longest = np.maximum(2 * shapely.length(links), 3 * radius)
     bars = shapely.intersection(bars, shapely.buffer(shapely.points(middles), longest))

@@ -34,7 +34,7 @@ SCALES = {
     "beams": "08306b 084990 1562a9 2c7cba 4695c8 66abd4 8dc1dd b0d2e7 ccdff1",
 }
 """The stops of the colour scales: viridis reversed, magma, and ColorBrewer's YlOrBr and Blues."""
-BORDER_STYLES = {"sharp": (2.0, ()), "gradual": (1.1, (2.5, 2.0)), "unclear": (0.6, ())}
+BORDER_STYLES = {"sharp": (2.4, ()), "gradual": (1.2, (2.5, 2.0)), "unclear": (0.9, ())}
 """The width of a border between groups, in points, and its dashes and gaps, in widths."""
 # From the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
 COLOURS = (

@@ -19,12 +19,12 @@ from ncdialect.errors import InputError, listed, warn
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located, areas_of, located_for
 from ncdialect.plot.degrees import take_degrees
-from ncdialect.plot.geometry import Shape, lines_of, parts_of, projection_around
+from ncdialect.plot.geometry import Shape, lines_of, parts_of, polygons_of, projection_around
 from ncdialect.plot.lettering import display_name, lettering, small_size
 from ncdialect.plot.names import Labels, name_points, sites_to_name
 from ncdialect.plot.palette import COAST, CONTEXT_LAND, INK, NO_DATA, SEA, Look, is_greyscale
 
-_KEY_WIDTH = 2.2
+_KEY_WIDTH = 1.9
 _MOST_NAMED = 40
 _MOST_DOTS = 2000
 # At the edge of a map this wide, the scale is 3% off.
@@ -109,7 +109,7 @@ class MapSheet:
         self.fineness = float(np.clip((100 / len(areas.sites)) ** 0.35, 0.35, 1.4))
         west, south, east, north = areas.bounds
         height = (canvas.PAGE_WIDTH - _KEY_WIDTH) * (north - south) / (east - west)
-        self.ax = canvas.axes(ax, (canvas.PAGE_WIDTH, float(np.clip(height + 0.8, 3, 7.5))))
+        self.ax = canvas.axes(ax, (canvas.PAGE_WIDTH, float(np.clip(height + 0.9, 3, 7.5))))
         self.kilometres: Any = take_degrees(self.ax, areas.projection, areas.bounds)
 
     def paint(self, shapes: Sequence[Shape], **style: Any) -> PathCollection:
@@ -122,7 +122,7 @@ class MapSheet:
     def fill(self, shapes: Mapping[Look, Sequence[Shape]]) -> None:
         """Paint the shapes of each look as one, so that hatching runs on and no seams show."""
         for look, own in shapes.items():
-            (path,) = _paths([shapely.GeometryCollection(list(own))])
+            (path,) = _paths([shapely.multipolygons(polygons_of(own))])
             place: dict[str, Any] = {
                 "transform": self.kilometres,
                 "zorder": 4.5 if self.points else 1,

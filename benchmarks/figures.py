@@ -18,9 +18,11 @@ def jobs(name):
     stability, scaling = nd.noisy_clustering(matrix, 2, groups=4), nd.scale(matrix)
     tree, groups = stability.tree, stability.groups
     sound = nd.explain_groups(atlas, groups)[1].sounds[0]
+    mixtures = nd.mixtures(matrix, groups)
     return {
         "Areas and coasts, once for all maps": lambda: areas_of(atlas) and None,
         "group_map": lambda: plot.group_map(atlas, groups),
+        "mixture_map": lambda: plot.mixture_map(atlas, mixtures),
         "reference_map": lambda: plot.reference_map(atlas, matrix, atlas.sites[0]),
         "continuum_map": lambda: plot.continuum_map(atlas, scaling),
         "stability_map": lambda: plot.stability_map(atlas, stability),

@@ -16,9 +16,9 @@ from ncdialect.clustering.mixtures import Mixtures
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.geometry import Basemap
 from ncdialect.errors import InputError
+from ncdialect.explain.form_classes import USUAL_CLASSES, form_classes
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located
-from ncdialect.plot.forms import USUAL_CLASSES, form_classes
 from ncdialect.plot.geometry import Shape
 from ncdialect.plot.lettering import (
     display_name,

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping
 from functools import lru_cache
 from itertools import compress
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import attrs
 import numpy as np
@@ -84,7 +84,7 @@ class Areas:
     @property
     def credit(self) -> str:
         """The source of the real map, if there is one, and the meaning of its dashes."""
-        dashes = " Thin dashed borders are disputed or unsettled." * bool(len(self.disputed))
+        dashes = " Grey dashes: disputed or unsettled frontiers." * bool(len(self.disputed))
         return "" if self.context.is_empty else f"Base map: Natural Earth.{dashes}"
 
     def parting(self, groups: Mapping[str, Hashable]) -> Ints:
@@ -115,10 +115,7 @@ def areas_of(atlas: Located, basemap: Basemap = True, detail: float = _PRINTED_D
     The land is the atlas's outline, or else the real land near the sites, or else a padded hull.
     Bends smaller than `detail`, as a share of the map's size, are smoothed away.
     """
-    if not hasattr(atlas, "coordinates"):
-        raise InputError(
-            f"A map needs the Atlas first, or a SiteMap, not a {type(atlas).__name__}."
-        )
+    atlas = _site_map_of(atlas)
     if not atlas.coordinates:
         raise InputError(
             "A map needs coordinates, and the atlas has none. Give them with "
@@ -132,16 +129,24 @@ def areas_of(atlas: Located, basemap: Basemap = True, detail: float = _PRINTED_D
 
 
 def located_for(atlas: Located, sites: Iterable[str]) -> Located:
-    """Return the atlas, or its villages if its rows are speakers and the data are of villages."""
-    wanted, coordinates = set(map(clean_name, sites)), getattr(atlas, "coordinates", {})
-    if not wanted.isdisjoint(coordinates):
-        return atlas
-    attributes = getattr(atlas, "attributes", {})
-    villages = {
-        clean_name(attributes.get(row, {}).get("site")): coordinates[row] for row in coordinates
+    """Return the map of the rows, or of their villages if `sites` names none of the rows."""
+    located, wanted = _site_map_of(atlas), set(map(clean_name, sites))
+    if not wanted.isdisjoint(located.coordinates):
+        return located
+    attributes = getattr(located, "attributes", {})
+    homes = {
+        row: clean_name(attributes.get(row, {}).get("site", row)) for row in located.coordinates
     }
-    villages.pop("", None)
-    return atlas if wanted.isdisjoint(villages) else SiteMap(villages, outline=atlas.outline)
+    return SiteMap(
+        {homes[row]: at for row, at in located.coordinates.items()}, outline=located.outline
+    )
+
+
+def _site_map_of(data: Any) -> Located:
+    located: Located = getattr(data, "site_map", data)
+    if not hasattr(located, "coordinates"):
+        raise InputError(f"A map needs the Atlas first, or a SiteMap, not a {type(data).__name__}.")
+    return located
 
 
 @lru_cache(maxsize=4)
@@ -298,9 +303,10 @@ def _straits(
 ) -> tuple[Ints, Shape]:
     """Return the pairs of sites whose areas face each other across water, and a line between."""
     pairs = np.sort(diagram.pairs, axis=1)
+    apart = ~np.isin(pairs @ (len(seeds), 1), touching @ (len(seeds), 1))
     # Two sites face each other if no third is nearer to the point halfway between them.
-    facing = shapely.intersects(diagram.ridges, shapely.linestrings(seeds[pairs]))
-    pairs = pairs[facing & ~np.isin(pairs @ (len(seeds), 1), touching @ (len(seeds), 1))]
+    pairs = pairs[apart]
+    pairs = pairs[shapely.intersects(diagram.ridges[apart], shapely.linestrings(seeds[pairs]))]
     links = shapely.shortest_line(*shapes[pairs].T)
     middles = shapely.get_coordinates(shapely.centroid(links))
     across = (seeds[pairs[:, 1]] - seeds[pairs[:, 0]])[:, ::-1] * (0.4, -0.4)

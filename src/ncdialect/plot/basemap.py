@@ -8,14 +8,15 @@ in longitude and latitude. A point's rank is the number of tolerances at which i
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import attrs
 import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from ncdialect._util.arrays import Bools, Floats, Ints
-from ncdialect.plot.geometry import Bounds, Projection, Shape, polygons_of, repaired
+from ncdialect._util.arrays import Floats, Ints
+from ncdialect.plot.geometry import DEGREE_KM, Bounds, Projection, Shape, polygons_of, repaired
 
 WORLD = Path(__file__).with_name("world.npz")
 GRID = 0.002
@@ -40,7 +41,10 @@ class RealMap:
 
     land: Shape = attrs.field(factory=shapely.Polygon)
     """All the land, with lakes as holes."""
-    countries: Shape = ()
+    polygons: Shape = ()
+    """The same, cut at the borders."""
+    countries: Any = ()
+    """The number of each polygon's country."""
     borders: Shape = ()
     disputed: Shape = ()
     provinces: Shape = ()
@@ -48,45 +52,54 @@ class RealMap:
 
 def real_map(frame: Bounds, projection: Projection, tolerance: float) -> RealMap:
     """Return the map of a frame, without bends and islets of about `tolerance` km or less."""
-    points, ranks, sizes, kinds, holes = _world()
-    starts = np.cumsum(sizes) - sizes
-    lows, highs = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
-    fine = ranks >= np.searchsorted(TOLERANCES_KM, tolerance, side="right")
-    counts, outer = np.add.reduceat(fine, starts), np.flatnonzero(~holes)[np.cumsum(~holes) - 1]
-    is_ring = kinds >= 0
-    west, south, east, north = window = projection.window(frame)
-    found, found_kinds = [], []
-    for turn in -360, 0, 360:
-        met = ((highs > (west - turn, south)) & (lows < (east - turn, north))).all(axis=1)
-        met &= counts >= np.where(is_ring, 4, 2)
-        for wanted in met & met[outer] & is_ring, met & ~is_ring:
-            if wanted.any():
-                degrees = points[np.repeat(wanted, sizes) & fine] + (turn, 0)
-                line = np.repeat(np.arange(wanted.sum()), counts[wanted])
-                if is_ring[wanted].all():
-                    rings = shapely.linearrings(degrees, indices=line)
-                    found += list(shapely.polygons(rings, indices=np.cumsum(~holes[wanted]) - 1))
-                else:
-                    found += list(shapely.linestrings(degrees, indices=line))
-                found_kinds += list(kinds[wanted & ~holes])
-    cut = repaired(shapely.clip_by_rect(np.array(found, object), *window))
+    window = projection.window(frame)
+    # A window may run past the 180th meridian, into the world's next copy.
+    copies = [_shapes_in(window, turn, tolerance) for turn in (-360, 0, 360)]
+    shapes, kinds = map(np.concatenate, zip(*copies, strict=True))
+    cut = repaired(shapely.clip_by_rect(shapes, *window))
     stepped = shapely.segmentize(cut[~shapely.is_empty(cut)], _LONGEST_STEP_DEGREES)
     # Rounded, so that a point that two countries share is the same in both.
     flat = repaired(shapely.transform(stepped, lambda at: projection.forward(at[:, ::-1]).round(4)))
-    kinds = np.array(found_kinds, int)[~shapely.is_empty(cut)]
-    countries = np.array(
-        [shapely.disjoint_subset_union_all(flat[kinds == n]) for n in np.unique(kinds[kinds >= 0])],
-        object,
-    )
+    kinds = kinds[~shapely.is_empty(cut)]
     lines = (flat[kinds == kind] for kind in (BORDER, DISPUTED, PROVINCE))
-    return RealMap(shapely.union_all(countries), countries, *lines)
+    land = shapely.disjoint_subset_union_all(flat[kinds >= 0])
+    return RealMap(land, flat[kinds >= 0], kinds[kinds >= 0], *lines)
+
+
+def _shapes_in(window: Bounds, turn: int, tolerance: float) -> tuple[Shape, Ints]:
+    """Return the polygons and lines that meet a window when moved by `turn`, and their kinds."""
+    points, ranks, sizes, kinds, holes, lows, highs = _world()
+    low, high = (np.reshape(window, (2, 2)) - (turn, 0)) / GRID
+    met = ((highs > low) & (lows < high)).all(axis=1)
+    rings = met & (kinds >= 0) & ((highs - lows).max(axis=1) * GRID * DEGREE_KM > 4 * tolerance)
+    least_rank = np.searchsorted(TOLERANCES_KM, tolerance, side="right")
+    shapes, found = [], []
+    for wanted, fewest in (rings, 4), (met & (kinds < 0), 2):
+        chosen = np.flatnonzero(np.repeat(wanted, sizes) & (ranks >= least_rank))
+        line = np.searchsorted(sizes.cumsum(), chosen, side="right")
+        kept = np.bincount(line, minlength=len(sizes)) >= fewest
+        kept &= kept[np.flatnonzero(~holes)[np.cumsum(~holes) - 1]]  # a hole needs its outer ring
+        if kept.any():
+            degrees = points[:, chosen[kept[line]]].T * GRID + (turn, 0)
+            numbers = (np.cumsum(kept) - 1)[line[kept[line]]]
+            if wanted is rings:
+                closed = shapely.linearrings(degrees, indices=numbers)
+                shapes += list(shapely.polygons(closed, indices=np.cumsum(~holes[kept]) - 1))
+            else:
+                shapes += list(shapely.linestrings(degrees, indices=numbers))
+            found += list(kinds[kept & ~holes])
+    return np.array(shapes, object), np.array(found, int)
 
 
 @cache
-def _world() -> tuple[Floats, Ints, Ints, Ints, Bools]:
+def _world() -> tuple[Any, ...]:
+    """Return the file's arrays, with its steps added up, and the corners of each line's box."""
     with np.load(WORLD) as file:
-        points = file["steps"].cumsum(axis=1).T * GRID
-        return points, file["ranks"], file["sizes"], file["kinds"], file["holes"]
+        points, sizes = file["steps"].cumsum(axis=1, dtype=np.int32), file["sizes"]
+        box = (
+            end.reduceat(points, sizes.cumsum() - sizes, 1).T for end in (np.minimum, np.maximum)
+        )
+        return points, file["ranks"], sizes, file["kinds"], file["holes"], *box
 
 
 def reaches_of(places: Floats) -> Floats:
@@ -114,7 +127,7 @@ def surveyed_land(
     reach = float(np.median(reaches))
     if len(real.countries):
         footprint = _footprint(sites, cells, reaches, notch=3 * reach)
-        land = _home_land(real.countries, footprint, reach, sites, cells, pairs)
+        land = _home_land(real, footprint, reach, sites, cells, pairs)
     else:  # With no border to stop them, areas stay close to their sites.
         footprint = _footprint(sites, cells, 0.75 * np.minimum(reaches, reach), notch=reach / 2)
         land = real.land.intersection(footprint)
@@ -140,17 +153,19 @@ def _footprint(sites: Floats, cells: Shape, reaches: Floats, notch: float) -> Sh
 
 
 def _home_land(
-    countries: Shape, footprint: Shape, reach: float, sites: Floats, cells: Shape, pairs: Ints
+    real: RealMap, footprint: Shape, reach: float, sites: Floats, cells: Shape, pairs: Ints
 ) -> Shape:
     """Return the land in the footprint that lies in the sites' own countries.
 
     A scrap that would be left over, within one more `reach` of the footprint, is taken in too.
     `cells` are the Voronoi cells of the `sites`, and `pairs` the sites whose cells meet.
     """
-    outer, home, kept = footprint.buffer(reach), _homes(sites, countries), []
+    outer, home, kept = footprint.buffer(reach), _homes(sites, real), []
     shapely.prepare(outer)
     for number in np.unique(home):
-        country, near = countries[number], home == number
+        own = real.polygons[(real.countries == number) & shapely.intersects(outer, real.polygons)]
+        country, near = shapely.disjoint_subset_union_all(own), home == number
+        shapely.prepare(country)
         # A cell runs on across a border only where it adjoins a site on the other side.
         near[pairs[near[pairs].any(axis=1)]] = True
         foreign = shapely.coverage_union_all(cells[~near & shapely.intersects(country, cells)])
@@ -163,16 +178,17 @@ def _home_land(
     return shapely.union_all(kept, grid_size=_HAIR_KM / 4)
 
 
-def _homes(sites: Floats, countries: Shape) -> Ints:
+def _homes(sites: Floats, real: RealMap) -> Ints:
     """Return each site's country. One on a border goes to the side that has more sites."""
     dots, home = shapely.points(sites), np.full(len(sites), -1)
     tree = shapely.STRtree(dots)
-    shapely.prepare(countries)
-    country, site = tree.query(countries, "contains")
-    home[site] = country
-    home[home < 0] = shapely.STRtree(countries).query_nearest(dots[home < 0], all_matches=False)[1]
-    counts = np.bincount(home, minlength=len(countries))
-    country, site = tree.query(countries, "dwithin", _BORDER_ERROR_KM)
-    by_count = np.argsort(counts[country], kind="stable")
-    home[site[by_count]] = country[by_count]
+    shapely.prepare(real.polygons)
+    polygon, site = tree.query(real.polygons, "contains")
+    home[site] = real.countries[polygon]
+    _, nearest = shapely.STRtree(real.polygons).query_nearest(dots[home < 0], all_matches=False)
+    home[home < 0] = real.countries[nearest]
+    counts = np.bincount(home, minlength=real.countries.max() + 1)
+    polygon, site = tree.query(real.polygons, "dwithin", _BORDER_ERROR_KM)
+    by_count = np.argsort(counts[real.countries[polygon]], kind="stable")
+    home[site[by_count]] = real.countries[polygon[by_count]]
     return home

@@ -27,6 +27,7 @@ from ncdialect.plot.palette import COAST, CONTEXT_LAND, INK, NO_DATA, SEA, Look,
 _KEY_WIDTH = 1.9
 _MOST_NAMED = 40
 _MOST_DOTS = 2000
+_FULL_DOTS_INCHES = 5
 # At the edge of a map this wide, the scale is 3% off.
 _TRUE_SCALE_KM = 4500
 _GREY_SEA, _GREY_LAND, _GREY_COAST = "#ffffff", "#efefef", "#777777"
@@ -164,7 +165,16 @@ class MapSheet:
             self.paint(areas.shapes, facecolor="none", edgecolor=INK, lw=0.4 * self.fineness)
         # More dots than this would hide the areas, which then show where the sites are.
         elif len(areas.sites) <= _MOST_DOTS:
-            ax.plot(*places.T, "o", ms=2.45 * self.fineness, mew=0.3 * self.fineness, **dot)
+            (dots,) = ax.plot(*places.T, "o", **dot)
+
+            def fit_dots() -> bool:
+                """Keep the dots from hiding the islands of a small map. Nothing else moves."""
+                inches = max(ax.bbox.size) / ax.figure.dpi
+                size = self.fineness * min(inches / _FULL_DOTS_INCHES, 1)
+                dots.set(ms=2.45 * size, mew=0.3 * size)
+                return False
+
+            canvas.Fitted(ax, fit_dots)
         if len(named) < min(len(areas.sites), _MOST_DOTS) and not self.points:
             ax.plot(*places[named].T, "o", ms=4, mew=0.6, **dot)
         if self.starred is not None:

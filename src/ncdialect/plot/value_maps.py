@@ -16,9 +16,9 @@ from ncdialect.data.geometry import Basemap
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.errors import InputError
+from ncdialect.explain.sound_shares import NO_SOUND, sound_shares
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located
-from ncdialect.plot.correspondences import NO_SOUND, sound_shares
 from ncdialect.plot.lettering import (
     display_name,
     lettering,

@@ -10,11 +10,11 @@ from ncdialect._util.arrays import Ints, run_starts
 from ncdialect._util.labels import NameIndex
 from ncdialect.analysis import Analysis
 from ncdialect.data.atlas import Atlas
+from ncdialect.explain.form_classes import classes_of
 from ncdialect.explain.group_sounds import PlacedSounds
 from ncdialect.explain.groups import aligner
 from ncdialect.measures.baselines.cells import ItemCells, ItemWords
 from ncdialect.methods.aligned import AlignedGenerator
-from ncdialect.plot.forms import classes_of
 
 _MOST_COST_ENTRIES = 8_000_000
 """Past this, as in an atlas of sentences, the costs would outweigh all the rest of the page."""

@@ -239,7 +239,7 @@ def test_the_aligner_finds_and_traces_the_cheapest_alignments(words, seed):
     units = np.triu(np.random.default_rng(seed).integers(1, 5, (len(symbols),) * 2), 1) * 250
     units += units.T
     aligner, batch = Aligner.of(atlas.sounds, units / 1000), cells.ItemCells.of(atlas).words
-    (table,) = aligner.tables(batch, per_column=True)
+    aligner.fill(batch, [table := np.zeros((len(batch.form),) * 2)], per_column=True)
     spent = columns = 0
     for i, j in combinations(range(len(words)), 2):
         x, y = nd.segment(words[i]), nd.segment(words[j])

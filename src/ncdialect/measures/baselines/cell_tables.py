@@ -22,8 +22,8 @@ from ncdialect.measures.baselines.cells import (
     pair_bands,
 )
 
-WordCosts = Callable[[ItemWords], Iterator[Floats]]
-"""Gives, for each item, the square table of distances between its words."""
+WordCosts = Callable[[ItemWords, list[Floats]], None]
+"""Fills in, for each item, a square table of zeros with the distances between its words."""
 
 _ENTRIES_AT_ONCE = 2_000_000
 ASSIGNMENT_WORK, PROGRAMME_WORK = 0.05, 4.0
@@ -46,22 +46,22 @@ def cell_tables(cells: ItemCells, costs: WordCosts) -> Iterator[PartSizes]:
             flat = np.zeros(starts[-1])
             parts = zip(np.split(flat, starts[1:-1]), some.sizes.tolist(), strict=True)
             tables = [part.reshape(size, size) for part, size in parts]
-            _fill_words(some, costs(some.words), tables)
+            _fill_words(some, costs, tables)
             _fill_mixtures(some, flat, starts)
             yield from map(_in_use, some.cell, tables)
             progress.advance(len(tables))
 
 
-def _fill_words(cells: ItemCells, costs: Iterator[Floats], tables: list[Floats]) -> None:
+def _fill_words(cells: ItemCells, costs: WordCosts, tables: list[Floats]) -> None:
     """Fill in the distances from words to words, and from words to mixtures."""
-    shares = np.zeros((cells.mixtures[-1], np.diff(cells.words.bounds).max()))  # mixtures × words
+    sizes = np.diff(cells.words.bounds).tolist()
+    costs(cells.words, [table[:words, :words] for table, words in zip(tables, sizes, strict=True)])
+    shares = np.zeros((cells.mixtures[-1], max(sizes)))  # mixtures × words
     shares[cells.mixture_of_member, cells.member] = cells.shares
     mixtures = pairwise(cells.mixtures.tolist())
-    for table, cost, (start, stop) in zip(tables, costs, mixtures, strict=True):
-        words = len(cost)
-        table[:words, :words] = cost
+    for table, words, (start, stop) in zip(tables, sizes, mixtures, strict=True):
         if start < stop:
-            mean = shares[start:stop, :words] @ cost
+            mean = shares[start:stop, :words] @ table[:words, :words]
             table[words:-1, :words], table[:words, words:-1] = mean, mean.T
 
 

@@ -84,8 +84,8 @@ class Aligner:
         kind = np.result_type(np.int32, np.min_scalar_type(-2 * _UNIT * scale**2))
         return cls(sounds, gaps, gains.astype(kind), scale)
 
-    def tables(self, words: ItemWords, *, per_column: bool) -> Iterator[Floats]:
-        """Yield each item's costs, over the alignment's length or else over both lengths added."""
+    def fill(self, words: ItemWords, tables: list[Floats], *, per_column: bool) -> None:
+        """Fill in each item's costs, over the alignment's length or else over both lengths."""
         spelt = self.sounds.take(words.form)
         lengths, deletion = spelt.lengths, np.diff(offsets(self.gaps[spelt.codes])[spelt.bounds])
         sizes = np.diff(words.bounds)
@@ -103,10 +103,9 @@ class Aligner:
         lots = lots_of(words, self.sounds)
         while some := list(islice(lots, _LOTS_AT_ONCE)):
             thread_map(measure, some)
-        for size, start, stop in zip(sizes.tolist(), bounds[:-1], bounds[1:], strict=True):
-            table, lower = np.zeros((size, size)), np.tri(size, k=-1, dtype=bool)
+        for table, start, stop in zip(tables, bounds[:-1], bounds[1:], strict=True):
+            lower = np.tri(len(table), k=-1, dtype=bool)
             table[lower] = table.T[lower] = distances[start:stop]
-            yield table
 
     def correspondences(self, words: ItemWords, lots: list[Lot]) -> Floats:
         """Count how often two segments align, over all pairs of sites. The last one is the gap."""

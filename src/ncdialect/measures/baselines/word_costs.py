@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from itertools import pairwise
 
@@ -40,12 +40,12 @@ def plain_costs(atlas: Atlas, _: ItemWords, encoding: Encoding | None) -> WordCo
             "Use tokenised_levenshtein."
         )
 
-    def costs(words: ItemWords) -> Iterator[Floats]:
+    def costs(words: ItemWords, tables: list[Floats]) -> None:
         forms = [atlas.variants.forms[form] for form in words.form.tolist()]
-        for own in map(forms.__getitem__, words.spans()):
-            yield process.cdist(
-                own, own, scorer=distance.Indel.normalized_distance, dtype=np.float64
-            )
+        for own, table in zip(map(forms.__getitem__, words.spans()), tables, strict=True):
+            lengths = np.array(list(map(len, own)), np.int16)
+            changes = process.cdist(own, own, scorer=distance.Indel.distance, dtype=np.int16)
+            np.divide(changes, lengths[:, None] + lengths, out=table, dtype=np.float64)
 
     return costs
 
@@ -53,7 +53,7 @@ def plain_costs(atlas: Atlas, _: ItemWords, encoding: Encoding | None) -> WordCo
 def tokenised_costs(atlas: Atlas, _: ItemWords, encoding: Encoding | None) -> WordCosts:
     """Measure words by Gabmap's tokenised Levenshtein distance."""
     sounds = _within_limit(tokens(atlas, shown_sounds(atlas, encoding), own_symbols(encoding)))
-    return partial(Aligner.of(sounds, token_costs(sounds.inventory)).tables, per_column=False)
+    return partial(Aligner.of(sounds, token_costs(sounds.inventory)).fill, per_column=False)
 
 
 def pmi_costs(atlas: Atlas, words: ItemWords, encoding: Encoding | None) -> WordCosts:
@@ -73,7 +73,7 @@ def pmi_costs(atlas: Atlas, words: ItemWords, encoding: Encoding | None) -> Word
                 break
             last_change = change
             progress.advance(1)
-    return partial(Aligner.of(sounds, costs).tables, per_column=True)
+    return partial(Aligner.of(sounds, costs).fill, per_column=True)
 
 
 def _within_limit(sounds: Sounds) -> Sounds:

@@ -56,6 +56,7 @@ def test_newcomers_are_as_far_as_in_the_whole_atlas(measure):
     assert found.values == pytest.approx(np.array(expected))
 
 
+@pytest.mark.filterwarnings("ignore:The distances are saturated")
 @pytest.mark.parametrize("measure", MEASURES)
 def test_a_newcomer_is_no_distance_from_a_site_that_shares_nothing(measure):
     known = {"A": {"x": "pa", "y": "ti"}, "B": {"x": "po"}, "C": {"x": "pu", "y": "ke"}}
@@ -154,6 +155,7 @@ def test_categories_are_compared_with_identity_however_they_are_numbered():
         atlas = nd.Atlas.from_dict(cells, notation="categorical")
         rows = nd.compare(atlas, replicates=0)
         assert [row.method for row in rows][:-1] == ["relative_identity", "weighted_identity"]
+        assert nd.cronbach_alpha(atlas) == nd.cronbach_alpha(atlas, "relative_identity")
         found += nd.analyse(atlas).baseline(), rows[0].matrix
     assert found == [nd.relative_identity(atlas)] * 4
 

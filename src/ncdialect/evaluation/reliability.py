@@ -26,6 +26,7 @@ from ncdialect.measures.baselines.item_means import BASELINES, ItemMean
 from ncdialect.measures.compression import Data
 from ncdialect.measures.fitting import (
     MeasureLike,
+    baselines_for,
     fit_measure,
     name_of,
 )
@@ -118,7 +119,7 @@ def between_halves(matrices: Iterable[DistanceMatrix]) -> SplitHalf:
 
 
 @one_blas_thread()
-def cronbach_alpha(atlas: Atlas, baseline: MeasureLike = "levenshtein") -> float:
+def cronbach_alpha(atlas: Atlas, baseline: MeasureLike | None = None) -> float:
     """Work out Cronbach's (1951) alpha of a baseline, as RuG/L04 does.
 
     Pairs of sites are the cases and items the variables. Each variance and covariance is taken
@@ -126,7 +127,8 @@ def cronbach_alpha(atlas: Atlas, baseline: MeasureLike = "levenshtein") -> float
 
     Args:
         atlas: The forms.
-        baseline: A baseline's name or function.
+        baseline: A baseline's name or function; by default Levenshtein distance, or relative
+            identity for categories.
 
     Returns:
         The consistency of the items, at most 1.
@@ -141,6 +143,7 @@ def cronbach_alpha(atlas: Atlas, baseline: MeasureLike = "levenshtein") -> float
         True
     """
     checked_for_sampling(checked_atlas(atlas), "Reliability")
+    baseline = baseline or baselines_for(atlas)[0]
     if name_of(baseline) not in BASELINES:
         raise unknown_name("baseline", name_of(baseline), BASELINES)
     distances = fit_measure(atlas, baseline)

@@ -1,7 +1,7 @@
 """What word lists and running texts can both do: name, select, place and resample their rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -229,12 +229,12 @@ class Dataset(ABC):
         return list(draws)
 
 
-def once_for(data: Dataset, work: Callable[[Any], _Result]) -> _Result:
-    """Return `work(data)`, which is kept with the frozen data, as a cached property would be."""
-    results: dict[object, _Result] = vars(data).setdefault("_results", {})
-    if work not in results:
-        results[work] = work(data)
-    return results[work]
+def once_for(data: Dataset, key: Hashable, work: Callable[[], _Result]) -> _Result:
+    """Do some work on frozen data once. They keep the result, as they would a cached property."""
+    results: dict[Hashable, _Result] = vars(data).setdefault("_results", {})
+    if key not in results:
+        results[key] = work()
+    return results[key]
 
 
 def as_site_map(located: Dataset | SiteMap) -> SiteMap:

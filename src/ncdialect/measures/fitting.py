@@ -176,7 +176,7 @@ def _unwrapped(function: Any) -> tuple[Any, dict[str, Any]]:
     return function, {}
 
 
-@attrs.frozen(eq=False, slots=False)
+@attrs.frozen(eq=False, repr=False, slots=False)
 class FunctionMeasure(Measure):
     """A function from data to distances, of which nothing more is known."""
 
@@ -206,7 +206,7 @@ class FunctionMeasure(Measure):
         return attrs.evolve(self, data=data if isinstance(data, Dataset) else as_dataset(data))
 
 
-@attrs.frozen(eq=False, slots=False)
+@attrs.frozen(eq=False, repr=False, slots=False)
 class CompressionMeasure(Measure):
     """A generator and a compressor, fitted once for all samples and newcomers."""
 

@@ -1,9 +1,9 @@
 """What every way of measuring distances can do, once it is fitted to its data."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,8 +21,7 @@ from ncdialect.generators.protocols import Encoding
 from ncdialect.measures.compression import Data, Model
 
 
-@runtime_checkable
-class Measure(Protocol):
+class Measure(ABC):
     """A way to measure distances, fitted to some data. `fit_measure` makes one of any kind.
 
     A subclass of your own needs `data`, `name`, `matrix` and `fit`. The rest then fits it anew for
@@ -169,6 +168,9 @@ class Measure(Protocol):
             "Distances by item need a measure that adds up over the items: the default, or a "
             "baseline such as measure='levenshtein'. A byte compressor or a function gives none."
         )
+
+    def __repr__(self) -> str:
+        return f"<Measure: {self.name} on {self.data!r}>"
 
     def _resamples(self, replicates: int, seed: int) -> Iterator[DistanceMatrix]:
         return self.samples(self.data.draws(replicates, seed=seed, halves=self.needs_halves))

@@ -85,7 +85,7 @@ class ItemCells:
     @classmethod
     def of(cls, atlas: Atlas) -> "ItemCells":
         """Renumber an atlas's distinct cells within each item. The atlas keeps the result."""
-        return once_for(atlas, cls._found_in)
+        return once_for(atlas, "cells by item", lambda: cls._found_in(atlas))
 
     @classmethod
     def _found_in(cls, atlas: Atlas) -> "ItemCells":

@@ -46,7 +46,7 @@ MAX_WORDS = MAX_SITES
 _ENTRIES_AT_ONCE = 50_000
 
 
-@attrs.frozen(eq=False, slots=False)
+@attrs.frozen(eq=False, repr=False, slots=False)
 class ItemMean(Measure):
     """A baseline: the mean, over the items that two sites share, of a table for each item.
 

@@ -12,6 +12,7 @@ from ncdialect._util.arrays import Ints, offsets, owners, reuse_freed_memory, so
 from ncdialect._util.labels import clean_name
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.cells import DistinctCells
+from ncdialect.data.dataset import once_for
 from ncdialect.data.saved import Saved
 from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError, listed, warn
@@ -266,7 +267,10 @@ class AlignedGenerator:
                 raise InputError("The forms have no sounds, but only dots and hyphens.")
         items = self._known_items(atlas) if self.layout else _audible_items(atlas, sounds)
         # Ordering words by content makes every later tie-break independent of the file's order.
-        cells = DistinctCells.of(atlas, sounds.fingerprints(), items)
+        keys = sounds.fingerprints()
+        cells = once_for(
+            atlas, (keys.tobytes(), items), lambda: DistinctCells.of(atlas, keys, items)
+        )
         sounds, part = sounds.take(cells.word_form), cells.word_item
         spelling = dict(self.encoding.settings), described
         if known := recall(atlas, spelling, self.layout):

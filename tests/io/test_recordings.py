@@ -263,6 +263,27 @@ def test_only_recordings_of_one_call_are_compared(atlas, folder, tmp_path):
         model.distances_from(read(folder, seed=1).select("Fenn"))
 
 
+@pytest.mark.parametrize(
+    "view",
+    [
+        nd.levenshtein,
+        lambda atlas: nd.explain_item(atlas, "eye"),
+        lambda atlas: nd.plot.item_map(atlas, "eye"),
+        lambda atlas: nd.plot.sound_map(atlas, *atlas.variants.forms[:2]),
+    ],
+)
+def test_units_are_not_taken_for_forms_or_sounds(atlas, view):
+    with pytest.raises(nd.InputError, match="needs transcriptions"):
+        view(atlas)
+
+
+def test_explanations_give_the_words_that_differ(atlas):
+    explanation = nd.explain_pair(nd.fit(atlas), "Arvo", "Elm")
+    assert {row.item for row in explanation.words[:3]} == set(SHIFTED)
+    assert not nd.check_data(atlas).sounds
+    assert "unit" not in f"{explanation}{nd.check_data(atlas)}"
+
+
 def test_texts_stay_texts_beside_their_sound_files(folder):
     for file in list(folder.glob("*/*")):
         file.with_suffix(".txt").write_text(file.stem)
@@ -285,7 +306,7 @@ def test_the_command_shows_words_and_no_units(folder, tmp_path, monkeypatch, cap
     command = ["analyse", *map(str, [folder, *options, "--replicates", 5])]
     assert main([*command, "--tables"]) == 0
     said = capsys.readouterr().out
-    assert "6 sites and 4 " in said
+    assert "6 sites and 4 words" in said
     assert len(list(cache.iterdir())) == 24
     written = [path.read_text(encoding="utf-8") for path in out.rglob("*.*")]
     assert not any("unit-" in text for text in [said, *written])
@@ -306,10 +327,10 @@ def test_a_model_in_a_folder_gives_the_frames_of_its_layer(tmp_path, family):
     import transformers
 
     torch.manual_seed(0)
-    samples = read_word(save(tmp_path / "a.wav", spoken("eye")))[:4800]
+    samples = read_word(save(tmp_path / "a.wav", spoken("eye")))[:3200]
     if family == "Whisper":
         sizes = {"encoder_attention_heads": 2, "decoder_attention_heads": 2, "decoder_layers": 1}
-        config = transformers.WhisperConfig(d_model=16, max_source_positions=15, **sizes)
+        config = transformers.WhisperConfig(d_model=16, max_source_positions=10, **sizes)
         extractor = transformers.WhisperFeatureExtractor()
     else:
         config = getattr(transformers, f"{family.partition('-')[0]}Config")(

@@ -138,11 +138,13 @@ def with_dashes_attached(words: Sequence[str]) -> list[str]:
 
 
 def describe(atlas: nd.Atlas, verb: str, console: Console) -> None:
-    forms = "" if atlas.recorded else f"{len(atlas.variants):,} forms, "
+    items, forms = (
+        ("words", "") if atlas.recorded else ("items", f"{len(atlas.variants):,} forms, ")
+    )
     console.say(
-        f"{verb} {len(atlas.sites)} sites and {len(atlas.items)} items: "
+        f"{verb} {len(atlas.sites)} sites and {len(atlas.items)} {items}: "
         f"{forms}{atlas.present.mean():.1%} of the cells filled, "
         f"{len(atlas.coordinates)} sites with a position.\n"
         f"  sites: {listed(atlas.sites, _NAMES_SHOWN)}\n"
-        f"  items: {listed(atlas.items, _NAMES_SHOWN)}"
+        f"  {items}: {listed(atlas.items, _NAMES_SHOWN)}"
     )

@@ -481,9 +481,10 @@ class Atlas(Dataset):
         return set(self.sites), set(self.items), rows, self.coordinates, self.groups, self.notation
 
     def __repr__(self) -> str:
+        held = "from recordings" if self.recorded else f"{len(self.variants)} forms"
         return (
             f"<Atlas: {len(self.sites)} sites, {len(self.items)} items, "
-            f"{len(self.variants)} forms, {self.present.mean():.0%} of cells filled>"
+            f"{held}, {self.present.mean():.0%} of cells filled>"
         )
 
 
@@ -494,6 +495,13 @@ def checked_atlas(atlas: object) -> Atlas:
             f"This needs an Atlas, not a {type(atlas).__name__}. read_atlas makes one from a "
             "file, and Atlas.from_dict from a dict."
         )
+    return atlas
+
+
+def with_forms(atlas: Atlas) -> Atlas:
+    """Refuse an atlas of recordings, where its units would be taken for forms or sounds."""
+    if not checked_atlas(atlas).nouns.has_forms:
+        raise InputError("This needs transcriptions: an atlas of recordings has no forms.")
     return atlas
 
 

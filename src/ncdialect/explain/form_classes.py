@@ -10,7 +10,7 @@ from rapidfuzz.process import cdist
 
 from ncdialect._util.arguments import whole_number
 from ncdialect._util.arrays import Floats
-from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.atlas import Atlas, with_forms
 from ncdialect.errors import InputError
 
 USUAL_CLASSES = 8
@@ -37,7 +37,7 @@ def form_classes(atlas: Atlas, item: str, most: int | None = None) -> FormClasse
     With `most`, each of that many commonest forms is a class. So are the eight commonest without
     it, if they leave little over. Otherwise similar forms share a class.
     """
-    cells = _cells(checked_atlas(atlas), item)
+    cells = _cells(with_forms(atlas), item)
     counts = Counter(form for cell in cells.values() for form in cell)
     if not counts:
         raise InputError(f"No site has a form for {item!r}.")

@@ -5,7 +5,7 @@ from typing import Any
 import attrs
 
 from ncdialect._util.tables import Table
-from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.atlas import Atlas, with_forms
 from ncdialect.errors import InputError
 from ncdialect.explain.groups import aligner, explained_data
 from ncdialect.measures.compression import Model
@@ -65,8 +65,7 @@ def explain_item(atlas: Atlas | Model, item: str) -> ItemAlignment:
         ('m', '', 'e', 'k', 'o')
     """
     data, encoding = explained_data(atlas)
-    if not (atlas := checked_atlas(data)).nouns.has_forms:
-        raise InputError("An atlas of recordings has no forms to align.")
+    atlas = with_forms(data)
     position, variants = atlas.item_index[item], atlas.variants
     name, rows = atlas.items[position], variants.item == position
     if not rows.any():

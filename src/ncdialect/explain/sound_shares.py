@@ -9,7 +9,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import as_names
-from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.atlas import Atlas, with_forms
 from ncdialect.errors import InputError, listed, unknown_name
 from ncdialect.methods.aligned.generator import AlignedGenerator
 
@@ -34,7 +34,7 @@ def sound_shares(
     items: str | Iterable[str] | None = None,
 ) -> SoundShares:
     """Find the aligned columns where two sounds alternate, and average each site over them."""
-    checked_atlas(atlas)
+    with_forms(atlas)
     if items is not None:
         atlas = atlas.select(items=as_names(items))
     alignments = AlignedGenerator().alignments(atlas)

@@ -1,7 +1,9 @@
 """Turn samples into frames, with a pretrained speech model or a user's function, and keep them."""
 
 import hashlib
+import re
 import sys
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +26,8 @@ FrameFunction = Callable[[Samples], ArrayLike]
 DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
 DEFAULT_LAYER = 3
 
+_HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
+
 
 @attrs.frozen
 class FrameStore:
@@ -44,12 +48,14 @@ class FrameStore:
             for path, digest in recordings.items()
         }
         wanted = {file: path for path, file in kept.items() if not _is_whole(file)}
+        counting = threading.Lock()
 
         def encode(function: FrameFunction, file: Path) -> None:
             frames = _frames_of(function, read_word(wanted[file]), wanted[file])
             with atomic_file(file) as stream:
                 np.save(stream, frames)
-            progress.advance(1)
+            with counting:
+                progress.advance(1)
 
         with Progress(len(wanted), "recording") as progress:
             if callable(self.model):
@@ -137,7 +143,7 @@ def _pretrained(name: PathLike, layer: int | None) -> Iterator[FrameFunction]:
 def _loaded(transformers: Any, name: PathLike) -> Any:
     """Load a model from a folder or from this machine's downloads, or else download it."""
     is_local = is_folder(as_path(name))
-    if not is_local and not isinstance(name, str):
+    if not is_local and not (isinstance(name, str) and _HUB_NAME.fullmatch(name)):
         raise InputError(f"There is no folder {name}, so no model in it.")
 
     def load(**options: bool) -> Any:

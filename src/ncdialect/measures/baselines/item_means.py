@@ -12,7 +12,7 @@ from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.threads import one_blas_thread
 from ncdialect._util.version import __version__
 from ncdialect.compressors import PartSizes
-from ncdialect.data.atlas import MAX_SITES, Atlas, checked_atlas
+from ncdialect.data.atlas import MAX_SITES, Atlas, checked_atlas, with_forms
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.engine.part_sums import shared_sums, weighed_sums
@@ -67,7 +67,7 @@ class ItemMean(Measure):
     ) -> "ItemMean":
         """Set a baseline up, with the arguments of its function."""
         cells, arguments = (
-            ItemCells.of(checked_atlas(atlas)),
+            ItemCells.of(with_forms(atlas) if name in _WORD_COSTS else checked_atlas(atlas)),
             {"encoding": encoding, "exact": exact},
         )
         encoding = None if encoding is None else get_encoding(encoding)

@@ -21,7 +21,7 @@ from ncdialect._util.arrays import (
 from ncdialect.data.atlas import Atlas
 from ncdialect.explain.group_words import well_attested
 from ncdialect.measures.baselines.cells import ItemCells, pairs_within
-from ncdialect.methods.aligned.generator import AlignedGenerator, placed_sounds
+from ncdialect.methods.aligned.generator import AlignedGenerator
 
 GAP = "∅"
 _EXAMPLES = 5
@@ -62,7 +62,7 @@ class PlacedSounds(NamedTuple):
     @classmethod
     def of(cls, atlas: Atlas, generator: AlignedGenerator) -> "PlacedSounds":
         """Align the words of `ItemCells`. Name 0 is the gap, and a word may have no sounds."""
-        spellings, aligned_of_row, bounds, column, sound = placed_sounds(generator, atlas)
+        spellings, aligned_of_row, bounds, column, sound = generator.placed_sounds(atlas)
         cells = ItemCells.of(atlas)
         aligned = np.empty(len(cells.words.form), np.intp)
         aligned[cells.word_of_row] = aligned_of_row

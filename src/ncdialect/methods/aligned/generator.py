@@ -173,6 +173,23 @@ class AlignedGenerator:
             result[layout.items[part[word]]][forms[form]] = rows[word]
         return result
 
+    def placed_sounds(self, atlas: Atlas) -> tuple[list[str], Ints, Ints, Ints, Ints]:
+        """Give `alignments` as arrays without the gaps, which are most of it where forms are long.
+
+        Args:
+            atlas: The sites and their forms.
+
+        Returns:
+            The sounds' names; the word of each of the atlas's variants, or -1; the bounds of each
+            word's entries; each entry's column within its item; and each entry's sound.
+        """
+        _, cells, words = self._align(atlas)
+        frame = words.alignment.frame
+        fillings, sizes, column, sound = filled_columns(words, frame.in_seed)
+        column -= frame.bounds[words.part].repeat(sizes)
+        bounds = offsets(filled := sound > 0)[offsets(sizes)]
+        return _spellings(words, fillings), cells.word_of_row, bounds, column[filled], sound[filled]
+
     def correspondences(
         self, atlas: Atlas, first: str, second: str
     ) -> dict[str, list[tuple[str, str]]]:
@@ -326,22 +343,6 @@ class AlignedGenerator:
         if largest > MAX_REPEATS or (counts % 1 > 0).any():
             counts = counts * MAX_REPEATS / largest
         return np.where(counts == 0, 0, np.fmax(np.rint(counts), 1)).astype(np.intp)
-
-
-def placed_sounds(
-    generator: AlignedGenerator, atlas: Atlas
-) -> tuple[list[str], Ints, Ints, Ints, Ints]:
-    """Return `alignments` without their gaps, which are nearly all of it where forms are long.
-
-    The result is the sounds' names; the word of each of the atlas's variants, or -1; the bounds of
-    each word's entries; and each entry's column within its item, and its sound.
-    """
-    _, cells, words = generator._align(atlas)
-    frame = words.alignment.frame
-    fillings, sizes, column, filling = filled_columns(words, frame.in_seed)
-    column -= frame.bounds[words.part].repeat(sizes)
-    bounds = offsets(filled := filling > 0)[offsets(sizes)]
-    return _spellings(words, fillings), cells.word_of_row, bounds, column[filled], filling[filled]
 
 
 def _spellings(words: AlignedWords, fillings: list[tuple[str, ...]]) -> list[str]:

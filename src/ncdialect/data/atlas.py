@@ -498,11 +498,11 @@ def checked_atlas(atlas: object) -> Atlas:
     return atlas
 
 
-def with_forms(atlas: Atlas) -> Atlas:
+def with_forms(atlas: Any) -> Atlas:
     """Refuse an atlas of recordings, where its units would be taken for forms or sounds."""
-    if not checked_atlas(atlas).nouns.has_forms:
+    if not (checked := checked_atlas(atlas)).nouns.has_forms:
         raise InputError("This needs transcriptions: an atlas of recordings has no forms.")
-    return atlas
+    return checked
 
 
 def _coded(names: Sequence[object]) -> tuple[list[str], Ints]:

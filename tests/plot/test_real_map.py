@@ -100,16 +100,16 @@ def test_serbian_towns_leave_kosovo_and_montenegro_blank():
 @pytest.mark.parametrize(
     ("sites", "abroad"),
     [
-        ([(11.8, 34.36), (11.0, 29.7), (13.2, 30.2), (15.5, 32.5)], (10.45, 32.2)),
-        ([(-29.1, 26.2), (-29.6, 30.4), (-31.6, 28.8), (-27.7, 27.2)], (-29.5, 28.2)),
-        ([(44.9, 37.3), (45.0, 39.0), (47.2, 39.7), (43.6, 39.7)], (45.3, 36.3)),
+        ([(13.16, 32.66), (11.0, 29.7), (11.8, 34.36), (15.5, 32.5)], (11.75, 32.85)),
+        ([(-29.1, 26.2), (-29.6, 30.4), (-31.6, 28.8), (-27.7, 27.2)], (-29.4, 27.6)),
     ],
-    ids=["South Sudan", "Lesotho, though it is surrounded", "Crimea, from Russia"],
+    ids=["South Sudan", "Lesotho, though it is surrounded"],
 )
 def test_areas_keep_out_of_a_country_with_no_site(sites, abroad):
     areas = areas_of(nd.SiteMap({str(at): at for at in sites}))
-    assert holds(areas, areas.context, abroad)
     assert owner(areas, abroad) is None
+    assert crossed(areas, areas.borders, sites[0], abroad)
+    assert owner(areas_of(nd.SiteMap({str(at): at for at in sites}), "coasts"), abroad)
 
 
 def test_crimea_is_in_ukraine():

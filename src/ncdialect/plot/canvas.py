@@ -78,7 +78,7 @@ def add_legend(
         legend.get_title().set_fontweight("bold")
         return legend
 
-    legend, placed = build(title, texts), (0, 0.0)
+    legend, placed = build(title, texts, loc="center"), (0, 0.0)
     width, height = np.divide(
         legend.get_window_extent().padded(0.06 * ax.figure.dpi, 0).size, ax.figure.dpi
     )

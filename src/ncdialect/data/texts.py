@@ -42,6 +42,8 @@ class PieceStore:
     order: Ints
 
     def join(self, row: int, weights: Ints) -> bytes:
+        if len(self.order) == 1:  # a plain text
+            return self.pieces[row][self.order[0]] * int(weights[self.owner[self.order[0]]])
         order = self.order.repeat(weights[self.owner[self.order]])
         return b"".join(map(self.pieces[row].__getitem__, order.tolist()))
 

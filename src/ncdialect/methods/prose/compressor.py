@@ -7,6 +7,7 @@ before it in about d²/2 bits. Equal profiles are then 0 apart, unrelated ones 0
 
 import struct
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, ClassVar
 
@@ -29,7 +30,7 @@ class BellCode:
 
     steepness: float
 
-    @property
+    @cached_property
     def overhead(self) -> float:
         """The bits that bring the probabilities of all numbers to 1. Those past 50 add nothing."""
         return float(np.log2(np.exp2(-self.steepness * np.arange(-50, 51) ** 2).sum()))
@@ -66,7 +67,7 @@ class ProfileCompressor:
         """Return C(x), C(y) and the mean of C(xy) and C(yx), for all pairs from one product."""
         both = _read([*rows.values(), *(() if rows is columns else columns.values())])
         x, y, count = both[: len(rows)], both[-len(columns) :], both.shape[1]
-        squares = (both**2).sum(axis=1)
+        squares = np.einsum("ij,ij->i", both, both)
         xx, yy = squares[: len(rows), None], squares[-len(columns) :]
         row, column = np.broadcast_arrays(_FIRST.bytes_for(xx, count), _FIRST.bytes_for(yy, count))
         # The sum of (x − y)² is xx + yy − 2xy. All are whole numbers, so it is exact.
@@ -76,7 +77,7 @@ class ProfileCompressor:
     def copy_sizes(self, texts: Texts) -> PairSizes:
         """Return C(x), C(x) and C(xx) for each text."""
         profiles = _read(texts.values())
-        alone = _FIRST.bytes_for((profiles**2).sum(axis=1), profiles.shape[1])
+        alone = _FIRST.bytes_for(np.einsum("ij,ij->i", profiles, profiles), profiles.shape[1])
         return PairSizes(alone, alone, alone + _FOLLOWING.bytes_for(alone * 0, profiles.shape[1]))
 
     def costs_after(self, prefix: bytes, text: bytes) -> list[PartCost]:
@@ -94,7 +95,7 @@ def written(profile: Ints) -> bytes:
 def _read(texts: Iterable[bytes]) -> Floats:
     """Return every profile in some texts, as profiles × features."""
     try:
-        return np.stack([profile for text in texts for profile in _split(text)]).astype(float)
+        return np.stack([profile for text in texts for profile in _split(text)], dtype=float)
     except (ValueError, struct.error):
         raise CompressorError(
             "The profile compressor takes only whole texts of one fitted ProfileGenerator. "

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sized
 from itertools import pairwise
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import shapely
@@ -38,7 +38,7 @@ from ncdialect.plot.palette import (
     looks_at,
     looks_of,
 )
-from ncdialect.plot.sheet import MapSheet
+from ncdialect.plot.sheet import MapOptions, MapSheet
 
 _OTHER_FORMS = "#bbbbbb"
 _LEAST_SHARE = 0.1
@@ -130,14 +130,7 @@ def _trace_borders(sheet: MapSheet, groups: Groups, borders: Borders) -> canvas.
 
 
 def mixture_map(
-    atlas: Located,
-    mixtures: Mixtures,
-    *,
-    colours: Colours = None,
-    labels: Labels = None,
-    basemap: Basemap = True,
-    points: bool = False,
-    ax: Axes | None = None,
+    atlas: Located, mixtures: Mixtures, *, colours: Colours = None, **options: Unpack[MapOptions]
 ) -> Axes:
     """Map each site's shares of the groups, as stripes of its area, or as a pie with `points`.
 
@@ -145,10 +138,7 @@ def mixture_map(
         atlas: An `Atlas` or `SiteMap` with the positions of the sites, and any outline.
         mixtures: The result of `analysis.mixtures()` or of `mixtures`.
         colours: `"greyscale"`, a list in the order of the groups, or a dict from group to colour.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
-        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
-        points: Draw a disc for each site in place of its area, as suits a sparse survey.
-        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+        **options: `labels`, `basemap`, `points` and `ax`, as for `group_map`.
 
     Returns:
         The axes.
@@ -164,12 +154,12 @@ def mixture_map(
     if not isinstance(mixtures, Mixtures):
         raise InputError(f"This needs analysis.mixtures(), not a {type(mixtures).__name__}.")
     looks = looks_of(mixtures.groups, colours)
-    sheet = MapSheet(atlas, mixtures.labels, colours, labels, basemap, ax, points)
+    sheet = MapSheet(atlas, mixtures.labels, colours, **options)
     shares = {}
     for site, own in mixtures.items():
         least = min(_LEAST_SHARE, max(own.values()))
         shares[clean_name(site)] = {looks[group]: x for group, x in own.items() if x >= least}
-    _fill_shared(sheet, shares, striped=not points)
+    _fill_shared(sheet, shares, striped=not sheet.points)
     entries = [(look.swatch(), display_name(group)) for group, look in looks.items()]
     note = f"Each group colours its share of a site. Shares under {_LEAST_SHARE:.0%} are left out."
     return sheet.finish(note, legend=(entries, "Group"))
@@ -181,10 +171,7 @@ def item_map(
     *,
     most: int | None = None,
     colours: Colours = None,
-    labels: Labels = None,
-    basemap: Basemap = True,
-    points: bool = False,
-    ax: Axes | None = None,
+    **options: Unpack[MapOptions],
 ) -> Axes:
     """Map the forms of one item. A site's variants share its area in wedges.
 
@@ -197,10 +184,7 @@ def item_map(
         most: Show exactly this many of the commonest forms, and merge none.
         colours: `"greyscale"`, a list of colours, or a dict from each form in the legend to its
             colour.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
-        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
-        points: Draw a disc for each site in place of its area, as suits a sparse survey.
-        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+        **options: `labels`, `basemap`, `points` and `ax`, as for `group_map`.
 
     Returns:
         The axes.
@@ -224,7 +208,7 @@ def item_map(
         site: Counter(head_of.get(form, "") for form in cell.elements())
         for site, cell in found.cells.items()
     }
-    sheet = MapSheet(atlas, atlas.sites, colours, labels, basemap, ax, points)
+    sheet = MapSheet(atlas, atlas.sites, colours, **options)
     _fill_shared(
         sheet,
         {s: {looks.get(h, other): cell[h] for h in sorted(cell)} for s, cell in cells.items()},

@@ -1,5 +1,7 @@
 """Maps that draw a line for each of some pairs of sites."""
 
+from typing import Unpack
+
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
@@ -9,16 +11,14 @@ from matplotlib.colors import ListedColormap, Normalize
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect.analysis.geography import beams
 from ncdialect.clustering.checks import as_matrix
-from ncdialect.data.geometry import Basemap
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located
 from ncdialect.plot.geometry import lines_of
-from ncdialect.plot.names import Labels
 from ncdialect.plot.palette import is_greyscale, scale_ends
 from ncdialect.plot.scales import Shades, arrows_for, colour_map, quantity_of, scale_for
-from ncdialect.plot.sheet import MapSheet
+from ncdialect.plot.sheet import MapOptions, MapSheet
 
 # Its middle is grey, which still shows as a line on white.
 _SIGNED_INK = "coolwarm"
@@ -31,9 +31,7 @@ def beam_map(
     *,
     max_distance: float | None = None,
     colours: Shades = None,
-    labels: Labels = None,
-    basemap: Basemap = True,
-    ax: Axes | None = None,
+    **options: Unpack[MapOptions],
 ) -> Axes:
     """Join similar sites, however far apart they lie: the darker, the more alike.
 
@@ -43,9 +41,7 @@ def beam_map(
         max_distance: Draw the pairs up to this distance. By default those are the nearest quarter
             of all pairs, and at most about ten for each site.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
-        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
-        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+        **options: `labels`, `basemap` and `ax`, as for `group_map`.
 
     Returns:
         The axes.
@@ -58,7 +54,7 @@ def beam_map(
         >>> atlas = nd.simulate_atlas(12, 20)
         >>> ax = nd.plot.beam_map(atlas, nd.distances(atlas))
     """
-    sheet = MapSheet(atlas, as_matrix(matrix).labels, colours, labels, basemap, ax)
+    sheet = MapSheet(atlas, as_matrix(matrix).labels, colours, **options)
     placed = [site for site in sheet.areas.sites if site in matrix]
     found = beams(matrix, placed, max_distance)
     place = np.zeros((len(matrix), 2))
@@ -70,13 +66,7 @@ def beam_map(
 
 
 def network_map(
-    atlas: Located,
-    matrix: DistanceMatrix,
-    *,
-    colours: Shades = None,
-    labels: Labels = None,
-    basemap: Basemap = True,
-    ax: Axes | None = None,
+    atlas: Located, matrix: DistanceMatrix, *, colours: Shades = None, **options: Unpack[MapOptions]
 ) -> Axes:
     """Join each site to its neighbours on the map: the darker and wider, the more alike.
 
@@ -84,9 +74,7 @@ def network_map(
         atlas: An `Atlas` or `SiteMap` with the positions of the sites, and any outline.
         matrix: Distances, or residuals from geography, which get a diverging scale.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
-        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
-        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+        **options: `labels`, `basemap` and `ax`, as for `group_map`.
 
     Returns:
         The axes.
@@ -99,7 +87,7 @@ def network_map(
         >>> atlas = nd.simulate_atlas(12, 20)
         >>> ax = nd.plot.network_map(atlas, nd.distances(atlas))
     """
-    sheet = MapSheet(atlas, as_matrix(matrix).labels, colours, labels, basemap, ax)
+    sheet = MapSheet(atlas, as_matrix(matrix).labels, colours, **options)
     edges, distances = _measured(sheet, matrix)
     lines = sheet.areas.points[sheet.areas.neighbours[edges]]
     _draw(sheet, matrix, lines, distances, colours, "beams", (2.8, 0.4))
@@ -107,13 +95,7 @@ def network_map(
 
 
 def border_map(
-    atlas: Located,
-    matrix: DistanceMatrix,
-    *,
-    colours: Shades = None,
-    labels: Labels = None,
-    basemap: Basemap = True,
-    ax: Axes | None = None,
+    atlas: Located, matrix: DistanceMatrix, *, colours: Shades = None, **options: Unpack[MapOptions]
 ) -> Axes:
     """Draw the edge between each two neighbours: the darker and wider, the more they differ.
 
@@ -123,9 +105,7 @@ def border_map(
         atlas: An `Atlas` or `SiteMap` with the positions of the sites, and any outline.
         matrix: Distances, or residuals from geography, which get a diverging scale.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
-        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
-        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+        **options: `labels`, `basemap` and `ax`, as for `group_map`.
 
     Returns:
         The axes.
@@ -138,7 +118,7 @@ def border_map(
         >>> atlas = nd.simulate_atlas(12, 20)
         >>> ax = nd.plot.border_map(atlas, nd.distances(atlas))
     """
-    sheet = MapSheet(atlas, as_matrix(matrix).labels, colours, labels, basemap, ax)
+    sheet = MapSheet(atlas, as_matrix(matrix).labels, colours, **options)
     edges, distances = _measured(sheet, matrix)
     pieces, edge = shapely.get_parts(sheet.areas.edges[edges], return_index=True)
     _draw(sheet, matrix, lines_of(pieces), distances[edge], colours, "borders", (0.4, 3.6))

@@ -1,7 +1,7 @@
 """What every map shares: the land, the sites, the scale bar, and a note of what is not shown."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import shapely
@@ -76,17 +76,26 @@ def casing(width: float) -> list[Any]:
     return [withStroke(linewidth=width + 0.9, foreground="white")]
 
 
+class MapOptions(TypedDict, total=False):
+    """The options that every map takes. `group_map` describes them."""
+
+    labels: Labels
+    basemap: Basemap
+    points: bool
+    ax: Axes | None
+
+
 class MapSheet:
-    """A map of data on some sites, with the options that every map takes. It draws in km."""
+    """A map of data on some sites, while it is being drawn. Its shapes are in kilometres."""
 
     def __init__(
         self,
         atlas: Located,
         sites: Collection[str],
         colours: object,
-        labels: Labels,
-        basemap: Basemap,
-        ax: Axes | None,
+        labels: Labels = None,
+        basemap: Basemap = True,
+        ax: Axes | None = None,
         points: bool = False,
         star: str | None = None,
     ) -> None:

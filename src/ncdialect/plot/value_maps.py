@@ -1,7 +1,7 @@
 """Maps that shade each site's area by a number."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,7 +12,6 @@ from ncdialect._util.arguments import whole_number
 from ncdialect._util.labels import as_names, clean_name
 from ncdialect.clustering import Scaling, Stability, scale
 from ncdialect.data.atlas import Atlas
-from ncdialect.data.geometry import Basemap
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.errors import InputError
@@ -24,7 +23,6 @@ from ncdialect.plot.lettering import (
     lettering,
     small_size,
 )
-from ncdialect.plot.names import Labels
 from ncdialect.plot.palette import NO_DATA, checked_groups
 from ncdialect.plot.scales import (
     Shades,
@@ -35,7 +33,7 @@ from ncdialect.plot.scales import (
     numbers_by_site,
     scale_for,
 )
-from ncdialect.plot.sheet import MapSheet, casing
+from ncdialect.plot.sheet import MapOptions, MapSheet, casing
 
 _BLANK_NOTE = "White areas have no data."
 _WORDS_NAMED = 12
@@ -49,10 +47,7 @@ def value_map(
     limits: tuple[float, float] | None = None,
     star: str | None = None,
     colours: Shades = None,
-    labels: Labels = None,
-    basemap: Basemap = True,
-    points: bool = False,
-    ax: Axes | None = None,
+    **options: Unpack[MapOptions],
 ) -> Axes:
     """Map any number per site: the darker, the larger.
 
@@ -66,10 +61,7 @@ def value_map(
         limits: The two ends of the scale. Give several maps the same, to compare them.
         star: A site to mark with a star and its name.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
-        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
-        points: Draw a disc for each site in place of its area, as suits a sparse survey.
-        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+        **options: `labels`, `basemap`, `points` and `ax`, as for `group_map`.
 
     Returns:
         The axes.
@@ -92,7 +84,7 @@ def value_map(
     else:
         low, high = checked_limits(limits)
         shades, norm = scale_for(low, high, colours, signed=low < 0 and low == -high)
-    sheet = MapSheet(atlas, numbers, colours, labels, basemap, ax, points, star)
+    sheet = MapSheet(atlas, numbers, colours, star=star, **options)
     return sheet.finish(_shade(sheet, numbers, shades, norm, own_title if title is None else title))
 
 
@@ -102,10 +94,7 @@ def reference_map(
     site: str,
     *,
     colours: Shades = None,
-    labels: Labels = None,
-    basemap: Basemap = True,
-    points: bool = False,
-    ax: Axes | None = None,
+    **options: Unpack[MapOptions],
 ) -> Axes:
     """Map every site's distance from one site, which a star marks.
 
@@ -114,10 +103,7 @@ def reference_map(
         matrix: Distances, residuals from geography, or what `distances_from` gives.
         site: The site to measure from. It need not have a position, as a standard has none.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
-        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
-        points: Draw a disc for each site in place of its area, as suits a sparse survey.
-        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+        **options: `labels`, `basemap`, `points` and `ax`, as for `group_map`.
 
     Returns:
         The axes.
@@ -143,10 +129,7 @@ def reference_map(
         limits=(low, high) if low < high else None,
         star=site if clean_name(site) in getattr(atlas, "coordinates", ()) else None,
         colours=colours,
-        labels=labels,
-        basemap=basemap,
-        points=points,
-        ax=ax,
+        **options,
     )
 
 
@@ -157,10 +140,7 @@ def sound_map(
     *,
     items: str | Iterable[str] | None = None,
     colours: Shades = None,
-    labels: Labels = None,
-    basemap: Basemap = True,
-    points: bool = False,
-    ax: Axes | None = None,
+    **options: Unpack[MapOptions],
 ) -> Axes:
     """Map how often each site has one sound rather than another, in all words where they alternate.
 
@@ -175,10 +155,7 @@ def sound_map(
         second: The sound or sounds that other sites have in its place.
         items: Use only these items, and every one of them that has both sounds.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
-        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
-        points: Draw a disc for each site in place of its area, as suits a sparse survey.
-        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+        **options: `labels`, `basemap`, `points` and `ax`, as for `group_map`.
 
     Returns:
         The axes. The note under the map names the words.
@@ -201,7 +178,7 @@ def sound_map(
     words = "; ".join(map(display_name, found.items[:_WORDS_NAMED]))
     rest = f" and {count - _WORDS_NAMED} more" * (count > _WORDS_NAMED)
     shades, norm = scale_for(0, 1, colours, signed=False)
-    sheet = MapSheet(atlas, atlas.sites, colours, labels, basemap, ax, points)
+    sheet = MapSheet(atlas, atlas.sites, colours, **options)
     blank = _shade(sheet, found.shares, shades, norm, title, PercentFormatter(1))
     return sheet.finish(f"Words: {words}{rest}.", blank and "White areas have neither sound.")
 
@@ -212,10 +189,7 @@ def continuum_map(
     *,
     dimension: int | None = None,
     colours: Shades = None,
-    labels: Labels = None,
-    basemap: Basemap = True,
-    points: bool = False,
-    ax: Axes | None = None,
+    **options: Unpack[MapOptions],
 ) -> Axes:
     """Map three dimensions of scaling as red, green and blue (Nerbonne et al. 1999).
 
@@ -227,10 +201,7 @@ def continuum_map(
         matrix: Distances, residuals from geography, or the result of `scale`.
         dimension: The one dimension to show, from 1.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
-        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
-        points: Draw a disc for each site in place of its area, as suits a sparse survey.
-        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+        **options: `labels`, `basemap`, `points` and `ax`, as for `group_map`.
 
     Returns:
         The axes.
@@ -249,9 +220,9 @@ def continuum_map(
         axis = 1 if dimension is None else whole_number("dimension", dimension, 1, most)
         values = dict(zip(scaling.labels, scaling.coordinates[:, axis - 1], strict=True))
         shades = colour_map(colours, "viridis")
-        sheet = MapSheet(atlas, values, colours, labels, basemap, ax, points)
+        sheet = MapSheet(atlas, values, colours, **options)
         return sheet.finish(_shade(sheet, values, shades, Normalize(), f"Scaling dimension {axis}"))
-    sheet = MapSheet(atlas, scaling.labels, colours, labels, basemap, ax, points)
+    sheet = MapSheet(atlas, scaling.labels, colours, **options)
     own = {clean_name(site): colour for site, colour in scaling.colours.items()}
     fills = [own.get(site, NO_DATA) for site in sheet.areas.sites]
     sheet.paint(sheet.areas.shapes, facecolors=fills, edgecolors="face", linewidths=0.3)
@@ -260,14 +231,7 @@ def continuum_map(
 
 
 def stability_map(
-    atlas: Located,
-    stability: Stability,
-    *,
-    colours: Shades = None,
-    labels: Labels = None,
-    basemap: Basemap = True,
-    points: bool = False,
-    ax: Axes | None = None,
+    atlas: Located, stability: Stability, *, colours: Shades = None, **options: Unpack[MapOptions]
 ) -> Axes:
     """Map how often each site stays in its group.
 
@@ -275,10 +239,7 @@ def stability_map(
         atlas: An `Atlas` or `SiteMap` with the positions of the sites, and any outline.
         stability: The result of `bootstrap` or `noisy_clustering`.
         colours: A matplotlib colour map, its name, or `"greyscale"`.
-        labels: The sites to name: a list, `True` for all that fit, or `False`. Unset: if few.
-        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
-        points: Draw a disc for each site in place of its area, as suits a sparse survey.
-        ax: The axes to draw on. Without them, a new pyplot figure is opened.
+        **options: `labels`, `basemap`, `points` and `ax`, as for `group_map`.
 
     Returns:
         The axes.
@@ -297,7 +258,7 @@ def stability_map(
             f"not a {type(stability).__name__}."
         )
     shades = colour_map(colours, "firmness")
-    sheet = MapSheet(atlas, stability.labels, colours, labels, basemap, ax, points)
+    sheet = MapSheet(atlas, stability.labels, colours, **options)
     title = "Replicates that keep the site in its group"
     note = _shade(sheet, stability.sites, shades, Normalize(0, 1), title, PercentFormatter(1))
     parting = sheet.areas.parting(checked_groups(stability.groups))

@@ -50,7 +50,8 @@ class GeographyFit:
 
 def fit_geography(matrix: DistanceMatrix, located: Dataset | SiteMap) -> GeographyFit:
     """Fit the distances to the map. It raises `InputError` if under three sites are on it."""
-    scorer = GeographyScorer(matrix, located)
+    # Sorting would copy two matrices, which may be large.
+    scorer = GeographyScorer(matrix, located, by_name=False)
     distances, logarithms = condensed(scorer.matrix), scorer.logarithms
     intercept, slope, correlation = fit_line(logarithms, distances)
     some = np.random.default_rng(0).choice(len(distances), min(len(distances), _MOST_PAIRS), False)

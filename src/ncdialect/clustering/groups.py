@@ -11,7 +11,7 @@ from ncdialect._util.labels import clean_name, name_order
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.checks import as_matrix, checked
 from ncdialect.clustering.linkage import condensed
-from ncdialect.clustering.tree import Cut, Tree
+from ncdialect.clustering.tree import Cut, Tree, paths_along
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError
 
@@ -40,9 +40,8 @@ def cophenetic_correlation(matrix: DistanceMatrix, tree: Tree) -> float:
         InputError: The matrix and the tree have different sites.
     """
     clean = checked(matrix, "The cophenetic correlation")
-    by_name = name_order(clean.labels)
-    along = condensed(as_tree(tree).reordered(clean.labels).cophenetic(), by_name)
-    return correlation(condensed(clean, by_name), along)
+    along, drawn = paths_along(as_tree(tree).reordered(clean.labels))
+    return correlation(condensed(clean, drawn), along)
 
 
 def silhouettes(matrix: DistanceMatrix, groups: Groups[Hashable]) -> dict[str, float]:

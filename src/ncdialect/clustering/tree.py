@@ -13,7 +13,7 @@ from ncdialect._util.labels import NameIndex
 from ncdialect._util.tables import console_shows, for_console, for_notebook
 from ncdialect.clustering import text
 from ncdialect.clustering.nodes import Nodes
-from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.matrix import DistanceMatrix, square_of
 from ncdialect.errors import InputError, listed
 
 _WIDTH = 48
@@ -191,20 +191,8 @@ class Tree(Nodes):
 
     def cophenetic(self) -> DistanceMatrix:
         """Return the path between each two sites: under a linkage, the height where they join."""
-        places = self.starts[: len(self)]
-        depths = self.depths[np.argsort(places)]
-        values = np.zeros((len(self), len(self)))  # in drawing order, where each node is a block
-        for node in self.joins:
-            for child in self.children[node][1:]:
-                earlier = slice(self.starts[node], self.starts[child])
-                own = slice(self.starts[child], self.starts[child] + self.sizes[child])
-                values[earlier, own] = (
-                    self.heights[node]
-                    if self.rooted
-                    else depths[earlier, None] + depths[own] - 2 * self.depths[node]
-                )
-                values[own, earlier] = values[earlier, own].T
-        return DistanceMatrix(self.labels, values[np.ix_(places, places)])
+        triangle, drawn = paths_along(self)
+        return DistanceMatrix(self.labels, square_of(triangle, drawn))
 
     def reordered(self, labels: Iterable[str]) -> Self:
         """Number the sites in another order.
@@ -299,6 +287,20 @@ class Tree(Nodes):
 
     def _repr_html_(self) -> str:
         return for_notebook(f"A tree ({self.method}) of {len(self)} sites", self.to_text())
+
+
+def paths_along(tree: Tree) -> tuple[Floats, Ints]:
+    """Return the condensed distances along a tree with the sites as drawn, and that order."""
+    drawn, joins = np.argsort(tree.starts[: len(tree)]), np.empty(len(tree), np.intp)
+    for node in tree.joins:
+        joins[tree.starts[list(tree.children[node][1:])]] = node  # of each place and the one before
+    rows, depths = [], tree.depths[drawn]
+    for place in range(1, len(tree)):
+        # Two sites meet at the highest of the joins between them.
+        tops = np.maximum.accumulate(joins[place:])
+        ends = depths[place - 1] + depths[place:]
+        rows.append(tree.heights[tops] if tree.rooted else ends - 2 * tree.depths[tops])
+    return np.concatenate(rows), drawn
 
 
 def from_heights(

@@ -177,8 +177,11 @@ def geographic_residuals(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> Di
 class GeographyScorer:
     """The map of a matrix's sites. It scores `matrix`, or any prepared matrix of the same sites."""
 
-    def __init__(self, matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> None:
-        self.matrix, self.left_out = narrowed(matrix, _placed(atlas).coordinates, "coordinates")
+    def __init__(
+        self, matrix: DistanceMatrix, atlas: Dataset | SiteMap, by_name: bool = True
+    ) -> None:
+        positions = _placed(atlas).coordinates
+        self.matrix, self.left_out = narrowed(matrix, positions, "coordinates", by_name)
         self.kilometres = geographic_distances(atlas).select(self.matrix.labels)
 
     def scores(self, matrix: DistanceMatrix) -> dict[str, float]:

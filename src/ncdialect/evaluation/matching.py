@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ncdialect.clustering.checks import as_matrix, prepared
+from ncdialect.clustering.checks import as_matrix, checked, prepared
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed, warn
 
@@ -10,19 +10,22 @@ FEWEST_SITES = 3
 
 
 def narrowed(
-    matrix: DistanceMatrix, known: Collection[str], having: str
+    matrix: DistanceMatrix, known: Collection[str], having: str, by_name: bool = True
 ) -> tuple[DistanceMatrix, tuple[str, ...]]:
-    """Return the matrix of the known sites in order of name, and the sites that it leaves out."""
-    labels = sorted(as_matrix(matrix).labels)
+    """Return the checked matrix of the known sites, and the sites that it leaves out.
+
+    In order of name, even its rounding does not depend on the order of the input.
+    """
+    labels = as_matrix(matrix).labels
     kept = [label for label in labels if label in known]
-    left_out = tuple(label for label in labels if label not in known)
+    left_out = tuple(sorted(label for label in labels if label not in known))
     if len(kept) < FEWEST_SITES:
         lacking = f" These do not: {listed(left_out)}." if left_out else ""
         raise InputError(
             f"This needs at least {FEWEST_SITES} sites that have {having}, "
             f"but the matrix has {len(kept)}.{lacking}"
         )
-    return prepared(matrix.select(kept) if left_out else matrix, "Scoring"), left_out
+    return (prepared if by_name else checked)(matrix.select(kept), "Scoring"), left_out
 
 
 def on_common_sites(*matrices: DistanceMatrix) -> tuple[list[DistanceMatrix], tuple[str, ...]]:

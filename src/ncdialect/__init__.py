@@ -105,6 +105,7 @@ if _typing.TYPE_CHECKING:
         Borders as Borders,
         analyse as analyse,
         borders as borders,
+        mixtures as mixtures,
     )
     from ncdialect.measures.baselines import (
         cosine_delta as cosine_delta,
@@ -128,7 +129,6 @@ if _typing.TYPE_CHECKING:
         cluster as cluster,
         consensus as consensus,
         cophenetic_correlation as cophenetic_correlation,
-        mixtures as mixtures,
         neighbour_joining as neighbour_joining,
         noisy_clustering as noisy_clustering,
         quartet_tree as quartet_tree,

@@ -3,6 +3,6 @@
 from ncdialect.analysis.borders import Borders
 from ncdialect.analysis.result import Analysis
 from ncdialect.analysis.running import Data as Data
-from ncdialect.analysis.running import analyse, borders
+from ncdialect.analysis.running import analyse, borders, mixtures
 
-__all__ = ["Analysis", "Borders", "analyse", "borders"]
+__all__ = ["Analysis", "Borders", "analyse", "borders", "mixtures"]

@@ -28,8 +28,8 @@ SHARP_FROM = 0.1
 """The least step of a sharp border, and about the most that clustering adds to one by chance."""
 _MOST_GROUPS = 100
 _SAME_DATA = (
-    "The lines were found and measured on the same data, so the steps may be too high; "
-    "the verdicts allow for that."
+    "The lines were found and measured on the same data, which raises the steps, and much so if "
+    "the distances rest on few words."
 )
 
 
@@ -95,9 +95,10 @@ class Borders(Table[Border]):
         steps = " to ".join(dict.fromkeys(f"{row.step:.0%}" for row in sharp[-1:] + sharp[:1]))
         pair = sharp and f"groups {sharp[0].first} and {sharp[0].second}"
         if len(sharp) > 1:
+            how_many = f"All {len(self)}" if len(sharp) == len(self) > 2 else len(sharp)
             lead = (
-                f"{len(sharp)} borders are sharp, most of all that between {pair}: neighbours "
-                f"differ {steps} more across them than elsewhere."
+                f"{how_many} borders are sharp, the sharpest between {pair}: neighbours differ "
+                f"{steps} more across them than elsewhere."
             )
         elif sharp:
             lead = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,7 +24,6 @@ from ncdialect.clustering import (
     Tree,
     cluster,
     cophenetic_correlation,
-    mixtures,
     noisy_clustering,
     scale,
     typical_sites,
@@ -33,6 +32,7 @@ from ncdialect.clustering.areas import MIN_GROUP_SHARE, cut_areas, min_group_siz
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import Groups, correlation, given_groups, group_codes
 from ncdialect.clustering.linkage import ClusterMethod, condensed, method_name
+from ncdialect.clustering.mixtures import fit_mixtures
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
@@ -263,12 +263,12 @@ class Analysis(Tabular):
         if groups is None or not hasattr(groups, "items"):
             return self._kept("borders", groups, lambda count: test.borders(self.cut(count), size))
         own = self._own_groups(groups)
-        if isinstance(own, Cut):
-            return test.borders(own, size if own.outliers else 1)
-        # Groups that were found in these data and then renamed still need the other half.
         _, names, codes = group_codes(self.matrix, own)
-        found = set(zip(codes.tolist(), self.cut(len(names)).values(), strict=True))
-        return test.borders(own, size if len(found) == len(names) else None)
+        # Groups that were found in these data still need the other half, whatever their names.
+        for cut, least in (self.cut(len(names)), size), (self.tree.cut(len(names)), 1):
+            if len(set(zip(codes.tolist(), cut.values(), strict=True))) == len(names):
+                return test.borders(own, least)
+        return test.borders(own, 1 if isinstance(groups, Cut) else None)
 
     def mixtures(self, groups: int | Groups[Hashable] | None = None) -> Mixtures:
         """Give each site's share of each group, as `ncdialect.mixtures` describes.
@@ -283,9 +283,10 @@ class Analysis(Tabular):
             InputError: There are not so many sites, or no site has a group.
             UnknownNameError: A site of `groups` is not in the data.
         """
+        fit = partial(fit_mixtures, self.distances)
         if groups is None or not hasattr(groups, "items"):
-            return self._kept("mixtures", groups, lambda n: mixtures(self.distances, self.cut(n)))
-        return mixtures(self.distances, self._own_groups(groups))
+            return self._kept("mixtures", groups, lambda count: fit(self.cut(count)))
+        return fit(self._own_groups(groups))
 
     def members(self, group: int) -> list[str]:
         """Return the sites of one group, by name.
@@ -352,21 +353,15 @@ class Analysis(Tabular):
             The support, or nothing for 0 replicates or under three sites.
         """
         method, count, share = self._method, self.group_count, self.min_group_share
-        seed, measure = self.seed if seed is None else seed, self._resampled
+        seed, measure = self.seed if seed is None else seed, self.measure
         if replicates is None:
             replicates = self._affordable_replicates
         if not whole_number("replicates", replicates, 0) or len(self.matrix) < 3:
             return None
-        if measure and not measure.is_slow_to_sample:
+        if measure and measure.data.n_units >= _FEWEST_UNITS and not measure.is_slow_to_sample:
             return resampled_stability(measure, self.tree, replicates, seed, count, 0.5, share)
-        return noisy_clustering(
-            self.distances,
-            replicates,
-            method=method,
-            groups=count,
-            seed=seed,
-            min_group_share=share,
-        )
+        options: dict[str, Any] = {"method": method, "groups": count, "min_group_share": share}
+        return noisy_clustering(self.distances, replicates, seed=seed, **options)
 
     def write(
         self, folder: PathLike, stability: Stability | None = None, *, compact: bool = False
@@ -463,34 +458,24 @@ class Analysis(Tabular):
         given = {clean_name(site): group for site, group in given_groups(groups).items()}
         known = {*homes, *homes.values(), *(self.beside.rows if self.beside else ())}
         self.matrix.index.positions(given.keys() - known)  # which refuses a misspelt name
-        pairs = ((row, given.get(row, given.get(homes.get(row, "")))) for row in self.matrix.labels)
-        return dict(pairs)
+        rows = map(clean_name, self.matrix.labels)
+        return {row: given.get(row, given.get(homes.get(row, row))) for row in rows}
 
     @cached_property
     def _border_test(self) -> BorderTest:
-        measure, splits = (
-            self._resampled,
-            max(_FEWEST_SPLITS, self._affordable_replicates // _REPLICATES_PER_SPLIT),
-        )
-        splits = _FEWEST_SPLITS if measure and measure.is_slow_to_sample else splits
+        measure, splits = self.measure, self._affordable_replicates // _REPLICATES_PER_SPLIT
+        splits = max(_FEWEST_SPLITS, 0 if measure and measure.is_slow_to_sample else splits)
         positions = self.located.coordinates
         return BorderTest(self.distances, positions, measure, self._method, splits, self.seed)
 
     @property
     def _affordable_replicates(self) -> int:
-        affordable = max(_FEWEST_REPLICATES, _SAMPLED_DISTANCES // len(self.matrix) ** 2)
-        return min(
-            _QUARTET_REPLICATES if self.tree.method == "quartet" else _REPLICATES, affordable
-        )
+        most = _QUARTET_REPLICATES if self._method == "quartet" else _REPLICATES
+        return min(most, max(_FEWEST_REPLICATES, _SAMPLED_DISTANCES // len(self.matrix) ** 2))
 
     @property
     def _method(self) -> ClusterMethod:
         return method_name(self.tree.method)
-
-    @property
-    def _resampled(self) -> Measure | None:
-        """The measure, if its data have enough items or stretches to be resampled."""
-        return self.measure if self.measure and self.measure.data.n_units >= _FEWEST_UNITS else None
 
     @cached_property
     def _clustered(self) -> Dataset | None:

@@ -11,7 +11,7 @@ from ncdialect._util.labels import NameIndex
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.analysis.borders import Borders
 from ncdialect.analysis.result import Analysis
-from ncdialect.clustering import cluster, score_cuts
+from ncdialect.clustering import Mixtures, cluster, score_cuts
 from ncdialect.clustering.areas import MIN_GROUP_SHARE, cut_areas
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import Groups
@@ -181,6 +181,33 @@ def borders(data: Data, groups: int | Groups[Hashable] | None = None, **options:
         [('region-1', 'region-2', True)]
     """
     return analyse(data, **options).borders(groups)
+
+
+def mixtures(data: Data, groups: int | Groups[Hashable] | None = None, **options: Any) -> Mixtures:
+    """Give each site's share of each group, which shows transition zones. It needs no positions.
+
+    The shares are the blend of the groups' centres that is nearest to the site, by non-negative
+    least squares. Outliers, and sites without a group, get their shares but shape no centre.
+
+    Args:
+        data: An atlas, running texts or a `DistanceMatrix`.
+        groups: As for `borders`.
+        **options: Those of `analyse`.
+
+    Returns:
+        The shares, as `{site: {group: share}}`.
+
+    Raises:
+        InputError: The arguments do not suit the data.
+        UnknownNameError: A site of `groups` is not in the data.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> matrix = nd.DistanceMatrix.from_condensed([0.2, 0.8, 0.6], ["A", "B", "C"])
+        >>> round(nd.mixtures(matrix, {"A": "west", "C": "east"})["B"]["west"], 2)
+        0.75
+    """
+    return analyse(data, **options).mixtures(groups)
 
 
 def _given_matrix(data: Data, matrix: DistanceMatrix | None) -> DistanceMatrix | None:

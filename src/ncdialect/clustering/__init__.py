@@ -8,7 +8,7 @@ from ncdialect.clustering.groups import (
 )
 from ncdialect.clustering.linkage import CLUSTER_METHODS, cluster
 from ncdialect.clustering.majority import consensus
-from ncdialect.clustering.mixtures import Mixtures, mixtures
+from ncdialect.clustering.mixtures import Mixtures
 from ncdialect.clustering.quartets import QuartetTree, quartet_tree
 from ncdialect.clustering.scaling import Scaling, scale
 from ncdialect.clustering.stability import (
@@ -35,7 +35,6 @@ __all__ = [
     "cluster",
     "consensus",
     "cophenetic_correlation",
-    "mixtures",
     "neighbour_joining",
     "noisy_clustering",
     "quartet_tree",

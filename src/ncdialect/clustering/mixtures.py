@@ -11,7 +11,6 @@ from ncdialect._util.arrays import Floats, read_only
 from ncdialect._util.labels import NameIndex
 from ncdialect._util.tables import Tabular
 from ncdialect._util.threads import one_blas_thread
-from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import Groups, group_codes, group_totals
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import listed
@@ -82,33 +81,10 @@ class Mixtures(Tabular, Mapping[str, dict[Any, float]]):
 
 
 @one_blas_thread()
-def mixtures(matrix: DistanceMatrix, groups: Groups[Hashable]) -> Mixtures:
-    """Find the blend of the groups' centres that is nearest to each site.
-
-    A site with half of its words from each of two groups gets about half of each. The fit is by
-    non-negative least squares, with 1 − distance as the inner product. It needs no positions.
-
-    Args:
-        matrix: The distances.
-        groups: Each site's group, as a mapping or a pandas series. Sites without one, and the
-            outliers of an analysis, get their shares but shape no centre.
-
-    Returns:
-        The shares of every site of the matrix.
-
-    Raises:
-        InputError: No site has a group.
-        UnknownNameError: The matrix lacks a site.
-
-    Example:
-        >>> import ncdialect as nd
-        >>> matrix = nd.DistanceMatrix.from_condensed([0.2, 0.8, 0.6], ["A", "B", "C"])
-        >>> nd.mixtures(matrix, {"A": "west", "C": "east"}).shares.round(2).tolist()
-        [[0.0, 1.0], [0.25, 0.75], [1.0, 0.0]]
-    """
+def fit_mixtures(clean: DistanceMatrix, groups: Groups[Hashable]) -> Mixtures:
+    """Find the blend of the groups' centres that is nearest to each site of a checked matrix."""
     from scipy.optimize import nnls
 
-    clean = checked(matrix, "Finding mixtures")
     given, names, codes = group_codes(clean, groups, outliers=False)
     members = codes[:, None] == np.arange(len(names))
     weights = members / members.sum(axis=0)  # sites × groups

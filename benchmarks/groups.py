@@ -53,6 +53,7 @@ WAYS = {
     "Levenshtein": lambda atlas, _: nd.analyse(atlas, measure="levenshtein"),
     "Ward's linkage": lambda atlas, _: nd.analyse(atlas, method="ward"),
     "Three speakers at each position": lambda atlas, seed: nd.analyse(with_speakers(atlas, seed)),
+    "Only 40 of the 150 sites": lambda atlas, _: nd.analyse(atlas.select(atlas.sites[:40])),
     "Running texts": as_texts,
     "A bare matrix": lambda atlas, _: nd.analyse(nd.distances(atlas), sites=atlas.site_map),
 }

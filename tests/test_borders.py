@@ -69,7 +69,7 @@ def test_firm_slices_of_a_continuum_have_no_sharp_border():
     assert [row.step for row in renamed] == [row.step for row in borders]
     bare = nd.borders(analysis.matrix, 4, sites=analysis.atlas.site_map)
     assert np.mean([row.step for row in bare]) > np.mean([row.step for row in borders])
-    assert "may be too high" in bare.summary
+    assert "on the same data" in bare.summary
 
 
 @pytest.mark.parametrize(

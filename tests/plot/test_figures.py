@@ -16,7 +16,7 @@ from PIL import Image
 
 import ncdialect as nd
 from ncdialect import plot
-from ncdialect.analysis.borders import Border
+from ncdialect.analysis.sharpness import Border
 from ncdialect.plot.areas import areas_of
 
 FIGURES = {

@@ -14,8 +14,8 @@ from ncdialect._util.files import PathLike, Source, as_path, write_atomically
 from ncdialect._util.labels import clean_name
 from ncdialect._util.ledger import replacing
 from ncdialect._util.tables import Table, Tabular
-from ncdialect.analysis.borders import Borders, BorderTest
 from ncdialect.analysis.geography import Beams, GeographyFit, beams, fit_geography
+from ncdialect.analysis.sharpness import Borders, BorderTest
 from ncdialect.clustering import (
     Cut,
     Mixtures,

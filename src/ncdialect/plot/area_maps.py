@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ncdialect._util.labels import clean_name
-from ncdialect.analysis.borders import Borders
+from ncdialect.analysis.sharpness import Borders
 from ncdialect.clustering.mixtures import Mixtures
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.geometry import Basemap

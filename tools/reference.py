@@ -140,7 +140,8 @@ def parameters(entry):
     value = importlib.import_module(entry.module.path)
     for name in entry.path.removeprefix(f"{entry.module.path}.").split("."):
         value = getattr(value, name)
-    if entry.is_class and (getattr(value, "_is_protocol", False) or issubclass(value, Exception)):
+    is_protocol = getattr(value, "_is_protocol", False)
+    if entry.is_class and (is_protocol or issubclass(value, Exception | dict)):
         return []
     found = inspect.signature(value).parameters.values()
     if any(field.name.startswith("_") for field in getattr(value, "__attrs_attrs__", ())):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ncdialect._util.arguments import number, whole_number
 from ncdialect._util.arrays import Bools, Floats, Ints
-from ncdialect.clustering.tree import Cut, Tree
+from ncdialect.clustering.tree import Cut, Tree, numbered_cut
 from ncdialect.data.matrix import DistanceMatrix
 
 MIN_GROUP_SHARE = 0.02
@@ -26,7 +26,7 @@ def cut_areas(clean: DistanceMatrix, tree: Tree, count: int, min_group_share: fl
         return tree.cut(count)
     count = whole_number("The number of groups", count, 1, len(tree))
     codes, is_outlier = Splits.of(tree).areas(count, min_size, clean.values)
-    return Cut.of(tree, codes, is_outlier)
+    return numbered_cut(tree, codes, is_outlier)
 
 
 def first_counts(tree: Tree) -> Ints:

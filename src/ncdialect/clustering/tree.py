@@ -32,29 +32,6 @@ class Cut(dict[str, int]):
     outliers: tuple[str, ...]
     cores: dict[int, int]
 
-    @classmethod
-    def of(cls, tree: "Tree", codes: Ints, is_outlier: Bools | None = None) -> "Cut":
-        """Return the cut that gives a tree's sites these groups.
-
-        Args:
-            tree: The tree.
-            codes: Each site's group, from 0.
-            is_outlier: Which sites are outliers; by default none.
-        """
-        labels, sizes = tree.labels, np.bincount(codes).tolist()
-        inside = np.ones(len(tree), bool) if is_outlier is None else ~is_outlier
-        first = {
-            code: site for site, code in sorted(zip(labels, codes.tolist(), strict=True))[::-1]
-        }
-        ranked = sorted(first, key=lambda code: (-sizes[code], first[code]))
-        cut = cls(zip(labels, (np.argsort(ranked)[codes] + 1).tolist(), strict=True))
-        cut.tree, cut.cores, ends = tree, {}, tree.starts + tree.sizes
-        cut.outliers = tuple(sorted(compress(labels, ~inside)))
-        for group, code in enumerate(ranked, 1):
-            places = tree.starts[np.flatnonzero(inside & (codes == code))]
-            cut.cores[group] = int(((tree.starts <= places.min()) & (ends > places.max())).argmax())
-        return cut
-
     @property
     def split_order(self) -> list[int]:
         """The groups in the order in which they split off, or none if they have been edited.
@@ -150,7 +127,7 @@ class Tree(Nodes):
             InputError: Both arguments are given or neither, or no cut has so many groups.
         """
         starts = self.starts[self.tops(groups, height=height)]
-        return Cut.of(self, np.searchsorted(starts, self.starts[: len(self)], "right") - 1)
+        return numbered_cut(self, np.searchsorted(starts, self.starts[: len(self)], "right") - 1)
 
     def tops(self, groups: int | None = None, *, height: float | None = None) -> list[int]:
         """Find the node at the top of each group of a cut.
@@ -287,6 +264,21 @@ class Tree(Nodes):
 
     def _repr_html_(self) -> str:
         return for_notebook(f"A tree ({self.method}) of {len(self)} sites", self.to_text())
+
+
+def numbered_cut(tree: Tree, codes: Ints, is_outlier: Bools | None = None) -> Cut:
+    """Number the groups of a tree's sites by size, given each site's group from 0."""
+    labels, sizes = tree.labels, np.bincount(codes).tolist()
+    inside = np.ones(len(tree), bool) if is_outlier is None else ~is_outlier
+    first = {code: site for site, code in sorted(zip(labels, codes.tolist(), strict=True))[::-1]}
+    ranked = sorted(first, key=lambda code: (-sizes[code], first[code]))
+    cut = Cut(zip(labels, (np.argsort(ranked)[codes] + 1).tolist(), strict=True))
+    cut.tree, cut.cores, ends = tree, {}, tree.starts + tree.sizes
+    cut.outliers = tuple(sorted(compress(labels, ~inside)))
+    for group, code in enumerate(ranked, 1):
+        places = tree.starts[np.flatnonzero(inside & (codes == code))]
+        cut.cores[group] = int(((tree.starts <= places.min()) & (ends > places.max())).argmax())
+    return cut
 
 
 def paths_along(tree: Tree) -> tuple[Floats, Ints]:

@@ -43,7 +43,8 @@ class PieceStore:
 
     def join(self, row: int, weights: Ints) -> bytes:
         if len(self.order) == 1:  # a plain text
-            return self.pieces[row][self.order[0]] * int(weights[self.owner[self.order[0]]])
+            piece = int(self.order[0])
+            return self.pieces[row][piece] * int(weights[self.owner[piece]])
         order = self.order.repeat(weights[self.owner[self.order]])
         return b"".join(map(self.pieces[row].__getitem__, order.tolist()))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Ints
+from ncdialect._util.arrays import Bools, Ints, even_slices
 from ncdialect._util.memory import check_memory
 from ncdialect._util.threads import thread_map
 from ncdialect.data.dataset import coverage_advice
@@ -85,10 +85,10 @@ def count_shared(rows: Bools, columns: Bools) -> Ints:
     left, right = rows.astype(np.float32), columns.T.astype(np.float32)
     counts = np.empty(shape, np.int32)
 
-    def fill(top: int) -> None:
-        counts[top : top + _ROWS_AT_ONCE] = left[top : top + _ROWS_AT_ONCE] @ right
+    def fill(band: slice) -> None:
+        counts[band] = left[band] @ right
 
-    thread_map(fill, range(0, len(rows), _ROWS_AT_ONCE))
+    thread_map(fill, even_slices(len(rows), _ROWS_AT_ONCE))
     return counts
 
 

@@ -11,6 +11,7 @@ from ncdialect._util.arrays import (
     Bools,
     Floats,
     Ints,
+    even_slices,
     first_largest,
     offsets,
     owners,
@@ -20,7 +21,7 @@ from ncdialect._util.arrays import (
     split_keys,
     unique_below,
 )
-from ncdialect._util.threads import thread_map
+from ncdialect._util.threads import thread_count, thread_map
 from ncdialect.methods.aligned.records import FIRST_COLUMN, SYMBOL_BITS, SYMBOL_MASK
 from ncdialect.methods.aligned.store import CellStore
 
@@ -30,8 +31,7 @@ _SIGNS = 256
 _MOST_SIGNS_PER_ITEM = 8
 # Agreeing on a few items proves little, so every pair starts with this many of usual difference.
 _PRIOR_ITEMS = 4
-_PAIRS_AT_ONCE = 500_000
-_FEWEST_ROWS = 128
+_BAND = 128
 _CELLS_AT_ONCE = 20_000
 _TALLIES_AT_ONCE = 120_000
 
@@ -103,22 +103,27 @@ def _recurrences(store: CellStore, site_weights: Ints, change: Ints) -> Floats:
     entries = np.flatnonzero((change >= 0).take(store.feature))
     bounds = np.searchsorted(entries, store.bounds)
     sizes = np.append(np.diff(bounds), 0)
-    feature, count = store.feature.take(entries), store.count.take(entries)
-    n_changes = int(change.max()) + 1
-
+    feature, count = store.feature.take(entries), store.count.take(entries).astype(np.float64)
+    n_changes, change = int(change.max()) + 1, change.take(feature)
     step = 1 + min(_CELLS_AT_ONCE // len(store.widths), _TALLIES_AT_ONCE // max(n_changes, 1))
-    sums = np.zeros(len(change))
-    for top in range(0, len(store.cells), step):
-        cells = store.cells[top : top + step]
-        chosen = ranges(bounds[cells].ravel(), sizes[cells].ravel())
-        per_site = sizes[cells].sum(axis=1)
-        site_feature, site_count = feature.take(chosen), count.take(chosen).astype(np.float64)
-        site_and_change = change.take(site_feature)
-        site_and_change += np.repeat(np.arange(len(cells)) * n_changes, per_site)
-        shown = np.bincount(site_and_change, site_count).take(site_and_change)
-        site_count *= np.repeat(site_weights[top : top + step], per_site)
-        np.add.at(sums, site_feature, shown * site_count)
-    return sums
+    lots = even_slices(len(store.cells), step)
+
+    def tally(some_lots: slice) -> Floats:
+        """Return, for each entry, how often these sites show its change if they have it."""
+        sums = np.zeros(len(entries))
+        for sites in lots[some_lots]:
+            lengths = sizes.take(store.cells[sites])
+            chosen = ranges(bounds.take(store.cells[sites]).ravel(), lengths.ravel())
+            place = change.take(chosen)  # in `shown`, which is sites × changes
+            place += np.repeat(np.arange(len(lengths)) * n_changes, lengths.sum(axis=1))
+            shown = np.bincount(place, count.take(chosen), len(lengths) * n_changes)
+            shown = shown.reshape(len(lengths), n_changes) * site_weights[sites, None]
+            np.add.at(sums, chosen, shown.take(place))
+        return sums
+
+    shares = even_slices(len(lots), -(-len(lots) // thread_count()))
+    of_entry = sum(thread_map(tally, shares, 5 * store.cells.size)) * count
+    return np.bincount(feature, of_entry, len(store.features))
 
 
 def site_weights(cells: Ints, hashes: Ints, reach: float = COPY_REACH) -> Ints:
@@ -149,9 +154,9 @@ def site_weights(cells: Ints, hashes: Ints, reach: float = COPY_REACH) -> Ints:
     usual = differing_pairs / shared_pairs
     slack = n_signs * usual * _PRIOR_ITEMS * (reach - 1) + 1
 
-    def likenesses(top: int) -> Ints:
+    def likenesses(band: slice) -> Ints:
         """Compare a band of sites with those that follow. Return what that adds to each site."""
-        band = slice(top, top + step)
+        top = band.start
         shared = present[band] @ present[top:].T
         equal = signs[band] @ signs[top:].T
         # Few pairs can be in reach, so only those that pass this looser test are worked out.
@@ -165,8 +170,8 @@ def site_weights(cells: Ints, hashes: Ints, reach: float = COPY_REACH) -> Ints:
         likeness = np.rint(WHOLE_SITE * (1 - (apart.clip(0) / reach) ** 2) ** 2)
         return np.bincount(top + np.append(first, second), np.tile(likeness, 2), n_sites)
 
-    step = max(_FEWEST_ROWS, _PAIRS_AT_ONCE // n_sites)
-    copies = WHOLE_SITE + np.sum(thread_map(likenesses, range(0, n_sites, step)), axis=0)
+    bands = even_slices(n_sites, _BAND)
+    copies = WHOLE_SITE + np.sum(thread_map(likenesses, bands, 2 * n_sites**2), axis=0)
     weights: Ints = np.ceil(WHOLE_SITE**2 / copies).astype(np.int64)
     return weights
 

@@ -1,5 +1,7 @@
+import pickle
 import random
 import zlib
+from itertools import islice
 
 import attrs
 import numpy as np
@@ -138,3 +140,26 @@ def test_texts_may_be_a_list_or_a_series(family):
     assert np.array_equal(listed, matrix)
     with pytest.raises(nd.InputError, match="Duplicate site: 'a'"):
         engine.matrix(pd.Series(list(texts.values()), ["a", "b", "a"]))
+
+
+@pytest.mark.parametrize("formula", ["ncd", "clm"])
+def test_resamples_stay_right_while_their_memory_is_reused(monkeypatch, formula):
+    monkeypatch.setattr("ncdialect.engine.part_sums._DRAWS_AT_ONCE", 2)
+    monkeypatch.setattr("ncdialect.engine.part_sums._BAND", 4)
+    texts = nd.fit(nd.simulate_atlas(11, 30, missing=0.1)).texts
+    texts = texts.subset(np.random.default_rng(0).permutation(texts.labels))
+    engine, draws = nd.DistanceEngine("aligned", formula=formula).fit(texts), texts.draws(9)
+    kept = list(islice(engine.resampled(texts, draws), 0, None, 2))
+    for sample, draw in zip(kept, draws[::2], strict=True):
+        plain = engine.matrix(texts.repeated(draw))
+        assert nd.cluster(sample) == nd.cluster(plain)
+        assert np.array_equal(pickle.loads(pickle.dumps(sample)), plain)
+        assert np.array_equal(sample.shared_items, plain.shared_items)
+        assert sample.select(texts.labels[:3]).symmetrised() == plain.select(texts.labels[:3])
+
+
+def test_a_draw_that_parts_two_sites_names_them():
+    atlas = nd.Atlas.from_dict({"A": {"x": "pa", "y": "to"}, "B": {"x": "ba", "z": "ki"}})
+    model = nd.fit(atlas)
+    with pytest.raises(nd.InputError, match="'A' and 'B' have no item in common"):
+        next(model.engine().resampled(model.texts, [np.array([0, 1, 1])]))

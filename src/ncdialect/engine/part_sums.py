@@ -6,6 +6,8 @@ matrix product gives each draw's sum. The work goes in tiles: a band of sites, a
 all later sites. A band's pairs are one stretch of the condensed order.
 """
 
+import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
@@ -23,7 +25,7 @@ _Finish = Callable[[Floats, slice, Floats], Iterable[Floats]]
 _VALUES_AT_ONCE = 140_000_000  # in the parts' tables and the sums together
 _DRAWS_AT_ONCE = 100
 _BYTES_PER_PAIR = 20  # of a square, beside the sums: one resample and its clustering
-_BAND = 64
+_BAND = 48
 _CACHED_VALUES = 90_000
 
 
@@ -100,12 +102,30 @@ def _condensed(
         for result, tile in zip(results, finish(sums, band, weights), strict=True):
             result[starts[band.start] : starts[band.stop]] = tile.T[is_pair]
 
+    spare: deque[Floats] = deque()
     for some in even_slices(len(draws), step):
         weights = np.array(draws[some], float)
-        results: list[Floats] = [np.empty(n_pairs) for _ in weights]
+        results = [_borrowed(spare, n_pairs) for _ in weights]
         thread_map(partial(fill, weights, results), bands, n_pairs * len(parts))
         while results:
             yield results.pop(0)
+
+
+def _borrowed(spare: deque[Floats], length: int) -> Floats:
+    """Return an array whose memory goes back to `spare` once it and all its views are gone.
+
+    The system can take longer to hand out fresh gigabytes than the sums take to fill them.
+    """
+    memory = spare.pop() if spare else np.empty(length)
+    array = np.frombuffer(memory.data)  # Its views then keep it alive, and not only `memory`.
+    pool = weakref.ref(spare)  # A resample that the user keeps must not keep the others' memory.
+
+    def give_back() -> None:
+        if (alive := pool()) is not None:
+            alive.append(memory)
+
+    weakref.finalize(array, give_back)
+    return array
 
 
 def _band_sums(parts: Sequence[PartSizes], places: Ints, weights: Floats, band: slice) -> Floats:

@@ -3,7 +3,7 @@
 Near-copies share the weight of one site.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -123,7 +123,7 @@ def _recurrences(store: CellStore, site_weights: Ints, change: Ints) -> Floats:
 
     shares = even_slices(len(lots), -(-len(lots) // thread_count()))
     of_entry = sum(thread_map(tally, shares, 5 * store.cells.size)) * count
-    return np.bincount(feature, of_entry, len(store.features))
+    return cast(Floats, np.bincount(feature, of_entry, len(store.features)))
 
 
 def site_weights(cells: Ints, hashes: Ints, reach: float = COPY_REACH) -> Ints:

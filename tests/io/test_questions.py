@@ -69,7 +69,7 @@ def test_the_site_file_says_which_key_is_the_site(save):
 )
 def test_timestamps_paths_and_sex_are_never_sites(save, header, values):
     _, readings = readings_of(save(text(with_column(wide(corner="Honnan"), header, values, 0))))
-    assert readings == [CLEAN]
+    assert readings[0] == CLEAN
 
 
 @pytest.mark.parametrize("header", ["iso", "pos", "notes", "speaker", "period", "Glottocode"])
@@ -129,3 +129,31 @@ def test_a_data_frame_takes_the_same_way_as_a_file():
         assert (atlas, atlas.attributes["Arvo"]) == (CLEAN, {"year": 1962})
     header, *rows = long(header=("falu", "szó", "alak"))
     assert readings_of(pd.DataFrame(rows, columns=header), nd.Atlas.from_pandas)[1][0] == CLEAN
+
+
+def test_a_known_header_does_not_hide_the_column_that_keys_a_table(save):
+    rows = with_column(long(header=("site", "inger", "form")), "feature", ["vowel", "coda"])
+    assert readings_of(save(text(rows)))[1][0] == CLEAN
+    rows = with_column(long(header=("falu", "item", "form")), "language", ["A"] * 48 + ["B"] * 48)
+    assert CLEAN in readings_of(save(text(rows)))[1]
+
+
+def test_a_first_site_is_not_taken_for_a_header(save):
+    assert readings_of(save(text(wide()[1:])))[1][0].sites == CLEAN.sites
+
+
+def test_a_line_amid_the_forms_is_not_left_out_unasked(save):
+    rows = with_column(wide(), "ivan", ["Jan", "Jaan", "Joan"], 6)
+    assert [len(atlas.items) for atlas in readings_of(save(text(rows)))[1]] == [12, 13]
+
+
+def test_a_few_answers_that_fill_a_table_are_neither_fillers_nor_attributes(save):
+    rows = wide(lambda _, s, i: ("12" if i == 0 else ["none", "x"])[(s * i + s) % 3 > 0])
+    assert nd.read_atlas(save(text(rows))).present.sum() == 96
+
+
+@pytest.mark.parametrize(
+    "content", ["a,b,similarity\nA,B,.75\nA,C,.5\nB,C,.5\n", ",A,B\nA,,75%\nB,75%,\n"]
+)
+def test_similarities_in_pairs_or_percentages_are_asked_about(save, content):
+    assert readings_of(save(content), nd.read_matrix)[1][0]["A", "B"] in (0.25, 25)

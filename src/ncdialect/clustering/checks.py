@@ -58,7 +58,7 @@ def _clear_diagonal(values: Floats) -> None:
     if (own >= values.max(axis=1)).all() and own.min() > values.sum() / (values.size - len(own)):
         raise InputError(
             "No site is nearer to itself than to the others, so these look like similarities. "
-            "Turn them into distances first, for example as 1 − similarity."
+            "Take them from 1 first, or read them with values='similarities' (--values)."
         )
 
 

@@ -9,6 +9,7 @@ from ncdialect._util.labels import REMARKS, clean_name
 # The roles that at most one column has. Where a table has several names for one, the first wins.
 _ROLE_NAMES = {
     "site": "site sitename doculect location locationname locality place placename village town "
+    "wohnort hometown woonplaats "
     "ort ortsname plaats localité localite lieu localidad località localita lugar localidade "
     "miejscowość obec lokalita sted paikka paikkakunta pitäjä köy dorf dorp paese pueblo село "
     "деревня пункт 地点 方言点 variety dialect dialekt dialecte dialecto dialetto language "
@@ -46,7 +47,7 @@ _TOPIC_NAMES = {
     "trait": "age sex gender born birth birthyear yob dob birthplace generation agegroup cohort "
     "education occupation profession residence alter geschlecht geburtsjahr jahrgang geboren "
     "beruf leeftijd geslacht geboortejaar âge sexe naissance edad sexo nacimiento età sesso wiek "
-    "płeć ikä alder kjønn idade возраст пол",
+    "płeć ikä alder kjønn idade возраст пол 性别 年龄 性別 年齢",
     "period": "year period date timestamp zeitstempel horodateur decade era epoch wave survey "
     "time recorded jahr datum jaar année annee año fecha anno data ano rok год дата 年份",
     "code": "code status recorder initials iso iso639 iso6393 iso639p3code isocode glottocode "

@@ -59,7 +59,7 @@ def _holds_distances(file: InputFile, head: Table) -> bool:
         return rows.row(0)[0].isdecimal() or bool(_ENDS_IN_DISTANCE.search(rows.row(-1)[0]))
     labels, *columns = head.columns or [0]
     cells = head.body.decoded(np.unique(head.body.codes[columns[:HEADER_ROWS]]))
-    numbers = [as_number(cell) is not None for cell in cells if cell not in NO_VALUES]
+    numbers = [as_number(cell.rstrip("%")) is not None for cell in cells if cell not in NO_VALUES]
     if not any(numbers):
         return False
     names, across = set(head.body.column(labels)), {head.header[column] for column in columns}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ncdialect.data.variants import MAX_FORM_LENGTH
 from ncdialect.errors import InputError, Question
 from ncdialect.io.atlases.contents import are_never_sites, sample_of
 from ncdialect.io.headers import find_roles, header_key, topic_of
@@ -17,9 +18,11 @@ _LEAST_MEAN_LENGTH = 15
 def holds_texts(table: Table, options: Options) -> bool:
     """Tell whether a table has passages of text in one column, and names no items."""
     roles = _declared_roles(table, options)
-    if not {"site", "text"} <= roles.keys() or find_roles(table.header, {}, ["item"]):
-        return False
     lengths = [sum(map(len, table.body.column(column))) for column in range(len(table.header))]
+    if not {"site", "text"} <= roles.keys() or find_roles(table.header, {}, ["item"]):
+        longest = " ".join(table.body.column(lengths.index(max(lengths))))
+        is_prose = longest.count(" ") > 20 * (longest.count(" / ") + 1)
+        return is_prose and len(longest) > MAX_FORM_LENGTH * len(table.body)
     length = lengths[roles["text"]]
     return length > _LEAST_MEAN_LENGTH * len(table.body) and 3 * length >= sum(lengths)
 

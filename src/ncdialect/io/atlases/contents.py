@@ -31,7 +31,10 @@ _FIGURE = (
 _BEFORE_NAME = re.compile(r"^(?:\d+\W+|(?:de|van|von|'t) |d')")
 _SIGNS: dict[str, Callable[[str], object]] = {
     "figure": re.compile(_FIGURE).fullmatch,
-    "time": re.compile(r"\d{4}[-/.]\d\d?[-/.]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|.*\d:\d\d").match,
+    "time": re.compile(
+        r"\d{4}[-/.]\d\d?[-/.]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|.*\d:\d\d"
+        r"|(?:\d\d?\.? [^\W\d]+\.?|[^\W\d]+\.? \d\d?,) \d{4}"
+    ).match,
     "link": re.compile(
         r"(?:\w+://|www\.|[A-Z]:\\|\.\.?/|/\w+/\w+/).+|\S+@\S+\.[a-z]{2,3}"
         r"|.+\.(?i:wav|mp3|flac|pdf|jpe?g|png|eaf|txt|[ct]sv|xml|textgrid)"

@@ -41,8 +41,11 @@ def long_roles(
     is_stated = options.layout == LONG or bool({"form", "segments", "count"} & given.keys())
     lacking = [role for role in NEEDED if role not in roles]
     if not lacking:
-        is_long = is_stated or not _is_wide(table, roles)
-        return roles | {"site": _village_column(table, roles, options)} if is_long else None
+        if not is_stated and _is_wide(table, roles):
+            return None
+        if "item" not in given and any(not topic_of(table.header[c]) for c in table.columns):
+            _refuse_classes_as_items(table, roles, options)
+        return roles | {"site": _village_column(table, roles, options)}
     is_stated |= {"site", "item"} <= given.keys()
     is_open = not any(role in given for role in lacking if role != "site")
     readings = _readings(table, roles, options, is_stated) if is_open else []
@@ -94,6 +97,16 @@ def _is_wide(table: Table, roles: Mapping[str, int]) -> bool:
     return (is_spoken and n_spoken > _MOST_FORM_COLUMNS) or (
         has_labels and all(map(roles.get, NEEDED))
     )
+
+
+def _refuse_classes_as_items(table: Table, roles: Mapping[str, int], options: Options) -> None:
+    """Ask where the known header has a few classes of items, and another column keys the table."""
+    n_values, site = table.body.n_values, roles["site"]
+    if roles["form"] >= 0 and 3 * (cells := n_values(site, roles["item"])) < len(table.body):
+        others = {role: column for role, column in roles.items() if role != "item"}
+        readings = _readings(table, others, options, is_stated=True)
+        if finer := [found for found in readings if n_values(site, found["item"]) > 2 * cells]:
+            raise _which_columns(table, [*finer[:2], {role: roles[role] for role in NEEDED}])
 
 
 def _names_each_row(table: Table, column: int) -> bool:
@@ -179,8 +192,7 @@ def _which_columns(table: Table, readings: list[dict[str, int]]) -> Question:
         for reading in readings
     ]
     question = Question(
-        f"{table.name} seems to have a row per form, but its headers do not say which column is "
-        "which.",
+        f"{table.name} seems to have a row per form, but it is not clear which column is which.",
         answers[:6],
     )
     question.columns = named.listing()

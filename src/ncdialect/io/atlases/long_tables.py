@@ -21,6 +21,7 @@ from ncdialect.io.options import (
     Options,
     find_column,
 )
+from ncdialect.io.sites.positions import are_degrees
 from ncdialect.io.sites.tables import SiteFile
 from ncdialect.io.tables.sheet import Sheet
 from ncdialect.io.tables.table import Table
@@ -89,7 +90,9 @@ def _all_roles(
     """Return every column's role, and the columns that may yet turn out to describe speakers."""
     given = options.roles_in(body.name, header)
     roles = {column: role for role, column in found.items() if column >= 0}
-    if not {"lat", "lon"} <= found.keys():
+    if not all(
+        axis in found and are_degrees(sample_of(body, found[axis])) for axis in ("lat", "lon")
+    ):
         roles = {column: role for column, role in roles.items() if role not in ("lat", "lon")}
     roles |= {column: "form" if role == SPEECH else role for column, role in given.items()}
     free = [c for c in range(len(header)) if c not in roles and body.codes[c].any()]

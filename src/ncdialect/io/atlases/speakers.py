@@ -1,5 +1,6 @@
 """Decide what a row of the matrix is, from the columns that say who spoke, where and when."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -311,13 +312,14 @@ def _ambiguous(
 ) -> Question:
     at_site = combined(row, lines.site)
     own = np.flatnonzero((at_site == _agreed(values, at_site).argmin()) & (values != 0))
-    name = lines.header[column] or column + 1
+    name = lines.header[column] if re.fullmatch("[^,]+", lines.header[column]) else column + 1
     return Question(
         f"{lines.body.name}: {lines.sites[lines.site[own[0]]]!r} has forms for "
         f"{listed(dict.fromkeys(lines.body.decoded(values[own])), 3)} in the column {name!r}, "
         f"which may be {_WHAT_DIFFERS.get(kind, 'speakers, periods or places')}.",
         [
             ("they are kept apart", {"by": [*(by or ["site"]), name]}),
+            *[("they are the sites", {"columns": {"site": name}})] * (kind != "period"),
             ("they are pooled", {"columns": {"speaker": name}} if by else {"by": "site"}),
         ],
     )

@@ -40,7 +40,7 @@ _USUAL_IF_SOME = ("capital", "digit", "code", "full name", "phrase")
 _OF_PLACES = ("site", "group", "place", "code")
 _OF_SITES = (*_OF_PLACES, "name", "speaker", "period", "trait")
 _OF_ITEMS = ("item", "gloss", "number", "code", "of forms", "remark")
-_COMPARED = 40
+_COMPARED, _FEW_ANSWERS = 40, 10
 
 
 def item_scores(table: Table, columns: Sequence[int], is_categorical: bool) -> dict[int, int]:
@@ -54,6 +54,10 @@ def item_scores(table: Table, columns: Sequence[int], is_categorical: bool) -> d
     phonetic = len(spoken) / (len(plain) or 1)
     forms = spoken if phonetic >= 0.3 else plain
     is_coded = 2 * sum(shows("figure", cells) for cells in forms) > len(forms)
+    # A few answers that serve for all the items are categories, or single sounds.
+    is_categorical |= len({cell for cells in forms for cell in cells}) < min(
+        len(forms), _FEW_ANSWERS
+    )
     signs = [*_OF_CODES, *["letter"] * is_coded] if is_coded or is_categorical else list(_OF_WORDS)
     if phonetic >= 0.3 and not any(IPA_LETTER.search("".join(cells)) for cells in spoken):
         signs = [sign for sign in signs if sign not in ("capital", "digit")]  # X-SAMPA's sounds.
@@ -88,19 +92,26 @@ def item_scores(table: Table, columns: Sequence[int], is_categorical: bool) -> d
         found = {sign for sign in signs if stands_out(sign, cells)} - (
             _OF_NAMES if echoes else set()
         )
+        found -= set() if topic or phonetic >= 0.3 else {"phrase"}
         points = max(map(_POINTS.__getitem__, found), default=0) + (len(found) > 1)
         if not (is_spoken or echoes) and phonetic >= (0.3 if points else 0.8):
             foreign = sum(letters[letter] == 1 for letter in set("".join(cells)))
             points += 1 + (foreign >= 4 and len(cells) >= 5 and len(columns) >= 8)
+        if not topic and max(map(len, cells)) == 1 and "figure" not in found:
+            return min(points, DOUBTFUL)  # m and f are sounds too.
         if points and (points + said >= SURE or not is_one_word):
             return points + said
         is_varied = len(set(cells)) >= max(0.9 * len(cells), 5) and not is_one_word
         is_doubtful = (
             (said == 2 and is_varied and not is_spoken)
-            or (topic in _OF_PLACES and are_names(cells) and not echoes)
+            or (
+                topic in _OF_PLACES
+                and not echoes
+                and (are_names(cells) or (points and times == len(cells)))
+            )
             or ((is_coded or is_categorical) and topic in _OF_SITES and header.isalpha())
         )
-        return DOUBTFUL * is_doubtful
+        return DOUBTFUL if is_doubtful else int(topic in (*_OF_PLACES, "trait") and not is_spoken)
 
     return {column: score(column) for column in columns}
 
@@ -160,6 +171,8 @@ def site_scores(table: Table, columns: Sequence[int]) -> dict[int, int]:
         shared = sum(any(cell in others for others in spoken) for cell in cells) * is_spelled
         points = 2 * (is_spelled and shared < 0.1 * len(cells)) + strange.get(column, False)
         points += _is_repetitive(cells) and not is_repetitive
+        if 4 * len(spoken) > 3 * len(forms) and (topic in ("item", "gloss") or strange.get(column)):
+            return max(points + said if points and said else 0, DOUBTFUL)
         # Without a header to say so, it may be a site in ordinary spelling.
         return points and (points + said if said else min(points, DOUBTFUL))
 
@@ -172,30 +185,46 @@ def _is_repetitive(cells: list[str]) -> bool:
 
 
 def roles_by_score(
-    table: Table, scores: Mapping[int, int], other: str, option_for: Callable[[int], Column]
+    table: Table,
+    scores: Mapping[int, int],
+    other: str,
+    option_for: Callable[[int], Column],
+    labels: int = 0,
 ) -> dict[int, str]:
-    """Give each line the role of speech or the `other` one, or ask."""
-    doubtful = set()
-    # Descriptions stand before or after the forms, so weak signs count only there.
-    for inwards in list(scores), list(scores)[::-1]:
-        for column in inwards:
-            if scores[column] < DOUBTFUL:
+    """Give each line the role of speech or the `other` one, or ask.
+
+    Descriptions stand before or after the forms. So a weak sign counts beside them, and a line
+    amid the forms is never left out unasked unless its header agrees.
+    """
+    before = [c for c in scores if c < labels < len(scores) / 2]
+    at_edges = {column for column in before if not is_phonetic(sample_of(table.body, column))}
+    for inwards in [c for c in scores if c not in before], list(scores)[::-1]:
+        for place, column in enumerate(inwards):
+            if scores[column] < (1 if place and other != IGNORE else DOUBTFUL):
                 break
-            doubtful.add(column)
-    doubtful |= {c for c in scores if other == IGNORE and topic_of(table.header[c])}
-    if asked := [c for c in scores if c in doubtful and scores[c] == DOUBTFUL]:
-        names, cells = list(map(option_for, asked)), dict.fromkeys(sample_of(table.body, asked[0]))
-        if other == ATTRIBUTE and [topic_of(table.header[c]) for c in asked] == ["group"]:
-            other = "group"
-        titles = ", ".join(map(table.title, asked))
-        answers = [
-            (f"{titles} is no speech", {"columns": {other: names}}),
-            (f"{titles} is speech", {"columns": {SPEECH: names}}),
-            (f"only {table.title(asked[0])} is no speech", {"columns": {other: names[:1]}}),
-        ]
-        raise Question(
-            f"{table.name}: {table.title(asked[0])}, with {listed(cells, 3)}, may or may not be "
-            "speech.",
-            answers[: 2 + (len(asked) > 1)],
-        )
-    return {column: other if score >= SURE else SPEECH for column, score in scores.items()}
+            at_edges.add(column)
+
+    def is_doubtful(column: int) -> bool:
+        if column in at_edges:
+            return scores[column] < SURE
+        if topic_of(table.header[column]):
+            return other == IGNORE and scores[column] == DOUBTFUL
+        return other != IGNORE and scores[column] >= SURE
+
+    if not (asked := list(filter(is_doubtful, scores))):
+        return {column: other if score >= SURE else SPEECH for column, score in scores.items()}
+    names, cells = list(map(option_for, asked)), sample_of(table.body, asked[0])
+    role = "group" if [topic_of(table.header[c]) for c in asked] == ["group"] else other
+    first, titles = table.title(asked[0]), ", ".join(map(table.title, asked))
+    answers = [
+        (f"{titles} is no speech", {"columns": {role if other == ATTRIBUTE else other: names}}),
+        (f"{titles} is speech", {"columns": {SPEECH: names}}),
+        *[(f"only {first} is no speech", {"columns": {other: names[:1]}})] * (len(asked) > 1),
+    ]
+    n_values = table.body.n_values
+    if other == ATTRIBUTE and are_names(cells) and n_values(asked[0]) > n_values(labels):
+        answers.insert(0, (f"{first} names the sites", {"columns": {"site": names[:1]}}))
+    raise Question(
+        f"{table.name}: {first}, with {listed(dict.fromkeys(cells), 3)}, may or may not be speech.",
+        answers,
+    )

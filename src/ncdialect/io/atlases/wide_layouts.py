@@ -22,9 +22,9 @@ from ncdialect.io.sites.tables import SiteFile, count_known
 from ncdialect.io.tables.table import Table
 
 _ROW_NUMBER = re.compile(r"(?P<letters>[^\W\d]{1,2})?\d+(?:\.\d*|[a-z)])?")
-_SEARCHED = 10  # So many columns from the left, and as many from the right, may hold names.
+_SEARCHED = 20  # So many columns from the left, and as many from the right, may hold names.
 # The odds for items in rows at which the reader asks, decides, and doubts the corner.
-_DOUBTFUL, _CLEAR, _OVERWHELMING = 2, 4, 10
+_DOUBTFUL, _CLEAR, _OVERWHELMING = 2, 4, 6
 _HINT = 1.8
 
 
@@ -60,19 +60,22 @@ def label_column(
     options = [column for column in declared if column in used]
     if are_names(sample_of(body, first)) and topic_of(header[first]) not in ("speaker", "trait"):
         options = [column for column in options if topic_of(header[column]) == "site"] + [first]
-    if options:  # Villages are more than their languages.
-        return max(options, key=body.n_values), numbers
-    if may_name:
-        return first, numbers
     others = [c for c in edges if c in used and not are_never_sites(header[c], cells[c])]
-    others = [c for c in others if not is_phonetic(cells[c]) and body.codes[c].all()]
-    names = [c for c in others if are_names(cells[c]) or shows("code", cells[c])]
+    others = [c for c in others if not is_phonetic(cells[c]) and body.n_values(c) > 1]
+    names = [column for column in others if are_names(cells[column])]
+    if options:  # Villages are more than their languages, and than the forms of the item "village".
+        best = max(options, key=body.n_values)
+        rivals = [c for c in names if c < best and topic_of(header[c]) in ("", "place")]
+        if all(body.n_values(column) <= body.n_values(best) for column in rivals):
+            return best, numbers
+    elif may_name:
+        return first, numbers
+    names += [column for column in others if shows("code", cells[column]) and column not in names]
     raise Question(
-        f"{table.name}: {table.title(first)}, with {listed(dict.fromkeys(cells[first]), 3)}, names "
-        "no sites, and no header says which column does.",
+        f"{table.name}: it is not clear which column names the sites.",
         [
             (f"{table.title(c)} names the sites", {"columns": {"site": table.option_for(c)}})
-            for c in sorted(names, key=lambda c: not are_names(cells[c])) or others[:1]
+            for c in names[:6] or others[:1]
         ],
     )
 
@@ -100,7 +103,7 @@ def _numbers_rows(table: Table, used: list[int], may_ask: bool) -> bool:
     if not any(number["letters"] for number in numbers if number):  # K12 may be a site's code.
         if not header[second] or header_key(header[second]) == "unnamed0":
             return True
-        if following in (*OF_SITES, *OF_ITEMS):
+        if following in (*OF_SITES, *OF_ITEMS) or (following == "place" and are_distinct):
             return not is_spoken or following == "site" or body.counts_rows(first)
         if are_names(names) and not any(are_names(sample_of(body, c)) for c in rest[-3:]):
             return True

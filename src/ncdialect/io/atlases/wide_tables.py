@@ -1,13 +1,12 @@
 """Read tables with a cell for each site and item, as Gabmap and LED-A have them."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import attrs
 import numpy as np
 
 from ncdialect._util.labels import numbered
-from ncdialect.errors import InputError, Question
+from ncdialect.errors import InputError, Question, listed
 from ncdialect.io.atlases.contents import BLOCK, phonetic_share, sample_of
 from ncdialect.io.atlases.entries import RawCells
 from ncdialect.io.atlases.speakers import Lines, rows_of
@@ -23,8 +22,8 @@ from ncdialect.io.options import (
     Options,
     find_column,
 )
-from ncdialect.io.sites.positions import PLACE_ROLES, is_degrees
-from ncdialect.io.sites.tables import SiteFile
+from ncdialect.io.sites.positions import PLACE_ROLES, are_degrees
+from ncdialect.io.sites.tables import SiteFile, count_known
 from ncdialect.io.tables.table import Table
 
 _EDGE_ROWS = 6
@@ -40,6 +39,8 @@ def read_wide(table: Table, options: Options, site_files: Sequence[SiteFile]) ->
     if table.top < 0:
         table = attrs.evolve(table, header=[f"column {n + 1}" for n in range(table.width)])
     table.check_rows(max(column for column, name in enumerate(table.header) if name) + 1)
+    if not (options.is_exact or {"site", "item"} & dict(options.assigned).keys()):
+        _refuse_forms_as_header(table, site_files)
     of_rows = [  # A row goes by its name, as a column does.
         (role, name)
         for role, name in options.assigned
@@ -76,6 +77,22 @@ def read_wide(table: Table, options: Options, site_files: Sequence[SiteFile]) ->
     entries = _read_sites_in_rows(table.turned(labels, sites), 0, given_rows, options, site_files)
     described = {name: r for name, r in entries.columns.items() if r not in (SPEECH, "site")}
     return attrs.evolve(entries, layout=ITEMS_IN_ROWS, columns=table.by_header(roles) | described)
+
+
+def _refuse_forms_as_header(table: Table, site_files: Sequence[SiteFile]) -> None:
+    """Ask where the first row is as much like a site's as the others are."""
+    corner, *names = table.header
+    if table.starts_with_data() and (
+        phonetic_share(names) > 0.4 or count_known([corner], site_files)
+    ):
+        raise Question(
+            f"{table.name}: its first row, {listed(table.header, 3)}, may be no header.",
+            [
+                ("there is none, and rows are sites", {"columns": {"site": 1}}),
+                ("there is none, and rows are items", {"columns": {"item": 1}}),
+                ("it is the header, and rows are sites", {"columns": {"site": corner}}),
+            ],
+        )
 
 
 def _without_descriptive_rows(
@@ -120,7 +137,7 @@ def _read_sites_in_rows(
     scores |= dict.fromkeys(places, SURE)
     # In a table that was turned, numbers would be taken for those of the file's columns.
     option_for = header.__getitem__ if body.cell_name else table.option_for
-    roles = roles_by_score(table, scores, ATTRIBUTE, option_for)
+    roles = roles_by_score(table, scores, ATTRIBUTE, option_for, labels)
     roles = dict(sorted({**roles, **places, **given, labels: "site"}.items()))
     described = [c for c, role in roles.items() if role == ATTRIBUTE and c not in given]
     speech = _speech(table, roles)
@@ -170,9 +187,7 @@ def _place_roles(
 
     found = among(SURE, ("lat", "lon"))
     axes = {role: column for column, role in given.items() if role in ("lat", "lon")} | found
-    samples = [sample_of(table.body, column) for column in axes.values()]
-    is_projected = any(re.match(r"-?(?:\d{4}|[4-9]\d\d)", c) for cells in samples for c in cells)
-    if len(axes) < 2 or is_projected or not all(any(map(is_degrees, cells)) for cells in samples):
+    if len(axes) < 2 or not all(are_degrees(sample_of(table.body, c)) for c in axes.values()):
         found = {}
     for column in among(0 if found else SURE, ["group"]).values():
         if scores[column] >= SURE or not phonetic_share(sample_of(table.body, column)):

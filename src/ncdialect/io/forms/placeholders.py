@@ -49,6 +49,9 @@ def ask_about_fillers(draft: Draft, placeholders: Set[str]) -> None:
     widest = np.sort(spread)[::-1][:4]
     if len(widest) < 2 or widest[0] < _MANY_ITEMS:
         return
+    is_shared = spread > n_items / 3
+    if is_shared.sum() > 1 and is_shared.take(draft.form).mean() > 0.75:
+        return  # A few answers that fill the table are categories.
     is_suspect = spread >= max(3 * widest[-1], _MANY_ITEMS + 1, 0.05 * n_items)
     common = np.flatnonzero(spread >= _MANY_ITEMS).tolist()
     usual = set(missing.FILLERS.findall(END.join(["", *(draft.forms[f] for f in common), ""])))

@@ -100,7 +100,7 @@ def _as_distances(path: Path, cells: Floats, values: str | None) -> Floats:
     is_blank = len(cells) > 1 and np.isnan(cells.diagonal()).all()
     if values is None and is_blank and path.suffix.lower() != ".npz":
         raise Question(
-            f"{path}: its diagonal is blank, so it may hold similarities, as Cog writes them.",
+            f"{path}: it may hold similarities, since no diagonal shows them to be distances.",
             [(f"they are {kind}", {"values": kind}) for kind in VALUES[::-1]],
         )
     if values == "similarities":

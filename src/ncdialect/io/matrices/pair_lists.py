@@ -1,5 +1,6 @@
 """Distance matrices as lists, with a row for each pair of sites."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -119,6 +120,8 @@ def read_pairs(pairs: PairList) -> tuple[list[str], Floats]:
             "A list of pairs needs one row for each pair."
         )
     _warn_of_unlisted_pairs(body.name, labels, values)
+    if re.search("(?i)(?<!dis)simil|cognat|shared|ähnlich", pairs.header[place]):
+        np.fill_diagonal(values, np.nan)  # Which way such numbers run is for the user to say.
     return labels, values
 
 

@@ -86,7 +86,9 @@ def _numbers(table: Delimited, line: Line, text: bytes, first: int, mark: bytes)
     def locate(place: int) -> str:
         return f"{table.name}, row {line.number}, column {first + place + 2}"
 
-    return np.array(parse_numbers(table.unmasked(text), b"\0", locate, mark), float)
+    return np.array(
+        parse_numbers(table.unmasked(text).replace(b"%", b""), b"\0", locate, mark), float
+    )
 
 
 def _ragged(table: Delimited, line: Line, column: int, found: int, size: int) -> InputError:

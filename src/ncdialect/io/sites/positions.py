@@ -114,6 +114,12 @@ def is_degrees(cell: str) -> bool:
     return _match(cell) is not None
 
 
+def are_degrees(cells: Sequence[str]) -> bool:
+    """Tell whether a column has angles, and no projected coordinates."""
+    is_projected = any(re.match(r"-?(?:\d{4}|[4-9]\d\d)", cell) for cell in cells)
+    return any(map(is_degrees, cells)) and not is_projected
+
+
 def parse_degrees(cell: str, sides: str) -> float:
     """Read a latitude, whose `sides` are `"NS"`, or a longitude, with `"EW"`."""
     if cell.removeprefix("-").replace(".", "", 1).isdecimal():

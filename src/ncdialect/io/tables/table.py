@@ -52,6 +52,10 @@ class Table:
         """Take a row as the header, and leave out comments, repeated headers and footnotes."""
         body = sheet.take(slice(top + 1, None))
         dropped = body.commented | (body.codes == sheet.codes[:, [top]]).all(axis=0)
+        # Survey programs add a row of the questions, and one of their own names for them.
+        for row in range(min(len(body), 2)):
+            is_again = (body.codes[:, row] == sheet.codes[:, top]) & (sheet.codes[:, top] != 0)
+            dropped[row] |= is_again[:3].sum() == 3 or body.row(row)[0].startswith('{"')
         dropped[_start_of_footnotes(body) :] = True
         body = body.take(~dropped) if dropped.any() else body
         return cls(sheet, top, sheet.row(top), body, int(sheet.lengths[top]))
@@ -64,6 +68,8 @@ class Table:
     def starts_with_data(self) -> bool:
         """Tell whether the header's cells are like those below: numbers, or found there again."""
         if self.top < 0 or not len(self.body) or _is_corner(self.header[0]):
+            return False
+        if self.header == list(map(str, range(len(self.header)))):  # As pandas names columns.
             return False
         first = self.sheet.codes[:, [self.top]]
         recurs = ((self.body.codes == first) & (first != 0)).any(axis=1)

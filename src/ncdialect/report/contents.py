@@ -43,9 +43,11 @@ def contents_of(
     scaling, counts, given = scale(matrix), offered_counts(analysis), analysis.data
     explanations = explanations_of(analysis, counts, forms)
     rows = list(analysis.beside.values) if analysis.beside else []
+    homes = homes_of(analysis, sites)
     contents = {
-        "sites": sites,
-        "homes": {n: home for n, home in enumerate(homes_of(analysis, sites)) if home != sites[n]},
+        "labels": sites,
+        "homes": homes if len(set(homes)) < len(homes) else [],
+        "nouns": {"row": "speaker" if len(set(homes)) < len(homes) else "site", "item": "word", "form": "form"},
         "clustered": len(matrix),
         "beside": [
             {"why": placement.why, "distances": row}

@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from importlib import resources
 
+import attrs
 import jinja2
 
 from ncdialect._util.threads import one_blas_thread
@@ -44,6 +45,9 @@ def render(
     rival, cautions = Rival.of(analysis), cautions_of(analysis)
     scores, settings = scores_of(analysis, rival), settings_of(analysis, stability)
     data = {"title": title, **contents_of(analysis, stability, areas, rival, forms)}
+    for cut in data["cuts"]:
+        own = attrs.evolve(analysis, groups=analysis.tree.cut(cut["count"]), suggested=analysis.suggested and cut["count"] == analysis.group_count)
+        cut["methods"] = attrs.asdict(methods_of(own, stability, rival, scores))
     # The page says these in its own words.
     said = (*cautions, *[_SET_ASIDE] * bool(analysis.set_aside))
     notes = [note for note in notes if not any(text in str(note) for text in said)]

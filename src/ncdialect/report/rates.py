@@ -24,6 +24,7 @@ def rates_of(
     words = list(dict.fromkeys([*own.commonest(most), *wanted]))
     return {
         "names": words,
+        "partial": len(words) < len(stream.vocabulary.words),
         "counts": stream.counts_of(words).T.astype(np.int64),
         "lengths": stream.lengths,
         "profiles": _profiles(analysis, words),

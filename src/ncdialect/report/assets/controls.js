@@ -2,62 +2,80 @@
 
 const MOST_SUGGESTIONS = 600;
 
-/** Return a name as it is searched for: without case or accents. */
+/** The Latin letters that Unicode does not take apart into a plain letter and a mark. */
+const PLAIN_LETTERS = {
+  ...{ æ: "ae", œ: "oe", ß: "ss", þ: "th", ø: "o", ł: "l", đ: "d", ð: "d" },
+  ...{ ħ: "h", ı: "i", ŧ: "t", ŋ: "n", ə: "e", ɛ: "e", ɔ: "o", ɓ: "b", ɗ: "d", ƙ: "k" },
+};
+
+/** Return a name as it is searched for, so that Tromso and Tromsoe both find Tromsø. */
 function folded(name) {
-  return name.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const letters = name.normalize("NFKD").toLowerCase().replace(/[\p{M}\p{P}\sʻʼʾʿ]/gu, "");
+  return letters
+    .replace(/[^a-z]/gu, (letter) => PLAIN_LETTERS[letter] ?? letter)
+    .replace(/([aou])e|(a)a/g, "$1$2");
 }
 
-/** Let an input search `names`. It shows `state[key]`, and calls `choose` with a number or null. */
-function searchBox(key, shown, choose, homes = {}) {
-  const names = shown.map(bare);
-  const input = byId(`find-${key}`);
-  const list = byId(`found-${key}`);
-  const keys = names.map(folded);
-  const homeKeys = names.map((_, n) => folded(homes[n] ?? ""));
-  const sorted = [...names.keys()].sort((a, b) => byName(names[a], names[b]));
-  let [found, active] = [[], 0];
+/**
+ * Let an input search `options` of { name, text, choose }. It shows the name that `current`
+ * returns. Typing changes nothing until Enter, Tab or a click takes an option, or an empty box is
+ * left, which calls `clear`. `reason` says why a text may match no option.
+ */
+function searchBox(id, { options, current, clear, reason }) {
+  const [input, list] = [byId(`find-${id}`), byId(`found-${id}`)];
+  const entries = options.map((own) => ({ ...own, key: folded(bare(own.name)) }));
+  entries.sort((a, b) => byName(a.name, b.name));
+  let [found, active] = [[], -1];
   const close = () => {
     list.hidden = true;
-    input.value = names[state[key]] ?? "";
+    input.value = bare(current() ?? "");
     input.setAttribute("aria-expanded", false);
     input.removeAttribute("aria-activedescendant");
   };
-  const pick = (number) => {
-    choose(number);
+  const pick = (choose) => {
     close();
+    choose();
+  };
+  const commit = () => {
+    if (list.hidden) return;
+    if (found[active]) pick(found[active].choose);
+    else if (!input.value.trim()) pick(clear);
   };
   const highlight = (place) => {
     active = Math.min(Math.max(place, 0), found.length - 1);
-    [...list.children].forEach((row, n) => row.setAttribute("aria-selected", n === active));
+    found.forEach((_, n) => list.children[n].setAttribute("aria-selected", n === active));
     list.children[active]?.scrollIntoView({ block: "nearest" });
-    input.setAttribute("aria-activedescendant", `${key}-${active}`);
+    if (found.length) input.setAttribute("aria-activedescendant", `${id}-${active}`);
   };
   const suggest = (typed) => {
-    const text = folded(typed.trim());
-    const rank = (n) =>
-      names[n] === typed.trim() ? 0 : keys[n] === text ? 1 : keys[n].startsWith(text) ? 2 : 3;
-    const fits = (n) => keys[n].includes(text) || homeKeys[n].includes(text);
-    const matches = sorted.filter(fits).sort((a, b) => rank(a) - rank(b));
+    const text = folded(typed);
+    const rank = ({ name, key }) =>
+      [
+        bare(name) === typed,
+        bare(name).toLowerCase() === typed.toLowerCase(),
+        key === text,
+        key.startsWith(text),
+        true,
+      ].indexOf(true);
+    const fits = ({ name, key }) => (text ? key.includes(text) : name.includes(typed));
+    const matches = entries.filter(fits).sort((a, b) => rank(a) - rank(b));
     found = matches.slice(0, MOST_SUGGESTIONS);
-    const row = (n, place) =>
-      html("li", { role: "option", id: `${key}-${place}`, click: () => pick(n) }, shown[n]);
+    const row = ({ name, text, choose }, place) =>
+      html("li", { role: "option", id: `${id}-${place}`, click: () => pick(choose) }, text ?? name);
     const rest = matches.length
       ? matches.length > found.length && "Type to find the others."
-      : "Nothing matches.";
-    refill(list, found.map(row), rest && html("li", { class: "aside" }, rest));
+      : reason;
+    refill(list, found.map(row), rest && html("li", { class: "aside", role: "status" }, rest));
     list.hidden = false;
     input.setAttribute("aria-expanded", true);
     active = -1;
-    if (text) highlight(0);
+    if (typed) highlight(0);
   };
   const keyActions = new Map([
     ["ArrowDown", () => (list.hidden ? suggest("") : highlight(active + 1))],
     ["ArrowUp", () => highlight(active - 1)],
     ["Escape", close],
-    [
-      "Enter",
-      () => (!list.hidden && active >= 0 ? pick(found[active]) : input.value || pick(null)),
-    ],
+    ["Enter", commit],
   ]);
   const listeners = {
     click: () => {
@@ -65,21 +83,70 @@ function searchBox(key, shown, choose, homes = {}) {
       input.select();
       suggest("");
     },
-    input: () => {
-      if (!input.value) choose(null);
-      suggest(input.value);
+    input: () => suggest(input.value.trim()),
+    blur: () => {
+      // A name that was typed in full counts, as when a phone's keyboard is closed.
+      if (!found[active] || found[active].key === folded(input.value)) commit();
+      close();
     },
-    blur: close,
     keydown: (event) => {
-      if (!keyActions.has(event.key) || event.isComposing) return;
-      event.preventDefault();
-      keyActions.get(event.key)();
+      if (event.isComposing) return;
+      if (event.key === "Tab") {
+        commit();
+        focusOn(input);
+      } else if (keyActions.has(event.key)) {
+        event.preventDefault();
+        keyActions.get(event.key)();
+      }
     },
   };
   filled(input, listeners, []);
   // Pressing in the list must not take the focus, or the list would close before the click.
   list.addEventListener("mousedown", (event) => event.preventDefault());
-  follow([key], () => list.hidden && close());
+  follow(Object.keys(START), () => list.hidden && close());
+}
+
+function startSearching() {
+  const among = (names, choose) => names.map((name, n) => ({ name, choose: () => choose(n) }));
+  const reason = `None of the ${counted(sites.length)} has that in its name.`;
+  const wholeHomes = among(homeNames, chooseHome).map((option, home) => ({
+    ...option,
+    text: [option.name, html("small", {}, ` site, ${counted(homes[home].length)}`)],
+  }));
+  searchBox("site", {
+    options: [...wholeHomes, ...among(sites, (site) => measureFrom({ site }))],
+    current: () => sites[state.site] ?? homeNames[state.home],
+    clear: () => update({ site: null, home: null }),
+    reason,
+  });
+  searchBox("other", {
+    options: among(sites, (other) => update({ other })),
+    current: () => sites[state.other],
+    clear: () => update({ other: null }),
+    reason,
+  });
+  if (!wordNames.length) return;
+  const held = counted(wordNames.length, nouns.item);
+  searchBox("word", {
+    options: among(wordNames, chooseWord),
+    current: () => wordNames[state.word],
+    clear: () => chooseWord(null),
+    reason: data.rates?.partial
+      ? `This page holds only ${held}, the commonest in the texts, and that is not among them.`
+      : data.rates
+        ? "No text has that word."
+        : `That is not among the ${held} compared. Search by a ${nouns.item}'s name in the atlas, not by a ${nouns.form}.`,
+  });
+}
+
+/** Copy an element's text. Unlike the clipboard's own interface, this works on any address. */
+function offerCopying(button) {
+  const label = button.textContent;
+  button.addEventListener("click", () => {
+    getSelection().selectAllChildren(byId(button.dataset.copies));
+    button.textContent = document.execCommand("copy") ? "Copied" : "Selected: now copy it";
+  });
+  button.addEventListener("blur", () => (button.textContent = label));
 }
 
 /** Make a row of buttons, of which the one for `state[key]` is pressed. */
@@ -102,8 +169,8 @@ function chooseView(view) {
     site: typical,
     word: wordNumbers.get(data.explanations[cluster]?.words[0]?.[0]) ?? 0,
   };
-  const { needs } = VIEWS.get(view);
-  update({ view, ...(needs && { [needs]: state[needs] ?? examples[needs] }) });
+  const [key] = lacks(state, VIEWS.get(view)) ? VIEWS.get(view).needs : [];
+  update({ view, ...(key && { [key]: examples[key] }) });
 }
 
 function startControls() {
@@ -119,10 +186,8 @@ function startControls() {
     [...VIEWS].map(([view, { name }]) => [view, name]),
     chooseView,
   );
-  const first = (site) => (site === null ? update({ site, other: null }) : chooseSite(site));
-  searchBox("site", sites, first, data.homes);
-  searchBox("other", sites, (other) => update({ other }), data.homes);
-  if (wordNames.length) searchBox("word", wordNames, chooseWord);
+  startSearching();
+  document.querySelectorAll("[data-copies]").forEach(offerCopying);
   // The address holds the state, so a link to a section must leave it alone.
   for (const anchor of document.querySelectorAll("a[href^='#']")) {
     anchor.addEventListener("click", (event) => {

@@ -31,8 +31,15 @@ function unpacked(key, value) {
 }
 
 const data = JSON.parse(document.getElementById("data").textContent, unpacked);
-const { sites, clustered, palette } = data;
-const everySite = [...sites.keys()];
+const { clustered, palette, nouns } = data;
+const everySite = [...data.labels.keys()];
+// Where the rows are speakers, each is shown with its home, and `homes` lists the rows of each.
+const sites = data.labels.map((label, site) =>
+  data.homes[site] && data.homes[site] !== label ? `${label} (${data.homes[site]})` : label,
+);
+const homeNames = [...new Set(data.homes)];
+const homes = homeNames.map(() => []);
+data.homes.forEach((name, site) => homes[homeNames.indexOf(name)].push(site));
 const wordNames = (data.forms ?? data.rates)?.names ?? [];
 const wordNumbers = new Map(wordNames.map((name, word) => [name, word]));
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
@@ -73,6 +80,17 @@ function distance(a, b) {
   return besideOf(Math.max(a, b)).distances[Math.min(a, b)] ?? NaN;
 }
 
+/** Return the mean distance between two lists of sites, or among the sites of one. */
+function meanDistance(ours, theirs) {
+  const pairs = ours.flatMap((a) => theirs.filter((b) => b !== a).map((b) => distance(a, b)));
+  const known = pairs.filter(isFinite);
+  return sum(known) / known.length;
+}
+
+function sum(values) {
+  return [...values].reduce((total, value) => total + value, 0);
+}
+
 function figure(value) {
   return value.toFixed(data.distances.digits);
 }
@@ -92,8 +110,12 @@ function percent(share) {
   return `${Math.round(100 * share)}%`;
 }
 
-function counted(count, noun) {
+function counted(count, noun = nouns.row) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function capitalised(text) {
+  return text[0].toUpperCase() + text.slice(1);
 }
 
 function extent(values) {

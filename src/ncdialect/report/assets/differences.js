@@ -10,10 +10,6 @@ function addTo(totals, key, amount) {
   totals.set(key, (totals.get(key) ?? 0) + amount);
 }
 
-function sum(values) {
-  return [...values].reduce((total, value) => total + value, 0);
-}
-
 /** Return how much more of each thing `ours` has than `theirs`, where it has more. */
 function surplus(ours, theirs) {
   const more = [...ours].map(([key, share]) => [key, share - (theirs.get(key) ?? 0)]);

@@ -34,9 +34,28 @@ function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+function focusables(element) {
+  const found = element.querySelectorAll("a, button, input, summary, [tabindex='0']");
+  return [...found].filter((own) => own.matches("summary, :not(details:not([open]) *)"));
+}
+
+/** Replace an element's content. Focus inside it passes to the same link, or to one in its place. */
 function refill(element, ...children) {
+  const held = document.activeElement;
+  const place = held !== element && element.contains(held) ? focusables(element).indexOf(held) : null;
   element.replaceChildren();
-  return filled(element, {}, children);
+  filled(element, {}, children);
+  if (place === null) return element;
+  const heirs = focusables(element);
+  const name = (own) => own.getAttribute("aria-label") ?? own.textContent;
+  const twin = [heirs[place], ...heirs].find((own) => own && name(own) === name(held));
+  focusOn(twin ?? heirs[place] ?? element);
+  return element;
+}
+
+function focusOn(element) {
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus({ preventScroll: true });
 }
 
 /** Return a drawing whose units are pixels. It has no need of the page's style, so it can be saved. */
@@ -64,12 +83,17 @@ function shortened(text, width, bold = false) {
   return `${letters.join("")}…`;
 }
 
+/** Break a text into lines: between words, and within a word that is wider than a line. */
 function wrapped(text, width, bold = false) {
   const lines = [];
-  for (const word of text.split(" ")) {
-    const longer = `${lines.at(-1)} ${word}`;
+  const add = (piece, space) => {
+    const longer = `${lines.at(-1)}${space}${piece}`;
     if (lines.length && textWidth(longer, bold) <= width) lines[lines.length - 1] = longer;
-    else lines.push(shortened(word, width, bold));
+    else lines.push(piece);
+  };
+  for (const word of text.split(" ")) {
+    const pieces = textWidth(word, bold) <= width ? [word] : [...word];
+    pieces.forEach((piece, n) => add(piece, n ? "" : " "));
   }
   return lines;
 }
@@ -117,23 +141,37 @@ function link(text, click, more = {}) {
   );
 }
 
+/** Go to a part of the page, with the focus. */
 function reveal(id) {
   byId(id).scrollIntoView({ block: "start" });
+  focusOn(byId(id));
+}
+
+/** Tell whether an element is within the window, and not under the controls. */
+function inSight(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  const controls = byId("controls");
+  const ceiling = controls.contains(element) ? 0 : controls.getBoundingClientRect().bottom;
+  return top >= Math.max(ceiling, 0) - 1 && bottom <= innerHeight + 1;
+}
+
+/** Scroll to a result if it is out of sight. The focus follows, rather than be left out of sight. */
+function showResult(result) {
+  if (!inSight(result)) {
+    const { top, bottom } = byId("map").getBoundingClientRect();
+    if (bottom < innerHeight / 2 || top > innerHeight) byId("explore").scrollIntoView();
+    result.scrollIntoView({ block: "nearest" });
+  }
+  const held = document.activeElement;
+  if (!byId("map").contains(held) && !inSight(held)) focusOn(result);
 }
 
 function siteLink(site) {
-  return link(sites[site], () => {
-    update({ site, other: null });
-    reveal("explore");
-  });
+  return link(sites[site], () => update({ site, other: null }));
 }
 
 function wordLink(name) {
-  if (!wordNumbers.has(name)) return name;
-  return link(name, () => {
-    chooseWord(wordNumbers.get(name));
-    reveal("explore");
-  });
+  return wordNumbers.has(name) ? link(name, () => chooseWord(wordNumbers.get(name))) : name;
 }
 
 function joined(parts, separator = ", ") {

@@ -1,24 +1,39 @@
-// Clicking, dragging, pinching and zooming a plane.
+// Choosing, moving and zooming on a plane, by mouse, fingers or keys.
 
 const ZOOM_STEP = 1.8;
 const MOST_ZOOM = 60;
 const CLICK_SLACK = 5;
 const POINT_REACH = 16;
+const ARROW_PIXELS = 60;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** Zoom by a factor, and keep one point of the drawing where it is. */
-function zoomBy(plane, factor, { x, y } = plane.onScreen(plane.centre)) {
+function zoomBy(plane, factor, point) {
+  const { x, y } = point ?? plane.onScreen(plane.centre);
+  if (point) plane.target = null;
   const zoom = Math.min(Math.max(plane.zoom * factor, 1), MOST_ZOOM);
   const shift = (1 - plane.zoom / zoom) / plane.scale;
   plane.centre[0] += (x - plane.frame.width / 2) * shift;
   plane.centre[1] += (y - plane.frame.height / 2) * shift;
   plane.zoom = zoom;
+  if (zoom === 1) aim(plane);
+  // The map's edge may have held the centre back from the target at the last step.
+  if (plane.target) plane.centre = [...plane.target];
   plane.host.classList.toggle("zoomed", zoom > 1);
   plane.place();
 }
 
-function bringIntoView(plane, site) {
-  if (!plane.scene.placed.includes(site)) return;
-  plane.centre = plane.scene.at(site);
+function moveBy(plane, x, y) {
+  plane.target = null;
+  plane.centre = [plane.centre[0] + x / plane.scale, plane.centre[1] + y / plane.scale];
+  plane.place();
+}
+
+/** Let the buttons zoom towards a chosen site, until the reader moves the plane elsewhere. */
+function aim(plane, wanted = chosenSites()) {
+  const site = wanted.find((own) => plane.scene.placed.includes(own));
+  plane.target = site === undefined ? null : plane.scene.at(site);
+  return site;
 }
 
 /** Return the site under the pointer, or failing that one within a finger's reach. */
@@ -52,9 +67,7 @@ function listenTo(plane) {
       const middle = { clientX: (now.x + finger.x) / 2, clientY: (now.y + finger.y) / 2 };
       zoomBy(plane, apart(now, finger) / (apart(before, finger) || 1), pointIn(plane.root, middle));
     } else if (plane.zoom > 1 && travelled > CLICK_SLACK) {
-      plane.centre[0] -= (now.x - before.x) / plane.scale;
-      plane.centre[1] -= (now.y - before.y) / plane.scale;
-      plane.place();
+      moveBy(plane, before.x - now.x, before.y - now.y);
     }
   };
   const tip = (event) => {
@@ -92,30 +105,54 @@ function listenTo(plane) {
     },
   };
   filled(plane.root, listeners, []);
-  const button = (sign, title, factor) => {
-    const click = () => {
-      bringIntoView(plane, plane.zoom === 1 ? state.site : null);
-      zoomBy(plane, factor);
-    };
+  const zooms = [
+    ["+", "Zoom in", ZOOM_STEP, "+="],
+    ["−", "Zoom out", 1 / ZOOM_STEP, "-"],
+    ["↺", "Show all", 0, "0"],
+  ];
+  const button = ([sign, title, factor]) => {
+    const click = () => zoomBy(plane, factor);
     return html("button", { type: "button", title, "aria-label": title, click }, sign);
   };
-  const buttons = [
-    button("+", "Zoom in", ZOOM_STEP),
-    button("−", "Zoom out", 1 / ZOOM_STEP),
-    button("↺", "Show all", 0),
+  const keydown = (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const zoom = zooms.find(([, , , keys]) => keys.includes(event.key));
+    const arrow = plane.zoom > 1 && ARROWS[event.key];
+    if (zoom) zoomBy(plane, zoom[2]);
+    if (arrow) moveBy(plane, ...arrow.map((step) => step * ARROW_PIXELS));
+    if (zoom || arrow) event.preventDefault();
+  };
+  const label = "Plus and minus zoom, and then the arrow keys move the view";
+  const focusable = { tabindex: 0, role: "group", "aria-label": label, keydown };
+  filled(plane.host, focusable, html("div", { class: "zoom on-screen" }, zooms.map(button)));
+}
+
+/** Name the sites that a saved plane cannot show, and count those that its zoom leaves out. */
+function unseenNotes(plane) {
+  const placed = new Set(plane.scene.placed);
+  const absent = everySite.filter((site) => !placed.has(site)).map((site) => sites[site]);
+  const cutOff = [...placed].filter((site) => !plane.sees(site)).length;
+  const why = plane.scene === scaling ? "as they are not in the tree" : "for lack of a position";
+  return [
+    absent.length > 0 && `Not shown, ${why}: ${absent.join("; ")}.`,
+    plane.zoom > 1 && cutOff > 0 && `Outside this view: ${counted(cutOff)}.`,
   ];
-  plane.host.append(html("div", { class: "zoom on-screen" }, buttons));
 }
 
 /** Draw a plane that follows the state, and that moves to a site which is chosen out of sight. */
 function livePlane(id, scene, keys, look) {
   const plane = new Plane(byId(id), scene);
   listenTo(plane);
-  follow(
-    ["site"],
-    () => plane.frame && !plane.sees(state.site) && bringIntoView(plane, state.site),
-  );
+  let before = [];
+  follow(CHOICES, () => {
+    const newest = chosenSites().filter((site) => !before.includes(site));
+    const site = aim(plane, [...newest, ...(before = chosenSites())]);
+    if (plane.frame && plane.target && !plane.sees(site)) plane.centre = [...plane.target];
+  });
   follow(keys, () => plane.paint(look()));
   follow(["width"], () => plane.place());
-  offerSaving(id, () => plane.look.legend);
+  offerSaving(id, () => {
+    const { legend } = plane.look;
+    return { ...legend, notes: [...(legend.notes ?? []), ...unseenNotes(plane)] };
+  });
 }

@@ -8,9 +8,9 @@ function listedSites(own, most) {
 }
 
 function wavers(own, most) {
-  if (!own.length) return "No site wavers.";
+  if (!own.length) return `No ${nouns.row} wavers.`;
   const verb = own.length === 1 ? "wavers" : "waver";
-  return [`${counted(own.length, "site")} ${verb}: `, listedSites(own, most), "."];
+  return [`${counted(own.length)} ${verb}: `, listedSites(own, most), "."];
 }
 
 function drawVerdict() {
@@ -26,7 +26,7 @@ function formShares(shares) {
 }
 
 function explanationTables({ words, sounds }) {
-  const header = ["Word", ...(wordNames.length ? ["Here", "Elsewhere"] : []), "Score"];
+  const header = [nouns.item, ...(wordNames.length ? ["Here", "Elsewhere"] : []), "Score"];
   const cell = (value) => (Array.isArray(value) ? formShares(value) : value);
   const wordRow = ([word, ...values]) => [wordLink(word), ...values.map(cell)];
   const soundRow = ([inside, outside, count, names]) => [
@@ -37,7 +37,7 @@ function explanationTables({ words, sounds }) {
   ];
   const soundHeader = ["Here", "Elsewhere", "Words", "Clearest in"];
   return headed([
-    words.length > 0 && ["Words", table(header, words.map(wordRow), "words")],
+    words.length > 0 && [`${capitalised(nouns.item)}s`, table(header, words.map(wordRow), "words")],
     sounds.length > 0 && ["Sounds", table(soundHeader, sounds.map(soundRow), "sounds")],
   ]);
 }
@@ -56,16 +56,16 @@ function groupCard(group) {
   return html(
     "article",
     { style: `border-color: ${[paint].flat()[0]}` },
-    html("h3", {}, swatch(paint), `Group ${number} `, html("small", {}, counted(size, "site"))),
+    html("h3", {}, swatch(paint), `Group ${number} `, html("small", {}, counted(size))),
     html(
       "p",
       {},
-      size === 1 ? "Its only site is " : "Its most typical site is ",
+      `Its ${size === 1 ? "only" : "most typical"} ${nouns.row} is `,
       siteLink(typical),
       ".",
       firm,
     ),
-    size > 1 && html("details", {}, html("summary", {}, "Its sites"), list),
+    size > 1 && html("details", {}, html("summary", {}, `Its ${nouns.row}s`), list),
     explanation && explanationTables(explanation),
   );
 }
@@ -81,7 +81,7 @@ function drawFirmness() {
     joined(groups.map(chip), " "),
     wavering.length,
   ];
-  const header = ["Groups", "Mean overlap of each", "Sites that waver"];
+  const header = ["Groups", "Mean overlap of each", `${nouns.row}s that waver`];
   refill(byId("firmness"), table(header, data.cuts.map(row)));
 }
 
@@ -100,7 +100,17 @@ function drawScalingKey() {
   refill(byId("scaling-key"), cut().groups.map(entry));
 }
 
+function drawMethods() {
+  const { text, references } = cut().methods;
+  refill(byId("methods"), text);
+  refill(
+    byId("references"),
+    references.map((work) => html("li", {}, work)),
+  );
+}
+
 function startGroups() {
+  follow(["groups"], drawMethods);
   if (data.map) follow(["groups"], drawScalingKey);
   follow(["groups"], drawVerdict);
   follow(["groups"], () => refill(byId("cards"), cut().groups.map(groupCard)));

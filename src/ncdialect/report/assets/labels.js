@@ -25,15 +25,16 @@ function* placesAround({ x, y }, width, reaches, frame) {
 }
 
 /**
- * Draw labels of { x, y, text, bold, needed } in their order. One that is needed moves away, on a
- * line, until it has room. Any other is left out where it has none. `taken` are boxes to avoid,
- * and the frame's `gap` is how far from its point such a label starts.
+ * Draw labels of { x, y, text, bold, needed, caption } in their order. One that is needed moves
+ * away, on a line, until it has room. Any other is left out where it has none. A long caption is
+ * cut short. `taken` are boxes to avoid, and the frame's `gap` is how far from its point a label
+ * starts.
  */
 function drawLabels(labels, frame, taken) {
   const [leaders, texts] = [[], []];
   taken = [...taken, ...labels.map(({ x, y }) => ({ x: x - 3, y: y - 3, width: 6, height: 6 }))];
   for (const label of labels) {
-    const text = shortened(label.text, Math.min(frame.width * 0.55, 220), label.bold);
+    const text = shortened(label.text, label.caption ? 220 : frame.width - 30, label.bold);
     const reaches = label.needed ? LEADER_LENGTHS : [frame.gap];
     const places = [...placesAround(label, textWidth(text, label.bold) + 2, reaches, frame)];
     const free = places.find((place) => !taken.some((other) => overlap(place, other)));

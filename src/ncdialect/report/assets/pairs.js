@@ -34,14 +34,18 @@ function formDifferences(a, b) {
     shareCell(own, sounds),
   ];
   const names = [sites[a], sites[b]];
+  const header = [capitalised(nouns.item), ...names, "Share"];
   return {
-    summary: `They differ in ${words.length} of the ${counted(compared.length, "word")} that both have.`,
+    summary: `They differ in ${words.length} of the ${counted(compared.length, nouns.item)} that both have.`,
     meaning: exact
       ? "A share is a part of the distance between the two."
-      : "A share is a part of all that differs once the forms are aligned, with every word counting alike. The distance itself may weigh words otherwise.",
+      : `A share is a part of all that differs, with every ${nouns.item} counting alike. The distance itself may weigh them otherwise.`,
     leading: words.slice(0, EXAMPLES).map(both),
     tables: words.length > 0 && [
-      ["Words", longTable(["Word", ...names, "Share"], words, wordRow, FIRST_ROWS, "word")],
+      [
+        `${capitalised(nouns.item)}s`,
+        longTable(header, words, wordRow, FIRST_ROWS, nouns.item),
+      ],
       data.forms.sounds.shown && [
         "Sounds",
         longTable([...names, "In", "Share"], sounds, soundRow, FIRST_ROWS, "correspondence"),

@@ -26,11 +26,50 @@ function siteCard(site, clear) {
     "div",
     { class: "chosen" },
     html("h3", {}, sites[site], link("×", clear, close)),
-    data.homes[site] && html("p", {}, `From ${data.homes[site]}.`),
+    data.homes[site] && html("p", {}, "From ", homeLink(homeNames.indexOf(data.homes[site])), "."),
     html("p", {}, standing(site)),
     word && html("p", {}, `“${wordNames[state.word]}”: `, html("strong", {}, word)),
     data.map && !map.placed.includes(site) && aside("It has no position, so it is not on the map."),
   );
+}
+
+function homeLink(home) {
+  return link(homeNames[home], () => chooseHome(home));
+}
+
+/** Show a home's speakers with their groups, and the homes whose speakers are most like them. */
+function homePanel(home) {
+  const own = homes[home];
+  const close = { class: "link close on-screen", "aria-label": `Let go of ${homeNames[home]}` };
+  const speaker = (site) => html("li", {}, siteLink(site), ": ", standing(site));
+  const within = meanDistance(own, own);
+  const others = homes.map((theirs, other) => [other, meanDistance(own, theirs)]);
+  const nearest = others.filter(([other, apart]) => other !== home && isFinite(apart));
+  const row = ([other, apart]) => rankRow(homeNames[other], apart, () => chooseHome(other));
+  const card = html(
+    "div",
+    { id: "result", class: "chosen" },
+    html("h3", {}, homeNames[home], link("×", () => update({ home: null }), close)),
+    html(
+      "p",
+      {},
+      `${counted(own.length)}.`,
+      isFinite(within) && ` The mean distance between them is ${figure(within)}.`,
+    ),
+    html("ul", {}, own.map(speaker)),
+  );
+  nearest.sort((a, b) => a[1] - b[1]);
+  const title = `Nearest sites, by the mean over their ${nouns.row}s`;
+  return [card, html("h4", {}, title), html("ol", { id: "nearest" }, nearest.slice(0, 10).map(row))];
+}
+
+function rankRow(name, apart, click, paint, pressed) {
+  const parts = [
+    paint && swatch(paint),
+    html("span", { class: "name" }, name),
+    html("span", {}, figure(apart)),
+  ];
+  return html("li", {}, link(parts, click, { "aria-pressed": pressed }));
 }
 
 function pairSummary(found) {
@@ -55,12 +94,7 @@ function pairSummary(found) {
 function nearestList() {
   const row = ([site, apart]) => {
     const click = () => update({ other: site === state.other ? null : site });
-    const parts = [
-      swatch(groupOf(site).paint),
-      html("span", { class: "name" }, sites[site]),
-      html("span", {}, figure(apart)),
-    ];
-    return html("li", {}, link(parts, click, { "aria-pressed": site === state.other }));
+    return rankRow(sites[site], apart, click, groupOf(site).paint, site === state.other);
   };
   const nearest = nearestTo(state.site);
   // With a far partner chosen, the list would only push the comparison down.
@@ -77,27 +111,25 @@ function hint(text) {
   return html("p", { class: "hint on-screen" }, text);
 }
 
-function drawPanel(found) {
+function sitePanel(found) {
   if (state.site === null) {
     const then = wordNames.length ? "how the two differ" : "their distance";
-    return refill(
-      byId("panel"),
-      hint(`Choose a site to see its nearest, then a second to see ${then}.`),
-    );
+    return hint(`Choose a ${nouns.row} to see its nearest, then a second to see ${then}.`);
   }
-  return refill(
-    byId("panel"),
+  const cards = [
     siteCard(state.site, () => update({ site: null })),
     state.other === null
-      ? hint("Choose a second site, on the map or below, to compare the two.")
+      ? hint(`Choose a second ${nouns.row}, on the map or below, to compare the two.`)
       : [siteCard(state.other, () => update({ other: null })), pairSummary(found)],
-    nearestList(),
-  );
+  ];
+  return [html("div", { id: "result" }, cards), nearestList()];
 }
 
 function startPanel() {
   let found;
   follow(["site", "other"], () => drawPair((found = differences())));
-  follow(["groups", "site", "other", "word"], () => drawPanel(found));
+  follow(["groups", "word", ...CHOICES], () =>
+    refill(byId("panel"), state.home === null ? sitePanel(found) : homePanel(state.home)),
+  );
   follow(["groups", "word", "form"], drawWord);
 }

@@ -35,6 +35,7 @@ function setTo(element, name, value) {
 
 class Plane {
   zoom = 1;
+  target = null;
 
   constructor(host, scene) {
     Object.assign(this, { host, scene, centre: [scene.width / 2, scene.height / 2] });
@@ -158,7 +159,7 @@ class Plane {
   annotate() {
     const { caption, named = [], still } = this.look;
     const seen = new Set(this.scene.placed.filter((site) => this.sees(site)));
-    const chosen = still ? [] : [state.site, state.other].filter((site) => seen.has(site));
+    const chosen = still ? [] : chosenSites().filter((site) => seen.has(site));
     const alone = state.site !== null && state.other === null && !still;
     const others = alone ? nearestTo(state.site).map(([site]) => site) : named;
     const needed = new Set([...chosen, ...others.filter((site) => seen.has(site))]);
@@ -170,6 +171,7 @@ class Plane {
     const labels = [...new Set([...needed, ...(few ? seen : [])])].map((site) => ({
       ...this.onScreen(this.scene.at(site)),
       text: !caption || needed.has(site) ? sites[site] : caption(site, room >= ROOM_FOR_NAMES),
+      caption: Boolean(caption) && !needed.has(site),
       bold: chosen.includes(site),
       needed: needed.has(site),
     }));

@@ -38,16 +38,18 @@ function savePng({ text, width, height }, name) {
   image.src = `data:image/svg+xml,${encodeURIComponent(text)}`;
 }
 
-/** Give a figure its two buttons. `legend` is called when one is pressed. */
+/**
+ * Give a figure its buttons. `legend` is called when one is pressed. A PNG is not offered where a
+ * browser could make one only by shrinking the figure.
+ */
 function offerSaving(id, legend) {
-  const current = () => sheet(byId(id).querySelector("svg"), legend());
+  const shown = () => byId(id).querySelector("svg");
+  const current = () => sheet(shown(), legend());
   const saveSvg = () =>
     download(new Blob([current().text], { type: "image/svg+xml" }), `${id}.svg`);
-  refill(
-    byId(`save-${id}`),
-    "Save as ",
-    link("SVG", saveSvg),
-    " or ",
-    link("PNG", () => savePng(current(), id)),
-  );
+  const png =
+    shown()?.getAttribute("height") > MOST_PNG_SIDE - 2 * MARGIN
+      ? " (too long for a PNG)"
+      : [" or ", link("PNG", () => savePng(current(), id))];
+  refill(byId(`save-${id}`), "Save as ", link("SVG", saveSvg), png);
 }

@@ -17,7 +17,7 @@ startPanel();
 startGroups();
 startTree();
 startCharts();
-Object.assign(state, addressed());
+enter(addressed());
 redraw();
 
 let drawnWidth = document.body.clientWidth;
@@ -26,7 +26,7 @@ new ResizeObserver(() => {
   drawnWidth = document.body.clientWidth;
   requestAnimationFrame(() => redraw(["width"]));
 }).observe(document.body);
-addEventListener("hashchange", () => update(addressed()));
+addEventListener("popstate", () => redraw(enter(addressed())));
 addEventListener("scroll", (event) => showTip(event, ""), { passive: true });
 addEventListener("beforeprint", () => setPrinting(true));
 addEventListener("afterprint", () => setPrinting(false));

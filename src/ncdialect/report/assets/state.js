@@ -1,13 +1,15 @@
-// The one state that every part of the page follows. It is kept in the address.
+// The one state that every part of the page follows. The address keeps it, so Back undoes a step.
 
 const START = {
   groups: data.groupCount,
   view: "groups",
   site: null,
   other: null,
+  home: null,
   word: null,
   form: null,
 };
+const CHOICES = ["site", "other", "home"];
 const state = { ...START };
 const followers = [];
 let printing = false;
@@ -38,18 +40,39 @@ function settled(wanted) {
   if (!data.cuts.some(({ count }) => count === next.groups)) next.groups = START.groups;
   if (next.site === null) [next.site, next.other] = [next.other, null];
   if (next.other === next.site) next.other = null;
+  if (next.site !== null) next.home = null;
   if (next.word === null) next.form = null;
   const view = VIEWS.get(next.view);
-  if (!view || next[view.needs] === null) next.view = START.view;
+  if (!view || lacks(next, view)) next.view = START.view;
   return next;
 }
 
-function update(change) {
-  const next = settled({ ...state, ...change });
+/** Tell whether a state has none of the choices that a view can be drawn from. */
+function lacks(own, { needs }) {
+  return Boolean(needs) && needs.every((key) => own[key] === null);
+}
+
+/** Move to a state, and return the keys that changed. */
+function enter(wanted) {
+  const next = settled(wanted);
   const changed = Object.keys(next).filter((key) => next[key] !== state[key]);
   Object.assign(state, next);
-  history.replaceState(null, "", `#${address()}`);
+  return changed;
+}
+
+/** Take a step of the reader's, and bring what it chose into view. */
+function update(change) {
+  const changed = enter({ ...state, ...change });
+  if (changed.length) history.pushState(null, "", `#${address()}`);
   redraw(changed);
+  const chose = (...keys) => keys.some((key) => (change[key] ?? null) !== null);
+  if (chose("word", "form")) showResult(byId("map"));
+  else if (chose("site", "other", "home")) showResult(byId("result"));
+}
+
+/** Return the sites that are chosen: one, a pair, or the speakers of one home. */
+function chosenSites() {
+  return homes[state.home] ?? [state.site, state.other].filter((site) => site !== null);
 }
 
 function chooseGroups(groups) {
@@ -57,14 +80,18 @@ function chooseGroups(groups) {
   update({ groups, view: showsGroups ? state.view : "groups" });
 }
 
-function chooseSite(site) {
-  const measuring = site !== null && state.view === "groups";
-  update({ site, view: measuring ? "distance" : state.view });
+/** Choose a `site` or a `home`. The map of groups gives way to the distances from it. */
+function measureFrom(choice) {
+  update({ ...choice, view: state.view === "groups" ? "distance" : state.view });
+}
+
+function chooseHome(home) {
+  measureFrom({ home, site: null, other: null });
 }
 
 /** A first click chooses a site and a later one its partner. A click on either lets it go. */
 function clickSite(site) {
-  if (state.site === null) chooseSite(site);
+  if (state.site === null) measureFrom({ site });
   else if (site === state.site) update({ site: null });
   else update({ other: site === state.other ? null : site });
 }
@@ -78,8 +105,9 @@ function address() {
   const values = {
     groups: state.groups,
     view: state.view,
-    site: sites[state.site],
-    with: sites[state.other],
+    site: data.labels[state.site],
+    with: data.labels[state.other],
+    home: homeNames[state.home],
     word: wordNames[state.word],
     form: data.forms?.texts[state.form],
   };
@@ -90,15 +118,17 @@ function address() {
 function addressed() {
   const given = [...new URLSearchParams(location.hash.slice(1))];
   const values = new Map(given.map(([key, value]) => [key, isolated(value)]));
-  const site = (key) => (sites.includes(values.get(key)) ? sites.indexOf(values.get(key)) : null);
+  const among = (names, key) =>
+    names.includes(values.get(key)) ? names.indexOf(values.get(key)) : null;
   const word = wordNumbers.get(values.get("word")) ?? null;
   const forms = word !== null && data.forms ? formsOf(word) : [];
-  return settled({
+  return {
     groups: Number(values.get("groups")),
     view: values.get("view"),
-    site: site("site"),
-    other: site("with"),
+    site: among(data.labels, "site"),
+    other: among(data.labels, "with"),
+    home: among(homeNames, "home"),
     word,
     form: forms.find((form) => data.forms.texts[form] === values.get("form")) ?? null,
-  });
+  };
 }

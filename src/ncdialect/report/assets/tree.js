@@ -4,6 +4,8 @@ const ROW = 16;
 const OVERVIEW_HEIGHT = 470;
 const MOST_ROWS_NAMED = 45;
 const BAND = 10;
+const ROWS_PER_SHEET = 56;
+const LEAST_TREE_WIDTH = 150;
 
 /** Return the group of each node, or 0 for a node that joins several. */
 function nodeGroups() {
@@ -25,17 +27,19 @@ function groupRuns() {
   return [...firsts];
 }
 
-function branches(across, down, end) {
+/** Draw the branches that reach into the rows from `first` up to `last`. */
+function branches(across, down, end, [first, last]) {
   const { x, y, parent } = data.tree;
   const groups = nodeGroups();
   const paths = Array.from({ length: state.groups + 1 }, () => []);
   parent.forEach((above, node) => {
+    if (Math.max(y[above], y[node]) < first - 1 || Math.min(y[above], y[node]) > last) return;
     const elbow = `M${across(x[above])},${down(y[above])}V${down(y[node])}H${across(x[node])}`;
     paths[groups[above]].push(elbow);
   });
   const width = Math.min(Math.max((down(1) - down(0)) / 2, 0.6), 1.6);
   const colour = (group) => (group ? [cut().groups[group - 1].paint].flat()[0] : palette.ink);
-  const short = [...data.tree.order].filter((site) => across(x[site]) < end - 1);
+  const short = [...data.tree.order.subarray(first, last)].filter((site) => across(x[site]) < end - 1);
   const guides = short.map((site) => `M${across(x[site])},${down(y[site])}H${end}`);
   return [
     stroke(guides.join(""), "#dddddd", width / 3),
@@ -53,14 +57,17 @@ function spaced(texts, height) {
   return texts;
 }
 
-function drawTree() {
-  const host = byId("tree");
+/** Draw some rows of the tree, with each site's whole name or else with the groups'. */
+function treeDrawing(room, named, rows = [0, clustered]) {
   const { y, order, axis, ends } = data.tree;
-  const named = clustered <= MOST_ROWS_NAMED || (byId("name-all").checked && !printing);
-  const width = widthOf(host) - (named && clustered > MOST_ROWS_NAMED ? 16 : 0);
   const step = named ? ROW : OVERVIEW_HEIGHT / clustered;
-  const [top, bottom] = [44, 44 + step * clustered];
-  const end = width - Math.min(width * 0.42, 170);
+  const top = 44 - rows[0] * step;
+  const bottom = top + step * rows[1];
+  const chosen = chosenSites().filter((site) => site < clustered);
+  const written = (named ? [...order] : chosen).map((site) => textWidth(sites[site], true));
+  const margin = Math.ceil(Math.max(named ? 0 : 110, ...written)) + BAND + 16;
+  const end = Math.max(room - margin, LEAST_TREE_WIDTH);
+  const width = end + margin;
   const across = (x) => Number((8 + x * (end - 8)).toFixed(1));
   const down = (row) => Number((top + (row + 0.5) * step).toFixed(2));
   const paints = new Paints();
@@ -69,7 +76,6 @@ function drawTree() {
     const box = { x: end + 2, y: top + row * step, width: BAND, height: size * step };
     return svg("rect", { ...box, fill: paints.fill(paint) });
   });
-  const chosen = [state.site, state.other].filter((site) => site !== null && site < clustered);
   const siteText = (site) => ({ y: down(y[site]), text: sites[site], bold: chosen.includes(site) });
   const groupText = ([{ number, size, overlap }, row]) => ({
     y: down(row + (size - 1) / 2),
@@ -77,16 +83,12 @@ function drawTree() {
   });
   const few = runs.length <= OVERVIEW_HEIGHT / ROW;
   const texts = named
-    ? [...order].map(siteText)
+    ? [...order.subarray(...rows)].map(siteText)
     : [...(few ? runs : []).map(groupText), ...chosen.map(siteText)];
   const left = end + BAND + (named ? 6 : 14);
   const label = ({ y, at, text, bold }) => [
     !named && stroke(`M${end + BAND + 2},${y}L${left - 2},${at}`, SOFT, 0.7),
-    svg(
-      "text",
-      { x: left, y: at + 4, "font-weight": bold ? "bold" : undefined },
-      shortened(text, width - left, bold),
-    ),
+    svg("text", { x: left, y: at + 4, "font-weight": bold ? "bold" : undefined }, text),
   ];
   const ring = (site) =>
     svg("circle", {
@@ -100,21 +102,22 @@ function drawTree() {
   const ticks = drawTicks(
     ends,
     (value) => across((value - ends[0]) / (ends[1] - ends[0])),
-    top - 8,
+    36,
     -1,
     end / 70,
   );
   const root = drawing(
     width,
     Math.ceil(bottom + 8),
-    "The tree of the sites",
+    `The tree of the ${nouns.row}s`,
     paints.defs,
+    branches(across, down, end, rows),
+    bands,
+    chosen.map(ring),
+    svg("rect", { width, height: 42, fill: "#ffffff" }),
     svg("text", { x: 8, y: 12, fill: SOFT }, axis),
     ticks,
-    branches(across, down, end),
-    bands,
     spaced(texts, bottom).map(label),
-    chosen.map(ring),
   );
   const siteUnder = (event) => order[Math.floor((pointIn(root, event).y - top) / step)];
   const listeners = {
@@ -123,9 +126,23 @@ function drawTree() {
     pointerleave: (event) => showTip(event, ""),
     click: (event) => siteUnder(event) !== undefined && clickSite(siteUnder(event)),
   };
-  const scrolled = host.scrollTop;
-  refill(host, filled(root, listeners, []));
-  host.scrollTop = scrolled;
+  return filled(root, listeners, []);
+}
+
+/** On paper, a tree with many names follows the overview, a sheet at a time. */
+function drawTree() {
+  const host = byId("tree");
+  const few = clustered <= MOST_ROWS_NAMED;
+  const long = !few && byId("name-all").checked;
+  const { scrollTop } = host;
+  const scrolls = long && !printing;
+  refill(host, treeDrawing(widthOf(host) - (scrolls ? 16 : 0), few || scrolls));
+  host.scrollTop = scrollTop;
+  const sheets = between(0, long && printing ? Math.ceil(clustered / ROWS_PER_SHEET) : 0);
+  const rowsOf = (n) => [n * ROWS_PER_SHEET, Math.min((n + 1) * ROWS_PER_SHEET, clustered)];
+  const sheet = (n) => treeDrawing(widthOf(byId("tree-sheets")), true, rowsOf(n));
+  refill(byId("tree-sheets"), sheets.map(sheet));
+  offerSaving("tree", () => clusteredLook().legend);
 }
 
 function startTree() {
@@ -135,6 +152,5 @@ function startTree() {
     byId("tree").scrollTop =
       ROW * (data.tree.y[state.site < clustered ? state.site : null] ?? 0) - 200;
   });
-  follow(["groups", "site", "other", "width"], drawTree);
-  offerSaving("tree", () => clusteredLook().legend);
+  follow(["groups", "width", ...CHOICES], drawTree);
 }

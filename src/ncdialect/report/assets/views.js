@@ -28,7 +28,7 @@ function groupLinesNote() {
 function besideEntries(paint = palette.blank, how = "") {
   const roles = map.placed.filter((site) => site >= clustered).map(roleOf);
   const text = (role) =>
-    `${role}: ${counted(roles.filter((own) => own === role).length, "site")}${how}`;
+    `${role}: ${counted(roles.filter((own) => own === role).length)}${how}`;
   return [...new Set(roles)].map((role) => [paint, text(role)]);
 }
 
@@ -42,7 +42,7 @@ function groupPaint(site) {
 /** This is for the figures that show only the sites in the tree. */
 function clusteredLook() {
   const text = ({ number, size, firmness }) =>
-    [`Group ${number}: ${counted(size, "site")}`, firmness].filter(Boolean).join(", ");
+    [`Group ${number}: ${counted(size)}`, firmness].filter(Boolean).join(", ");
   const entries = cut().groups.map((group) => [group.paint, text(group)]);
   return { paint: groupPaint, legend: { title: counted(state.groups, "group"), entries } };
 }
@@ -63,18 +63,25 @@ function continuumLook() {
   };
 }
 
-function distanceLook(from = state.site) {
-  const row = everySite.map((site) => (site === from ? NaN : distance(from, site)));
+/** Colour by the distance from one site, or by the mean distance from the speakers of a home. */
+function distanceLook(site = state.site) {
+  const from = site === null ? homes[state.home] : [site];
+  const row = everySite.map((to) => (from.includes(to) ? NaN : meanDistance(from, [to])));
   // Sparse sites are measured on little, and would stretch the scale.
   const [low, high] = extent(row.slice(0, clustered));
-  const ends = [`${figure(nearestTo(from)[0]?.[1] ?? low)}, most alike`, `${figure(high)}, least`];
+  const least = site === null ? low : (nearestTo(site)[0]?.[1] ?? low);
+  const ends = [`${figure(least)}, most alike`, `${figure(high)}, least`];
+  const text = (to) => (site === null ? figure(row[to]) : distanceText(site, to));
   return {
-    paint: (site) => shade(palette.distance, row[site], low, high),
-    detail: (site) => site !== from && distanceText(from, site),
-    named: [from],
+    paint: (to) => shade(palette.distance, row[to], low, high),
+    detail: (to) => !from.includes(to) && text(to),
+    named: from,
     lines: groupLines(),
     legend: {
-      title: `Distance from ${sites[from]}`,
+      title:
+        site === null
+          ? `Mean distance from ${homeNames[state.home]}`
+          : `Distance from ${sites[site]}`,
       ramp: isFinite(low) && { shades: palette.distance, ends },
       notes: [groupLinesNote()],
     },
@@ -89,7 +96,7 @@ function firmnessLook() {
     named: wavering.slice(0, MOST_WAVERING_NAMED),
     lines: groupLines(),
     legend: {
-      title: "Runs that keep a site in its group",
+      title: `Runs that keep a ${nouns.row} in its group`,
       ramp: { shades: palette.firmness, ends: ["0%", "100%"] },
       entries: besideEntries(),
       notes: [groupLinesNote()],
@@ -136,7 +143,7 @@ function beamsLook() {
     (_, a, b) => `M${map.at(a)} ${map.at(b)}`,
     palette.beams,
     (along) => 0.4 + 1.4 * (1 - along) ** 2,
-    "Distance between the most similar sites",
+    `Distance between the most similar ${nouns.row}s`,
     "Beams join the most similar pairs, however far apart they lie.",
   );
 }
@@ -145,7 +152,7 @@ function ownLook() {
   const { groups, of } = data.own;
   const entries = groups.map(({ name, paint, size }) => [
     paint,
-    `${name}: ${counted(size, "site")}`,
+    `${name}: ${counted(size)}`,
   ]);
   return {
     paint: (site) => groups[of[site] - 1]?.paint ?? palette.blank,
@@ -159,13 +166,17 @@ function ownLook() {
   };
 }
 
-/** `needs` is the part of the state without which a view cannot be shown. */
+/** A view that `needs` some parts of the state can be shown only with one of them. */
 const VIEWS = new Map(
   Object.entries({
     groups: { name: "Groups", look: groupsLook },
     continuum: { name: "Continuum", look: continuumLook },
-    distance: { name: "Distance", look: distanceLook, needs: "site" },
-    word: wordNames.length && { name: "Word", look: wordLook, needs: "word" },
+    distance: { name: "Distance", look: distanceLook, needs: ["site", "home"] },
+    word: wordNames.length && {
+      name: capitalised(nouns.item),
+      look: wordLook,
+      needs: ["word"],
+    },
     firmness: data.cuts[0].stays && { name: "Firmness", look: firmnessLook },
     borders: map.contrast && { name: "Borders", look: bordersLook },
     beams: map.beams && { name: "Beams", look: beamsLook },
@@ -194,7 +205,7 @@ function startMaps() {
   follow([...everything, "width"], () => {
     refill(byId("legend"), drawLegend(look.legend, widthOf(byId("legend"))));
   });
-  if (data.map) livePlane("scaling", scaling, ["groups", "site", "other"], clusteredLook);
+  if (data.map) livePlane("scaling", scaling, ["groups", ...CHOICES], clusteredLook);
 }
 
 /** Paper has no buttons, so it gets the other main views too. */

@@ -46,11 +46,11 @@ function formEntries(word) {
   const spread = spreadOf(word);
   const entry = (paint, name, forms) => {
     const where = new Set(forms.flatMap(([, own]) => own));
-    return [paint, `${name}: ${counted(where.size, "site")}`];
+    return [paint, `${name}: ${counted(where.size)}`];
   };
   if (state.form !== null) {
     const alone = spread.filter(([form]) => form === state.form);
-    return [entry(PICKED_OUT, texts[state.form], alone), [PASSED_OVER, "another form"]];
+    return [entry(PICKED_OUT, texts[state.form], alone), [PASSED_OVER, `another ${nouns.form}`]];
   }
   return [...palette.forms.keys(), 0].slice(1).flatMap((place) => {
     const forms = spread.filter(([form]) => colour[form] === place);
@@ -58,7 +58,7 @@ function formEntries(word) {
     const [head] = forms.find(([form]) => heads[form]) ?? forms[0];
     const several = place
       ? `${texts[head]} and ${forms.length - 1} like it`
-      : `${forms.length} other forms`;
+      : `${forms.length} other ${nouns.form}s`;
     return [entry(palette.forms[place], forms.length > 1 ? several : texts[head], forms)];
   });
 }
@@ -71,17 +71,20 @@ function formsLook() {
   const paints = cells.map((cell) => [...new Set(cell.map(colour))].sort());
   const isHead = (form) => data.forms.heads[form];
   const empty = cells.filter((cell) => !cell.length).length;
-  const lacking = empty ? [[palette.blank, `no form: ${counted(empty, "site")}`]] : [];
+  const lacking = empty ? [[palette.blank, `no ${nouns.form}: ${counted(empty)}`]] : [];
   return {
     paint: (site) => (paints[site].length ? paints[site] : palette.blank),
     // Where room is short, only the forms that the legend does not spell out.
     caption: (site, roomy) => (roomy || !cells[site].every(isHead) ? cellText(word, site) : ""),
-    detail: (site) => cellText(word, site) || "no form",
+    detail: (site) => cellText(word, site) || `no ${nouns.form}`,
     lines: groupLines(),
     legend: {
-      title: `Forms of “${wordNames[word]}”`,
+      title: `${capitalised(nouns.form)}s of “${wordNames[word]}”`,
       entries: [...formEntries(word), ...lacking],
-      notes: [paints.some((own) => own.length > 1) && "Stripes: several forms.", groupLinesNote()],
+      notes: [
+        paints.some((own) => own.length > 1) && `Stripes: several ${nouns.form}s.`,
+        groupLinesNote(),
+      ],
     },
   };
 }
@@ -120,10 +123,7 @@ function someSites(own) {
 }
 
 function formRow([form, own]) {
-  const click = () => {
-    update({ form: form === state.form ? null : form, view: "word" });
-    reveal("explore");
-  };
+  const click = () => update({ form: form === state.form ? null : form, view: "word" });
   const inGroup = ({ number, paint }) => {
     const count = own.filter((site) => cut().of[site] === number).length;
     const title = `Group ${number}`;
@@ -138,14 +138,15 @@ function drawWord() {
   box.hidden = state.word === null || !data.forms;
   if (box.hidden) return refill(box);
   const spread = spreadOf(state.word);
+  const header = [nouns.form, `${nouns.row}s`, "By group", "Where"];
   return refill(
     box,
-    html("h3", {}, `“${wordNames[state.word]}” has ${counted(spread.length, "form")}`),
+    html("h3", {}, `“${wordNames[state.word]}” has ${counted(spread.length, nouns.form)}`),
     html(
       "p",
       { class: "aside on-screen" },
-      "Choose a form to see it alone. Zoom in to read each site's form on the map.",
+      `Choose a ${nouns.form} to see it alone. Zoom in to read each ${nouns.row}'s on the map.`,
     ),
-    longTable(["Form", "Sites", "By group", "Said at"], spread, formRow, FIRST_FORMS, "form"),
+    longTable(header, spread, formRow, FIRST_FORMS, nouns.form),
   );
 }

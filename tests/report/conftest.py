@@ -1,9 +1,13 @@
+import base64
 import json
 import os
 import shutil
+import subprocess
 import time
+from types import SimpleNamespace
 from urllib.parse import urlencode
 
+import attrs
 import pytest
 
 import ncdialect as nd
@@ -55,6 +59,29 @@ class Page:
         self.click(f"#find-{box}")
         self.find(f"#find-{box}").send_keys(text, "\n")
 
+    def press(self, *keys):
+        self.browser.switch_to.active_element.send_keys(*keys)
+
+    def chosen(self):
+        return self.each(".chosen h3", "e.firstChild.textContent")
+
+    def shows(self, selector):
+        """Tell whether the middle of an element is in the window, with nothing on top of it."""
+        on_top = (
+            "(({x, y, width, height}) => e.contains(document.elementFromPoint("
+            "x + width / 2, y + height / 2)))(e.getClientRects()[0])"
+        )
+        return self.each(selector, on_top) == [True]
+
+    def printed(self):
+        if not (shutil.which("pdftotext") and shutil.which("pdftoppm")):
+            pytest.skip("pdftotext and pdftoppm are not on the PATH")
+        pdf = self.downloads.with_suffix(".pdf")
+        pdf.write_bytes(
+            base64.b64decode(self.browser.execute_cdp_cmd("Page.printToPDF", {})["data"])
+        )
+        return pdf, subprocess.check_output(["pdftotext", "-layout", pdf, "-"], text=True)
+
     def fills(self, figure="map"):
         expression = "[sites[e.dataset.site], e.getAttribute('fill')]"
         return dict(self.each(f"#{figure} .site", expression))
@@ -99,6 +126,19 @@ def page(browser, tmp_path):
     asked = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
     urls = {own["request"]["url"] for own in asked if own["documentURL"].startswith("file:")}
     assert {url for url in urls if not url.startswith(("data:", "blob:"))} == page.opened
+
+
+@pytest.fixture(scope="session")
+def report(tmp_path_factory):
+    """Sixty simulated sites, of which the last has no position."""
+    atlas = nd.simulate_atlas(60, 30)
+    atlas = attrs.evolve(atlas, coordinates={s: atlas.coordinates[s] for s in atlas.sites[:-1]})
+    analysis = nd.analyse(atlas, groups=3)
+    stability = analysis.stability(20, 0)
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    nd.write_report(analysis, path, stability=stability)
+    parts = {"matrix": analysis.matrix, "tree": analysis.tree, "stability": stability}
+    return SimpleNamespace(path=path, atlas=atlas, analysis=analysis, **parts)
 
 
 @pytest.fixture(scope="session")

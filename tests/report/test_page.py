@@ -1,8 +1,5 @@
-import base64
 import re
-import shutil
 import subprocess
-from types import SimpleNamespace
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
@@ -18,19 +15,6 @@ from ncdialect.phonetics.symbols import kind_of
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-@pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    """Sixty simulated sites, of which the last has no position."""
-    atlas = nd.simulate_atlas(60, 30)
-    atlas = attrs.evolve(atlas, coordinates={s: atlas.coordinates[s] for s in atlas.sites[:-1]})
-    analysis = nd.analyse(atlas, groups=3)
-    stability = analysis.stability(20, 0)
-    path = tmp_path_factory.mktemp("report") / "report.html"
-    nd.write_report(analysis, path, stability=stability)
-    parts = {"matrix": analysis.matrix, "tree": analysis.tree, "stability": stability}
-    return SimpleNamespace(path=path, atlas=atlas, analysis=analysis, **parts)
-
-
 def site_on_map(report, site):
     return f"#map [data-site='{report.matrix.index[site]}']"
 
@@ -40,7 +24,7 @@ def test_map_tree_cards_and_legend_follow_the_number_of_groups(page, report):
     before = None
     for count in 2, 3, 4, 7:
         page.click(f"#counts [data-value='{count}']")
-        groups = report.tree.cut(count)
+        groups = report.analysis.cut(count)
         colours = nd.plot.group_colours(groups)
         expected = {site: colours[group] for site, group in groups.items()}
         assert page.fills("scaling") == expected
@@ -61,17 +45,22 @@ def test_map_tree_cards_and_legend_follow_the_number_of_groups(page, report):
         before = expected
 
 
-def test_the_first_sentence_gives_the_firmness_of_the_groups_shown(page, report):
+def test_the_top_of_the_page_gives_the_borders_and_firmness_of_the_groups_shown(page, report):
     page.open(report.path)
     for count in 2, 6:
         page.click(f"#counts [data-value='{count}']")
+        borders = report.analysis.borders(count)
+        assert page.text("#finding") == borders.summary
+        assert [row[1] for row in page.rows("#borders")] == [own.verdict for own in borders][:12]
         rows, verdict = report.stability.at(count).group_stability, page.text("#verdict")
-        assert f"{round(100 * min(row.overlap for row in rows))}%" in verdict
+        assert "only that another word list would give the same groups" in verdict
         for row, card in zip(rows, page.each("article"), strict=True):
             assert row.firmness in verdict
-            assert f"is {row.firmness}, with a mean overlap of {round(100 * row.overlap)}%" in card
-    wavering = {site for row in rows for site in row.wavering}
-    assert set() < set(page.each("#verdict .link")) <= wavering
+            if row.size == 1:
+                assert "firm" not in card
+            else:
+                assert f"{row.firmness}, with a mean overlap of {round(100 * row.overlap)}%" in card
+                assert (f"{len(row.wavering)} sites waver" in card) == (len(row.wavering) > 1)
 
 
 def test_a_chosen_site_is_named_with_its_nearest_and_outlasts_the_groups(page, report):
@@ -94,7 +83,7 @@ def test_a_chosen_site_is_named_with_its_nearest_and_outlasts_the_groups(page, r
         expected = colormaps["viridis_r"]((report.matrix[site, other] - low) / (high - low))
         assert to_rgb(fill) == pytest.approx(expected[:3], abs=0.03)
     page.click("#counts [data-value='5']")
-    assert f"Group {report.tree.cut(5)[site]} of 5" in page.text(".chosen")
+    assert f"Group {report.analysis.cut(5)[site]} of 5" in page.text(".chosen")
     assert set(page.each("#map .names text")) == named
     assert site in page.each("#tree text")
 
@@ -164,23 +153,51 @@ def test_right_to_left_names_keep_their_order_and_their_address(page, tmp_path):
     assert page.find("#find-word").get_attribute("value") == rows[0][1]
 
 
-def test_speakers_are_counted_as_such_and_found_by_their_village(page, tmp_path):
-    plain = nd.simulate_atlas(8, 10)
-    homes = dict(zip(plain.sites, ["Arvo", "Brill"] * 4, strict=True))
+def test_speakers_are_shown_with_their_village_which_can_be_chosen(page, tmp_path):
+    plain = nd.simulate_atlas(9, 10)
+    homes = dict(zip(plain.sites, ["Arvo", "Brill", "Elm"] * 3, strict=True))
     rows = [(homes[r["site"]], r["site"], r["item"], r["form"]) for r in plain.to_records()]
     table = nd.write_table(tmp_path / "f.tsv", ["site", "speaker", "item", "form"], rows)
-    page.open(
-        nd.write_report(nd.read_atlas(table, by="speaker"), tmp_path / "r.html", replicates=0)
-    )
-    assert "8 word lists from 2 sites" in page.text("header")
+    analysis = nd.analyse(nd.read_atlas(table, by="speaker"))
+    page.open(nd.write_report(analysis, tmp_path / "r.html", replicates=2))
+    assert "9 speakers from 3 sites" in page.text("header")
+    assert set(re.findall(r"\d+ sites", page.find("body").text)) == {"3 sites"}
+    assert "site-1 (Arvo)" in page.each("#tree text")
     page.search("site", "brill")
-    assert "site-2×From Brill." in page.text(".chosen")
+    page.browser.refresh()
+    assert page.each(".chosen li .link") == [f"site-{n} (Brill)" for n in (2, 5, 8)]
+    mean = np.mean([analysis.matrix[f"site-{a}", f"site-{b}"] for a in "258" for b in "147"])
+    assert f"Arvo{mean:.3f}" in page.each("#nearest li")
+    page.click(".chosen li .link")
+    assert "site-2 (Brill)×From Brill." in page.text(".chosen")
 
 
-def test_categories_are_not_explained_as_sounds(page, tmp_path):
-    atlas = nd.Atlas.from_records(nd.simulate_atlas(10, 15).to_records(), notation="categorical")
-    page.open(nd.write_report(atlas, tmp_path / "r.html", groups=2, replicates=0))
+def test_categories_are_features_and_codes_and_the_check_counts_sparse_sites(page, tmp_path):
+    rows = [
+        (f"s{site}", f"f{item}", str(item if site == 0 else 9 + (site > 5) + (site == item)))
+        for site in range(12)
+        for item in range(15 if site else 1)
+    ]
+    with pytest.warns(nd.NcdialectWarning, match="Set aside"):
+        analysis = nd.analyse(nd.Atlas.from_records(rows, notation="categorical"), groups=2)
+    page.open(nd.write_report(analysis, tmp_path / "r.html", replicates=0), site="s0")
+    assert page.each("article h4") == ["Features", "Features"]
+    assert "1 under 50% filled" in page.text("#check")
+    assert not re.search(r"sound|IPA| forms?\b", page.text("header, #explore, #groups, #check"))
+    assert "It has no group" in page.text(".chosen")
+
+
+def test_recordings_show_words_and_no_units(page, tmp_path):
+    rows = [
+        (r["site"], r["item"], f"unit-{r['form']}") for r in nd.simulate_atlas(8, 12).to_records()
+    ]
+    atlas = attrs.evolve(nd.Atlas.from_records(rows, notation="categorical"), recorded=True)
+    path = nd.write_report(atlas, tmp_path / "r.html", groups=2, replicates=2)
+    page.open(path, site="site-1", **{"with": "site-8"})
     assert page.each("article h4") == ["Words", "Words"]
+    assert "unit-" not in path.read_text("utf-8")
+    assert "a speech model" in page.text("#methods")
+    assert not re.search(r"sound|\b(form|feature)s?\b", page.text("header, #groups, #methods"))
 
 
 def test_any_word_is_mapped_with_the_form_of_every_site(page, report):
@@ -217,7 +234,7 @@ def test_every_view_colours_the_map_and_has_a_legend(page, report):
         titles.add(page.text("#legend text:first-of-type"))
         if view == "continuum":
             assert page.fills().items() < nd.scale(report.matrix).colours.items()
-    assert len(titles) == len(views) == 8
+    assert len(titles) == len(views) == 9
 
 
 def test_the_address_keeps_the_state_and_nonsense_in_it_is_ignored(page, report):
@@ -309,12 +326,8 @@ def test_a_phone_gets_legible_figures_that_zoom_and_nothing_is_clipped(page, rep
 def test_print_has_the_scale_the_legends_and_the_members(page, report, tmp_path):
     from matplotlib.image import imread
 
-    if not (shutil.which("pdftotext") and shutil.which("pdftoppm")):
-        pytest.skip("pdftotext and pdftoppm are not on the PATH")
     page.open(report.path, site="site-20", view="distance")
-    pdf = tmp_path / "printed.pdf"
-    pdf.write_bytes(base64.b64decode(page.browser.execute_cdp_cmd("Page.printToPDF", {})["data"]))
-    text = subprocess.run(["pdftotext", "-layout", pdf, "-"], capture_output=True, text=True).stdout
+    pdf, text = page.printed()
     cards = text[text.index("What sets each group apart") : text.index("Distance at which")]
     assert all(site in cards for site in report.atlas.sites)
     assert "Distance from site-20" in text
@@ -341,7 +354,7 @@ def test_two_identical_sites_at_one_position_get_a_page(page, tmp_path):
 
 
 def test_with_rounded_distances_the_nearest_stay_exact(page, tmp_path, monkeypatch):
-    monkeypatch.setattr("ncdialect.report.distances._MOST_FINE_SITES", 5)
+    monkeypatch.setattr("ncdialect.report.scenes._MOST_FINE_SITES", 5)
     values = np.random.default_rng(0).random(30 * 29 // 2)
     matrix = nd.DistanceMatrix.from_condensed(0.2 + values**8 / 2, [f"s{n}" for n in range(30)])
     furthest, apart = matrix.nearest("s4", 29)[-1]
@@ -364,12 +377,14 @@ def test_a_sparse_site_and_the_reference_are_beside_the_result(page, tmp_path):
     page.open(path)
     assert page.each(".note .link") == ["site-05", "site-09"]
     for figure in "map", "tree", "heat", "scaling":
-        assert ("set aside" in page.saved(figure, "svg").read_text("utf-8")) == (figure == "map")
+        saved = page.saved(figure, "svg").read_text("utf-8")
+        assert ("set aside" in saved) == (figure == "map")
     assert len(page.each(".note")) == 2
     page.click("#set-aside .link")
     nearest = [site for site, _ in analysis.beside.nearest("site-05", 10)]
     assert page.each("#nearest .name") == nearest
-    assert f"group {analysis.groups[nearest[0]]}" in page.text(".chosen")
+    placed = analysis.placements[1].group
+    assert (f"group {placed}." if placed else "no group") in page.text(".chosen")
     page.click("#nearest .link")
     assert {row[0] for row in page.rows("#pair-tables .two > :first-child")} <= set(full.items[:6])
     page.search("site", nearest[1])
@@ -410,6 +425,9 @@ def test_running_texts_get_rates_and_the_shares_of_explain_pair(page, tmp_path):
     assert f"{max(rates.values()):.1f}" in page.each("#legend text")
     assert "Comparison with Cosine Delta" in " ".join(page.text("h2").split())
     assert "stretches of each text" in page.text("#methods")
+    assert "square root of their rate, in standard errors" in page.text("#methods")
+    page.search("word", "zzzz")
+    assert "commonest in the texts" in page.text("#found-word")
     page.open(nd.write_report(analysis, tmp_path / "bare.html", replicates=0, forms=False))
     held = set(re.findall(r"\w{4,}", page.text("#data, header, main")))
     assert held.isdisjoint(texts.words.vocabulary.words)

@@ -35,9 +35,8 @@ def test_the_report_holds_the_library_s_own_results(atlas, tmp_path):
     assert str(tmp_path) not in page
     own, theirs = (nd.local_incoherence(m, atlas) for m in (matrix, nd.levenshtein(atlas)))
     assert f"<td>{own:.3f}</td><td>{theirs:.3f}</td>" in page
-    assert f"Rand index</td><td>{nd.expert_agreement(matrix, atlas).adjusted_rand:.3f}" in page
     assert nd.check_data(atlas).caption.splitlines()[0] in page
-    assert "4 bootstrap samples of the items" in page
+    assert "4 bootstrap samples of the words" in page
     settings = settings_in(page)
     assert settings["distances"] == matrix.settings
     assert settings["support"]["seed"] == 7
@@ -81,14 +80,46 @@ def test_a_page_without_forms_has_none_in_any_table_setting_or_note(tmp_path):
     assert settings_in(bare)["distances"]["compressor"]["name"] == "aligned"
 
 
-def test_a_continuum_and_saturation_are_said_first(tmp_path):
+def test_saturation_and_the_lack_of_positions_are_said_first(tmp_path):
     line = np.abs(np.subtract.outer(np.arange(60.0), np.arange(60)))
-    for values, caution in (
-        (line, "stands out"),
-        ((line > 0) * (1 - 0.02 / (1 + line)), "saturated"),
-    ):
-        page = written(nd.DistanceMatrix(range(60), values), tmp_path, replicates=0)
-        assert caution in page[page.index("<body>") : page.index('id="verdict"')]
+    matrix = nd.DistanceMatrix(range(60), (line > 0) * (1 - 0.02 / (1 + line)))
+    page = written(matrix, tmp_path, replicates=0)
+    top = page[page.index("<body>") : page.index('id="verdict"')]
+    assert top.index("saturated") < top.index("cannot be told without")
+
+
+def test_the_page_shows_what_was_done_to_the_cells_and_names_identical_sites(tmp_path):
+    rows = [["Arvo", "[kʘtu]", "ni"], ["Brill", "kʘtu", "ni"], ["Elm", "tese (old)", "ʘʘʘ"]]
+    table = nd.write_table(tmp_path / "f.tsv", ["site", "hand", "eye"], rows)
+    atlas = nd.read_atlas(table, missing="ʘʘʘ")
+    page = written(atlas, tmp_path)
+    assert all(line in page for line in str(atlas.reading).splitlines())
+    assert "Identical sites: 'Arvo'" in page[: page.index("</header>")]
+    for given in "--missing ʘʘʘ", "--miss=ʘʘʘ", "--missing 'ʘʘʘ ʘ' --missing=ʘ":
+        bare = written(atlas, tmp_path, forms=False, command=f"ncdialect {given} --groups 2")
+        assert "ʘ" not in bare
+        assert "(old)" not in bare
+        assert "brackets dropped: 1 cell." in bare
+        assert "--groups 2" in bare
+
+
+def test_the_base_map_can_be_left_out(tmp_path):
+    plain = nd.simulate_atlas(9, 10)
+    towns = {site: (43 + n // 3, 20 + n % 3) for n, site in enumerate(plain.sites)}
+    analysis = nd.analyse(nd.Atlas.from_records(plain.to_records(), coordinates=towns))
+    drawn = []
+    for basemap in True, "coasts", False:
+        page = written(analysis, tmp_path, basemap=basemap, replicates=0)
+        scene = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["map"]
+        drawn.append([bool(scene[part]["xy"]["base64"]) for part in ("context", "borders")])
+    assert drawn == [[True, True], [True, False], [False, False]]
+
+
+def test_the_methods_name_the_formula_and_both_sources_of_pmi(atlas, tmp_path):
+    assert "C(xy) / (C(x) + C(y))" in written(atlas, tmp_path, formula="cdm", replicates=0)
+    page = written(atlas, tmp_path, measure="pmi_levenshtein", replicates=0)
+    assert "<li>Wieling, M. 2012." in page
+    assert "<li>Wieling, M., J. Prokić" in page
 
 
 def test_the_page_needs_no_matplotlib(tmp_path):

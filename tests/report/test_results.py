@@ -60,7 +60,7 @@ def test_figures_are_written_and_name_their_measure_of_firmness():
 
 
 def test_an_earlier_run_s_tables_and_figures_go_but_the_user_s_own_stay(monkeypatch, capsys):
-    def one_figure(analysis, folder, kind, stability):
+    def one_figure(analysis, folder, kind, **_):
         folder.mkdir()
         (folder / f"tree.{kind}").write_text("a tree")
         raise KeyboardInterrupt
@@ -99,14 +99,15 @@ def test_without_a_report_an_old_one_goes_but_the_user_s_own_page_stays():
     assert Path("out/report.html").exists()
 
 
-def test_no_forms_keeps_out_those_that_a_warning_quotes(capsys):
+def test_no_forms_keeps_out_one_that_was_given_as_missing(capsys):
     lines = Path("forms.tsv").read_text("utf-8").splitlines()
     rows = [line.split("\t")[:3] for line in lines]
     text = "\n".join("\t".join(row) + (", ʘaʘ" if n else "") for n, row in enumerate(rows))
     Path("forms.tsv").write_text(text, "utf-8")
-    run("--no-forms --compressor bz2")
+    run("--no-forms --compressor bz2 --missing ʘaʘ")
     page = Path("out/report.html").read_text("utf-8")
-    assert "warning" in capsys.readouterr().err
+    assert "ʘaʘ" in capsys.readouterr().out
+    assert "--missing" in page
     assert "ʘ" not in page
     assert "holds no forms" in page
 

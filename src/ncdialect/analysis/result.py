@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arguments import whole_number
+from ncdialect._util.arrays import factorise
 from ncdialect._util.files import PathLike, Source, as_path, write_atomically
 from ncdialect._util.labels import clean_name
 from ncdialect._util.ledger import replacing
@@ -34,14 +35,14 @@ from ncdialect.clustering.groups import Groups, correlation, given_groups, group
 from ncdialect.clustering.linkage import ClusterMethod, condensed, method_name
 from ncdialect.clustering.mixtures import fit_mixtures
 from ncdialect.data.atlas import Atlas
-from ncdialect.data.dataset import Dataset
+from ncdialect.data.dataset import Dataset, Nouns
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.site_map import SiteMap
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, listed, quietly
 from ncdialect.evaluation.bootstrap import resampled_stability
-from ncdialect.evaluation.experts import Agreement, expert_agreement
+from ncdialect.evaluation.experts import Agreement, adjusted_rand, expert_agreement
 from ncdialect.explain.groups import GroupExplanation, aligner, explain_clusters
 from ncdialect.generators.protocols import Encoding
 from ncdialect.io import write_matrix, write_table
@@ -133,6 +134,11 @@ class Analysis(Tabular):
     def located(self) -> Atlas | SiteMap:
         """The positions and known groups of the clustered sites."""
         return self.atlas or (self.site_map or SiteMap()).only(self.matrix.labels)
+
+    @property
+    def nouns(self) -> Nouns:
+        """What to call the rows, the items and their symbols."""
+        return self.data.nouns if self.data else Nouns("site", "word", "sound")
 
     @property
     def group_count(self) -> int:
@@ -287,6 +293,36 @@ class Analysis(Tabular):
         if groups is None or not hasattr(groups, "items"):
             return self._kept("mixtures", groups, lambda count: fit(self.cut(count)))
         return fit(self._own_groups(groups))
+
+    def placed(self, count: int | None = None) -> Table[Placement]:
+        """Return the `placements` among another number of groups.
+
+        Args:
+            count: The number of groups; by default `group_count`.
+        """
+        return attrs.evolve(self, groups=self.cut(count)).placements
+
+    def rand_indices(self, count: int | None = None) -> dict[str, float]:
+        """Compare the groups, those of the `usual` analysis, and the sites' known groups.
+
+        Args:
+            count: The number of groups in both analyses; by default `group_count`.
+
+        Returns:
+            The adjusted Rand index of these groups with the `"usual"` ones and with the `"known"`
+            ones, and that of `"usual and known"`, as far as each has a meaning.
+        """
+        ours, known = self.cut(count), self.located.groups
+        usual = self.usual.cut(count) if self.usual else {}
+        pairs: dict[str, tuple[Mapping[str, Hashable], Mapping[str, Hashable]]]
+        pairs = {"usual": (ours, usual), "known": (ours, known), "usual and known": (usual, known)}
+        indices = {}
+        for name, (first, second) in pairs.items():
+            shared = [site for site in first if site in second]
+            sides = [factorise([side[site] for site in shared]) for side in (first, second)]
+            if all(1 < len(names) < len(shared) for names, _ in sides):
+                indices[name] = adjusted_rand(*(codes for _, codes in sides))
+        return indices
 
     def members(self, group: int) -> list[str]:
         """Return the sites of one group, by name.

@@ -14,6 +14,7 @@ from ncdialect.cli.values import at_least, file_path
 from ncdialect.clustering import CLUSTER_METHODS
 from ncdialect.clustering.areas import MIN_GROUP_SHARE
 from ncdialect.clustering.linkage import method_name
+from ncdialect.data.geometry import BASEMAPS
 from ncdialect.errors import listed
 from ncdialect.report.files import FIGURE_FORMATS, FIGURES, TABLES
 from ncdialect.report.sharing import without_folders
@@ -51,6 +52,12 @@ def add_options(command: ArgumentParser, folder: str) -> None:
     )
     add("--no-report", action="store_true", help="write no report")
     add("--no-forms", action="store_true", help="leave the forms out of the report, to share it")
+    add(
+        "--basemap",
+        choices=BASEMAPS,
+        default=BASEMAPS[0],
+        help="what the maps show and stop at: coasts has no borders (default: countries)",
+    )
     add("--compact", action="store_true", help=f"write {_COMPACT} in place of distances.tsv")
     add("--figures", choices=FIGURE_FORMATS, help="also write the figures, in figures/")
     add(
@@ -140,13 +147,18 @@ def _write(
             replicates=0,
             stability=stability,
             forms=not arguments.no_forms,
+            basemap=arguments.basemap,
             notes=[*notes, *(Warning(without_folders(text, paths)) for text in console.warnings)],
             command=_shareable_command(arguments.typed, paths),
         )
     if arguments.figures:
         try:
             yield from nd.write_figures(
-                analysis, out / _FIGURES, arguments.figures, stability=stability
+                analysis,
+                out / _FIGURES,
+                arguments.figures,
+                stability=stability,
+                basemap=arguments.basemap,
             )
         except nd.MissingExtraError as error:
             console.complain("warning", f"No figures were written. {error}")

@@ -38,6 +38,16 @@ class Nouns:
     drawn: str = "items"
 
     @property
+    def word(self) -> str:
+        """What a reader looks up: an item, or a word of running texts."""
+        return "word" if self.item == "text" else self.item
+
+    @property
+    def form(self) -> str:
+        """What a site has for an item: a "form", or a category's "code"."""
+        return "code" if self.symbol == "code" else "form"
+
+    @property
     def has_sounds(self) -> bool:
         """Whether the forms can be aligned, and their sounds listed."""
         return self.symbol == "sound"

@@ -30,14 +30,18 @@ class Tidying:
     before: str
     after: tuple[str, ...]
 
+    @property
+    def summary(self) -> str:
+        """The rule and its number of cells, with no form."""
+        return f"{self.rule}: {self.cells:,} cell{'s' * (self.cells != 1)}"
+
     def __str__(self) -> str:
-        cells = f"{self.cells:,} cell{'s' * (self.cells != 1)}"
         result = (
             f" to {listed(map(_short, self.after), 3)}"
             if self.after not in ((), (self.before,))
             else ""
         )
-        return f"{self.rule}: {cells}, as {_short(self.before)!r}{result}"
+        return f"{self.summary}, as {_short(self.before)!r}{result}"
 
 
 @attrs.frozen(repr=False)
@@ -68,6 +72,14 @@ class Reading:
     notes: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def lines(self, examples: bool = True) -> list[str]:
+        """Return the sentences that are printed.
+
+        Args:
+            examples: Whether to quote a form that each rule changed.
+        """
         headers: dict[str, list[str]] = {}
         for header, role in self.columns.items():
             headers.setdefault(role, []).append(header)
@@ -77,4 +89,5 @@ class Reading:
         )
         lines = f"Layout {self.layout}, notation {self.notation}", f"Columns: {'; '.join(roles)}"
         shown = () if self.layout == "recordings" else lines
-        return "\n".join(f"{line}." for line in (*shown, *self.notes, *self.tidyings))
+        done = (own if examples else own.summary for own in self.tidyings)
+        return [f"{line}." for line in (*shown, *self.notes, *done)]

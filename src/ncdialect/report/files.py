@@ -10,7 +10,8 @@ from ncdialect._util.ledger import replacing
 from ncdialect._util.progress import Progress
 from ncdialect._util.tables import format_cell
 from ncdialect.analysis import Analysis
-from ncdialect.clustering import Stability, scale
+from ncdialect.clustering import Stability
+from ncdialect.data.geometry import Basemap
 from ncdialect.errors import InputError, require, unknown_name
 from ncdialect.evaluation import pair_table
 from ncdialect.io import write_table
@@ -61,7 +62,12 @@ def write_tables(
 
 
 def write_figures(
-    analysis: Analysis, folder: PathLike, kind: str = "pdf", *, stability: Stability | None = None
+    analysis: Analysis,
+    folder: PathLike,
+    kind: str = "pdf",
+    *,
+    stability: Stability | None = None,
+    basemap: Basemap = True,
 ) -> list[Path]:
     """Draw the figures of `ncdialect.plot` that the data allow, in the report's colours.
 
@@ -73,6 +79,7 @@ def write_figures(
         folder: Where to write.
         kind: "pdf", "svg", "eps", "png" or "tiff".
         stability: The result of `Analysis.stability`, for the firmness map and the tree.
+        basemap: `"coasts"` leaves out the borders of countries, and `False` the coasts too.
 
     Returns:
         The paths written.
@@ -88,7 +95,7 @@ def write_figures(
     pyplot = require("matplotlib.pyplot", "plot")
     from ncdialect.plot import save
 
-    figures, written = _figures(analysis, stability), []
+    figures, written = _figures(analysis, stability, basemap), []
     with (
         replacing([paths[name] for name in figures], paths.values(), analysis.sources),
         Progress(len(figures), "figure") as progress,
@@ -118,7 +125,7 @@ def _paths(
 
 
 def _tables(analysis: Analysis, stability: Stability | None) -> Iterator[tuple[str, _Records]]:
-    yield "scaling", scale(analysis.matrix).to_records()
+    yield "scaling", analysis.scaling.to_records()
     if stability is not None:
         judged = stability.at(analysis.group_count)
         yield "support", judged.to_records()
@@ -137,7 +144,9 @@ def _cell(value: object) -> object:
     return value if isinstance(value, int | float | str) else format_cell(value)
 
 
-def _figures(analysis: Analysis, stability: Stability | None) -> dict[str, Callable[[], Any]]:
+def _figures(
+    analysis: Analysis, stability: Stability | None, basemap: Basemap
+) -> dict[str, Callable[[], Any]]:
     from ncdialect import plot
     from ncdialect.plot.areas import areas_of
     from ncdialect.plot.canvas import add_caption
@@ -145,12 +154,12 @@ def _figures(analysis: Analysis, stability: Stability | None) -> dict[str, Calla
     located, matrix, groups = analysis.located, analysis.matrix, analysis.groups
     judged, scaling = stability and stability.at(analysis.group_count), analysis.scaling
     placed = {located.coordinates[site] for site in matrix.labels if site in located.coordinates}
-    figures: dict[str, Callable[[], Any]] = {}
+    figures: dict[str, Callable[..., Any]] = {}
     if len(placed) > 1:
         figures["groups"] = partial(plot.group_map, located, groups, borders=analysis.borders())
         figures["mixtures"] = partial(plot.mixture_map, located, analysis.mixtures())
         figures["continuum"] = partial(plot.continuum_map, located, scaling)
-        if len(areas_of(located).neighbours):
+        if len(areas_of(located, basemap).neighbours):
             figures["borders"] = partial(plot.border_map, located, matrix)
         figures["beams"] = partial(plot.beam_map, located, matrix)
         if judged:
@@ -158,6 +167,7 @@ def _figures(analysis: Analysis, stability: Stability | None) -> dict[str, Calla
         if analysis.reference and analysis.beside:
             from_it = analysis.beside, analysis.reference
             figures["reference"] = partial(plot.reference_map, located, *from_it)
+    figures = {name: partial(draw, basemap=basemap) for name, draw in figures.items()}
     if len(placed) > 2:
         figures["geography"] = partial(plot.geography_plot, located, matrix)
 

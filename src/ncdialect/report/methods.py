@@ -1,17 +1,15 @@
 """A paragraph on the method that a paper can quote, and the record needed to repeat the run."""
 
 import platform
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from importlib import metadata
 from typing import Any
 
-import attrs
-
 from ncdialect._util.version import __version__
 from ncdialect.analysis import Analysis
+from ncdialect.analysis.borders import SHARP_FROM
 from ncdialect.clustering import Stability
-from ncdialect.report.references import references_in
-from ncdialect.report.scores import Rival, Scores
+from ncdialect.phonetics.symbols import SEPARATORS
 
 _LIBRARIES = ("numpy", "scipy", "rapidfuzz", "shapely")
 _LINKAGES = {
@@ -26,36 +24,32 @@ _MEASURES = {
     "levenshtein": "Levenshtein distance (Levenshtein 1966)",
     "tokenised_levenshtein": "Levenshtein distance (Levenshtein 1966) over phonetic tokens",
     "pmi_levenshtein": "Levenshtein distance with costs learned by pointwise mutual information "
-    "(Wieling et al. 2009)",
+    "(Wieling et al. 2009), among differing sounds only (Wieling 2012)",
     "relative_identity": "the complement of the relative identity value (Goebl 1984)",
     "weighted_identity": "the complement of the weighted identity value (Goebl 1984)",
     "cosine_delta": "Cosine Delta (Smith and Aldridge 2011)",
 }
+_FORMULAS = {
+    "ncd": "their normalised compression distance (Cilibrasi and Vitányi 2005), "
+    "(C(xy) − min(C(x), C(y))) / max(C(x), C(y))",
+    "cdm": "their compression-based dissimilarity (Keogh et al. 2004), C(xy) / (C(x) + C(y))",
+    "clm": "their Chen-Li metric (Sculley and Brodley 2006), 1 − (C(x) + C(y) − C(xy)) / C(xy)",
+}
 
 
-@attrs.frozen
-class Methods:
-    """The paragraph, and the works that it cites."""
-
-    text: str
-    references: list[str]
-
-
-def methods_of(
-    analysis: Analysis, stability: Stability | None, rival: Rival | None, scores: Scores
-) -> Methods:
-    """Describe what was done, from the settings that the results record."""
+def methods_of(analysis: Analysis, stability: Stability | None, count: int) -> str:
+    """Describe what was done to find `count` groups, from the settings that the results record."""
     sentences = [
+        *_data(analysis),
         *_distances(analysis),
         encoding_sentence(analysis),
-        _clustering(analysis),
-        *([] if stability is None else [_firmness(stability.settings)]),
+        *_groups(analysis, count),
+        *([_firmness(stability, analysis.nouns.word)] if stability and count > 1 else []),
         "The continuum is shown by classical multidimensional scaling (Torgerson 1952).",
-        *_evaluation(analysis, rival, scores),
+        *_evaluation(analysis, count),
         f"The analysis used ncdialect {__version__}.",
     ]
-    text = " ".join(filter(None, sentences))
-    return Methods(text, references_in(text))
+    return " ".join(filter(None, sentences))
 
 
 def settings_of(analysis: Analysis, stability: Stability | None) -> dict[str, Any]:
@@ -64,7 +58,12 @@ def settings_of(analysis: Analysis, stability: Stability | None) -> dict[str, An
     return {
         "notation": analysis.atlas and analysis.atlas.notation.settings,
         "distances": dict(analysis.matrix.settings),
-        "clustering": {"method": analysis.tree.method, "groups": analysis.group_count},
+        "clustering": {
+            "method": analysis.tree.method,
+            "groups": analysis.group_count,
+            "min_group_share": analysis.min_group_share,
+            "seed": analysis.seed,
+        },
         "support": {key: value for key, value in support.items() if key != "distances"},
         "versions": {
             "ncdialect": __version__,
@@ -89,28 +88,31 @@ def encoding_sentence(analysis: Analysis) -> str:
     return sentence and f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def homes_of(analysis: Analysis, rows: Iterable[str]) -> list[str]:
-    """Return the site of each row, which differs from it where rows are speakers or periods."""
-    return [analysis.data.homes[row] if analysis.data else row for row in rows]
-
-
 def compared(analysis: Analysis) -> str:
-    """Count the rows of the matrix, as in "30 word lists from 15 sites"."""
-    rows, sites = len(analysis.matrix), len(set(homes_of(analysis, analysis.matrix.labels)))
-    if sites < rows:
-        return f"{rows:,} {'texts' if analysis.texts else 'word lists'} from {sites:,} sites"
-    return f"{rows:,} {'texts' if analysis.texts else 'sites'}"
+    """Count what was clustered, as in "30 speakers from 15 sites on 100 words"."""
+    rows, data, nouns = analysis.matrix.labels, analysis.data, analysis.nouns
+    homes = {data.homes[row] for row in rows} if data else set(rows)
+    origin = f" from {len(homes):,} site{'s' * (len(homes) > 1)}" * (homes != set(rows))
+    items = f" on {len(analysis.atlas.items):,} {nouns.item}s" if analysis.atlas else ""
+    return f"{len(rows):,} {nouns.row}s{origin}{items}"
+
+
+def _data(analysis: Analysis) -> Iterator[str]:
+    yield f"We compared {compared(analysis)}."
+    if count := len(analysis.set_aside):
+        why = "foreign to the others" if analysis.texts else "too sparse"
+        verb = "was" if count == 1 else "were"
+        yield f"Another {count} {verb} {why}, and took no part in the tree."
+    if analysis.reference:
+        yield f"{analysis.reference} served as a reference: it was measured, but not clustered."
+    if analysis.atlas and not analysis.nouns.has_forms:
+        yield "The words were recorded, not transcribed; a speech model turned them into units."
+        for note in analysis.atlas.reading.notes if analysis.atlas.reading else ():
+            yield f"We {note[0].lower()}{note[1:]}."
 
 
 def _distances(analysis: Analysis) -> Iterator[str]:
-    settings, atlas = analysis.matrix.settings, analysis.atlas
-    items = "" if atlas is None else f" on {len(atlas.items)} items"
-    yield f"We compared {compared(analysis)}{items}."
-    if count := len(analysis.set_aside):
-        why = "were in another language" if analysis.texts else "had too few items"
-        yield f"Another {count} {why}, and took no part in the tree or the scores."
-    if analysis.reference:
-        yield f"{analysis.reference} served as a reference: it was measured, but not clustered."
+    settings, atlas, nouns = analysis.matrix.settings, analysis.atlas, analysis.nouns
     if "compressor" not in settings:
         method = settings.get("method")
         named = _MEASURES.get(str(method), f"the method {method!r}")
@@ -118,73 +120,108 @@ def _distances(analysis: Analysis) -> Iterator[str]:
         if most := settings.get("variants_per_cell"):
             yield f"Cells with more than {most} variants were sampled down to that many."
         return
-    generator = settings.get("generator", {})
-    if "most_words" in generator:
-        marks = "Case, punctuation and marks of transcription"
-        yield f"{marks if generator.get('drop') else 'Case and punctuation'} were ignored."
-        yield (
-            "Each text became a profile, of one size "
-            f"whatever its length, of how far the rates of up to {generator['most_words']} common "
-            "words, and of letters and pairs of letters, lie from those of the collection. A rate "
-            "weighs as much as it varies beyond sampling."
-        )
-    elif analysis.atlas and (generator or analysis.model):
-        name = generator.get("name") or type(analysis.model and analysis.model.generator).__name__
-        yield (
-            "Following Simov and Osenova (2005), each site's forms were written as one text, "
-            f"here by the {name} generator. Each pair was compared on the items that both "
-            "sites have."
-        )
-    elif analysis.texts and analysis.texts.drop:
+    generator, compressor = settings.get("generator", {}), settings["compressor"]
+    yield "Their distances were measured by compression, following Simov and Osenova (2005)."
+    held = f"{nouns.form if nouns.has_forms else nouns.symbol}s"
+    if generator.get("name") == "aligned" and nouns.has_sounds:
+        yield f"The forms of each {nouns.item} were aligned sound by sound."
+        if atlas and SEPARATORS & {*atlas.sounds.inventory} and not generator.get("separators"):
+            yield "Syllable dots and hyphens did not count as sounds."
+    if generator.get("frequencies"):
+        yield "Words were weighted by their frequencies."
+    if generator.get("drop") or (analysis.texts and analysis.texts.drop):
         yield "Marks of transcription were left out."
-    compressor = settings["compressor"]
-    name = "contrastive " * bool(compressor.get("contrastive")) + compressor["name"]
+    code = f"the code of the {compressor['name']} compressor"
+    if "most_words" in generator:
+        code = "a code for such profiles"
+        yield (
+            "Case and punctuation were ignored. Each text became a profile, of one size whatever "
+            f"its length, of how far the rates of up to {generator['most_words']:,} common words, "
+            "and of letters and pairs of letters, lie from those of the collection. A rate weighs "
+            "as much as it varies beyond sampling."
+        )
+    elif compressor["name"] == "aligned":
+        code = "that code" + ", in its contrastive setting" * compressor["contrastive"]
+        parts = "aligned sounds, pairs of neighbouring sound classes and whole forms"
+        earlier = getattr(analysis.measure, "arguments", {}).get("measure")
+        source = (
+            f"an atlas of {len(earlier.data.labels):,} {nouns.row}s" if earlier else "this atlas"
+        )
+        yield (
+            f"The compressor's code was fitted to {source}, so that rare "
+            f"{parts if nouns.has_sounds else held} take more bits than common ones. Distances "
+            "are therefore relative to the atlas."
+        )
+    text = f"one {nouns.row}'s {held if atlas else 'text'}"
+    formula = settings.get("formula", "ncd")
     yield (
-        "The distance between two sites is the normalised compression distance of their texts "
-        "(Cilibrasi and Vitányi 2005), (C(xy) − min(C(x), C(y))) / max(C(x), C(y)), where C is "
-        f"the size under the {name} compressor."
+        f"The distance between two {nouns.row}s is "
+        f"{_FORMULAS.get(formula, f'given by the function {formula}')}"
+        f", where C(x) is the size of {text} in {code}, and C(xy) that of both together."
     )
+    if atlas:
+        yield f"Each pair was compared on the {nouns.item}s that both have."
 
 
-def _clustering(analysis: Analysis) -> str:
-    method = _LINKAGES.get(analysis.tree.method, f"{analysis.tree.method} linkage")
-    why = ", the number suggested by mean silhouettes (Rousseeuw 1987)" * analysis.suggested
-    return (
-        f"The sites were clustered by {method}, and the tree was cut into "
-        f"{analysis.group_count} groups{why}."
+def _groups(analysis: Analysis, count: int) -> Iterator[str]:
+    method, row = analysis.tree.method, analysis.nouns.row
+    suggested = analysis.suggested and count == analysis.group_count
+    yield (
+        f"The {row}s were clustered by {_LINKAGES.get(method, f'{method} linkage')}, and the tree "
+        f"was cut into {count} group{'s' * (count > 1)}"
+        f"{', the number suggested by mean silhouettes (Rousseeuw 1987)' * suggested}."
     )
+    if outliers := len(analysis.cut(count).outliers):
+        yield (
+            f"A branch with under {100 * analysis.min_group_share:g}% of the {row}s did not count "
+            f"as a group. Its {row}s, {outliers} in all, are outliers, given to the nearest group."
+        )
+    if borders := analysis.borders(count):
+        halves = ", with groups found on half of the data and measured on the other half"
+        yield (
+            "The step at a border is how much more neighbours differ across it than elsewhere, in "
+            "a regression of the distances to each site's eight nearest on log kilometres and an "
+            f"effect for each {row}{halves * (not borders.title)}. A border is sharp if its step "
+            f"is at least {SHARP_FROM:.0%} and its simultaneous 95% interval lies above 0."
+        )
+    if count > 1:
+        yield f"Each {row}'s shares of the groups were fitted by non-negative least squares."
 
 
-def _firmness(settings: Mapping[str, Any]) -> str:
-    procedure = settings.get("procedure")
-    if procedure == "noise":
+def _firmness(stability: Stability, item: str) -> str:
+    settings, runs = stability.settings, f"{stability.replicates} replicates of the tree"
+    if (procedure := settings.get("procedure")) == "noise":
         runs = (
             f"{settings['runs']} runs of noisy clustering (Nerbonne et al. 2008), with noise of up "
             f"to {settings['noise']} standard deviations (seed {settings['seed']})"
         )
     elif procedure:
-        units = "stretches of each text" if settings.get("of") == "stretches" else "the items"
+        units = "stretches of each text" if settings.get("of") == "stretches" else f"the {item}s"
         runs = (
             f"{settings['replicates']} {procedure} samples of {units} (Felsenstein 1985; seed "
             f"{settings['seed']})"
         )
-    else:
-        runs = "replicates of the tree"
     return (
         "A group's firmness is its mean Jaccard overlap with the most similar group (Hennig 2007) "
-        f"in {runs}."
+        f"in {runs}. {stability.meaning}"
     )
 
 
-def _evaluation(analysis: Analysis, rival: Rival | None, scores: Scores) -> Iterator[str]:
-    if analysis.atlas is not None and analysis.group_count > 1:
-        yield "The words that set a group apart were ranked after Prokić et al. (2012)."
-    elif analysis.texts and analysis.group_count > 1:
-        yield "The words that set a group apart were ranked by the difference in their rates."
-    if rival:
-        name = _MEASURES.get(rival.matrix.settings.get("method", ""), rival.name)
-        yield f"The distances were compared with {name}."
-    if scores.geographic:
+def _evaluation(analysis: Analysis, count: int) -> Iterator[str]:
+    ranked = f"The {analysis.nouns.word}s that set a group apart were ranked by"
+    if analysis.atlas and count > 1:
+        yield (
+            f"{ranked} how much less they differ within the group than between it and the rest "
+            "(Prokić et al. 2012)."
+        )
+    elif analysis.texts and count > 1:
+        yield (
+            f"{ranked} the size of the difference between the group and the rest in the mean "
+            "square root of their rate, in standard errors."
+        )
+    if usual := analysis.usual:
+        yield f"The distances were compared with {_MEASURES[usual.matrix.settings['method']]}."
+    if analysis.geography:
         yield "Their fit to geography is local incoherence (Nerbonne and Kleiweg 2007)."
-    if rival or scores.disagreements:
+    if analysis.rand_indices(count):
         yield "Groupings were compared by the adjusted Rand index (Hubert and Arabie 1985)."

@@ -3,30 +3,46 @@
 import base64
 import hashlib
 import json
+import tomllib
 from collections.abc import Sequence
 from importlib import resources
+from typing import Any
 
-import attrs
 import jinja2
+import numpy as np
+from numpy.typing import NDArray
 
+from ncdialect._util.tables import format_cell
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.analysis import Analysis
-from ncdialect.clustering import Stability, cophenetic_correlation
+from ncdialect.clustering import Stability
+from ncdialect.data.axioms import saturation_note
+from ncdialect.data.geometry import Basemap
+from ncdialect.data.site_map import SiteMap
+from ncdialect.evaluation import check_data
+from ncdialect.plot import palette
 from ncdialect.plot.areas import areas_of
-from ncdialect.report.contents import all_sites, contents_of, site_map_of
-from ncdialect.report.findings import cautions_of
+from ncdialect.report import scenes
+from ncdialect.report.groups import cuts_of, own_groups
 from ncdialect.report.methods import compared, encoding_sentence, methods_of, settings_of
-from ncdialect.report.packing import as_json
-from ncdialect.report.scores import Rival, scores_of
-from ncdialect.report.sharing import settings_without_forms, shown_notes
-from ncdialect.report.tables import data_check
+from ncdialect.report.sharing import settings_without_forms, without_forms
+from ncdialect.report.words import words_of
 
 _SCRIPTS = (
     *("data", "elements", "state", "legends", "saving", "labels", "plane", "gestures", "words"),
     *("views", "differences", "pairs", "panel", "groups", "tree", "charts", "controls", "start"),
 )
 """The page's script, in the order in which its files are joined."""
-_SET_ASIDE = "Set aside as "
+_PALETTE = {
+    "ink": palette.INK,
+    "blank": palette.NO_DATA,
+    "sea": palette.SEA,
+    "context": palette.CONTEXT_LAND,
+    "coast": palette.COAST,
+    "forms": ["#d4d4d4", *palette.FORM_COLOURS],
+    "lines": palette.BORDER_STYLES,
+    **{name: palette.shades(name) for name in palette.SCALES},
+}
 
 
 @one_blas_thread()
@@ -38,50 +54,65 @@ def render(
     notes: Sequence[str | Warning],
     command: str,
     forms: bool,
+    basemap: Basemap,
 ) -> str:
-    """Return the page."""
-    sites, located, atlas = all_sites(analysis), site_map_of(analysis), analysis.atlas
-    areas = areas_of(located) if len(located.coordinates) > 1 else None
-    rival, cautions = Rival.of(analysis), cautions_of(analysis)
-    scores, settings = scores_of(analysis, rival), settings_of(analysis, stability)
-    data = {"title": title, **contents_of(analysis, stability, areas, rival, forms)}
-    for cut in data["cuts"]:
-        own = attrs.evolve(analysis, groups=analysis.tree.cut(cut["count"]), suggested=analysis.suggested and cut["count"] == analysis.group_count)
-        cut["methods"] = attrs.asdict(methods_of(own, stability, rival, scores))
+    """Return the page. It numbers the sites in the tree first, and then those beside it."""
+    matrix, given, nouns = analysis.distances, analysis.data, analysis.nouns
+    sites = (*matrix.labels, *(analysis.beside.rows if analysis.beside else ()))
+    located = (analysis.site_map or (given.site_map if given else SiteMap())).only(sites)
+    areas = areas_of(located, basemap) if len(located.coordinates) > 1 else None
+    homes = tuple(given.homes[site] for site in sites) if given else sites
+    shows_forms = forms and nouns.has_forms
+    cuts, explanations = cuts_of(analysis, stability, shows_forms)
+    works = tomllib.loads(_asset("references.toml"))
+    for cut in cuts:
+        text = methods_of(analysis, stability, cut["count"])
+        cited = [work for citation, work in works.items() if citation in text.replace("(", "")]
+        cut["methods"] = {"text": text, "references": cited}
+    data = {
+        "title": title,
+        "labels": sites,
+        "homes": () if homes == sites else homes,
+        "nouns": {"row": nouns.row, "item": nouns.word, "form": nouns.form},
+        "reference": analysis.reference and sites.index(analysis.reference),
+        "foreign": list(map(sites.index, analysis.foreign)),
+        "groupCount": analysis.group_count,
+        "palette": _PALETTE,
+        "cuts": cuts,
+        "explanations": explanations,
+        "own": own_groups(analysis, located, sites),
+        "map": areas and scenes.map_scene(areas, sites, analysis),
+        **scenes.scenes_of(analysis, len(sites)),
+        **(words_of(analysis, sites, explanations) if shows_forms else {}),
+    }
+    saturation, settings = (
+        saturation_note(matrix.values, matrix.settings),
+        settings_of(analysis, stability),
+    )
     # The page says these in its own words.
-    said = (*cautions, *[_SET_ASIDE] * bool(analysis.set_aside))
+    said = [*filter(None, [saturation]), *["Set aside as "] * bool(analysis.set_aside)]
     notes = [note for note in notes if not any(text in str(note) for text in said)]
-    shown, command = shown_notes(analysis, notes, command, forms)
+    if not forms:
+        notes, command = without_forms(analysis, notes, command)
+        settings = settings_without_forms(settings)
     script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters["cell"] = lambda x: f"{x:.3f}" if isinstance(x, float) else format_cell(x)
     return environment.from_string(_asset("report.html")).render(
         data=data,
-        json=as_json(data),
-        compared=compared(analysis),
-        cautions=cautions,
-        notes=shown,
-        command=command,
+        json=_as_json(data),
         analysis=analysis,
-        atlas=atlas,
-        texts=analysis.texts,
-        located=located,
-        of_texts=analysis.texts is not None,
-        set_aside=[n for n, site in enumerate(sites) if site in analysis.set_aside],
-        unplaced=[n for n, site in enumerate(sites) if site not in located.coordinates],
-        areas=areas,
         stability=stability,
+        located=located,
+        areas=areas,
+        shows_forms=shows_forms,
+        compared=compared(analysis),
+        saturation=saturation,
+        notes=list(dict.fromkeys(map(str, notes))),
+        command=command,
         heard=encoding_sentence(analysis),
-        cophenetic=cophenetic_correlation(analysis.matrix, analysis.tree),
-        rival=rival,
-        scores=scores,
-        check=data_check(atlas, forms) if atlas else None,
-        methods=methods_of(analysis, stability, rival, scores),
-        settings=json.dumps(
-            settings if forms else settings_without_forms(settings),
-            indent=2,
-            ensure_ascii=False,
-            default=str,
-        ),
+        check=check_data(given) if analysis.atlas else None,  # type: ignore[arg-type]
+        settings=json.dumps(settings, indent=2, ensure_ascii=False, default=str),
         style=_asset("report.css"),
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -90,3 +121,18 @@ def render(
 
 def _asset(name: str) -> str:
     return (resources.files("ncdialect.report") / "assets" / name).read_text("utf-8")
+
+
+def _as_json(data: dict[str, Any]) -> str:
+    """Write data for a script element. With no `<` in it, no text can end that element."""
+    text = json.dumps(
+        data, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_packed
+    )
+    return text.replace("<", "\\u003c")
+
+
+def _packed(array: NDArray[Any]) -> dict[str, str]:
+    """Write an array in base64. Whole numbers, never negative here, take the fewest bytes."""
+    kind = array.dtype if array.dtype.kind == "f" else np.min_scalar_type(int(array.max(initial=0)))
+    content = np.ascontiguousarray(array, kind.newbyteorder("<")).tobytes()
+    return {"dtype": kind.name, "base64": base64.b64encode(content).decode()}

@@ -1,5 +1,6 @@
-"""Where things are drawn: the map, the scaling plot and the tree."""
+"""What the page draws whatever the groups: the distances, the map, the plots and the tree."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,16 +9,19 @@ import shapely
 
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.labels import NameIndex
-from ncdialect.clustering import Scaling, Tree
+from ncdialect.analysis import Analysis
+from ncdialect.clustering import Tree
+from ncdialect.clustering.linkage import condensed
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.plot.areas import Areas
 from ncdialect.plot.geometry import Bounds, Shape
+from ncdialect.plot.palette import scale_ends
 
 _SIDE = 60_000
 """The longer side of a scene, in units that fit two bytes."""
-_BEAMS_PER_SITE = 10
-_MOST_BEAMS = 15_000
-_MOST_BEAM_CANDIDATES = 1_000_000
+_NEAREST, _MOST_BEAMS, _MOST_DOTS = 10, 15_000, 6000
+_MOST_FINE_SITES = 3000
+"""Up to here a distance takes two bytes, finer than any figure shown. Past it, one."""
 
 
 class _Frame:
@@ -33,7 +37,7 @@ class _Frame:
         placed: Floats = (points - self._corner) * (self.scale, -self.scale)
         return placed
 
-    def sites(self, points: Floats, numbers: Ints, count: int) -> Floats:
+    def sites(self, points: Floats, numbers: Ints | range, count: int) -> Floats:
         """Return sites × 2, with NaN for the sites that have no place."""
         placed = np.full((count, 2), np.nan, np.float32)
         placed[numbers] = self.points(points)
@@ -56,21 +60,37 @@ class _Frame:
         }
 
 
-def scaling_scene(scaling: Scaling, count: int) -> dict[str, Any]:
-    """Place the first of `count` sites by two dimensions of scaling."""
+def scenes_of(analysis: Analysis, count: int) -> dict[str, Any]:
+    """Return all but the map, for `count` sites of which the clustered ones come first."""
+    matrix, scaling, fit = analysis.distances, analysis.scaling, analysis.geography
+    beside = list(analysis.beside.values) if analysis.beside else []
     points = scaling.coordinates[:, :2]
-    (west, south), (east, north) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
-    frame = _Frame((west, south, east, north))
-    return {"size": frame.size, "points": frame.sites(points, np.arange(len(points)), count)}
+    frame = _Frame((*points.min(axis=0).tolist(), *points.max(axis=0).tolist()))
+    return {
+        "clustered": len(matrix),
+        "distances": rounded_distances(matrix),
+        "nearest": _nearest_sites(matrix, beside),
+        "beside": beside,
+        "continuum": {"colours": list(scaling.colours.values()), "fit": scaling.fit},
+        "scaling": {"size": frame.size, "points": frame.sites(points, range(len(points)), count)},
+        "tree": _tree_scene(analysis.tree),
+        "geography": fit
+        and {
+            "dots": [own.astype(np.float32) for own in fit.sample(_MOST_DOTS)],
+            "curve": np.column_stack(fit.curve()).tolist(),
+            "sampled": fit.pairs > _MOST_DOTS,
+        },
+    }
 
 
-def map_scene(areas: Areas, sites: Sequence[str], matrix: DistanceMatrix) -> dict[str, Any]:
-    """Lay out the map of `sites`, which start with the matrix's own."""
+def map_scene(areas: Areas, sites: Sequence[str], analysis: Analysis) -> dict[str, Any]:
+    """Lay out the map of `sites`, which start with the clustered ones."""
     frame, numbers = _Frame(areas.bounds), NameIndex(sites, "site").positions(areas.sites)
     shapes = np.full(len(sites), None)
     shapes[numbers] = areas.shapes
-    neighbours = numbers[areas.neighbours]
+    neighbours, matrix, beams = numbers[areas.neighbours], analysis.distances, analysis.beams
     first, second = neighbours[neighbours.max(axis=1) < len(matrix)].T
+    lines = "borders", "disputed", "provinces", "edges"
     return {
         "size": frame.size,
         "kilometre": frame.scale if areas.projection.to_scale else None,
@@ -79,37 +99,51 @@ def map_scene(areas: Areas, sites: Sequence[str], matrix: DistanceMatrix) -> dic
         "areas": frame.shapes(list(shapes)),
         "land": frame.shapes([areas.land]),
         "context": frame.shapes([areas.context]),
-        "borders": frame.shapes(areas.borders),
-        "provinces": frame.shapes(areas.provinces),
-        "edges": frame.shapes(areas.edges),
+        **{name: frame.shapes(getattr(areas, name)) for name in lines},
         "neighbours": neighbours,
-        "contrast": _ends(matrix.values[first, second]) if len(first) else None,
-        "beams": _beams(matrix, numbers[numbers < len(matrix)]) if len(first) else None,
+        "contrast": scale_ends(matrix.values[first, second]) if len(first) else None,
+        "beams": beams
+        and {"pairs": beams.pairs[:_MOST_BEAMS], "ends": scale_ends(beams.distances[:_MOST_BEAMS])},
     }
 
 
-def _ends(distances: Floats) -> dict[str, float]:
-    """Return the ends of a colour scale. A few outliers would otherwise take most of it."""
-    low, high = np.quantile(distances, (0.02, 0.98) if len(distances) > 100 else (0, 1)).tolist()
-    return {"low": low, "high": high}
+def rounded_distances(matrix: DistanceMatrix) -> dict[str, Any]:
+    """Return the upper triangle, row by row, as `low + step * levels`."""
+    triangle, coarse = condensed(matrix), len(matrix) > _MOST_FINE_SITES
+    kind = np.uint8 if coarse else np.uint16
+    low, high = float(triangle.min()), float(triangle.max())
+    step = (high - low) / np.iinfo(kind).max or 1
+    scaled = triangle - low
+    scaled /= step
+    # Three decimals for the usual distances, and about as many digits for any others.
+    magnitude = math.floor(math.log10(high)) if high > 0 else 0
+    return {
+        "low": low,
+        "step": step,
+        "levels": np.rint(scaled, out=scaled).astype(kind),
+        "coarse": coarse,
+        "ends": [low, high],
+        "digits": min(max(3 - magnitude, 0) if magnitude >= 0 else 2 - magnitude, 20),
+    }
 
 
-def _beams(matrix: DistanceMatrix, placed: Ints) -> dict[str, Any]:
-    """Choose the most similar pairs: a quarter of all, and at most about ten for each site."""
-    pairs = len(placed) * (len(placed) - 1) // 2
-    count = max(min(pairs // 4, _BEAMS_PER_SITE * len(placed), _MOST_BEAMS), 1)
-    # A sample of the rows is enough to find the bound, and needs no copy of a large matrix.
-    rows = placed[:: 1 + pairs // _MOST_BEAM_CANDIDATES]
-    sample = matrix.values[np.ix_(rows, placed)][rows[:, None] != placed]
-    is_placed = np.isin(np.arange(len(matrix)), placed)
-    near = (matrix.values <= np.quantile(sample, count / pairs)) & is_placed & is_placed[:, None]
-    first, second = np.nonzero(np.triu(near | near.T, 1))
-    distances = matrix.values[first, second]
-    kept = np.argsort(distances, kind="stable")[:count]
-    return {"pairs": np.column_stack([first, second])[kept], **_ends(distances[kept])}
+def _nearest_sites(matrix: DistanceMatrix, beside: Sequence[Floats]) -> dict[str, Any]:
+    """Rank the matrix's sites from each of its own, then from each row `beside` it.
+
+    Ties go by name, as in `DistanceMatrix.nearest`. What cannot be measured is infinitely far.
+    """
+    by_name, count = np.argsort(matrix.labels), min(_NEAREST, len(matrix) - (not len(beside)))
+    others, apart = [], []
+    for site, own in enumerate([*matrix.values, *beside]):
+        row = np.where(np.isnan(own) | (np.arange(len(own)) == site), np.inf, own)[by_name]
+        close = np.flatnonzero(row <= np.partition(row, count - 1)[count - 1])
+        ranked = close[np.argsort(row[close], kind="stable")[:count]]
+        others.append(by_name[ranked])
+        apart.append(row[ranked])
+    return {"count": count, "others": np.array(others), "apart": np.array(apart)}
 
 
-def tree_scene(tree: Tree) -> dict[str, Any]:
+def _tree_scene(tree: Tree) -> dict[str, Any]:
     """Place each node: `x` from 0 at the root to 1 at the furthest site, and `y` in rows."""
     y, parent = tree.starts.astype(np.float32), np.zeros(tree.root, np.intp)
     for node in tree.joins:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -15,6 +16,8 @@ _OWN_WORDS = {"name", "method", "methods", "procedure", "of", "versions", "hide"
 """The settings whose text is the library's, and never the user's."""
 _SECTIONS = {"distances", "clustering", "support"}
 _SHORTEST_BARE_FORM = 4
+_FORM_OPTIONS = ("--missing", "--drop", "--separator")
+"""The options whose values are in the data, but not among the forms that were kept."""
 
 
 def without_folders(text: str, paths: Iterable[PathLike]) -> str:
@@ -25,12 +28,10 @@ def without_folders(text: str, paths: Iterable[PathLike]) -> str:
     return text
 
 
-def shown_notes(
-    analysis: Analysis, notes: Sequence[str | Warning], command: str, forms: bool
+def without_forms(
+    analysis: Analysis, notes: Sequence[str | Warning], command: str
 ) -> tuple[list[str], str]:
-    """Return the notes and the command as a page with or without forms may show them."""
-    if forms:
-        return list(dict.fromkeys(map(str, notes))), command
+    """Return the notes and the command as a page without forms may show them."""
     given = analysis.data
     private: Sequence[str] = ()
     if isinstance(given, Atlas):
@@ -41,7 +42,18 @@ def shown_notes(
     kept = [note for note in notes if isinstance(note, str) and not _quotes(note, private)]
     if dropped := len(set(map(str, notes)) - set(kept)):
         kept.append(f"Warnings and notes that are left out, as they may quote forms: {dropped}.")
-    return list(dict.fromkeys(kept)), "" if _quotes(command, private) else command
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        words = []
+    for place, (option, equals, _) in enumerate([word.partition("=") for word in words]):
+        # The command takes any start of an option's name for the whole.
+        if option[2:] and any(name.startswith(option) for name in _FORM_OPTIONS):
+            words[place : place + 2 - len(equals)] = (
+                [option + equals + _WITHHELD] if equals else [option, _WITHHELD]
+            )
+    command = shlex.join(words)
+    return kept, "" if _quotes(command, private) else command
 
 
 def _quotes(text: str, forms: Iterable[str]) -> bool:

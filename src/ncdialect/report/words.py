@@ -1,4 +1,4 @@
-"""The words of an atlas on the page: every site's forms, their sounds, and what they cost."""
+"""The words on the page: an atlas's forms and sounds, or the rates in running texts."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,17 +10,34 @@ from ncdialect._util.arrays import Ints, run_starts
 from ncdialect._util.labels import NameIndex
 from ncdialect.analysis import Analysis
 from ncdialect.data.atlas import Atlas
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.transcripts import Transcripts
 from ncdialect.explain.form_classes import classes_of
 from ncdialect.explain.group_sounds import PlacedSounds
 from ncdialect.explain.groups import aligner
-from ncdialect.measures.baselines.cells import ItemCells, ItemWords
+from ncdialect.measures.baselines.cells import ItemCells
 from ncdialect.methods.aligned import AlignedGenerator
+from ncdialect.report.scenes import rounded_distances
 
+_MOST_WORDS, _FEWEST_WORDS, _MOST_RATES = 3000, 200, 600_000
 _MOST_COST_ENTRIES = 8_000_000
 """Past this, as in an atlas of sentences, the costs would outweigh all the rest of the page."""
 
 
-def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str, Any]:
+def words_of(
+    analysis: Analysis, sites: Sequence[str], explanations: Sequence[dict[str, Any]]
+) -> dict[str, Any]:
+    """Return the `forms` of word lists, or the `rates` of running texts."""
+    match analysis.data:
+        case Atlas() as atlas:
+            return {"forms": _forms(analysis, atlas, sites)}
+        case Transcripts() as texts:
+            named = [row[0] for own in explanations for row in own["words"]]
+            return {"rates": _rates(analysis, texts, sites, named)}
+    return {}
+
+
+def _forms(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str, Any]:
     """Return every item's forms, and who says them.
 
     Forms are listed item by item. `perCell` counts the variants of each item × site, and `said`
@@ -29,7 +46,7 @@ def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str
     if len(atlas.sites) > len(sites):
         atlas = atlas.select(sites)
     cells, rows = ItemCells.of(atlas), atlas.variants
-    bounds, categorical = cells.words.bounds, atlas.notation.name == "categorical"
+    bounds, categorical = cells.words.bounds, not atlas.nouns.has_sounds
     texts = [rows.forms[form] for form in cells.words.form.tolist()]
     site = NameIndex(sites, "site").positions(atlas.sites)[rows.site]
     cell = rows.item.astype(np.int64) * len(sites) + site
@@ -39,7 +56,7 @@ def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str
     costs = _costs(analysis, atlas.items)
     # Costs go by the model's own columns, which were fitted without the sites beside the tree.
     priced = costs and analysis.model and cast(AlignedGenerator, analysis.model.generator)
-    generator = priced or aligner(analysis.encoding)
+    placed = PlacedSounds.of(atlas, priced or aligner(analysis.encoding))
     return {
         "names": atlas.items,
         "perItem": np.diff(bounds),
@@ -48,7 +65,13 @@ def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str
         "heads": heads,
         "perCell": np.bincount(cell, minlength=len(atlas.items) * len(sites)),
         "said": (cells.word_of_row - bounds[rows.item])[np.argsort(cell, kind="stable")],
-        "sounds": {"shown": not categorical, **_sounds(atlas, cells.words, generator)},
+        "sounds": {
+            "shown": not categorical,
+            "names": ["", *(name.replace(" ", "␣") for name in placed.names[1:])],
+            "perForm": np.bincount(placed.word, minlength=len(texts)),
+            "column": placed.column,
+            "sound": placed.sound,
+        },
         "costs": costs,
     }
 
@@ -65,17 +88,6 @@ def _classes(texts: list[str], sites: Ints, bounds: Ints, categorical: bool) -> 
             for text in members:
                 numbers[place[text]] = number
     return np.array(numbers), np.array(heads)
-
-
-def _sounds(atlas: Atlas, words: ItemWords, generator: AlignedGenerator) -> dict[str, Any]:
-    """Return each form's sounds, and the columns that they are aligned in. Gaps are left out."""
-    placed = PlacedSounds.of(atlas, generator)
-    return {
-        "names": ["", *(name.replace(" ", "␣") for name in placed.names[1:])],
-        "perForm": np.bincount(placed.word, minlength=len(words.form)),
-        "column": placed.column,
-        "sound": placed.sound,
-    }
 
 
 def _costs(analysis: Analysis, items: Sequence[str]) -> dict[str, Any] | None:
@@ -113,3 +125,27 @@ def _costs(analysis: Analysis, items: Sequence[str]) -> dict[str, Any] | None:
         "column": np.maximum((costs.position - layout.first_column) // len(layout.tiers) + 1, 0),
         "tiers": len(layout.tiers),
     }
+
+
+def _rates(
+    analysis: Analysis, texts: Transcripts, sites: Sequence[str], wanted: Sequence[str]
+) -> dict[str, Any]:
+    """Return how often each site has the commonest words and the `wanted` ones: words × sites.
+
+    Where the measure has profiles, a word's share of a distance is the squared difference of its
+    two `numbers`, over the pair's total of those.
+    """
+    stream, model = texts.words.take(texts.index.positions(sites)), analysis.model
+    most = min(max(_MOST_RATES // len(sites), _FEWEST_WORDS), _MOST_WORDS)
+    words = list(dict.fromkeys([*(analysis.texts or texts).words.commonest(most), *wanted]))
+    counts = stream.counts_of(words).T.astype(np.int64)
+    rates = {"names": words, "counts": counts, "lengths": stream.lengths}
+    if model and hasattr(model.generator, "positions") and hasattr(model.compressor, "profiles"):
+        labels = analysis.matrix.labels
+        # The last column is for the words that the profiles lack.
+        profiles = np.pad(model.compressor.profiles(model.texts.subset(labels)), ((0, 0), (0, 1)))
+        place = {word: number for number, word in enumerate(model.generator.positions()[0])}
+        shown, squares = profiles[:, [place.get(w, -1) for w in words]].T, (profiles**2).sum(axis=1)
+        totals = DistanceMatrix(labels, squares[:, None] + squares - 2 * profiles @ profiles.T)
+        rates.update(numbers=(shown - shown.min()).astype(int), totals=rounded_distances(totals))
+    return rates

@@ -9,6 +9,7 @@ from ncdialect._util.arguments import whole_number
 from ncdialect._util.files import PathLike, as_path, refuse_inputs, write_atomically
 from ncdialect.analysis import Analysis, Data, analyse
 from ncdialect.clustering import Stability
+from ncdialect.data.geometry import Basemap
 from ncdialect.errors import InputError, LimitError, NcdialectWarning, require, unknown_name, warn
 from ncdialect.report.sharing import without_folders
 
@@ -24,6 +25,7 @@ def write_report(
     seed: int = 0,
     stability: Stability | None = None,
     forms: bool = True,
+    basemap: Basemap = True,
     notes: Iterable[str | Warning] = (),
     command: str = "",
     **options: Any,
@@ -36,11 +38,13 @@ def write_report(
         title: The page's heading.
         replicates: How many trees the groups' firmness is judged by. The default is that of
             `Analysis.stability`, and 0 leaves firmness out.
-        seed: The seed of the replicates.
+        seed: The seed of the replicates, and of the analysis if it is made here.
         stability: The firmness, if `Analysis.stability` has worked it out already.
         forms: Whether the page holds the forms, or the words of running texts. Without them it
-            names no form or sound, and leaves out warnings, and any note or command that quotes a
-            form.
+            names no form or sound, and leaves out warnings, and whatever in a note or the command
+            quotes a form.
+        basemap: As for the maps of `ncdialect.plot`: `"coasts"` leaves out the borders of
+            countries, and `False` the coasts too.
         notes: Remarks to show at the top, together with any warnings.
         command: A command to record with the settings.
         **options: Those of `analyse`, unless `data` is an `Analysis`.
@@ -73,7 +77,7 @@ def write_report(
     for given in data, options.get("sites"):
         refuse_inputs(path, getattr(given, "sources", ()))
     with warnings.catch_warnings(record=True, action="always", category=NcdialectWarning) as caught:
-        analysis = data if isinstance(data, Analysis) else analyse(data, **options)
+        analysis = data if isinstance(data, Analysis) else analyse(data, seed=seed, **options)
         if stability is None:
             stability = analysis.stability(replicates, seed)
     check_stability(analysis, stability)
@@ -86,7 +90,9 @@ def write_report(
         (Warning if isinstance(remark, Warning) else str)(without_folders(str(remark), paths))
         for remark in remarks
     ]
-    page = render(analysis, stability, title=title, notes=shown, command=command, forms=forms)
+    page = render(
+        analysis, stability, title=title, notes=shown, command=command, forms=forms, basemap=basemap
+    )
     return write_atomically(path, page, analysis.sources)
 
 

@@ -80,6 +80,10 @@ class ProfileCompressor:
         alone = _FIRST.bytes_for(np.einsum("ij,ij->i", profiles, profiles), profiles.shape[1])
         return PairSizes(alone, alone, alone + _FOLLOWING.bytes_for(alone * 0, profiles.shape[1]))
 
+    def profiles(self, texts: Texts) -> Floats:
+        """Return the numbers that some texts hold, as texts × features."""
+        return _read(texts.values())
+
     def costs_after(self, prefix: bytes, text: bytes) -> list[PartCost]:
         """Return the bits of each feature of `text`, when it follows `prefix`."""
         before, profile = _read([prefix, text])[-2:]

@@ -69,7 +69,7 @@ function drawHeat(href) {
   const margin = BAND + 3;
   const step = (width - margin) / clustered;
   const paints = new Paints();
-  const bands = groupRuns().map(([{ size, paint }, row]) => {
+  const bands = groupRuns().map(({ size, paint, row }) => {
     const [at, length, fill] = [margin + row * step, size * step, paints.fill(paint)];
     return [
       svg("rect", { x: at, width: length, height: BAND, fill }),
@@ -112,7 +112,8 @@ function drawHeat(href) {
 }
 
 function drawGeography() {
-  const { kilometres, distances, curve } = data.geography;
+  const { dots, curve } = data.geography;
+  const [kilometres, distances] = dots;
   const width = widthOf(byId("geography"));
   const [left, bottom] = [58, Math.round(Math.min(width * 0.7, 340))];
   const [reach, tallest] = [kilometres, distances].map((values) => extent(values)[1] || 1);

@@ -10,7 +10,10 @@ const PLAIN_LETTERS = {
 
 /** Return a name as it is searched for, so that Tromso and Tromsoe both find Tromsø. */
 function folded(name) {
-  const letters = name.normalize("NFKD").toLowerCase().replace(/[\p{M}\p{P}\sʻʼʾʿ]/gu, "");
+  const letters = name
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[\p{M}\p{P}\sʻʼʾʿ]/gu, "");
   return letters
     .replace(/[^a-z]/gu, (letter) => PLAIN_LETTERS[letter] ?? letter)
     .replace(/([aou])e|(a)a/g, "$1$2");
@@ -131,11 +134,9 @@ function startSearching() {
     options: among(wordNames, chooseWord),
     current: () => wordNames[state.word],
     clear: () => chooseWord(null),
-    reason: data.rates?.partial
-      ? `This page holds only ${held}, the commonest in the texts, and that is not among them.`
-      : data.rates
-        ? "No text has that word."
-        : `That is not among the ${held} compared. Search by a ${nouns.item}'s name in the atlas, not by a ${nouns.form}.`,
+    reason: data.rates
+      ? `This page holds only the ${held} that are commonest in the texts, and that is not among them.`
+      : `That is not among the ${held} compared. Search by a ${nouns.item}'s name in the atlas, not by a ${nouns.form}.`,
   });
 }
 
@@ -164,10 +165,10 @@ function buttonRow(id, key, choices, choose) {
 
 /** A view that needs a site or a word starts from the first group's, until one is chosen. */
 function chooseView(view) {
-  const { typical, cluster } = cut().groups[0];
+  const { typical, explanation } = cut().groups[0];
   const examples = {
     site: typical,
-    word: wordNumbers.get(data.explanations[cluster]?.words[0]?.[0]) ?? 0,
+    word: wordNumbers.get(data.explanations[explanation]?.words[0]?.[0]) ?? 0,
   };
   const [key] = lacks(state, VIEWS.get(view)) ? VIEWS.get(view).needs : [];
   update({ view, ...(key && { [key]: examples[key] }) });
@@ -195,7 +196,8 @@ function startControls() {
       reveal(anchor.hash.slice(1));
     });
   }
+  const numbers = new Map(data.labels.map((label, site) => [bare(label), site]));
   for (const name of document.querySelectorAll("[data-name]")) {
-    name.replaceWith(siteLink(Number(name.dataset.name)));
+    name.replaceWith(siteLink(numbers.get(name.dataset.name)));
   }
 }

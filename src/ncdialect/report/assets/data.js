@@ -51,17 +51,13 @@ function offsets(lengths) {
   return starts;
 }
 
-/** Return what is known of a site that was measured but not clustered. */
-function besideOf(site) {
-  return data.beside[site - clustered];
-}
-
 function roleOf(site) {
   return site === data.reference ? "the reference" : "set aside";
 }
 
-/** Return the nearest sites, as [site, exact distance]. */
+/** Return the nearest sites, as [site, exact distance]. Foreign speech is near none. */
 function nearestTo(site) {
+  if (data.foreign.includes(site)) return [];
   const { count, others, apart } = data.nearest;
   const places = Array.from({ length: count }, (_, rank) => site * count + rank);
   return places.map((at) => [others[at], apart[at]]).filter(([, value]) => isFinite(value));
@@ -77,7 +73,7 @@ function levelOf({ low, step, levels }, a, b) {
 function distance(a, b) {
   if (a === b) return 0;
   if (a < clustered && b < clustered) return levelOf(data.distances, a, b);
-  return besideOf(Math.max(a, b)).distances[Math.min(a, b)] ?? NaN;
+  return data.beside[Math.max(a, b) - clustered][Math.min(a, b)] ?? NaN;
 }
 
 /** Return the mean distance between two lists of sites, or among the sites of one. */
@@ -107,7 +103,7 @@ function distanceText(a, b) {
 }
 
 function percent(share) {
-  return `${Math.round(100 * share)}%`;
+  return `${Math.round(100 * share) || 0}%`.replace("-", "−");
 }
 
 function counted(count, noun = nouns.row) {

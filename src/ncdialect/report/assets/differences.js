@@ -128,11 +128,11 @@ function correspondences(words, total) {
 
 /** Without profiles, words are ranked by the roots of their rates, and have no shares. */
 function comparedRates(a, b) {
-  const { profiles } = data.rates;
-  const exact = Boolean(profiles) && Math.max(a, b) < clustered;
+  const { numbers, totals } = data.rates;
+  const exact = Boolean(numbers) && Math.max(a, b) < clustered;
   const value = (word, site) =>
-    exact ? profiles.numbers[word * clustered + site] : Math.sqrt(rateOf(word, site));
-  const total = exact ? levelOf(profiles.totals, a, b) || 1 : 1;
+    exact ? numbers[word * clustered + site] : Math.sqrt(rateOf(word, site));
+  const total = exact ? levelOf(totals, a, b) || 1 : 1;
   const share = (word) => (value(word, a) - value(word, b)) ** 2 / total;
   return { exact, words: wordNames.map((_, word) => ({ word, share: share(word) })) };
 }

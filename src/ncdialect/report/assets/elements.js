@@ -42,7 +42,8 @@ function focusables(element) {
 /** Replace an element's content. Focus inside it passes to the same link, or to one in its place. */
 function refill(element, ...children) {
   const held = document.activeElement;
-  const place = held !== element && element.contains(held) ? focusables(element).indexOf(held) : null;
+  const place =
+    held !== element && element.contains(held) ? focusables(element).indexOf(held) : null;
   element.replaceChildren();
   filled(element, {}, children);
   if (place === null) return element;
@@ -100,21 +101,31 @@ function wrapped(text, width, bold = false) {
 
 let patternCount = 0;
 
-/** A paint is a colour, or a list of colours for stripes. This turns paints into SVG fills. */
+/** Return the side of a pattern's tile, and what is on it. */
+function tileOf(paint) {
+  if (Array.isArray(paint)) {
+    const side = 3 * paint.length;
+    return [side, paint.map((fill, n) => svg("rect", { x: 3 * n, width: 3, height: side, fill }))];
+  }
+  const mark = paint.dots
+    ? svg("circle", { cx: 2.5, cy: 2.5, r: 1.5, fill: paint.dots })
+    : stroke("M0,2.5h5M2.5,0v5", paint.grid, 0.8);
+  return [5, [svg("rect", { width: 5, height: 5, fill: palette.blank }), mark]];
+}
+
+/** Turns paints into SVG fills. A paint is a colour, a list for stripes, { dots } or { grid }. */
 class Paints {
   defs = svg("defs");
   made = new Map();
 
   fill(paint) {
     if (typeof paint === "string") return paint;
-    if (new Set(paint).size === 1) return paint[0];
-    const key = String(paint);
+    if (Array.isArray(paint) && new Set(paint).size === 1) return paint[0];
+    const key = JSON.stringify(paint);
     if (!this.made.has(key)) {
-      const id = `stripes-${patternCount++}`;
-      const side = 3 * paint.length;
+      const [id, [side, marks]] = [`pattern-${patternCount++}`, tileOf(paint)];
       const tile = { id, width: side, height: side, patternUnits: "userSpaceOnUse" };
-      const bands = paint.map((fill, n) => svg("rect", { x: 3 * n, width: 3, height: side, fill }));
-      this.defs.append(svg("pattern", { ...tile, patternTransform: "rotate(45)" }, bands));
+      this.defs.append(svg("pattern", { ...tile, patternTransform: "rotate(45)" }, marks));
       this.made.set(key, `url(#${id})`);
     }
     return this.made.get(key);
@@ -176,6 +187,10 @@ function wordLink(name) {
 
 function joined(parts, separator = ", ") {
   return parts.flatMap((part, n) => (n ? [separator, part] : [part]));
+}
+
+function sentenceList(words) {
+  return new Intl.ListFormat("en-GB").format(words.map(String));
 }
 
 function aside(...children) {

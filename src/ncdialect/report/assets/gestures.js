@@ -50,7 +50,8 @@ function siteAt(plane, event) {
 }
 
 function siteTip(site, look) {
-  const group = groupOf(site) ? `group ${groupOf(site).number}` : roleOf(site);
+  const kind = isOutlier(site) ? "outlier, counted with group" : "group";
+  const group = groupOf(site) ? `${kind} ${groupOf(site).number}` : roleOf(site);
   return [`${sites[site]} (${group})`, look.detail?.(site)].filter(Boolean).join(": ");
 }
 

@@ -4,9 +4,9 @@ const LINE = 17;
 
 /**
  * Draw a `title`, then any of: a `ramp` of shades from one end to the other, a `cloud` of coloured
- * points, `entries` of [paint, text], and `notes`.
+ * points, `entries` of [paint, text], `lines` of [line, text], and `notes`.
  */
-function drawLegend({ title, ramp, cloud, entries = [], notes = [] }, width) {
+function drawLegend({ title, ramp, cloud, entries = [], lines = [], notes = [] }, width) {
   const paints = new Paints();
   const parts = [paints.defs];
   let y = 0;
@@ -30,6 +30,12 @@ function drawLegend({ title, ramp, cloud, entries = [], notes = [] }, width) {
   for (const [fill, text] of entries) {
     const box = { x: 0.5, y: y + 2, width: 18, height: 13, rx: 2, fill: paints.fill(fill) };
     parts.push(svg("rect", { ...box, class: "key", stroke: SOFT, "stroke-width": 0.5 }));
+    write(text, 26);
+    y += 2;
+  }
+  for (const [{ width, dashes }, text] of lines) {
+    const dashed = { "stroke-dasharray": dashes.join(" ") || undefined };
+    parts.push(stroke(`M0,${y + 9}h19`, palette.ink, width, dashed));
     write(text, 26);
     y += 2;
   }

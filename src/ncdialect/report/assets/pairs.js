@@ -42,10 +42,7 @@ function formDifferences(a, b) {
       : `A share is a part of all that differs, with every ${nouns.item} counting alike. The distance itself may weigh them otherwise.`,
     leading: words.slice(0, EXAMPLES).map(both),
     tables: words.length > 0 && [
-      [
-        `${capitalised(nouns.item)}s`,
-        longTable(header, words, wordRow, FIRST_ROWS, nouns.item),
-      ],
+      [`${capitalised(nouns.item)}s`, longTable(header, words, wordRow, FIRST_ROWS, nouns.item)],
       data.forms.sounds.shown && [
         "Sounds",
         longTable([...names, "In", "Share"], sounds, soundRow, FIRST_ROWS, "correspondence"),

@@ -2,20 +2,24 @@
 
 function standing(site) {
   const group = groupOf(site);
-  if (group) {
-    const stays = cut().stays?.[site];
-    const wavers = cut().wavering.includes(site) ? "It wavers, and stays" : "It stays";
-    const steadiness = stays !== undefined && ` ${wavers} there in ${stays}% of the runs.`;
-    return [swatch(group.paint), `Group ${group.number} of ${state.groups}.`, steadiness];
+  if (!group) {
+    const { why } = cut().beside[site - clustered];
+    const near = placeOf(site);
+    return [
+      site === data.reference ? `${capitalised(why)}.` : `Set aside: ${why}.`,
+      near
+        ? [" It is nearest to ", swatch(near.paint), `group ${near.number}.`]
+        : " It has no group.",
+    ];
   }
-  const [nearest] = nearestTo(site)[0] ?? [];
-  const near = groupOf(nearest);
-  const place = near && [" Its nearest site is in ", swatch(near.paint), `group ${near.number}.`];
+  const kind = isOutlier(site) ? "An outlier, only counted with group" : "Group";
+  const stays = group.size > 1 && cut().stays?.[site];
+  const wavers = cut().wavering?.includes(site) ? "It wavers, and stays" : "It stays";
   return [
-    site === data.reference
-      ? "The reference, which is in no group."
-      : `Set aside, with ${besideOf(site).why}.`,
-    place,
+    swatch(groupPaint(site)),
+    `${kind} ${group.number} of ${state.groups}.`,
+    Number.isInteger(stays) && ` ${wavers} there in ${stays}% of the runs.`,
+    !isOutlier(site) && sharesOf(site)[0][1] < 95 && ` Its mixture: ${sharesText(site)}.`,
   ];
 }
 
@@ -49,7 +53,12 @@ function homePanel(home) {
   const card = html(
     "div",
     { id: "result", class: "chosen" },
-    html("h3", {}, homeNames[home], link("×", () => update({ home: null }), close)),
+    html(
+      "h3",
+      {},
+      homeNames[home],
+      link("×", () => update({ home: null }), close),
+    ),
     html(
       "p",
       {},
@@ -60,7 +69,11 @@ function homePanel(home) {
   );
   nearest.sort((a, b) => a[1] - b[1]);
   const title = `Nearest sites, by the mean over their ${nouns.row}s`;
-  return [card, html("h4", {}, title), html("ol", { id: "nearest" }, nearest.slice(0, 10).map(row))];
+  return [
+    card,
+    html("h4", {}, title),
+    html("ol", { id: "nearest" }, nearest.slice(0, 10).map(row)),
+  ];
 }
 
 function rankRow(name, apart, click, paint, pressed) {
@@ -94,9 +107,10 @@ function pairSummary(found) {
 function nearestList() {
   const row = ([site, apart]) => {
     const click = () => update({ other: site === state.other ? null : site });
-    return rankRow(sites[site], apart, click, groupOf(site).paint, site === state.other);
+    return rankRow(sites[site], apart, click, groupPaint(site), site === state.other);
   };
   const nearest = nearestTo(state.site);
+  if (!nearest.length) return null;
   // With a far partner chosen, the list would only push the comparison down.
   const wanted = printing || state.other === null || nearest.some(([site]) => site === state.other);
   return html(

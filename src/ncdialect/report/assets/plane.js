@@ -24,7 +24,8 @@ function sceneOf(packed) {
   scene.at = (site) => [points[2 * site], points[2 * site + 1]];
   if (!packed.areas) return scene;
   for (const name of ["areas", "land", "context"]) scene[name] = pathsOf(packed[name], "z");
-  for (const name of ["edges", "borders", "provinces"]) scene[name] = pathsOf(packed[name]);
+  for (const name of ["edges", "borders", "disputed", "provinces"])
+    scene[name] = pathsOf(packed[name]);
   return scene;
 }
 
@@ -57,7 +58,7 @@ class Plane {
   }
 
   /**
-   * Draw a look: each site's `paint`, any `lines` of { d, colour, width }, and the `legend`.
+   * Draw a look: each site's `paint`, any `lines` of { d, colour, width, dashes }, and the `legend`.
    * With `caption`, sites are labelled by it rather than by their names. `named` sites are always
    * labelled, unless a chosen site's nearest are. A `still` marks no chosen site.
    */
@@ -83,10 +84,11 @@ class Plane {
   }
 
   lines() {
-    const { land, context, borders, provinces, placed, at } = this.scene;
-    const line = ({ d, colour, width, opacity }) => {
-      const path = stroke(d, colour, 1, { opacity });
-      this.strokes.push([path, width]);
+    const { land, context, borders, disputed, provinces, placed, at } = this.scene;
+    const line = ({ d, colour, width, opacity, dashes }) => {
+      const ends = dashes?.length ? "butt" : undefined;
+      const path = stroke(d, colour, 1, { opacity, "stroke-linecap": ends });
+      this.strokes.push([path, width, dashes]);
       return path;
     };
     const dots = placed.map((site) => `M${at(site)}h0`).join("");
@@ -97,6 +99,7 @@ class Plane {
       line({ d: provinces.join(""), colour: SOFT, width: 0.5, opacity: 0.6 }),
       line({ d: borders.join(""), colour: "#ffffff", width: 2, opacity: 0.6 }),
       line({ d: borders.join(""), colour: SOFT, width: 0.8 }),
+      line({ d: disputed.join(""), colour: SOFT, width: 0.7, dashes: [3, 3] }),
       (this.look.lines ?? []).map(line),
       this.dots,
     ];
@@ -130,7 +133,10 @@ class Plane {
     const pixel = 1 / this.scale;
     const crowd = this.scene.placed.length / this.zoom ** 2;
     const spacing = Math.sqrt((this.frame.width * this.frame.height) / crowd);
-    for (const [line, width] of this.strokes) setTo(line, "stroke-width", width * pixel);
+    for (const [line, width, dashes] of this.strokes) {
+      setTo(line, "stroke-width", width * pixel);
+      if (dashes?.length) setTo(line, "stroke-dasharray", dashes.map((n) => n * pixel).join(" "));
+    }
     for (const pattern of this.paints.defs.children) {
       pattern.setAttribute("patternTransform", `rotate(45) scale(${pixel})`);
     }

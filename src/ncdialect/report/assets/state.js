@@ -34,6 +34,24 @@ function groupOf(site) {
   return cut().groups[cut().of[site] - 1];
 }
 
+/** Return the group that the analysis places a site beside, if it gives it any. */
+function placeOf(site) {
+  return cut().groups[cut().beside[site - clustered].group - 1];
+}
+
+const outlierSets = new Map(data.cuts.map(({ count, outliers }) => [count, new Set(outliers)]));
+
+function isOutlier(site) {
+  return outlierSets.get(state.groups).has(site);
+}
+
+/** Return [group, percent] for each group that a clustered site has a share of, largest first. */
+function sharesOf(site) {
+  const { groups, shares } = cut();
+  const own = groups.map((group, n) => [group, shares[site * groups.length + n]]);
+  return own.filter(([, share]) => share > 0).sort((a, b) => b[1] - a[1]);
+}
+
 /** Return the nearest state that the page can show. */
 function settled(wanted) {
   const next = { ...wanted };
@@ -76,7 +94,7 @@ function chosenSites() {
 }
 
 function chooseGroups(groups) {
-  const showsGroups = ["firmness", "word", "borders", "own"].includes(state.view);
+  const showsGroups = ["mixtures", "firmness", "word", "borders", "own"].includes(state.view);
   update({ groups, view: showsGroups ? state.view : "groups" });
 }
 

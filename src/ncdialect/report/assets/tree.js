@@ -7,24 +7,26 @@ const BAND = 10;
 const ROWS_PER_SHEET = 56;
 const LEAST_TREE_WIDTH = 150;
 
-/** Return the group of each node, or 0 for a node that joins several. */
+/** Return the group of each node: 0 where it joins several, and none where it has only outliers. */
 function nodeGroups() {
   const { parent } = data.tree;
-  const groups = [...cut().of.subarray(0, clustered)];
+  const groups = [...cut().of].map((group, site) => (isOutlier(site) ? undefined : group));
   parent.forEach((above, node) => {
-    groups[above] =
-      groups[above] === undefined || groups[above] === groups[node] ? groups[node] : 0;
+    if (groups[node] === undefined) return;
+    groups[above] = (groups[above] ?? groups[node]) === groups[node] ? groups[node] : 0;
   });
   return groups;
 }
 
-/** Return each group with the first row that it takes. */
+/** Return the runs of rows that are painted alike. A group's outliers may lie anywhere. */
 function groupRuns() {
-  const firsts = new Map();
-  data.tree.order.forEach(
-    (site, row) => firsts.has(groupOf(site)) || firsts.set(groupOf(site), row),
-  );
-  return [...firsts];
+  const runs = [];
+  data.tree.order.forEach((site, row) => {
+    const [group, outlying, last] = [groupOf(site), isOutlier(site), runs.at(-1)];
+    if (last?.group === group && last.outlying === outlying) last.size++;
+    else runs.push({ group, outlying, row, size: 1, paint: groupPaint(site) });
+  });
+  return runs;
 }
 
 /** Draw the branches that reach into the rows from `first` up to `last`. */
@@ -35,11 +37,13 @@ function branches(across, down, end, [first, last]) {
   parent.forEach((above, node) => {
     if (Math.max(y[above], y[node]) < first - 1 || Math.min(y[above], y[node]) > last) return;
     const elbow = `M${across(x[above])},${down(y[above])}V${down(y[node])}H${across(x[node])}`;
-    paths[groups[above]].push(elbow);
+    paths[groups[above] ?? 0].push(elbow);
   });
   const width = Math.min(Math.max((down(1) - down(0)) / 2, 0.6), 1.6);
-  const colour = (group) => (group ? [cut().groups[group - 1].paint].flat()[0] : palette.ink);
-  const short = [...data.tree.order.subarray(first, last)].filter((site) => across(x[site]) < end - 1);
+  const colour = (group) => (group ? cut().groups[group - 1].colour : palette.ink);
+  const short = [...data.tree.order.subarray(first, last)].filter(
+    (site) => across(x[site]) < end - 1,
+  );
   const guides = short.map((site) => `M${across(x[site])},${down(y[site])}H${end}`);
   return [
     stroke(guides.join(""), "#dddddd", width / 3),
@@ -65,26 +69,27 @@ function treeDrawing(room, named, rows = [0, clustered]) {
   const bottom = top + step * rows[1];
   const chosen = chosenSites().filter((site) => site < clustered);
   const written = (named ? [...order] : chosen).map((site) => textWidth(sites[site], true));
-  const margin = Math.ceil(Math.max(named ? 0 : 110, ...written)) + BAND + 16;
+  const margin = Math.ceil(Math.max(named ? 0 : 70, ...written)) + BAND + 16;
   const end = Math.max(room - margin, LEAST_TREE_WIDTH);
   const width = end + margin;
   const across = (x) => Number((8 + x * (end - 8)).toFixed(1));
   const down = (row) => Number((top + (row + 0.5) * step).toFixed(2));
   const paints = new Paints();
   const runs = groupRuns();
-  const bands = runs.map(([{ size, paint }, row]) => {
+  const bands = runs.map(({ size, paint, row }) => {
     const box = { x: end + 2, y: top + row * step, width: BAND, height: size * step };
     return svg("rect", { ...box, fill: paints.fill(paint) });
   });
   const siteText = (site) => ({ y: down(y[site]), text: sites[site], bold: chosen.includes(site) });
-  const groupText = ([{ number, size, overlap }, row]) => ({
-    y: down(row + (size - 1) / 2),
-    text: `Group ${number}${overlap === undefined ? "" : `, ${overlap}%`}`,
-  });
-  const few = runs.length <= OVERVIEW_HEIGHT / ROW;
+  const groupText = (group) => {
+    const own = runs.filter((run) => run.group === group && !run.outlying);
+    const { row, size } = own.reduce((a, b) => (b.size > a.size ? b : a));
+    return { y: down(row + (size - 1) / 2), text: `Group ${group.number}` };
+  };
+  const few = state.groups <= OVERVIEW_HEIGHT / ROW;
   const texts = named
     ? [...order.subarray(...rows)].map(siteText)
-    : [...(few ? runs : []).map(groupText), ...chosen.map(siteText)];
+    : [...(few ? cut().groups : []).map(groupText), ...chosen.map(siteText)];
   const left = end + BAND + (named ? 6 : 14);
   const label = ({ y, at, text, bold }) => [
     !named && stroke(`M${end + BAND + 2},${y}L${left - 2},${at}`, SOFT, 0.7),

@@ -5,53 +5,116 @@ const map = data.map ? sceneOf(data.map) : scaling;
 const UNPAINTED = "#f7f7f5";
 const LINE_STEPS = 12;
 const MOST_WAVERING_NAMED = 12;
+const MIXTURE_STRIPES = 5;
+const PIXELS_PER_POINT = 4 / 3;
 
-/** Return the lines between neighbours of different groups. */
-function groupLines(cased = true) {
+/** Return how each kind of border between groups is drawn, with the path of those on the map. */
+function groupBorders() {
   if (!map.areas) return [];
-  const { of } = cut();
-  const parts = (_, edge) => {
-    const [a, b] = [of[map.neighbours[2 * edge]], of[map.neighbours[2 * edge + 1]]];
-    return a && b && a !== b;
+  const { of, borders } = cut();
+  const key = (a, b) => [Math.min(a, b), Math.max(a, b)].join();
+  const verdicts = new Map(borders.map((own) => [key(own.first, own.second), own.verdict]));
+  const paths = { sharp: [], gradual: [], unclear: [] };
+  map.edges.forEach((path, edge) => {
+    const ends = [...map.neighbours.subarray(2 * edge, 2 * edge + 2)];
+    const [a, b] = ends.map((site) => of[site]);
+    // A border is measured without the outliers.
+    const verdict = !ends.some(isOutlier) && verdicts.get(key(a, b));
+    if (a && b && a !== b) paths[verdict || "unclear"].push(path);
+  });
+  const scale = PIXELS_PER_POINT * (sites.length > MOST_DOTTED ? 0.6 : 1);
+  return Object.entries(paths).flatMap(([verdict, own]) => {
+    const [points, gaps] = palette.lines[verdict];
+    const [width, dashes] = [points * scale, gaps.map((gap) => gap * points * scale)];
+    return own.length ? [{ verdict, d: own.join(""), colour: palette.ink, width, dashes }] : [];
+  });
+}
+
+/** Add the groups' borders to a look and to its legend. On dark colours they need a pale casing. */
+function withBorders(look, cased = true) {
+  const borders = groupBorders();
+  const casing = ({ d, width }) => ({ d, colour: "#ffffff", width: width + 1.6, opacity: 0.8 });
+  const key = (line) => [
+    line,
+    line.verdict === "unclear"
+      ? "uncertain or unmeasured border"
+      : `${line.verdict} border between groups`,
+  ];
+  return {
+    ...look,
+    lines: [...(cased ? borders.map(casing) : []), ...borders],
+    legend: { ...look.legend, lines: borders.map(key) },
   };
-  const d = map.edges.filter(parts).join("");
-  const width = sites.length > MOST_DOTTED ? 0.7 : 1.3;
-  const casing = { d, colour: "#ffffff", width: width + 1.6, opacity: 0.8 };
-  return [...(cased ? [casing] : []), { d, colour: palette.ink, width }];
 }
 
-function groupLinesNote() {
-  return map.areas && state.groups > 1 && `Dark lines part the ${state.groups} groups.`;
+/** List the sites on the map that are not in the tree, which are left blank. */
+function besideEntries(own = map.placed.filter((site) => site >= clustered), how = "") {
+  const roles = own.map(roleOf);
+  const text = (role) => `${role}${how}: ${counted(roles.filter((r) => r === role).length)}`;
+  return [...new Set(roles)].map((role) => [palette.blank, text(role)]);
 }
 
-/** List the sites on the map that are not in the tree. */
-function besideEntries(paint = palette.blank, how = "") {
-  const roles = map.placed.filter((site) => site >= clustered).map(roleOf);
-  const text = (role) =>
-    `${role}: ${counted(roles.filter((own) => own === role).length)}${how}`;
-  return [...new Set(roles)].map((role) => [paint, text(role)]);
-}
-
-/** A site beside the tree gets thin stripes of the group that its nearest site is in. */
+/** An outlier is dotted, and a site beside the tree cross-hatched if it is given a group. */
 function groupPaint(site) {
-  if (site < clustered) return groupOf(site).paint;
-  const near = groupOf(nearestTo(site)[0]?.[0]);
-  return near ? [[near.paint].flat()[0], palette.blank, palette.blank] : palette.blank;
+  if (site >= clustered) return placeOf(site) ? { grid: placeOf(site).colour } : palette.blank;
+  return isOutlier(site) ? { dots: groupOf(site).colour } : groupOf(site).paint;
 }
 
 /** This is for the figures that show only the sites in the tree. */
 function clusteredLook() {
-  const text = ({ number, size, firmness }) =>
-    [`Group ${number}: ${counted(size)}`, firmness].filter(Boolean).join(", ");
-  const entries = cut().groups.map((group) => [group.paint, text(group)]);
+  const { groups, outliers } = cut();
+  const entries = groups.map((own) => [own.paint, `Group ${own.number}: ${counted(own.size)}`]);
+  const dotted = `${counted(outliers.length, "outlier")}, unlike any group, but counted with the nearest`;
+  if (outliers.length) entries.push([{ dots: SOFT }, dotted]);
   return { paint: groupPaint, legend: { title: counted(state.groups, "group"), entries } };
 }
 
 function groupsLook() {
-  const { paint, legend } = clusteredLook();
-  const beside = besideEntries([SOFT, palette.blank, palette.blank], ", striped like the nearest");
-  legend.entries.push(...beside);
-  return { paint, lines: groupLines(false), legend };
+  const look = clusteredLook();
+  const beside = map.placed.filter((site) => site >= clustered);
+  const hatched = besideEntries(beside.filter(placeOf), ", near a group");
+  look.legend.entries.push(
+    ...hatched.map(([, text]) => [{ grid: SOFT }, text]),
+    ...besideEntries(
+      beside.filter((site) => !placeOf(site)),
+      ", with no group",
+    ),
+  );
+  return withBorders(look, false);
+}
+
+function sharesText(site) {
+  const shown = sharesOf(site).filter(([, share], n) => share >= 5 || !n);
+  return shown.map(([{ number }, share]) => `${share}% group ${number}`).join(", ");
+}
+
+/** Deal a site's stripes to its groups one by one, each to the group that is furthest short. */
+function mixturePaint(site) {
+  if (site >= clustered) return palette.blank;
+  if (isOutlier(site)) return groupPaint(site);
+  const owed = sharesOf(site);
+  const stripes = between(0, MIXTURE_STRIPES).map(() => {
+    const next = owed.reduce((most, own) => (own[1] > most[1] ? own : most));
+    next[1] -= 100 / MIXTURE_STRIPES;
+    return next[0];
+  });
+  const whole = new Set(stripes).size === 1;
+  return whole ? stripes[0].paint : stripes.map(({ colour }) => colour).sort();
+}
+
+function mixturesLook() {
+  const { entries } = clusteredLook().legend;
+  cut().groups.forEach(({ number }, n) => (entries[n][1] = `Group ${number}`));
+  const note = `Stripes show a ${nouns.row}'s shares of the groups, to the nearest fifth. A belt of them is a transition zone.`;
+  return {
+    paint: mixturePaint,
+    detail: (site) => site < clustered && sharesText(site),
+    legend: {
+      title: `Mixtures of ${counted(state.groups, "group")}`,
+      entries: [...entries, ...besideEntries()],
+      notes: [note],
+    },
+  };
 }
 
 function continuumLook() {
@@ -76,14 +139,12 @@ function distanceLook(site = state.site) {
     paint: (to) => shade(palette.distance, row[to], low, high),
     detail: (to) => !from.includes(to) && text(to),
     named: from,
-    lines: groupLines(),
     legend: {
       title:
         site === null
           ? `Mean distance from ${homeNames[state.home]}`
           : `Distance from ${sites[site]}`,
       ramp: isFinite(low) && { shades: palette.distance, ends },
-      notes: [groupLinesNote()],
     },
   };
 }
@@ -94,18 +155,16 @@ function firmnessLook() {
     paint: (site) => shade(palette.firmness, stays[site], 0, 100),
     detail: (site) => site < clustered && `stays in ${stays[site]}% of the runs`,
     named: wavering.slice(0, MOST_WAVERING_NAMED),
-    lines: groupLines(),
     legend: {
       title: `Runs that keep a ${nouns.row} in its group`,
       ramp: { shades: palette.firmness, ends: ["0%", "100%"] },
       entries: besideEntries(),
-      notes: [groupLinesNote()],
     },
   };
 }
 
 /** Draw a line for each pair of sites, darker and wider towards the end of `shades`. */
-function linesLook({ pairs, low, high }, pathOf, shades, strength, title, note) {
+function linesLook({ pairs, ends: [low, high] }, pathOf, shades, strength, title, note) {
   const steps = Array.from({ length: LINE_STEPS }, () => []);
   for (let pair = 0; 2 * pair < pairs.length; pair++) {
     const [a, b] = pairs.subarray(2 * pair, 2 * pair + 2);
@@ -128,7 +187,7 @@ function linesLook({ pairs, low, high }, pathOf, shades, strength, title, note) 
 
 function bordersLook() {
   return linesLook(
-    { pairs: map.neighbours, ...map.contrast },
+    { pairs: map.neighbours, ends: map.contrast },
     (edge) => map.edges[edge],
     palette.borders,
     (along) => 0.4 + 3.8 * along ** 2,
@@ -150,27 +209,27 @@ function beamsLook() {
 
 function ownLook() {
   const { groups, of } = data.own;
-  const entries = groups.map(({ name, paint, size }) => [
-    paint,
-    `${name}: ${counted(size)}`,
-  ]);
+  const entries = groups.map(({ name, paint, size }) => [paint, `${name}: ${counted(size)}`]);
   return {
     paint: (site) => groups[of[site] - 1]?.paint ?? palette.blank,
     detail: (site) => groups[of[site] - 1]?.name,
-    lines: groupLines(),
     legend: {
       title: "Your own groups",
       entries: [...entries, ...(of.includes(0) ? [[palette.blank, "none given"]] : [])],
-      notes: [map.areas && `Dark lines part the ${counted(state.groups, "group")} found here.`],
+      notes: [map.areas && `The lines part the ${counted(state.groups, "group")} found here.`],
     },
   };
 }
 
-/** A view that `needs` some parts of the state can be shown only with one of them. */
+/**
+ * A view is drawn with the groups' borders, unless it is `plain`. One that `needs` some parts of
+ * the state can be shown only with one of them.
+ */
 const VIEWS = new Map(
   Object.entries({
-    groups: { name: "Groups", look: groupsLook },
-    continuum: { name: "Continuum", look: continuumLook },
+    groups: { name: "Groups", look: groupsLook, plain: true },
+    mixtures: { name: "Mixtures", look: mixturesLook },
+    continuum: { name: "Continuum", look: continuumLook, plain: true },
     distance: { name: "Distance", look: distanceLook, needs: ["site", "home"] },
     word: wordNames.length && {
       name: capitalised(nouns.item),
@@ -178,9 +237,9 @@ const VIEWS = new Map(
       needs: ["word"],
     },
     firmness: data.cuts[0].stays && { name: "Firmness", look: firmnessLook },
-    borders: map.contrast && { name: "Borders", look: bordersLook },
-    beams: map.beams && { name: "Beams", look: beamsLook },
-    own: data.own && { name: "Your groups", look: ownLook },
+    borders: map.contrast && { name: "Borders", look: bordersLook, plain: true },
+    beams: map.beams && { name: "Beams", look: beamsLook, plain: true },
+    own: data.own?.groups.length && { name: "Your groups", look: ownLook },
     reference: data.reference !== null && {
       name: "Reference",
       look: () => distanceLook(data.reference),
@@ -189,7 +248,8 @@ const VIEWS = new Map(
 );
 
 function lookOf(view) {
-  const look = VIEWS.get(view).look();
+  const { look: draw, plain } = VIEWS.get(view);
+  const look = plain ? draw() : withBorders(draw());
   return { ...look, legend: { ...look.legend, notes: look.legend.notes ?? [] } };
 }
 
@@ -210,7 +270,7 @@ function startMaps() {
 
 /** Paper has no buttons, so it gets the other main views too. */
 function drawOtherMaps() {
-  const wanted = ["groups", "continuum", "reference", "firmness", "borders", "own"];
+  const wanted = ["groups", "mixtures", "continuum", "reference", "firmness", "borders", "own"];
   const views = printing ? wanted.filter((view) => VIEWS.has(view) && view !== state.view) : [];
   const stills = views.map((view) => {
     const [host, look] = [html("div", { "data-paper": 330 }), lookOf(view)];

@@ -77,14 +77,10 @@ function formsLook() {
     // Where room is short, only the forms that the legend does not spell out.
     caption: (site, roomy) => (roomy || !cells[site].every(isHead) ? cellText(word, site) : ""),
     detail: (site) => cellText(word, site) || `no ${nouns.form}`,
-    lines: groupLines(),
     legend: {
       title: `${capitalised(nouns.form)}s of “${wordNames[word]}”`,
       entries: [...formEntries(word), ...lacking],
-      notes: [
-        paints.some((own) => own.length > 1) && `Stripes: several ${nouns.form}s.`,
-        groupLinesNote(),
-      ],
+      notes: [paints.some((own) => own.length > 1) && `Stripes: several ${nouns.form}s.`],
     },
   };
 }
@@ -100,37 +96,30 @@ function ratesLook() {
   return {
     paint: (site) => shade(palette.rates, rates[site], 0, high),
     detail: (site) => isFinite(rates[site]) && `${rates[site].toFixed(1)} in 1,000 words`,
-    lines: groupLines(),
     legend: {
       title: `“${wordNames[state.word]}” in 1,000 words`,
       ramp: { shades: palette.rates, ends: ["0", high.toFixed(1)] },
-      notes: [groupLinesNote()],
     },
   };
 }
 
 const wordLook = data.forms ? formsLook : ratesLook;
 
-function someSites(own) {
+function someSites(own, first = FIRST_SITES) {
   const box = html("span");
   const show = (count) => {
     const rest = own.length - count;
     const more = rest > 0 && [" and ", link(`${rest} more`, () => show(own.length))];
     refill(box, joined(own.slice(0, count).map(siteLink), "; "), more);
   };
-  show(FIRST_SITES);
+  show(first);
   return box;
 }
 
 function formRow([form, own]) {
   const click = () => update({ form: form === state.form ? null : form, view: "word" });
-  const inGroup = ({ number, paint }) => {
-    const count = own.filter((site) => cut().of[site] === number).length;
-    const title = `Group ${number}`;
-    return count > 0 && html("span", { class: "piece", title }, swatch(paint), count, " ");
-  };
   const name = link(data.forms.texts[form], click, { "aria-pressed": form === state.form });
-  return [[swatch(formColour(form)), name], own.length, cut().groups.map(inGroup), someSites(own)];
+  return [[swatch(formColour(form)), name], own.length, groupCounts(own), someSites(own)];
 }
 
 function drawWord() {

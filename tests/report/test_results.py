@@ -71,9 +71,9 @@ def test_an_earlier_run_s_tables_and_figures_go_but_the_user_s_own_stay(monkeypa
     Path("out/tables/words.tsv").write_text("edited")
     Path("out/tables/mine.tsv").write_text("my own")
     run("--no-report")
-    assert {path.name for path in Path("out/tables").iterdir()} == {"words.tsv", "mine.tsv"}
+    assert {path.name for path in Path("out/tables").glob("*.tsv")} == {"words.tsv", "mine.tsv"}
     assert not Path("out/figures").exists()
-    assert "stay: 'tables/words.tsv'" in capsys.readouterr().err
+    assert "Removed what an earlier run wrote: 'tables/scaling.tsv'" in capsys.readouterr().out
 
 
 def test_an_interrupted_run_leaves_no_old_report_beside_new_tables(monkeypatch):

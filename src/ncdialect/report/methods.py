@@ -7,9 +7,8 @@ from typing import Any
 
 from ncdialect._util.version import __version__
 from ncdialect.analysis import Analysis
-from ncdialect.analysis.borders import SHARP_FROM
+from ncdialect.analysis.sharpness import SHARP_FROM
 from ncdialect.clustering import Stability
-from ncdialect.phonetics.symbols import SEPARATORS
 
 _LIBRARIES = ("numpy", "scipy", "rapidfuzz", "shapely")
 _LINKAGES = {
@@ -120,45 +119,25 @@ def _distances(analysis: Analysis) -> Iterator[str]:
         if most := settings.get("variants_per_cell"):
             yield f"Cells with more than {most} variants were sampled down to that many."
         return
-    generator, compressor = settings.get("generator", {}), settings["compressor"]
     yield "Their distances were measured by compression, following Simov and Osenova (2005)."
-    held = f"{nouns.form if nouns.has_forms else nouns.symbol}s"
-    if generator.get("name") == "aligned" and nouns.has_sounds:
-        yield f"The forms of each {nouns.item} were aligned sound by sound."
-        if atlas and SEPARATORS & {*atlas.sounds.inventory} and not generator.get("separators"):
-            yield "Syllable dots and hyphens did not count as sounds."
-    if generator.get("frequencies"):
-        yield "Words were weighted by their frequencies."
-    if generator.get("drop") or (analysis.texts and analysis.texts.drop):
+    model, compressor = analysis.model, settings["compressor"]
+    if analysis.texts and analysis.texts.drop:
         yield "Marks of transcription were left out."
+    if model and hasattr(model.generator, "describe"):
+        yield model.generator.describe(model.data)
     code = f"the code of the {compressor['name']} compressor"
-    if "most_words" in generator:
-        code = "a code for such profiles"
-        yield (
-            "Case and punctuation were ignored. Each text became a profile, of one size whatever "
-            f"its length, of how far the rates of up to {generator['most_words']:,} common words, "
-            "and of letters and pairs of letters, lie from those of the collection. A rate weighs "
-            "as much as it varies beyond sampling."
-        )
-    elif compressor["name"] == "aligned":
-        code = "that code" + ", in its contrastive setting" * compressor["contrastive"]
-        parts = "aligned sounds, pairs of neighbouring sound classes and whole forms"
-        earlier = getattr(analysis.measure, "arguments", {}).get("measure")
-        source = (
-            f"an atlas of {len(earlier.data.labels):,} {nouns.row}s" if earlier else "this atlas"
-        )
-        yield (
-            f"The compressor's code was fitted to {source}, so that rare "
-            f"{parts if nouns.has_sounds else held} take more bits than common ones. Distances "
-            "are therefore relative to the atlas."
-        )
-    text = f"one {nouns.row}'s {held if atlas else 'text'}"
+    code = getattr(model and model.compressor, "description", code)
     formula = settings.get("formula", "ncd")
+    formula = _FORMULAS.get(formula, f"given by the function {formula}")
     yield (
-        f"The distance between two {nouns.row}s is "
-        f"{_FORMULAS.get(formula, f'given by the function {formula}')}"
-        f", where C(x) is the size of {text} in {code}, and C(xy) that of both together."
+        f"The distance between two {nouns.row}s is {formula}, where C(x) and C(y) are the sizes of "
+        f"their {nouns.item + 's' if atlas else 'texts'}, and C(xy) that of both together, in "
+        f"{code}."
     )
+    if "model" in compressor:
+        earlier = getattr(analysis.measure, "arguments", {}).get("measure")
+        source = earlier and f"an atlas of {len(earlier.data.labels):,} {nouns.row}s"
+        yield f"That code was fitted to {source or 'this atlas'}, so distances are relative to it."
     if atlas:
         yield f"Each pair was compared on the {nouns.item}s that both have."
 

@@ -118,6 +118,12 @@ class AlignedCompressor:
         fitted = {"model": self.book.digest} if self.book else {}
         return {"contrastive": self.contrastive, **fitted}
 
+    @property
+    def description(self) -> str:
+        """What a paper's methods call the code."""
+        setting = ", in its contrastive setting" * self.contrastive
+        return f"a code that spends more bits on what is rare than on what is common{setting}"
+
     def fit(self, texts: Mapping[str, bytes]) -> "AlignedCompressor":
         """Learn a code from some texts.
 

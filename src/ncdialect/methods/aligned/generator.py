@@ -98,6 +98,23 @@ class AlignedGenerator:
             "frequencies": self.frequencies,
         } | ({"separators": True} if self.separators else {})
 
+    def describe(self, atlas: Atlas) -> str:
+        """Say what is done to the forms, for a paper's methods.
+
+        Args:
+            atlas: The atlas, whose kind of forms decides what is said.
+        """
+        weighted = " Items were weighted by their frequencies." * bool(self.frequencies)
+        if not atlas.nouns.has_sounds:
+            return f"Each {atlas.nouns.symbol} was taken as a category.{weighted}"
+        ignored = not self.separators and not SEPARATORS.isdisjoint(atlas.sounds.inventory)
+        return (
+            "The forms of each word were aligned sound by sound"
+            f"{', without dots and hyphens' * ignored}. "
+            "A form was then described by its aligned sounds, by its pairs of neighbouring sound "
+            f"classes, and as a whole.{weighted}"
+        )
+
     def fit(self, atlas: Atlas) -> "AlignedGenerator":
         """Fix the columns, so that new sites are written as an atlas's own are.
 

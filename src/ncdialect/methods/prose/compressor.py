@@ -47,6 +47,7 @@ class ProfileCompressor:
     """Codes the texts of `ProfileGenerator`, each by its differences from the one before."""
 
     name: ClassVar[str] = "profile"
+    description: ClassVar[str] = "a code for such profiles"
     version: ClassVar[str] = SIZES_VERSION
     accepts_any_bytes: ClassVar[bool] = False
     preferred_generator: ClassVar[str] = "profile"

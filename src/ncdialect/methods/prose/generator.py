@@ -105,6 +105,19 @@ class ProfileGenerator:
             sources=texts.sources,
         )
 
+    def describe(self, texts: Texts) -> str:
+        """Say what is done to the texts, for a paper's methods.
+
+        Args:
+            texts: The collection. The same is done to any.
+        """
+        return (
+            "Case and punctuation were ignored. Each text became a profile, of one size whatever "
+            f"its length, of how far the rates of up to {self.most_words:,} common words, and of "
+            "letters and pairs of letters, lie from those of the collection. A rate weighs as much "
+            "as it varies beyond sampling."
+        )
+
     def positions(self) -> tuple[Sequence[str], Sequence[str]]:
         """Name the numbers of a profile, for `explain_pair`.
 

@@ -49,9 +49,9 @@ def run(*arguments):
     return json.loads(start(*arguments).communicate()[0])
 
 
-def simulated(folder, n_sites, **options):
-    path = Path(folder) / f"{n_sites}-{len(options)}.tsv"
-    nd.write_atlas(nd.simulate_atlas(n_sites, 550, seed=1, **options), path)
+def simulated(folder, n_sites):
+    path = Path(folder) / f"{n_sites}.tsv"
+    nd.write_atlas(nd.simulate_atlas(n_sites, 550, seed=1), path)
     return path
 
 
@@ -81,8 +81,7 @@ def main():
     others = [checkout.name for checkout in checkouts[1:]]
     with tempfile.TemporaryDirectory() as folder:
         files = {name: atlas_files(name)[0] for name in ATLASES}
-        files["simulated 600 × 550"] = simulated(folder, 600)
-        files["simulated 600 × 550, no variants"] = simulated(folder, 600, variants=0)
+        files["dutch-613"] = shared("special", "dutch-613", "forms.txt")
         print_table(
             "File to matrix, best of five",
             [
@@ -108,9 +107,9 @@ def main():
             ),
         )
         print_table(
-            "Two jobs, each three times the simulated 600 × 550",
+            "Two jobs, each three times dutch-613",
             ["Checkout", "In turn (s)", "At once (s)"],
-            (two_jobs(checkout, files["simulated 600 × 550"]) for checkout in checkouts),
+            (two_jobs(checkout, files["dutch-613"]) for checkout in checkouts),
         )
 
 

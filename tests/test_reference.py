@@ -40,9 +40,13 @@ def test_thirty_names_have_an_example():
     assert len(with_examples) >= 30
 
 
-def test_the_reference_leads_with_the_pieces_and_has_inherited_members():
+def test_the_reference_leads_with_a_few_names_and_has_inherited_members():
     pages = reference.pages()
-    links = re.findall(r"\[`([\w.]+)`\]\((\w+\.md)#(\w+)(?:-1)?\)", pages["README.md"])
+    link = re.compile(r"\[`([\w.]+)`\]\((\w+\.md)#(\w+)(?:-1)?\)")
+    first, links = map(link.findall, pages["README.md"].split("## The four pieces"))
+    assert first[0][0] == "nd.read_atlas"
+    assert len(first) < 25
+    assert set(first) < set(links)
     assert sorted(name for name, _, _ in links) == sorted(public_names())
     assert all(f"\n## {anchor}\n" in pages[page].lower() for _, page, anchor in links)
     assert [*dict.fromkeys(page for _, page, _ in links)][:4] == [

@@ -44,12 +44,13 @@ OTHERS = {
     "measures": ("Measures", ["measures"]),
     "evaluation": ("Evaluation", ["evaluation"]),
     "explain": ("Explanation", ["explain"]),
+    "identify": ("A new speaker", ["identify"]),
     "plot": ("Figures", ["plot"]),
     "report": ("The report", ["report"]),
     "testing": ("The conformance kit", ["testing"]),
     "errors": ("Errors", ["errors"]),
 }
-PAGE_OF = {package: page for page, (_, own) in (PIECES | OTHERS).items() for package in own}
+PAGE_OF = {package: page for page, (_, held) in (PIECES | OTHERS).items() for package in held}
 NAMESPACES = {"": "nd.", "plot": "nd.plot.", "testing": "ncdialect.testing."}
 
 
@@ -255,7 +256,7 @@ def pages():
         held[PAGE_OF[entry.path.split(".")[1]]][name] = entry
     rows = {page: dict(index_of(page, entries)) for page, entries in held.items()}
     every = {name: row for page in rows.values() for name, row in page.items()}
-    first = table(every[f"nd.{name}"] for name in FIRST if f"nd.{name}" in every)
+    first = table(every[f"nd.{name}"] for name in FIRST)
     index, files = [NOTICE, "# Reference", INTRODUCTION, "## Start here", first], {}
     for heading, group in ("The four pieces", PIECES), ("The rest, by package", OTHERS):
         index.append(f"## {heading}")

@@ -3,15 +3,16 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from os import PathLike
-from typing import TypeVar, cast
+from typing import Protocol, TypeVar, cast
 
 import numpy as np
 
 from ncdialect._util.arrays import Ints
 from ncdialect.errors import InputError, listed, unknown_name
 
+_Group = TypeVar("_Group", bound=Hashable, covariant=True)
 _Name = TypeVar("_Name", bound=str | PathLike[str])
 
 REMARKS = ("remarks", "comments", "notes")
@@ -26,6 +27,12 @@ INVISIBLE = (
 
 # Within a word in an Arabic or Indic script, the two joiners are part of the spelling.
 _INVISIBLE = re.compile(f"[{INVISIBLE}](?<![\u0620-\u0dff][\u200c\u200d])")
+
+
+class Groups(Protocol[_Group]):
+    """Each site's group: a mapping, or a pandas series."""
+
+    def items(self) -> Iterable[tuple[Hashable, _Group]]: ...
 
 
 def clean_name(name: object) -> str:
@@ -56,7 +63,7 @@ def as_text(value: object) -> str:
 
 
 def _written(value: object) -> str:
-    """A whole float loses the `.0` that spreadsheets add."""
+    """Write a value as text. A whole float loses the `.0` that spreadsheets add."""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 

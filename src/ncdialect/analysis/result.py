@@ -12,7 +12,7 @@ import numpy as np
 from ncdialect._util.arguments import whole_number
 from ncdialect._util.arrays import factorise
 from ncdialect._util.files import PathLike, Source, as_path, write_atomically
-from ncdialect._util.labels import clean_name
+from ncdialect._util.labels import Groups, clean_name
 from ncdialect._util.ledger import replacing
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.analysis.geography import Beams, GeographyFit, beams, fit_geography
@@ -31,7 +31,7 @@ from ncdialect.clustering import (
 )
 from ncdialect.clustering.areas import MIN_GROUP_SHARE, cut_areas, min_group_size
 from ncdialect.clustering.checks import checked
-from ncdialect.clustering.groups import Groups, correlation, given_groups, group_codes
+from ncdialect.clustering.groups import correlation, given_groups, group_codes
 from ncdialect.clustering.linkage import ClusterMethod, condensed, method_name
 from ncdialect.clustering.mixtures import fit_mixtures
 from ncdialect.data.atlas import Atlas

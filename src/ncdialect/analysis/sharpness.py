@@ -12,12 +12,12 @@ import numpy as np
 
 from ncdialect._util.arguments import seeded
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect._util.labels import name_order
+from ncdialect._util.labels import Groups, name_order
 from ncdialect._util.tables import Table
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.analysis.steps import FEWEST_PLACES, Neighbours, StepModel
 from ncdialect.clustering.areas import Splits
-from ncdialect.clustering.groups import Groups, group_codes
+from ncdialect.clustering.groups import group_codes
 from ncdialect.clustering.linkage import ClusterMethod, cluster
 from ncdialect.data.geometry import Position
 from ncdialect.data.matrix import DistanceMatrix, triangle_by_name

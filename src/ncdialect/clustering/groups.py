@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import compress
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect._util.labels import clean_name, name_order
+from ncdialect._util.labels import Groups, clean_name, name_order
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.checks import as_matrix, checked
 from ncdialect.clustering.linkage import condensed
@@ -16,14 +16,7 @@ from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError
 
 _Group = TypeVar("_Group", bound=Hashable)
-_Named = TypeVar("_Named", bound=Hashable, covariant=True)
 _PAIRS_AT_ONCE = 32_768
-
-
-class Groups(Protocol[_Named]):
-    """Each site's group: a mapping, or a pandas series."""
-
-    def items(self) -> Iterable[tuple[Hashable, _Named]]: ...
 
 
 def cophenetic_correlation(matrix: DistanceMatrix, tree: Tree) -> float:

@@ -8,10 +8,10 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, read_only
-from ncdialect._util.labels import NameIndex
+from ncdialect._util.labels import Groups, NameIndex
 from ncdialect._util.tables import Tabular
 from ncdialect._util.threads import one_blas_thread
-from ncdialect.clustering.groups import Groups, group_codes, group_totals
+from ncdialect.clustering.groups import group_codes, group_totals
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import listed
 

@@ -1,7 +1,7 @@
 """A square matrix of distances, addressed by label."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import combinations, combinations_with_replacement
 from typing import Any
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from ncdialect._util.arguments import checked_frame
 from ncdialect._util.arrays import Floats, Ints, even_slices, factorise, offsets, read_only
 from ncdialect._util.files import Source
-from ncdialect._util.labels import NameIndex, as_text, clean_name, name_order
+from ncdialect._util.labels import Groups, NameIndex, as_text, clean_name, name_order
 from ncdialect._util.tables import for_notebook, format_cell
 from ncdialect.data.axioms import MetricCheck, check_metric
 from ncdialect.data.rectangle import LabelledDistances
@@ -107,7 +107,7 @@ class DistanceMatrix(LabelledDistances):
             raise InputError(
                 f"{len(names)} labels need {pairs} condensed distances, not {triangle.size}."
             )
-        return cls(names, square_of(triangle)[: len(names), : len(names)])._known_symmetric()
+        return known_symmetric(cls(names, square_of(triangle)[: len(names), : len(names)]))
 
     @classmethod
     def from_pandas(cls, frame: Any) -> "DistanceMatrix":
@@ -150,11 +150,6 @@ class DistanceMatrix(LabelledDistances):
             or np.array_equal(values[rows, columns], values[columns, rows].T, equal_nan=True)
             for rows, columns in _tiles(len(values))
         )
-
-    def _known_symmetric(self) -> "DistanceMatrix":
-        """Spare a matrix that was built symmetric the check, and return it."""
-        vars(self)["is_symmetric"] = True
-        return self
 
     @property
     def is_residual(self) -> bool:
@@ -222,9 +217,9 @@ class DistanceMatrix(LabelledDistances):
             self_distances=None if self.self_distances is None else self.self_distances[kept],
             spread=self.spread and {name: self.spread[name] for name in names},
         )
-        return selected._known_symmetric() if vars(self).get("is_symmetric") else selected
+        return known_symmetric(selected) if vars(self).get("is_symmetric") else selected
 
-    def averaged(self, groups: Mapping[str, object]) -> "DistanceMatrix":
+    def averaged(self, groups: Groups[Hashable]) -> "DistanceMatrix":
         """Average the rows into groups, such as speakers into their villages.
 
         Args:
@@ -257,7 +252,7 @@ class DistanceMatrix(LabelledDistances):
         settings = {**self.settings, "averaged_from": len(self)}
         return DistanceMatrix(names, means, settings=settings, sources=self.sources, spread=spread)
 
-    def _group_of_each(self, groups: Mapping[str, object]) -> list[str]:
+    def _group_of_each(self, groups: Groups[Hashable]) -> list[str]:
         if not callable(getattr(groups, "items", None)):
             raise InputError(f"Groups must map each row to its group, not {groups!r:.60}.")
         given = {clean_name(row): clean_name(as_text(group)) for row, group in groups.items()}
@@ -334,7 +329,7 @@ class CondensedMatrix(DistanceMatrix):
         vars(matrix).update(labels=labels, settings=settings, sources=(), spread=None)
         vars(matrix).update(self_distances=None, is_clean=bool(triangle.min() >= 0))
         vars(matrix).update(_triangle=triangle, _count_shared=count_shared)
-        return matrix._known_symmetric()
+        return known_symmetric(matrix)
 
     @cached_property
     def values(self) -> Floats:  # type: ignore[override]
@@ -344,6 +339,12 @@ class CondensedMatrix(DistanceMatrix):
     def shared_items(self) -> Ints:
         counts: Ints = vars(self)["_count_shared"]()
         return counts
+
+
+def known_symmetric(matrix: DistanceMatrix) -> DistanceMatrix:
+    """Spare a matrix that was built symmetric the check, and return it."""
+    vars(matrix)["is_symmetric"] = True
+    return matrix
 
 
 def triangle_by_name(matrix: DistanceMatrix) -> Floats:

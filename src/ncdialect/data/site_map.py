@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.files import Source
-from ncdialect._util.labels import as_text, clean_name
+from ncdialect._util.labels import Groups, as_text, clean_name
 from ncdialect.data.geometry import Outline, Position, checked_position
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
@@ -41,7 +41,7 @@ def as_outline(outline: Outline | None) -> Outline | None:
     return outline
 
 
-def by_site(name: str, values: Mapping[str, Any] | None) -> list[tuple[str, Any]]:
+def by_site(name: str, values: Groups[Any] | None) -> list[tuple[str, Any]]:
     if values is None:
         return []
     if not hasattr(values, "items"):

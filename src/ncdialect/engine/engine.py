@@ -27,7 +27,7 @@ from ncdialect.compressors import (
 )
 from ncdialect.compressors.registry import blaming
 from ncdialect.data.axioms import saturation_note
-from ncdialect.data.matrix import CondensedMatrix, DistanceMatrix
+from ncdialect.data.matrix import CondensedMatrix, DistanceMatrix, known_symmetric
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.texts import PLAIN_PART, AnyTexts, Texts, as_bytes
 from ncdialect.engine import window_check
@@ -250,7 +250,7 @@ class DistanceEngine:
         values, self_distances = map(engine._distances, engine._sizes(texts, texts))
         np.fill_diagonal(values, 0)
         _warn_if_saturated(values, settings := engine._settings(texts))
-        return DistanceMatrix(
+        matrix = DistanceMatrix(
             texts.labels,
             values,
             settings=settings,
@@ -258,6 +258,9 @@ class DistanceEngine:
             self_distances=self_distances,
             sources=texts.sources,
         )
+        # A user's formula, or a plugin's table of sizes, is not taken on trust.
+        is_ours = type(engine._compressor).__module__.startswith("ncdialect.")
+        return known_symmetric(matrix) if is_ours and self._formula in FORMULAS.values() else matrix
 
     def sizes(self, texts: AnyTexts) -> Sizes:
         """Give the compressed sizes that `matrix` is worked out from. Known ones are recalled.

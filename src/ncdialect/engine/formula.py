@@ -44,12 +44,12 @@ def ncd_from_sizes(x: ArrayLike, y: ArrayLike, joint: ArrayLike) -> Floats:
 
 
 def _cdm(x: Floats, y: Floats, joint: Floats) -> Floats:
-    """The compression-based dissimilarity measure (Keogh, Lonardi and Ratanamahatana 2004)."""
+    """Work out the compression-based dissimilarity measure."""
     return joint / (x + y)
 
 
 def _clm(x: Floats, y: Floats, joint: Floats) -> Floats:
-    """The Chen-Li metric, as Sculley and Brodley (2006) name it."""
+    """Work out the Chen-Li metric."""
     return 1 - (x + y - joint) / joint
 
 

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints, factorise
-from ncdialect._util.labels import clean_name
+from ncdialect._util.labels import Groups, clean_name
 from ncdialect._util.tables import Table, Tabular, format_cell
 from ncdialect.clustering import cluster, score_cuts
 from ncdialect.clustering.areas import Splits
@@ -20,7 +20,7 @@ from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, listed
 from ncdialect.evaluation.matching import left_out_note, narrowed, on_common_sites, warn_left_out
 
-Expert = Dataset | SiteMap | Mapping[str, object] | DistanceMatrix
+Expert = Dataset | SiteMap | Groups[Any] | DistanceMatrix
 
 
 @attrs.frozen
@@ -93,7 +93,7 @@ def expert_agreement(
     matrix: DistanceMatrix,
     expert: Expert,
     *,
-    clusters: int | Mapping[str, object] | None = None,
+    clusters: int | Groups[Any] | None = None,
     method: ClusterMethod = "average",
 ) -> Agreement:
     """Score distances against an expert's groups or distances (Hubert and Arabie 1985).
@@ -159,7 +159,7 @@ class GroupScorer:
         }
 
 
-def _named(groups: Mapping[str, object], matrix: DistanceMatrix) -> dict[str, str]:
+def _named(groups: Groups[Any], matrix: DistanceMatrix) -> dict[str, str]:
     """Return groups as text, under the matrix's own spelling of each site that it has."""
     index, labels = as_matrix(matrix).index, matrix.labels
     return {
@@ -169,7 +169,7 @@ def _named(groups: Mapping[str, object], matrix: DistanceMatrix) -> dict[str, st
 
 
 def _classified(
-    matrix: DistanceMatrix, expert: Dataset | SiteMap | Mapping[str, object]
+    matrix: DistanceMatrix, expert: Dataset | SiteMap | Groups[Any]
 ) -> tuple[DistanceMatrix, dict[str, str], tuple[str, ...]]:
     given = as_site_map(expert).groups if isinstance(expert, Dataset | SiteMap) else expert
     groups = _named(given, matrix)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 import attrs
 import numpy as np
 
-from ncdialect._util.labels import NameIndex, as_names, clean_name
+from ncdialect._util.labels import Groups, NameIndex, as_names, clean_name
 from ncdialect._util.tables import Table, Tabular, printable
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.groups import given_groups, in_order
@@ -123,7 +123,7 @@ def explain_group(
 
 
 def explain_groups(
-    atlas: Data | Model, groups: Mapping[str, _Group], *, encoding: str | Encoding | None = None
+    atlas: Data | Model, groups: Groups[_Group], *, encoding: str | Encoding | None = None
 ) -> dict[_Group, GroupExplanation]:
     """Explain every group as `explain_group` does, at about the cost of one.
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.labels import Groups
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
@@ -61,7 +62,7 @@ class Identifier:
         known: Data | Model,
         *,
         sites: SiteMap | None = None,
-        groups: Mapping[str, Hashable] | None = None,
+        groups: Groups[Hashable] | None = None,
         measure: MeasureLike | None = None,
     ) -> None:
         self._measure = measure

@@ -1,6 +1,6 @@
 """The known rows' groups, homes and positions as arrays, and the shape of the evidence."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints, factorise
-from ncdialect._util.labels import as_text
+from ncdialect._util.labels import Groups, as_text
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.site_map import EARTH_RADIUS_KM, by_site
 from ncdialect.errors import InputError, listed
@@ -53,7 +53,7 @@ class Known:
     group: Ints
 
     @classmethod
-    def of(cls, data: Dataset, groups: Mapping[str, Hashable] | None = None) -> "Known":
+    def of(cls, data: Dataset, groups: Groups[Hashable] | None = None) -> "Known":
         """Take the groups that are given, else the data's own, else each row as its own."""
         given = dict(by_site("groups", groups))
         if groups is None:

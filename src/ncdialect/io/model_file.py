@@ -227,7 +227,7 @@ def _sections(header: dict[str, Any], members: dict[str, Any]) -> dict[str, Save
 
 
 def _from_format_1(values: dict[str, Any]) -> dict[str, Saved]:
-    """Format 1 held only the aligned method, with the values of all sections side by side."""
+    """Sort the values of format 1, which held only the aligned method, into sections."""
     settings = {key: values[key] for key in ("encoding", "frequencies", "notation")}
     texts = {
         "labels": values["sites"],

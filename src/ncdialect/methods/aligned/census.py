@@ -94,7 +94,7 @@ def take_census(store: CellStore, site_weights: Ints) -> Census:
 
 
 def _recurrences(store: CellStore, site_weights: Ints, change: Ints) -> Floats:
-    """For each feature, sum over the sites that have it how often they show its change.
+    """Sum, over the sites that have each feature, how often they show its change.
 
     `change` numbers the changes, and is -1 for any other feature. If a site has o → u in three
     words, each of those three features gains 3, times the site's weight and the readings squared.

@@ -212,7 +212,7 @@ def _word_ends(words: AlignedWords, positions: Ints) -> _Block:
 def _column_block(
     words: AlignedWords, with_gaps: Bools, positions: Ints, alphabet: _Alphabet
 ) -> _Block:
-    """`positions` is that of each column's first tier."""
+    """Give each word its symbols in the columns. `positions` has each column's first tier."""
     columns = filled_columns(words, with_gaps)
     crowded = _symbols(columns.fillings[len(alphabet.symbols) :], words.described, alphabet.tiers)
     symbols = np.vstack([alphabet.symbols, crowded])

@@ -36,7 +36,7 @@ def new_store(words: WordFeatures, cells: DistinctCells) -> CellStore:
 
 
 def _store(words: WordFeatures, slots: Ints, cells: Ints) -> CellStore:
-    """`slots` is mixes × 6, and holds words."""
+    """Build a store from the word in each slot of each mix. `slots` is mixes × 6."""
     bounds = np.arange(len(slots) + 1) * _SLOTS
     mixes = Mixes(bounds, slots.ravel(), np.full(slots.size, _READINGS_PER_SLOT))
     return CellStore.of_words(words, mixes, cells, _SLOTS * _READINGS_PER_SLOT)

@@ -103,6 +103,9 @@ class AlignedGenerator:
 
         Args:
             atlas: The atlas, whose kind of forms decides what is said.
+
+        Returns:
+            A few sentences.
         """
         weighted = " Items were weighted by their frequencies." * bool(self.frequencies)
         if not atlas.nouns.has_sounds:

@@ -110,6 +110,9 @@ class ProfileGenerator:
 
         Args:
             texts: The collection. The same is done to any.
+
+        Returns:
+            A few sentences.
         """
         return (
             "Case and punctuation were ignored. Each text became a profile, of one size whatever "

@@ -4,7 +4,9 @@ import warnings
 from html.parser import HTMLParser
 
 import numpy as np
+import pandas as pd
 import pytest
+from matplotlib.text import Text
 from sklearn import cluster, manifold, metrics, model_selection, neighbors
 
 import ncdialect as nd
@@ -67,3 +69,13 @@ def test_warnings_point_at_the_callers_line(call):
     with warnings.catch_warnings(record=True, action="always") as caught:
         call(nd.Atlas.from_dict(cells))
     assert {warning.filename for warning in caught} == {__file__}
+
+
+def test_a_series_serves_as_groups():
+    series, matrix = pd.Series(dict(ATLAS.groups)), nd.distances(ATLAS)
+    assert matrix.averaged(series) == matrix.averaged(ATLAS.groups)
+    assert nd.plot.group_colours(series) == nd.plot.group_colours(ATLAS.groups)
+    figures = nd.plot.dendrogram(nd.cluster(matrix), series), nd.plot.group_map(ATLAS, series)
+    for figure in figures:
+        shown = " ".join(text.get_text() for text in figure.findobj(Text))
+        assert all(group in shown for group in GROUPS)

@@ -32,6 +32,7 @@ from ncdialect.plot.palette import (
     NO_DATA,
     Colours,
     Groups,
+    GroupsLike,
     Look,
     checked_groups,
     is_greyscale,
@@ -47,7 +48,7 @@ _STRIPES_PER_AREA = 2.5
 
 def group_map(
     atlas: Located,
-    groups: Groups,
+    groups: GroupsLike,
     *,
     borders: Borders | None = None,
     colours: Colours = None,

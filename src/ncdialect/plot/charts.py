@@ -32,6 +32,7 @@ from ncdialect.plot.palette import (
     NO_DATA,
     Colours,
     Groups,
+    GroupsLike,
     Look,
     checked_groups,
     is_greyscale,
@@ -51,7 +52,7 @@ _MOST_VECTOR_PAIRS = 3000
 def heat_map(
     matrix: DistanceMatrix,
     tree: Tree | None = None,
-    groups: Groups | None = None,
+    groups: GroupsLike | None = None,
     *,
     colours: Colours = None,
     shades: Shades = None,
@@ -114,7 +115,7 @@ def _heat_map_size(sites: int) -> canvas.Size:
 
 def scaling_plot(
     matrix: DistanceMatrix | Scaling,
-    groups: Groups | None = None,
+    groups: GroupsLike | None = None,
     *,
     colours: Colours = None,
     labels: Labels = None,
@@ -225,7 +226,7 @@ def mark_sites(
 
 
 def groups_and_looks(
-    sites: Sequence[str], groups: Groups | None, colours: Colours
+    sites: Sequence[str], groups: GroupsLike | None, colours: Colours
 ) -> tuple[dict[str, Hashable], dict[Hashable, Look]]:
     """Return the groups of a figure's own sites, and the look of every group."""
     if groups is None:

@@ -12,7 +12,7 @@ from ncdialect.data.geometry import Basemap
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.plot.areas import Located, areas_of, located_for
 from ncdialect.plot.geometry import Projection, Shape, polygons_of
-from ncdialect.plot.palette import Colours, Groups, checked_groups, group_colours
+from ncdialect.plot.palette import Colours, GroupsLike, checked_groups, group_colours
 
 _LONGEST_STEP_KM = 10
 _PRECISION_DEGREES = 1e-6
@@ -20,7 +20,7 @@ _PRECISION_DEGREES = 1e-6
 
 def write_geojson(
     atlas: Located,
-    groups: Groups,
+    groups: GroupsLike,
     path: PathLike,
     *,
     colours: Colours = None,

@@ -10,11 +10,13 @@ from typing import Any, TypeVar
 import attrs
 import numpy as np
 
+from ncdialect._util import labels
 from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import clean_name
 from ncdialect.errors import InputError, listed, warn
 
 Groups = Mapping[str, Hashable]
+GroupsLike = Groups | labels.Groups[Hashable]
 Colours = str | Sequence[Any] | Mapping[Any, Any] | None
 """"greyscale", a list of colours in the order of the groups, or a dict from group to colour."""
 
@@ -99,7 +101,7 @@ class Look:
         return Patch(**self.fill), Patch(fill=False, edgecolor=INK, linewidth=0.4)
 
 
-def group_colours(groups: Mapping[str, _Group], colours: Colours = None) -> dict[_Group, str]:
+def group_colours(groups: labels.Groups[_Group], colours: Colours = None) -> dict[_Group, str]:
     """Return the colour that every figure, and the report, gives each group.
 
     From one cut of a tree to the next, the larger part of the group that splits keeps its colour.
@@ -123,9 +125,9 @@ def group_colours(groups: Mapping[str, _Group], colours: Colours = None) -> dict
     return {group: look.colour for group, look in looks_of(groups, colours).items()}
 
 
-def checked_groups(groups: Mapping[str, _Group]) -> dict[str, _Group]:
+def checked_groups(groups: labels.Groups[_Group]) -> dict[str, _Group]:
     """Return `{site: group}` without the sites whose group is empty."""
-    if not isinstance(groups, Mapping):
+    if not callable(getattr(groups, "items", None)):
         raise InputError(
             "Groups must map each site to its group, as tree.cut(3) and atlas.groups do; "
             f"this is a {type(groups).__name__}."
@@ -137,7 +139,7 @@ def checked_groups(groups: Mapping[str, _Group]) -> dict[str, _Group]:
     return given
 
 
-def looks_of(groups: Mapping[str, _Group], colours: Colours) -> dict[_Group, Look]:
+def looks_of(groups: labels.Groups[_Group], colours: Colours) -> dict[_Group, Look]:
     """Return the look of each group, in order.
 
     The groups of a cut take the standard looks in the order in which they split off. Otherwise

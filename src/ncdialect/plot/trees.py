@@ -25,7 +25,7 @@ from ncdialect.plot.names import (
     number_points,
     sites_to_name,
 )
-from ncdialect.plot.palette import INK, Colours, Groups, Look, is_greyscale
+from ncdialect.plot.palette import INK, Colours, Groups, GroupsLike, Look, is_greyscale
 
 _LINE_SPACING = 1.2
 _MOST_ROWS = 1000
@@ -35,7 +35,7 @@ _LEAST_SUPPORT = 0.5
 
 def dendrogram(
     tree: Tree | Stability,
-    groups: Groups | None = None,
+    groups: GroupsLike | None = None,
     *,
     colours: Colours = None,
     labels: Labels = None,
@@ -110,7 +110,7 @@ def _dendrogram_size(tree: Tree, labels: Labels) -> canvas.Size:
 
 def unrooted_tree(
     tree: Tree | Stability,
-    groups: Groups | None = None,
+    groups: GroupsLike | None = None,
     *,
     colours: Colours = None,
     labels: Labels = None,
@@ -174,7 +174,7 @@ def _with_names(
     return np.concatenate([points, ends])
 
 
-def _unpacked(tree: Tree | Stability, groups: Groups | None) -> tuple[Tree, Groups | None]:
+def _unpacked(tree: Tree | Stability, groups: GroupsLike | None) -> tuple[Tree, GroupsLike | None]:
     if isinstance(tree, Stability):
         return tree.tree, tree.groups if groups is None else groups
     return as_tree(tree), groups

@@ -18,7 +18,7 @@ from ncdialect.data.atlas import Atlas
 from ncdialect.data.reading import Reading
 from ncdialect.data.site_map import SiteMap, map_of_rows
 from ncdialect.data.variants import Variants
-from ncdialect.errors import InputError, listed
+from ncdialect.errors import InputError, listed, require
 from ncdialect.io.options import Column
 from ncdialect.io.recordings.audio import read_word
 from ncdialect.io.recordings.folders import Recording, find_recordings
@@ -84,6 +84,7 @@ def read_recordings(
         raise InputError(f"{cache} is a file, but the cache of recordings is a folder.")
 
     recordings = find_recordings(folder)
+    require("soundfile", "audio" if callable(model) else "speech")
     voices = [f"{own.site}/{own.speaker}" if own.speaker else own.site for own in recordings]
     homes = [own.site for own in recordings]
     rows = voices if "speaker" in keys else homes

@@ -488,7 +488,7 @@ class Analysis(Tabular):
 
     def _own_groups(self, groups: Groups[Hashable]) -> Mapping[str, Hashable]:
         """Return a user's groups for the clustered rows. A site's group is that of its speakers."""
-        if isinstance(groups, Cut) and groups.keys() == self.groups.keys():
+        if isinstance(groups, Cut) and tuple(groups) == self.matrix.labels:
             return groups
         homes = self.data.homes if self.data else {}
         given = {clean_name(site): group for site, group in given_groups(groups).items()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import compress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -109,14 +109,18 @@ def group_codes(
     A site without a group gets −1, and so do the outliers of a cut unless `outliers` is set.
     """
     index, labels = as_matrix(matrix).index, matrix.labels
-    given = {labels[index[site]]: group for site, group in given_groups(groups).items()}
+    given: Mapping[str, Any]
+    if isinstance(groups, Cut) and tuple(groups) == labels:
+        given = groups  # which keeps its outliers, and needs no names looked up
+    else:
+        given = {labels[index[site]]: group for site, group in given_groups(groups).items()}
     left_out = () if outliers else set(getattr(groups, "outliers", ()))
     kept = {site: group for site, group in given.items() if site not in left_out}
     if not kept:
         raise InputError("No site has a group. tree.cut(3) gives each site one.")
     numbers = {name: code for code, name in enumerate(in_order(set(kept.values())))}
     codes = np.array([numbers[kept[site]] if site in kept else -1 for site in labels])
-    return groups if isinstance(groups, Cut) else given, list(numbers), codes
+    return given, list(numbers), codes
 
 
 def in_order(groups: Iterable[_Group]) -> list[_Group]:

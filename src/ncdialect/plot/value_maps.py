@@ -263,7 +263,7 @@ def stability_map(
     note = _shade(sheet, stability.sites, shades, Normalize(0, 1), title, PercentFormatter(1))
     parting = sheet.areas.parting(checked_groups(stability.groups))
     sheet.trace_border(sheet.areas.edges[parting], 1.1, path_effects=casing(1.1))
-    return sheet.finish("Heavy lines part the groups.", note)
+    return sheet.finish("Heavy lines part the groups.", stability.meaning, note)
 
 
 def _shade(

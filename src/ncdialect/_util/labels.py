@@ -96,6 +96,10 @@ class NameIndex:
         """Return the positions of several names. A lone string is one name."""
         return np.array([self[name] for name in as_names(names)], np.intp)
 
+    def places(self, names: Iterable[str]) -> Ints:
+        """Return the position of each of some names, or −1 where it is lacking."""
+        return np.array([self[name] if name in self else -1 for name in names], np.intp)
+
 
 def name_order(names: Sequence[str]) -> Ints:
     """Return the positions of some names in sorted order."""

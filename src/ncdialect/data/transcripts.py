@@ -178,35 +178,35 @@ class Transcripts(Texts):
         return "\n".join(self.text(row)[:_SAMPLE_BYTES].decode(errors="replace") for row in rows)
 
 
+def as_language(data: object) -> Dataset:
+    """Return an atlas as it is, and any plain texts as running texts."""
+    return Transcripts.of(data) if isinstance(data, Mapping) else checked_atlas(data)
+
+
 def as_dataset(data: object) -> Dataset:
     """Return an atlas as it is, running texts as `Transcripts`, and other texts as `Texts`."""
-    return as_prose(data) if isinstance(data, Mapping) else checked_atlas(data)
-
-
-def as_prose(texts: Mapping[str, bytes | str]) -> Texts:
-    """Return texts as `Transcripts` if they are language, and not genomes, numbers or a code."""
-    plain = Texts.of(texts)
-    if not _is_plain(plain):
+    if not isinstance(data, Mapping):
+        return checked_atlas(data)
+    if not _is_plain(plain := Texts.of(data)):
         return plain
-    running = Transcripts.of(plain)
-    sample = running._sample
-    letters = list(filter(str.isalpha, sample))
-    is_text = (
-        not _CONTROL.search(sample) and sample.count("\ufffd") <= len(plain) + len(sample) / 100
-    )
-    # Times and numbers beside the words, as in subtitles, say nothing either way.
-    tokens = sample.split()
-    words = [token for token in tokens if any(map(str.isalpha, token))]
-    is_wordy = len(set(letters)) >= _FEWEST_LETTERS and 10 * len(words) > len(tokens)
-    is_wordy &= 2 * len(letters) > sum(map(len, words))
+    if _is_prose((running := Transcripts.of(plain))._sample, len(plain)):
+        return running
+    return Texts(**{field.name: getattr(plain, field.name) for field in attrs.fields(Texts)})
+
+
+def _is_prose(sample: str, n_texts: int) -> bool:
+    """Tell language from genomes, numbers or a code, by a sample of the texts."""
+    if _CONTROL.search(sample) or sample.count("\ufffd") > n_texts + len(sample) / 100:
+        return False
     # A long run of ASCII letters is a sequence or a code: no script without spaces is ASCII.
-    is_sequence = sample.isascii() and unit_of(sample) > 0
-    return running if is_text and is_wordy and not is_sequence else _bytes_alone(plain)
+    if sample.isascii() and unit_of(sample) > 0:
+        return False
+    # Times and numbers beside the words, as in subtitles, say nothing either way.
+    letters, tokens = list(filter(str.isalpha, sample)), sample.split()
+    words = [token for token in tokens if any(map(str.isalpha, token))]
+    is_wordy = 10 * len(words) > len(tokens) and 2 * len(letters) > sum(map(len, words))
+    return is_wordy and len(set(letters)) >= _FEWEST_LETTERS
 
 
 def _is_plain(texts: Texts) -> bool:
     return texts.parts == (PLAIN_PART,) and not texts.settings
-
-
-def _bytes_alone(texts: Texts) -> Texts:
-    return Texts(**{field.name: getattr(texts, field.name) for field in attrs.fields(Texts)})

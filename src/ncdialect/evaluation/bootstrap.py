@@ -99,13 +99,11 @@ def resampled_stability(
     min_group_share: float,
 ) -> Stability:
     """Compare the tree of a measure with the trees of its resamples."""
+    samples = measure.resamples(replicates, seed=seed)
     return compare_trees(
         checked(measure.matrix, "The bootstrap"),
         tree,
-        (
-            cluster(sample, method_name(tree.method))
-            for sample in measure.resamples(replicates, seed=seed)
-        ),
+        (cluster(sample, method_name(tree.method)) for sample in samples),
         groups,
         threshold,
         min_group_share,

@@ -1,38 +1,45 @@
 """Run several methods on one atlas, and score them side by side."""
 
+import re
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cache
-from itertools import islice
+from functools import cache, partial
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arguments import seeded, whole_number
-from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.arrays import Floats
 from ncdialect._util.progress import Progress
-from ncdialect._util.tables import Table
+from ncdialect._util.tables import Table, format_cell
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.groups import correlation
-from ncdialect.compressors import CompressorLike
+from ncdialect.compressors import CompressorLike, as_compressor
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
 from ncdialect.engine import FormulaLike
-from ncdialect.errors import InputError, NcdialectError, quietly, require
-from ncdialect.evaluation.comparison_methods import Method, named_methods, pipeline_methods
+from ncdialect.engine.formula import formula_name
+from ncdialect.errors import (
+    CompressorError,
+    InputError,
+    MissingExtraError,
+    NcdialectError,
+    quietly,
+    require,
+)
 from ncdialect.evaluation.experts import GroupScorer
 from ncdialect.evaluation.geography import UNPLACED, GeographyScorer
 from ncdialect.evaluation.matching import left_out_note
 from ncdialect.evaluation.reliability import between_halves, checked_for_sampling
+from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.registry import GeneratorLike
-from ncdialect.measures.compression import Data
-from ncdialect.measures.fitting import (
-    MeasureLike,
-)
+from ncdialect.generators.registry import GeneratorLike, as_generator, with_encoding
+from ncdialect.measures.compression import Data, default_generator
+from ncdialect.measures.fitting import MEASURES, MeasureLike, baselines_for, fit_measure, name_of
 from ncdialect.measures.protocol import Measure
 
 _SPLITS = 3
@@ -168,112 +175,97 @@ def compare(
     if whole_number("replicates", replicates, 0) == 1:
         raise InputError("replicates must be at least 2, or 0 for no intervals.")
     data = checked_for_sampling(atlas, "A comparison").with_site_map(sites)
-    first, *others = named_methods(data, baselines, measures) + pipeline_methods(
-        generators, encodings, compressors, formula
-    )
+    first, *others = _named_methods(data, baselines, measures)
+    others += _pipeline_methods(generators, encodings, compressors, formula)
     # Loading a library is no part of a method's time.
     for module in "rapidfuzz", "scipy.optimize":
         require(module)
     with Progress(1 + len(others), " methods") as progress:
-        contest = _Contest(data, replicates, whole_number("seed", seed, 0), first)
-        trials = [contest.reference]
+        reference, seconds = first.timed(data)
+        contest = _Contest(reference, first.name({}), replicates, whole_number("seed", seed, 0))
+        trials = [contest.trial(first, reference, seconds)]
         for method in others:
             progress.advance(1)
-            trials.append(contest.against_reference(method))
-    return Comparison(trials, _caption(contest.reference_measure, trials, replicates))
+            try:
+                trials.append(contest.trial(method, *method.timed(data)))
+            except NcdialectError as error:
+                trials.append(Trial(method.name({}), reason=str(error)))
+    return Comparison(trials, _caption(reference, trials, replicates))
 
 
-class _Contest:
-    """Runs methods on one atlas, and on the same samples of its items."""
+class _Method(NamedTuple):
+    """How to get a row's distances, and its name from their settings."""
 
-    def __init__(self, data: Dataset, replicates: int, seed: int, reference: Method) -> None:
-        self._data, self._replicates, self._seed = data, replicates, seed
-        self._draws = cache(self._drawn)
-        measure, seconds = self._timed(reference)
-        self.reference_measure, self._reference_name = measure, reference.name({})
-        self._scorers: list[Callable[[DistanceMatrix], dict[str, float]]] = []
-        for judge in GeographyScorer, GroupScorer:
-            # The sites may have too few coordinates, or groups.
-            with suppress(InputError):
-                scorer = judge(measure.matrix, data.site_map).scores
-                scorer(measure.matrix)
-                self._scorers.append(scorer)
-        self._reference_samples: dict[bool, Floats] = {}
-        self.reference = self._trial(reference, measure, seconds)
+    name: Callable[[Mapping[str, Any]], str]
+    prepare: Callable[[Dataset], Measure]
 
-    def against_reference(self, method: Method) -> Trial:
-        try:
-            return self._trial(method, *self._timed(method))
-        except NcdialectError as error:
-            return Trial(method.name({}), reason=str(error))
-
-    def _timed(self, method: Method) -> tuple[Measure, float]:
+    def timed(self, data: Dataset) -> tuple[Measure, float]:
         start = time.perf_counter()
         # A fresh copy, or the first method would pay for the segments that the rest reuse.
-        measure = method.prepare(attrs.evolve(self._data))  # type: ignore[misc]
+        measure = self.prepare(attrs.evolve(data))  # type: ignore[misc]
         assert measure.matrix is not None  # which makes it, on this method's time
         return measure, time.perf_counter() - start
 
-    def _trial(self, method: Method, measure: Measure, seconds: float) -> Trial:
-        matrix, reference = measure.matrix, self.reference_measure.matrix
+
+class _Contest:
+    """Sets measures against a reference, on the whole data and on the same samples of them."""
+
+    def __init__(self, reference: Measure, name: str, replicates: int, seed: int) -> None:
+        self._reference, self._name, self._seed = reference, name, seed
+        self._replicates, self._scorers = replicates, []
+        self._base_scores: dict[str, float] = {}
+        for judge in GeographyScorer, GroupScorer:
+            with suppress(InputError):  # The sites may have too few coordinates, or groups.
+                scorer = judge(reference.matrix, reference.data.site_map)
+                self._base_scores |= scorer.scores(reference.matrix)
+                self._scorers.append(scorer)
+        self._draws = cache(partial(reference.data.draws, replicates, seed=seed))
+        self._base_samples: dict[bool, Floats] = {}
+
+    def trial(self, method: _Method, measure: Measure, seconds: float) -> Trial:
+        matrix, base = measure.matrix, self._reference.matrix
         # First, as it refuses a matrix that lacks some of the sites.
-        likeness = correlation(
-            matrix.select(reference.labels).to_condensed(), reference.to_condensed()
-        )
-        scores = self._scores(matrix) | {f"r_{self._reference_name}": likeness}
+        likeness = correlation(matrix.select(base.labels).to_condensed(), base.to_condensed())
+        scores = self._scores(matrix) | {f"r_{self._name}": likeness}
         trial = Trial(method.name(matrix.settings), scores, {}, seconds, None, matrix)
-        if not self._replicates:
-            return trial
         try:
             with quietly():
-                return self._with_samples(trial, measure)
+                return self._with_samples(trial, measure) if self._replicates else trial
         except NcdialectError as error:
             return attrs.evolve(trial, reason=f"No reliability. No intervals. {error}")
 
     def _with_samples(self, trial: Trial, measure: Measure) -> Trial:
         """Add the reliability and the intervals, from one pass over the measure's samples."""
-        in_halves, splits = measure.needs_halves, []
+        from scipy.special import stdtrit
+
+        halves, random, splits = measure.needs_halves, seeded(self._seed), []
         try:
-            random = seeded(self._seed)
-            splits = [half for _ in range(_SPLITS) for half in self._data.halves(random)]
+            splits = [half for _ in range(_SPLITS) for half in self._reference.data.halves(random)]
         except InputError as error:
             trial = attrs.evolve(trial, reason=f"No reliability. {error}")
-        samples = measure.samples(splits + self._draws(in_halves))
+        draws = self._draws(halves=halves) if self._scorers else []
+        samples = measure.samples(splits + draws)
         if splits:
             reliability = between_halves(islice(samples, len(splits))).reliability
             trial = attrs.evolve(trial, scores={**trial.scores, "reliability": reliability})
         own = self._score_table(samples)
-        if measure is self.reference_measure:
-            self._reference_samples[in_halves] = own
+        if measure is self._reference or not draws:
+            self._base_samples[halves] = own
             return trial
-        if in_halves not in self._reference_samples:
-            base = self._score_table(self.reference_measure.samples(self._draws(in_halves)))
-            self._reference_samples[in_halves] = base
-        differences = self._differences(trial, own - self._reference_samples[in_halves])
+        if halves not in self._base_samples:
+            self._base_samples[halves] = self._score_table(self._reference.samples(draws))
+        errors = (own - self._base_samples[halves]).std(axis=0, ddof=1)
+        margins, differences = (stdtrit(len(draws) - 1, 0.975) * errors).tolist(), {}
+        for (score, base), margin in zip(self._base_scores.items(), margins, strict=True):
+            gap = trial.scores[score] - base
+            differences[score] = Difference(gap, gap - margin, gap + margin)
         return attrs.evolve(trial, differences=differences)
-
-    def _differences(self, trial: Trial, in_samples: Floats) -> dict[str, Difference]:
-        from scipy.special import stdtrit
-
-        if not self._scorers:
-            return {}
-        margins = stdtrit(self._replicates - 1, 0.975) * in_samples.std(axis=0, ddof=1)
-        base = self.reference.scores
-        return {
-            score: Difference(gap := trial.scores[score] - base[score], gap - margin, gap + margin)
-            for score, margin in zip(base, margins.tolist(), strict=False)  # the scorers' are first
-        }
-
-    def _drawn(self, in_halves: bool) -> list[Ints]:
-        if not self._scorers:
-            return []
-        return self._data.draws(self._replicates, seed=self._seed, halves=in_halves)
 
     def _score_table(self, samples: Iterable[DistanceMatrix]) -> Floats:
         return np.array([[*self._scores(sample).values()] for sample in samples])
 
     def _scores(self, matrix: DistanceMatrix) -> dict[str, float]:
-        return {k: x for scorer in self._scorers for k, x in scorer(matrix).items()}
+        return {name: x for scorer in self._scorers for name, x in scorer.scores(matrix).items()}
 
 
 def _caption(reference: Measure, trials: list[Trial], replicates: int) -> str:
@@ -290,9 +282,8 @@ def _caption(reference: Measure, trials: list[Trial], replicates: int) -> str:
         ]
     else:
         lines = [f"{size} There are too few coordinates for the geographic scores."]
-    if sampled := [
-        t.method for t in trials if t.matrix and "variants_per_cell" in t.matrix.settings
-    ]:
+    sampled = [t.method for t in trials if t.matrix and "variants_per_cell" in t.matrix.settings]
+    if sampled:
         lines.append(f"Measured on a sample of each cell's many variants: {', '.join(sampled)}.")
     if any(trial.differences for trial in trials):
         lines.append(
@@ -300,3 +291,100 @@ def _caption(reference: Measure, trials: list[Trial], replicates: int) -> str:
             f"{replicates} bootstrap samples of the {drawn}."
         )
     return "\n".join(filter(None, lines))
+
+
+class _Choice(NamedTuple):
+    value: Any
+    label: str
+
+
+def _named_methods(data: Dataset, baselines: object, measures: object) -> list[_Method]:
+    """Return the baseline that every other method is set against, the others, and the measures."""
+    usual = baselines_for(data)
+    chosen: dict[str, MeasureLike] = {}
+    listed = [*_several(usual if baselines is None else baselines)]
+    listed += [] if isinstance(measures, Mapping) else _several(measures)
+    for measure in usual[0], *listed:
+        name = name_of(measure)
+        is_known = isinstance(measure, str) or measure is MEASURES.get(name)
+        if name in chosen and not is_known:
+            name = f"{name} ({len(chosen) + 1})"
+        chosen.setdefault(name, measure)
+    chosen |= measures if isinstance(measures, Mapping) else {}
+
+    def method(name: str) -> _Method:
+        return _Method(lambda _: name, partial(fit_measure, measure=chosen[name]))
+
+    return list(map(method, chosen))
+
+
+def _pipeline_methods(
+    generators: object, encodings: object, compressors: object, formulas: object
+) -> list[_Method]:
+    """Return every combination. A misspelt name is an error here, before anything has run."""
+    if "corpus" in (makers := _several(generators)):
+        raise InputError("The corpus generator needs its corpus: pass CorpusGenerator(tokens).")
+    makers = [as_generator(maker) if isinstance(maker, str) else maker for maker in makers]
+    coded = [None if name is None else get_encoding(name) for name in _several(encodings)]
+    packers = _several(compressors)
+    for number, packer in enumerate(packers):
+        with suppress(CompressorError, MissingExtraError):  # Its rows will give the reason.
+            packers[number] = None if packer is None else as_compressor(packer)
+    named = [_Choice(own, formula_name(own) if own else "") for own in _several(formulas)]
+    combinations = product(_labelled(makers), _labelled(coded), _labelled(packers))
+    return [method for parts in combinations for method in _pipelines(*parts, named)]
+
+
+def _several(choices: object) -> list[Any]:
+    """Read a lone choice as a list of one. `None` is the choice of the default."""
+    is_list = isinstance(choices, Iterable) and not isinstance(choices, str)
+    return list(choices) if is_list else [choices]  # type: ignore[call-overload]
+
+
+def _pipelines(
+    generator: _Choice, encoding: _Choice, compressor: _Choice, formulas: list[_Choice]
+) -> list[_Method]:
+    """Return a row for each formula. The first fits the pieces, and the others reuse them."""
+    fitted: list[Measure] = []
+
+    def prepare(formula: _Choice, data: Dataset) -> Measure:
+        if not fitted:
+            packer = None if compressor.value is None else as_compressor(compressor.value)
+            maker = default_generator(data, packer) if generator.value is None else generator.value
+            fitted.append(fit_measure(data, None, with_encoding(maker, encoding.value), packer))
+        measure = fitted.pop() if formula is formulas[-1] else fitted[0]
+        return fit_measure(measure, formula=formula.value)
+
+    def name(formula: _Choice, settings: Mapping[str, Any]) -> str:
+        maker, packer = (
+            choice.label or settings.get(role, {}).get("name", "default")
+            for role, choice in (("generator", generator), ("compressor", compressor))
+        )
+        return " + ".join(filter(None, [maker, encoding.label, packer, formula.label]))
+
+    return [_Method(partial(name, formula), partial(prepare, formula)) for formula in formulas]
+
+
+def _labelled(values: list[Any]) -> list[_Choice]:
+    """Label each choice by its name, and by the settings that tell it from its namesakes."""
+    described = [_described(value) for value in values]
+    choices = []
+    for value, (name, settings) in zip(values, described, strict=True):
+        rivals = [other for other_name, other in described if other_name == name]
+        own = [
+            f"{key}={format_cell(getattr(setting, 'name', setting)):.30}"
+            for key, setting in settings.items()
+            if any(other.get(key) != setting for other in rivals)
+        ]
+        choices.append(_Choice(value, f"{name}({', '.join(own)})" if own else name))
+    return choices
+
+
+def _described(value: object) -> tuple[str, Mapping[str, Any]]:
+    if value is None or isinstance(value, str):
+        return value or "", {}
+    fields = attrs.asdict(value, recurse=False) if attrs.has(type(value)) else {}  # type: ignore[arg-type]
+    settings = getattr(value, "settings", fields)
+    kind = type(value).__name__.removesuffix("Generator")
+    words = re.sub("(?<=[a-z])(?=[A-Z])", " ", kind).lower()
+    return str(getattr(value, "name", None) or getattr(value, "__name__", words)), settings

@@ -1,19 +1,18 @@
 """What an atlas holds, and the sites and symbols in it that deserve a second look."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import (
-    Bools,
     Ints,
-    factorise,
     offsets,
     owners,
-    ranges,
     scrambled,
     unique_below,
 )
@@ -220,35 +219,19 @@ def check_data(atlas: Atlas) -> DataCheck:
     """
     nouns = checked_atlas(atlas).nouns
     counts = atlas.counts if nouns.has_forms else atlas.present.astype(int)
-    usage = _Usage.of(atlas)
-    inventory = _inventory(atlas, usage) if nouns.has_forms else []
-    symbols, uses = _symbols_by_site(atlas, usage)
+    inventory, uses = _counted(atlas)
     suspects = "Symbols that are rare, not IPA, or confined to a few sites"
     return DataCheck(
         _coverage(atlas.sites, counts, f"Coverage of the {nouns.row}s, sparsest first"),
         _coverage(atlas.items, counts.T, "Coverage of the items, sparsest first"),
-        Table(inventory, f"{nouns.symbol.capitalize()}s, commonest first"),
-        Table(_suspects(atlas, symbols, uses), suspects),
+        Table(
+            inventory if nouns.has_forms else [], f"{nouns.symbol.capitalize()}s, commonest first"
+        ),
+        Table(_suspects(atlas, uses), suspects),
         _identical(atlas),
-        Table(list(_habits(atlas, symbols, uses)), "Marks that are a few sites' habit"),
+        Table(list(_habits(atlas, uses)), "Marks that are a few sites' habit"),
         nouns,
     )
-
-
-@attrs.frozen(eq=False)
-class _Usage:
-    """`sound[i]` occurs `count[i]` times at `site[i]`."""
-
-    sound: Ints
-    site: Ints
-    count: Ints
-
-    @classmethod
-    def of(cls, atlas: Atlas) -> "_Usage":
-        n_sites, spoken = len(atlas.sites), atlas.sounds.take(atlas.variants.form)
-        keys = spoken.codes * n_sites + np.repeat(atlas.variants.site, spoken.lengths)
-        keys, place = unique_below(keys, len(spoken.inventory) * n_sites)
-        return cls(keys // n_sites, keys % n_sites, np.bincount(place))
 
 
 def _coverage(names: Sequence[str], counts: Ints, title: str) -> Table[Coverage]:
@@ -268,36 +251,28 @@ def _sparse_note(kind: str, coverage: Table[Coverage]) -> str:
     return f"{kind.capitalize()}: {sparse} under {_SPARSE:.0%} filled; {least}."
 
 
-def _inventory(atlas: Atlas, usage: _Usage) -> list[SoundCount]:
-    sounds, nouns = atlas.sounds, atlas.nouns
+def _counted(atlas: Atlas) -> tuple[list[SoundCount], dict[str, Ints]]:
+    """Return the sounds, commonest first, and how often each site uses each of their characters."""
+    sounds, rows, n_sites, nouns = atlas.sounds, atlas.variants, len(atlas.sites), atlas.nouns
+    spoken = sounds.take(rows.form)
+    keys = spoken.codes * n_sites + np.repeat(rows.site, spoken.lengths)
+    keys, place = unique_below(keys, len(sounds.inventory) * n_sites)
+    (sound, site), count = np.divmod(keys, n_sites), np.bincount(place)  # for each sound at a site
     example = np.zeros(len(sounds.inventory), np.intp)
     example[sounds.codes[::-1]] = owners(sounds.lengths)[::-1]
-    totals, spreads = np.bincount(usage.sound, usage.count), np.bincount(usage.sound)
-    rows = [
-        SoundCount(
-            sound,
-            kind_of(sound).name.lower() if nouns.has_sounds else nouns.symbol,
-            int(totals[code]),
-            int(spreads[code]),
-            atlas.variants.forms[example[code]],
+    totals, spreads = np.bincount(sound, count).astype(int).tolist(), np.bincount(sound).tolist()
+    inventory = []
+    for code, name in enumerate(sounds.inventory):
+        kind = kind_of(name).name.lower() if nouns.has_sounds else nouns.symbol
+        inventory.append(
+            SoundCount(name, kind, totals[code], spreads[code], rows.forms[example[code]])
         )
-        for code, sound in enumerate(sounds.inventory)
-    ]
-    return sorted(rows, key=lambda row: -row.count)
-
-
-def _symbols_by_site(atlas: Atlas, usage: _Usage) -> tuple[list[str], Ints]:
-    """Return the characters of the sounds, and their counts as characters × sites."""
-    inventory, n_sites = atlas.sounds.inventory, len(atlas.sites)
-    if not atlas.nouns.has_sounds:
-        return [], np.zeros((0, n_sites), int)
-    symbols, codes = factorise("".join(inventory))
-    bounds = offsets(np.array(list(map(len, inventory)), np.intp))
-    lengths = np.diff(bounds)[usage.sound]
-    entry = owners(lengths)
-    place = codes[ranges(bounds[usage.sound], lengths)] * n_sites + usage.site[entry]
-    totals = np.bincount(place, usage.count[entry], len(symbols) * n_sites)
-    return symbols, totals.astype(int).reshape(len(symbols), n_sites)
+    uses: dict[str, Ints] = defaultdict(lambda: np.zeros(n_sites, int))
+    spans = pairwise(offsets(np.bincount(sound)).tolist())
+    for name, (start, stop) in zip(sounds.inventory, spans, strict=True):
+        for symbol in name if nouns.has_sounds else "":
+            uses[symbol][site[start:stop]] += count[start:stop]
+    return sorted(inventory, key=lambda row: -row.count), uses
 
 
 def _identical(atlas: Atlas) -> tuple[tuple[str, ...], ...]:
@@ -315,24 +290,16 @@ def _identical(atlas: Atlas) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(sites) for sites in alike.values() if len(sites) > 1)
 
 
-def _habits(atlas: Atlas, symbols: list[str], uses: Ints) -> Iterator[Habit]:
+def _habits(atlas: Atlas, uses: dict[str, Ints]) -> Iterator[Habit]:
     """Look for a wide gap among the sites' rates of each kind of mark."""
     forms = atlas.counts.sum(axis=1)
     sites = np.flatnonzero(forms >= _FEWEST_FORMS)
-    kinds: dict[str, list[int]] = {}
-    for code, symbol in enumerate(symbols):
-        kinds.setdefault(_kind_of_mark(symbol), []).append(code)
-    few = max(len(sites) // 3, 1)
-    for kind, codes in kinds.items() if len(sites) > 2 else ():
-        rates = uses[codes].sum(axis=0)[sites] / forms[sites]
+    few, kinds = max(len(sites) // 3, 1), {symbol: _kind_of_mark(symbol) for symbol in uses}
+    for kind in dict.fromkeys(filter(None, kinds.values())) if len(sites) > 2 else ():
+        rates = sum(uses[mark][sites] for mark in uses if kinds[mark] == kind) / forms[sites]
         is_high = rates >= _HABIT_RATE
-        if (
-            not (kind and is_high.any())
-            or 10 * rates[~is_high].max(initial=0) > rates[is_high].min()
-        ):
-            continue
         odd = is_high if is_high.sum() <= few else ~is_high
-        if 0 < odd.sum() <= few:
+        if 0 < odd.sum() <= few and 10 * rates[~is_high].max() <= rates[is_high].min():
             names = tuple(atlas.sites[site] for site in sites[odd].tolist())
             yield Habit(kind, names, float(rates[odd].mean()), float(np.median(rates[~odd])))
 
@@ -350,39 +317,22 @@ def _kind_of_mark(symbol: str) -> str:
     return "" if is_plain else f"the {name.lower()}"
 
 
-def _suspects(atlas: Atlas, symbols: list[str], uses: Ints) -> list[SuspectSymbol]:
-    flags = _flags(symbols, uses)
-    rows = [
-        _suspect(atlas, symbol, reasons, uses[code])
-        for code, symbol in enumerate(symbols)
-        if (reasons := tuple(reason for reason, flagged in flags.items() if flagged[code]))
-    ]
-    return sorted(rows, key=lambda row: (-len(row.reasons), row.count, row.symbol))
-
-
-def _flags(symbols: list[str], counts: Ints) -> dict[str, Bools]:
-    totals = counts.sum(axis=1)
-    rare = totals <= max(_RARE_COUNT, _RARE_SHARE * totals.sum())
-    n_sites = counts.shape[1]
-    few = min(max(_FEW_SITES, int(_FEW_SITES_SHARE * n_sites)), n_sites // 5)
-    held = np.sort(counts, axis=1)[:, n_sites - few :].sum(axis=1)
-    return {
-        "not IPA": np.array([symbol not in _IPA for symbol in symbols], bool),
-        "rare": rare,
-        "few sites": (10 * held >= 9 * totals) & (totals > _RARE_COUNT),
-    }
-
-
-def _suspect(atlas: Atlas, symbol: str, reasons: tuple[str, ...], counts: Ints) -> SuspectSymbol:
-    used = sorted(np.flatnonzero(counts).tolist(), key=lambda s: (-counts[s], atlas.sites[s]))
-    variants, rows = atlas.variants, np.flatnonzero(atlas.variants.site == used[0])
-    row = next(row for row in rows if symbol in "".join(atlas.sounds[variants.form[row]]))
-    return SuspectSymbol(
-        "◌" + symbol if unicodedata.combining(symbol) else symbol,
-        f"U+{ord(symbol):04X} {unicodedata.name(symbol, '').lower()}".strip(),
-        reasons,
-        int(counts.sum()),
-        len(used),
-        tuple(atlas.sites[site] for site in used[:_SITES_NAMED]),
-        f"{variants.forms[variants.form[row]]} ({atlas.items[variants.item[row]]})",
-    )
+def _suspects(atlas: Atlas, uses: dict[str, Ints]) -> list[SuspectSymbol]:
+    sites, rows, suspects = atlas.sites, atlas.variants, []
+    rare = max(_RARE_COUNT, _RARE_SHARE * sum(counts.sum() for counts in uses.values()))
+    few = min(max(_FEW_SITES, int(_FEW_SITES_SHARE * len(sites))), len(sites) // 5)
+    for symbol, counts in uses.items():
+        total, held = int(counts.sum()), np.sort(counts)[len(sites) - few :].sum()
+        flags = {"not IPA": symbol not in _IPA, "rare": total <= rare}
+        flags["few sites"] = 10 * held >= 9 * total and total > _RARE_COUNT
+        if not (reasons := tuple(filter(flags.get, flags))):
+            continue
+        users = sorted(np.flatnonzero(counts).tolist(), key=lambda s: (-counts[s], sites[s]))
+        own = np.flatnonzero(rows.site == users[0])
+        row = next(row for row in own if symbol in "".join(atlas.sounds[rows.form[row]]))
+        shown = "◌" + symbol if unicodedata.combining(symbol) else symbol
+        name = f"U+{ord(symbol):04X} {unicodedata.name(symbol, '').lower()}".strip()
+        mostly = tuple(sites[site] for site in users[:_SITES_NAMED])
+        example = f"{rows.forms[rows.form[row]]} ({atlas.items[rows.item[row]]})"
+        suspects.append(SuspectSymbol(shown, name, reasons, total, len(users), mostly, example))
+    return sorted(suspects, key=lambda row: (-len(row.reasons), row.count, row.symbol))

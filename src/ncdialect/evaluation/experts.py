@@ -33,6 +33,7 @@ class Disagreement:
         went_to: The group that its cluster stands for, if it stands for any.
         cluster: Its cluster.
         nearest_site: The site that is nearest to it.
+        nearest_group: That site's group.
     """
 
     site: str
@@ -119,25 +120,39 @@ def expert_agreement(
         >>> nd.expert_agreement(matrix, {"A": 1, "B": 1, "C": 2, "D": 2}).adjusted_rand
         1.0
     """
+    from scipy.optimize import linear_sum_assignment
+
     given = None if clusters is None or np.isscalar(clusters) else _named(clusters, matrix)  # type: ignore[arg-type]
     count: Any = clusters if given is None else len(set(given.values()))
     if isinstance(expert, DistanceMatrix):
         (matrix, expert), left_out = on_common_sites(matrix, expert)
         tree = cluster(expert, method)
         cut = tree.cut(score_cuts(expert, tree).suggested if count is None else count)
-        groups = _named(cut, matrix)
-        accepted = _nearest(expert.values)
+        groups, accepted = _named(cut, matrix), _nearest(expert.values)
         r = correlation(matrix.to_condensed(), expert.to_condensed())
     else:
         matrix, groups, left_out = _classified(matrix, expert)
-        _, group = factorise([groups[site] for site in matrix.labels])
-        accepted, r = _in_one_group(group), None
+        accepted, r = _in_one_group(factorise([groups[site] for site in matrix.labels])[1]), None
     if given is None:
         count = len(set(groups.values())) if count is None else count
         given = _named(cluster(matrix, method).cut(count), matrix)
     if lacking := [site for site in matrix.labels if site not in given]:
         raise InputError(f"Each classified site needs a cluster, but {listed(lacking)} have none.")
-    return _scored(matrix, groups, given, accepted, r, left_out)
+    sites, nearest = matrix.labels, _nearest(matrix.values)
+    group_names, group = factorise([groups[site] for site in sites])
+    cluster_names, found = factorise([given[site] for site in sites])
+    overlap = _overlap(group, found)
+    # Groups are paired with clusters one to one, so that the most sites agree.
+    paired = zip(*linear_sum_assignment(overlap, maximize=True), strict=True)
+    stands_for = {cluster_names[c]: group_names[g] for g, c in paired if overlap[g, c]}
+    rows = [
+        Disagreement(site, groups[site], went_to, given[site], sites[other], groups[sites[other]])
+        for site, other in zip(sites, nearest.argmax(axis=1).tolist(), strict=True)
+        if (went_to := stands_for.get(given[site])) != groups[site]
+    ]
+    table = Table(sorted(rows, key=lambda row: row.group), "Sites that are not with their group")
+    scores = adjusted_rand(group, found), _mutual_information(overlap / len(sites))
+    return Agreement(*scores, _share_accepted(nearest, accepted), r, table, len(sites), left_out)
 
 
 class GroupScorer:
@@ -189,37 +204,6 @@ def _classified(
     return matrix, groups, tuple(sorted(left_out + unknown))
 
 
-def _scored(
-    matrix: DistanceMatrix,
-    groups: Mapping[str, str],
-    clusters: Mapping[str, str],
-    accepted: Bools,
-    r: float | None,
-    left_out: tuple[str, ...],
-) -> Agreement:
-    sites = matrix.labels
-    group_names, group = factorise([groups[site] for site in sites])
-    cluster_names, found = factorise([clusters[site] for site in sites])
-    overlap = _overlap(group, found)
-    stands_for = {cluster_names[c]: group_names[g] for g, c in _best_match(overlap)}
-    nearest = _nearest(matrix.values)
-    neighbours = [sites[other] for other in nearest.argmax(axis=1).tolist()]
-    rows = [
-        Disagreement(site, groups[site], went_to, clusters[site], other, groups[other])
-        for site, other in zip(sites, neighbours, strict=True)
-        if (went_to := stands_for.get(clusters[site])) != groups[site]
-    ]
-    return Agreement(
-        adjusted_rand(group, found),
-        _mutual_information(overlap),
-        _share_accepted(nearest, accepted),
-        r,
-        Table(sorted(rows, key=lambda row: row.group), "Sites that are not with their group"),
-        len(sites),
-        left_out,
-    )
-
-
 def _in_one_group(group: Ints) -> Bools:
     together: Bools = (group[:, None] == group) & ~np.eye(len(group), dtype=bool)
     return together
@@ -246,15 +230,6 @@ def _nearest(distances: Floats) -> Bools:
     return nearest
 
 
-def _best_match(overlap: Ints) -> list[tuple[int, int]]:
-    """Pair groups with clusters one to one, so that the most sites agree."""
-    from scipy.optimize import linear_sum_assignment
-
-    groups, clusters = linear_sum_assignment(overlap, maximize=True)
-    pairs = zip(groups.tolist(), clusters.tolist(), strict=True)
-    return [pair for pair in pairs if overlap[pair]]
-
-
 def adjusted_rand(first: Ints, second: Ints) -> float:
     """Return the adjusted Rand index of two numberings of the sites' groups."""
     overlap = _overlap(first, second)
@@ -267,11 +242,8 @@ def adjusted_rand(first: Ints, second: Ints) -> float:
     return (both - chance) / (most - chance) if most != chance else 1.0
 
 
-def _mutual_information(overlap: Ints) -> float:
-    apart = _entropy(overlap.sum(axis=0)) + _entropy(overlap.sum(axis=1))
-    return float(np.clip(2 - 2 * _entropy(overlap) / apart, 0, 1)) if apart else 1.0
-
-
-def _entropy(counts: Ints) -> float:
-    shares = counts[counts > 0] / counts.sum()
-    return float(-shares @ np.log(shares))
+def _mutual_information(shares: Floats) -> float:
+    """Return the mutual information of groups × clusters, over their mean entropy."""
+    sides = (own[own > 0] for own in (shares, shares.sum(axis=0), shares.sum(axis=1)))
+    joint, *apart = (float(-own @ np.log(own)) for own in sides)
+    return float(np.clip(2 - 2 * joint / sum(apart), 0, 1)) if sum(apart) > 1e-12 else 1.0

@@ -1,13 +1,11 @@
 """Scores that need no gold standard: similar dialects tend to be near each other."""
 
 from functools import cached_property
-from typing import Any
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats
-from ncdialect._util.tables import Tabular
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import correlation, fit_line
 from ncdialect.clustering.linkage import condensed
@@ -15,7 +13,7 @@ from ncdialect.data.dataset import Dataset, as_site_map
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
-from ncdialect.evaluation.matching import left_out_note, narrowed, warn_left_out
+from ncdialect.evaluation.matching import Scores, left_out_note, narrowed, warn_left_out
 
 _NEIGHBOURS = 8
 _ROWS_AT_ONCE = 128
@@ -23,7 +21,7 @@ UNPLACED = "for lack of coordinates"
 
 
 @attrs.frozen(repr=False)
-class GeographyScores(Tabular):
+class GeographyScores(Scores):
     """How well distances follow the map.
 
     Attributes:
@@ -43,14 +41,6 @@ class GeographyScores(Tabular):
         """The title, and the sites that were left out."""
         return f"Agreement with geography. {left_out_note(self.left_out, UNPLACED)}".strip()
 
-    def to_records(self) -> list[dict[str, Any]]:
-        """List the scores.
-
-        Returns:
-            One dict, with both scores and the number of sites.
-        """
-        return [attrs.asdict(self, filter=attrs.filters.exclude("left_out"))]
-
 
 def geographic_distances(atlas: Dataset | SiteMap) -> DistanceMatrix:
     """Measure the great-circle distances between the sites that have coordinates.
@@ -64,7 +54,11 @@ def geographic_distances(atlas: Dataset | SiteMap) -> DistanceMatrix:
     Raises:
         InputError: No site has coordinates.
     """
-    return _placed(atlas).kilometres
+    if not (site_map := as_site_map(atlas)).coordinates:
+        raise InputError(
+            "The atlas has no coordinates. Give them with read_atlas(forms, sites=...)."
+        )
+    return site_map.kilometres
 
 
 def local_incoherence(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> float:
@@ -128,10 +122,8 @@ def score_geography(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> Geograp
         True
     """
     scorer = GeographyScorer(matrix, atlas)
-    placed = scorer.matrix
-    return GeographyScores(
-        scorer.incoherence(placed), scorer.correlation(placed), len(placed), scorer.left_out
-    )
+    scores = scorer.incoherence(scorer.matrix), scorer.correlation(scorer.matrix)
+    return GeographyScores(*scores, len(scorer.matrix), scorer.left_out)
 
 
 def geographic_residuals(matrix: DistanceMatrix, atlas: Dataset | SiteMap) -> DistanceMatrix:
@@ -180,9 +172,11 @@ class GeographyScorer:
     def __init__(
         self, matrix: DistanceMatrix, atlas: Dataset | SiteMap, by_name: bool = True
     ) -> None:
-        positions = _placed(atlas).coordinates
-        self.matrix, self.left_out = narrowed(matrix, positions, "coordinates", by_name)
-        self.kilometres = geographic_distances(atlas).select(self.matrix.labels)
+        kilometres = geographic_distances(atlas)
+        self.matrix, self.left_out = narrowed(
+            matrix, set(kilometres.labels), "coordinates", by_name
+        )
+        self.kilometres = kilometres.select(self.matrix.labels)
 
     def scores(self, matrix: DistanceMatrix) -> dict[str, float]:
         """Score any matrix that has these sites."""
@@ -211,14 +205,6 @@ class GeographyScorer:
     def logarithms(self) -> Floats:
         """log(1 + km) for each pair, in condensed order."""
         return np.log1p(condensed(self.kilometres))
-
-
-def _placed(atlas: Dataset | SiteMap) -> SiteMap:
-    if not (site_map := as_site_map(atlas)).coordinates:
-        raise InputError(
-            "The atlas has no coordinates. Give them with read_atlas(forms, sites=...)."
-        )
-    return site_map
 
 
 def _reach(distances: Floats, kilometres: Floats) -> Floats:

@@ -4,7 +4,6 @@ They can have millions of rows, so are made a block at a time and never held who
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.files import PathLike, Source, as_path, atomic_file
 from ncdialect._util.progress import Progress
 from ncdialect._util.tables import Tabular
@@ -20,17 +18,16 @@ from ncdialect.clustering.checks import as_matrix
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.dataset import Dataset, as_site_map
+from ncdialect.data.frames import site_columns
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
 from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError, LimitError, listed, require
-from ncdialect.evaluation.attributes import attribute_names
 from ncdialect.generators.registry import GeneratorLike
 from ncdialect.io.tables.numerals import format_numbers
 from ncdialect.io.tables.writing import byte_order_mark, delimiter_for, table_cell, table_line
 from ncdialect.measures.compression import Model
 from ncdialect.measures.fitting import MeasureLike, fit_measure
-from ncdialect.measures.protocol import Measure
 
 ROWS_AT_ONCE = 100_000
 MOST_VALUES_IN_A_FRAME = 200_000_000
@@ -193,59 +190,42 @@ def pair_table(
         'pairs.csv'
     """
     site_map = as_site_map(atlas)
-    numbers = _named(matrices, atlas.labels if isinstance(atlas, Dataset) else site_map.sites)
-    sites = list(dict.fromkeys(site for _, matrix in numbers for site in matrix.labels))
-    sources = (*atlas.sources, *(source for _, matrix in numbers for source in matrix.sources))
-    if site_map.coordinates:
-        numbers.append(("kilometres", site_map.kilometres))
-    details = _details(site_map, sites)
-    columns: list[tuple[str, Sequence[object] | None]] = [("first", sites), ("second", sites)]
-    columns += [(name, None) for name, _ in numbers]
-    columns += [(f"{side}_{n}", values) for n, values in details for side in ("first", "second")]
-    names = [name for name, _ in columns]
-    if repeated := sorted({name for name in names if names.count(name) > 1}):
-        raise InputError(f"Two columns would be named {listed(repeated)}. Rename the matrix.")
-    places = [
-        (m.values, np.array([m.index[s] if s in m else -1 for s in sites])) for _, m in numbers
-    ]
-
-    def blocks() -> Iterator[Block]:
-        for site in range(len(sites) - 1):
-            second = np.arange(site + 1, len(sites))
-            pair = [np.full(len(second), site), second]
-            distances = [_row(values, place[site], place[second]) for values, place in places]
-            yield [*pair, *distances, *pair * len(details)]
-
-    length = len(sites) * (len(sites) - 1) // 2
-    return LongTable(f"Pairs of {len(sites)} sites", dict(columns), length, blocks, sources)
-
-
-def _named(
-    matrices: DistanceMatrix | Mapping[str, DistanceMatrix], sites: Sequence[str]
-) -> list[tuple[str, DistanceMatrix]]:
+    known = atlas.labels if isinstance(atlas, Dataset) else site_map.sites
     given = matrices if isinstance(matrices, Mapping) else {"distance": matrices}
     if not given:
         raise InputError('A table of pairs needs a matrix, as in {"ncd": matrix}.')
     for name, matrix in given.items():
         as_matrix(matrix).to_condensed()  # which refuses halves that differ
-        if sites and not any(site in matrix for site in sites):
-            raise InputError(f"The matrix {name!r} has none of the sites {listed(sites)}.")
-    return [(str(name), matrix) for name, matrix in given.items()]
+        if known and not any(site in matrix for site in known):
+            raise InputError(f"The matrix {name!r} has none of the sites {listed(known)}.")
+    sites = list(dict.fromkeys(site for matrix in given.values() for site in matrix.labels))
+    sources = (*atlas.sources, *(source for matrix in given.values() for source in matrix.sources))
+    numbers = list(given.items())
+    if site_map.coordinates:
+        numbers.append(("kilometres", site_map.kilometres))
+    details = site_columns(sites, {}, site_map.groups, site_map.attributes, lambda _: False)
+    columns: list[tuple[str, Sequence[object] | None]] = [("first", sites), ("second", sites)]
+    columns += [(str(name), None) for name, _ in numbers]
+    columns += [
+        (f"{side}_{name}", details[name]) for name in details for side in ("first", "second")
+    ]
+    names = [name for name, _ in columns]
+    if repeated := sorted({name for name in names if names.count(name) > 1}):
+        raise InputError(f"Two columns would be named {listed(repeated)}. Rename the matrix.")
+    places = [(matrix.values, matrix.index.places(sites)) for _, matrix in numbers]
 
+    def blocks() -> Iterator[Block]:
+        for site in range(len(sites) - 1):
+            later = np.arange(site + 1, len(sites))
+            pair = [np.full(len(later), site), later]
+            distances = [
+                np.where((at[site] < 0) | (at[later] < 0), np.nan, values[at[site], at[later]])
+                for values, at in places
+            ]
+            yield [*pair, *distances, *pair * len(details)]
 
-def _details(atlas: SiteMap, sites: list[str]) -> list[tuple[str, list[object]]]:
-    """Return each attribute's value at each site. The known group counts as one."""
-    details: dict[str, list[object]] = {}
-    if atlas.groups:
-        details["group"] = [atlas.groups.get(site) for site in sites]
-    for name in attribute_names(atlas):
-        details[name] = [atlas.attributes.get(site, {}).get(name) for site in sites]
-    return list(details.items())
-
-
-def _row(values: Floats, row: int, columns: Ints) -> Floats:
-    """Return some distances of one row, with NaN for the place −1 of a site that is lacking."""
-    return np.where((row < 0) | (columns < 0), np.nan, values[row, columns])
+    length = len(sites) * (len(sites) - 1) // 2
+    return LongTable(f"Pairs of {len(sites)} sites", dict(columns), length, blocks, sources)
 
 
 def item_distances(
@@ -290,26 +270,19 @@ def item_distances(
     first = None if reference is None else data.site_index[reference]
     fitted = fit_measure(atlas, measure, generator, compressor, formula=formula)
     fitted.by_item(data.sites[0])  # which refuses a measure that has no such distances
-    present = fitted.present
-    sites = present.sum(axis=0)
-    rows = (sites * (sites - 1) // 2) if first is None else (sites - 1) * present[first]
-    return LongTable(
-        f"Distances of {len(data.sites)} sites on each of {len(data.items)} items",
-        {"first": data.sites, "second": data.sites, "item": data.items, "distance": None},
-        int(rows.sum()),
-        partial(_blocks, fitted, first),
-        data.sources,
-    )
+    sites, step = np.arange(len(data.sites)), 1 + ROWS_AT_ONCE // len(data.items)
 
+    def blocks() -> Iterator[Block]:
+        for site in sites if first is None else [first]:
+            others = sites[site + 1 :] if first is None else np.delete(sites, site)
+            distances = fitted.by_item(data.sites[site])
+            for start in range(0, len(others), step):
+                some = distances[seconds := others[start : start + step]]
+                other, item = np.nonzero(known := ~np.isnan(some))
+                yield np.full(len(item), site), seconds[other], item, some[known]
 
-def _blocks(measure: Measure, reference: int | None) -> Iterator[Block]:
-    """Yield the rows by first site, then by second site, then by item."""
-    n_sites, n_items = measure.present.shape
-    sites, step = np.arange(n_sites), 1 + ROWS_AT_ONCE // n_items
-    for first in range(n_sites) if reference is None else [reference]:
-        others = sites[first + 1 :] if reference is None else np.delete(sites, first)
-        distances = measure.by_item(measure.data.labels[first])
-        for start in range(0, len(others), step):
-            some = distances[seconds := others[start : start + step]]
-            other, item = np.nonzero(known := ~np.isnan(some))
-            yield np.full(len(item), first), seconds[other], item, some[known]
+    filled = fitted.present.sum(axis=0)
+    rows = filled * (filled - 1) // 2 if first is None else (filled - 1) * fitted.present[first]
+    title = f"Distances of {len(data.sites)} sites on each of {len(data.items)} items"
+    columns = {"first": data.sites, "second": data.sites, "item": data.items, "distance": None}
+    return LongTable(title, columns, int(rows.sum()), blocks, data.sources)

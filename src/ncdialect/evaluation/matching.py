@@ -1,12 +1,25 @@
-"""Check inputs, and bring them to the same sites: by label, never by position."""
+"""What all scores share: inputs are matched by label, and the sites left out are named."""
 
 from collections.abc import Collection
+from typing import Any
 
+from ncdialect._util.tables import Tabular, records_of
 from ncdialect.clustering.checks import as_matrix, checked, prepared
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed, warn
 
 FEWEST_SITES = 3
+
+
+class Scores(Tabular):
+    """A result that is one row of numbers. Its caption names the sites that were left out."""
+
+    __slots__ = ()
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """Return the scores, and what they rest on, as one dict in a list."""
+        (row,) = records_of([self])
+        return [{name: row[name] for name in row if name not in ("left_out", "partial")}]
 
 
 def narrowed(

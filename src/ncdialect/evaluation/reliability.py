@@ -1,14 +1,13 @@
 """Whether there are enough items: would other words give the same distances?"""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
+from typing import cast
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arguments import seeded, whole_number
-from ncdialect._util.arrays import Floats
-from ncdialect._util.tables import Tabular, records_of
+from ncdialect._util.arrays import Bools, Floats
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.groups import correlation
 from ncdialect.clustering.linkage import condensed
@@ -16,24 +15,19 @@ from ncdialect.compressors import CompressorLike, PartSizes
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
-from ncdialect.data.transcripts import Transcripts
+from ncdialect.data.transcripts import as_language
 from ncdialect.engine import FormulaLike
 from ncdialect.engine.part_sums import by_pair
 from ncdialect.errors import InputError, quietly, unknown_name
-from ncdialect.evaluation.matching import FEWEST_SITES
+from ncdialect.evaluation.matching import FEWEST_SITES, Scores
 from ncdialect.generators.registry import GeneratorLike
 from ncdialect.measures.baselines.item_means import BASELINES, ItemMean
 from ncdialect.measures.compression import Data
-from ncdialect.measures.fitting import (
-    MeasureLike,
-    baselines_for,
-    fit_measure,
-    name_of,
-)
+from ncdialect.measures.fitting import MeasureLike, baselines_for, fit_measure, name_of
 
 
 @attrs.frozen(repr=False)
-class SplitHalf(Tabular):
+class SplitHalf(Scores):
     """How well the distances from two halves of the items agree.
 
     Attributes:
@@ -53,9 +47,6 @@ class SplitHalf(Tabular):
     @property
     def caption(self) -> str:
         return "Split-half reliability"
-
-    def to_records(self) -> list[dict[str, Any]]:
-        return records_of([self])
 
 
 @one_blas_thread()
@@ -103,7 +94,7 @@ def split_half(
 
 def checked_for_sampling(data: Data, job: str) -> Dataset:
     """Return data that are enough to be correlated and resampled."""
-    checked = Transcripts.of(data) if isinstance(data, Mapping) else checked_atlas(data)
+    checked = as_language(data)
     if len(checked.labels) < FEWEST_SITES or checked.n_units < 2:
         raise InputError(f"{job} needs at least {FEWEST_SITES} sites and 2 items: {checked!r}.")
     return checked
@@ -144,22 +135,14 @@ def cronbach_alpha(atlas: Atlas, baseline: MeasureLike | None = None) -> float:
     """
     checked_for_sampling(checked_atlas(atlas), "Reliability")
     baseline = baseline or baselines_for(atlas)[0]
-    if name_of(baseline) not in BASELINES:
-        raise unknown_name("baseline", name_of(baseline), BASELINES)
-    distances = fit_measure(atlas, baseline)
-    assert isinstance(distances, ItemMean)
-    if distances.discounts is not None:
+    if (name := name_of(baseline)) not in BASELINES:
+        raise unknown_name("baseline", name, BASELINES)
+    if name == "weighted_identity":
         raise InputError(
             "Weighted identity is no mean over items, so has no alpha. Use split_half."
         )
-    # The tables hold minus each distance, which changes no covariance.
-    tables, present = list(distances.tables), atlas.present.astype(float)
-    sites = present.T @ present
-    cases = sites * (sites - 1) / 2
-    sums, known = _sums(tables, present), cases > 1
-    covariance = (_products(tables) - sums * sums.T / np.maximum(cases, 1)) / np.maximum(
-        cases - 1, 1
-    )
+    tables = list(cast(ItemMean, fit_measure(atlas, baseline)).tables)
+    covariance, known = _covariances(tables, atlas.present.astype(float))
     own = np.eye(len(tables), dtype=bool)
     variances, covariances = covariance[known & own], covariance[known & ~own]
     if not len(covariances) or variances.max() < 1e-12:
@@ -172,21 +155,16 @@ def cronbach_alpha(atlas: Atlas, baseline: MeasureLike | None = None) -> float:
     return float(items * mean / total)
 
 
-def _sums(tables: list[PartSizes], present: Floats) -> Floats:
-    """Sum item i's distances over the pairs of sites that have item j."""
+def _covariances(tables: list[PartSizes], present: Floats) -> tuple[Floats, Bools]:
+    """Return each two items' covariance over the pairs of sites that have both, where known."""
     from scipy.sparse import csr_array
 
+    # sums[i, j] is of item i over the pairs that have item j. Its sign changes no covariance.
     sums, sites = np.empty((len(tables),) * 2), np.arange(len(present))
-    for row, (cell, _, distances) in zip(sums, tables, strict=True):
-        shape = len(distances), len(sites)
-        counts = csr_array((np.ones(len(sites)), (cell, sites)), shape=shape) @ present
-        row[:] = np.einsum("cj,cj->j", distances @ counts, counts) / 2
-    return sums
-
-
-def _products(tables: list[PartSizes]) -> Floats:
-    """Sum the products of two items' distances over all pairs, a site's pairs at a time."""
-    products = np.zeros((len(tables),) * 2)
-    for distances in by_pair(tables):
-        products += distances.T @ distances
-    return products
+    for row, (cell, _, saved) in zip(sums, tables, strict=True):
+        counts = csr_array((np.ones(len(sites)), (cell, sites)), (len(saved), len(sites))) @ present
+        row[:] = np.einsum("cj,cj->j", saved @ counts, counts) / 2
+    products = sum(saved.T @ saved for saved in by_pair(tables))
+    shared = present.T @ present
+    cases = shared * (shared - 1) / 2
+    return (products - sums * sums.T / np.maximum(cases, 1)) / np.maximum(cases - 1, 1), cases > 1

@@ -1,28 +1,34 @@
-"""The Mantel test: correlation between two matrices, and its significance."""
+"""Mantel tests: of two matrices, and of an attribute of the sites, such as their fieldworker."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Literal
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arguments import seeded, whole_number
-from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.arrays import Floats, Ints, factorise
+from ncdialect._util.labels import as_names, as_text, clean_name
 from ncdialect._util.progress import Progress
-from ncdialect._util.tables import Tabular
+from ncdialect._util.tables import Table
 from ncdialect.clustering.linkage import condensed
-from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.dataset import Dataset, as_site_map
+from ncdialect.data.matrix import DistanceMatrix, upper_triangle
+from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, unknown_name
-from ncdialect.evaluation.matching import left_out_note, on_common_sites
+from ncdialect.evaluation.geography import UNPLACED, GeographyScorer
+from ncdialect.evaluation.matching import Scores, left_out_note, on_common_sites
 
 _METHODS = ("pearson", "spearman")
+_FEWEST_SITES = 4
 _ENTRIES_AT_ONCE = 50_000
 _NOTHING_LEFT = 1e-12
 """A share of the variance that is only rounding."""
 
 
 @attrs.frozen(repr=False)
-class MantelTest(Tabular):
+class MantelTest(Scores):
     """A correlation, and how often shuffled sites reach it.
 
     Attributes:
@@ -48,14 +54,6 @@ class MantelTest(Tabular):
         """The kind of test, and the sites that were left out."""
         note = left_out_note(self.left_out, "as not every matrix has them")
         return f"{'Partial ' * self.partial}Mantel test. {note}".strip()
-
-    def to_records(self) -> list[dict[str, Any]]:
-        """List the result.
-
-        Returns:
-            One dict, with the correlation, its p-value and the settings.
-        """
-        return [attrs.asdict(self, filter=attrs.filters.exclude("left_out", "partial"))]
 
 
 def mantel(
@@ -98,15 +96,13 @@ def mantel(
     if method not in _METHODS:
         raise unknown_name("method", method, _METHODS)
     matrices, left_out = on_common_sites(first, second, *([] if control is None else [control]))
-    x, y, *controls = (
-        _ranks(condensed(matrix)) if method == "spearman" else condensed(matrix)
-        for matrix in matrices
-    )
-    r, p_value = shuffle_test(x, y, axes_of(controls), permutations, seed)
+    pairs = map(condensed, matrices)
+    x, y, *controls = map(_ranks, pairs) if method == "spearman" else pairs
+    r, p_value = _shuffle_test(x, y, _axes_of(controls), permutations, seed)
     return MantelTest(r, p_value, method, permutations, len(matrices[0]), left_out, bool(controls))
 
 
-def shuffle_test(
+def _shuffle_test(
     shuffled: Floats, fixed: Floats, axes: Sequence[Floats], permutations: int, seed: int
 ) -> tuple[float, float]:
     """Return the partial correlation of two condensed matrices beyond `axes`, and its p-value.
@@ -117,7 +113,7 @@ def shuffle_test(
     from scipy.spatial.distance import squareform
 
     permutations, random = whole_number("permutations", permutations, 1), seeded(seed)
-    rest_of_shuffled, rest_of_fixed = (beyond(_unit(side), axes) for side in (shuffled, fixed))
+    rest_of_shuffled, rest_of_fixed = (_beyond(_unit(side), axes) for side in (shuffled, fixed))
     if min(rest_of_shuffled @ rest_of_shuffled, rest_of_fixed @ rest_of_fixed) < _NOTHING_LEFT:
         raise InputError("The control explains a matrix wholly, so nothing is left to correlate.")
     square = squareform(_unit(shuffled))
@@ -136,17 +132,17 @@ def shuffle_test(
     return min(max(observed, -1.0), 1.0), (reached + 1) / (permutations + 1)
 
 
-def axes_of(controls: Sequence[Floats]) -> list[Floats]:
+def _axes_of(controls: Sequence[Floats]) -> list[Floats]:
     """Return centred vectors of length 1, at right angles, that span the controls."""
     axes: list[Floats] = []
     for control in controls:
-        rest = beyond(_unit(control), axes)
+        rest = _beyond(_unit(control), axes)
         if rest @ rest >= _NOTHING_LEFT:
             axes.append(_unit(rest))
     return axes
 
 
-def beyond(values: Floats, axes: Sequence[Floats]) -> Floats:
+def _beyond(values: Floats, axes: Sequence[Floats]) -> Floats:
     """Return the residuals of a regression on the controls that `axes` span."""
     rest: Floats = values - values.mean()
     for axis in axes:
@@ -175,3 +171,124 @@ def _ranks(values: Floats) -> Floats:
     _, tie, sizes = np.unique(values, return_inverse=True, return_counts=True)
     ranks: Floats = (sizes.cumsum() - sizes / 2)[tie]
     return ranks
+
+
+@attrs.frozen
+class AttributeEffect:
+    """What one attribute adds to geography.
+
+    Attributes:
+        attribute: Its name.
+        excess: How much further apart two sites are for differing in it, at the same kilometres.
+            For a numeric attribute, that is for each unit of difference.
+        share: The share that it explains of the variance that geography leaves.
+        correlation: The partial correlation, whose square is `share`.
+        p_value: How often the attribute correlates as highly when shuffled among the sites.
+        values: How many different values the sites have.
+        sites: How many sites have both a value and coordinates.
+    """
+
+    attribute: str
+    excess: float
+    share: float
+    correlation: float
+    p_value: float
+    values: int
+    sites: int
+
+
+def attribute_effects(
+    matrix: DistanceMatrix,
+    atlas: Dataset | SiteMap,
+    attributes: str | Iterable[str] | None = None,
+    *,
+    numeric: bool = False,
+    permutations: int = 999,
+    seed: int = 0,
+) -> Table[AttributeEffect]:
+    """Check for fieldworker effects: how much distance, beyond geography, goes with an attribute.
+
+    It is a partial Mantel test (Smouse, Long and Sokal 1986) of whether two sites differ in the
+    attribute, with both km and log(1 + km) as controls. Where each fieldworker had a region of
+    their own, no test can tell their effect from a real border between those regions.
+
+    Args:
+        matrix: The distances.
+        atlas: An atlas or site map with coordinates and `attributes`.
+        attributes: One name or several; by default all that can be tested.
+        numeric: Whether to read the values as numbers, such as years, and take their difference.
+            Otherwise they are only the same or not.
+        permutations: How many times to shuffle each attribute among the sites.
+        seed: The seed of the shuffles.
+
+    Returns:
+        A row for each attribute, the highest correlation first. Each uses the sites that have it.
+
+    Raises:
+        InputError: Coordinates are lacking, or an attribute that was named cannot be tested.
+        UnknownNameError: No site has such an attribute.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.simulate_atlas(20, 30)
+        >>> workers = {site: {"worker": n % 2} for n, site in enumerate(atlas.sites)}
+        >>> sites = nd.SiteMap(atlas.coordinates, attributes=workers)
+        >>> nd.attribute_effects(nd.distances(atlas), sites, "worker")[0].share < 0.05
+        True
+    """
+    test = whole_number("permutations", permutations, 1), whole_number("seed", seed, 0)
+    scorer, facts = GeographyScorer(matrix, atlas), as_site_map(atlas).attributes
+    known = list(dict.fromkeys(name for own in facts.values() for name in own))
+    if not known:
+        raise InputError(
+            "The sites have no attributes. Add a column, such as fieldworker, to the sites file."
+        )
+    effects, skipped = [], []
+    for name in known if attributes is None else as_names(attributes):
+        if name not in known:
+            raise unknown_name("attribute", name, known)
+        given = {site: as_text(facts.get(site, {}).get(name)) for site in scorer.matrix.labels}
+        try:
+            effects.append(_effect(name, given, numeric, scorer, test))
+        except InputError as error:
+            if attributes is not None:
+                raise
+            skipped.append(str(error))
+    if skipped and not effects:
+        raise InputError(" ".join(skipped))
+    lines = ["What goes with each attribute, beyond geography.", *skipped]
+    lines.append(left_out_note(scorer.left_out, UNPLACED))
+    return Table(sorted(effects, key=lambda row: -row.correlation), "\n".join(filter(None, lines)))
+
+
+def _effect(
+    name: str, given: dict[str, str], numeric: bool, scorer: GeographyScorer, test: tuple[int, int]
+) -> AttributeEffect:
+    """Test an attribute, given each site's value or ''. `test` is (shuffles, seed)."""
+    values = {site: clean_name(value) for site, value in given.items() if value.strip()}
+    kinds, kind = factorise(list(values.values()))
+    if len(values) < _FEWEST_SITES or len(kinds) < 2 or (len(kinds) == len(values) and not numeric):
+        raise InputError(
+            f"{name!r} cannot be tested: it has {len(kinds)} values at {len(values)} sites, and "
+            f"needs {_FEWEST_SITES} sites, of which some differ and some are alike."
+        )
+    numbers = np.array([_number(name, value) for value in kinds])[kind] if numeric else kind
+    gaps = np.abs(numbers[:, None] - numbers)
+    differences = upper_triangle(gaps if numeric else gaps > 0)
+    distances, km = (condensed(m.select(values)) for m in (scorer.matrix, scorer.kilometres))
+    try:
+        # With the logarithm alone, a curve of another shape would pass for a regional effect.
+        axes = _axes_of([np.log1p(km), km])
+        r, p_value = _shuffle_test(differences, distances, axes, *test)
+    except InputError as error:
+        raise InputError(f"{name!r} cannot be told from geography. {error}") from error
+    rest = _beyond(differences, axes)
+    excess = float(rest @ distances / (rest @ rest))
+    return AttributeEffect(name, excess, r * r, r, p_value, len(kinds), len(values))
+
+
+def _number(name: str, value: str) -> float:
+    with suppress(ValueError):
+        if np.isfinite(number := float(value)):
+            return number
+    raise InputError(f"{name!r} cannot be tested as a number: it has the value {value!r}.")

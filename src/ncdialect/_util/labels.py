@@ -71,7 +71,7 @@ class NameIndex:
     """The position of each name. Refuses duplicates, and explains a name that it lacks."""
 
     def __init__(self, names: Iterable[str], kind: str) -> None:
-        names = list(names)
+        self.names = names = tuple(names)
         self._kind = kind
         self._positions = {name: position for position, name in enumerate(names)}
         if len(self._positions) < len(names):
@@ -96,14 +96,16 @@ class NameIndex:
         """Return the positions of several names. A lone string is one name."""
         return np.array([self[name] for name in as_names(names)], np.intp)
 
-    def places(self, names: Iterable[str]) -> Ints:
-        """Return the position of each of some names, or −1 where it is lacking."""
-        return np.array([self[name] if name in self else -1 for name in names], np.intp)
-
 
 def name_order(names: Sequence[str]) -> Ints:
     """Return the positions of some names in sorted order."""
     return np.array(sorted(range(len(names)), key=names.__getitem__), np.intp)
+
+
+def places_of(names: Iterable[str], among: Iterable[str]) -> Ints:
+    """Return where each name stands among some others, or −1 where it is not one of them."""
+    places = {name: place for place, name in enumerate(among)}
+    return np.array([places.get(name, -1) for name in names], np.intp)
 
 
 def as_names(names: _Name | Iterable[_Name]) -> list[_Name]:

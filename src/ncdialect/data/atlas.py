@@ -11,7 +11,7 @@ import numpy as np
 from ncdialect._util.arguments import number
 from ncdialect._util.arrays import Bools, Ints, factorise, read_only
 from ncdialect._util.files import Source
-from ncdialect._util.labels import NameIndex, as_names, as_text, clean_name, numbered
+from ncdialect._util.labels import NameIndex, as_names, as_text, clean_name, numbered, places_of
 from ncdialect.data import frames
 from ncdialect.data.dataset import Dataset, Nouns, rare_items
 from ncdialect.data.geometry import Outline, Position
@@ -23,7 +23,7 @@ from ncdialect.data.site_map import (
     as_outline,
     as_positions,
     by_site,
-    map_of_rows,
+    known_of,
 )
 from ncdialect.data.variants import MAX_VARIANTS_PER_CELL, Variants
 from ncdialect.errors import InputError, LimitError, require, warn
@@ -130,10 +130,7 @@ class Atlas(Dataset):
         Raises:
             InputError: The columns differ in length, or hold no form.
         """
-        if (
-            len({len(sites), len(items), len(forms), len(forms if segments is None else segments)})
-            > 1
-        ):
+        if len({len(own) for own in (sites, items, forms, segments) if own is not None}) > 1:
             raise InputError("The columns of an atlas must be equally long.")
         (site_names, site), (item_names, item) = _coded(sites), _coded(items)
         return cls(site_names, item_names, Variants.of(site, item, forms, segments), **details)
@@ -181,15 +178,9 @@ class Atlas(Dataset):
         for site, row in rows:
             if not isinstance(row, Mapping) or not row:
                 raise InputError(f"{site!r} needs a dict from items to forms, not {row!r}.")
-        return cls.from_records(
-            (
-                (site, item, form)
-                for site, row in rows
-                for item, cell in row.items()
-                for form in _as_variants(cell)
-            ),
-            **details,
-        )
+        given = ((site, item, cell) for site, row in rows for item, cell in row.items())
+        records = ((site, item, form) for site, item, cell in given for form in _as_variants(cell))
+        return cls.from_records(records, **details)
 
     @classmethod
     def from_pandas(cls, frame: Any, **details: Any) -> "Atlas":
@@ -229,10 +220,8 @@ class Atlas(Dataset):
 
     @cached_property
     def site_map(self) -> SiteMap:
-        known = SiteMap(
-            self.coordinates, self.groups, self.outline, self.sources, attributes=self.attributes
-        )
-        return map_of_rows(known, {site: site for site in self.sites})
+        known = known_of(self, {site: site for site in self.sites})
+        return SiteMap(outline=self.outline, sources=self.sources, **known)
 
     @cached_property
     def nouns(self) -> Nouns:
@@ -347,19 +336,12 @@ class Atlas(Dataset):
             columns = columns[~rare]
         if len(columns):
             rows = rows[present[:, columns].mean(axis=1) >= min_site_coverage]
-        site = _renumbering(rows, len(self.sites))[self.variants.site]
-        item = _renumbering(columns, len(self.items))[self.variants.item]
-        kept = (site >= 0) & (item >= 0)
-        if not kept.any():
+        sites, items = [self.sites[i] for i in rows], [self.items[i] for i in columns]
+        kept = self.variants.renumbered(places_of(self.sites, sites), places_of(self.items, items))
+        if not len(kept):
             raise InputError("The selection leaves no forms.")
-        names = [self.sites[row] for row in rows]
-        return attrs.evolve(
-            self,
-            sites=names,
-            items=[self.items[column] for column in columns],
-            variants=attrs.evolve(self.variants, site=site, item=item).rows(kept),
-            **self._known_of(dict(zip(names, names, strict=True))),
-        )
+        known = known_of(self, {site: site for site in sites})
+        return attrs.evolve(self, sites=sites, items=items, variants=kept, **known)
 
     def without(self, sites: Iterable[str] = (), items: Iterable[str] = ()) -> "Atlas":
         """Leave out some sites or items.
@@ -384,13 +366,11 @@ class Atlas(Dataset):
         return self if tuple(names) == self.sites else self.select(names)
 
     def joined(self, others: "Atlas") -> "Atlas":
-        sites = numbered([*self.sites, *others.sites])
-        theirs = others._known_of(dict(zip(others.sites, sites[len(self.sites) :], strict=True)))
+        sites, size = numbered([*self.sites, *others.sites]), len(self.sites)
+        theirs = known_of(others, dict(zip(sites[size:], others.sites, strict=True)))
         known: dict[str, Any] = {kind: {**getattr(self, kind), **theirs[kind]} for kind in theirs}
-        rows = others.variants_on(self.items)
-        variants = self.variants.followed_by(
-            attrs.evolve(rows, site=rows.site.astype(np.intp) + len(self.sites))
-        )
+        numbers = np.arange(size, len(sites)), places_of(others.items, self.items)
+        variants = self.variants.followed_by(others.variants.renumbered(*numbers))
         return attrs.evolve(self, sites=sites, variants=variants, notation=others.notation, **known)
 
     def with_site_map(self, sites: SiteMap | None) -> "Atlas":
@@ -404,34 +384,15 @@ class Atlas(Dataset):
     def drawn(self, times: Ints) -> "Atlas":
         return self.select(items=[self.items[item] for item in np.flatnonzero(times)])
 
-    def variants_on(self, items: Sequence[str]) -> Variants:
-        """Return the variants of another list of items, numbered as in that list.
-
-        Args:
-            items: The list. It may have items that this atlas lacks.
-        """
-        numbers = {item: number for number, item in enumerate(items)}
-        item = np.array([numbers.get(item, -1) for item in self.items])[self.variants.item]
-        return attrs.evolve(self.variants, item=item).rows(item >= 0)
-
     def _pooled(self, rows: list[str], site: str) -> "Atlas":
         others = [label for label in self.sites if label not in rows]
-        number = np.full(len(self.sites), len(others))
-        number[self.site_index.positions(others)] = np.arange(len(others))
-        known = self._known_of({label: label for label in others} | {rows[0]: site})
-        variants = attrs.evolve(self.variants, site=number[self.variants.site])
+        known = known_of(self, {label: label for label in others} | {site: rows[0]})
+        numbers = places_of(self.sites, others)
+        variants = self.variants.renumbered(np.where(numbers < 0, len(others), numbers))
         if self.recorded:  # Each speaker's cell is near the limit already, so thin them evenly.
             is_kept = np.arange(len(variants)) % len(rows) == 0
             variants = variants.rows(is_kept | (variants.site < len(others)))
         return attrs.evolve(self, sites=[*others, site], variants=variants, **known)
-
-    def _known_of(self, names: Mapping[str, str]) -> dict[str, Any]:
-        """Return the coordinates, groups and attributes of some sites, given their new names."""
-        return {
-            kind: {new: values[old] for old, new in names.items() if old in values}
-            for kind in ("coordinates", "groups", "attributes")
-            for values in [getattr(self, kind)]
-        }
 
     def to_records(self) -> list[dict[str, Any]]:
         """List the variants.
@@ -509,12 +470,6 @@ def _coded(names: Sequence[object]) -> tuple[list[str], Ints]:
     typed, code = factorise(names)
     cleaned, merged = factorise([clean_name(as_text(name)) for name in typed])
     return cleaned, merged[code]
-
-
-def _renumbering(kept: Ints, size: int) -> Ints:
-    numbers = np.full(size, -1)
-    numbers[kept] = np.arange(len(kept))
-    return numbers
 
 
 def _as_variants(cell: object) -> list[object]:

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Ints, offsets, ranges, run_starts, scrambled, unique_below
+from ncdialect._util.labels import places_of
 from ncdialect.data.atlas import Atlas
 
 
@@ -59,9 +60,8 @@ class DistinctCells:
         form_of_rank = np.empty(len(distinct_keys), np.intp)
         form_of_rank[rank] = np.arange(len(rank))
 
-        numbers = {item: number for number, item in enumerate(items)}
-        item = np.array([numbers.get(item, -1) for item in atlas.items])[variants.item]
-        rows = slice(None) if numbers.keys() >= set(atlas.items) else item >= 0
+        item = places_of(atlas.items, items)[variants.item]
+        rows = slice(None) if set(items) >= set(atlas.items) else item >= 0
         item, n_forms = item[rows], len(form_of_rank)
         words, word = unique_below(item * n_forms + rank[variants.form[rows]], len(items) * n_forms)
         word_of_row = np.full(len(variants), -1)

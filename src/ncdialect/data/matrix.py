@@ -16,7 +16,7 @@ from ncdialect._util.files import Source
 from ncdialect._util.labels import Groups, NameIndex, as_text, clean_name, name_order
 from ncdialect._util.tables import for_notebook, format_cell
 from ncdialect.data.axioms import MetricCheck, check_metric
-from ncdialect.data.rectangle import LabelledDistances
+from ncdialect.data.rectangle import LabelledDistances, as_floats
 from ncdialect.errors import InputError, listed
 
 _SHOWN_SITES = 12
@@ -26,13 +26,6 @@ _TILE = 256
 
 def _labels(labels: Iterable[object]) -> tuple[str, ...]:
     return tuple(label if isinstance(label, str) else clean_name(label) for label in labels)
-
-
-def _floats(values: ArrayLike) -> Floats:
-    try:
-        return read_only(np.asarray(values, np.float64))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"Distances must be a table of numbers: {error}") from error
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -57,7 +50,7 @@ class DistanceMatrix(LabelledDistances):
     """
 
     labels: tuple[str, ...] = attrs.field(converter=_labels)
-    values: Floats = attrs.field(converter=_floats)
+    values: Floats = attrs.field(converter=as_floats)
     settings: Mapping[str, Any] = attrs.field(factory=dict, kw_only=True)
     shared_items: Ints | None = attrs.field(default=None, kw_only=True)
     self_distances: Floats | None = attrs.field(default=None, kw_only=True)
@@ -86,7 +79,7 @@ class DistanceMatrix(LabelledDistances):
         Raises:
             InputError: The shape does not fit the labels, or a label is repeated.
         """
-        return cls(labels, _floats(values).copy())
+        return cls(labels, as_floats(values).copy())
 
     @classmethod
     def from_condensed(cls, condensed: ArrayLike, labels: Iterable[str]) -> "DistanceMatrix":
@@ -102,7 +95,7 @@ class DistanceMatrix(LabelledDistances):
         Raises:
             InputError: The length does not fit the labels, or a label is repeated.
         """
-        names, triangle = tuple(labels), _floats(condensed)
+        names, triangle = tuple(labels), as_floats(condensed)
         if triangle.shape != (pairs := len(names) * (len(names) - 1) // 2,):
             raise InputError(
                 f"{len(names)} labels need {pairs} condensed distances, not {triangle.size}."
@@ -127,7 +120,7 @@ class DistanceMatrix(LabelledDistances):
             raise InputError(
                 f"Rows and columns need the same names, but differ in {listed(unmatched)}."
             )
-        return cls(rows, _floats(frame.to_numpy())[:, NameIndex(columns, "site").positions(rows)])
+        return cls(rows, as_floats(frame.to_numpy())[:, NameIndex(columns, "site").positions(rows)])
 
     @cached_property
     def index(self) -> NameIndex:
@@ -157,15 +150,8 @@ class DistanceMatrix(LabelledDistances):
         return "residuals" in self.settings
 
     @property
-    def _names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        return self.labels, self.labels
-
-    @property
     def _indexes(self) -> tuple[NameIndex, NameIndex]:
         return self.index, self.index
-
-    def _is_itself(self, row: int, column: int) -> bool:
-        return row == column
 
     def to_condensed(self) -> Floats:
         """Convert the distances for scipy.

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools
-from ncdialect._util.labels import visible
+from ncdialect._util.labels import places_of, visible
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.texts import Texts
@@ -33,9 +34,8 @@ def alike(old: Dataset, newcomers: Any) -> Dataset:
             f"The new sites have none of the items of the model, such as {listed(old.items, 3)}. "
             f"They have {listed(newcomers.items, 3)}."
         )
-    if (old.recorded or newcomers.recorded) and set(old.variants.forms).isdisjoint(
-        newcomers.variants.forms
-    ):
+    recorded = old.recorded or newcomers.recorded
+    if recorded and set(old.variants.forms).isdisjoint(newcomers.variants.forms):
         raise InputError(
             "Recordings can be compared only with those that were read in the same call. Put the "
             "known and the new in one folder, read that, and part them with select."
@@ -45,8 +45,7 @@ def alike(old: Dataset, newcomers: Any) -> Dataset:
 
 def present_on(old: Dataset, new: Dataset) -> Bools:
     """Tell which of the old items each new row has."""
-    columns = {name: column for column, name in enumerate(new.item_names)}
-    places = np.array([columns.get(name, -1) for name in old.item_names])
+    places = places_of(old.item_names, new.item_names)
     present: Bools = new.present[:, places] & (places >= 0)
     return present
 
@@ -68,7 +67,11 @@ def _segmented_like(old: Atlas, new: Atlas, notation: Notation) -> Atlas:
         spell, plain = Notation(notation.name).spell, Notation(unify=notation.unify)
         joined = [spell(s) for s in old.sounds.inventory if len(segment(s, plain)) > 1]
         notation = attrs.evolve(notation, multigraphs=[*notation.multigraphs, *joined])
-    return attrs.evolve(new, notation=notation, variants=_split_like(old.variants, new.variants))
+    # A form that the old atlas has gets the segments that it has there.
+    given = dict(sorted(zip(old.variants.forms, old.variants.segments, strict=True)))
+    segments = tuple(given.get(form, "") for form in new.variants.forms)
+    variants = attrs.evolve(new.variants, segments=segments)
+    return attrs.evolve(new, notation=notation, variants=variants)
 
 
 def _notation_for(old: Atlas, new: Atlas) -> Notation:
@@ -82,12 +85,6 @@ def _notation_for(old: Atlas, new: Atlas) -> Notation:
             f"{new.notation.name!r}, but categories cannot be compared with sounds."
         )
     return new.notation
-
-
-def _split_like(old: Variants, new: Variants) -> Variants:
-    """Give each form that the old atlas has the segments that it has there."""
-    given = dict(sorted(zip(old.forms, old.segments, strict=True)))
-    return attrs.evolve(new, segments=tuple(given.get(form, "") for form in new.forms))
 
 
 def _typed_like(old: Atlas, new: Atlas) -> Variants:
@@ -141,7 +138,7 @@ def _spelled_like(old: Atlas, new: Atlas) -> Atlas:
     """Respell each sound that the old atlas has only in another spelling."""
     inventory = old.sounds.inventory
     commonest_last = np.argsort(np.bincount(old.sounds.codes), kind="stable").tolist()
-    key_of = _sound_of if old.notation.unify else _tidied
+    key_of = partial(_tidied, unify=old.notation.unify)
     spelling = {key_of(inventory[code]): inventory[code] for code in commonest_last}
     unknown = set(new.sounds.inventory).difference(inventory)
     respelled = {sound: spelling[key] for sound in unknown if (key := key_of(sound)) in spelling}
@@ -156,11 +153,6 @@ def _spelled_like(old: Atlas, new: Atlas) -> Atlas:
     return attrs.evolve(new, variants=variants)
 
 
-def _sound_of(spelling: str) -> str:
-    """Return what all the spellings of a sound share."""
-    return normalise(with_latin_letters(visible(spelling)))
-
-
-def _tidied(spelling: str) -> str:
-    """Return what the reader makes of a spelling. It leaves `ɫ` and the order of marks alone."""
-    return with_standard_characters(with_latin_letters(visible(spelling)))
+def _tidied(spelling: str, unify: bool = False) -> str:
+    """Return what the reader makes of a spelling, or with `unify` what all of a sound's share."""
+    return (normalise if unify else with_standard_characters)(with_latin_letters(visible(spelling)))

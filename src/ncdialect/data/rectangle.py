@@ -7,7 +7,7 @@ from typing import Any, overload
 
 import attrs
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ncdialect._util.arguments import whole_number
 from ncdialect._util.arrays import Floats, Ints, read_only
@@ -17,6 +17,13 @@ from ncdialect._util.tables import Tabular
 from ncdialect.errors import InputError, require
 
 
+def as_floats(values: ArrayLike) -> Floats:
+    try:
+        return read_only(np.asarray(values, np.float64))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Distances must be a table of numbers: {error}") from error
+
+
 class LabelledDistances(ABC):
     """Distances as named rows × named columns."""
 
@@ -24,22 +31,13 @@ class LabelledDistances(ABC):
 
     @property
     @abstractmethod
-    def _names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The names of the rows, and of the columns."""
-
-    @property
-    @abstractmethod
     def _indexes(self) -> tuple[NameIndex, NameIndex]:
         """The look-up of the rows, and of the columns."""
-
-    @abstractmethod
-    def _is_itself(self, row: int, column: int) -> bool:
-        """Tell whether a row and a column are one site."""
 
     @property
     def shape(self) -> tuple[int, int]:
         """The numbers of rows and of columns."""
-        return len(self._names[0]), len(self._names[1])
+        return len(self.values), self.values.shape[1]
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -60,7 +58,8 @@ class LabelledDistances(ABC):
         Raises:
             UnknownNameError: There is no such site.
         """
-        row, columns = self._indexes[0][label], self._names[1]
+        own, theirs = self._indexes
+        row, columns = own[label], theirs.names
         count = len(columns) if count is None else whole_number("count", count, 1)
         distances = self.values[row]
         # Only those within the cut-off need sorting. One more is kept, as it may be the site.
@@ -68,7 +67,9 @@ class LabelledDistances(ABC):
         near = np.flatnonzero(~(distances > np.partition(distances, last)[last])).tolist()
         by_name = np.array(sorted(near, key=columns.__getitem__))
         order = by_name[np.argsort(distances[by_name], kind="stable")][: count + 1].tolist()
-        others = [column for column in order if not self._is_itself(row, column)]
+        # In a rectangle, a column of the same name may be another site, which is then not 0 away.
+        is_itself = (distances == 0) | (own is theirs)
+        others = [c for c in order if columns[c] != own.names[row] or not is_itself[c]]
         return [(columns[column], float(distances[column])) for column in others[:count]]
 
     def to_numpy(self) -> Floats:
@@ -88,7 +89,7 @@ class LabelledDistances(ABC):
         Raises:
             MissingExtraError: pandas is not installed.
         """
-        return require("pandas").DataFrame(self.to_numpy(), *map(list, self._names))
+        return require("pandas").DataFrame(self.to_numpy(), *(list(i.names) for i in self._indexes))
 
     @overload
     def __getitem__(self, pair: tuple[str, str]) -> float: ...
@@ -105,10 +106,6 @@ class LabelledDistances(ABC):
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         # A copy unless one is forbidden, as some estimators work in place on what they get.
         return np.array(self.values, dtype, copy=copy is not False)
-
-
-def _frozen(values: Floats) -> Floats:
-    return read_only(values)
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -128,21 +125,14 @@ class DistanceRectangle(LabelledDistances, Tabular):
 
     rows: tuple[str, ...]
     columns: tuple[str, ...]
-    values: Floats = attrs.field(converter=_frozen)
+    values: Floats = attrs.field(converter=as_floats)
     settings: Mapping[str, Any] = attrs.field(factory=dict, kw_only=True)
     shared_items: Ints | None = attrs.field(default=None, kw_only=True)
     sources: tuple[Source, ...] = attrs.field(default=(), kw_only=True)
 
-    @property
-    def _names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        return self.rows, self.columns
-
     @cached_property
     def _indexes(self) -> tuple[NameIndex, NameIndex]:
         return NameIndex(self.rows, "row"), NameIndex(self.columns, "column")
-
-    def _is_itself(self, row: int, column: int) -> bool:
-        return self.rows[row] == self.columns[column] and not self.values[row, column]
 
     @property
     def caption(self) -> str:

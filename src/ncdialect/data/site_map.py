@@ -15,6 +15,7 @@ from ncdialect.errors import InputError, listed
 
 EARTH_RADIUS_KM = 6371
 _ROWS_AT_ONCE = 128
+_FACTS = "coordinates", "groups", "attributes"
 
 
 def as_positions(coordinates: Mapping[str, Position] | None) -> Mapping[str, Position]:
@@ -109,29 +110,28 @@ class SiteMap:
         kept = set(map(clean_name, sites))
         if kept.issuperset(self.sites):
             return self
-        return attrs.evolve(
-            self,
-            coordinates={site: at for site, at in self.coordinates.items() if site in kept},
-            groups={site: group for site, group in self.groups.items() if site in kept},
-            attributes={site: own for site, own in self.attributes.items() if site in kept},
-        )
+        facts = {kind: getattr(self, kind) for kind in _FACTS}
+        known: Any = {kind: {s: own[s] for s in own if s in kept} for kind, own in facts.items()}
+        return attrs.evolve(self, **known)
 
     def __repr__(self) -> str:
         outline = ", an outline" if self.outline else ""
         return f"SiteMap({len(self.coordinates)} positions, {len(self.groups)} grouped{outline})"
 
 
-def map_of_rows(sites: SiteMap, homes: Mapping[str, str]) -> SiteMap:
-    """Give each row, in order, what a map knows under its own name, or else under its home's."""
+def known_of(located: Any, homes: Mapping[str, str]) -> dict[str, Any]:
+    """Give each row, in order, what a map or an atlas knows under its name, or else its home's."""
 
     def at_home(values: Mapping[str, Any]) -> dict[str, Any]:
         keys = {row: row if row in values else home for row, home in homes.items()}
         return {row: values[key] for row, key in keys.items() if key in values}
 
-    known = {
-        kind: at_home(getattr(sites, kind)) for kind in ("coordinates", "groups", "attributes")
-    }
-    return attrs.evolve(sites, **known)  # type: ignore[arg-type]
+    return {kind: at_home(getattr(located, kind)) for kind in _FACTS}
+
+
+def map_of_rows(sites: SiteMap, homes: Mapping[str, str]) -> SiteMap:
+    """Return the map of some rows, given the site of each."""
+    return attrs.evolve(sites, **known_of(sites, homes))
 
 
 def given_map(sites: SiteMap, homes: Mapping[str, str]) -> SiteMap:

@@ -43,32 +43,25 @@ class Variants:
             pairs, form = np.unique(form * len(splits) + split_of, return_inverse=True)
             typed = [typed[code] for code in (pairs // max(len(splits), 1)).tolist()]
             given = [splits[code] for code in (pairs % max(len(splits), 1)).tolist()]
-        return cls(
-            site, item, form, tuple(map(as_text, typed)), tuple(map(as_text, given))
-        ).tidied()
+        rows = cls(site, item, form, tuple(map(as_text, typed)), tuple(map(as_text, given)))
+        return rows.tidied()
 
     def tidied(self) -> "Variants":
         """Return these rows with their forms trimmed, and without the empty ones."""
-        forms, segments = _trimmed(self.forms), _single_spaced(self.segments)
-        tidy = self
-        if (forms, segments) != (self.forms, self.segments):
-            pairs, code = factorise(
-                [(f or s.replace(" ", ""), s) for f, s in zip(forms, segments, strict=True)]
-            )
-            forms, segments = zip(*pairs, strict=True)
-            tidy = attrs.evolve(self, form=code[self.form], forms=forms, segments=segments)
-        elif "" in forms and any(segments):
+        # Plain spaces inside a form stay as typed, since Levenshtein tools count each of them.
+        forms = tuple([f.strip() if f.isprintable() else " ".join(f.split()) for f in self.forms])
+        tidy, segments = self, self.segments
+        if any(segments):
+            segments = tuple(map(" ".join, map(str.split, segments)))
             forms = tuple(f or s.replace(" ", "") for f, s in zip(forms, segments, strict=True))
-            tidy = attrs.evolve(self, forms=forms)
-        longest = max(forms + segments if any(segments) else forms, key=len, default="")
-        if len(longest) > MAX_FORM_LENGTH:
+        if (forms, segments) != (self.forms, self.segments):
+            tidy = self._respelt(forms, segments)
+        if len(longest := max(forms + segments, key=len, default="")) > MAX_FORM_LENGTH:
             raise LimitError(
                 f"The form {longest[:30]!r}… has {len(longest)} characters; "
                 f"the limit is {MAX_FORM_LENGTH}."
             )
-        if "" not in forms:
-            return tidy
-        return tidy.rows(np.array(list(map(bool, forms)), bool)[tidy.form])
+        return tidy.rows(np.array(list(map(bool, forms)))[self.form]) if "" in forms else tidy
 
     def __len__(self) -> int:
         return len(self.form)
@@ -89,17 +82,26 @@ class Variants:
 
     def followed_by(self, more: "Variants") -> "Variants":
         """Return these rows and then some more, with each form listed once."""
-        spellings = zip(self.forms + more.forms, self.segments + more.segments, strict=True)
-        distinct, code = factorise(list(spellings))
-        forms, segments = zip(*distinct, strict=True)
-        return Variants(
-            np.append(self.site, more.site),
-            np.append(self.item, more.item),
-            np.append(code[self.form], code[len(self.forms) :][more.form]),
-            forms,
-            segments,
-            np.append(self.derived, more.derived),
+        both = attrs.evolve(
+            self,
+            site=np.append(self.site, more.site),
+            item=np.append(self.item, more.item),
+            form=np.append(self.form, more.form.astype(np.intp) + len(self.forms)),
+            derived=np.append(self.derived, more.derived),
         )
+        return both._respelt(self.forms + more.forms, self.segments + more.segments)
+
+    def renumbered(self, site: Ints | None = None, item: Ints | None = None) -> "Variants":
+        """Give each site, or each item, a new number. The rows of one that gets −1 are dropped."""
+        site = self.site if site is None else site[self.site]
+        item = self.item if item is None else item[self.item]
+        return attrs.evolve(self, site=site, item=item).rows((site >= 0) & (item >= 0))
+
+    def _respelt(self, forms: Sequence[str], segments: Sequence[str]) -> "Variants":
+        """Replace the list of forms, and merge those that are then the same."""
+        distinct, code = factorise(list(zip(forms, segments, strict=True)))
+        typed, given = zip(*distinct, strict=True)
+        return attrs.evolve(self, form=code[self.form], forms=typed, segments=given)
 
     def in_cell(self, site: int, item: int) -> Ints:
         """Return the rows of one cell, in the order given."""
@@ -112,22 +114,3 @@ class Variants:
         cells = self.site.astype(np.int64) << 32 | self.item
         order = np.argsort(cells, kind="stable")
         return order, cells[order]
-
-
-def _trimmed(forms: tuple[str, ...]) -> tuple[str, ...]:
-    """Plain spaces inside a form stay as typed, since Levenshtein tools count each of them."""
-    if _lack(forms, " |", "| "):
-        return forms
-    return tuple(form.strip() if form.isprintable() else " ".join(form.split()) for form in forms)
-
-
-def _single_spaced(texts: tuple[str, ...]) -> tuple[str, ...]:
-    if not any(texts) or _lack(texts, " |", "| ", "  "):
-        return texts
-    return tuple(map(" ".join, map(str.split, texts)))
-
-
-def _lack(texts: tuple[str, ...], *strays: str) -> bool:
-    """Search all texts at once, with `|` at their ends. No white space but " " is printable."""
-    joined = "|".join(["", *texts, ""])
-    return joined.isprintable() and (" " not in joined or not any(s in joined for s in strays))

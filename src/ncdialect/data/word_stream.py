@@ -1,6 +1,6 @@
 """Running texts as one array of word numbers, without case or punctuation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -94,11 +94,11 @@ class WordStream:
 
     def counts_of(self, words: Sequence[str]) -> Floats:
         """Count some words, as texts × those."""
-        return self._counted(WordStream._word_columns, words)
+        return self._counted(words, letters=False)
 
     def letter_counts_of(self, letters: Sequence[str]) -> Floats:
         """Count some letters and pairs of letters, as texts × those."""
-        return self._counted(WordStream._letter_columns, letters)
+        return self._counted(letters, letters=True)
 
     @cached_property
     def shares(self) -> Floats:
@@ -138,21 +138,32 @@ class WordStream:
         stream = WordStream(self.vocabulary, word, offsets(lengths), self.unit)
         return Stretches(stream, np.split(word, stream.bounds[1:-1]))
 
-    def _counted(self, columns: "_Columns", names: Sequence[str]) -> Floats:
+    def _counted(self, names: Sequence[str], letters: bool) -> Floats:
+        from scipy.sparse import csc_array
+
         if self.origin is None:
-            return columns(self, names).toarray()
+            return self._columns(names, letters).toarray()
         stretches, times = self.origin
-        return np.asarray(stretches.sums(columns, names) @ times).reshape(-1, len(names))
+        known, sums = stretches.sums.get(letters, ([], None))
+        if sums is None or known != list(names):
+            counts = stretches.stream._columns(names, letters)  # stretches × names
+            place = owners(np.diff(counts.indptr)) // STRETCHES * len(names) + counts.indices
+            shape = len(self.lengths) * len(names), len(times)
+            sums = csc_array((counts.data, place, counts.indptr), shape=shape)
+            stretches.sums[letters] = list(names), sums
+        return np.asarray(sums @ times).reshape(-1, len(names))
 
-    def _word_columns(self, words: Sequence[str]) -> "csr_array[np.float64]":
-        return _named_columns(self.counts, self.vocabulary.numbers, words)
-
-    def _letter_columns(self, letters: Sequence[str]) -> "csr_array[np.float64]":
-        names, per_word = self.vocabulary.letters
-        return _named_columns(self.counts @ per_word, dict(zip(names, count())), letters)
-
-
-_Columns = Callable[[WordStream, Sequence[str]], "csr_array[np.float64]"]
+    def _columns(self, names: Sequence[str], letters: bool) -> "csr_array[np.float64]":
+        """Count some words or letters in each text. One that is unknown gets zeros."""
+        if letters:
+            known, per_word = self.vocabulary.letters
+            counts, numbers = self.counts @ per_word, dict(zip(known, count()))
+        else:
+            counts, numbers = self.counts, self.vocabulary.numbers
+        places = np.array([numbers.get(name, -1) for name in names], np.intp)
+        taken = counts[:, places]
+        taken.data *= places[taken.indices] >= 0
+        return taken
 
 
 @attrs.frozen(eq=False)
@@ -161,30 +172,8 @@ class Stretches:
 
     stream: WordStream
     pieces: list[Ints]
-    _last: dict[_Columns, tuple[list[str], Any]] = attrs.field(factory=dict, init=False)
-
-    def sums(self, columns: _Columns, names: Sequence[str]) -> Any:
-        """Return the sparse map from how often each stretch is drawn to texts × names, flat."""
-        from scipy.sparse import csc_array
-
-        known, sums = self._last.get(columns, ([], None))
-        if sums is None or known != list(names):
-            counts = columns(self.stream, names)  # stretches × names
-            place = owners(np.diff(counts.indptr)) // STRETCHES * len(names) + counts.indices
-            shape = len(self.pieces) // STRETCHES * len(names), len(self.pieces)
-            sums = csc_array((counts.data, place, counts.indptr), shape=shape)
-            self._last[columns] = list(names), sums
-        return sums
-
-
-def _named_columns(
-    counts: "csr_array[np.float64]", numbers: dict[str, int], names: Sequence[str]
-) -> "csr_array[np.float64]":
-    """Take some columns by name. One that is unknown holds zeros."""
-    places = np.array([numbers.get(name, -1) for name in names], np.intp)
-    taken = counts[:, places]
-    taken.data *= places[taken.indices] >= 0
-    return taken
+    sums: dict[bool, tuple[list[str], Any]] = attrs.field(factory=dict)
+    """The words, and the letters, last counted, with the sparse map from a draw to their counts."""
 
 
 def leading(names: Sequence[str], shares: Floats, most: int) -> list[str]:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ncdialect._util.files import PathLike, Source, as_path, atomic_file
+from ncdialect._util.labels import places_of
 from ncdialect._util.progress import Progress
 from ncdialect._util.tables import Tabular
 from ncdialect.clustering.checks import as_matrix
@@ -212,7 +213,7 @@ def pair_table(
     names = [name for name, _ in columns]
     if repeated := sorted({name for name in names if names.count(name) > 1}):
         raise InputError(f"Two columns would be named {listed(repeated)}. Rename the matrix.")
-    places = [(matrix.values, matrix.index.places(sites)) for _, matrix in numbers]
+    places = [(matrix.values, places_of(sites, matrix.labels)) for _, matrix in numbers]
 
     def blocks() -> Iterator[Block]:
         for site in range(len(sites) - 1):

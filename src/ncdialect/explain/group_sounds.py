@@ -1,8 +1,7 @@
 """The sounds that set a group of sites apart, read from the columns of the aligned words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import attrs
@@ -20,7 +19,7 @@ from ncdialect._util.arrays import (
 )
 from ncdialect.data.atlas import Atlas
 from ncdialect.explain.group_words import well_attested
-from ncdialect.measures.baselines.cells import ItemCells, pairs_within
+from ncdialect.measures.baselines.cells import ItemCells, pair_bands
 from ncdialect.methods.aligned.generator import AlignedGenerator
 
 GAP = "∅"
@@ -74,94 +73,56 @@ class PlacedSounds(NamedTuple):
         return cls([names[n] for n in used.tolist()], word, column[entry], sound[1:])
 
 
-@attrs.frozen(eq=False, slots=False)
-class SoundColumns:
-    """An entry is one sound, or the gap, in one column of one item.
+def contrast_sounds(
+    atlas: Atlas, inside: Bools, generator: AlignedGenerator, most: int | None
+) -> Iterator[list[SoundContrast]]:
+    """Rank the sound correspondences for each cluster. `inside` is clusters × sites.
 
-    `word[i]` has the entry `entry[i]`, and the gap wherever it has no other. `first` and `second`
-    list every two entries that share a column.
+    An entry is one sound, or the gap, in one column of one item. A word has the gap wherever it
+    has no other entry. A rule is a pair of sounds, which any two entries in one column show.
     """
+    names, word, column, sound = PlacedSounds.of(atlas, generator)
+    cells, rows, size = ItemCells.of(atlas), atlas.variants, len(names)
+    item_of_word, widths = cells.words.item, np.zeros(len(atlas.items), np.intp)
+    np.maximum.at(widths, item_of_word[word], column + 1)
+    keys = (offsets(widths)[item_of_word[word]] + column) * size + sound
+    gaps = np.arange(widths.sum()) * size
+    entries, entry = unique_below(np.append(keys, gaps), len(gaps) * size)
+    (column_of, sound_of), item_of_column = np.divmod(entries, size), owners(widths)
+    first, second = np.hstack(list(pair_bands(offsets(np.bincount(column_of)))))
+    # The entries of a column are in the order of their sounds, and the first is the later.
+    rules, rule = np.unique(sound_of[second] * size + sound_of[first], return_inverse=True)
+    item = item_of_column[column_of[first]]
 
-    sounds: list[str]
-    items: Sequence[str]
-    item_of_word: Ints
-    word: Ints
-    entry: Ints
-    sound_of: Ints
-    item_of: Ints
-    column_of: Ints
-    first: Ints
-    second: Ints
+    def having(sites: Floats) -> tuple[Floats, Floats]:
+        """Count the sites that have each entry, and each item, given those that have each word."""
+        totals = np.bincount(item_of_word, sites, len(widths)).astype(float)
+        counts = np.bincount(entry[: len(word)], sites[word], len(entries)).astype(float)
+        counts[sound_of == 0] = totals[item_of_column] - np.bincount(column_of, counts)
+        return counts, totals
 
-    @classmethod
-    def of(cls, atlas: Atlas, generator: AlignedGenerator) -> "SoundColumns":
-        names, word, column, sound = PlacedSounds.of(atlas, generator)
-        words = ItemCells.of(atlas).words
-        item, widths = words.item[word], np.zeros(len(atlas.items), np.intp)
-        np.maximum.at(widths, item, column + 1)
-        keys = (offsets(widths)[item] + column) * len(names) + sound
-        gaps = np.arange(widths.sum()) * len(names)
-        entries, entry = unique_below(np.append(keys, gaps), len(gaps) * len(names))
-        column_of, sound_of = np.divmod(entries, len(names))
-        pairs = pairs_within(offsets(np.bincount(column_of)))
-        placed = word, entry[: len(word)], sound_of, owners(widths)[column_of], column_of
-        return cls(names, atlas.items, words.item, *placed, *pairs)
-
-    def contrasts(
-        self, inside: Floats, outside: Floats, pairs: int, attested: Bools, most: int | None
-    ) -> list[SoundContrast]:
-        """Rank the correspondences, given how many sites on each side have each word.
-
-        `pairs` counts all inside–outside pairs of sites, and `attested` masks the items.
-        """
-        (p, with_p), (q, with_q) = self._sites(inside), self._sites(outside)
-        sounds, rule, direction = self._rules
+    shares = 1 / atlas.counts[rows.site, rows.item]  # Variants share their site.
+    for own, attested in zip(inside, well_attested(atlas, inside), strict=True):
+        here = np.bincount(cells.word_of_row, shares * own[rows.site]).astype(float)
+        (p, with_p), (q, with_q) = having(here), having(cells.words.sites - here)
         # The pairs of sites that differ this way, less those that differ the other way round.
-        excess = (p[self.first] * q[self.second] - p[self.second] * q[self.first]) * direction
-        weights = np.bincount(rule, excess, len(sounds)) / pairs
+        excess, pairs = p[second] * q[first] - p[first] * q[second], own.sum() * (~own).sum()
+        weights = np.bincount(rule, excess, len(rules)) / pairs
         excess *= np.sign(weights)[rule]
         enough = np.where(attested, (_MARKED - 1e-9) * with_p * with_q, np.inf)  # for each item
-        marks = np.flatnonzero(excess >= enough[self.item_of[self.first]])
-        excess /= pairs
-        strengths = np.abs(weights).round(9)
+        marks, strengths = np.flatnonzero(excess >= enough[item]), np.abs(weights).round(9)
         least = np.sort(strengths[np.unique(rule[marks])])[-(most or 0) :][:1]
         marked: dict[int, Counter[str]] = defaultdict(Counter)
         for pair in marks[strengths[rule[marks]] >= least].tolist():
-            marked[rule[pair]][self.items[self.item_of[self.first[pair]]]] += excess[pair]
-        rows = [self._contrast(sounds[n], float(weights[n]), items) for n, items in marked.items()]
-        return sorted(rows, key=lambda row: (-round(row.weight, 9), row.inside, row.outside))[:most]
-
-    @cached_property
-    def _rules(self) -> tuple[Ints, Ints, Ints]:
-        """The distinct pairs of sounds; which one each two entries show; and which way round."""
-        size, a, b = len(self.sounds), self.sound_of[self.first], self.sound_of[self.second]
-        codes, rule = np.unique(np.minimum(a, b) * size + np.maximum(a, b), return_inverse=True)
-        return np.stack(np.divmod(codes, max(size, 1)), axis=1), rule, np.sign(b - a)
-
-    def _sites(self, sites: Floats) -> tuple[Floats, Floats]:
-        """Count the sites that have each entry, and each item, given those that have each word."""
-        totals = np.bincount(self.item_of_word, sites, len(self.items))
-        counts = np.bincount(self.entry, sites[self.word], len(self.sound_of))
-        is_gap = self.sound_of == 0
-        counts[is_gap] = totals[self.item_of[is_gap]] - np.bincount(self.column_of, counts)
-        return counts.astype(float), totals.astype(float)
-
-    def _contrast(self, codes: Ints, weight: float, items: Mapping[str, float]) -> SoundContrast:
-        inside, outside = (self.sounds[code] for code in (codes if weight > 0 else codes[::-1]))
-        clearest = sorted(items, key=lambda item: (-round(items[item], 9), item))
-        return SoundContrast(inside, outside, abs(weight), len(items), tuple(clearest[:_EXAMPLES]))
+            marked[rule[pair]][atlas.items[item[pair]]] += excess[pair] / pairs
+        found = [
+            _contrast([names[code] for code in divmod(rules[n], size)], float(weights[n]), items)
+            for n, items in marked.items()
+        ]
+        yield sorted(found, key=lambda row: (-round(row.weight, 9), row.inside, row.outside))[:most]
 
 
-def contrast_sounds(
-    atlas: Atlas, inside: Bools, generator: AlignedGenerator, most: int | None
-) -> list[list[SoundContrast]]:
-    """Rank the sound correspondences for each cluster. `inside` is clusters × sites."""
-    cells, rows = ItemCells.of(atlas), atlas.variants
-    columns = SoundColumns.of(atlas, generator)
-    shares = 1 / atlas.counts[rows.site, rows.item]  # Variants share their site.
-    tables = []
-    for own, attested in zip(inside, well_attested(atlas, inside), strict=True):
-        here = np.bincount(cells.word_of_row, shares * own[rows.site]).astype(float)
-        pairs = int(own.sum() * (~own).sum())
-        tables.append(columns.contrasts(here, cells.words.sites - here, pairs, attested, most))
-    return tables
+def _contrast(sounds: list[str], weight: float, items: Mapping[str, float]) -> SoundContrast:
+    inside, outside = sounds if weight > 0 else sounds[::-1]
+    clearest = sorted(items, key=lambda item: (-round(items[item], 9), item))
+    return SoundContrast(inside, outside, abs(weight), len(items), tuple(clearest[:_EXAMPLES]))

@@ -1,7 +1,7 @@
 """The words that set a group apart: Gabmap's cluster determinants, or rates in running texts."""
 
-from collections.abc import Iterable
-from typing import Any, Protocol
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import attrs
 import numpy as np
@@ -24,7 +24,8 @@ class Shares(dict[str, float]):
         return ", ".join(f"{form} {share:.0%}" for form, share in self.items())
 
 
-class WordRow(Protocol):
+@attrs.frozen
+class WordRow:
     """A word that sets a group apart.
 
     Attributes:
@@ -49,21 +50,8 @@ class WordRow(Protocol):
 
 
 @attrs.frozen
-class WordContrast:
-    """The `WordRow` of an atlas."""
-
-    item: str
-    score: float
-    within: float
-    between: float
-    sites: int
-    inside: Shares
-    outside: Shares
-
-
-@attrs.frozen
 class RateContrast:
-    """The `WordRow` of running texts."""
+    """What stands for a `WordRow` in running texts."""
 
     item: str
     score: float
@@ -86,34 +74,31 @@ def well_attested(atlas: Atlas, inside: Bools) -> Bools:
 
 def contrast_words(
     atlas: Atlas, inside: Bools, tables: Iterable[PartSizes], most: int | None
-) -> list[list[WordContrast]]:
-    """Score every item for every cluster, and return the `most` best of each."""
+) -> Iterator[list[WordRow]]:
+    """Score every item for every cluster, and yield the `most` best of each."""
     cluster, site = np.nonzero(inside)
     spreads = [_spread(table, cluster, site, len(inside)) for table in tables]
     sites, within, between, score = np.array(spreads).transpose(1, 2, 0)  # each clusters × items
     scored, cells, n_sites = well_attested(atlas, inside), ItemCells.of(atlas), len(atlas.sites)
     # A site has a word once, however many of its variants that is.
-    word, speaker = np.divmod(
-        sorted_set(cells.word_of_row * n_sites + atlas.variants.site), n_sites
-    )
+    uses = sorted_set(cells.word_of_row * n_sites + atlas.variants.site)
+    word, speaker = np.divmod(uses, n_sites)
     users, filled = np.bincount(word), atlas.present.sum(axis=0)
     own_users = np.array([np.bincount(word, own[speaker]) for own in inside])  # clusters × words
     spans, by_name = cells.words.spans(), np.argsort(np.argsort(atlas.items))
 
-    def contrast(own: int, item: int) -> WordContrast:
+    def contrast(own: int, item: int) -> WordRow:
         span, at = spans[item], (own, item)
         forms = [atlas.variants.forms[form] for form in cells.words.form[span].tolist()]
         here = own_users[own, span]
         sides = here / sites[at], (users[span] - here) / (filled[item] - sites[at])
         shown = (_commonest(forms, side) if atlas.nouns.has_forms else Shares() for side in sides)
         spread = score.item(at), within.item(at), between.item(at)
-        return WordContrast(atlas.items[item], *spread, int(sites[at]), *shown)
+        return WordRow(atlas.items[item], *spread, int(sites[at]), *shown)
 
-    orders = (np.lexsort((by_name, -own.round(9))) for own in score)
-    return [
-        [contrast(own, item) for item in order[scored[own, order]][:most].tolist()]
-        for own, order in enumerate(orders)
-    ]
+    for own, scores in enumerate(score):
+        order = np.lexsort((by_name, -scores.round(9)))
+        yield [contrast(own, item) for item in order[scored[own, order]][:most].tolist()]
 
 
 def _spread(table: PartSizes, cluster: Ints, site: Ints, n_clusters: int) -> list[Floats]:
@@ -141,14 +126,13 @@ def _commonest(forms: list[str], shares: Floats) -> Shares:
     return Shares(sorted(totals.items(), key=lambda form: (-form[1], form[0]))[:_FORMS_SHOWN])
 
 
-def contrast_rates(texts: Transcripts, inside: Bools, most: int | None) -> list[list[RateContrast]]:
+def contrast_rates(texts: Transcripts, inside: Bools, most: int | None) -> Iterator[list[Any]]:
     """Rank the common words for each cluster. `inside` is clusters × texts."""
     words, lengths = texts.words.commonest(_WORDS_SCORED), texts.words.lengths
     rates = texts.words.counts_of(words) / lengths[:, None]  # texts × words
     # The root of a rate varies by 1 / (4 × length) in sampling, whatever the rate. That is the
     # least spread there can be, and all that is known of it in a group of one.
     roots, sampling = np.sqrt(rates), 1 / (4 * lengths)
-    tables = []
     for own in inside:
         errors = sum(
             (roots[side].var(0) + sampling[side].mean()) / side.sum() for side in (own, ~own)
@@ -156,10 +140,7 @@ def contrast_rates(texts: Transcripts, inside: Bools, most: int | None) -> list[
         scores = (roots[own].mean(axis=0) - roots[~own].mean(axis=0)) / np.sqrt(errors)
         here, there = (1000 * rates[side].mean(axis=0) for side in (own, ~own))
         users = np.count_nonzero(rates[own], axis=0)
-        tables.append(
-            [
-                RateContrast(words[w], scores.item(w), here.item(w), there.item(w), users.item(w))
-                for w in np.argsort(-np.abs(scores).round(9), kind="stable")[:most].tolist()
-            ]
-        )
-    return tables
+        yield [
+            RateContrast(words[w], scores.item(w), here.item(w), there.item(w), users.item(w))
+            for w in np.argsort(-np.abs(scores).round(9), kind="stable")[:most].tolist()
+        ]

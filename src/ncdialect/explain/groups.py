@@ -1,6 +1,7 @@
 """What sets a group of sites apart from the rest."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Any, TypeVar, cast
 
 import attrs
@@ -10,10 +11,9 @@ from ncdialect._util.labels import Groups, NameIndex, as_names, clean_name
 from ncdialect._util.tables import Table, Tabular, printable
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.groups import given_groups, in_order
-from ncdialect.compressors import PartSizes
-from ncdialect.data.atlas import Atlas, checked_atlas
+from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
-from ncdialect.data.transcripts import Transcripts
+from ncdialect.data.transcripts import Transcripts, as_language
 from ncdialect.errors import InputError, quietly, unknown_name
 from ncdialect.explain.group_sounds import SoundContrast, contrast_sounds
 from ncdialect.explain.group_words import WordRow, contrast_rates, contrast_words
@@ -150,8 +150,7 @@ def explain_groups(
     if len(names) < 2:
         raise InputError("A group needs at least one site inside it and one outside.")
     data, encoding = explained_data(atlas, encoding)
-    if set(given) != set(data.labels):
-        data = data.subset(given)
+    data = data if set(given) == set(data.labels) else data.subset(given)
     clusters = [[site for site, own in given.items() if own == name] for name in names]
     explained = explain_clusters(data, clusters, encoding)
     return Explanations(zip(names, explained, strict=True))
@@ -175,30 +174,27 @@ def explain_clusters(
         own[index.positions(cluster)] = True
     if not (inside.any(axis=1) & ~inside.all(axis=1)).all():
         raise InputError("A group needs at least one site inside it and one outside.")
-    words: Sequence[Sequence[object]]
-    sounds: list[list[SoundContrast]] = [[] for _ in clusters]
+    sounds: Iterable[list[SoundContrast]] = ([] for _ in clusters)
     if isinstance(data, Atlas):
-        encoding = _in_segments(encoding)
-        plain = _without_separators(data)
-        tables = _tables(plain, encoding, baseline if plain is data else None)
-        words = contrast_words(data, inside, tables, most)
+        encoding, plain = _in_segments(encoding), _without_separators(data)
+        if encoding or plain is not data or not isinstance(baseline, ItemMean):
+            hides = encoding and data.nouns.has_sounds  # which plain Levenshtein cannot
+            name = "tokenised_levenshtein" if hides else baselines_for(data)[0]
+            with quietly():
+                baseline = ItemMean.of(plain, name, encoding)
+        words = contrast_words(data, inside, baseline.tables, most)
         if data.nouns.has_sounds:
             sounds = contrast_sounds(data, inside, aligner(encoding), most)
     elif encoding is None:
         words = contrast_rates(Transcripts.of(cast(Transcripts, data)), inside, most)
     else:
         raise InputError("Running texts take no encoding.")
-    return [
-        GroupExplanation(
-            tuple(sites[site] for site in np.flatnonzero(own).tolist()),
-            Table[WordRow](
-                cast(list[Any], words[number]),
-                f"Words that set {own.sum()} of {len(own)} sites apart",
-            ),
-            Table(sounds[number], f"Sounds that set {own.sum()} of {len(own)} sites apart"),
-        )
-        for number, own in enumerate(inside)
-    ]
+    explained = []
+    for own, by_word, by_sound in zip(inside, words, sounds, strict=True):
+        title = f"that set {own.sum()} of {len(own)} sites apart"
+        tables = Table(by_word, f"Words {title}"), Table(by_sound, f"Sounds {title}")
+        explained.append(GroupExplanation(tuple(compress(sites, own)), *tables))
+    return explained
 
 
 def _without_separators(atlas: Atlas) -> Atlas:
@@ -209,21 +205,8 @@ def _without_separators(atlas: Atlas) -> Atlas:
     table, typed = dict.fromkeys(map(ord, found)), atlas.variants
     forms = tuple(form.translate(table) or form for form in typed.forms)
     segments = tuple(own.translate(table) for own in typed.segments)
-    return attrs.evolve(
-        atlas, variants=attrs.evolve(typed, forms=forms, segments=segments).tidied()
-    )
-
-
-def _tables(atlas: Atlas, encoding: Encoding | None, usual: Measure | None) -> Iterable[PartSizes]:
-    """Return the distances between each item's cells, by which the items are scored."""
-    if encoding is None and isinstance(usual, ItemMean):
-        return usual.tables
-    # Plain Levenshtein cannot hide sounds.
-    name = (
-        "tokenised_levenshtein" if encoding and atlas.nouns.has_sounds else baselines_for(atlas)[0]
-    )
-    with quietly():
-        return ItemMean.of(atlas, name, encoding).tables
+    plain = attrs.evolve(typed, forms=forms, segments=segments).tidied()
+    return attrs.evolve(atlas, variants=plain)
 
 
 def aligner(encoding: Encoding | None) -> AlignedGenerator:
@@ -243,8 +226,6 @@ def explained_data(
     source: Data | Model, encoding: str | Encoding | None = None
 ) -> tuple[Dataset, Encoding | None]:
     """Return the atlas or running texts to explain, and the encoding: a model's, by default."""
-    data = source.data if isinstance(source, Model) else source
-    if encoding is None and isinstance(source, Model):
-        encoding = encoding_in(source.texts)
-    words = Transcripts.of(data) if isinstance(data, Mapping) else checked_atlas(data)
-    return words, get_encoding(encoding) if encoding else None
+    if isinstance(source, Model):
+        return explained_data(source.data, encoding or encoding_in(source.texts))
+    return as_language(source), get_encoding(encoding) if encoding else None

@@ -22,6 +22,12 @@ from ncdialect.measures.fitting import fit_measure
 
 SAME_SOUND = "(same sound)"
 WORD_FLAG = "(word flag)"
+_SOUNDS = "Each sound correspondence's share"
+_LETTERS = "The share of each letter and pair of letters; _ is a word's edge"
+_Parts = tuple[float, list["WordBits"], list[Any]]
+"""The bits in all, the words' rows and the sounds' rows."""
+_Bits = tuple[float, dict[str, float], dict[tuple[str, str], dict[str, float]]]
+"""The bits in all, those of each item, and those of each item within each correspondence."""
 
 
 @attrs.frozen
@@ -145,80 +151,55 @@ def explain_pair(
     model = cast(Model, fit_measure(atlas, None, generator, compressor, formula=formula).model)
     if model.texts.index[first] == model.texts.index[second]:
         raise InputError(f"A pair needs two different sites, but both are {first!r}.")
-    pair = model.texts.subset([first, second])
+    pair, exact = model.texts.subset([first, second]), hasattr(model.compressor, "costs_after")
+    first, second = pair.labels
     distance = model.engine().matrix(pair)[first, second]
-    if not isinstance(model.data, Atlas):
-        return _of_running_texts(
-            model, Transcripts.of(cast(Transcripts, model.data)), pair.labels, distance
-        )
-    item_of_part(model)  # which refuses texts that are not in items
-    if exact := hasattr(model.compressor, "costs_after"):
-        added, by_sound = _read_off(model, first, second)
-        total = sum(added.values())
+    if isinstance(model.data, Atlas):
+        (total, words, sounds), title = _of_word_lists(model, first, second, exact), _SOUNDS
     else:
-        (total, added), by_sound = _leave_one_out(model, first, second), {}
+        (total, words, sounds), title = _of_running_texts(model, first, second, exact), _LETTERS
+    by_word = Table(sorted(words, key=lambda row: -row.bits), "Each word's share of the distance")
+    by_sound = Table(sorted(sounds, key=lambda row: -row.bits), title)
+    return PairExplanation(first, second, distance, total, by_word, by_sound, exact)
+
+
+def _of_word_lists(model: Model, first: str, second: str, exact: bool) -> _Parts:
+    item_of_part(model)  # which refuses texts that are not in items
+    total, added, by_sound = (_read_off if exact else _leave_one_out)(model, first, second)
     whole = sum(added.values()) or 1
     forms = model.atlas.forms if model.data.nouns.has_forms else lambda *_: ()
     words = [
         WordBits(item, forms(first, item), forms(second, item), bits / whole, bits)
         for item, bits in added.items()
     ]
-    sounds: list[Any] = [
-        SoundBits(a, b, bits / whole, bits, tuple(items) if b else ())
-        for (a, b), items in by_sound.items()
-        for bits in [sum(items.values())]
+    sounds = [
+        SoundBits(a, b, sum(own.values()) / whole, sum(own.values()), tuple(own) if b else ())
+        for (a, b), own in by_sound.items()
     ]
-    return PairExplanation(
-        pair.labels[0],
-        pair.labels[1],
-        distance,
-        total,
-        Table(sorted(words, key=lambda word: -word.bits), "Each word's share of the distance"),
-        Table(sorted(sounds, key=lambda row: -row.bits), "Each sound correspondence's share"),
-        exact,
-    )
+    return total, words, sounds
 
 
-def _of_running_texts(
-    model: Model, texts: Transcripts, pair: tuple[str, ...], distance: float
-) -> PairExplanation:
+def _of_running_texts(model: Model, first: str, second: str, exact: bool) -> _Parts:
     """Read each word's and each letter's bits off the code of the two profiles."""
-    if not (hasattr(model.generator, "positions") and hasattr(model.compressor, "costs_after")):
+    if not (exact and hasattr(model.generator, "positions")):
         raise InputError(
             "Running texts are explained only where the generator has positions() and the "
             "compressor costs_after(), as the default ones do."
         )
-    first, second = pair
-    (cost,) = model.compressor.costs_after(*model.texts.pair(first, second))
-    words, letters = model.generator.positions()
-    stream, whole = texts.words.take(texts.index.positions(pair)), float(cost.positions.sum()) or 1
+    (cost,) = cast(ExplainsCosts, model.compressor).costs_after(*model.texts.pair(first, second))
+    texts, spent = Transcripts.of(cast(Transcripts, model.data)), np.asarray(cost.positions)
+    (words, letters), whole = model.generator.positions(), float(spent.sum()) or 1
+    stream = texts.words.take(texts.index.positions([first, second]))
     counts = np.hstack([stream.counts_of(words), stream.letter_counts_of(letters)])
-    rates = (1000 * counts / stream.lengths[:, None]).T.tolist()
-    rows: list[Any] = [
-        WordBits(name, ours, theirs, bits / whole, bits)
-        for name, (ours, theirs), bits in zip(
-            [*words, *letters], rates, cost.positions.tolist(), strict=True
-        )
-    ]
-    tables = (
-        Table(sorted((row for row in own if row.bits), key=lambda row: -row.bits), title)
-        for own, title in (
-            (rows[: len(words)], "Each word's share of the distance"),
-            (
-                rows[len(words) :],
-                "The share of each letter and pair of letters; _ is a word's edge",
-            ),
-        )
-    )
-    return PairExplanation(
-        first, second, distance, whole + cost.overhead, next(tables), next(tables), exact=True
-    )
+    ours, theirs = (1000 * counts / stream.lengths[:, None]).tolist()
+    columns = [*words, *letters], ours, theirs, (spent / whole).tolist(), spent.tolist()
+    rows = [WordBits(*row) for row in zip(*columns, strict=True)]
+    sides = rows[: len(words)], rows[len(words) :]
+    by_word, by_letter = ([row for row in side if row.bits] for side in sides)
+    return whole + cost.overhead, by_word, by_letter
 
 
-def _read_off(
-    model: Model, first: str, second: str
-) -> tuple[dict[str, float], dict[tuple[str, str], dict[str, float]]]:
-    """Return the bits of each item, and of each item within each correspondence."""
+def _read_off(model: Model, first: str, second: str) -> _Bits:
     compressor, generator = cast(ExplainsCosts, model.compressor), model.generator
     x, y = sorted(model.texts.pair(first, second), key=model.compressor.compressed_size)
     is_named = hasattr(generator, "correspondences") and model.data.nouns.has_forms
@@ -232,7 +213,7 @@ def _read_off(
             sounds[WORD_FLAG, ""][item] += overhead
             for pair, bits in _by_correspondence(named[item], np.asarray(positions, float)):
                 sounds[pair][item] += bits
-    return words, sounds
+    return sum(words.values()), words, sounds
 
 
 def _by_correspondence(
@@ -252,7 +233,7 @@ def _by_correspondence(
     yield (SAME_SOUND, ""), float(bits.sum() - own.sum())
 
 
-def _leave_one_out(model: Model, first: str, second: str) -> tuple[float, dict[str, float]]:
+def _leave_one_out(model: Model, first: str, second: str) -> _Bits:
     texts, size = model.texts, model.compressor.compressed_size
     a, b = texts.index[first], texts.index[second]
     shared = texts.present[a] & texts.present[b]
@@ -264,7 +245,5 @@ def _leave_one_out(model: Model, first: str, second: str) -> tuple[float, dict[s
         x, y = texts.text(a, parts), texts.text(b, parts)
         return 8 * ((size(x + y) + size(y + x)) / 2 - min(size(x), size(y)))
 
-    total = added_bits(-1)
-    return total, {
-        texts.parts[part]: total - added_bits(part) for part in np.flatnonzero(shared).tolist()
-    }
+    total, parts = added_bits(-1), np.flatnonzero(shared).tolist()
+    return total, {texts.parts[part]: total - added_bits(part) for part in parts}, {}

@@ -8,7 +8,7 @@ import attrs
 
 from ncdialect._util.arrays import Ints
 from ncdialect._util.files import PathLike
-from ncdialect._util.labels import NameIndex
+from ncdialect._util.labels import NameIndex, places_of
 from ncdialect._util.threads import limited_to
 from ncdialect.compressors import Compressor, CompressorLike, as_compressor
 from ncdialect.data.atlas import Atlas, checked_atlas
@@ -148,7 +148,11 @@ class Model:
         new: Any = alike(self.data, newcomers)
         if isinstance(new, Atlas) and not hasattr(self.generator, "fit"):
             self._check_sites_stand_alone()
-            new = _on_items(new, self.atlas)
+            items = self.atlas.items  # A corpus takes its order from this list.
+            if unknown := [name for name in new.items if name not in self.atlas.item_index]:
+                warn(f"The model was not fitted to {listed(unknown)}; these items are left out.")
+            variants = new.variants.renumbered(item=places_of(new.items, items))
+            new = attrs.evolve(new, items=items, variants=variants)
         return Texts.of(self.generator.generate(new))
 
     def save(self, path: PathLike) -> Path:
@@ -169,9 +173,7 @@ class Model:
             >>> nd.load_model(model.save("survey.model")).distances() == model.distances()
             True
         """
-        return write_model(
-            path, (self.data, self.generator, self.compressor, self.texts, self.formula)
-        )
+        return write_model(path, attrs.astuple(self, recurse=False))
 
     def __repr__(self) -> str:
         return f"<Model: {self.compressor.name} on {self.texts!r}>"
@@ -289,13 +291,6 @@ def _written(
         texts = Texts.of(generator.generate(data))
     wishes = (getattr(owner, "preferred_compressor", None) for owner in (generator, texts.store))
     return data, generator, texts, chosen or next(filter(None, wishes), "zstd")
-
-
-def _on_items(new: Atlas, old: Atlas) -> Atlas:
-    """Give new sites the old atlas's list of items, from which a corpus takes its order."""
-    if unknown := [name for name in new.items if name not in old.item_index]:
-        warn(f"The model was not fitted to {listed(unknown)}; these items are left out.")
-    return attrs.evolve(new, items=old.items, variants=new.variants_on(old.items))
 
 
 def item_of_part(model: Model) -> Ints:

@@ -87,9 +87,9 @@ def fit_measure(
     if isinstance(data, Model | Measure):
         refuse_unused("A fitted model", {"measure": measure})
         measure = data
-    data = data.data if isinstance(data, Model | Measure) else data
+        data = measure.data
     data = data if isinstance(data, Dataset) else as_dataset(data)
-    function, settings = _unwrapped(function_of(measure))
+    function, settings = _unwrapped(measure)
     given: dict[str, Any] = {"generator": generator, "compressor": compressor, "formula": formula}
     given |= {"cache": cache, "workers": workers}
     options = {key: value for key, value in given.items() if value is not None}
@@ -161,7 +161,7 @@ def function_of(measure: MeasureLike | None) -> Any:
 
 def name_of(measure: MeasureLike | None) -> str:
     """Name a measure for a table or a message. Only the library's own get a name in `MEASURES`."""
-    function = _unwrapped(function_of(measure))[0]
+    function = _unwrapped(measure)[0]
     if isinstance(function, Model | Measure):
         return getattr(function, "name", "model")
     known = (name for name, builtin in MEASURES.items() if builtin is function)
@@ -169,11 +169,11 @@ def name_of(measure: MeasureLike | None) -> str:
     return next(known, f"your {label}" if label in MEASURES else label)
 
 
-def _unwrapped(function: Any) -> tuple[Any, dict[str, Any]]:
-    """Split a `functools.partial` into its function and its keywords."""
-    if isinstance(function, partial) and not function.args:
-        return function.func, function.keywords
-    return function, {}
+def _unwrapped(measure: MeasureLike | None) -> tuple[Any, dict[str, Any]]:
+    """Return what a measure stands for, and its keywords if it is a `functools.partial`."""
+    if isinstance(measure, partial) and not measure.args:
+        return measure.func, measure.keywords
+    return function_of(measure), {}
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -281,9 +281,8 @@ class CompressionMeasure(Measure):
     def _item_tables(self) -> list[PartSizes]:
         """The distance between each two cells of each part alone, cut off at 0 and 1."""
         tables, formula, model = [], as_formula(self.model.formula), self.model
-        for cell, alone, saved in (
-            cast(SumsOverParts, model.compressor).part_sizes(model.texts).parts
-        ):
+        sums = cast(SumsOverParts, model.compressor).part_sizes(model.texts)
+        for cell, alone, saved in sums.parts:
             x, y = np.broadcast_arrays(alone[:, None], alone)
             with np.errstate(all="ignore"):  # Cells that cost nothing are 0 apart.
                 values = np.clip(np.nan_to_num(formula(x, y, x + y - saved)), 0, 1)

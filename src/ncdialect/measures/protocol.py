@@ -181,9 +181,8 @@ class Measure(ABC):
 
     def _between(self, new: Dataset, sites: list[str]) -> Floats:
         """Measure from new sites to some of its own, where all of them share items."""
-        return self.fit(self.data.subset(sites).joined(new)).matrix.values[
-            len(sites) :, : len(sites)
-        ]
+        both = self.fit(self.data.subset(sites).joined(new)).matrix
+        return both.values[len(sites) :, : len(sites)]
 
 
 def encoding_in(result: DistanceMatrix | Texts) -> Encoding | None:

@@ -9,14 +9,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, offsets
+from ncdialect._util.arrays import Floats, Ints, even_runs, offsets
 from ncdialect._util.progress import Progress
 from ncdialect.compressors import PartSizes
 from ncdialect.data.matrix import submatrix
 from ncdialect.measures.baselines.cells import (
     ItemCells,
     ItemWords,
-    batches,
     by_shape,
     distance_table,
     pair_bands,
@@ -39,8 +38,8 @@ def cell_tables(cells: ItemCells, costs: WordCosts) -> Iterator[PartSizes]:
     members off at the least cost.
     """
     with Progress(len(cells.cell), "item") as progress:
-        for items in batches(cells.sizes**2, _ENTRIES_AT_ONCE):
-            some = cells.of_items(items)
+        for items in even_runs(offsets(cells.sizes**2), _ENTRIES_AT_ONCE):
+            some = cells.of_items(*items)
             # The tables lie end to end, so that the mixtures of many items are paired off at once.
             starts = offsets(some.sizes**2)
             flat = np.zeros(starts[-1])
@@ -48,7 +47,10 @@ def cell_tables(cells: ItemCells, costs: WordCosts) -> Iterator[PartSizes]:
             tables = [part.reshape(size, size) for part, size in parts]
             _fill_words(some, costs, tables)
             _fill_mixtures(some, flat, starts)
-            yield from map(_in_use, some.cell, tables)
+            for cell, table in zip(some.cell, tables, strict=True):
+                used, place = _in_use(cell, len(table))
+                is_whole = len(used) == len(table)
+                yield distance_table(place, table if is_whole else submatrix(table, used))
             progress.advance(len(tables))
 
 
@@ -82,10 +84,10 @@ def _fill_mixtures(cells: ItemCells, flat: Floats, starts: Ints) -> None:
             flat[start[a] + width[a] * cell[b] + cell[a]] = distance
 
 
-def _in_use(cell: Ints, table: Floats) -> PartSizes:
-    """Drop the words that no site has alone, of which there may be thousands."""
-    used, place = np.unique(np.append(cell, len(table) - 1), return_inverse=True)
-    return distance_table(place[:-1], table if len(used) == len(table) else submatrix(table, used))
+def _in_use(cell: Ints, size: int) -> tuple[Ints, Ints]:
+    """Renumber an item's cells without the words, perhaps thousands, that no site has alone."""
+    used, place = np.unique(np.append(cell, size - 1), return_inverse=True)
+    return used, place[:-1]
 
 
 def least_cost(costs: Floats, left: Ints, right: Ints) -> Floats:
@@ -163,3 +165,33 @@ def _by_programme(costs: Floats, left: Ints, right: Ints) -> Floats:
     ).x
     total: Floats = (flows.reshape(costs.shape) * costs).sum(axis=(1, 2))
     return total
+
+
+def identity_tables(cells: ItemCells, spoken: Ints, weighted: bool) -> Iterator[PartSizes]:
+    """Yield each item's table of 1 less what two cells agree in, given a hash of each form.
+
+    Words that sound alike are one kind. Two cells agree in the lesser of their shares of each
+    kind, so need no pairing off. If `weighted`, a kind is worth the less the more sites have it.
+    """
+    for number in range(len(cells.cell)):
+        item = cells.of_items(number, number + 1)
+        _, kind = np.unique(spoken[item.words.form], return_inverse=True)
+        used, cell = _in_use(item.cell[0], item.sizes[0])
+        lone, size = used[used < len(kind)], len(used)
+        # An entry is one kind in one cell. The lone words come first, and then all the mixtures.
+        owner = np.append(np.arange(len(lone)), len(lone) + item.mixture_of_member)
+        keys = kind[np.append(lone, item.member)] * size + owner
+        entries, entry = np.unique(keys, return_inverse=True)
+        entry_kind, owner = np.divmod(entries, size)
+        amount = np.bincount(entry, np.append(np.ones(len(lone)), item.shares))
+        if weighted:
+            sites = np.bincount(kind, item.words.sites)
+            amount = amount * (1 - np.maximum(sites - 1, 0) / max(sites.sum(), 1))[entry_kind]
+        table = np.zeros((size, size))
+        for a, b in pair_bands(offsets(np.bincount(entry_kind))):
+            np.add.at(table.ravel(), owner[a] * size + owner[b], np.minimum(amount[a], amount[b]))
+        table = table + table.T
+        np.fill_diagonal(table, np.bincount(owner, amount, size))
+        table = 1 - table.round(14)
+        table[-1] = table[:, -1] = 0
+        yield distance_table(cell, table)

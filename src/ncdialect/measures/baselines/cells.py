@@ -6,7 +6,7 @@ from itertools import pairwise
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, owners, ranges
+from ncdialect._util.arrays import Floats, Ints, even_runs, offsets, owners, ranges
 from ncdialect.compressors import PartSizes
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.cells import DistinctCells
@@ -54,12 +54,6 @@ class ItemWords:
         """Return the words of each item."""
         return [slice(start, stop) for start, stop in pairwise(self.bounds.tolist())]
 
-    def of_items(self, items: slice) -> "ItemWords":
-        """Return the words of a run of items."""
-        bounds = self.bounds[items.start : items.stop + 1]
-        span = slice(bounds[0], bounds[-1])
-        return ItemWords(self.form[span], self.sites[span], bounds - bounds[0])
-
 
 @attrs.frozen(eq=False)
 class ItemCells:
@@ -89,11 +83,8 @@ class ItemCells:
 
     @classmethod
     def _found_in(cls, atlas: Atlas) -> "ItemCells":
-        cells, items, rows = (
-            DistinctCells.of(atlas),
-            np.arange(len(atlas.items) + 1),
-            atlas.variants,
-        )
+        cells, rows = DistinctCells.of(atlas), atlas.variants
+        items = np.arange(len(atlas.items) + 1)
         sites = np.bincount(cells.word_of_row, 1 / atlas.counts[rows.site, rows.item]).astype(float)
         words = ItemWords(cells.word_form, sites, np.searchsorted(cells.word_item, items))
         mixtures = np.searchsorted(cells.mix_item, items)
@@ -102,9 +93,8 @@ class ItemCells:
         mixture_base = (len(sites) + mixtures[:-1] - np.diff(words.bounds))[:, None]
         empty = np.diff(words.bounds + mixtures)[:, None]
         cell = np.ascontiguousarray(cells.cell.T)
-        cell = np.where(
-            cell < 0, empty, cell - np.where(cell < len(sites), word_base, mixture_base)
-        )
+        base = np.where(cell < len(sites), word_base, mixture_base)
+        cell = np.where(cell < 0, empty, cell - base)
         member = cells.member_word - words.bounds[cells.word_item[cells.member_word]]
         divisor = np.gcd.reduceat(cells.member_count, cells.mix_bounds[:-1])
         count = cells.member_count // divisor[owners(np.diff(cells.mix_bounds))]
@@ -130,52 +120,27 @@ class ItemCells:
         shares: Floats = self.count / np.bincount(mixture, self.count)[mixture]
         return shares
 
-    def of_items(self, items: slice) -> "ItemCells":
+    def of_items(self, start: int, stop: int) -> "ItemCells":
         """Return the cells of a run of items."""
-        mixtures = self.mixtures[items.start : items.stop + 1]
+        bounds, mixtures = self.words.bounds[start : stop + 1], self.mixtures[start : stop + 1]
         members = self.members[mixtures[0] : mixtures[-1] + 1]
-        span = slice(members[0], members[-1])
-        return attrs.evolve(
-            self,
-            words=self.words.of_items(items),
-            cell=self.cell[items],
-            mixtures=mixtures - mixtures[0],
-            members=members - members[0],
-            member=self.member[span],
-            count=self.count[span],
-        )
-
-
-def pairs_within(bounds: Ints) -> tuple[Ints, Ints]:
-    """Return each pair of positions that lie in one run, as lower triangles row by row.
-
-    >>> [side.tolist() for side in pairs_within(np.array([0, 3, 5]))]
-    [[1, 2, 2, 4], [0, 0, 1, 3]]
-    """
-    return _with_earlier(np.arange(bounds[-1]), np.repeat(bounds[:-1], np.diff(bounds)))
+        own, span = slice(bounds[0], bounds[-1]), slice(members[0], members[-1])
+        words = ItemWords(self.words.form[own], self.words.sites[own], bounds - bounds[0])
+        mixed = mixtures - mixtures[0], members - members[0], self.member[span], self.count[span]
+        return ItemCells(words, self.word_of_row, self.cell[start:stop], *mixed)
 
 
 def pair_bands(bounds: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """Yield the pairs of `pairs_within` in the same order, about a million at a time."""
-    positions, run_start = np.arange(bounds[-1]), np.repeat(bounds[:-1], np.diff(bounds))
-    for band in batches(positions - run_start, _PAIRS_AT_ONCE):
-        yield _with_earlier(positions[band], run_start[band])
+    """Yield each pair of positions in one run, as lower triangles, about a million at a time.
 
-
-def batches(sizes: Ints, most: int) -> list[slice]:
-    """Split things into runs whose sizes add up to about `most`.
-
-    >>> [(run.start, run.stop) for run in batches(np.array([4, 4, 4, 4, 30]), 10)]
-    [(0, 2), (2, 4), (4, 5)]
+    >>> [side.tolist() for side in next(pair_bands(np.array([0, 3, 5])))]
+    [[1, 2, 2, 4], [0, 0, 1, 3]]
     """
-    batch = np.cumsum(sizes) // most
-    starts = [0, *(np.flatnonzero(np.diff(batch)) + 1).tolist(), len(batch)]
-    return [slice(start, stop) for start, stop in pairwise(starts)]
-
-
-def _with_earlier(positions: Ints, run_start: Ints) -> tuple[Ints, Ints]:
-    partners = positions - run_start
-    return np.repeat(positions, partners), ranges(run_start, partners)
+    run_start = np.repeat(bounds[:-1], np.diff(bounds))
+    earlier = np.arange(bounds[-1]) - run_start
+    for start, stop in even_runs(offsets(earlier), _PAIRS_AT_ONCE):
+        partners = earlier[start:stop]
+        yield start + owners(partners), ranges(run_start[start:stop], partners)
 
 
 def by_shape(

@@ -1,14 +1,14 @@
 """A baseline as a table for each item, and the means over items that make its matrices."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import repeat
 from typing import Any
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.arrays import Floats, Ints, run_hashes
 from ncdialect._util.threads import one_blas_thread
 from ncdialect._util.version import __version__
 from ncdialect.compressors import PartSizes
@@ -17,14 +17,18 @@ from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.engine.part_sums import shared_sums, weighed_sums
 from ncdialect.engine.shared import shared_items
-from ncdialect.errors import InputError, LimitError, warn
+from ncdialect.errors import InputError, LimitError
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
-from ncdialect.measures.baselines.cell_tables import cell_tables
+from ncdialect.measures.baselines.cell_tables import cell_tables, identity_tables
 from ncdialect.measures.baselines.cells import ItemCells, from_site
-from ncdialect.measures.baselines.identity import identity_tables
-from ncdialect.measures.baselines.sampling import affordable_sample, sampled
-from ncdialect.measures.baselines.word_costs import plain_costs, pmi_costs, tokenised_costs
+from ncdialect.measures.baselines.sampling import affordable
+from ncdialect.measures.baselines.word_costs import (
+    plain_costs,
+    pmi_costs,
+    shown_sounds,
+    tokenised_costs,
+)
 from ncdialect.measures.compression import Data
 from ncdialect.measures.protocol import Measure
 
@@ -44,6 +48,7 @@ BASELINES = {
 """The name of each baseline for an atlas, and what a sentence calls it."""
 MAX_WORDS = MAX_SITES
 _ENTRIES_AT_ONCE = 50_000
+_ALL = slice(None)
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -66,30 +71,25 @@ class ItemMean(Measure):
         cls, atlas: Atlas, name: str, encoding: str | Encoding | None = None, exact: bool = False
     ) -> "ItemMean":
         """Set a baseline up, with the arguments of its function."""
-        cells, arguments = (
-            ItemCells.of(with_forms(atlas) if name in _WORD_COSTS else checked_atlas(atlas)),
-            {"encoding": encoding, "exact": exact},
-        )
+        arguments = {"encoding": encoding, "exact": exact}
         encoding = None if encoding is None else get_encoding(encoding)
         settings: dict[str, Any] = {} if encoding is None else {"encoding": dict(encoding.settings)}
         if name not in _WORD_COSTS:
-            tables, discounts = identity_tables(atlas, cells, encoding), None
-            if name == "weighted_identity":
-                discounts = identity_tables(atlas, cells, encoding, weighted=True)
-            return cls(atlas, name, arguments, settings, tables, discounts)
-        (costs, pair_work), measured = _WORD_COSTS[name], atlas
-        if sample := None if exact else affordable_sample(cells, pair_work * _length_factor(atlas)):
-            warn(
-                f"Pairing off this many variants would take too long, so {name} is approximate: "
-                f"in {sample.items.sum()} of {len(atlas.items)} items, a cell of many variants is "
-                f"measured on a sample of {sample.variants}. {name}(atlas, exact=True) takes all."
+            cells, sounds = ItemCells.of(checked_atlas(atlas)), shown_sounds(atlas, encoding)
+            tables = partial(identity_tables, cells, run_hashes(sounds.codes, sounds.bounds))
+            discounts = tables(weighted=True) if name == "weighted_identity" else None
+            return cls(atlas, name, arguments, settings, tables(weighted=False), discounts)
+        (costs, pair_work), atlas = _WORD_COSTS[name], with_forms(atlas)
+        measured, variants = (atlas, None) if exact else affordable(atlas, name, pair_work)
+        if variants:
+            settings["variants_per_cell"] = variants
+        cells = ItemCells.of(measured)
+        if (words := np.diff(cells.words.bounds)).max() > MAX_WORDS:
+            raise LimitError(
+                f"{atlas.items[words.argmax()]!r} has {words.max():,} different forms to compare; "
+                f"Levenshtein distances take {MAX_WORDS:,} an item. Use relative_identity."
             )
-            settings["variants_per_cell"] = sample.variants
-            measured = sampled(atlas, sample)
-            cells = ItemCells.of(measured)
-        _refuse_too_many_words(atlas, cells)
-        tables = cell_tables(cells, costs(measured, cells.words, encoding))
-        return cls(atlas, name, arguments, settings, tables)
+        return cls(atlas, name, arguments, settings, cell_tables(cells, costs(measured, encoding)))
 
     @one_blas_thread()
     def kept(self) -> "ItemMean":
@@ -122,9 +122,6 @@ class ItemMean(Measure):
     def fit(self, data: Data) -> "ItemMean":
         return self.of(checked_atlas(data), self.name, **self.arguments).kept()
 
-    def samples(self, draws: Sequence[Ints]) -> Iterator[DistanceMatrix]:
-        return self._samples(slice(None), draws)
-
     def by_item(self, site: str) -> Floats:
         differ = from_site(list(self.tables), row := self.data.site_index[site])
         if self.discounts is None:
@@ -132,7 +129,7 @@ class ItemMean(Measure):
         return differ / (differ + 1 - from_site(list(self.discounts), row))
 
     def _matrix_of(self, sites: list[str], draw: Ints) -> DistanceMatrix:
-        return next(self._samples(self.data.site_index.positions(sites), [draw]))
+        return next(self.samples([draw], self.data.site_index.positions(sites)))
 
     def _between(self, new: Dataset, sites: list[str]) -> Floats:
         if (notation := checked_atlas(new).notation.name) != self.data.notation.name:
@@ -142,8 +139,7 @@ class ItemMean(Measure):
             )
         return super()._between(new, sites)
 
-    def _samples(self, rows: Ints | slice, draws: Sequence[Ints]) -> Iterator[DistanceMatrix]:
-        """Yield the distances between some rows for each draw."""
+    def samples(self, draws: Sequence[Ints], rows: Ints | slice = _ALL) -> Iterator[DistanceMatrix]:
         sites, present = np.array(self.data.sites, object)[rows].tolist(), self.data.present[rows]
         totals, discounts = (
             repeat(None)
@@ -181,18 +177,3 @@ def _mean(saved: Any, counted: Ints | Floats, discount: Floats | None) -> Floats
     total /= counted if discount is None else total + counted + discount
     np.fill_diagonal(total, 0)
     return total
-
-
-def _length_factor(atlas: Atlas) -> float:
-    """Aligning two forms fills a table of both their lengths."""
-    forms = atlas.variants.forms
-    return max(1, sum(map(len, forms)) / len(forms) / 8) ** 2
-
-
-def _refuse_too_many_words(atlas: Atlas, cells: ItemCells) -> None:
-    words = np.diff(cells.words.bounds)
-    if words.max() > MAX_WORDS:
-        raise LimitError(
-            f"{atlas.items[words.argmax()]!r} has {words.max():,} different forms to compare; "
-            f"Levenshtein distances take {MAX_WORDS:,} an item. Use relative_identity."
-        )

@@ -5,7 +5,7 @@ score 0, so words can be padded to a few common lengths with a segment that save
 """
 
 from collections.abc import Iterator
-from functools import partial, reduce
+from functools import reduce
 from itertools import cycle, islice, pairwise
 from typing import NamedTuple
 
@@ -39,9 +39,11 @@ class Lot(NamedTuple):
 
 
 def lots_of(words: ItemWords, sounds: Sounds) -> Iterator[Lot]:
-    """Yield every two words of each item, numbered as by `pairs_within`."""
+    """Yield every two words of each item, numbered as by `pair_bands`."""
     spelt = sounds.take(words.form)
-    widths = _padded(spelt.lengths)
+    # Lengths are rounded up to their three leading bits, so that there are few shapes.
+    step = 1 << np.maximum(np.frexp(spelt.lengths)[1] - 3, 0)
+    widths = np.maximum(-(-spelt.lengths // step) * step, 1)
     starts = offsets(widths)
     segments = np.full(starts[-1], len(sounds.inventory), np.int16)
     segments[ranges(starts[:-1], spelt.lengths)] = spelt.codes
@@ -110,8 +112,18 @@ class Aligner:
     def correspondences(self, words: ItemWords, lots: list[Lot]) -> Floats:
         """Count how often two segments align, over all pairs of sites. The last one is the gap."""
         size = len(self.gains)
-        shards = [lots[shard::_SHARDS] for shard in range(_SHARDS)]
-        matched = reduce(np.add, thread_map(partial(self._matched, words), shards))
+
+        def count(shard: int) -> Floats:
+            matched = np.zeros(size * size)  # the first words' segments × the second's
+            for _, first, second, down, across in lots[shard::_SHARDS]:
+                weights = words.sites[first] * words.sites[second]
+                for row, pairs, columns in matches_of(prefix_scores(self.gains, down, across)):
+                    own = down[row].take(pairs).astype(np.intp)
+                    other = across.take(columns * len(weights) + pairs)
+                    np.add.at(matched, own * size + other, weights.take(pairs))
+            return matched.reshape(size, size)
+
+        matched = reduce(np.add, thread_map(count, range(_SHARDS)))
         counts: Floats = matched + matched.T
         # A segment meets a gap whenever its word meets another and it is not matched.
         spelt = self.sounds.take(words.form)
@@ -119,19 +131,6 @@ class Aligner:
         met = np.bincount(spelt.codes, np.repeat(meetings, spelt.lengths), size)
         counts[-1] = counts[:, -1] = np.maximum(met - counts.sum(axis=1), 0)
         return counts
-
-    def _matched(self, words: ItemWords, lots: list[Lot]) -> Floats:
-        """Count the matches, as segments of the first words × those of the second."""
-        size = len(self.gains)
-        matched = np.zeros(size * size)
-        for lot in lots:
-            scores = prefix_scores(self.gains, lot.first_segments, lot.second_segments)
-            weights = words.sites[lot.first] * words.sites[lot.second]
-            for row, pairs, columns in matches_of(scores):
-                first = lot.first_segments[row].take(pairs).astype(np.intp)
-                second = lot.second_segments.take(columns * len(weights) + pairs)
-                np.add.at(matched, first * size + second, weights.take(pairs))
-        return matched.reshape(size, size)
 
 
 def prefix_scores(gains: Ints, first: Ints, second: Ints, kept: int = 0) -> Ints:
@@ -151,7 +150,11 @@ def prefix_scores(gains: Ints, first: Ints, second: Ints, kept: int = 0) -> Ints
         by_match = gains.take(row_start + across, mode="clip")
         by_match += above[:-1]
         np.maximum(by_match, above[1:], out=row[1:])  # or skip the first word's segment
-        _carry_right(row[1:])  # or skip some of the second word's
+        if row.shape[1] < _WIDE_LOT:  # or skip some of the second word's
+            np.maximum.accumulate(row[1:], out=row[1:])
+        else:
+            for before, column in pairwise(row[1:]):
+                np.maximum(before, column, out=column)
     return scores
 
 
@@ -172,19 +175,3 @@ def matches_of(scores: Ints) -> Iterator[tuple[int, Ints, Ints]]:
         pairs = np.flatnonzero(above.take(place) < left_to_explain)
         left_to_explain[pairs] = above.take(place.take(pairs) - count)
         yield row, pairs, column.take(pairs) - 1
-
-
-def _carry_right(row: Ints) -> None:
-    """Take the running maximum down columns × pairs, in place."""
-    if row.shape[1] < _WIDE_LOT:
-        np.maximum.accumulate(row, out=row)
-        return
-    for before, column in pairwise(row):
-        np.maximum(before, column, out=column)
-
-
-def _padded(lengths: Ints) -> Ints:
-    """Round lengths up to their three leading bits, so that there are few shapes."""
-    step = 1 << np.maximum(np.frexp(lengths)[1] - 3, 0)
-    widths: Ints = np.maximum(-(-lengths // step) * step, 1)
-    return widths

@@ -4,13 +4,12 @@ Pairing off two cells of 100 variants costs hundreds of times as much as two of 
 of an item grow with them. The shares of such cells are rounded to as many slots as is affordable.
 """
 
-from typing import NamedTuple
-
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints, scrambled
 from ncdialect.data.atlas import Atlas
+from ncdialect.errors import warn
 from ncdialect.measures.baselines.cell_tables import ASSIGNMENT_WORK, PROGRAMME_WORK
 from ncdialect.measures.baselines.cells import ItemCells
 from ncdialect.phonetics.sounds import checksum
@@ -22,21 +21,18 @@ _BUDGET = 10_000_000
 _MOST_WORDS = 5000
 
 
-class Sample(NamedTuple):
-    """In these items, a cell of many variants is measured on so many."""
+def affordable(atlas: Atlas, name: str, pair_work: float) -> tuple[Atlas, int | None]:
+    """Return the atlas as it is, or else with a warning its largest sample within the budget.
 
-    items: Bools
-    variants: int
-
-
-def affordable_sample(cells: ItemCells, pair_work: float) -> Sample | None:
-    """Return the largest sample within the budget, or `None` where all variants are affordable.
-
-    `pair_work` is that of comparing two words. The budget is on top of the work that the
-    smallest sample would need, so an atlas is never sampled for its size alone.
+    `pair_work` is that of comparing two words of eight letters. The budget is on top of the work
+    that the smallest sample would need, so an atlas is never sampled for its size alone. The
+    second value is how many variants a sampled cell has.
     """
+    cells, forms = ItemCells.of(atlas), atlas.variants.forms
     if np.diff(cells.members).max(initial=0) <= ALWAYS_EXACT:
-        return None
+        return atlas, None
+    # Aligning two forms fills a table of both their lengths.
+    pair_work *= max(1, sum(map(len, forms)) / len(forms) / 8) ** 2
     least, fewest_words = _demands(cells, pair_work, ALWAYS_EXACT)
     budget, most_words = 2 * least.sum() + _BUDGET, np.maximum(_MOST_WORDS, 2 * fewest_words)
 
@@ -46,15 +42,21 @@ def affordable_sample(cells: ItemCells, pair_work: float) -> Sample | None:
 
     exact, variants = work(None), int(_rows(cells).max())
     if exact.sum() <= budget:
-        return None
+        return atlas, None
     while variants > ALWAYS_EXACT and np.minimum(exact, work(variants)).sum() > budget:
         variants = variants * 9 // 10
     # An item stays exact where a sample would save next to nothing.
-    return Sample(exact > work(variants) + _BUDGET / 10 / len(exact), variants)
+    items = exact > work(variants) + _BUDGET / 10 / len(exact)
+    warn(
+        f"Pairing off this many variants would take too long, so {name} is approximate: "
+        f"in {items.sum()} of {len(items)} items, a cell of many variants is measured on a "
+        f"sample of {variants}. {name}(atlas, exact=True) takes all."
+    )
+    return _sampled(atlas, items, variants), variants
 
 
-def sampled(atlas: Atlas, sample: Sample) -> Atlas:
-    """Return the atlas with each cell of many variants rounded to the sample's number of rows.
+def _sampled(atlas: Atlas, chosen: Bools, size: int) -> Atlas:
+    """Return the atlas with the chosen items' cells of many variants rounded to `size` rows.
 
     A form draws the same lot in every cell, so cells that are alike get samples that are alike.
     """
@@ -67,8 +69,8 @@ def sampled(atlas: Atlas, sample: Sample) -> Atlas:
     _, cell, different = np.unique(place[row], return_inverse=True, return_counts=True)
     forms, items = (np.array(list(map(checksum, names))) for names in (rows.forms, atlas.items))
     lots = (scrambled(forms[rows.form[row]] ^ items[rows.item[row]] << 31) + 1.0) / 2**64
-    is_sampled = sample.items[rows.item[row]] & (different[cell] > ALWAYS_EXACT)
-    kept = np.repeat(row, np.where(is_sampled, slots(cell, count, lots, sample.variants), count))
+    is_sampled = chosen[rows.item[row]] & (different[cell] > ALWAYS_EXACT)
+    kept = np.repeat(row, np.where(is_sampled, slots(cell, count, lots, size), count))
     fields = {name: getattr(rows, name)[kept] for name in ("site", "item", "form", "derived")}
     return attrs.evolve(atlas, variants=attrs.evolve(rows, **fields))
 

@@ -4,18 +4,17 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats, factorise, offsets, ranges
+from ncdialect._util.arrays import Floats, factorise, offsets, ranges
 from ncdialect._util.progress import Progress
 from ncdialect.data.atlas import Atlas
 from ncdialect.errors import InputError, LimitError
 from ncdialect.generators.encodings import sounds_to_encode
 from ncdialect.generators.protocols import Encoding
 from ncdialect.measures.baselines.cell_tables import WordCosts
-from ncdialect.measures.baselines.cells import ItemWords
+from ncdialect.measures.baselines.cells import ItemCells, ItemWords
 from ncdialect.measures.baselines.pairwise import Aligner, lots_of
 from ncdialect.phonetics.sounds import END_OF_FORM, Sounds
 from ncdialect.phonetics.symbols import STRESS_MARKS, TIE, Kind, base_letters, is_mark, kind_of
@@ -30,7 +29,7 @@ _SEMIVOWELS = "j", "w"
 _TIED_LETTERS = re.compile(f".{TIE}.")
 
 
-def plain_costs(atlas: Atlas, _: ItemWords, encoding: Encoding | None) -> WordCosts:
+def plain_costs(atlas: Atlas, encoding: Encoding | None) -> WordCosts:
     """Measure words by plain Levenshtein distance."""
     from rapidfuzz import distance, process
 
@@ -50,17 +49,22 @@ def plain_costs(atlas: Atlas, _: ItemWords, encoding: Encoding | None) -> WordCo
     return costs
 
 
-def tokenised_costs(atlas: Atlas, _: ItemWords, encoding: Encoding | None) -> WordCosts:
+def tokenised_costs(atlas: Atlas, encoding: Encoding | None) -> WordCosts:
     """Measure words by Gabmap's tokenised Levenshtein distance."""
-    sounds = _within_limit(tokens(atlas, shown_sounds(atlas, encoding), own_symbols(encoding)))
+    symbols = encoding.settings.get("table", {}).values() if encoding else ()
+    sounds = _within_limit(tokens(atlas, shown_sounds(atlas, encoding), symbols))
     return partial(Aligner.of(sounds, token_costs(sounds.inventory)).fill, per_column=False)
 
 
-def pmi_costs(atlas: Atlas, words: ItemWords, encoding: Encoding | None) -> WordCosts:
+def pmi_costs(atlas: Atlas, encoding: Encoding | None) -> WordCosts:
     """Measure words by costs that are learned from their own alignments."""
     sounds = _within_limit(shown_sounds(atlas, encoding).with_stress_on_vowels())
-    costs, apart = _first_costs(sounds), _different_kinds(sounds)
-    words = _in_fixed_order(_commonest(words, sounds), sounds)
+    kinds = np.array(list(map(kind_of, sounds.inventory)))
+    apart = np.pad(kinds[:, None] != kinds, (0, 1))  # The gap is last, and goes with any kind.
+    _, letters = factorise([*map(base_letters, sounds.inventory), ""])
+    costs = np.where(letters[:, None] == letters, 0.5, 1.0 + apart)
+    np.fill_diagonal(costs, 0)
+    words = _to_learn_from(ItemCells.of(atlas).words, sounds)
     lots, last_change = list(lots_of(words, sounds)), np.inf
     with Progress(_MOST_ROUNDS, "round") as progress:
         for _ in range(_MOST_ROUNDS):
@@ -85,19 +89,6 @@ def _within_limit(sounds: Sounds) -> Sounds:
     return sounds
 
 
-def _first_costs(sounds: Sounds) -> Floats:
-    _, letters = factorise([*map(base_letters, sounds.inventory), ""])
-    costs = np.where(letters[:, None] == letters, 0.5, 1.0 + _different_kinds(sounds))
-    np.fill_diagonal(costs, 0)
-    return costs
-
-
-def _different_kinds(sounds: Sounds) -> Bools:
-    kinds = np.array(list(map(kind_of, sounds.inventory)))
-    different: Bools = np.pad(kinds[:, None] != kinds, (0, 1))
-    return different
-
-
 def _from_counts(counts: Floats) -> Floats:
     """Scale pointwise mutual information to costs: 0 for the highest, 1 for the lowest or none.
 
@@ -112,34 +103,23 @@ def _from_counts(counts: Floats) -> Floats:
     return costs
 
 
-def _commonest(words: ItemWords, sounds: Sounds) -> ItemWords:
-    """Keep as many of each item's commonest words as there is time to learn from."""
-    sizes = np.diff(words.bounds)
+def _to_learn_from(words: ItemWords, sounds: Sounds) -> ItemWords:
+    """Keep as many of each item's commonest words as there is time to learn from.
+
+    They are sorted by spelling, since which of a pair comes first decides between tied alignments.
+    """
+    sizes, spelt = np.diff(words.bounds), sounds.take(words.form)
     # Aligning two words fills a table of both their lengths.
-    entries = float(np.mean(sounds.lengths[words.form])) ** 2
-    most = int(sizes.max())
+    entries, most = float(np.mean(spelt.lengths)) ** 2, int(sizes.max())
     while most > 2 and entries * (np.minimum(sizes, most) ** 2).sum() / 2 > _ENTRIES_TO_LEARN_FROM:
         most = most * 9 // 10
-    if most == sizes.max():
-        return words
-    order = np.lexsort((sounds.fingerprints()[words.form], -words.sites.round(9), words.item))
-    sizes = np.minimum(sizes, most)
-    kept = order[ranges(words.bounds[:-1], sizes)]
-    return ItemWords(words.form[kept], words.sites[kept], offsets(sizes))
-
-
-def _in_fixed_order(words: ItemWords, sounds: Sounds) -> ItemWords:
-    """Sort each item's words, since which of a pair comes first decides between tied alignments."""
-    spelt = sounds.take(words.form)
+    sizes, item = np.minimum(sizes, most), words.item.tolist()
+    by_sites = np.lexsort((spelt.fingerprints(), -words.sites.round(9), item))
     # The inventory is sorted, so big-endian codes sort as the segments do.
-    codes = spelt.codes.astype(">u2").tobytes()
-    spellings = [codes[start:stop] for start, stop in pairwise((2 * spelt.bounds).tolist())]
-    order = [
-        word
-        for span in words.spans()
-        for word in sorted(range(span.start, span.stop), key=spellings.__getitem__)
-    ]
-    return ItemWords(words.form[order], words.sites[order], words.bounds)
+    codes, bounds = spelt.codes.astype(">u2").tobytes(), (2 * spelt.bounds).tolist()
+    kept = by_sites[ranges(words.bounds[:-1], sizes)].tolist()
+    kept.sort(key=lambda word: (item[word], codes[bounds[word] : bounds[word + 1]]))
+    return ItemWords(words.form[kept], words.sites[kept], offsets(sizes))
 
 
 def shown_sounds(atlas: Atlas, encoding: Encoding | None) -> Sounds:
@@ -160,11 +140,6 @@ def shown_sounds(atlas: Atlas, encoding: Encoding | None) -> Sounds:
     # Stress stays where it was typed, unless it would be lost with a hidden consonant.
     loses_stress = any(s[0] in STRESS_MARKS and not spelling(s) for s in atlas.sounds.inventory)
     return (stress_on_vowels if loses_stress else atlas.sounds).respelled(spelling)
-
-
-def own_symbols(encoding: Encoding | None) -> list[str]:
-    """Return the symbols of the user's own table."""
-    return [] if encoding is None else list(encoding.settings.get("table", {}).values())
 
 
 def tokens(atlas: Atlas, sounds: Sounds, symbols: Iterable[str] = ()) -> Sounds:

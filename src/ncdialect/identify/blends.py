@@ -4,7 +4,6 @@ The nearest site alone says less. A speaker from between two villages is a blend
 sites that say the same count no more than one.
 """
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
@@ -22,7 +21,7 @@ from ncdialect.data.newcomers import present_on
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, listed, quietly
 from ncdialect.identify import foreign
-from ncdialect.identify.known import Clues, Known, Trials, smallest
+from ncdialect.identify.known import Clues, Known, Trials, rounded_length, smallest
 from ncdialect.measures.protocol import Measure
 
 # A newcomer with this share of what a usual known row has is calibrated as if it had all.
@@ -135,16 +134,16 @@ class WordLists(Blends):
     def are_foreign(self, new: Atlas, size: Any, distances: Floats) -> Bools:
         nearest = np.fmin.reduce(np.where(self._usable(size), distances, np.inf), axis=1)
         words, usual = present_on(self.known.data, new).sum(axis=1), self._nearest_on_all
-        # Only the farther ones are worth mixing up, and few of those need trials of their own.
+        # The cheapest test comes first, and the dearer ones are for those that fail it.
         suspects: Bools = (nearest > np.quantile(usual, 0.75)) & (words >= foreign.FEWEST_ITEMS)
+        if suspects.any():
+            suspects &= nearest > np.quantile(self._nearest(size), 1 - foreign.RARE)
         if suspects.any():
             some = new.select(compress(new.labels, suspects))
             mixed_up = foreign.mixed_up(some, self.known.data.item_names)
             chance = np.zeros(len(nearest))
             chance[suspects] = np.mean([self._distances(one, size).min(1) for one in mixed_up], 0)
             suspects &= foreign.are_like_chance(nearest, chance, usual, words)
-        if suspects.any():
-            suspects &= nearest > foreign.rarely_above(self._nearest(size))
         return suspects
 
     @cached_property
@@ -231,11 +230,6 @@ def foreign_rows(measure: Measure, new: Dataset, distances: Floats) -> list[str]
             if blends.are_foreign(one, blends.sizes(one)[0], row[None])[0]:
                 names.append(label)
     return names
-
-
-def rounded_length(length: int) -> int:
-    """Return the nearest power of 2, so that texts of like length share their trials."""
-    return 1 << round(math.log2(max(length, 1)))
 
 
 def _blend(distances: Floats, table: Floats) -> tuple[Ints, Floats]:

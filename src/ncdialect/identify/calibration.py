@@ -16,7 +16,7 @@ _GROUP_SHARPNESSES = 2 ** np.arange(-4, 4.1, 0.25)
 _PLACE_SHARPNESSES = 2 ** np.arange(0, 2.1, 0.5)
 _MEDIAN_STEPS = 25
 # A row's weight is blurred over this part of the radius, to reach the sites around it.
-_BLUR = 1 / 4
+_BLUR = 0.4
 
 
 class Places(NamedTuple):
@@ -32,11 +32,13 @@ class Calibration(NamedTuple):
 
     Attributes:
         group_sharpness: The factor on the groups' scores.
+        doubt: The probability that is spread over all groups, as the trials were only so many.
         place_sharpness: The factor on the near rows' weights.
         reach: The radius, as a multiple of how far apart those rows lie.
     """
 
     group_sharpness: float = 1
+    doubt: float = 0
     place_sharpness: float = 1
     reach: float = 1
 
@@ -46,12 +48,13 @@ class Calibration(NamedTuple):
         chosen = cls()
         if count := len(trials.grouped):
             # Platt's targets: n right answers show a rate of (n + 1) / (n + 2), not certainty.
-            targets = np.full(trials.clues.scores.shape, 1 / (count + 2) / len(known.names))
-            targets[np.arange(count), known.group[trials.grouped]] += 1 - 1 / (count + 2)
+            doubt = 1 / (count + 2)
+            targets = np.full(trials.clues.scores.shape, doubt / len(known.names))
+            targets[np.arange(count), known.group[trials.grouped]] += 1 - doubt
             chosen = max(
                 map(cls, _GROUP_SHARPNESSES),
                 key=lambda own: (targets * np.log(own.probabilities(trials.clues) + 1e-300)).sum(),
-            )
+            )._replace(doubt=doubt)
         if count := len(trials.placed):
             chosen = min(
                 (chosen._replace(place_sharpness=own) for own in _PLACE_SHARPNESSES),
@@ -65,7 +68,9 @@ class Calibration(NamedTuple):
 
     def probabilities(self, clues: Clues) -> Floats:
         """Return speakers × groups."""
-        return _softmax(self.group_sharpness * clues.scores)
+        probabilities = (1 - self.doubt) * _softmax(self.group_sharpness * clues.scores)
+        probabilities += self.doubt / clues.scores.shape[1]
+        return probabilities
 
     def places(self, known: Known, clues: Clues) -> Places:
         """Find the weighted geometric median of the near rows, by Weiszfeld's steps.

@@ -18,18 +18,15 @@ from ncdialect.data.transcripts import Transcripts
 FEWEST_ITEMS = 3
 """Fewer words cannot be mixed up, and so are never called foreign."""
 
-_RARE = 0.02
+RARE = 0.02
+"""The share of the trials that may be as strange as foreign speech."""
+
 # By luck, k unrelated words keep up to about this part of the usual likeness, divided by √k.
 _BY_LUCK = 0.8
 # An unrelated text keeps up to this part, through its letters and its shortest words.
 _OF_TEXTS = 0.6
 # Where the usual text has under this share of its words in another, there is no one language.
 _ONE_LANGUAGE = 0.25
-
-
-def rarely_above(values: Floats) -> float:
-    """Return a value that few trials pass."""
-    return float(np.quantile(values, 1 - _RARE))
 
 
 def mixed_up(atlas: Atlas, items: Sequence[str]) -> Iterator[Atlas]:
@@ -50,7 +47,7 @@ def are_like_chance(nearest: Floats, chance: Floats, trials: Floats, words: Ints
 
 def are_unfamiliar(likeness: Floats, trials: Floats) -> Bools:
     """Tell which texts are far less like the known ones than those are like each other."""
-    return likeness < min(_OF_TEXTS * float(np.median(trials)), -rarely_above(-trials))
+    return likeness < min(_OF_TEXTS * float(np.median(trials)), float(np.quantile(trials, RARE)))
 
 
 def known_words(new: Transcripts, known: Transcripts) -> Floats:

@@ -12,15 +12,14 @@ from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.labels import Groups
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.data.atlas import Atlas
-from ncdialect.data.dataset import Dataset
 from ncdialect.data.newcomers import alike
 from ncdialect.data.site_map import SiteMap
 from ncdialect.data.transcripts import Transcripts, as_dataset
 from ncdialect.errors import InputError, listed, quietly, warn
-from ncdialect.identify.blends import Blends, rounded_length
+from ncdialect.identify.blends import Blends
 from ncdialect.identify.calibration import Calibration, position_of, site_probabilities
 from ncdialect.identify.known import Clues, Known, Trials
-from ncdialect.identify.passages import SHORT, Passages, plain_words
+from ncdialect.identify.passages import Passages, plain_words
 from ncdialect.identify.results import Misfit, Origin, OriginCheck
 from ncdialect.measures.compression import Data, Model
 from ncdialect.measures.fitting import MeasureLike, fit_measure
@@ -99,7 +98,10 @@ class Identifier:
             InputError: They are of another kind, or one has no words or none of the items.
         """
         data, origins = self._known.data, {}
-        if not isinstance(newcomers, Atlas if isinstance(data, Atlas) else Mapping):
+        if (
+            not isinstance(newcomers, Atlas if isinstance(data, Atlas) else Mapping)
+            or not newcomers
+        ):
             kind = "an Atlas" if isinstance(data, Atlas) else "texts, as in {'name': 'some words'}"
             raise InputError(f"Like the known sites, the newcomers must be {kind}.")
         new = alike(data, newcomers)
@@ -108,8 +110,8 @@ class Identifier:
         if self._flattery:
             warn(self._flattery)
         with quietly():
-            for evidence, size, labels, speech in self._lots(new):
-                clues, are_foreign = evidence.clues(speech, size)
+            for (evidence, size), labels in self._lots(new).items():
+                clues, are_foreign = evidence.clues(new.subset(labels), size)
                 found = self._origins(self._calibration(evidence, size), clues)
                 for label, origin, is_foreign in zip(labels, found, are_foreign, strict=True):
                     origins[label] = Origin(is_foreign=True) if is_foreign else origin
@@ -123,11 +125,8 @@ class Identifier:
             The accuracy, the median error, and the sites whose speech does not fit their position.
         """
         known, passages = self._known, self._passages
-        evidence, size = (
-            (passages, rounded_length(min(passages.usual_length, SHORT)))
-            if passages and passages.suits(passages.usual_length)
-            else (self._blends, None)
-        )
+        size = (passages and passages.size_of(passages.usual_length)) or None
+        evidence = passages if passages and size else self._blends
         trials = tried = evidence.trials(length := size)
         if passages and known.is_alone[known.group >= 0].all():
             tried = passages.trials(length := _SENTENCE)
@@ -167,20 +166,18 @@ class Identifier:
             "other speaker could be tried there, so the probabilities flatter."
         )
 
-    def _lots(self, new: Dataset) -> Iterator[tuple[Evidence, Hashable, list[str], Any]]:
-        """Yield the newcomers that share evidence and a size: their names, and their speech."""
+    def _lots(self, new: Any) -> dict[tuple[Evidence, Hashable], list[str]]:
+        """Gather the newcomers that share their evidence and their size, and so their trials."""
+        lots: dict[tuple[Evidence, Hashable], list[str]] = defaultdict(list)
         rest = list(new.labels)
         if self._passages:
-            assert isinstance(new, Transcripts)
-            words = dict(zip(rest, plain_words(new), strict=True))
-            short = [row for row in rest if self._passages.suits(len(words[row]))]
-            sizes = [rounded_length(min(len(words[row]), SHORT)) for row in short]
-            for size, labels in _by_size(short, sizes):
-                yield self._passages, size, labels, [words[row] for row in labels]
-            rest = sorted(words.keys() - short)
+            for label, length in zip(rest, self._passages.sizes(new), strict=True):
+                lots[self._passages, length].append(label)
+            rest = lots.pop((self._passages, 0), [])
         if rest:
-            for size, labels in _by_size(rest, self._blends.sizes(new.subset(rest))):
-                yield self._blends, size, labels, new.subset(labels)
+            for label, size in zip(rest, self._blends.sizes(new.subset(rest)), strict=True):
+                lots[self._blends, size].append(label)
+        return lots
 
     def _calibration(
         self, evidence: Evidence, size: Hashable, trials: Trials | None = None
@@ -216,13 +213,6 @@ class Identifier:
             )
             for n in order[first + (counts - 1) // 2]
         ]
-
-
-def _by_size(labels: list[str], sizes: Sequence[Hashable]) -> Iterator[tuple[Hashable, list[str]]]:
-    lots = defaultdict(list)
-    for label, size in zip(labels, sizes, strict=True):
-        lots[size].append(label)
-    return iter(lots.items())
 
 
 def _places(known: Known, near: Ints, shares: Floats, radius: float) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """The known rows' groups, homes and positions as arrays, and the shape of the evidence."""
 
+import math
 from collections.abc import Hashable
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -121,6 +122,11 @@ class Known:
         """Pick `count` of some rows at even steps, with repeats if they are fewer."""
         ordered = self.by_name[rows[self.by_name]]
         return ordered[np.arange(count) * len(ordered) // count] if len(ordered) else ordered
+
+
+def rounded_length(length: int) -> int:
+    """Return the nearest power of 2, so that texts of like length share their trials."""
+    return 1 << round(math.log2(max(length, 1)))
 
 
 def smallest(values: Floats) -> Ints:

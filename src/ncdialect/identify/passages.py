@@ -17,7 +17,7 @@ from ncdialect.data.transcripts import Transcripts
 from ncdialect.data.word_splitting import without_case_or_punctuation
 from ncdialect.errors import InputError, listed
 from ncdialect.identify import foreign
-from ncdialect.identify.known import Clues, Known, Trials, smallest
+from ncdialect.identify.known import Clues, Known, Trials, rounded_length, smallest
 
 SHORT = 2800
 """A text of fewer characters, or about 500 words, is short."""
@@ -53,47 +53,53 @@ class Passages:
     speech: list[str]
     _tried: dict[int, tuple[Trials, Floats]] = attrs.field(factory=dict, init=False)
 
-    def clues(self, passages: Sequence[str], size: Any) -> tuple[Clues, Bools]:
-        """Return the clues from newcomers of one size, and which of them are foreign."""
-        scores, saved = _scores(self._of_groups, passages)
-        is_foreign = foreign.are_unfamiliar(saved, self._tried_at(size)[1])
-        clues = Clues(scores, *self._weights(passages, np.full(len(passages), -1)))
-        return clues, is_foreign
+    def sizes(self, new: Transcripts) -> list[int]:
+        """Return each newcomer's size, which is 0 for one that is better measured otherwise."""
+        return list(map(self.size_of, map(len, plain_words(new))))
 
-    def trials(self, size: Any) -> Trials:
-        """Try passages of the known texts, each after speech that lacks it."""
-        return self._tried_at(size)[0]
+    def size_of(self, length: int) -> int:
+        """Return the size for a text's length, or 0 if its profile says more than this code.
 
-    def suits(self, length: int) -> bool:
-        """Tell whether a text of this length is better coded than measured by its profile.
-
-        It is if it or the known texts are short, or if those are a few that each make a group:
-        a profile could then be tried on nothing.
+        A profile needs long texts on both sides. And it cannot be tried where the known ones are
+        a few that each make a group.
         """
-        if min(length, self.usual_length) < SHORT:
-            return True
-        return len(self.speech) <= _FEW_TEXTS and bool(self.known.is_alone.all())
+        are_few = len(self.speech) <= _FEW_TEXTS and self.known.is_alone.all()
+        is_short = min(length, self.usual_length) < SHORT
+        return rounded_length(min(length, SHORT)) if is_short or are_few else 0
 
     @cached_property
     def usual_length(self) -> int:
         """The length of the median known text."""
         return int(np.median(list(map(len, self.speech))))
 
+    def clues(self, new: Any, size: Any) -> tuple[Clues, Bools]:
+        """Return the clues from newcomers of one size, and which of them are foreign."""
+        scores, saved = _scores(self._of_groups, passages := plain_words(new))
+        clues = Clues(scores, *self._weights(passages, np.full(len(passages), -1)))
+        return clues, foreign.are_unfamiliar(saved.max(axis=1), self._tried_at(size)[1])
+
+    def trials(self, size: Any) -> Trials:
+        """Try passages of the known texts, each after speech that lacks it."""
+        return self._tried_at(size)[0]
+
     def _tried_at(self, size: int) -> tuple[Trials, Floats]:
-        """Return the trials, and the share of its bits that each trial of the group saves."""
+        """Return the trials, and the share of each one's bits that other speakers save it."""
         if size not in self._tried:
             known, random = self.known, np.random.default_rng(size)
             count = int(np.clip(_TRIED_CHARACTERS // size, _FEWEST_TRIALS, _MOST_TRIALS))
-            rows = known.spread_over(known.group >= 0, count)
-            rows, found = rows[np.argsort(self._fold[rows], kind="stable")], []
+            rows, found = known.spread_over(known.group >= 0, count), []
             for fold, (memories, held_out) in self._folds.items():
-                tried = (held_out[row] for row in rows[self._fold[rows] == fold].tolist())
-                found.append(_scores(memories, [_passage(text, size, random) for text in tried]))
-            scores, saved = map(np.concatenate, zip(*found, strict=True))
+                own = rows[self._fold[rows] == fold].tolist()
+                tried = {(row, _passage(held_out[row], size, random)): row for row in own}
+                scored = _scores(memories, [text for _, text in tried])
+                found.append((np.array([*tried.values()], np.intp), *scored))
+            rows, scores, saved = map(np.concatenate, zip(*found, strict=True))
+            alone = np.flatnonzero(known.is_alone[rows])
+            saved[alone, known.group[rows[alone]]] = 0
             placed = known.spread_over(known.is_placed, count)
             passages = [_passage(self.speech[row], size, random) for row in placed]
             clues = Clues(scores, *self._weights(passages, known.home[placed]))
-            self._tried[size] = Trials(rows, placed, clues), saved
+            self._tried[size] = Trials(rows, placed, clues), saved.max(axis=1)
         return self._tried[size]
 
     @cached_property
@@ -156,7 +162,7 @@ def _backwards(text: str) -> str:
 
 
 def _scores(memories: Sequence[Readings], passages: Sequence[str]) -> tuple[Floats, Floats]:
-    """Return passages × memories, and the share of each passage's bits that the best one saves."""
+    """Return the scores and the shares of bits that are saved, both as passages × memories."""
     # A long text would teach the code its own habits, so it is coded in short pieces.
     lengths = np.array(list(map(len, passages)), np.intp)
     pieces = [text[at : at + SHORT] for text in passages for at in range(0, len(text), SHORT)]
@@ -165,8 +171,7 @@ def _scores(memories: Sequence[Readings], passages: Sequence[str]) -> tuple[Floa
     both += _CODE.bits_after(backwards, [_backwards(text).encode() for text in pieces])
     bits = np.add.reduceat(both / 2, offsets(-(-lengths // SHORT))[:-1])
     # A speaker's habits repeat, so evidence grows more slowly than the number of letters.
-    scores = -bits[:, 1:] / np.sqrt(lengths)[:, None]
-    return scores, 1 - bits[:, 1:].min(axis=1) / bits[:, 0]
+    return -bits[:, 1:] / np.sqrt(lengths)[:, None], 1 - bits[:, 1:] / bits[:, :1]
 
 
 def _passage(text: str, size: int, random: "np.random.Generator") -> str:

@@ -48,7 +48,7 @@ class Origin:
         line = f"{self.group} ({percent})"
         if self.position and self.radius is not None:
             line += "; within {} of {:.3f}, {:.3f}".format(_km(self.radius), *self.position)
-            line += f", likeliest at {next(iter(self.places))}"
+            line += f", most like {next(iter(self.places))}"
         return for_console(printable(line))
 
 

@@ -9,13 +9,18 @@ require("shapely", "plot")
 
 if TYPE_CHECKING:
     from ncdialect.plot.area_maps import group_map, item_map, mixture_map
-    from ncdialect.plot.charts import geography_plot, heat_map, scaling_plot
+    from ncdialect.plot.canvas import save
+    from ncdialect.plot.charts import (
+        dendrogram,
+        geography_plot,
+        heat_map,
+        scaling_plot,
+        unrooted_tree,
+    )
     from ncdialect.plot.geojson import write_geojson
     from ncdialect.plot.line_maps import beam_map, border_map, network_map
     from ncdialect.plot.palette import group_colours
-    from ncdialect.plot.saving import save
     from ncdialect.plot.sheet import mark_position
-    from ncdialect.plot.trees import dendrogram, unrooted_tree
     from ncdialect.plot.value_maps import (
         continuum_map,
         reference_map,
@@ -49,7 +54,7 @@ __all__ = [
 
 # Those that need no matplotlib come first: the report uses them, and is quicker without it.
 _PLAIN_MODULES = ("palette", "geojson")
-_DRAWING_MODULES = ("saving", "sheet", "area_maps", "value_maps", "line_maps", "trees", "charts")
+_DRAWING_MODULES = ("canvas", "sheet", "area_maps", "value_maps", "line_maps", "charts")
 
 if not TYPE_CHECKING:
 

@@ -20,11 +20,7 @@ from ncdialect.explain.form_classes import USUAL_CLASSES, form_classes
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located
 from ncdialect.plot.geometry import Shape
-from ncdialect.plot.lettering import (
-    display_name,
-    with_site_count,
-)
-from ncdialect.plot.names import Labels
+from ncdialect.plot.lettering import Labels, display_name, with_site_count
 from ncdialect.plot.palette import (
     BORDER_STYLES,
     FORM_COLOURS,
@@ -100,18 +96,19 @@ def group_map(
     if not is_greyscale(colours):
         sheet.trace_areas()
     entries = canvas.group_entries(groups, {group: look.swatch() for group, look in looks.items()})
-    if outliers:
-        entries.append(
-            (Look("#777777").outlier.swatch(), with_site_count("outliers", len(outliers)))
-        )
-    if ungrouped := sum(site not in groups for site in areas.sites):
-        entries.append((Look(NO_DATA).swatch(), with_site_count("no group", ungrouped)))
+    entries += _counted(Look("#777777").outlier, "outliers", len(outliers))
+    entries += _counted(Look(NO_DATA), "no group", sheet.by_area(groups).count(None))
     if borders is not None:
         entries += _trace_borders(sheet, groups, borders)
     elif not points:
         sheet.trace_border(areas.edges[areas.parting(groups)], min(sheet.fineness, 1) ** 0.5)
     note = "Outliers have the dots of the nearest group, and count towards it." * bool(outliers)
     return sheet.finish(note, legend=(entries, "Group"))
+
+
+def _counted(look: Look, name: str, sites: int) -> canvas.Entries:
+    """Return a legend's entry for something, if any site has it."""
+    return [(look.swatch(), with_site_count(name, sites))] if sites else []
 
 
 def _trace_borders(sheet: MapSheet, groups: Groups, borders: Borders) -> canvas.Entries:
@@ -159,7 +156,7 @@ def mixture_map(
     shares = {}
     for site, own in mixtures.items():
         least = min(_LEAST_SHARE, max(own.values()))
-        shares[clean_name(site)] = {looks[group]: x for group, x in own.items() if x >= least}
+        shares[site] = {looks[group]: x for group, x in own.items() if x >= least}
     _fill_shared(sheet, shares, striped=not sheet.points)
     entries = [(look.swatch(), display_name(group)) for group, look in looks.items()]
     note = f"Each group colours its share of a site. Shares under {_LEAST_SHARE:.0%} are left out."
@@ -210,19 +207,15 @@ def item_map(
         for site, cell in found.cells.items()
     }
     sheet = MapSheet(atlas, atlas.sites, colours, **options)
-    _fill_shared(
-        sheet,
-        {s: {looks.get(h, other): cell[h] for h in sorted(cell)} for s, cell in cells.items()},
-    )
+    weights = {s: {looks.get(h, other): cell[h] for h in sorted(cell)} for s, cell in cells.items()}
+    _fill_shared(sheet, weights)
     sites = Counter(head for cell in cells.values() for head in cell)
     entries = []
     for head, forms in found.classes.items():
         alike = f" and {len(forms) - 1} like it" * (len(forms) > 1)
         entries.append((looks[head].swatch(), with_site_count(head, sites[head], alike)))
-    if sites[""]:
-        entries.append((other.swatch(), with_site_count("other forms", sites[""])))
-    if empty := sum(not cell for cell in cells.values()):
-        entries.append((Look(NO_DATA).swatch(), with_site_count("no form", empty)))
+    entries += _counted(other, "other forms", sites[""])
+    entries += _counted(Look(NO_DATA), "no form", sum(not cell for cell in cells.values()))
     return sheet.finish(legend=(entries, display_name(item)))
 
 
@@ -237,10 +230,10 @@ def _fill_shared(
     sheet: MapSheet, weights: Mapping[str, Mapping[Look, float]], striped: bool = False
 ) -> None:
     """Share each site's area among some looks by their weights, in wedges or in stripes."""
-    areas, pieces = sheet.areas, defaultdict(list)
-    period = float(np.median(shapely.area(areas.shapes))) ** 0.5 / _STRIPES_PER_AREA
-    for site, point, shape in zip(areas.sites, areas.points, areas.shapes, strict=True):
-        own, (west, south, east, north) = weights.get(site, {}), shape.bounds
+    points, shapes, pieces = sheet.areas.points, sheet.areas.shapes, defaultdict(list)
+    period = float(np.median(shapely.area(shapes))) ** 0.5 / _STRIPES_PER_AREA
+    for own, point, shape in zip(sheet.by_area(weights, {}), points, shapes, strict=True):
+        west, south, east, north = shape.bounds
         reach = 2 * np.hypot(east - west, north - south)
         ends = np.cumsum([0, *own.values()]) / (sum(own.values()) or 1)
         for look, (start, end) in zip(own, pairwise(ends), strict=True):

@@ -1,34 +1,28 @@
 """The shapes of a map: the land, an area for each site, and the edges between neighbours."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from functools import lru_cache
 from itertools import compress
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 import attrs
 import numpy as np
 import shapely
-from scipy.spatial import KDTree, Voronoi
+from scipy.spatial import KDTree
 
 from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect._util.labels import clean_name
+from ncdialect.data.dataset import Dataset
 from ncdialect.data.geometry import BASEMAPS, Basemap, Line, Outline, Position
 from ncdialect.data.site_map import SiteMap
-from ncdialect.errors import InputError, unknown_name
+from ncdialect.errors import InputError, listed, unknown_name
+from ncdialect.plot import geometry
 from ncdialect.plot.basemap import FORD_KM, RealMap, reaches_of, real_map, surveyed_land
-from ncdialect.plot.geometry import (
-    Bounds,
-    Projection,
-    Shape,
-    clipped,
-    gathered,
-    polygons_of,
-    projection_around,
-    repaired,
-)
+from ncdialect.plot.geometry import Bounds, Diagram, Projection, Shape, clipped, gathered
+
+Located = Dataset | SiteMap
 
 _LONE_SPACING_KM = 10.0
-_LONGEST_STEP_DEGREES = 0.5
 _HULL_RATIO = 0.4
 _PRINTED_DETAIL = 1 / 3000
 _OFFSHORE_KM = 15.0
@@ -38,16 +32,6 @@ _MARGIN = 0.05
 _LEAST_RADIUS = 0.011
 _POINT_RADIUS = 0.018
 _WIDEST_RING = 0.012
-
-
-class Located(Protocol):
-    """What a map is drawn from: an `Atlas`, a `SiteMap`, or anything with these attributes."""
-
-    @property
-    def coordinates(self) -> Mapping[str, Position]: ...
-
-    @property
-    def outline(self) -> Outline | None: ...
 
 
 @attrs.frozen(eq=False)
@@ -97,16 +81,8 @@ class Areas:
         size = _extent(np.reshape(self.bounds, (2, 2)))
         radius = size * min(_POINT_RADIUS, 0.22 / len(self.sites) ** 0.5)
         discs = shapely.buffer(shapely.points(self.points), radius)
-        shapes = shapely.intersection(discs, _voronoi(self.points, size).cells)
+        shapes = shapely.intersection(discs, Diagram(self.points, size).cells)
         return attrs.evolve(self, shapes=shapes, land=shapely.multipolygons(shapes))
-
-
-class _Diagram(NamedTuple):
-    """Each site's Voronoi cell, the pairs of sites with a common ridge, and those ridges."""
-
-    cells: Shape
-    pairs: Ints
-    ridges: Shape
 
 
 def areas_of(atlas: Located, basemap: Basemap = True, detail: float = _PRINTED_DETAIL) -> Areas:
@@ -116,55 +92,58 @@ def areas_of(atlas: Located, basemap: Basemap = True, detail: float = _PRINTED_D
     Bends smaller than `detail`, as a share of the map's size, are smoothed away.
     """
     atlas = _site_map_of(atlas)
-    if not atlas.coordinates:
+    choice = basemap if isinstance(basemap, str) else "countries" if basemap else "none"
+    if choice not in BASEMAPS:
+        raise unknown_name("base map", choice, BASEMAPS)
+    located = tuple(sorted(atlas.coordinates.items()))
+    return _areas(located, atlas.outline or Outline(), detail, choice)
+
+
+def placed(atlas: Located, sites: Collection[str]) -> tuple[SiteMap, list[str]]:
+    """Return the map for some sites, and those that it lacks.
+
+    It is that of the atlas's rows, or of their villages if `sites` names none of the rows.
+    """
+    located = _site_map_of(atlas)
+    rows = located.coordinates
+    if rows.keys().isdisjoint(map(clean_name, sites)):
+        attributes = getattr(located, "attributes", {})
+        homes = {attributes.get(row, {}).get("site", row): at for row, at in rows.items()}
+        located = SiteMap({clean_name(h): at for h, at in homes.items()}, outline=located.outline)
+    missing = [site for site in sites if clean_name(site) not in located.coordinates]
+    if len(missing) == len(sites):
+        known = f"The map has {listed(sorted(located.coordinates))}."
+        raise InputError(f"None of these sites has a position: {listed(sites)}. {known}")
+    return located, missing
+
+
+def _site_map_of(data: Any) -> SiteMap:
+    located: SiteMap = getattr(data, "site_map", data)
+    if not hasattr(located, "coordinates"):
+        raise InputError(f"A map needs the Atlas first, or a SiteMap, not a {type(data).__name__}.")
+    if not located.coordinates:
         raise InputError(
             "A map needs coordinates, and the atlas has none. Give them with "
             "read_atlas(forms, sites=...), or draw a scaling_plot instead."
         )
-    choice = basemap if isinstance(basemap, str) else "countries" if basemap else "none"
-    if choice not in BASEMAPS:
-        raise unknown_name("base map", choice, BASEMAPS)
-    placed = tuple(sorted(atlas.coordinates.items()))
-    return _areas(placed, atlas.outline or Outline(), detail, choice)
-
-
-def located_for(atlas: Located, sites: Iterable[str]) -> Located:
-    """Return the map of the rows, or of their villages if `sites` names none of the rows."""
-    located, wanted = _site_map_of(atlas), set(map(clean_name, sites))
-    if not wanted.isdisjoint(located.coordinates):
-        return located
-    attributes = getattr(located, "attributes", {})
-    homes = {
-        row: clean_name(attributes.get(row, {}).get("site", row)) for row in located.coordinates
-    }
-    return SiteMap(
-        {homes[row]: at for row, at in located.coordinates.items()}, outline=located.outline
-    )
-
-
-def _site_map_of(data: Any) -> Located:
-    located: Located = getattr(data, "site_map", data)
-    if not hasattr(located, "coordinates"):
-        raise InputError(f"A map needs the Atlas first, or a SiteMap, not a {type(data).__name__}.")
     return located
 
 
 @lru_cache(maxsize=4)
 def _areas(
-    placed: tuple[tuple[str, Position], ...], outline: Outline, detail: float, basemap: str
+    located: tuple[tuple[str, Position], ...], outline: Outline, detail: float, basemap: str
 ) -> Areas:
-    sites, positions = zip(*placed, strict=True)
-    projection = projection_around(positions)
+    sites, positions = zip(*located, strict=True)
+    projection = geometry.projection_around(positions)
     points = projection.forward(positions)
     seeds, places, place, spacing = _separated(points)
     reaches, land, real = reaches_of(places)[place], _outlined_land(outline, projection), RealMap()
-    span = max(_extent(shapely.get_coordinates(land), seeds), _LONE_SPACING_KM)
-    diagram = _voronoi(seeds, span)
+    diagram = Diagram(seeds, max(_extent(shapely.get_coordinates(land), seeds), _LONE_SPACING_KM))
     if land.is_empty and basemap != "none":
         real = _real_map_around(seeds, reaches, projection, detail)
         if basemap == "coasts":
             real = RealMap(real.land)
-        land = surveyed_land(real, seeds, reaches, diagram.cells, diagram.pairs)
+        land = surveyed_land(real, diagram, reaches)
     if land.is_empty:
         land, real = _padded_hull(seeds, spacing), RealMap()
     outside = tuple(compress(sites, ~shapely.intersects_xy(land, *points.T)))
@@ -174,8 +153,8 @@ def _areas(
         radius = max(0.4 * spacing, 0.008 * extent)
     else:
         radius = extent * min(_LEAST_RADIUS, 0.2 / len(places) ** 0.5)
-    shapes, pairs, edges = _divided(land, seeds, diagram, span, float(np.median(reaches)))
-    shapes, discs = _with_discs(shapes, diagram.cells, seeds, radius)
+    shapes, pairs, edges = _divided(land, diagram, float(np.median(reaches)))
+    shapes, discs = _with_discs(shapes, diagram, radius)
     # The margin closes the hairline cracks between discs that touch.
     discs = shapely.union_all(shapely.buffer(discs, radius / 1000, quad_segs=1))
     land = land.union(discs)
@@ -183,7 +162,7 @@ def _areas(
     context = real.land.intersection(shapely.box(*bounds))
     edges = np.concatenate([edges, clipped(diagram.ridges, discs)])
     pairs, edges = _merged(np.concatenate([pairs, diagram.pairs]), edges)
-    across, straits = _straits(shapes, seeds, diagram, pairs, [land, context], radius)
+    across, straits = _straits(shapes, diagram, pairs, [land, context], radius)
     if outline.borders:
         lines = [
             shapely.LineString(_flat(line, projection)) for line in outline.borders if line[1:]
@@ -235,27 +214,25 @@ def _framed(bounds: Bounds, margin: float, projection: Projection) -> Bounds:
     return float(west), float(south), float(east), float(north)
 
 
-def _divided(
-    land: Shape, seeds: Floats, diagram: _Diagram, span: float, reach: float
-) -> tuple[Shape, Ints, Shape]:
+def _divided(land: Shape, diagram: Diagram, reach: float) -> tuple[Shape, Ints, Shape]:
     """Return each site's part of the land, and pairs of sites with the edges between them.
 
     A piece of land that has sites is divided among those alone, so that no area leaps a strait.
     An islet without any goes whole to the nearest area.
     """
-    pieces, dots = polygons_of(land), shapely.STRtree(shapely.points(seeds))
+    pieces, seeds = geometry.polygons_of(land), diagram.seeds
     shapely.prepare(pieces)
-    piece, site = dots.query(pieces, "dwithin", FORD_KM)
+    piece, site = shapely.STRtree(diagram.dots).query(pieces, "dwithin", FORD_KM)
     settled = np.isin(np.arange(len(pieces)), piece)
     islets = ~settled & (shapely.area(pieces) < reach**2 / 2)
     # The bare sites stand in for areas, should all the land be islets.
-    parts, owners = [dots.geometries], [np.arange(len(seeds))]
+    parts, owners = [diagram.dots], [np.arange(len(seeds))]
     pairs, edges, all_cells = [], [], shapely.STRtree(diagram.cells)
     for number in np.flatnonzero(~islets):
         own = site[piece == number]
         if not settled[number]:
             own = all_cells.query(pieces[number], "intersects")
-        local = _voronoi(seeds[own], span)
+        local = Diagram(seeds[own], diagram.span)
         parts.append(clipped(local.cells, pieces[number]))
         owners.append(own)
         pairs.append(own[local.pairs])
@@ -275,18 +252,18 @@ def _merged(pairs: Ints, edges: Shape) -> tuple[Ints, Shape]:
     return distinct, gathered(edges[real], pair.ravel(), len(distinct), lines=True)
 
 
-def _with_discs(shapes: Shape, cells: Shape, seeds: Floats, radius: float) -> tuple[Shape, Shape]:
+def _with_discs(shapes: Shape, diagram: Diagram, radius: float) -> tuple[Shape, Shape]:
     """Add a disc to the area of each site that needs one. Return the areas, and the discs.
 
     A site with too little land to be seen gets the whole `radius`. One that is just off its land
     gets no more than will join it to that.
     """
     pieces, owners = shapely.get_parts(shapes, return_index=True)
-    largest = np.zeros(len(seeds))
+    cells, largest = diagram.cells, np.zeros(len(shapes))
     np.maximum.at(largest, owners, shapely.area(pieces))
     cramped = largest < np.minimum(0.7 * np.pi * radius**2, shapely.area(cells) / 3)
-    needy = cramped | ~shapely.contains_xy(shapes, *seeds.T)
-    dots = shapely.points(seeds[needy])
+    needy = cramped | ~shapely.contains_xy(shapes, *diagram.seeds.T)
+    dots = diagram.dots[needy]
     gaps = np.where(cramped[needy], radius, shapely.distance(dots, shapes[needy]))
     discs = shapely.buffer(dots, np.minimum(gaps + radius / 4, radius), quad_segs=6)
     discs = shapely.intersection(discs, cells[needy])
@@ -299,10 +276,10 @@ def _with_discs(shapes: Shape, cells: Shape, seeds: Floats, radius: float) -> tu
 
 
 def _straits(
-    shapes: Shape, seeds: Floats, diagram: _Diagram, touching: Ints, lands: Shape, radius: float
+    shapes: Shape, diagram: Diagram, touching: Ints, lands: Shape, radius: float
 ) -> tuple[Ints, Shape]:
     """Return the pairs of sites whose areas face each other across water, and a line between."""
-    pairs = np.sort(diagram.pairs, axis=1)
+    seeds, pairs = diagram.seeds, np.sort(diagram.pairs, axis=1)
     apart = ~np.isin(pairs @ (len(seeds), 1), touching @ (len(seeds), 1))
     # Two sites face each other if no third is nearer to the point halfway between them.
     pairs = pairs[apart]
@@ -348,15 +325,15 @@ def _outlined_land(outline: Outline, projection: Projection) -> Shape:
         if polygon and len(polygon[0]) > 2:
             outer, *holes = (_flat(ring, projection) for ring in polygon if len(ring) > 2)
             pieces.append(shapely.Polygon(outer, holes))
-    return shapely.union_all(repaired(pieces))
+    return shapely.union_all(geometry.repaired(pieces))
 
 
 def _flat(line: Line, projection: Projection) -> Floats:
-    """Project a line in short steps, so that a border along a parallel bends with it."""
+    """Project a line of (latitude, longitude)."""
     degrees = np.array(line, float)
     degrees[:, 1] = np.unwrap(degrees[:, 1], period=360)
     if np.ptp(degrees, axis=0).any():
-        stepped = shapely.segmentize(shapely.LineString(degrees), _LONGEST_STEP_DEGREES)
+        stepped = shapely.segmentize(shapely.LineString(degrees), geometry.STEP_DEGREES)
         degrees = shapely.get_coordinates(stepped)
     return projection.forward(degrees)
 
@@ -370,17 +347,3 @@ def _padded_hull(points: Floats, spacing: float) -> Shape:
 
 def _extent(*points: Floats) -> float:
     return float(np.ptp(np.concatenate(points), axis=0).max()) or _LONE_SPACING_KM
-
-
-def _voronoi(seeds: Floats, extent: float) -> _Diagram:
-    """Return the Voronoi diagram of some seeds, good for `extent` km around them."""
-    # Four far corners close every cell, even where the seeds lie on one line.
-    corners = seeds.mean(axis=0) + 5 * extent * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)])
-    diagram = Voronoi(np.concatenate([seeds, corners]))
-    regions = [diagram.regions[region] for region in diagram.point_region[: len(seeds)]]
-    cell = np.repeat(np.arange(len(seeds)), list(map(len, regions)))
-    rims = shapely.linestrings(diagram.vertices[np.concatenate(regions)], indices=cell)
-    inner = diagram.ridge_points.max(axis=1) < len(seeds)
-    ends = diagram.vertices[np.array(diagram.ridge_vertices)[inner]]
-    pairs = diagram.ridge_points[inner].astype(np.intp)
-    return _Diagram(shapely.convex_hull(rims), pairs, shapely.linestrings(ends))

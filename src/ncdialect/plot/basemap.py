@@ -16,7 +16,8 @@ import shapely
 from scipy.spatial import KDTree
 
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect.plot.geometry import DEGREE_KM, Bounds, Projection, Shape, polygons_of, repaired
+from ncdialect.plot import geometry
+from ncdialect.plot.geometry import Bounds, Diagram, Projection, Shape, polygons_of, repaired
 
 WORLD = Path(__file__).with_name("world.npz")
 GRID = 0.002
@@ -26,7 +27,6 @@ BORDER, DISPUTED, PROVINCE = -1, -2, -3
 FORD_KM = 10.0
 """A site this near to a shore counts as on it: Manhattan speaks for the mainland too."""
 
-_LONGEST_STEP_DEGREES = 0.5
 _LONE_REACH_KM = 10.0
 _LONGEST_REACH_KM = 250.0
 _NEIGHBOURS = 3
@@ -57,7 +57,7 @@ def real_map(frame: Bounds, projection: Projection, tolerance: float) -> RealMap
     copies = [_shapes_in(window, turn, tolerance) for turn in (-360, 0, 360)]
     shapes, kinds = map(np.concatenate, zip(*copies, strict=True))
     cut = repaired(shapely.clip_by_rect(shapes, *window))
-    stepped = shapely.segmentize(cut[~shapely.is_empty(cut)], _LONGEST_STEP_DEGREES)
+    stepped = shapely.segmentize(cut[~shapely.is_empty(cut)], geometry.STEP_DEGREES)
     # Rounded, so that a point that two countries share is the same in both.
     flat = repaired(shapely.transform(stepped, lambda at: projection.forward(at[:, ::-1]).round(4)))
     kinds = kinds[~shapely.is_empty(cut)]
@@ -71,7 +71,8 @@ def _shapes_in(window: Bounds, turn: int, tolerance: float) -> tuple[Shape, Ints
     points, ranks, sizes, kinds, holes, lows, highs = _world()
     low, high = (np.reshape(window, (2, 2)) - (turn, 0)) / GRID
     met = ((highs > low) & (lows < high)).all(axis=1)
-    rings = met & (kinds >= 0) & ((highs - lows).max(axis=1) * GRID * DEGREE_KM > 4 * tolerance)
+    large = (highs - lows).max(axis=1) * GRID * geometry.DEGREE_KM > 4 * tolerance
+    rings = met & (kinds >= 0) & large
     least_rank = np.searchsorted(TOLERANCES_KM, tolerance, side="right")
     shapes, found = [], []
     for wanted, fewest in (rings, 4), (met & (kinds < 0), 2):
@@ -117,50 +118,43 @@ def reaches_of(places: Floats) -> Floats:
     return np.minimum(reaches, _LONGEST_REACH_KM)
 
 
-def surveyed_land(
-    real: RealMap, sites: Floats, reaches: Floats, cells: Shape, pairs: Ints
-) -> Shape:
-    """Return the land near the sites, less the countries and large islands that have none.
-
-    `cells` are the Voronoi cells of the `sites`, and `pairs` the sites whose cells meet.
-    """
+def surveyed_land(real: RealMap, sites: Diagram, reaches: Floats) -> Shape:
+    """Return the land near the sites, less the countries and large islands that have none."""
     reach = float(np.median(reaches))
     if len(real.countries):
-        footprint = _footprint(sites, cells, reaches, notch=3 * reach)
-        land = _home_land(real, footprint, reach, sites, cells, pairs)
+        footprint = _footprint(sites, reaches, notch=3 * reach)
+        land = _home_land(real, footprint, reach, sites)
     else:  # With no border to stop them, areas stay close to their sites.
-        footprint = _footprint(sites, cells, 0.75 * np.minimum(reaches, reach), notch=reach / 2)
+        footprint = _footprint(sites, 0.75 * np.minimum(reaches, reach), notch=reach / 2)
         land = real.land.intersection(footprint)
     pieces, masses = polygons_of(land), polygons_of(real.land)
     large = shapely.MultiPolygon(list(masses[shapely.area(masses) > reach**2 / 2]))
     shapely.prepare([large, footprint, *pieces])
-    settled = shapely.STRtree(shapely.points(sites)).query(pieces, "dwithin", FORD_KM)[0]
+    settled = shapely.STRtree(sites.dots).query(pieces, "dwithin", FORD_KM)[0]
     kept = ~shapely.intersects(large, shapely.point_on_surface(pieces))
     kept &= shapely.intersects(footprint, pieces)
     kept[settled] = True
     return shapely.MultiPolygon(list(pieces[kept]))
 
 
-def _footprint(sites: Floats, cells: Shape, reaches: Floats, notch: float) -> Shape:
+def _footprint(sites: Diagram, reaches: Floats, notch: float) -> Shape:
     """Return what is within reach of a site, with the notches of up to that radius filled."""
-    usual, dots = float(np.median(reaches)), shapely.points(sites)
+    usual, dots, cells = float(np.median(reaches)), sites.dots, sites.cells
     # Cells that lie wholly within reach fit together, and so join much faster than discs.
     inner = shapely.hausdorff_distance(cells, dots) < reaches
-    discs = shapely.buffer(dots[~inner], reaches[~inner], quad_segs=12 if len(sites) <= 100 else 4)
+    discs = shapely.buffer(dots[~inner], reaches[~inner], quad_segs=12 if len(dots) <= 100 else 4)
     covered = shapely.union_all(discs).union(shapely.coverage_union_all(cells[inner]))
     rounding = min(notch, _LONGEST_REACH_KM)
     return covered.simplify(usual / 100).buffer(rounding).buffer(-rounding).simplify(usual / 200)
 
 
-def _home_land(
-    real: RealMap, footprint: Shape, reach: float, sites: Floats, cells: Shape, pairs: Ints
-) -> Shape:
+def _home_land(real: RealMap, footprint: Shape, reach: float, sites: Diagram) -> Shape:
     """Return the land in the footprint that lies in the sites' own countries.
 
     A scrap that would be left over, within one more `reach` of the footprint, is taken in too.
-    `cells` are the Voronoi cells of the `sites`, and `pairs` the sites whose cells meet.
     """
-    outer, home, kept = footprint.buffer(reach), _homes(sites, real), []
+    outer, home, kept = footprint.buffer(reach), _homes(sites.dots, real), []
+    cells, pairs = sites.cells, sites.pairs
     shapely.prepare(outer)
     for number in np.unique(home):
         own = real.polygons[(real.countries == number) & shapely.intersects(outer, real.polygons)]
@@ -178,10 +172,9 @@ def _home_land(
     return shapely.union_all(kept, grid_size=_HAIR_KM / 4)
 
 
-def _homes(sites: Floats, real: RealMap) -> Ints:
+def _homes(dots: Shape, real: RealMap) -> Ints:
     """Return each site's country. One on a border goes to the side that has more sites."""
-    dots, home = shapely.points(sites), np.full(len(sites), -1)
-    tree = shapely.STRtree(dots)
+    tree, home = shapely.STRtree(dots), np.full(len(dots), -1)
     shapely.prepare(real.polygons)
     polygon, site = tree.query(real.polygons, "contains")
     home[site] = real.countries[polygon]

@@ -1,33 +1,71 @@
-"""What every figure shares: its axes, and its legend, colour bar, scale bar and captions."""
+"""A figure's page: its axes, keys and captions, and saving it with nothing cut off."""
 
+import io
+import math
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
+from pathlib import Path
 from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Colormap, ListedColormap, Normalize
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.patches import Patch
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox, ScaledTranslation, Transform
+from matplotlib.transforms import Bbox, BboxTransform, ScaledTranslation, Transform
 
-from ncdialect.errors import InputError
-from ncdialect.plot.geometry import round_length
-from ncdialect.plot.lettering import font, lettering, small_size, width_of, with_site_count
-from ncdialect.plot.palette import INK, Groups
+from ncdialect._util.files import PathLike, write_atomically
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.rectangle import DistanceRectangle
+from ncdialect.errors import InputError, LimitError, unknown_name, warn
+from ncdialect.plot.lettering import (
+    PLATE,
+    embeds_as_truetype,
+    font,
+    lettering,
+    small_size,
+    width_of,
+    with_site_count,
+)
+from ncdialect.plot.palette import INK, SCALES, Groups, is_greyscale, shades
 
 Size = tuple[float, float]
 """Width and height in inches."""
 Entries = list[tuple[Any, str]]
 """The samples and texts of a legend."""
+Scale = tuple[Colormap, Normalize]
+Shades = str | Colormap | None
+"""A matplotlib colour map, its name, or "greyscale"."""
 
 PAGE_WIDTH = 7.0
-PLATE = {"boxstyle": "round,pad=0.12", "facecolor": "white", "linewidth": 0}
+# Its middle is yellow, so that 0 is not taken for the white of no data.
+_SIGNED_SCALE = "RdYlBu_r"
 _MOST_ENTRIES = 48
 _WIDEST_LEGEND_BESIDE = 0.36
+_VECTOR_FORMATS = ("eps", "pdf", "pgf", "ps", "svg", "svgz")
+# Browsers and many viewers open no longer image.
+_MOST_PIXELS = 32_767
+_LEAST_LETTER_PIXELS = 12
+_PASSES = 8
+_MARGIN_INCHES = 0.03
+_SETTINGS = {
+    "savefig.bbox": "standard",
+    "svg.fonttype": "path",  # the reader may lack the fonts
+    "svg.hashsalt": "ncdialect",
+    "svg.image_inline": True,
+}
+# Without dates, the same figure gives the same bytes.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    **{kind: {"pil_kwargs": {"compression": "tiff_lzw"}} for kind in ("tif", "tiff")},
+}
 
 
 class Fitted(Artist):
@@ -122,15 +160,46 @@ def group_entries(groups: Groups, samples: Mapping[Hashable, Any]) -> Entries:
     ]
 
 
+def colour_map(colours: Shades, default: str) -> Colormap:
+    """Return the user's scale, or else one of `SCALES` or of matplotlib. Grey follows that one."""
+    if isinstance(colours, Colormap):
+        return colours
+    if is_greyscale(colours):
+        greys = matplotlib.colormaps["gray"](np.linspace(0.1, 0.92, 256))
+        first, last = colour_map(None, default)([0.0, 1.0]).sum(axis=1)
+        return ListedColormap(greys[::-1] if first > last else greys)
+    if colours is None and default in SCALES:
+        return ListedColormap(shades(default, 256))
+    name = default if colours is None else colours
+    if not isinstance(name, str) or name not in matplotlib.colormaps:
+        raise unknown_name("colour map", name, ["greyscale", *matplotlib.colormaps])
+    return matplotlib.colormaps[name]
+
+
+def scale_for(low: float, high: float, colours: Shades, signed: bool = False) -> Scale:
+    """Return a scale from `low` to `high`, or for `signed` values one with 0 in its middle."""
+    if not signed:
+        return colour_map(colours, "distance"), Normalize(low, high)
+    reach = max(abs(low), abs(high)) or 1
+    return colour_map(colours, _SIGNED_SCALE), Normalize(-reach, reach)
+
+
+def quantity_of(matrix: DistanceMatrix | DistanceRectangle) -> str:
+    """Return what to call a matrix's values on a scale."""
+    return "Residual distance" if getattr(matrix, "is_residual", False) else "Distance"
+
+
 def add_colour_bar(
-    ax: Axes,
-    scale: ScalarMappable,
-    title: str,
-    span: tuple[float, float] = (0.2, 0.6),
-    **options: Any,
+    ax: Axes, drawn: Any, title: str, span: tuple[float, float] = (0.2, 0.6), ticks: Any = None
 ) -> None:
-    """Put a colour bar beside the axes. `span` is its bottom and height, as shares of theirs."""
-    bar = ax.figure.colorbar(scale, cax=ax.inset_axes((1.03, span[0], 0.03, span[1])), **options)
+    """Put the colour bar of an image or a collection beside the axes.
+
+    `span` is its bottom and height, as shares of theirs. An arrow shows values beyond an end.
+    """
+    values, place = drawn.get_array(), ax.inset_axes((1.03, span[0], 0.03, span[1]))
+    below, above = bool(values.min() < drawn.norm.vmin), bool(values.max() > drawn.norm.vmax)
+    arrows = ("neither", "min", "max", "both")[below + 2 * above]
+    bar = ax.figure.colorbar(drawn, cax=place, format=ticks, extend=arrows)
     bar.set_label(title, **lettering(title))
     bar.ax.tick_params(labelsize=small_size(), width=0.5, length=2.5)
     bar.ax.spines[:].set_linewidth(0.5)
@@ -170,25 +239,102 @@ def _room(ax: Axes) -> Bbox:
     return ax.figure.bbox.shrunk(len(cell.colspan) / columns, len(cell.rowspan) / rows)
 
 
-def style_chart(ax: Axes, across: str, up: str) -> None:
-    """Title the two axes, and drop the rest of the frame."""
-    add_caption(ax, across)
-    ax.set_ylabel(up, **lettering())
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.spines[:].set_linewidth(0.6)
-    ax.tick_params(labelsize=small_size(), width=0.6, length=3)
-
-
-def style_bare(ax: Axes) -> None:
-    """Show no frame. Unlike `axis("off")`, this keeps the axis titles."""
-    ax.set(xticks=[], yticks=[], frame_on=False)
-
-
 def add_scale_bar(ax: Axes, start: Transform, most: float, unit: str = "") -> None:
     """Draw a bar of a round length, no longer than `most`, from the origin of a transform."""
-    length = round_length(most)
+    power = 10.0 ** math.floor(math.log10(most))
+    length = max(step * power for step in (1, 2, 5) if step == 1 or step * power <= most)
     ends: dict[str, Any] = {"marker": "|", "ms": 4, "mew": 0.8, "scalex": False, "scaley": False}
     ax.plot([0, length], [0, 0], c=INK, lw=0.8, zorder=7, gid="scale-bar", transform=start, **ends)
     place: dict[str, Any] = {"xytext": (4, 0), "textcoords": "offset points", "va": "center"}
     text, style = f"{length:g} {unit}".strip(), lettering(size=small_size())
     ax.annotate(text, (length, 0), xycoords=start, zorder=7, bbox=PLATE, **place, **style)
+
+
+def save(figure: Axes | Figure, path: PathLike, *, dpi: int = 300) -> Path:
+    """Write a figure at exactly its size. If a legend or a name juts out, the drawing shrinks.
+
+    PDF and EPS embed their fonts, and an SVG holds its letters as outlines. An image of over 32,767
+    pixels in length gets fewer dots per inch, with a warning, as long as its text stays legible.
+
+    Args:
+        figure: What a map or plot returned, or a matplotlib `Figure`.
+        path: The file. Its suffix is any format that matplotlib writes: `.pdf`, `.svg`, `.eps`,
+            `.png`, `.tiff`, `.jpg` and others.
+        dpi: The dots per inch of an image, and of the densest layers in the other formats.
+
+    Returns:
+        The path.
+
+    Raises:
+        InputError: The suffix is unknown, or `figure` is no figure.
+        LimitError: The figure is too long for a legible image. Save it as PDF.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> ax = nd.plot.scaling_plot(nd.distances(nd.simulate_atlas(12, 20)))
+        >>> nd.plot.save(ax, "scaling.svg").name
+        'scaling.svg'
+    """
+    if not isinstance(figure, Axes | Figure):
+        raise InputError(f"This saves an Axes or a Figure, not a {type(figure).__name__}.")
+    whole: Any = figure.figure.figure
+    kind, kinds = Path(path).suffix.lower()[1:], whole.canvas.get_supported_filetypes()
+    if kind not in kinds:
+        raise InputError(f"Cannot tell the format of {path}. End it with .{', .'.join(kinds)}.")
+    if kind not in _VECTOR_FORMATS:
+        dpi = _dpi_that_opens(max(whole.get_size_inches()), dpi)
+    # Journals refuse the default, Type 3, so that is only for fonts that need it.
+    families = {family for text in whole.findobj(Text) for family in text.get_fontfamily()}
+    fonts = 42 if embeds_as_truetype(families) else 3
+    settings: Any = {**_SETTINGS, "pdf.fonttype": fonts, "ps.fonttype": fonts}
+    file, engine = io.BytesIO(), whole.get_layout_engine()
+    try:
+        _fit(whole)
+        with matplotlib.rc_context(settings):
+            whole.savefig(file, format=kind, dpi=dpi, **_OPTIONS.get(kind, {}))
+    finally:
+        whole.set_layout_engine(engine or "none")
+    return write_atomically(path, file.getvalue())
+
+
+def _dpi_that_opens(inches: float, dpi: int) -> int:
+    most = int(_MOST_PIXELS / inches)
+    if dpi <= most:
+        return dpi
+    reason = f"The figure is {inches:.0f} inches long, and viewers open {_MOST_PIXELS:,} pixels"
+    if most * small_size() / 72 < _LEAST_LETTER_PIXELS:
+        raise LimitError(f"{reason}: too few for its text. Save it as .pdf or .svg.")
+    warn(f"{reason}, so it has {most} dots per inch, not {dpi}. A .pdf keeps every detail.")
+    return most
+
+
+def _fit(figure: Figure) -> None:
+    """Lay a figure out until all of it lies on its page, and then hold it still."""
+    engine, page = figure.get_layout_engine(), figure.bbox_inches.padded(0.005)
+    figure.set_layout_engine("none")
+    for attempt in range(_PASSES):
+        changed = [fitted.fit() for fitted in figure.findobj(Fitted)]
+        if engine and (attempt == 0 or any(changed)):
+            engine.execute(figure)
+            continue
+        drawn = figure.get_tightbbox()
+        if page.contains(*drawn.min) and page.contains(*drawn.max):
+            return
+        if engine is None and all(ax.get_subplotspec() for ax in figure.axes):
+            engine = ConstrainedLayoutEngine(compress=True)
+            engine.execute(figure)
+        else:
+            _shrink(figure, drawn)
+    warn("The figure is too small for its text. Enlarge it, or lower matplotlib's font.size.")
+
+
+def _shrink(figure: Figure, drawn: Bbox) -> None:
+    """Move the axes in from each edge, by as much as the drawing juts out there."""
+    size, places = figure.get_size_inches(), [ax.get_position() for ax in figure.axes]
+    before = Bbox.union(places)
+    low = before.min + np.maximum(np.subtract(_MARGIN_INCHES, drawn.min), 0) / size
+    high = before.max - np.maximum(drawn.max - size + _MARGIN_INCHES, 0) / size
+    if (low < high).all():
+        for ax, place in zip(figure.axes, places, strict=True):
+            ax.set_position(place.transformed(BboxTransform(before, Bbox([low, high]))))
+            ax.set_in_layout(True)

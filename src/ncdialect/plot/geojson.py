@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ncdialect._util.arguments import plain
 from ncdialect._util.files import PathLike, write_atomically
 from ncdialect.data.geometry import Basemap
-from ncdialect.errors import InputError, listed, warn
-from ncdialect.plot.areas import Located, areas_of, located_for
+from ncdialect.errors import listed, warn
+from ncdialect.plot.areas import Located, areas_of, placed
 from ncdialect.plot.geometry import Projection, Shape, polygons_of
 from ncdialect.plot.palette import Colours, GroupsLike, checked_groups, group_colours
 
@@ -45,28 +46,21 @@ def write_geojson(
     """
     sources = getattr(atlas, "sources", ())
     palette, groups = group_colours(groups, colours), checked_groups(groups)
-    atlas = located_for(atlas, groups)
+    atlas, missing = placed(atlas, groups)
     areas = areas_of(atlas, detail=0, basemap=basemap)
     shapes = dict(zip(areas.sites, areas.shapes, strict=True))
-    missing = [site for site in groups if site not in shapes]
-    if len(missing) == len(groups):
-        raise InputError(f"None of these sites has a position: {listed(missing)}.")
     if missing:
         warn(f"These sites have no position, and so no area: {listed(missing, 10)}.")
     features = []
     for site in [*shapes, *missing]:
         group = groups.get(site)
         latitude, longitude = atlas.coordinates.get(site, (None, None))
-        properties = {"site": site, "group": group, "colour": palette.get(group)}
-        features.append(
-            {
-                "type": "Feature",
-                "properties": {**properties, "latitude": latitude, "longitude": longitude},
-                "geometry": _geometry(shapes[site], areas.projection) if site in shapes else None,
-            }
-        )
+        properties = {"site": site, "group": plain(group), "colour": palette.get(group)}
+        properties |= {"latitude": latitude, "longitude": longitude}
+        geometry = _geometry(shapes[site], areas.projection) if site in shapes else None
+        features.append({"type": "Feature", "properties": properties, "geometry": geometry})
     collection = {"type": "FeatureCollection", "features": features}
-    text = json.dumps(collection, ensure_ascii=False, default=_plain)
+    text = json.dumps(collection, ensure_ascii=False, default=str)
     return write_atomically(path, text, sources)
 
 
@@ -81,7 +75,3 @@ def _geometry(shape: Shape, projection: Projection) -> Any:
         pieces.extend(polygons_of(moved.intersection(shapely.box(-180, -90, 180, 90))))
     rounded = shapely.set_precision(shapely.MultiPolygon(pieces), _PRECISION_DEGREES)
     return json.loads(shapely.to_geojson(shapely.MultiPolygon(list(polygons_of(rounded)))))
-
-
-def _plain(group: object) -> object:
-    return group.item() if isinstance(group, np.generic) else str(group)

@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
+from scipy.spatial import Voronoi
 
 from ncdialect._util.arrays import Floats, Ints
 
@@ -17,6 +18,8 @@ Bounds = tuple[float, float, float, float]
 
 _DIAMETER_KM = 12_742
 DEGREE_KM = np.pi * _DIAMETER_KM / 360
+STEP_DEGREES = 0.5
+"""Lines are projected in steps this short, so that a border along a parallel bends with it."""
 # The point opposite the centre lies at infinity; this keeps it on the map.
 _LEAST_HEIGHT = 1e-3
 # This far from its centre, a stereographic map is a third too large.
@@ -67,12 +70,7 @@ class Equirectangular:
 
     longitude: float
     to_scale: ClassVar[bool] = False
-    limits: ClassVar[Bounds] = (
-        -180 * DEGREE_KM,
-        -90 * DEGREE_KM,
-        180 * DEGREE_KM,
-        90 * DEGREE_KM,
-    )
+    limits: ClassVar[Floats] = DEGREE_KM * np.array([-180, -90, 180, 90])
 
     def forward(self, positions: ArrayLike) -> Floats:
         """Return kilometres, as measured on the equator, east of the centre and north."""
@@ -110,30 +108,45 @@ def projection_around(positions: ArrayLike) -> Projection:
     return Equirectangular(seam + 180)
 
 
-def round_length(most: float) -> float:
-    """Return 1, 2 or 5 times a power of ten: the longest that fits."""
-    power = 10.0 ** math.floor(math.log10(most))
-    return max(step * power for step in (1, 2, 5) if step == 1 or step * power <= most)
-
-
 def _unit_vectors(positions: ArrayLike) -> Floats:
     latitude, longitude = np.radians(np.asarray(positions, float).reshape(-1, 2)).T
     ring = np.cos(latitude)
     return np.column_stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)])
 
 
+class Diagram:
+    """The Voronoi diagram of some `seeds`, good for `span` km around them.
+
+    It has the seeds' `cells`, the `pairs` of seeds whose cells meet, and the `ridges` between them.
+    """
+
+    def __init__(self, seeds: Floats, span: float) -> None:
+        self.seeds, self.span, self.dots = seeds, span, shapely.points(seeds)
+        # Four far corners close every cell, even where the seeds lie on one line.
+        corners = seeds.mean(axis=0) + 5 * span * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)])
+        found = Voronoi(np.concatenate([seeds, corners]))
+        regions = [found.regions[region] for region in found.point_region[: len(seeds)]]
+        cell = np.repeat(np.arange(len(seeds)), list(map(len, regions)))
+        rims = shapely.linestrings(found.vertices[np.concatenate(regions)], indices=cell)
+        inner = found.ridge_points.max(axis=1) < len(seeds)
+        self.cells = shapely.convex_hull(rims)
+        self.pairs = found.ridge_points[inner].astype(np.intp)
+        self.ridges = shapely.linestrings(found.vertices[np.array(found.ridge_vertices)[inner]])
+
+
 def polygons_of(shape: Shape) -> Shape:
     """Return an array of a shape's polygons, with outer rings anticlockwise and holes clockwise."""
-    return shapely.orient_polygons(parts_of(shape, shapely.GeometryType.POLYGON)[0])
+    return shapely.orient_polygons(parts_of(shape)[0])
 
 
 def lines_of(shape: Shape) -> list[Floats]:
     """Return the points of each of a shape's lines."""
-    return list(map(shapely.get_coordinates, parts_of(shape, shapely.GeometryType.LINESTRING)[0]))
+    return list(map(shapely.get_coordinates, parts_of(shape, lines=True)[0]))
 
 
-def parts_of(shapes: Shape, kind: int) -> tuple[Shape, Ints]:
-    """Return the simple parts of one kind, and the number of the shape that each is from."""
+def parts_of(shapes: Shape, lines: bool = False) -> tuple[Shape, Ints]:
+    """Return the polygons, or the lines, and the number of the shape that each is from."""
+    kind = shapely.GeometryType.LINESTRING if lines else shapely.GeometryType.POLYGON
     collected, owners = shapely.get_parts(np.array(shapes, object), return_index=True)
     parts, within = shapely.get_parts(collected, return_index=True)
     wanted = (shapely.get_type_id(parts) == kind) & ~shapely.is_empty(parts)
@@ -149,13 +162,9 @@ def repaired(shapes: Shape) -> Shape:
 
 def gathered(shapes: Shape, owners: Ints, count: int, lines: bool = False) -> Shape:
     """Return a shape for each of `count` owners: all the polygons, or the lines, that it owns."""
-    kind = shapely.GeometryType.LINESTRING if lines else shapely.GeometryType.POLYGON
-    parts, shape = parts_of(shapes, kind)
-    order, collect = (
-        owners[shape].argsort(),
-        shapely.multilinestrings if lines else shapely.multipolygons,
-    )
-    whole = np.full(count, shapely.Polygon())
+    parts, shape = parts_of(shapes, lines)
+    order, whole = owners[shape].argsort(), np.full(count, shapely.Polygon())
+    collect = shapely.multilinestrings if lines else shapely.multipolygons
     return collect(parts[order], indices=owners[shape][order], out=whole) if len(parts) else whole
 
 

@@ -1,6 +1,6 @@
 """Maps that draw a line for each of some pairs of sites."""
 
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import shapely
@@ -13,11 +13,10 @@ from ncdialect.analysis.geography import beams
 from ncdialect.clustering.checks import as_matrix
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError
-from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located
+from ncdialect.plot.canvas import Shades, add_colour_bar, colour_map, quantity_of, scale_for
 from ncdialect.plot.geometry import lines_of
-from ncdialect.plot.palette import is_greyscale, scale_ends
-from ncdialect.plot.scales import Shades, arrows_for, colour_map, quantity_of, scale_for
+from ncdialect.plot.palette import scale_ends
 from ncdialect.plot.sheet import MapOptions, MapSheet
 
 # Its middle is grey, which still shows as a line on white.
@@ -54,15 +53,13 @@ def beam_map(
         >>> atlas = nd.simulate_atlas(12, 20)
         >>> ax = nd.plot.beam_map(atlas, nd.distances(atlas))
     """
-    sheet = MapSheet(atlas, as_matrix(matrix).labels, colours, **options)
-    placed = [site for site in sheet.areas.sites if site in matrix]
-    found = beams(matrix, placed, max_distance)
+    sheet = _LineSheet(atlas, matrix, colours, options)
+    found = beams(matrix, sheet.areas.sites, max_distance)
     place = np.zeros((len(matrix), 2))
-    rows = _rows(sheet, matrix)
-    place[rows[rows >= 0]] = sheet.areas.points[rows >= 0]
-    _draw(sheet, matrix, place[found.pairs], found.distances, colours, "beams", (1.5, 0.3))
-    quantity = quantity_of(matrix).lower()
-    return sheet.finish(f"Lines join sites whose {quantity} is at most {found.max_distance:.3g}.")
+    place[sheet.rows[sheet.rows >= 0]] = sheet.areas.points[sheet.rows >= 0]
+    note = f"Lines join sites whose {quantity_of(matrix).lower()} is at most"
+    sheet.draw(place[found.pairs], found.distances, "beams", (1.5, 0.3))
+    return sheet.finish(f"{note} {found.max_distance:.3g}.")
 
 
 def network_map(
@@ -87,10 +84,9 @@ def network_map(
         >>> atlas = nd.simulate_atlas(12, 20)
         >>> ax = nd.plot.network_map(atlas, nd.distances(atlas))
     """
-    sheet = MapSheet(atlas, as_matrix(matrix).labels, colours, **options)
-    edges, distances = _measured(sheet, matrix)
-    lines = sheet.areas.points[sheet.areas.neighbours[edges]]
-    _draw(sheet, matrix, lines, distances, colours, "beams", (2.8, 0.4))
+    sheet = _LineSheet(atlas, matrix, colours, options)
+    edges, distances = sheet.measured()
+    sheet.draw(sheet.areas.points[sheet.areas.neighbours[edges]], distances, "beams", (2.8, 0.4))
     return sheet.finish()
 
 
@@ -118,62 +114,44 @@ def border_map(
         >>> atlas = nd.simulate_atlas(12, 20)
         >>> ax = nd.plot.border_map(atlas, nd.distances(atlas))
     """
-    sheet = MapSheet(atlas, as_matrix(matrix).labels, colours, **options)
-    edges, distances = _measured(sheet, matrix)
+    sheet = _LineSheet(atlas, matrix, colours, options)
+    edges, distances = sheet.measured()
     pieces, edge = shapely.get_parts(sheet.areas.edges[edges], return_index=True)
-    _draw(sheet, matrix, lines_of(pieces), distances[edge], colours, "borders", (0.4, 3.6))
+    sheet.draw(lines_of(pieces), distances[edge], "borders", (0.4, 3.6))
     return sheet.finish()
 
 
-def _rows(sheet: MapSheet, matrix: DistanceMatrix) -> Ints:
-    """Return the matrix's row for each site of the map, or -1."""
-    return np.array([matrix.index[site] if site in matrix else -1 for site in sheet.areas.sites])
+class _LineSheet(MapSheet):
+    """A map of a matrix. `rows` has the matrix's row for each site of the map, or -1."""
 
+    def __init__(self, atlas: Located, matrix: DistanceMatrix, colours: Shades, options: Any):
+        super().__init__(atlas, as_matrix(matrix).labels, colours, **options)
+        self._matrix, self._colours = matrix, colours
+        self.rows = np.array(self.by_area({site: n for n, site in enumerate(matrix.labels)}, -1))
 
-def _measured(sheet: MapSheet, matrix: DistanceMatrix) -> tuple[Ints, Floats]:
-    """Return the edges whose two sites have a distance in the matrix, and those distances."""
-    first, second = _rows(sheet, matrix)[sheet.areas.neighbours].T
-    distances = (matrix.values[first, second] + matrix.values[second, first]) / 2
-    known = np.flatnonzero(np.isfinite(distances) & (first >= 0) & (second >= 0))
-    if not len(known):
-        raise InputError("This map needs two neighbouring sites with positions and a distance.")
-    return known, distances[known]
+    def measured(self) -> tuple[Ints, Floats]:
+        """Return the edges whose two sites have a distance in the matrix, and those distances."""
+        values, (first, second) = self._matrix.values, self.rows[self.areas.neighbours].T
+        distances = (values[first, second] + values[second, first]) / 2
+        known = np.flatnonzero(np.isfinite(distances) & (first >= 0) & (second >= 0))
+        if not len(known):
+            raise InputError("This map needs two neighbouring sites with positions and a distance.")
+        return known, distances[known]
 
-
-def _draw(
-    sheet: MapSheet,
-    matrix: DistanceMatrix,
-    lines: list[Floats] | Floats,
-    distances: Floats,
-    colours: Shades,
-    scale: str,
-    widths: tuple[float, float],
-) -> None:
-    """Draw lines with the two `widths` at the ends of the scale, and the widest on top."""
-    low, high = scale_ends(distances)
-    width = np.interp(distances, (low, high), np.sqrt(widths)) ** 2 * sheet.fineness
-    shades, norm = (
-        colour_map("Greys" if is_greyscale(colours) else colours, scale),
-        Normalize(low, high),
-    )
-    if matrix.is_residual and low < 0 < high and not is_greyscale(colours):
-        shades, norm = scale_for(low, high, colours or _SIGNED_INK, signed=True)
-    elif colours is not None:
-        # The lightest end would not show on white, and the darkest goes to the widest lines.
-        shades = ListedColormap(
-            shades(np.linspace(0.22, 1, 256))[:: 1 if widths[0] < widths[1] else -1]
-        )
-    order = np.argsort(width, kind="stable")
-    drawn = LineCollection(
-        [lines[line] for line in order],
-        array=distances[order],
-        cmap=shades,
-        norm=norm,
-        linewidths=width[order],
-        capstyle="round",
-        rasterized=len(lines) > _MOST_VECTOR_LINES,
-        transform=sheet.kilometres,
-        zorder=5,
-    )
-    sheet.ax.add_collection(drawn, autolim=False)
-    canvas.add_colour_bar(sheet.ax, drawn, quantity_of(matrix), extend=arrows_for(distances, norm))
+    def draw(self, lines: Any, distances: Floats, scale: str, widths: tuple[float, float]) -> None:
+        """Draw lines with the two `widths` at the ends of the scale, and the widest on top."""
+        colours, (low, high) = self._colours, scale_ends(distances)
+        width = np.interp(distances, (low, high), np.sqrt(widths)) ** 2 * self.fineness
+        shades, norm = colour_map("Greys" if self._grey else colours, scale), Normalize(low, high)
+        if self._matrix.is_residual and low < 0 < high and not self._grey:
+            shades, norm = scale_for(low, high, colours or _SIGNED_INK, signed=True)
+        elif colours is not None:
+            # The lightest end would not show on white, and the darkest goes to the widest lines.
+            visible = shades(np.linspace(0.22, 1, 256))
+            shades = ListedColormap(visible if widths[0] < widths[1] else visible[::-1])
+        order = np.argsort(width, kind="stable")
+        drawn = LineCollection([lines[line] for line in order], transform=self.kilometres, zorder=5)
+        drawn.set(array=distances[order], cmap=shades, norm=norm, linewidth=width[order])
+        drawn.set(capstyle="round", rasterized=len(lines) > _MOST_VECTOR_LINES)
+        self.ax.add_collection(drawn, autolim=False)
+        add_colour_bar(self.ax, drawn, quantity_of(self._matrix))

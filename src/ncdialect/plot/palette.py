@@ -158,12 +158,14 @@ def looks_at(
     places: Mapping[_Group, int], colours: Colours, palette: Sequence[str] = COLOURS
 ) -> dict[_Group, Look]:
     """Return the look at each place in the palette."""
-    looks = {
-        name: _standard(place, palette, is_greyscale(colours)) for name, place in places.items()
-    }
-    if colours is not None and not is_greyscale(colours):
-        return {n: Look(c, "", looks[n].marker) for n, c in _own(places, colours).items()}
-    if len({(look.colour, look.hatch) for look in looks.values()}) < len(looks):
+    looks, grey = {}, is_greyscale(colours)
+    own = {} if colours is None or grey else _own(places, colours)
+    for name, place in places.items():
+        fills, hatch = (_GREYS, place) if grey else (palette, place // len(COLOURS))
+        marker = _MARKERS[place % len(_MARKERS)]
+        standard = Look(fills[place % len(fills)], _HATCHES[hatch % len(_HATCHES)], marker)
+        looks[name] = Look(own[name], "", marker) if own else standard
+    if not own and len({(look.colour, look.hatch) for look in looks.values()}) < len(looks):
         warn(f"{len(looks)} groups are more than a figure can tell apart, so some look alike.")
     return looks
 
@@ -184,14 +186,6 @@ def scale_ends(values: Floats) -> tuple[float, float]:
 
 def is_greyscale(colours: object) -> bool:
     return isinstance(colours, str) and colours in _GREYSCALE
-
-
-def _standard(place: int, palette: Sequence[str], grey: bool) -> Look:
-    marker = _MARKERS[place % len(_MARKERS)]
-    if grey:
-        return Look(_GREYS[place % len(_GREYS)], _HATCHES[place % len(_HATCHES)], marker)
-    hatch = _HATCHES[place // len(COLOURS) % len(_HATCHES)]
-    return Look(palette[place % len(palette)], hatch, marker)
 
 
 def _own(places: Mapping[_Group, int], colours: Colours) -> dict[_Group, str]:

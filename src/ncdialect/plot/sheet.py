@@ -1,4 +1,4 @@
-"""What every map shares: the land, the sites, the scale bar, and a note of what is not shown."""
+"""What every map shares: the land, the sites, axes in degrees, and a note of what is not shown."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypedDict
@@ -10,18 +10,35 @@ from matplotlib.collections import PathCollection
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
-from matplotlib.transforms import AffineDeltaTransform, ScaledTranslation
+from matplotlib.ticker import Locator, MaxNLocator
+from matplotlib.transforms import Affine2D, AffineDeltaTransform, ScaledTranslation, Transform
+from numpy.typing import ArrayLike
 
 from ncdialect._util.arguments import number
+from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import clean_name
 from ncdialect.data.geometry import Basemap, Position, checked_position
-from ncdialect.errors import InputError, listed, warn
+from ncdialect.errors import listed, warn
 from ncdialect.plot import canvas
-from ncdialect.plot.areas import Located, areas_of, located_for
-from ncdialect.plot.degrees import take_degrees
-from ncdialect.plot.geometry import Shape, lines_of, parts_of, polygons_of, projection_around
-from ncdialect.plot.lettering import display_name, lettering, small_size
-from ncdialect.plot.names import Labels, name_points, sites_to_name
+from ncdialect.plot.areas import Located, areas_of, placed
+from ncdialect.plot.geometry import (
+    DEGREE_KM,
+    Bounds,
+    Projection,
+    Shape,
+    lines_of,
+    parts_of,
+    polygons_of,
+    projection_around,
+)
+from ncdialect.plot.lettering import (
+    Labels,
+    display_name,
+    lettering,
+    name_points,
+    sites_to_name,
+    small_size,
+)
 from ncdialect.plot.palette import COAST, CONTEXT_LAND, INK, NO_DATA, SEA, Look, is_greyscale
 
 _KEY_WIDTH = 1.9
@@ -33,6 +50,8 @@ _TRUE_SCALE_KM = 4500
 _GREY_SEA, _GREY_LAND, _GREY_COAST = "#ffffff", "#efefef", "#777777"
 _NOTE_INK = "#555555"
 _STAR: dict[str, Any] = {"marker": "*", "ms": 11, "mew": 0.7, "c": "white", "mec": INK, "zorder": 7}
+_SAMPLES = 400
+_LETTERS_BETWEEN_MARKS = 7
 
 
 def mark_position(
@@ -99,14 +118,8 @@ class MapSheet:
         points: bool = False,
         star: str | None = None,
     ) -> None:
-        atlas = located_for(atlas, sites)
+        atlas, self._missing = placed(atlas, sites)
         areas = areas_of(atlas, basemap)
-        self._missing = [site for site in sites if clean_name(site) not in atlas.coordinates]
-        if len(self._missing) == len(sites):
-            raise InputError(
-                f"None of these sites has a position: {listed(sites)}. "
-                f"The map has {listed(areas.sites)}."
-            )
         if atlas.outline and len(areas.outside) == len(areas.sites) and not areas.credit:
             warn("No site lies inside the outline. Are latitude and longitude the right way round?")
         self._named = sites_to_name(labels, areas.sites)
@@ -115,6 +128,7 @@ class MapSheet:
             self._named.insert(0, self.starred)
         self._land, self._grey, self.points = areas.land, is_greyscale(colours), points
         self.areas = areas.as_points() if points else areas
+        self._layer = 4.5 if points else 1  # Points lie over coasts and borders, and areas under.
         # A factor for lines and dots, which thin as the sites grow many.
         self.fineness = float(np.clip((100 / len(areas.sites)) ** 0.35, 0.35, 1.4))
         west, south, east, north = areas.bounds
@@ -122,9 +136,14 @@ class MapSheet:
         self.ax = canvas.axes(ax, (canvas.PAGE_WIDTH, float(np.clip(height + 0.9, 3, 7.5))))
         self.kilometres: Any = take_degrees(self.ax, areas.projection, areas.bounds)
 
+    def by_area(self, values: Mapping[str, Any], default: Any = None) -> list[Any]:
+        """Return the value of each area's site."""
+        known = {clean_name(site): value for site, value in values.items()}
+        return [known.get(site, default) for site in self.areas.sites]
+
     def paint(self, shapes: Sequence[Shape], **style: Any) -> PathCollection:
-        """Paint each shape by itself. Points lie over the coasts and borders, and areas under."""
-        style.setdefault("zorder", 4.5 if self.points else 1)
+        """Paint each shape by itself."""
+        style = {"zorder": self._layer, **style}
         painted = PathCollection(_paths(shapes), transform=self.kilometres, **style)
         self.ax.add_collection(painted, autolim=False)
         return painted
@@ -133,11 +152,8 @@ class MapSheet:
         """Paint the shapes of each look as one, so that hatching runs on and no seams show."""
         for look, own in shapes.items():
             (path,) = _paths([shapely.multipolygons(polygons_of(own))])
-            place: dict[str, Any] = {
-                "transform": self.kilometres,
-                "zorder": 4.5 if self.points else 1,
-            }
-            self.ax.add_artist(PathPatch(path, **place, **look.fill))
+            patch = PathPatch(path, transform=self.kilometres, zorder=self._layer, **look.fill)
+            self.ax.add_artist(patch)
 
     def trace(self, shapes: Shape, **style: Any) -> None:
         """Draw lines."""
@@ -150,17 +166,9 @@ class MapSheet:
         if not self.points:
             self.trace(self.areas.edges[~self.areas.at_sea], color=colour, lw=0.2 * self.fineness)
 
-    def trace_wedges(self) -> None:
-        """Where rows share a position, show which wedges make up one place."""
-        first, second = self.areas.place_of[self.areas.neighbours].T
-        if (first == second).any() and not self.points:
-            edges, width = self.areas.edges, self.fineness
-            self.trace(edges[first == second], color="white", lw=0.25 * width)
-            self.trace(edges[(first != second) & ~self.areas.at_sea], color=INK, lw=0.6 * width)
-
     def trace_border(self, edges: Shape, width: float, **style: Any) -> None:
         """Draw edges as one line between groups, over the coasts."""
-        lines = shapely.multilinestrings(parts_of(edges, shapely.GeometryType.LINESTRING)[0])
+        lines = shapely.multilinestrings(parts_of(edges, lines=True)[0])
         self.trace([shapely.line_merge(lines)], color=INK, lw=width, zorder=4.2, **style)
 
     def finish(self, *notes: str, legend: tuple[canvas.Entries, str] | None = None) -> Axes:
@@ -219,7 +227,7 @@ class MapSheet:
         areas, ax = self.areas, self.ax
         west, south, east, north = areas.bounds
         if areas.context.is_empty:
-            canvas.style_bare(ax)
+            ax.set(xticks=[], yticks=[], frame_on=False)
         ax.tick_params(width=0.5, length=2.5, pad=2, labelsize=small_size(), labelcolor=_NOTE_INK)
         ax.spines[:].set_linewidth(0.5)
         if areas.projection.to_scale:
@@ -241,7 +249,7 @@ class MapSheet:
 
 def _paths(shapes: Sequence[Shape]) -> list[Path]:
     """Return a path for each shape, made of all its rings."""
-    parts, owners = parts_of(shapes, shapely.GeometryType.POLYGON)
+    parts, owners = parts_of(shapes)
     rings, part = shapely.get_rings(shapely.orient_polygons(parts), return_index=True)
     points, ring = shapely.get_coordinates(rings, return_index=True)
     codes = np.full(len(points), Path.LINETO)
@@ -249,3 +257,75 @@ def _paths(shapes: Sequence[Shape]) -> list[Path]:
     codes[np.diff(ring, append=-1) != 0] = Path.CLOSEPOLY
     ends = np.searchsorted(owners[part][ring], np.arange(1, len(shapes)))
     return list(map(Path, np.split(points, ends), np.split(codes, ends)))
+
+
+def take_degrees(ax: Axes, projection: Projection, frame: Bounds) -> Transform:
+    """Make axes show a frame and take (longitude, latitude). Return the transform of kilometres.
+
+    Their limits are kilometres on a scale that agrees with degrees at the map's centre, so that
+    `set_xlim` also works about as one expects.
+    """
+    ((latitude, longitude),) = projection.inverse(np.zeros((1, 2)))
+    aspect = 1 / max(np.cos(np.radians(latitude)), 0.01)
+    to_limits = Affine2D().scale(aspect / DEGREE_KM, 1 / DEGREE_KM).translate(longitude, latitude)
+    (west, south), (east, north) = to_limits.transform(np.reshape(frame, (2, 2)))
+    ax.set(xlim=(west, east), ylim=(south, north), aspect=aspect)
+    ax.transData = _Projected(ax, projection, to_limits) + (ax.transLimits + ax.transAxes)
+    for side, axis in enumerate((ax.xaxis, ax.yaxis)):
+        axis.set_major_locator(marks := _Marks(ax, side))
+        axis.set_major_formatter(marks.written)
+    return to_limits + ax.transLimits + ax.transAxes
+
+
+class _Projected(Transform):
+    """From (longitude, latitude) to the scale of the axes' limits, or `back`."""
+
+    input_dims = output_dims = 2
+
+    def __init__(self, ax: Axes, projection: Projection, to_limits: Affine2D, back: bool = False):
+        super().__init__()
+        self._ax, self._projection, self._to_limits, self._back = ax, projection, to_limits, back
+        self._callbacks = ax.callbacks
+
+    def transform_non_affine(self, values: ArrayLike) -> Any:
+        points: Floats = np.ma.filled(np.ma.asarray(values, float), np.nan)
+        if self._ax.callbacks is not self._callbacks:  # `ax.clear()` has taken the map away
+            return points
+        if self._back:
+            return self._projection.inverse(self._to_limits.inverted().transform(points))[:, ::-1]
+        return self._to_limits.transform(self._projection.forward(points[..., ::-1]))
+
+    def inverted(self) -> Transform:
+        return _Projected(self._ax, self._projection, self._to_limits, not self._back)
+
+
+class _Marks(Locator):
+    """Finds where round meridians cross the bottom of the axes, or parallels their left side."""
+
+    def __init__(self, ax: Axes, side: int) -> None:
+        self._ax, self._side = ax, side
+
+    def __call__(self) -> Sequence[float]:
+        start, end = self._ax.viewLim.get_points()[:, self._side]
+        along = np.linspace(start, end, _SAMPLES)
+        degrees = np.unwrap(self._degrees(along), period=360)
+        points = self._ax.bbox.size[self._side] * 72 / self._ax.figure.dpi
+        count = int(np.clip(points / small_size() / _LETTERS_BETWEEN_MARKS + 1, 2, 7))
+        steps = [1, 2, 3, 6, 10] if np.ptp(degrees) > 100 else [1, 2, 5, 10]
+        return [
+            along[n] + (along[1] - along[0]) * (value - degrees[n]) / (degrees[n + 1] - degrees[n])
+            for value in MaxNLocator(count, steps=steps).tick_values(degrees.min(), degrees.max())
+            for n in np.flatnonzero(np.diff(degrees > value))
+        ]
+
+    def written(self, place: float, _: object) -> str:
+        """Write the degrees at a place on the side, with their hemisphere."""
+        signed = round((self._degrees(np.array([place]))[0] + 180) % 360 - 180, 3)
+        letters = ("WE", "SN")[self._side]
+        return f"{abs(signed):g}°{letters[int(signed > 0)] if signed % 180 else ''}"
+
+    def _degrees(self, along: Floats) -> Floats:
+        ax, points = self._ax, np.tile(self._ax.viewLim.p0, (len(along), 1))
+        points[:, self._side] = along
+        pixels = (ax.transLimits + ax.transAxes).transform(points)
+        return ax.transData.inverted().transform(pixels)[:, self._side]

@@ -1,38 +1,28 @@
 """Maps that shade each site's area by a number."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import Colormap, Normalize
+from matplotlib.colors import Normalize
 from matplotlib.ticker import PercentFormatter
 
 from ncdialect._util.arguments import whole_number
-from ncdialect._util.labels import as_names, clean_name
+from ncdialect._util.labels import NameIndex, as_names, as_text, clean_name
 from ncdialect.clustering import Scaling, Stability, scale
+from ncdialect.clustering.checks import as_matrix
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.errors import InputError
 from ncdialect.explain.sound_shares import NO_SOUND, sound_shares
 from ncdialect.plot import canvas
-from ncdialect.plot.areas import Located
-from ncdialect.plot.lettering import (
-    display_name,
-    lettering,
-    small_size,
-)
-from ncdialect.plot.palette import NO_DATA, checked_groups
-from ncdialect.plot.scales import (
-    Shades,
-    arrows_for,
-    checked_limits,
-    colour_map,
-    distances_of,
-    numbers_by_site,
-    scale_for,
-)
+from ncdialect.plot.areas import Located, placed
+from ncdialect.plot.canvas import Scale, Shades
+from ncdialect.plot.lettering import display_name, lettering, small_size
+from ncdialect.plot.palette import INK, NO_DATA, checked_groups
 from ncdialect.plot.sheet import MapOptions, MapSheet, casing
 
 _BLANK_NOTE = "White areas have no data."
@@ -77,15 +67,12 @@ def value_map(
         >>> nd.plot.save(ax, "variants.pdf").name
         'variants.pdf'
     """
-    numbers, own_title = numbers_by_site(values)
-    low, high = min(numbers.values()), max(numbers.values())
-    if limits is None:
-        shades, norm = scale_for(low, high, colours, signed=low < 0 < high)
-    else:
-        low, high = checked_limits(limits)
-        shades, norm = scale_for(low, high, colours, signed=low < 0 and low == -high)
+    numbers, own_title = _numbers_by_site(values)
+    low, high = (min(numbers.values()), max(numbers.values())) if limits is None else _ends(limits)
+    signed = low < 0 < high and (limits is None or low == -high)
+    shades = canvas.scale_for(low, high, colours, signed)
     sheet = MapSheet(atlas, numbers, colours, star=star, **options)
-    return sheet.finish(_shade(sheet, numbers, shades, norm, own_title if title is None else title))
+    return sheet.finish(_shade(sheet, numbers, shades, own_title if title is None else title))
 
 
 def reference_map(
@@ -117,20 +104,13 @@ def reference_map(
         >>> atlas = nd.simulate_atlas(12, 20)
         >>> ax = nd.plot.reference_map(atlas, nd.distances(atlas), "site-03")
     """
-    numbers, title = distances_of(matrix, site)
-    low, high = min(numbers.values()), max(numbers.values())
+    numbers, title = _distances_from(matrix, site)
     # A compressor's distance may dip below 0, but only a residual's sign means something.
-    if isinstance(matrix, DistanceMatrix) and matrix.is_residual:
-        low, high = -max(-low, high), max(-low, high)
-    return value_map(
-        atlas,
-        numbers,
-        title=title,
-        limits=(low, high) if low < high else None,
-        star=site if clean_name(site) in getattr(atlas, "coordinates", ()) else None,
-        colours=colours,
-        **options,
-    )
+    signed = isinstance(matrix, DistanceMatrix) and matrix.is_residual
+    shades = canvas.scale_for(min(numbers.values()), max(numbers.values()), colours, signed)
+    star = site if clean_name(site) in placed(atlas, numbers)[0].coordinates else None
+    sheet = MapSheet(atlas, numbers, colours, star=star, **options)
+    return sheet.finish(_shade(sheet, numbers, shades, title))
 
 
 def sound_map(
@@ -177,9 +157,9 @@ def sound_map(
     title = f"[{one}] rather than [{other}], in {count} word{'s' * (count > 1)}"
     words = "; ".join(map(display_name, found.items[:_WORDS_NAMED]))
     rest = f" and {count - _WORDS_NAMED} more" * (count > _WORDS_NAMED)
-    shades, norm = scale_for(0, 1, colours, signed=False)
+    shades = canvas.scale_for(0, 1, colours)
     sheet = MapSheet(atlas, atlas.sites, colours, **options)
-    blank = _shade(sheet, found.shares, shades, norm, title, PercentFormatter(1))
+    blank = _shade(sheet, found.shares, shades, title, PercentFormatter(1))
     return sheet.finish(f"Words: {words}{rest}.", blank and "White areas have neither sound.")
 
 
@@ -219,15 +199,14 @@ def continuum_map(
         most = scaling.coordinates.shape[1]
         axis = 1 if dimension is None else whole_number("dimension", dimension, 1, most)
         values = dict(zip(scaling.labels, scaling.coordinates[:, axis - 1], strict=True))
-        shades = colour_map(colours, "viridis")
+        shades = canvas.colour_map(colours, "viridis"), Normalize()
         sheet = MapSheet(atlas, values, colours, **options)
-        return sheet.finish(_shade(sheet, values, shades, Normalize(), f"Scaling dimension {axis}"))
+        return sheet.finish(_shade(sheet, values, shades, f"Scaling dimension {axis}"))
     sheet = MapSheet(atlas, scaling.labels, colours, **options)
-    own = {clean_name(site): colour for site, colour in scaling.colours.items()}
-    fills = [own.get(site, NO_DATA) for site in sheet.areas.sites]
+    fills = sheet.by_area(scaling.colours, NO_DATA)
     sheet.paint(sheet.areas.shapes, facecolors=fills, edgecolors="face", linewidths=0.3)
     _scaling_key(sheet.ax, scaling)
-    return sheet.finish(_BLANK_NOTE * any(site not in own for site in sheet.areas.sites))
+    return sheet.finish(_BLANK_NOTE * (None in sheet.by_area(scaling.colours)))
 
 
 def stability_map(
@@ -257,33 +236,30 @@ def stability_map(
             "This needs the result of bootstrap or noisy_clustering, "
             f"not a {type(stability).__name__}."
         )
-    shades = colour_map(colours, "firmness")
+    shades = canvas.colour_map(colours, "firmness"), Normalize(0, 1)
     sheet = MapSheet(atlas, stability.labels, colours, **options)
     title = "Replicates that keep the site in its group"
-    note = _shade(sheet, stability.sites, shades, Normalize(0, 1), title, PercentFormatter(1))
+    note = _shade(sheet, stability.sites, shades, title, PercentFormatter(1))
     parting = sheet.areas.parting(checked_groups(stability.groups))
     sheet.trace_border(sheet.areas.edges[parting], 1.1, path_effects=casing(1.1))
     return sheet.finish("Heavy lines part the groups.", stability.meaning, note)
 
 
 def _shade(
-    sheet: MapSheet,
-    values: Mapping[str, float],
-    shades: Colormap,
-    norm: Normalize,
-    title: str,
-    ticks: PercentFormatter | None = None,
+    sheet: MapSheet, values: Mapping[str, float], shades: Scale, title: str, ticks: Any = None
 ) -> str:
     """Colour the areas by value, and add the scale. Return a note where some have no value."""
-    known = {clean_name(site): value for site, value in values.items()}
-    ordered = np.array([known.get(site, np.nan) for site in sheet.areas.sites])
-    painted = sheet.paint(sheet.areas.shapes, cmap=shades, norm=norm, linewidths=0.3)
-    painted.set(array=np.ma.masked_invalid(ordered), edgecolor="face")
+    areas, ordered = sheet.areas, np.ma.masked_invalid(sheet.by_area(values, np.nan))
+    painted = sheet.paint(areas.shapes, cmap=shades[0], norm=shades[1], linewidths=0.3)
+    painted.set(array=ordered, edgecolor="face")
     painted.autoscale_None()
-    arrows = arrows_for(np.array(list(known.values())), norm)
-    canvas.add_colour_bar(sheet.ax, painted, title, format=ticks, extend=arrows)
-    sheet.trace_wedges()
-    return _BLANK_NOTE * bool(set(np.flatnonzero(np.isnan(ordered))) - {sheet.starred})
+    canvas.add_colour_bar(sheet.ax, painted, title, ticks=ticks)
+    # Where rows share a position, show which wedges make up one place.
+    wedges = np.equal(*areas.place_of[areas.neighbours].T)
+    if wedges.any() and not sheet.points:
+        sheet.trace(areas.edges[wedges], color="white", lw=0.25 * sheet.fineness)
+        sheet.trace(areas.edges[~wedges & ~areas.at_sea], color=INK, lw=0.6 * sheet.fineness)
+    return _BLANK_NOTE * bool(set(np.flatnonzero(ordered.mask)) - {sheet.starred})
 
 
 def _scaling_key(ax: Axes, scaling: Scaling) -> None:
@@ -299,3 +275,72 @@ def _scaling_key(ax: Axes, scaling: Scaling) -> None:
         key.set(xticks=[], yticks=[], box_aspect=1)
         if axis == 1:
             key.set_title(f"Dimensions\nr = {scaling.fit:.2f}", **small)
+
+
+def _numbers_by_site(values: Any) -> tuple[dict[str, float], str]:
+    """Return `{site: number}` without the missing values, and a title if the values have one."""
+    if isinstance(values, DistanceRectangle) and 1 in values.values.shape:
+        return _distances_from(values, min(values.rows, values.columns, key=len)[0])
+    if isinstance(values, DistanceMatrix | DistanceRectangle):
+        raise InputError(
+            "A map shows one number per site, and these distances have many. "
+            "reference_map(atlas, distances, site) shows those from one site."
+        )
+    if not hasattr(values, "items") or hasattr(values, "columns"):
+        raise InputError(
+            "The values must be {site: number}, or one column of a frame that has sites as its "
+            f"index; this is a {type(values).__name__}."
+        )
+    numbers: dict[str, float] = {}
+    for site, value in values.items():
+        if clean_name(site) in numbers:
+            raise InputError(f"{site!r} has several values. Give one, such as their mean.")
+        numbers[clean_name(site)] = _number(site, value)
+    known = {site: number for site, number in numbers.items() if not math.isnan(number)}
+    if not known:
+        raise InputError("No site has a value.")
+    return known, as_text(getattr(values, "name", None))
+
+
+def _number(site: object, value: Any) -> float:
+    """Return NaN for a missing value. Text is read, as attributes from a file are text."""
+    try:
+        number = float(value) if as_text(value) else math.nan
+    except (TypeError, ValueError):
+        raise InputError(
+            f"The value of {site!r} is {value!r:.40}, not a number. group_map shows categories."
+        ) from None
+    if math.isinf(number):
+        raise InputError(f"The value of {site!r} is {number}. Give None to leave a site white.")
+    return number
+
+
+def _distances_from(
+    matrix: DistanceMatrix | DistanceRectangle, site: str
+) -> tuple[dict[str, float], str]:
+    """Return the other sites' distances from one site, and a title for them."""
+    if not isinstance(matrix, DistanceRectangle):
+        others, distances = as_matrix(matrix).labels, matrix.values[matrix.index[site]]
+    elif site in (columns := NameIndex(matrix.columns, "site")) and site not in matrix.rows:
+        others, distances = matrix.rows, matrix.values[:, columns[site]]
+    else:
+        others, distances = matrix.columns, matrix.values[NameIndex(matrix.rows, "site")[site]]
+    # Its own 0 would squeeze all the other sites into one end of the scale.
+    apart = {
+        other: distance
+        for other, distance in zip(others, distances.tolist(), strict=True)
+        if clean_name(other) != clean_name(site)
+        or (distance and isinstance(matrix, DistanceRectangle))
+    }
+    return _numbers_by_site(apart)[0], f"{canvas.quantity_of(matrix)} from {display_name(site)}"
+
+
+def _ends(limits: Any) -> tuple[float, float]:
+    """Return the two ends of a scale."""
+    try:
+        low, high = map(float, limits)
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not -math.inf < low < high < math.inf:
+        raise InputError(f"limits must be (lowest, highest), such as (0, 1), not {limits!r}.")
+    return low, high

@@ -5,9 +5,6 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import splu
-from scipy.spatial import KDTree
 
 from ncdialect._util.arrays import Bools, Floats, Ints, offsets, ranges
 from ncdialect.data.geometry import Position
@@ -37,6 +34,8 @@ class Neighbours:
     @classmethod
     def of(cls, labels: Iterable[str], positions: Mapping[str, Position]) -> "Neighbours | None":
         """Pair some sites, if they have enough distinct positions to tell anything."""
+        from scipy.spatial import KDTree
+
         own = [positions.get(site) for site in labels]
         numbers = {at: place for place, at in enumerate(sorted({at for at in own if at}))}
         if len(numbers) < FEWEST_PLACES:
@@ -73,6 +72,9 @@ class StepModel:
     """
 
     def __init__(self, neighbours: Neighbours, included: Bools) -> None:
+        from scipy import sparse
+        from scipy.sparse.linalg import splu
+
         ends = np.array([neighbours.first, neighbours.second])  # 2 × pairs
         self._kept = kept = included[ends].all(axis=0)
         self._ends, self._weights = ends[:, kept], neighbours.weights[kept]

@@ -10,6 +10,7 @@ from rapidfuzz.process import cdist
 
 from ncdialect._util.arguments import whole_number
 from ncdialect._util.arrays import Floats
+from ncdialect._util.threads import thread_count
 from ncdialect.data.atlas import Atlas, with_forms
 from ncdialect.errors import InputError
 
@@ -55,7 +56,12 @@ def classes_of(
         return {form: [form] for form in forms[:count]}
     if categorical or len(forms) <= 1.5 * USUAL_CLASSES:
         return {form: [form] for form in forms[:_MOST_CLASSES]}
-    likeness = cdist(forms[:_CANDIDATES], forms, scorer=Levenshtein.normalized_similarity)
+    likeness = cdist(
+        forms[:_CANDIDATES],
+        forms,
+        scorer=Levenshtein.normalized_similarity,
+        workers=thread_count() if len(forms) > _CANDIDATES else 1,
+    )
     likeness = np.where(likeness >= _LEAST_LIKENESS, likeness, 0).astype(float)
     heads = _typical(likeness, sites)
     nearest = np.where(likeness[heads].any(axis=0), likeness[heads].argmax(axis=0), -1)

@@ -1,6 +1,8 @@
 """The words that set a group apart: Gabmap's cluster determinants, or rates in running texts."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from heapq import nsmallest
 from typing import Any
 
 import attrs
@@ -120,10 +122,12 @@ def _spread(table: PartSizes, cluster: Ints, site: Ints, n_clusters: int) -> lis
 
 def _commonest(forms: list[str], shares: Floats) -> Shares:
     least = max(np.sort(shares)[-_FORMS_SHOWN:][0] - 1e-9, 1e-9)
-    totals: dict[str, float] = {}
-    for word in np.flatnonzero(shares >= least).tolist():
-        totals[forms[word]] = min(totals.get(forms[word], 0) + round(float(shares[word]), 9), 1)
-    return Shares(sorted(totals.items(), key=lambda form: (-form[1], form[0]))[:_FORMS_SHOWN])
+    totals: dict[str, float] = defaultdict(float)
+    common = np.flatnonzero(shares >= least)
+    for word, share in zip(common.tolist(), shares[common].round(9).tolist(), strict=True):
+        totals[forms[word]] -= share  # Negative, so that the commonest sort first.
+    first = nsmallest(_FORMS_SHOWN, zip(totals.values(), totals, strict=True))
+    return Shares((form, min(-share, 1)) for share, form in first)
 
 
 def contrast_rates(texts: Transcripts, inside: Bools, most: int | None) -> Iterator[list[Any]]:

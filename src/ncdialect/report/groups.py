@@ -21,21 +21,22 @@ _MOST_EXPLAINED = 50
 _Record = dict[str, Any]
 
 
-def cuts_of(
-    analysis: Analysis, stability: Stability | None, forms: bool
-) -> tuple[list[_Record], list[_Record]]:
-    """Describe each cut that the page offers, and explain their groups, which they mostly share."""
+def offered_counts(analysis: Analysis) -> list[int]:
+    """Return the numbers of groups that the page offers: the usual, the analysis's, the user's."""
     known = len(set(analysis.located.groups.values()))
     counts = {*range(2, min(_USUAL_MOST_GROUPS, len(analysis.matrix)) + 1), analysis.group_count}
-    counts |= {known} if 1 < known <= _MOST_OWN_GROUPS else set()
-    cuts = [_cut(analysis, stability, count) for count in sorted(counts)]
+    return sorted(counts | ({known} if 1 < known <= _MOST_OWN_GROUPS else set()))
+
+
+def explanations_of(analysis: Analysis, cuts: list[_Record], forms: bool) -> list[_Record]:
+    """Explain each group once, as cuts share most, and give it the number of its `explanation`."""
     numbers: dict[tuple[str, ...], int] = {}
     # The words of running texts are their forms.
     for cut in cuts[analysis.group_count == 1 :] if forms or analysis.atlas else ():
         for group in cut["groups"][:_MOST_EXPLAINED]:
             members = np.compress(cut["of"] == group["number"], analysis.matrix.labels).tolist()
             group["explanation"] = numbers.setdefault(tuple(members), len(numbers))
-    return cuts, [
+    return [
         {
             "words": [
                 [r.item, r.score, *map(_usage, (r.inside, r.outside) * forms)] for r in own.words
@@ -51,7 +52,7 @@ def _usage(usage: Mapping[str, float] | float) -> object:
     return list(usage.items()) if isinstance(usage, Mapping) else usage
 
 
-def _cut(analysis: Analysis, stability: Stability | None, count: int) -> _Record:
+def describe_cut(analysis: Analysis, stability: Stability | None, count: int) -> _Record:
     """Describe one cut. Sites go by their numbers, and `shares` is sites × groups, in percent."""
     labels, index, cut = analysis.matrix.labels, analysis.matrix.index, analysis.cut(count)
     borders, mixtures = analysis.borders(count), analysis.mixtures(count)
@@ -68,7 +69,6 @@ def _cut(analysis: Analysis, stability: Stability | None, count: int) -> _Record
         "borders": [{**attrs.asdict(row), "verdict": row.verdict} for row in borders],
         "shares": np.rint(100 * mixtures.shares).astype(int),
         "mixed": [index[site] for site in mixtures.mixed],
-        "rand": analysis.rand_indices(count),
     }
     if stability is not None:
         judged = stability.at(count)

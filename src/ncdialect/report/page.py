@@ -3,8 +3,10 @@
 import base64
 import hashlib
 import json
+import operator
 import tomllib
 from collections.abc import Sequence
+from functools import cache
 from importlib import resources
 from typing import Any
 
@@ -13,17 +15,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ncdialect._util.tables import format_cell
-from ncdialect._util.threads import one_blas_thread
+from ncdialect._util.threads import one_blas_thread, thread_map
 from ncdialect.analysis import Analysis
 from ncdialect.clustering import Stability
 from ncdialect.data.axioms import saturation_note
 from ncdialect.data.geometry import Basemap
 from ncdialect.data.site_map import SiteMap
+from ncdialect.errors import quietly
 from ncdialect.evaluation import check_data
 from ncdialect.plot import palette
 from ncdialect.plot.areas import areas_of
 from ncdialect.report import scenes
-from ncdialect.report.groups import cuts_of, own_groups
+from ncdialect.report.groups import describe_cut, explanations_of, offered_counts, own_groups
 from ncdialect.report.methods import compared, encoding_sentence, methods_of, settings_of
 from ncdialect.report.sharing import settings_without_forms, without_forms
 from ncdialect.report.words import words_of
@@ -63,12 +66,14 @@ def render(
     areas = areas_of(located, basemap) if len(located.coordinates) > 1 else None
     homes = tuple(given.homes[site] for site in sites) if given else sites
     shows_forms = forms and nouns.has_forms
-    cuts, explanations = cuts_of(analysis, stability, shows_forms)
+    cuts = _cuts(analysis, stability)
+    explanations = explanations_of(analysis, cuts, shows_forms)
     works = tomllib.loads(_asset("references.toml"))
     for cut in cuts:
         text = methods_of(analysis, stability, cut["count"])
         cited = [work for citation, work in works.items() if citation in text.replace("(", "")]
         cut["methods"] = {"text": text, "references": cited}
+        cut["rand"] = analysis.rand_indices(cut["count"])
     data = {
         "title": title,
         "labels": sites,
@@ -96,9 +101,7 @@ def render(
         notes, command = without_forms(analysis, notes, command)
         settings = settings_without_forms(settings)
     script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters["cell"] = lambda x: f"{x:.3f}" if isinstance(x, float) else format_cell(x)
-    return environment.from_string(_asset("report.html")).render(
+    return _template().render(
         data=data,
         json=_as_json(data),
         analysis=analysis,
@@ -117,6 +120,26 @@ def render(
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _cuts(analysis: Analysis, stability: Stability | None) -> list[dict[str, Any]]:
+    """Describe each cut, while another thread has the analysis go through all pairs of sites."""
+
+    def cuts() -> list[Any]:
+        return [describe_cut(analysis, stability, count) for count in offered_counts(analysis)]
+
+    def scores() -> list[Any]:
+        return [analysis.usual_correlation, analysis.geography]
+
+    with quietly():  # Threads would otherwise undo each other's filters of warnings.
+        return thread_map(operator.call, [cuts, scores], len(analysis.matrix) ** 2)[0]
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters["cell"] = lambda x: f"{x:.3f}" if isinstance(x, float) else format_cell(x)
+    return environment.from_string(_asset("report.html"))
 
 
 def _asset(name: str) -> str:

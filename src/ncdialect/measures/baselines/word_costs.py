@@ -9,6 +9,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats, factorise, offsets, ranges
 from ncdialect._util.progress import Progress
+from ncdialect._util.threads import thread_count
 from ncdialect.data.atlas import Atlas
 from ncdialect.errors import InputError, LimitError
 from ncdialect.generators.encodings import sounds_to_encode
@@ -20,6 +21,7 @@ from ncdialect.phonetics.sounds import END_OF_FORM, Sounds
 from ncdialect.phonetics.symbols import STRESS_MARKS, TIE, Kind, base_letters, is_mark, kind_of
 
 MAX_SEGMENTS = 5000
+_WORDS_ON_ONE_THREAD = 500
 _MOST_ROUNDS = 20
 _ENTRIES_TO_LEARN_FROM = 30_000_000
 _SETTLED = 0.002
@@ -43,7 +45,10 @@ def plain_costs(atlas: Atlas, encoding: Encoding | None) -> WordCosts:
         forms = [atlas.variants.forms[form] for form in words.form.tolist()]
         for own, table in zip(map(forms.__getitem__, words.spans()), tables, strict=True):
             lengths = np.array(list(map(len, own)), np.int16)
-            changes = process.cdist(own, own, scorer=distance.Indel.distance, dtype=np.int16)
+            workers = thread_count() if len(own) > _WORDS_ON_ONE_THREAD else 1
+            changes = process.cdist(
+                own, own, scorer=distance.Indel.distance, dtype=np.int16, workers=workers
+            )
             np.divide(changes, lengths[:, None] + lengths, out=table, dtype=np.float64)
 
     return costs

@@ -521,6 +521,8 @@ class Analysis(Tabular):
 
     @cached_property
     def _usual_measure(self) -> Measure | None:
+        if self.measure:  # For sentences, the tables of either take a gigabyte.
+            self.measure.release()
         with quietly():
             return usual_baseline(self._clustered, self.measure) if self._clustered else None
 

@@ -349,6 +349,10 @@ class DistanceEngine:
             found |= {label: band.nearest(label, count) for label in band.rows}
         return found
 
+    def release(self) -> None:
+        """Free the tables that are kept from one call of `resampled` to the next."""
+        self._last_sums = None
+
     def resampled(self, texts: Texts, draws: Sequence[Ints]) -> Iterator[DistanceMatrix]:
         """Yield the matrix of `texts.repeated(draw)` for each draw, under one fitted compressor.
 

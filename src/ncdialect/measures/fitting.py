@@ -264,6 +264,9 @@ class CompressionMeasure(Measure):
         drawn: Iterator[Any] = map(self.data.drawn, draws)
         return (self.engine.matrix(model.generator.generate(texts)) for texts in drawn)
 
+    def release(self) -> None:
+        self.engine.release()
+
     def by_item(self, site: str) -> Floats:
         if not hasattr(self.model.compressor, "part_sizes"):
             return super().by_item(site)

@@ -96,6 +96,9 @@ class Measure(ABC):
         """
         return (self.fit(self.data.drawn(draw)).matrix for draw in draws)
 
+    def release(self) -> None:  # noqa: B027
+        """Free any memory that only makes further samples quicker."""
+
     def resamples(self, replicates: int = 100, *, seed: int = 0) -> Iterator[DistanceMatrix]:
         """Yield the distances of a bootstrap, or of random halves if it `needs_halves`.
 

@@ -152,8 +152,9 @@ def _groups(analysis: Analysis, count: int) -> Iterator[str]:
     )
     if outliers := len(analysis.cut(count).outliers):
         yield (
-            f"A branch with under {100 * analysis.min_group_share:g}% of the {row}s did not count "
-            f"as a group. Its {row}s, {outliers} in all, are outliers, given to the nearest group."
+            f"Outliers, {outliers} in all, lay on branches with under "
+            f"{100 * analysis.min_group_share:g}% of the {row}s; they did not count as groups, and "
+            "were given to the nearest."
         )
     if borders := analysis.borders(count):
         halves = ", with groups found on half of the data and measured on the other half"

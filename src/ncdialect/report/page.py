@@ -131,13 +131,16 @@ def _cuts(analysis: Analysis, stability: Stability | None) -> list[dict[str, Any
     def scores() -> list[Any]:
         return [analysis.usual_correlation, analysis.geography]
 
+    analysis.borders()  # This resamples, which must be over before the baseline frees its tables.
     with quietly():  # Threads would otherwise undo each other's filters of warnings.
         return thread_map(operator.call, [cuts, scores], len(analysis.matrix) ** 2)[0]
 
 
 @cache
 def _template() -> jinja2.Template:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, optimized=False
+    )
     environment.filters["cell"] = lambda x: f"{x:.3f}" if isinstance(x, float) else format_cell(x)
     return environment.from_string(_asset("report.html"))
 

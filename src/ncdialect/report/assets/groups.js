@@ -181,7 +181,7 @@ function drawOwnGroups() {
   };
   const header = [
     "Your group",
-    `Among the ${state.groups} on the map`,
+    `Its ${nouns.row}s in each of the ${state.groups} groups on the map`,
     "Not with most of their own",
   ];
   refill(byId("own-groups"), table(header, data.own.groups.map(row)));

@@ -64,7 +64,7 @@ function groupPaint(site) {
 function clusteredLook() {
   const { groups, outliers } = cut();
   const entries = groups.map((own) => [own.paint, `Group ${own.number}: ${counted(own.size)}`]);
-  const dotted = `${counted(outliers.length, "outlier")}, unlike any group, but counted with the nearest`;
+  const dotted = `${counted(outliers.length, "outlier")}, on branches too small for a group, counted with the nearest`;
   if (outliers.length) entries.push([{ dots: SOFT }, dotted]);
   return { paint: groupPaint, legend: { title: counted(state.groups, "group"), entries } };
 }

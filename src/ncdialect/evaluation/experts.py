@@ -1,6 +1,5 @@
 """Agreement with a classification, or a matrix, that an expert made."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import attrs

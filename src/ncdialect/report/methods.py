@@ -115,11 +115,11 @@ def _distances(analysis: Analysis) -> Iterator[str]:
     if "compressor" not in settings:
         method = settings.get("method")
         named = _MEASURES.get(str(method), f"the method {method!r}")
-        yield f"Their distances were computed {f'by {named}' if method else 'beforehand'}."
+        yield f"Distances were computed {f'by {named}' if method else 'beforehand'}."
         if most := settings.get("variants_per_cell"):
             yield f"Cells with more than {most} variants were sampled down to that many."
         return
-    yield "Their distances were measured by compression, following Simov and Osenova (2005)."
+    yield "Distances were measured by compression, following Simov and Osenova (2005)."
     model, compressor = analysis.model, settings["compressor"]
     if analysis.texts and analysis.texts.drop:
         yield "Marks of transcription were left out."
@@ -131,13 +131,15 @@ def _distances(analysis: Analysis) -> Iterator[str]:
     formula = _FORMULAS.get(formula, f"given by the function {formula}")
     yield (
         f"The distance between two {nouns.row}s is {formula}, where C(x) and C(y) are the sizes of "
-        f"their {nouns.item + 's' if atlas else 'texts'}, and C(xy) that of both together, in "
+        f"each one's {nouns.item + 's' if atlas else 'text'}, and C(xy) that of both together, in "
         f"{code}."
     )
     if "model" in compressor:
         earlier = getattr(analysis.measure, "arguments", {}).get("measure")
-        source = earlier and f"an atlas of {len(earlier.data.labels):,} {nouns.row}s"
-        yield f"That code was fitted to {source or 'this atlas'}, so distances are relative to it."
+        source = "this atlas" if model else "an atlas beforehand"
+        if earlier:
+            source = f"an atlas of {len(earlier.data.labels):,} {nouns.row}s"
+        yield f"That code was fitted to {source}, so distances are relative to that atlas."
     if atlas:
         yield f"Each pair was compared on the {nouns.item}s that both have."
 
@@ -157,12 +159,17 @@ def _groups(analysis: Analysis, count: int) -> Iterator[str]:
             "were given to the nearest."
         )
     if borders := analysis.borders(count):
-        halves = ", with groups found on half of the data and measured on the other half"
         yield (
             "The step at a border is how much more neighbours differ across it than elsewhere, in "
             "a regression of the distances to each site's eight nearest on log kilometres and an "
-            f"effect for each {row}{halves * (not borders.title)}. A border is sharp if its step "
-            f"is at least {SHARP_FROM:.0%} and its simultaneous 95% interval lies above 0."
+            f"effect for each {row}. A border is sharp if its step is at least {SHARP_FROM:.0%} "
+            "and its simultaneous 95% interval lies above 0."
+        )
+        yield (
+            "As the groups were found and measured on the same data, the intervals were extended "
+            f"downwards by {100 * SHARP_FROM:g} points."
+            if borders.title
+            else "Groups were found on half of the data, and their steps measured on the other."
         )
     if count > 1:
         yield f"Each {row}'s shares of the groups were fitted by non-negative least squares."

@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ncdialect as nd
-from ncdialect.phonetics.affinity import affinities
-from ncdialect.phonetics.alignment import align
+from ncdialect.phonetics.alignment import affinities, align
 from ncdialect.phonetics.sounds import Sounds
 
 FORMS = st.lists(st.text("ptsnaeij", min_size=1, max_size=7), min_size=1, max_size=6)

@@ -24,8 +24,7 @@ from ncdialect.methods.aligned.records import (
     Record,
     split_texts,
 )
-from ncdialect.phonetics.affinity import affinities, sound_class
-from ncdialect.phonetics.needleman_wunsch import match_to_seeds
+from ncdialect.phonetics.alignment import affinities, match_to_seeds, sound_class
 from ncdialect.phonetics.sounds import Sounds
 
 FORM = st.text("ptsnaeij", min_size=1, max_size=7)

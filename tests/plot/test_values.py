@@ -56,6 +56,11 @@ def test_the_scale_diverges_for_signed_values_and_obeys_limits():
     assert "lost" in ax.get_xlabel()
 
 
+def test_only_a_value_that_is_drawn_gives_the_scale_an_arrow():
+    ax = plot.value_map(SITES, {"a": 0.2, "b": 0.4, "lost": 3}, limits=(0, 1))
+    assert ax.collections[0].colorbar.extend == "neither"
+
+
 def test_a_reference_needs_no_position(atlas, matrix):
     rest = nd.SiteMap(atlas.coordinates).only(atlas.sites[1:])
     ax = plot.reference_map(rest, matrix, atlas.sites[0])
@@ -90,6 +95,9 @@ def test_each_speaker_stays_visible_and_villages_map_too():
     assert shapely.area(areas.shapes).min() > 2e-5 * shapely.box(*areas.bounds).area
     values = dict(zip(villages, range(3), strict=True))
     assert shaded(plot.value_map(speakers, values), nd.SiteMap(villages)) == values
+    ax = plot.reference_map(speakers, nd.geographic_distances(nd.SiteMap(villages)), "Ede")
+    (star,) = (line for line in ax.lines if line.get_marker() == "*")
+    assert star.get_xydata()[0] == pytest.approx(villages["Ede"][::-1])
 
 
 def test_a_sound_map_averages_the_words_where_the_sounds_alternate():

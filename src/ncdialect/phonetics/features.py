@@ -94,7 +94,7 @@ def with_marks(features: Mapping[str, str], marks: str) -> dict[str, str]:
     """Add each mark to the feature that it shows."""
     marked = dict(features)
     for mark in marks:
-        feature = _feature_of_mark(mark)
+        feature = _FEATURE_OF_MARK.get(mark, "diacritics")
         marked[feature] = marked.get(feature, "") + mark
     return marked
 
@@ -106,15 +106,9 @@ def without(segment: str, hidden: Set[str]) -> str:
     letters = base_letters(segment)
     plainest = _plainest_letters(frozenset(hidden))
     marks_only = segment == letters and segment[0] in _FEATURE_OF_MARK
-    return "".join(
-        plainest.get(c, c)
-        for c in segment
-        if (c in letters and not marks_only) or c == TIE or _feature_of_mark(c) not in hidden
-    )
-
-
-def _feature_of_mark(mark: str) -> str:
-    return _FEATURE_OF_MARK.get(mark, "diacritics")
+    kept = TIE if marks_only else TIE + letters
+    shown = (c for c in segment if c in kept or _FEATURE_OF_MARK.get(c, "diacritics") not in hidden)
+    return "".join(plainest.get(c, c) for c in shown)
 
 
 @cache

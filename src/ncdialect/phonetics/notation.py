@@ -132,7 +132,7 @@ class Notation:
         """
         if self.name == "categorical":
             labels = self._respelled(END_OF_FORM.join([*forms, ""])).split(END_OF_FORM)[:-1]
-            return Sounds.from_stream([s for label in labels for s in (label, END_OF_FORM)])
+            return Sounds.from_forms([label] for label in labels)
         if not any(given):
             return self._split(forms)
         own = self._as_given(filter(None, given))
@@ -190,8 +190,6 @@ class Notation:
 
     def _split(self, forms: Iterable[str]) -> Sounds:
         text = self._to_ipa(END_OF_FORM.join([*forms, ""]))
-        if not self.multigraphs:
-            return split(text, self.unify)
         joined = filter(None, map(self._to_ipa, self.multigraphs))
         stand_ins = {letters: chr(code) for code, letters in enumerate(joined, _FIRST_STAND_IN)}
         restored = {ord(stand_in): letters for letters, stand_in in stand_ins.items()}

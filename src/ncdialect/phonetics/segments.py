@@ -5,7 +5,6 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Ints, unique_below
 from ncdialect._util.pieces import PADDING, hash_pieces, number_hashes
 from ncdialect.phonetics.sounds import Sounds
-from ncdialect.phonetics.spellings import with_marks_in_order
 from ncdialect.phonetics.symbols import STRESS_MARKS, TIE, TONE_DIGITS, is_mark
 
 # What a character does. The last three are marks that follow a letter, where there is one.
@@ -19,10 +18,10 @@ _FIXED_ROLES = (
 )
 
 
-def split(text: str, unify: bool = True) -> Sounds:
+def split(text: str, unify: bool) -> Sounds:
     """Split normalised IPA forms, each followed by a line break, all at once."""
-    data = np.frombuffer(text.encode("utf-32-le", "surrogatepass") + bytes(PADDING), np.uint8)
-    points = data[:-PADDING].view("<u4")
+    content = text.encode("utf-32-le", "surrogatepass")
+    points = np.frombuffer(content, "<u4")
     characters, character = unique_below(points, int(points.max(initial=0)) + 1)
     roles = np.array([_role(chr(point)) for point in characters.tolist()], np.int8)
     role = roles.take(character)
@@ -30,31 +29,22 @@ def split(text: str, unify: bool = True) -> Sounds:
         # Before a letter, the mark belongs to that letter: ma¹³ˀda.
         ends_tone = (np.roll(role, 1) == _TONE) & np.isin(np.roll(role, -1), (_TONE, _SPACE))
         role[ends_tone & (points == ord("ˀ"))] = _TONE
-    starts = np.flatnonzero(_segment_starts(role))
-    bounds = np.append(starts, len(text))
-    # Most segments are one character, and only the others need hashing.
-    code, sizes = character.take(starts).astype(np.intp), np.diff(bounds)
-    longer = np.flatnonzero(sizes > 1)
-    hashes = hash_pieces(data, points.itemsize * starts[longer], points.itemsize * sizes[longer])
-    code[longer] = len(characters) + number_hashes(hashes)[1]
-    example = np.zeros(code.max(initial=-1) + 1, np.intp)
-    example[code] = np.arange(len(code))
-    spans = zip(bounds[example].tolist(), bounds[example + 1].tolist(), strict=True)
-    spellings = [text[start:end] for start, end in spans]
-    return Sounds.from_codes(
-        list(map(with_marks_in_order, spellings)) if unify else spellings, code
-    )
+    bounds = points.itemsize * np.append(np.flatnonzero(_segment_starts(role)), len(text))
+    return Sounds.from_codes(*_numbered(content, bounds[:-1], bounds[1:], "utf-32-le"))
 
 
 def split_at_spaces(text: str) -> tuple[list[str], Ints]:
     """Return the distinct pieces of a text that ends in a space, and each piece's number."""
     content = text.encode("utf-8", "surrogatepass")
+    ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord(" "))
+    return _numbered(content, np.append(0, ends[:-1] + 1), ends, "utf-8")
+
+
+def _numbered(content: bytes, starts: Ints, ends: Ints, encoding: str) -> tuple[list[str], Ints]:
     data = np.frombuffer(content + bytes(PADDING), np.uint8)
-    ends = np.flatnonzero(data == ord(" "))
-    starts = np.append(0, ends[:-1] + 1)
     first, codes = number_hashes(hash_pieces(data, starts, ends - starts))
     spans = zip(starts[first].tolist(), ends[first].tolist(), strict=True)
-    return [content[start:end].decode("utf-8", "surrogatepass") for start, end in spans], codes
+    return [content[start:end].decode(encoding, "surrogatepass") for start, end in spans], codes
 
 
 def _role(character: str) -> int:

@@ -92,10 +92,8 @@ class Sounds:
         """Move each stress mark to its syllable's nucleus, wherever it was typed."""
         bare = [segment.lstrip(STRESS_MARKS) for segment in self.inventory]
         stresses = [s.removesuffix(rest) for s, rest in zip(self.inventory, bare, strict=True)]
-        if not any(stresses):
-            return self
         nuclei = [bool(s) and (kind_of(s) is Kind.VOWEL or SYLLABIC in s) for s in bare]
-        is_astray = np.array(list(map(bool, stresses))) & ~np.array(nuclei)
+        is_astray = np.logical_and(list(map(bool, stresses)), np.logical_not(nuclei))
         marked = np.flatnonzero(is_astray.take(self.codes))
         if not len(marked):
             return self

@@ -78,17 +78,12 @@ class Look:
         return Look(NO_DATA, "oooo", self.marker, self.colour)
 
     @property
-    def contrast(self) -> str:
-        """The colour for hatching and text on top of the fill."""
-        rgb = list(bytes.fromhex(self.colour[1:]))
-        return "#ffffff" if np.dot(rgb, (0.3, 0.59, 0.11)) < 120 else INK
-
-    @property
     def fill(self) -> dict[str, Any]:
-        """The keywords that paint a patch."""
+        """The keywords that paint a patch. Hatching is white on a dark fill."""
+        is_dark = np.dot(list(bytes.fromhex(self.colour[1:])), (0.3, 0.59, 0.11)) < 120
         return {
             "facecolor": self.colour,
-            "edgecolor": self.hatch_colour or self.contrast,
+            "edgecolor": self.hatch_colour or ("#ffffff" if is_dark else INK),
             "hatch": self.hatch or None,
             "hatch_linewidth": 1.1 if self.hatch_colour else 0.5,
             "linewidth": 0,

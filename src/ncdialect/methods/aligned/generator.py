@@ -29,8 +29,7 @@ from ncdialect.methods.aligned.compressor import AlignedCompressor
 from ncdialect.methods.aligned.features import AlignedWords, filled_columns, word_features
 from ncdialect.methods.aligned.layout import Layout, recall, remember
 from ncdialect.methods.aligned.store import CellStore, in_proportion
-from ncdialect.phonetics.affinity import skeleton, sound_class
-from ncdialect.phonetics.alignment import Frame, align, align_to
+from ncdialect.phonetics.alignment import Frame, align, align_to, skeleton, sound_class
 from ncdialect.phonetics.sounds import Sounds
 from ncdialect.phonetics.symbols import SEPARATORS, base_letters
 

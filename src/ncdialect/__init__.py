@@ -150,6 +150,7 @@ if _typing.TYPE_CHECKING:
         SplitHalf as SplitHalf,
         Trial as Trial,
         attribute_effects as attribute_effects,
+        bootstrap as bootstrap,
         bootstrap_matrices as bootstrap_matrices,
         check_data as check_data,
         compare as compare,
@@ -165,7 +166,6 @@ if _typing.TYPE_CHECKING:
         score_geography as score_geography,
         split_half as split_half,
     )
-    from ncdialect.evaluation.bootstrap import bootstrap as bootstrap
     from ncdialect.explain import (
         GroupExplanation as GroupExplanation,
         ItemAlignment as ItemAlignment,

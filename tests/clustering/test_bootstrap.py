@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ncdialect as nd
-from ncdialect.evaluation.bootstrap import bootstrap, bootstrap_matrices
+from ncdialect.evaluation.resampling import bootstrap, bootstrap_matrices
 
 
 @pytest.fixture(scope="module")

@@ -30,6 +30,19 @@ class Identity(nd.Measure):
 MEASURES = [None, "levenshtein", "relative_identity", levenshtein, Identity(ATLAS)]
 
 
+def test_prose_is_resampled_alike_as_a_dict_and_as_plain_texts():
+    given = dict(TEXTS)
+    assert [*nd.fit_measure(nd.Texts.of(given)).resamples(2)] == [
+        *nd.fit_measure(given).resamples(2)
+    ]
+
+
+def test_a_pair_with_no_distance_is_listed_last():
+    values = np.array([[0.5, np.nan, 0.1, 0.1]])
+    rows = nd.DistanceRectangle(("new",), tuple("abdc"), values).to_records()
+    assert [row["to"] for row in rows] == ["c", "d", "a", "b"]
+
+
 def test_a_function_is_not_taken_for_the_baseline_of_its_name():
     measure = nd.fit_measure(ATLAS, levenshtein)
     assert measure.matrix == nd.relative_identity(ATLAS)

@@ -41,8 +41,8 @@ from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.site_map import SiteMap
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, listed, quietly
-from ncdialect.evaluation.bootstrap import resampled_stability
 from ncdialect.evaluation.experts import Agreement, adjusted_rand, expert_agreement
+from ncdialect.evaluation.resampling import resampled_stability
 from ncdialect.explain.groups import GroupExplanation, aligner, explain_clusters
 from ncdialect.generators.protocols import Encoding
 from ncdialect.io import write_matrix, write_table

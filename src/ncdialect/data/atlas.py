@@ -12,7 +12,6 @@ from ncdialect._util.arguments import number
 from ncdialect._util.arrays import Bools, Ints, factorise, read_only
 from ncdialect._util.files import Source
 from ncdialect._util.labels import NameIndex, as_names, as_text, clean_name, numbered, places_of
-from ncdialect.data import frames
 from ncdialect.data.dataset import Dataset, Nouns, rare_items
 from ncdialect.data.geometry import Outline, Position
 from ncdialect.data.reading import Reading
@@ -24,6 +23,7 @@ from ncdialect.data.site_map import (
     as_positions,
     by_site,
     known_of,
+    site_columns,
 )
 from ncdialect.data.variants import MAX_VARIANTS_PER_CELL, Variants
 from ncdialect.errors import InputError, LimitError, require, warn
@@ -415,7 +415,7 @@ class Atlas(Dataset):
         Raises:
             MissingExtraError: pandas is not installed.
         """
-        of_sites = frames.site_columns(self.sites, self.coordinates, self.groups, self.attributes)
+        of_sites = site_columns(self.sites, self.coordinates, self.groups, self.attributes)
         rows = self.variants.site.tolist()
         repeated = {name: [values[row] for row in rows] for name, values in of_sites.items()}
         return require("pandas").DataFrame(self._columns() | repeated)

@@ -136,9 +136,7 @@ def check_metric(labels: Sequence[str], values: Floats, settings: Mapping[str, A
         return MetricCheck(
             check("d(a, b) is known", ~np.isfinite(high), high),
             check("d(a, b) ≥ 0", low < -ROUNDING, low),
-            check(
-                "d(a, a) = 0", np.abs(values) > ROUNDING, values, np.eye(len(labels), dtype=bool)
-            ),
+            check("d(a, a) = 0", np.abs(values) > ROUNDING, values, ~pairs & ~pairs.T),
             check("d(a, b) ≠ 0 for two sites", low == 0, low),
             check("d(a, b) = d(b, a)", high - low > ROUNDING, high - low),
             _triangles(labels, values),

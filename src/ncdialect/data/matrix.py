@@ -225,7 +225,15 @@ class DistanceMatrix(LabelledDistances):
             >>> villages["Arvo", "Belo"], villages.spread
             (0.5, {'Arvo': 0.1, 'Belo': nan})
         """
-        names, group = factorise(self._group_of_each(groups))
+        if not callable(getattr(groups, "items", None)):
+            raise InputError(f"Groups must map each row to its group, not {groups!r:.60}.")
+        given = {clean_name(row): clean_name(as_text(group)) for row, group in groups.items()}
+        if lacking := [label for label in self.labels if not given.get(clean_name(label))]:
+            raise InputError(
+                f"There is no group for {listed(lacking)}. Give each row one, or leave rows out "
+                "with matrix.select()."
+            )
+        names, group = factorise([given[clean_name(label)] for label in self.labels])
         sizes, order = np.bincount(group), np.argsort(group, kind="stable")
         sums = submatrix(self.values, order)
         np.fill_diagonal(sums, 0)
@@ -237,17 +245,6 @@ class DistanceMatrix(LabelledDistances):
         np.fill_diagonal(means, 0)
         settings = {**self.settings, "averaged_from": len(self)}
         return DistanceMatrix(names, means, settings=settings, sources=self.sources, spread=spread)
-
-    def _group_of_each(self, groups: Groups[Hashable]) -> list[str]:
-        if not callable(getattr(groups, "items", None)):
-            raise InputError(f"Groups must map each row to its group, not {groups!r:.60}.")
-        given = {clean_name(row): clean_name(as_text(group)) for row, group in groups.items()}
-        if lacking := [label for label in self.labels if not given.get(clean_name(label))]:
-            raise InputError(
-                f"There is no group for {listed(lacking)}. Give each row one, or leave rows out "
-                "with matrix.select()."
-            )
-        return [given[clean_name(label)] for label in self.labels]
 
     def symmetrised(self) -> "DistanceMatrix":
         """Average the two halves.

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -105,9 +104,10 @@ def _typed_like(old: Atlas, new: Atlas) -> Variants:
     if len(typed) < len(known):
         # Where the model has a form in two spellings, each of its own sites gets its own back.
         sites = {frozenset(cells): cells for cells in _cells_by_site(old)}
-        twins = [sites.get(frozenset(cells), {}) for cells in _cells_by_site(new)]
-        for row, (site, cell) in enumerate(_cells(new)):
-            by_row[row] = twins[site].get(cell, by_row[row])
+        for cells in _cells_by_site(new):
+            for cell, old_rows in sites.get(frozenset(cells), {}).items():
+                for row in cells[cell]:
+                    by_row[row] = old.variants.forms[old.variants.form[old_rows[-1]]]
     given = [
         rows.segments[before] if form == rows.forms[before] else known.get(form, "")
         for form, before in zip(by_row, rows.form.tolist(), strict=True)
@@ -115,18 +115,12 @@ def _typed_like(old: Atlas, new: Atlas) -> Variants:
     return attrs.evolve(Variants.of(rows.site, rows.item, by_row, given), derived=rows.derived)
 
 
-def _cells(atlas: Atlas) -> Iterator[tuple[int, tuple[str, str]]]:
-    """Yield each row's site, with its item and bare form."""
+def _cells_by_site(atlas: Atlas) -> list[dict[tuple[str, str], list[int]]]:
+    """Return each site's rows, by their item and bare form."""
     rows, bare = atlas.variants, list(map(_bare, atlas.variants.forms))
-    for site, item, form in np.column_stack([rows.site, rows.item, rows.form]).tolist():
-        yield site, (atlas.items[item], bare[form])
-
-
-def _cells_by_site(atlas: Atlas) -> list[dict[tuple[str, str], str]]:
-    """Return how each site typed each of its items' bare forms."""
-    sites: list[dict[tuple[str, str], str]] = [{} for _ in atlas.sites]
-    for (site, cell), form in zip(_cells(atlas), atlas.variants.form.tolist(), strict=True):
-        sites[site][cell] = atlas.variants.forms[form]
+    sites: list[dict[tuple[str, str], list[int]]] = [{} for _ in atlas.sites]
+    for row, (site, item, form) in enumerate(np.c_[rows.site, rows.item, rows.form].tolist()):
+        sites[site].setdefault((atlas.items[item], bare[form]), []).append(row)
     return sites
 
 

@@ -36,11 +36,8 @@ class Tidying:
         return f"{self.rule}: {self.cells:,} cell{'s' * (self.cells != 1)}"
 
     def __str__(self) -> str:
-        result = (
-            f" to {listed(map(_short, self.after), 3)}"
-            if self.after not in ((), (self.before,))
-            else ""
-        )
+        is_changed = self.after not in ((), (self.before,))
+        result = f" to {listed(map(_short, self.after), 3)}" if is_changed else ""
         return f"{self.summary}, as {_short(self.before)!r}{result}"
 
 

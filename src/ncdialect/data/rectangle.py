@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from ncdialect._util.arguments import whole_number
 from ncdialect._util.arrays import Floats, Ints, read_only
 from ncdialect._util.files import Source
-from ncdialect._util.labels import NameIndex
+from ncdialect._util.labels import NameIndex, name_order
 from ncdialect._util.tables import Tabular
 from ncdialect.errors import InputError, require
 
@@ -160,8 +160,10 @@ class DistanceRectangle(LabelledDistances, Tabular):
         Returns:
             A dict for each pair, with `from`, `to` and `distance`.
         """
+        rank = np.broadcast_to(np.argsort(name_order(self.columns)), self.values.shape)
+        orders = np.lexsort((rank, self.values)).tolist()  # A pair with no distance comes last.
         return [
-            {"from": row, "to": column, "distance": distance}
-            for row, distances in zip(self.rows, self.values.tolist(), strict=True)
-            for distance, column in sorted(zip(distances, self.columns, strict=True))
+            {"from": row, "to": self.columns[column], "distance": distances[column]}
+            for row, distances, order in zip(self.rows, self.values.tolist(), orders, strict=True)
+            for column in order
         ]

@@ -1,6 +1,6 @@
 """What is known of some sites apart from their speech: positions, groups and an outline."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,13 +8,14 @@ import attrs
 import numpy as np
 
 from ncdialect._util.files import Source
-from ncdialect._util.labels import Groups, as_text, clean_name
+from ncdialect._util.labels import ATTRIBUTE_PREFIX, Groups, as_text, clean_name
 from ncdialect.data.geometry import Outline, Position, checked_position
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
 
 EARTH_RADIUS_KM = 6371
 _ROWS_AT_ONCE = 128
+_HEADERS = "site item form segments derived lat lon group latitude longitude lng".split()  # noqa: SIM905
 _FACTS = "coordinates", "groups", "attributes"
 
 
@@ -142,3 +143,23 @@ def given_map(sites: SiteMap, homes: Mapping[str, str]) -> SiteMap:
     if (sites.coordinates or sites.groups) and not (own.coordinates or own.groups):
         raise InputError(f"None of {listed(sites.sites)} is among {listed(homes)}.")
     return own
+
+
+def site_columns(
+    sites: Sequence[str],
+    coordinates: Mapping[str, Position],
+    groups: Mapping[str, str],
+    attributes: Mapping[str, Mapping[str, Any]],
+    is_taken: Callable[[str], bool] = lambda name: clean_name(name).lower() in _HEADERS,
+) -> dict[str, list[Any]]:
+    """Return each column that has a value. An attribute whose name is taken gets a prefix."""
+    positions = [coordinates.get(site, (None, None)) for site in sites]
+    columns: dict[str, list[Any]] = {
+        "lat": [lat for lat, _ in positions],
+        "lon": [lon for _, lon in positions],
+        "group": [groups.get(site) for site in sites],
+    }
+    for name in dict.fromkeys(name for own in attributes.values() for name in own):
+        header = ATTRIBUTE_PREFIX * is_taken(str(name)) + str(name)
+        columns[header] = [attributes.get(site, {}).get(name) for site in sites]
+    return {name: own for name, own in columns.items() if any(v is not None for v in own)}

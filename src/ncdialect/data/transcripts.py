@@ -11,8 +11,7 @@ from ncdialect._util.arrays import Ints
 from ncdialect.data.atlas import checked_atlas
 from ncdialect.data.dataset import Dataset, Nouns
 from ncdialect.data.texts import PLAIN_PART, AnyTexts, Texts
-from ncdialect.data.word_splitting import unit_of, without_case_or_punctuation
-from ncdialect.data.word_stream import STRETCHES, WordStream
+from ncdialect.data.word_stream import STRETCHES, WordStream, unit_of, without_case_or_punctuation
 from ncdialect.errors import InputError, listed, unknown_name
 
 TRANSCRIPTION_MARKS = (

@@ -1,6 +1,5 @@
 """Scores with and without a gold standard, reliability, the bootstrap and comparison."""
 
-from ncdialect.evaluation.bootstrap import bootstrap, bootstrap_matrices
 from ncdialect.evaluation.comparison import Comparison, Trial, compare
 from ncdialect.evaluation.data_check import DataCheck, check_data
 from ncdialect.evaluation.experts import Agreement, expert_agreement
@@ -13,7 +12,13 @@ from ncdialect.evaluation.geography import (
     score_geography,
 )
 from ncdialect.evaluation.long_tables import LongTable, item_distances, pair_table
-from ncdialect.evaluation.reliability import SplitHalf, cronbach_alpha, split_half
+from ncdialect.evaluation.resampling import (
+    SplitHalf,
+    bootstrap,
+    bootstrap_matrices,
+    cronbach_alpha,
+    split_half,
+)
 from ncdialect.evaluation.significance import AttributeEffect, MantelTest, attribute_effects, mantel
 
 __all__ = [

@@ -34,7 +34,7 @@ from ncdialect.errors import (
 from ncdialect.evaluation.experts import GroupScorer
 from ncdialect.evaluation.geography import UNPLACED, GeographyScorer
 from ncdialect.evaluation.matching import left_out_note
-from ncdialect.evaluation.reliability import between_halves, checked_for_sampling
+from ncdialect.evaluation.resampling import between_halves, checked_for_sampling
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
 from ncdialect.generators.registry import GeneratorLike, as_generator, with_encoding

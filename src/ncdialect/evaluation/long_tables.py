@@ -19,9 +19,8 @@ from ncdialect.clustering.checks import as_matrix
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.dataset import Dataset, as_site_map
-from ncdialect.data.frames import site_columns
 from ncdialect.data.matrix import DistanceMatrix
-from ncdialect.data.site_map import SiteMap
+from ncdialect.data.site_map import SiteMap, site_columns
 from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError, LimitError, listed, require
 from ncdialect.generators.registry import GeneratorLike

@@ -273,8 +273,8 @@ def _effect(
             f"needs {_FEWEST_SITES} sites, of which some differ and some are alike."
         )
     numbers = np.array([_number(name, value) for value in kinds])[kind] if numeric else kind
-    gaps = np.abs(numbers[:, None] - numbers)
-    differences = upper_triangle(gaps if numeric else gaps > 0)
+    column = numbers[:, None]
+    differences = upper_triangle(np.abs(column - numbers) if numeric else column != numbers)
     distances, km = (condensed(m.select(values)) for m in (scorer.matrix, scorer.kilometres))
     try:
         # With the logarithm alone, a curve of another shape would pass for a regional effect.

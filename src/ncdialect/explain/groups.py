@@ -182,7 +182,7 @@ def explain_clusters(
             name = "tokenised_levenshtein" if hides else baselines_for(data)[0]
             with quietly():
                 baseline = ItemMean.of(plain, name, encoding)
-        words = contrast_words(data, inside, baseline.tables, most)
+        words = contrast_words(data, inside, baseline.layers[0], most)
         if data.nouns.has_sounds:
             sounds = contrast_sounds(data, inside, aligner(encoding), most)
     elif encoding is None:

@@ -14,7 +14,7 @@ from ncdialect._util.threads import one_blas_thread
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.newcomers import alike
 from ncdialect.data.site_map import SiteMap
-from ncdialect.data.transcripts import Transcripts, as_dataset
+from ncdialect.data.transcripts import Transcripts, as_language
 from ncdialect.errors import InputError, listed, quietly, warn
 from ncdialect.identify.blends import Blends
 from ncdialect.identify.calibration import Calibration, position_of, site_probabilities
@@ -69,8 +69,7 @@ class Identifier:
             if measure is not None:
                 raise InputError("A fitted model has its own measure. Pass its data instead.")
             self._measure = known
-        data = known.data if isinstance(known, Model) else as_dataset(known)
-        data = (Transcripts.of(data) if isinstance(data, Mapping) else data).with_site_map(sites)
+        data = as_language(known.data if isinstance(known, Model) else known).with_site_map(sites)
         if sparse := data.sparse_sites():
             warn(f"Left out of the known sites, as too sparse to measure: {listed(sparse, 20)}.")
             data = data.subset([row for row in data.labels if row not in sparse])

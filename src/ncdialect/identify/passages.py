@@ -14,7 +14,7 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Floats, Ints, offsets
 from ncdialect.compressors.adaptive import AdaptiveCompressor, Memory
 from ncdialect.data.transcripts import Transcripts
-from ncdialect.data.word_splitting import without_case_or_punctuation
+from ncdialect.data.word_stream import without_case_or_punctuation
 from ncdialect.errors import InputError, listed
 from ncdialect.identify import foreign
 from ncdialect.identify.known import Clues, Known, Trials, rounded_length, smallest

@@ -96,7 +96,10 @@ def fit_measure(
     if function is distances:
         refuse_unused("This partial of distances", {key: given.get(key) for key in settings})
         options |= settings
-        return CompressionMeasure(data, *fit_with_engine(data, **options), options)
+        model, engine = fit_with_engine(data, **options)
+        # The fit may find plain texts to be prose, which is then resampled in stretches.
+        data = model.data if model.data.nouns.drawn == "stretches" else data
+        return CompressionMeasure(data, model, engine, options)
     if isinstance(function, Model):
         refuse_unused("A fitted model", {"generator": generator, "compressor": compressor})
         model = attrs.evolve(function, formula=formula) if formula else function

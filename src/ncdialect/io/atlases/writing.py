@@ -10,7 +10,7 @@ import numpy as np
 from ncdialect._util.arrays import Ints
 from ncdialect._util.files import PathLike, Source, as_path, refuse_inputs
 from ncdialect.data.atlas import Atlas
-from ncdialect.data.frames import site_columns
+from ncdialect.data.site_map import site_columns
 from ncdialect.errors import (
     InputError,
     NcdialectError,

@@ -1,8 +1,7 @@
 """A baseline as a table for each item, and the means over items that make its matrices."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
-from itertools import repeat
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -56,15 +55,14 @@ class ItemMean(Measure):
     """A baseline: the mean, over the items that two sites share, of a table for each item.
 
     The tables are made as they are read, so can be read once unless they are `kept`. Weighted
-    identity also has `discounts`: 1 less the weight of what two cells agree in.
+    identity has a second layer of them: 1 less the weight of what two cells agree in.
     """
 
     data: Atlas
     name: str
     arguments: Mapping[str, Any]
     settings: Mapping[str, Any]
-    tables: Iterable[PartSizes]
-    discounts: Iterable[PartSizes] | None = None
+    layers: Sequence[Iterable[PartSizes]]
 
     @classmethod
     def of(
@@ -76,9 +74,10 @@ class ItemMean(Measure):
         settings: dict[str, Any] = {} if encoding is None else {"encoding": dict(encoding.settings)}
         if name not in _WORD_COSTS:
             cells, sounds = ItemCells.of(checked_atlas(atlas)), shown_sounds(atlas, encoding)
-            tables = partial(identity_tables, cells, run_hashes(sounds.codes, sounds.bounds))
-            discounts = tables(weighted=True) if name == "weighted_identity" else None
-            return cls(atlas, name, arguments, settings, tables(weighted=False), discounts)
+            spoken = run_hashes(sounds.codes, sounds.bounds)
+            weighings = [False, True] if name == "weighted_identity" else [False]
+            layers = [identity_tables(cells, spoken, weighted) for weighted in weighings]
+            return cls(atlas, name, arguments, settings, layers)
         (costs, pair_work), atlas = _WORD_COSTS[name], with_forms(atlas)
         measured, variants = (atlas, None) if exact else affordable(atlas, name, pair_work)
         if variants:
@@ -89,13 +88,14 @@ class ItemMean(Measure):
                 f"{atlas.items[words.argmax()]!r} has {words.max():,} different forms to compare; "
                 f"Levenshtein distances take {MAX_WORDS:,} an item. Use relative_identity."
             )
-        return cls(atlas, name, arguments, settings, cell_tables(cells, costs(measured, encoding)))
+        return cls(
+            atlas, name, arguments, settings, [cell_tables(cells, costs(measured, encoding))]
+        )
 
     @one_blas_thread()
     def kept(self) -> "ItemMean":
         """Return this measure with its tables in memory, to be read many times."""
-        discounts = None if self.discounts is None else list(self.discounts)
-        return attrs.evolve(self, tables=list(self.tables), discounts=discounts)
+        return attrs.evolve(self, layers=list(map(list, self.layers)))
 
     @property
     def description(self) -> str:
@@ -108,12 +108,11 @@ class ItemMean(Measure):
     @cached_property
     @one_blas_thread()
     def matrix(self) -> DistanceMatrix:
-        atlas, size = self.data, len(self.data.sites)
+        atlas = self.data
         shared = shared_items(atlas.sites, atlas.present)
-        discount = None if self.discounts is None else _saved(self.discounts, size)
         return DistanceMatrix(
             atlas.sites,
-            _mean(_saved(self.tables, size), shared, discount),
+            _mean(shared, *(_saved(layer, len(shared)) for layer in self.layers)),
             settings={"method": self.name, **self.settings, "versions": {"ncdialect": __version__}},
             shared_items=shared,
             sources=atlas.sources,
@@ -123,10 +122,10 @@ class ItemMean(Measure):
         return self.of(checked_atlas(data), self.name, **self.arguments).kept()
 
     def by_item(self, site: str) -> Floats:
-        differ = from_site(list(self.tables), row := self.data.site_index[site])
-        if self.discounts is None:
-            return differ
-        return differ / (differ + 1 - from_site(list(self.discounts), row))
+        differ, *discount = (
+            from_site(list(own), self.data.site_index[site]) for own in self.layers
+        )
+        return differ / (differ + 1 - discount[0]) if discount else differ
 
     def _matrix_of(self, sites: list[str], draw: Ints) -> DistanceMatrix:
         return next(self.samples([draw], self.data.site_index.positions(sites)))
@@ -141,17 +140,13 @@ class ItemMean(Measure):
 
     def samples(self, draws: Sequence[Ints], rows: Ints | slice = _ALL) -> Iterator[DistanceMatrix]:
         sites, present = np.array(self.data.sites, object)[rows].tolist(), self.data.present[rows]
-        totals, discounts = (
-            repeat(None)
-            if tables is None
-            else weighed_sums([part._replace(cell=part.cell[rows]) for part in tables], draws)
-            for tables in (self.tables, self.discounts)
-        )
+        layers = ([part._replace(cell=part.cell[rows]) for part in own] for own in self.layers)
+        sums = [weighed_sums(layer, draws) for layer in layers]
         counts = shared_sums(present.astype(float), present, draws)
-        for times, total, counted, discount in zip(draws, totals, counts, discounts, strict=False):
+        for times, counted, *totals in zip(draws, counts, *sums, strict=True):
             if not counted.all():
                 shared_items(sites, present * times > 0)  # which names the pair
-            values = _mean(total, counted.T, discount)
+            values = _mean(counted.T, *totals)
             # Equal distances stay tied, in whatever order the product added their items.
             yield DistanceMatrix(sites, values.round(12, out=values))
 
@@ -171,7 +166,7 @@ def _saved(tables: Iterable[PartSizes], sites: int) -> Floats:
     return total
 
 
-def _mean(saved: Any, counted: Ints | Floats, discount: Floats | None) -> Floats:
+def _mean(counted: Ints | Floats, saved: Floats, discount: Floats | None = None) -> Floats:
     """Turn the sums of `saved` into mean distances, in place."""
     total: Floats = np.subtract(0, saved, out=saved)
     total /= counted if discount is None else total + counted + discount

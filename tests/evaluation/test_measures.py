@@ -204,3 +204,12 @@ def test_texts_that_are_no_language_are_halved_in_stretches():
         str(n): "".join(np.where(random.random(3000) < 0.02, "a", stems[n % 2])) for n in range(4)
     }
     assert nd.split_half(texts, splits=2).correlation > 0.5
+
+
+def test_a_site_of_a_model_that_kept_two_typings_gets_its_own_back():
+    typed = {"A": {"x": "[kə'tu]", "y": "pa"}, "B": {"x": "kə'tu", "y": "po"}}
+    tidy = {site: {**own, "x": "kəˈtu"} for site, own in typed.items()}
+    notation = nd.Notation(unify=False)
+    model = nd.fit(nd.Atlas.from_dict(typed, notation=notation))
+    assert dict(model.texts_of(nd.Atlas.from_dict(tidy))) == dict(model.texts)
+    assert model.texts.select(["x"])["A"] != model.texts.select(["x"])["B"]

@@ -288,6 +288,13 @@ def test_a_figure_84_mm_wide_is_saved_so_with_its_legend(name, atlas, matrix, st
         assert_fits_a_column(ax, tmp_path / "figure.pdf")
 
 
+def test_a_long_note_leaves_room_for_a_small_map(atlas, tmp_path):
+    groups = {site: f"The {group}" for site, group in atlas.groups.items()}
+    groups |= {f"A village with no position {n}": "The region-1" for n in range(7)}
+    ax = plot.group_map(atlas, groups, labels=False, ax=pyplot.subplots(figsize=COLUMN)[1])
+    assert_fits_a_column(ax, tmp_path / "figure.pdf")
+
+
 @pytest.mark.parametrize("made", ["resized", "placed by hand"])
 def test_a_long_legend_fits_however_the_figure_got_its_size(made, atlas, tmp_path):
     groups = {site: f"The dialects of {group}" for site, group in atlas.groups.items()}

@@ -47,6 +47,7 @@ PAGE_WIDTH = 7.0
 # Its middle is yellow, so that 0 is not taken for the white of no data.
 _SIGNED_SCALE = "RdYlBu_r"
 _MOST_ENTRIES = 48
+_TALLEST_NOTE = 0.18  # as a share of the figure
 _WIDEST_LEGEND_BESIDE = 0.36
 _VECTOR_FORMATS = ("eps", "pdf", "pgf", "ps", "svg", "svgz")
 # Browsers and many viewers open no longer image.
@@ -209,7 +210,22 @@ def add_colour_bar(
 def add_caption(ax: Axes, text: str, **style: Any) -> None:
     """Write the title of the horizontal axis, in as many lines as the axes need."""
     ax.set_xlabel(text, **(lettering(text) | style))
-    _keep_wrapped(ax, ax.xaxis.label, lambda: max(ax.bbox.width, 0.5 * _room(ax).width))
+    label = ax.xaxis.label
+    size, start = float(label.get_fontsize()), label.get_position()[0]
+    line = np.array([width_of(label.get_text(), size), 1.2 * size])
+
+    def pixels() -> float:
+        # A long note runs wider than the axes, or each new line would shrink them further.
+        room, legend = _room(ax), ax.get_legend()
+        share = np.prod(line * ax.figure.dpi / 72 / room.size) / _TALLEST_NOTE
+        in_the_way = legend and legend.get_window_extent().containsy(ax.bbox.y0)
+        width = max(ax.bbox.width, room.width * (0.5 if in_the_way else np.clip(share, 0.5, 0.85)))
+        if start == 0:  # It is flush left, and moves out to be in the middle of the room.
+            shift = min((room.x0 + room.x1 - width) / 2 - ax.bbox.x0, 0) if share > 0.5 else 0
+            label.set_x(shift / ax.bbox.width)
+        return float(width)
+
+    _keep_wrapped(ax, label, pixels)
 
 
 def _keep_wrapped(ax: Axes, label: Text, pixels: Callable[[], float]) -> None:
@@ -236,7 +252,8 @@ def _room(ax: Axes) -> Bbox:
     if (cell := ax.get_subplotspec()) is None:
         return ax.figure.bbox.frozen()
     rows, columns = cell.get_gridspec().get_geometry()
-    return ax.figure.bbox.shrunk(len(cell.colspan) / columns, len(cell.rowspan) / rows)
+    room = ax.figure.bbox.shrunk(len(cell.colspan) / columns, len(cell.rowspan) / rows)
+    return room.translated(ax.figure.bbox.width * cell.colspan.start / columns, 0)
 
 
 def add_scale_bar(ax: Axes, start: Transform, most: float, unit: str = "") -> None:

@@ -159,6 +159,8 @@ def test_apportioning_keeps_the_total_and_every_item(frequencies, tokens):
         '"вода";"6.0"\n"хляб";"3"\n"майка";"1"\n',
         "   6 вода\n   3 хляб\n   1 майка\n 7 2005\n",
         'Rank\tWord\tFreq\tNote\n1\t"\t9\n2\tвода\t6\t\n3\tхляб\t3\tx\n4\tмайка\t1\n',
+        "вода;0,6\nхляб;0,3\nмайка;0,1\n",
+        "вода\t1.200.000\nхляб\t600.000\nмайка\t200 000\n",
         "2005\t8\nвода\t6\nхляб\t3\nмайка\t1",
     ],
 )
@@ -171,6 +173,12 @@ def test_frequency_files_in_their_usual_layouts(tmp_path, content):
 @pytest.mark.parametrize("line", ["хляб 1,234", "хляб 1 234", "2\tхляб\t30", "хляб", "хляб -3"])
 def test_an_ambiguous_count_names_its_line(tmp_path, line):
     (tmp_path / "f.txt").write_text(f"вода 6\n{line}\n", "utf-8")
+    with pytest.raises(nd.InputError, match="line 2"):
+        nd.CorpusGenerator(frequencies=tmp_path / "f.txt")
+
+
+def test_a_comma_between_cells_is_not_taken_for_a_decimal(tmp_path):
+    (tmp_path / "f.txt").write_text("вода,6\nхляб 66,5\n", "utf-8")
     with pytest.raises(nd.InputError, match="line 2"):
         nd.CorpusGenerator(frequencies=tmp_path / "f.txt")
 

@@ -47,6 +47,12 @@ def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises on "~$book.xlsx"
 
 
+def digest_of(path: Path) -> str:
+    """Return the SHA-256 digest of a file, which may be too large to hold."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def is_input(path: Path, inputs: Iterable[Source]) -> bool:
     """Tell whether a path leads to one of the files that were read."""
     return path.exists() and any(s.path.exists() and path.samefile(s.path) for s in inputs)

@@ -4,12 +4,11 @@ Each folder of results has a ledger with the digest of every file that was writt
 that the ledger lacks, or that has changed since, is the user's: it is not removed or overwritten.
 """
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ncdialect._util.files import Source, is_input, refuse_inputs, write_atomically
+from ncdialect._util.files import Source, digest_of, is_input, refuse_inputs, write_atomically
 from ncdialect.errors import InputError
 
 LEDGER = ".ncdialect-written"
@@ -64,7 +63,7 @@ def replacing(
 
 def _is_result(path: Path) -> bool:
     digest = _entries(path.parent).get(path.name)
-    return digest is not None and path.is_file() and digest == _digest(path)
+    return digest is not None and path.is_file() and digest == digest_of(path)
 
 
 def _entries(folder: Path) -> dict[str, str]:
@@ -75,14 +74,9 @@ def _entries(folder: Path) -> dict[str, str]:
 
 
 def _record(folder: Path, paths: list[Path]) -> None:
-    entries = _entries(folder) | {path.name: _digest(path) for path in paths if path.is_file()}
+    entries = _entries(folder) | {path.name: digest_of(path) for path in paths if path.is_file()}
     lines = [f"{digest}  {name}\n" for name, digest in entries.items() if (folder / name).is_file()]
     if entries:
         (folder / LEDGER).unlink(missing_ok=True)
     if lines:
         write_atomically(folder / LEDGER, "".join(lines))
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

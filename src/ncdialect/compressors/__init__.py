@@ -1,6 +1,5 @@
 """Compressors: the protocol, the built-in ones, and plugins from other packages."""
 
-from ncdialect.compressors.function import FunctionCompressor
 from ncdialect.compressors.protocols import (
     Compressor,
     ExplainsCosts,
@@ -15,6 +14,7 @@ from ncdialect.compressors.protocols import (
 )
 from ncdialect.compressors.registry import (
     CompressorLike,
+    FunctionCompressor,
     as_compressor,
     get_compressor,
     list_compressors,

@@ -10,7 +10,7 @@ text in the size that is given. Counting is done by sorting, with no loop over b
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -27,6 +27,7 @@ from ncdialect._util.arrays import (
     scrambled,
     unique_below,
 )
+from ncdialect.compressors.standard import Configured
 
 # A long context is nearly always part of a repeat, so it is trusted at once.
 _LONG_ORDER, _LONG_SMOOTHING = 12, 1 / 16
@@ -56,7 +57,7 @@ class Memory(NamedTuple):
 
 
 @attrs.frozen
-class AdaptiveCompressor:
+class AdaptiveCompressor(Configured):
     """Mixes the predictions of the last 0 to `order` bytes, and learns as it reads.
 
     Args:
@@ -73,10 +74,6 @@ class AdaptiveCompressor:
     name = "adaptive"
     version = "1"
     window = 1 << 22  # Sizing takes about 200 bytes of memory for each byte.
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return attrs.asdict(self)
 
     def compressed_size(self, data: bytes) -> float:
         return float(self.bits_after([self.read(b"")], [data])[0, 0]) / 8

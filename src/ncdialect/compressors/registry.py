@@ -1,4 +1,4 @@
-"""Compressors by name."""
+"""Compressors by name, and plain functions as compressors."""
 
 import inspect
 import json
@@ -6,20 +6,72 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from ncdialect.compressors.function import FunctionCompressor
+import attrs
+
+from ncdialect._util.arguments import whole_setting
 from ncdialect.compressors.protocols import Compressor
-from ncdialect.errors import (
-    CompressorError,
-    InputError,
-    NcdialectError,
-    UnknownNameError,
-    listed,
-    require,
-    warn,
-)
+from ncdialect.errors import CompressorError, InputError, NcdialectError, listed, require, warn
 
 CompressorLike = str | Compressor | Callable[[bytes], bytes]
 """A compressor, a name such as "zstd" or "zstd:level=9", or a function from bytes to bytes."""
+
+
+def _function_name(compressor: "FunctionCompressor") -> str:
+    function = getattr(compressor.function, "func", compressor.function)
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+@attrs.frozen
+class FunctionCompressor:
+    """Sizes data by the length of what a function from bytes to bytes returns.
+
+    Attributes:
+        function: Compresses bytes. It runs on one thread unless `workers=` asks for more.
+        name: Its name in results; by default the function's.
+        version: Change it whenever the function changes. Without one, no size goes into a cache
+            file.
+        window: The longest text that it can see across, if there is a limit.
+
+    Example:
+        >>> import ncdialect as nd, zlib
+        >>> deflate = nd.FunctionCompressor(zlib.compress, name="deflate", window=32_500)
+        >>> nd.DistanceEngine(deflate).size("bel " * 100) < 30
+        True
+    """
+
+    function: Callable[[bytes], bytes]
+    name: str = attrs.field(default=attrs.Factory(_function_name, takes_self=True), kw_only=True)
+    version: str | None = attrs.field(default=None, kw_only=True)
+    window: int | None = whole_setting(None, 1, optional=True)
+
+    # Nor does anything tell that threads can share it: a bound `compress` method often cannot be.
+    holds_gil = True
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Nothing: a function shows no settings."""
+        return {}
+
+    def compressed_size(self, data: bytes) -> float:
+        """Run the function.
+
+        Args:
+            data: The bytes to compress.
+
+        Returns:
+            The length of its result.
+
+        Raises:
+            CompressorError: The function returns something other than bytes.
+        """
+        packed = self.function(data)
+        try:
+            return memoryview(packed).nbytes
+        except TypeError:
+            raise CompressorError(
+                f"The function {self.name!r} must return the compressed bytes, "
+                f"but returned {type(packed).__name__}."
+            ) from None
 
 
 def list_compressors() -> list[str]:
@@ -63,12 +115,16 @@ def get_compressor(name: str, /, **settings: Any) -> Compressor:
         >>> nd.get_compressor("zlib", level=6).settings
         {'level': 6}
     """
+    from ncdialect._util.plugins import discover, factory_of
+
     name, written = _parsed(name)
-    factory, settings = _factory(name), written | settings
+    if name == "ppmd" and name not in discover().names("compressor"):
+        require("pyppmd", "ppmd")
+    factory, settings = factory_of("compressor", name), written | settings
     with blaming(name):
         if settings:
             _check_settings(name, factory, settings)
-        compressor = factory(**settings)
+        compressor: Compressor = factory(**settings)
         if lacking := _lacking(compressor):
             raise CompressorError(f"The plugin's compressor {name!r} has no {listed(lacking)}.")
     return compressor
@@ -136,17 +192,6 @@ def _lacking(compressor: object) -> list[str]:
         for member in ("name", "settings", "compressed_size")
         if not hasattr(type(compressor), member) and not hasattr(compressor, member)
     ]
-
-
-def _factory(name: str) -> Callable[..., Compressor]:
-    from ncdialect._util.plugins import factory_of
-
-    try:
-        return factory_of("compressor", name)
-    except UnknownNameError:
-        if name == "ppmd":
-            require("pyppmd", "ppmd")
-        raise
 
 
 def _check_settings(name: str, factory: Callable[..., Any], settings: Mapping[str, Any]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ncdialect.compressors import Compressor, PairSizes
-from ncdialect.compressors.zstd import ZstdCompressor
+from ncdialect.compressors.standard import ZstdCompressor
 from ncdialect.engine.entries import Entry
 from ncdialect.engine.formula import apply_formula, ncd_from_sizes
 from ncdialect.engine.sizer import Sizer

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ncdialect._util.files import PathLike, Source, as_path, atomic_file
 from ncdialect._util.labels import places_of
+from ncdialect._util.numerals import format_numbers
 from ncdialect._util.progress import Progress
 from ncdialect._util.tables import Tabular
 from ncdialect.clustering.checks import as_matrix
@@ -24,7 +25,6 @@ from ncdialect.data.site_map import SiteMap, site_columns
 from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError, LimitError, listed, require
 from ncdialect.generators.registry import GeneratorLike
-from ncdialect.io.tables.numerals import format_numbers
 from ncdialect.io.tables.writing import byte_order_mark, delimiter_for, table_cell, table_line
 from ncdialect.measures.compression import Model
 from ncdialect.measures.fitting import MeasureLike, fit_measure

@@ -1,18 +1,19 @@
 """Corpora, streamed in chunks that end between words."""
 
-import hashlib
+import gzip
 import os
+import tempfile
 import weakref
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from io import BufferedIOBase
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import attrs
 
-from ncdialect._util.files import PathLike, Source, as_path
+from ncdialect._util.files import PathLike, Source, as_path, digest_of
 from ncdialect.errors import InputError
 
 CorpusLike = PathLike | Iterable[str] | Iterable[PathLike]
@@ -23,30 +24,21 @@ _CHUNK_TOKENS = 1 << 14
 @contextmanager
 def _opened(path: Path) -> Iterator[BufferedIOBase]:
     """Open a file, plain or gzip, and explain what goes wrong while it is read."""
-    import gzip
-
     try:
         with path.open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8, plain or gzip.") from error
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}."
-        ) from error
-
-
-def _source_of(path: Path) -> Source:
-    """Record a file that is too large to hold."""
-    with path.open("rb") as file:
-        return Source(path.resolve(), hashlib.file_digest(file, "sha256").hexdigest())
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {cause}.") from error
 
 
 def read_text(path: PathLike) -> tuple[str, Source]:
     """Read the whole of a UTF-8 file, plain or gzip."""
     path = as_path(path)
     with _opened(path) as file:
-        return file.read().decode("utf-8-sig"), _source_of(path)
+        return file.read().decode("utf-8-sig"), Source(path.resolve(), digest_of(path))
 
 
 @attrs.frozen
@@ -57,50 +49,6 @@ class Corpus:
     tokens: list[str] | tuple[str, ...] = attrs.field(default=(), repr=False)
     spooled: bool = False
 
-    @classmethod
-    def of(cls, corpus: "CorpusLike | Corpus") -> "Corpus":
-        """Take a path, a list of paths, or tokens. An iterator is drained to a temporary file."""
-        if isinstance(corpus, Corpus):
-            return corpus
-        if isinstance(corpus, str | os.PathLike):
-            return cls._of_files([corpus])
-        if isinstance(corpus, list | tuple):
-            if corpus and all(map(_names_a_file, corpus)):
-                return cls._of_files(corpus)
-            return cls(tokens=corpus)
-        if not isinstance(corpus, Iterable) or isinstance(corpus, bytes | set | Mapping):
-            raise InputError(
-                f"A corpus is tokens in order, or text files; not a {type(corpus).__name__}. "
-                "Counts of words go in frequencies=."
-            )
-        rest = iter(corpus)
-        head = list(islice(rest, 1))
-        if head and isinstance(head[0], os.PathLike):
-            return cls._of_files(sorted(map(Path, [*head, *rest])))
-        return cls._spool(head, rest)
-
-    @classmethod
-    def _of_files(cls, paths: Iterable[PathLike]) -> "Corpus":
-        files = list(map(as_path, paths))
-        for path in files:
-            if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a long text)
-                raise InputError(
-                    f"There is no corpus file {os.fspath(path)!r:.80}. "
-                    "If this is the text itself, pass its tokens: text.split()."
-                )
-        return cls(tuple(path.absolute() for path in files))
-
-    @classmethod
-    def _spool(cls, *runs: Iterable[object]) -> "Corpus":
-        import tempfile
-
-        with tempfile.NamedTemporaryFile(prefix="ncdialect-", delete=False) as file:
-            corpus = cls((Path(file.name),), spooled=True)
-            weakref.finalize(corpus, corpus.paths[0].unlink, missing_ok=True)
-            for run in runs:
-                file.writelines(chunk.encode(errors="replace") for chunk in _token_chunks(run))
-        return corpus
-
     def chunks(self) -> Iterator[str]:
         """Yield the text."""
         yield from _token_chunks(self.tokens)
@@ -110,7 +58,42 @@ class Corpus:
 
     def sources(self) -> tuple[Source, ...]:
         """Return the user's files, with their digests."""
-        return () if self.spooled else tuple(map(_source_of, self.paths))
+        return () if self.spooled else tuple(Source(p.resolve(), digest_of(p)) for p in self.paths)
+
+
+def as_corpus(corpus: CorpusLike | Corpus) -> Corpus:
+    """Take a path, a list of paths, or tokens. An iterator is drained to a temporary file."""
+    if isinstance(corpus, Corpus):
+        return corpus
+    if isinstance(corpus, str | os.PathLike):
+        return _of_files([corpus])
+    if isinstance(corpus, list | tuple):
+        return _of_files(corpus) if all(map(_names_a_file, corpus)) else Corpus(tokens=corpus)
+    if not isinstance(corpus, Iterable) or isinstance(corpus, bytes | set | Mapping):
+        raise InputError(
+            f"A corpus is tokens in order, or text files; not a {type(corpus).__name__}. "
+            "Counts of words go in frequencies=."
+        )
+    rest = iter(corpus)
+    head = list(islice(rest, 1))
+    if head and isinstance(head[0], os.PathLike):
+        return _of_files(sorted(map(Path, chain(head, rest))))
+    with tempfile.NamedTemporaryFile(prefix="ncdialect-", delete=False) as file:
+        spooled = Corpus((Path(file.name),), spooled=True)
+        weakref.finalize(spooled, spooled.paths[0].unlink, missing_ok=True)
+        file.writelines(text.encode(errors="replace") for text in _token_chunks(chain(head, rest)))
+    return spooled
+
+
+def _of_files(paths: Iterable[PathLike]) -> Corpus:
+    files = list(map(as_path, paths))
+    for path in files:
+        if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a long text)
+            raise InputError(
+                f"There is no corpus file {os.fspath(path)!r:.80}. "
+                "If this is the text itself, pass its tokens: text.split()."
+            )
+    return Corpus(tuple(path.absolute() for path in files))
 
 
 def _names_a_file(entry: object) -> bool:

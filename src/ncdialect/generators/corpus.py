@@ -1,24 +1,24 @@
 """Texts in which words recur as they do in a corpus."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
+from attrs.converters import optional
 from numpy.typing import NDArray
 
 from ncdialect._util.arguments import whole_setting
-from ncdialect._util.arrays import Floats, Ints, offsets
-from ncdialect._util.files import PathLike
-from ncdialect.compressors.zstd import ZstdCompressor
+from ncdialect._util.arrays import Ints, even_slices, offsets
+from ncdialect.compressors.standard import ZstdCompressor
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.generators.alphabet import END_OF_WORD
-from ncdialect.generators.corpora import Corpus, CorpusLike
+from ncdialect.generators.corpora import Corpus, as_corpus
 from ncdialect.generators.encodings import get_encoding
-from ncdialect.generators.frequencies import FrequencyList, ItemCounts, apportion
+from ncdialect.generators.frequencies import FrequencyList, ItemCounts, apportion, as_frequency_list
 from ncdialect.generators.matching import Spellings, find_items
 from ncdialect.generators.protocols import Encoding
 from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_size, draws, shuffles
@@ -26,16 +26,6 @@ from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, check_size, draw
 TOKENS_PER_ITEM = 20
 _MOST_TOKENS = 10**15
 _TOKENS_AT_ONCE = 1 << 16
-
-
-def _corpus(corpus: CorpusLike | Corpus | None) -> Corpus | None:
-    return None if corpus is None else Corpus.of(corpus)
-
-
-def _frequencies(
-    frequencies: Mapping[str, float] | PathLike | FrequencyList | None,
-) -> FrequencyList | None:
-    return None if frequencies is None else FrequencyList.of(frequencies)
 
 
 def _spellings(spellings: Spellings | None) -> Spellings:
@@ -80,9 +70,9 @@ class CorpusGenerator:
         b'mleko lep mleko '
     """
 
-    corpus: Corpus | None = attrs.field(default=None, converter=_corpus)
+    corpus: Corpus | None = attrs.field(default=None, converter=optional(as_corpus))
     frequencies: FrequencyList | None = attrs.field(
-        default=None, converter=_frequencies, kw_only=True
+        default=None, converter=optional(as_frequency_list), kw_only=True
     )
     n_tokens: int | None = whole_setting(None, 1, _MOST_TOKENS, optional=True)
     spellings: Spellings = attrs.field(default=None, converter=_spellings, kw_only=True, repr=False)
@@ -110,13 +100,7 @@ class CorpusGenerator:
         """
         checked_atlas(atlas)
         items = sorted(atlas.items)
-        if self.corpus is None:
-            return ItemCounts.of(items, self._drawn_counts(items))
-        counts = np.zeros(len(items), np.int64)
-        for found in find_items(self.corpus.chunks(), items, self.spellings):
-            counts += np.bincount(found, minlength=len(items))
-        _check_found(items, counts)
-        return ItemCounts.of(items, counts)
+        return ItemCounts.of(items, self._count(items, is_kept=lambda _: False)[0])
 
     def generate(self, atlas: Atlas) -> Texts:
         """Write the corpus as each site would say it. Items never found are left out, and named.
@@ -132,17 +116,27 @@ class CorpusGenerator:
             LimitError: The texts would pass `max_bytes`.
         """
         words = EncodedAtlas.of(atlas, self.encoding)
-        pieces = np.array([b"".join(word) + END_OF_WORD for word in words.vocabulary], object)
-        order, counts = self._order(words.items, _bytes_per_token(words, pieces))
+        pieces = np.array(words.pieces, object)[words.word]
+        # What one token of each item adds to all texts together, on average.
+        cells = np.diff(offsets(words.lengths)[words.bounds]).reshape(words.counts.shape)
+        per_token = (cells / np.maximum(words.counts, 1)).sum(axis=0)
+        limit = self.max_bytes or math.inf
+        counts, runs = self._count(words.items, is_kept=lambda so_far: so_far @ per_token <= limit)
+        fewer = "Use a shorter corpus" if self.corpus else "Set a lower n_tokens"
+        size = round(counts @ per_token)
+        check_size(size, self.max_bytes, f"{fewer}, select fewer sites or items")
+        if self.corpus:
+            order = np.concatenate(runs)
+        else:
+            tokens = np.repeat(np.arange(len(counts), dtype=np.uint32), counts)
+            order = tokens[shuffles(self.seed, 1, len(tokens))[0]]
         report = ItemCounts.of(words.items, counts)
         if report.never_found:
             warn(
                 f"{len(report.never_found)} of {len(report)} items were never found, and are left "
                 f"out: {listed(report.never_found)}. spellings={{item: spelling}} can find them."
             )
-        store = _TokenStore(
-            pieces[words.word], words.bounds, order, draws(self.seed, 0, len(order))
-        )
+        store = _TokenStore(pieces, words.bounds, order, draws(self.seed, 0, len(order)))
         settings = {
             "source": "corpus" if self.corpus else "frequencies" if self.frequencies else "equal",
             "seed": self.seed,
@@ -152,34 +146,29 @@ class CorpusGenerator:
         }
         texts = words.texts(store, "corpus", settings)
         read = self.corpus.sources() if self.corpus else getattr(self.frequencies, "sources", ())
-        return attrs.evolve(
-            texts, present=texts.present & (counts > 0), sources=texts.sources + read
-        )
+        present = texts.present & (counts > 0)
+        return attrs.evolve(texts, present=present, sources=texts.sources + read)
 
-    def _drawn_counts(self, items: Sequence[str]) -> Ints:
-        frequencies: Floats = np.ones(len(items))
-        if self.frequencies:
-            frequencies = self.frequencies.of_items(items, self.spellings)
-        _check_found(items, frequencies)
-        return apportion(frequencies, self.n_tokens or TOKENS_PER_ITEM * len(items))
-
-    def _order(self, items: Sequence[str], bytes_per_token: Floats) -> tuple[Ints, Ints]:
-        """Return the item of each token and the count of each item, unless they are too many."""
-        if self.corpus is None:
-            counts = self._drawn_counts(items)
-            size = round(float(counts @ bytes_per_token))
-            check_size(size, self.max_bytes, "Set a lower n_tokens, select fewer sites")
-            tokens = np.repeat(np.arange(len(items), dtype=np.uint32), counts)
-            return tokens[shuffles(self.seed, 1, len(tokens))[0]], counts
-        counts, kept = np.zeros(len(items), np.int64), []
-        for found in find_items(self.corpus.chunks(), items, self.spellings):
-            counts += np.bincount(found, minlength=len(items))
-            if self.max_bytes is None or counts @ bytes_per_token <= self.max_bytes:
-                kept.append(found)
-        _check_found(items, counts)
-        size = round(float(counts @ bytes_per_token))
-        check_size(size, self.max_bytes, "Use a shorter corpus, select fewer sites or items")
-        return np.concatenate(kept), counts
+    def _count(self, items: Sequence[str], is_kept: Callable[..., bool]) -> tuple[Ints, list[Ints]]:
+        """Return each item's count, and runs of a corpus's items while the counts so far allow."""
+        counts: Ints = np.zeros(len(items), np.int64)
+        runs = []
+        if self.corpus:
+            for found in find_items(self.corpus.chunks(), items, self.spellings):
+                counts += np.bincount(found, minlength=len(items))
+                if is_kept(counts):
+                    runs.append(found)
+        else:
+            given = self.frequencies
+            frequencies = given.of_items(items, self.spellings) if given else np.ones(len(items))
+            if frequencies.any():
+                counts = apportion(frequencies, self.n_tokens or TOKENS_PER_ITEM * len(items))
+        if not counts.any():
+            raise InputError(
+                f"None of the atlas's items ({listed(items, 3)}) is in the corpus or frequency "
+                "list. Where it spells them otherwise, pass spellings={item: spelling}."
+            )
+        return counts, runs
 
 
 @attrs.frozen(eq=False)
@@ -192,39 +181,17 @@ class _TokenStore:
     variant_draws: Ints
 
     def join(self, row: int, weights: Ints) -> bytes:
-        return b"".join(self._stretches(row, weights))
+        bounds = self.bounds[row * len(weights) :][: len(weights) + 1]
+        variants, stretches = np.diff(bounds), []
+        for some in even_slices(len(self.order), _TOKENS_AT_ONCE):
+            item = self.order[some].astype(np.intp)
+            word = bounds[item] + (self.variant_draws[some] * variants[item] >> 32)
+            stretches.append(b"".join(self.words[np.repeat(word, weights[item])].tolist()))
+        return b"".join(stretches)
 
     def layout(self, row: int, weights: Ints) -> bytes:
         """Return what decides which bytes belong to which item, for the size cache's key."""
-        bounds = self._bounds_of(row, len(weights))
+        bounds = self.bounds[row * len(weights) :][: len(weights) + 1]
         lengths = list(map(len, self.words[bounds[0] : bounds[-1]]))
         facts = weights, np.diff(bounds), lengths, self.order, self.variant_draws
         return b"".join(np.asarray(fact).astype("<u4").tobytes() for fact in facts)
-
-    def _bounds_of(self, row: int, n_items: int) -> Ints:
-        return self.bounds[row * n_items : (row + 1) * n_items + 1]
-
-    def _stretches(self, row: int, weights: Ints) -> Iterator[bytes]:
-        bounds = self._bounds_of(row, len(weights))
-        variants = np.diff(bounds)
-        for start in range(0, len(self.order), _TOKENS_AT_ONCE):
-            stretch = slice(start, start + _TOKENS_AT_ONCE)
-            item = self.order[stretch].astype(np.intp)
-            word = bounds[item] + (self.variant_draws[stretch] * variants[item] >> 32)
-            yield b"".join(self.words[np.repeat(word, weights[item])].tolist())
-
-
-def _bytes_per_token(words: EncodedAtlas, pieces: NDArray[Any]) -> Floats:
-    """Return what one token of each item adds to all texts together, on average."""
-    lengths = np.array(list(map(len, pieces)))[words.word]
-    cells = np.diff(offsets(lengths)[words.bounds]).reshape(words.counts.shape)
-    per_token: Floats = (cells / np.maximum(words.counts, 1)).sum(axis=0)
-    return per_token
-
-
-def _check_found(items: Sequence[str], counts: Ints | Floats) -> None:
-    if not counts.any():
-        raise InputError(
-            f"None of the atlas's items ({listed(items, 3)}) is in the corpus or frequency list. "
-            "Where it spells them otherwise, pass spellings={item: spelling}."
-        )

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import attrs
@@ -25,10 +24,10 @@ Entry = str | Mapping[str, str]
 TableLike = Mapping[str, str | Mapping[str, Any]] | PathLike
 
 
-def as_table(table: TableLike, of_features: bool) -> dict[str, Entry]:
+def _as_table(table: TableLike, of_features: bool) -> dict[str, Entry]:
     """Return a copy of a table in plain strings, or read it from a file."""
     if isinstance(table, str | os.PathLike):
-        table = _read(Path(table), of_features)
+        table = _read(table, of_features)
     if not isinstance(table, Mapping) or not all(
         isinstance(key, str) and isinstance(entry, str | Mapping) for key, entry in table.items()
     ):
@@ -39,14 +38,12 @@ def as_table(table: TableLike, of_features: bool) -> dict[str, Entry]:
     if not of_features and not all(isinstance(entry, str) for entry in table.values()):
         raise InputError("A table of features needs get_encoding('features', table=...).")
     return {
-        key: entry
-        if isinstance(entry, str)
-        else {str(f): str(entry[f]) for f in sorted(entry, key=str)}
-        for key, entry in sorted(table.items())
+        key: e if isinstance(e, str) else {str(f): str(e[f]) for f in sorted(e, key=str)}
+        for key, e in sorted(table.items())
     }
 
 
-def look_up(table: Mapping[str, Entry], segment: str) -> tuple[str, Entry | None, str]:
+def _look_up(table: Mapping[str, Entry], segment: str) -> tuple[str, Entry | None, str]:
     """Find the longest entry that has all of a segment's letters, and the marks on either side."""
     letters = base_letters(segment)
     for start in (0, segment.index(letters[0])):
@@ -56,7 +53,7 @@ def look_up(table: Mapping[str, Entry], segment: str) -> tuple[str, Entry | None
     return "", None, ""
 
 
-def _read(path: Path, of_features: bool) -> dict[str, Entry]:
+def _read(path: PathLike, of_features: bool) -> dict[str, Entry]:
     """Read the column named segment, or else the first, and symbols or features from the others."""
     text, _ = read_text(path)
     lines = [line for line in text.splitlines() if not line.startswith("#")]
@@ -88,9 +85,7 @@ ENCODINGS = ("transcribed", "segment", "features")
 
 
 def _names(names: str | Iterable[str]) -> tuple[str, ...]:
-    return tuple(
-        sorted(set(map(str, as_names(names if isinstance(names, Iterable) else str(names)))))
-    )
+    return tuple(sorted(set(map(str, as_names(names)))))
 
 
 @attrs.frozen(slots=False)
@@ -118,11 +113,11 @@ class SoundEncoding:
 
     def describe(self, segment: str) -> Mapping[str, str]:
         """Return a segment's value on each tier, or nothing where the segment is hidden."""
-        if segment and self._is_plain:
+        if segment and self.name != "features" and not (self.table or self._hidden):
             return {"segment": segment}
         if not segment or any(kind_of(segment) is CLASSES.get(name) for name in self._hidden):
             return {}
-        before, entry, after = look_up(self._entries, segment)
+        before, entry, after = _look_up(self._entries, segment)
         if entry is None or isinstance(entry, str):
             spelled = segment if entry is None else entry and before + entry + after
             if spelled and self._hidden:
@@ -135,10 +130,6 @@ class SoundEncoding:
         return {
             tier: value for tier, value in features.items() if value and tier not in self._hidden
         }
-
-    @cached_property
-    def _is_plain(self) -> bool:
-        return self.name != "features" and not (self.table or self._hidden)
 
     @cached_property
     def _entries(self) -> dict[str, Entry]:
@@ -199,7 +190,7 @@ def get_encoding(
         {}
     """
     if isinstance(name, str):
-        entries = {} if table is None else as_table(table, of_features=name == "features")
+        entries = {} if table is None else _as_table(table, of_features=name == "features")
         return SoundEncoding(name, hide, keep, entries)
     if not (hasattr(name, "describe") and hasattr(name, "settings")):
         raise InputError(f"An encoding is one of {listed(ENCODINGS)} or an Encoding, not {name!r}.")

@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 import attrs
@@ -14,17 +13,17 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.files import PathLike, Source
+from ncdialect._util.numerals import NUMBER, UNSIGNED, as_number, is_doubtful, thousands_mark
 from ncdialect._util.tables import Tabular
 from ncdialect.errors import InputError, listed
 from ncdialect.generators.corpora import read_text
 from ncdialect.generators.matching import Spellings, fold, phrases_of
 
-_NUMBER = r"\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
-_WORD_FIRST = re.compile(rf'(?P<word>.*?[^\s,;])(?:\s*[,;]\s*|\s+)"?(?P<count>{_NUMBER})"?')
-_COUNT_FIRST = re.compile(rf'"?(?P<count>{_NUMBER})"?(?:\s*[,;]\s*|\s+)(?P<word>.+)')
-# A word with a number of its own beside it: a third column, or a count such as 1,234 or 1 234.
-_FURTHER_NUMBER = re.compile(r'[\s,;]"?-?[\d.]+"?$|^"?[\d.]+"?[\s,;]')
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_COUNT, _GAP = f'"?(?P<count>{UNSIGNED})"?', r"(?P<gap>\s*[,;]\s*|\s+)"
+_WORD_FIRST = re.compile(rf"(?P<word>.*?[^\s,;]){_GAP}{_COUNT}")
+_COUNT_FIRST = re.compile(f"{_COUNT}{_GAP}(?P<word>.+)")
+# A word with a tab in it, or with a number of its own beside it, holds a third column.
+_FURTHER_CELL = re.compile(rf'\t|[\s,;]"?{NUMBER}"?$|^"?{NUMBER}"?[\s,;]')
 _HEADERS = ("word", "item", "token", "form", "lemma"), ("count", "frequency", "freq")
 _HEADER_LINES = 10
 _LAYOUT = (
@@ -84,24 +83,24 @@ class FrequencyList:
     counts: Mapping[str, float] = attrs.field(repr=False)
     sources: tuple[Source, ...] = ()
 
-    @classmethod
-    def of(cls, frequencies: "Mapping[str, float] | PathLike | FrequencyList") -> "FrequencyList":
-        """Take a mapping, or a file with a word and its count on each line, in either order."""
-        if isinstance(frequencies, FrequencyList):
-            return frequencies
-        if isinstance(frequencies, str | os.PathLike):
-            text, source = read_text(frequencies)
-            return cls(_summed(_entries(Path(frequencies), text.splitlines())), (source,))
-        if not hasattr(frequencies, "items"):
-            raise InputError("frequencies must map words to counts, or be the path of such a list.")
-        return cls(_summed(frequencies.items()))
-
     def of_items(self, items: Sequence[str], spellings: Spellings) -> Floats:
         """Return the frequency of each item: the sum over its spellings."""
         found = np.zeros(len(items))
         for item, phrase in phrases_of(items, spellings):
             found[item] += self.counts.get(" ".join(phrase), 0)
         return found
+
+
+def as_frequency_list(given: Mapping[str, float] | PathLike | FrequencyList) -> FrequencyList:
+    """Take a mapping, or a file with a word and its count on each line, in either order."""
+    if isinstance(given, FrequencyList):
+        return given
+    if isinstance(given, str | os.PathLike):
+        text, source = read_text(given)
+        return FrequencyList(_summed(_entries(str(given), text.splitlines())), (source,))
+    if not hasattr(given, "items"):
+        raise InputError("frequencies must map words to counts, or be the path of such a list.")
+    return FrequencyList(_summed(given.items()))
 
 
 def apportion(frequencies: Floats, tokens: int) -> Ints:
@@ -130,30 +129,38 @@ def _summed(entries: Iterable[tuple[object, object]]) -> dict[str, float]:
     return counts
 
 
-def _entries(path: Path, lines: list[str]) -> Iterator[tuple[str, float]]:
-    """Yield words and counts. Lines before the first count are a title or a header."""
+def _entries(path: str, lines: list[str]) -> Iterable[tuple[str, float | None]]:
+    """Return words and counts. Lines before the first count are a title or a header."""
+
+    def refusal(number: int, fault: str = "cannot be read") -> InputError:
+        return InputError(f"{path}, line {number}: {lines[number - 1]!r:.60} {fault}. {_LAYOUT}")
+
     named = _named_columns(lines)
     layout = _WORD_FIRST if named else None
-    counts = set()
+    entries, gaps, line_of = [], set(), dict[str, int]()
     for number, typed in named or enumerate(lines, 1):
         line = typed.strip().rstrip(",; \t")
         if not line or line.startswith("#"):
             continue
         layout = layout or next((p for p in (_WORD_FIRST, _COUNT_FIRST) if p.fullmatch(line)), None)
-        if layout is None:
-            continue
-        match = layout.fullmatch(line)
-        if match is None and not fold(re.sub(_NUMBER, "", line)):
-            continue  # the count of a punctuation mark
-        if match is None or "\t" in match["word"] or _FURTHER_NUMBER.search(match["word"]):
-            raise InputError(f"{path}, line {number}: {line!r:.60} cannot be read. {_LAYOUT}")
-        counts.add(match["count"])
-        yield match["word"], float(match["count"])
-    if not counts:
+        match = layout and layout.fullmatch(line)
+        if match and not _FURTHER_CELL.search(match["word"]):
+            entries.append(match.group("word", "count"))
+            gaps.add(match["gap"].strip() or match["gap"])
+            line_of.setdefault(match["count"], number)
+        elif match or (layout and fold(re.sub(UNSIGNED, "", line))):  # A sign's count is skipped.
+            raise refusal(number)
+    if not entries:
         raise InputError(f"{path} has no counts. {_LAYOUT}")
-    dotted = sorted(count for count in counts if "." in count)
-    if 0 < len(dotted) < len(counts) and all(map(_THOUSANDS.fullmatch, dotted)):
-        raise InputError(f"{path}: {dotted[0]} may be a decimal or thousands. {_LAYOUT}")
+    for count, number in line_of.items():
+        if any(gap in count for gap in gaps):  # Then it may be two cells.
+            raise refusal(number)
+    marked = [count for count in line_of if "." in count or "," in count]
+    if 0 < len(marked) < len(line_of) and all(map(is_doubtful, marked)):
+        raise refusal(line_of[marked[0]], "may be a decimal or thousands")
+    thousands = thousands_mark(path, map(str.encode, marked), b"\t")
+    values = {count: as_number(count, thousands) for count in line_of}
+    return ((word, values[count]) for word, count in entries)
 
 
 def _named_columns(lines: list[str]) -> list[tuple[int, str]]:

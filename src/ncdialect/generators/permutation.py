@@ -1,6 +1,6 @@
 """Texts made of every order of each word's segments."""
 
-from collections.abc import Sequence
+from functools import cache
 from itertools import permutations
 from math import factorial
 
@@ -9,14 +9,14 @@ import numpy as np
 
 from ncdialect._util.arguments import whole_setting
 from ncdialect._util.arrays import Ints
-from ncdialect.compressors.zstd import ZstdCompressor
+from ncdialect.compressors.standard import ZstdCompressor
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError
-from ncdialect.generators.alphabet import END_OF_WORD
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
 from ncdialect.generators.words import (
+    END_OF_WORD,
     MAX_BYTES,
     EncodedAtlas,
     SavedBySettings,
@@ -92,7 +92,10 @@ class PermutationGenerator(SavedBySettings):
         size = sum(size * times for size, times in zip(sizes, uses.tolist(), strict=True))
         check_size(size, self.max_bytes, "Set a lower max_orders, select fewer sites or items")
         settings = {"max_orders": self.max_orders, "equal_room": self.equal_room, "seed": self.seed}
-        return words.texts(words.in_sequence(self._write(plans), piece), "permutation", settings)
+        # An order ends with the place after the word's segments, where its space stands.
+        orders = cache(lambda n, count: np.insert(self._orders(n, count), n, n, axis=1).ravel())
+        pieces = [_in_order((*word, END_OF_WORD), orders(len(word), n)) for word, n in plans]
+        return words.texts(words.in_sequence(pieces, piece), "permutation", settings)
 
     def _count(self, length: int, variants: int) -> int:
         """Return how many orders are written of a word that shares its cell's room."""
@@ -101,13 +104,6 @@ class PermutationGenerator(SavedBySettings):
         if self.equal_room:
             return max(1, _ROOM_PER_ORDER * self.max_orders // ((length + 1) * variants))
         return min(factorial(length), self.max_orders)
-
-    def _write(self, plans: Sequence[tuple[Word, int]]) -> list[bytes]:
-        orders: dict[tuple[int, int], Ints] = {}
-        for length, count in {(len(word), count) for word, count in plans}:
-            ends = np.full((count, 1), length)
-            orders[length, count] = np.hstack([self._orders(length, count), ends]).ravel()
-        return [_in_order((*word, END_OF_WORD), orders[len(word), count]) for word, count in plans]
 
     def _orders(self, length: int, count: int) -> Ints:
         """Return orders of `length` segments as rows, the word's own order first."""

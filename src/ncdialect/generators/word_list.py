@@ -1,13 +1,11 @@
 """The plainest text: each site's words, one after another."""
 
 import attrs
-import numpy as np
 
 from ncdialect._util.arguments import whole_setting
-from ncdialect.compressors.lzma import LzmaCompressor
+from ncdialect.compressors.standard import LzmaCompressor
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.texts import Texts
-from ncdialect.generators.alphabet import END_OF_WORD
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
 from ncdialect.generators.words import MAX_BYTES, EncodedAtlas, SavedBySettings, check_size
@@ -50,7 +48,5 @@ class WordListGenerator(SavedBySettings):
             LimitError: The texts would pass `max_bytes`.
         """
         words = EncodedAtlas.of(atlas, self.encoding)
-        pieces = [b"".join(word) + END_OF_WORD for word in words.vocabulary]
-        size = int(np.array(list(map(len, pieces)))[words.word].sum())
-        check_size(size, self.max_bytes, "Select fewer sites or items")
-        return words.texts(words.in_sequence(pieces, words.word), "word list", {})
+        check_size(int(words.lengths.sum()), self.max_bytes, "Select fewer sites or items")
+        return words.texts(words.in_sequence(words.pieces, words.word), "word list", {})

@@ -1,7 +1,12 @@
-"""An atlas's forms as bytes, in an order that owes nothing to how the atlas was typed."""
+"""An atlas's forms as bytes, in an order that owes nothing to how the atlas was typed.
 
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+A symbol has the same bytes in every atlas, so that texts can be compared.
+"""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import count, pairwise
 from typing import Any, ClassVar, Self
 
 import attrs
@@ -12,13 +17,34 @@ from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.saved import Saved
 from ncdialect.data.texts import PieceStore, Store, Texts, as_bytes
 from ncdialect.errors import LimitError
-from ncdialect.generators.alphabet import encode_symbols
 from ncdialect.generators.encodings import restored_encoding, saved_encoding, sounds_to_encode
 from ncdialect.generators.protocols import Encoding
+from ncdialect.phonetics.features import chart, features_of
+from ncdialect.phonetics.spellings import normalise
 
 MAX_BYTES = 1_000_000_000
 Word = tuple[bytes, ...]
 """The bytes of each segment of a form."""
+END_OF_WORD = b" "
+Symbol = tuple[str, str]
+"""A tier and a value on it."""
+
+_PLAIN = "abcdefhijklmnopqrstuvwxyzɡæøœɐɑɒɔəɛɜɤɨɪɯɵʉʊʌʏɿʅβçðθŋɕɖɟɣɥɦɫɬɭɱɲɳɸɹɾʀʁʂʃʈʋʎʐʑʒʔχ_+-."
+_COMPOUND = "ˈɤ ˈɨ pʰ tʰ kʰ kʷ t͡s d͡z t͡ʃ d͡ʒ t͡ɕ d͡ʑ ts tsʰ tʃ dʒ tɕ tɕʰ r̩ l̩ n̩ m̩ ə˞"
+_TONES = "¹ ² ³ ⁴ ⁵ ¹¹ ²² ³³ ⁴⁴ ⁵⁵ ¹³ ²¹ ²⁴ ³¹ ³⁵ ⁴² ⁵¹ ⁵³"
+_COMMON_SEGMENTS = (
+    " ",
+    *_PLAIN,
+    *(shape.format(v) for shape in ("ˈ{}", "{}ː", "{}ˑ") for v in "aeiouyæøœɑɔəɛɪʊ"),
+    *(shape.format(v) for shape in ("ˈ{}ː", "{}\u0303") for v in "aeiouɑɔɛ"),
+    *(consonant + "ʲ" for consonant in "pbtdkɡfvszmnlr"),
+    *(consonant + "ː" for consonant in "ptksmnlr"),
+    *_COMPOUND.split(),
+    *_TONES.split(),
+)
+_COMMON_MARKS = "ˈˌːˑʲʷˠʰ\u0303\u0306\u0329\u032f\u0325\u032c\u031d\u031e\u031f\u0320"
+_SHORT = [bytes([byte]) for byte in range(240) if bytes([byte]) != END_OF_WORD]
+_LEADS = range(240, 256)
 
 
 @attrs.frozen(eq=False)
@@ -60,6 +86,16 @@ class EncodedAtlas:
         """The number of words in each cell, as sites × items."""
         return np.diff(self.bounds).reshape(-1, len(self.items))
 
+    @property
+    def pieces(self) -> list[bytes]:
+        """Each word of the vocabulary as it is written."""
+        return [b"".join(word) + END_OF_WORD for word in self.vocabulary]
+
+    @property
+    def lengths(self) -> Ints:
+        """The bytes that each of `word` takes."""
+        return np.array(list(map(len, self.pieces)))[self.word]
+
     def in_sequence(self, pieces: Sequence[bytes], piece: Ints) -> Store:
         """Lay cells out item by item, with `pieces[piece[i]]` in the place of `word[i]`."""
         written = np.array([*pieces, b""], object)[np.append(piece, -1)]
@@ -88,9 +124,43 @@ def _encoded_forms(atlas: Atlas, encoding: Encoding) -> list[Word]:
     if encoding.settings.get("name") == "transcribed":
         codes = [as_bytes(atlas.notation.spell(d.get("segment", ""))) for d in descriptions]
     else:
-        codes = encode_symbols(descriptions)
+        codes = _encode_symbols(descriptions)
     stream = list(map(codes.__getitem__, sounds.codes.tolist()))
     return [tuple(filter(None, stream[a:b])) for a, b in pairwise(sounds.bounds.tolist())]
+
+
+def _encode_symbols(descriptions: Sequence[Mapping[str, str]]) -> list[bytes]:
+    """Write each description as its symbols.
+
+    A common symbol is one byte. Any other is three, taken from a hash of its name; no code is the
+    start of another, and no two symbols of one call share a code.
+    """
+    symbols = {symbol for description in descriptions for symbol in description.items()}
+    only_segments = all(tier == "segment" for tier, _ in symbols)
+    codes = dict(_short_codes(only_segments))
+    taken: set[bytes] = set()
+    for symbol in sorted(symbols - codes.keys()):
+        codes[symbol] = next(code for code in _long_codes(symbol) if code not in taken)
+        taken.add(codes[symbol])
+    return [b"".join(map(codes.__getitem__, description.items())) for description in descriptions]
+
+
+def _long_codes(symbol: Symbol) -> Iterable[bytes]:
+    for attempt in count():
+        digest = hashlib.sha256(ascii((symbol, attempt)).encode()).digest()
+        # A crowded alphabet spills into longer codes, which have the last lead byte to themselves.
+        lead, length = (_LEADS[digest[0] % 15], 2) if attempt < 4 else (_LEADS[-1], 4)
+        yield bytes([lead, *(_SHORT[byte % len(_SHORT)][0] for byte in digest[1 : 1 + length])])
+
+
+@cache
+def _short_codes(only_segments: bool) -> dict[Symbol, bytes]:
+    common = list(map(normalise, _COMMON_SEGMENTS))
+    symbols = [("segment", segment) for segment in common]
+    if not only_segments:
+        marked = [letter + mark for letter in "pb" for mark in _COMMON_MARKS]
+        symbols = [pair for s in (*chart(), *common, *marked) for pair in features_of(s).items()]
+    return {symbol: _SHORT[place] for place, symbol in enumerate(dict.fromkeys(symbols))}
 
 
 def check_size(size: int, max_bytes: int | None, remedy: str) -> None:
@@ -127,15 +197,15 @@ class SavedBySettings:
         return cls(**{**values, "encoding": restored_encoding(values["encoding"])})
 
 
-def draws(seed: int, purpose: int, count: int) -> Ints:
-    """Return random numbers below 2³². A larger count gives the same ones first.
+def draws(seed: int, purpose: int, size: int) -> Ints:
+    """Return random numbers below 2³². A larger size gives the same ones first.
 
     They are PCG64's raw stream, which numpy keeps the same in every release.
     """
-    raw = np.random.PCG64([seed, purpose]).random_raw((count + 1) // 2)
-    return raw.astype("<u8", copy=False).view("<u4")[:count]
+    raw = np.random.PCG64([seed, purpose]).random_raw((size + 1) // 2)
+    return raw.astype("<u8", copy=False).view("<u4")[:size]
 
 
-def shuffles(seed: int, count: int, length: int) -> Ints:
-    """Return `count` random orders of `length` things, one in each row."""
-    return np.argsort(draws(seed, length, count * length).reshape(count, length), kind="stable")
+def shuffles(seed: int, rows: int, length: int) -> Ints:
+    """Return random orders of `length` things, one in each row."""
+    return np.argsort(draws(seed, length, rows * length).reshape(rows, length), kind="stable")

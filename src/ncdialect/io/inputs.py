@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ncdialect._util.files import PathLike
+from ncdialect._util.numerals import as_number
 from ncdialect.io.atlases.cldf import find_wordlist
 from ncdialect.io.atlases.long_layouts import NEEDED, declared_roles
 from ncdialect.io.atlases.table_folders import holds_word_lists
@@ -15,7 +16,6 @@ from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import OF_SITE_FILES, Options
 from ncdialect.io.recordings.folders import holds_recordings
 from ncdialect.io.tables.files import InputFile, head_of
-from ncdialect.io.tables.numerals import as_number
 from ncdialect.io.tables.opening import is_folder
 from ncdialect.io.tables.sheet import HEADER_ROWS
 from ncdialect.io.tables.table import Table

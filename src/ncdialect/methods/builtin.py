@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import pluggy
 
 from ncdialect._util.plugins import GROUP, Factories
-from ncdialect.compressors import adaptive, brotli, bz2, lzma, ppmd, zlib, zstd
+from ncdialect.compressors import adaptive, standard
 from ncdialect.generators import CorpusGenerator, PermutationGenerator, WordListGenerator
 from ncdialect.methods.aligned import AlignedCompressor, AlignedGenerator
 from ncdialect.methods.prose import ProfileCompressor, ProfileGenerator
@@ -16,13 +16,13 @@ def ncdialect_compressors() -> Factories:
     return {
         "adaptive": adaptive.AdaptiveCompressor,
         "aligned": AlignedCompressor,
-        "brotli": brotli.BrotliCompressor,
-        "bz2": bz2.Bz2Compressor,
-        "lzma": lzma.LzmaCompressor,
+        "brotli": standard.BrotliCompressor,
+        "bz2": standard.Bz2Compressor,
+        "lzma": standard.LzmaCompressor,
         "profile": ProfileCompressor,
-        "zlib": zlib.ZlibCompressor,
-        "zstd": zstd.ZstdCompressor,
-        **({"ppmd": ppmd.PpmdCompressor} if find_spec("pyppmd") else {}),
+        "zlib": standard.ZlibCompressor,
+        "zstd": standard.ZstdCompressor,
+        **({"ppmd": standard.PpmdCompressor} if find_spec("pyppmd") else {}),
     }
 
 

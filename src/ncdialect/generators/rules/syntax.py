@@ -1,15 +1,15 @@
 """Read the text of a rule file, in the notation and with the names of one atlas."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import cache
 
 import attrs
 
 from ncdialect._util.labels import clean_name
 from ncdialect.data.atlas import Atlas
 from ncdialect.errors import InputError, NcdialectError, unknown_name
-from ncdialect.generators.rules.changes import Change, Pattern, Sound, split_stress
+from ncdialect.generators.rules.changes import Change, Pattern, Sound, Word, split_stress
 from ncdialect.phonetics.notation import segment
 from ncdialect.phonetics.symbols import TIE, Kind
 
@@ -21,7 +21,7 @@ _STRESS = re.compile(r"(.+)\[([-+])stress\]")
 _SHAPE = "a rule is written like 'k > t͡ʃ / _ i', a class like 'front = i e', a site like '[Srem]'"
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Rule:
     """A change, the line that states it, and the sites where it holds."""
 
@@ -29,7 +29,7 @@ class Rule:
     text: str
     scope: str
     sites: frozenset[str]
-    change: Change
+    apply: Callable[[Word], Word]
 
 
 def parse(text: str, atlas: Atlas, origin: str) -> tuple[list[Rule], set[str]]:
@@ -42,8 +42,8 @@ def parse(text: str, atlas: Atlas, origin: str) -> tuple[list[Rule], set[str]]:
         line = " ".join(typed.split())
         if not line or line.startswith("#"):
             continue
-        with _located(origin, number, line):
-            is_heading = line.startswith("[") and line.endswith("]")
+        is_heading = line.startswith("[") and line.endswith("]")
+        try:
             if is_heading:
                 if not in_heading:
                     headings, sites = [], frozenset()
@@ -53,20 +53,15 @@ def parse(text: str, atlas: Atlas, origin: str) -> tuple[list[Rule], set[str]]:
             elif definition := _CLASS.fullmatch(line):
                 reader.define(definition[1] or definition[3], definition[2] or definition[4])
             else:
-                rules.append(Rule(number, line, ", ".join(headings), sites, reader.change(line)))
+                apply = cache(reader.change(line).apply)
+                rules.append(Rule(number, line, ", ".join(headings), sites, apply))
                 covered |= sites
-            in_heading = is_heading
+        except NcdialectError as error:
+            raise InputError(f"{origin}, line {number} ({line!r:.60}): {error}") from None
+        in_heading = is_heading
     if not rules:
         raise InputError(f"{origin} has no rule: {_SHAPE}.")
     return rules, covered
-
-
-@contextmanager
-def _located(origin: str, number: int, line: str) -> Iterator[None]:
-    try:
-        yield
-    except NcdialectError as error:
-        raise InputError(f"{origin}, line {number} ({line!r:.60}): {error}") from None
 
 
 def _sites_named(name: str, atlas: Atlas) -> set[str]:

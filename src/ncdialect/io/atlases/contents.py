@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats
+from ncdialect._util.numerals import QUANTITY
 from ncdialect.io.headers import header_key, topic_of
 from ncdialect.io.missing import NO_VALUES
-from ncdialect.io.tables.numerals import QUANTITY
 from ncdialect.io.tables.sheet import Sheet
 
 IPA_LETTER = re.compile("[\u0250-\u02b8\u02c0\u02c8\u02cc\u02d0-\u02e9ŋθ¹⁴⁵\u1d00-\u1dbf]")

@@ -5,11 +5,11 @@ import re
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, unique_below
+from ncdialect._util.numerals import as_number, is_doubtful
 from ncdialect.data.variants import MAX_VARIANTS_PER_CELL
 from ncdialect.errors import Question
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import IGNORE
-from ncdialect.io.tables.numerals import as_number, is_doubtful
 from ncdialect.io.tables.sheet import Sheet
 
 _MOST_REPEATS = 100

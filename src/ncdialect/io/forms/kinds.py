@@ -7,12 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from ncdialect._util.arrays import Bools
+from ncdialect._util.numerals import QUANTITY
 from ncdialect.errors import Question, listed, warn
 from ncdialect.io.atlases.contents import IPA_LETTER, lacks_phonetics, phonetic_share
 from ncdialect.io.forms.draft import END, Draft
 from ncdialect.io.missing import MARKS, NO_VALUES
 from ncdialect.io.options import IGNORE, option
-from ncdialect.io.tables.numerals import QUANTITY
 from ncdialect.phonetics.spellings import normalise
 from ncdialect.phonetics.symbols import base_letters, kind_of
 from ncdialect.phonetics.xsampa import looks_like_xsampa

@@ -11,10 +11,10 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import clean_name
+from ncdialect._util.numerals import as_number, format_numbers, parse_numbers, thousands_mark
 from ncdialect.data.atlas import MAX_SITES
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, LimitError
-from ncdialect.io.tables.numerals import as_number, format_numbers, parse_numbers, thousands_mark
 
 _PHYLIP_NAME = 10
 _BAND = 128

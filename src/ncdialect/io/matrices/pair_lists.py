@@ -7,11 +7,11 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.labels import clean_name
+from ncdialect._util.numerals import as_number, parse_numbers, thousands_mark
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.matrices.lines import empty_matrix
 from ncdialect.io.options import Options
-from ncdialect.io.tables.numerals import as_number, parse_numbers, thousands_mark
 from ncdialect.io.tables.sheet import Sheet
 from ncdialect.io.tables.table import Table
 

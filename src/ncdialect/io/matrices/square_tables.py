@@ -6,6 +6,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import clean_name
+from ncdialect._util.numerals import format_numbers, parse_numbers, thousands_mark
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
 from ncdialect.io.matrices.lines import Line, empty_matrix, mirrored
@@ -13,7 +14,6 @@ from ncdialect.io.options import Options
 from ncdialect.io.sites.names import paired_names
 from ncdialect.io.tables.delimited import Delimited, unescape_formulas
 from ncdialect.io.tables.files import head_of
-from ncdialect.io.tables.numerals import format_numbers, parse_numbers, thousands_mark
 from ncdialect.io.tables.table import Table
 from ncdialect.io.tables.writing import table_cell, table_line
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Ints
 from ncdialect._util.labels import clean_name
+from ncdialect._util.numerals import UNSIGNED, as_number
 from ncdialect.data.geometry import Position, checked_position
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, listed, warn
@@ -14,7 +15,6 @@ from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import NOTE
 from ncdialect.io.sites.names import warn_of_near_twins
 from ncdialect.io.sites.stray_positions import stray_positions
-from ncdialect.io.tables.numerals import UNSIGNED, as_number
 from ncdialect.io.tables.sheet import Sheet
 
 PLACE_ROLES = ("lat", "lon", "group")

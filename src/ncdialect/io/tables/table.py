@@ -8,10 +8,10 @@ import numpy as np
 
 from ncdialect._util.arrays import Ints
 from ncdialect._util.labels import numbered
+from ncdialect._util.numerals import as_number
 from ncdialect.errors import InputError, warn
 from ncdialect.io.headers import OF_SITES, SYNONYMS, find_roles, header_key, topic_of
 from ncdialect.io.options import Column, Options, find_column
-from ncdialect.io.tables.numerals import as_number
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
 
 # A row that has `wort` or `mot` again and again holds the forms of that item.

@@ -1,5 +1,6 @@
 import ast
 import graphlib
+import importlib
 import re
 import subprocess
 import sys
@@ -40,9 +41,10 @@ def test_the_main_job_loads_nothing_heavy():
 
 def test_a_type_checker_sees_every_public_name():
     imports = ast.walk(ast.parse((PACKAGE / "__init__.py").read_text(encoding="utf-8")))
-    named = {
-        alias.name for node in imports if isinstance(node, ast.ImportFrom) for alias in node.names
-    }
+    named = set()
+    for node in (node for node in imports if isinstance(node, ast.ImportFrom)):
+        names = [alias.name for alias in node.names]
+        named.update(importlib.import_module(node.module).__all__ if names == ["*"] else names)
     assert named - {"plot", "__version__"} == set(nd.__all__)
 
 

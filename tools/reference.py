@@ -61,6 +61,7 @@ def library():
         "ncdialect",
         search_paths=[ROOT / "src"],
         docstring_parser="google",
+        resolve_aliases=True,
         docstring_options=options,
     )
     _inherit_docstrings(package)

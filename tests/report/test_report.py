@@ -96,7 +96,8 @@ def test_the_page_shows_what_was_done_to_the_cells_and_names_identical_sites(tmp
     assert all(line in page for line in str(atlas.reading).splitlines())
     assert "Identical sites: 'Arvo'" in page[: page.index("</header>")]
     for given in "--missing ʘʘʘ", "--miss=ʘʘʘ", "--missing 'ʘʘʘ ʘ' --missing=ʘ":
-        bare = written(atlas, tmp_path, forms=False, command=f"ncdialect {given} --groups 2")
+        command = f"ncdialect {given} --groups 2"
+        bare = written(atlas, tmp_path, forms=False, command=command, notes=["ʘʘʘ is no form."])
         assert "ʘ" not in bare
         assert "(old)" not in bare
         assert "brackets dropped: 1 cell." in bare

@@ -35,7 +35,8 @@ def without_forms(
     given = analysis.data
     private: Sequence[str] = ()
     if isinstance(given, Atlas):
-        private = given.variants.forms
+        tidied = given.reading.tidyings if given.reading else ()
+        private = [*given.variants.forms, *(own.before for own in tidied)]
     elif isinstance(given, Transcripts):
         private = given.words.vocabulary.words
     # A warning may quote a cell as it was typed, which no list of forms has, so all of them go.

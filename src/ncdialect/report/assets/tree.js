@@ -119,7 +119,7 @@ function treeDrawing(room, named, rows = [0, clustered]) {
     branches(across, down, end, rows),
     bands,
     chosen.map(ring),
-    svg("rect", { width, height: 42, fill: "#ffffff" }),
+    svg("rect", { y: -2, width, height: 44, fill: "#ffffff" }),
     svg("text", { x: 8, y: 12, fill: SOFT }, axis),
     ticks,
     spaced(texts, bottom).map(label),

@@ -28,7 +28,7 @@ def report(scratch):
         options.add_argument(flag)
     service = webdriver.ChromeService(shutil.which("chromedriver"))
     with webdriver.Chrome(options, service) as browser:
-        browser.get((scratch / "report.html").as_uri())
+        browser.get((scratch / "report.html").as_uri() + "#view=groups&site=site-071")
         keep(io.BytesIO(browser.get_screenshot_as_png()), "report.png")
 
 

@@ -37,7 +37,7 @@ PIECES = {
     "clustering": ("Clustering", ["clustering"]),
 }
 OTHERS = {
-    "pipeline": ("In one call", ["analysis"]),
+    "pipeline": ("Analyses, borders and mixtures", ["analysis"]),
     "data": ("Atlases, texts and matrices", ["data", "datasets", "_util"]),
     "phonetics": ("Notations", ["phonetics"]),
     "io": ("Files", ["io"]),

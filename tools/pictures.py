@@ -1,5 +1,6 @@
 """Remake the manual's pictures, in docs/images. It needs the test extra and Chromium."""
 
+import base64
 import io
 import shutil
 import tempfile
@@ -24,12 +25,17 @@ def report(scratch):
     """Take the README's screenshot of the demo's report."""
     command(["demo", "--out", str(scratch)])
     options = webdriver.ChromeOptions()
-    for flag in "--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1280,1130":
+    for flag in "--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1280,780":
         options.add_argument(flag)
     service = webdriver.ChromeService(shutil.which("chromedriver"))
     with webdriver.Chrome(options, service) as browser:
         browser.get((scratch / "report.html").as_uri() + "#view=groups&site=site-071")
-        keep(io.BytesIO(browser.get_screenshot_as_png()), "report.png")
+        # The map is as high as the window allows, so only a picture taller than that holds it all.
+        clip = {"x": 0, "y": 0, "width": 1280, "height": 882, "scale": 1}
+        shot = browser.execute_cdp_cmd(
+            "Page.captureScreenshot", {"clip": clip, "captureBeyondViewport": True}
+        )
+    keep(io.BytesIO(base64.b64decode(shot["data"])), "report.png")
 
 
 def groups(scratch):

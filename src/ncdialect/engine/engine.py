@@ -239,7 +239,7 @@ class DistanceEngine:
 
         Raises:
             InputError: There is one text, or an empty one, or two share no part.
-            LimitError: A text outgrows the compressor's window, or the job the memory.
+            LimitError: A text outgrows a window, or the matrix the memory (unchecked on Windows).
             CompressorError: The compressor raises, or gives a size that is negative or no number.
             CacheError: The cache file is corrupt, foreign, newer or read-only.
         """

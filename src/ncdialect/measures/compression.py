@@ -68,7 +68,7 @@ def distances(
 
     Raises:
         InputError: Two sites have no item in common, or the pieces do not suit the data.
-        LimitError: The job needs more memory than there is, or a text outgrows a window.
+        LimitError: A text outgrows a window, or the matrix the memory (not checked on Windows).
 
     Example:
         >>> import ncdialect as nd

@@ -15,17 +15,14 @@ import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
+from typing import Any
 
 import attrs
 import numpy as np
 
 from ncdialect._util.labels import as_names
 from ncdialect._util.tables import Table
-from ncdialect.compressors import (
-    Compressor,
-    CompressorLike,
-    as_compressor,
-)
+from ncdialect.compressors import Compressor, CompressorLike, as_compressor
 from ncdialect.data.texts import AnyTexts, Texts
 from ncdialect.datasets import simulate_atlas
 from ncdialect.engine import DistanceEngine, ncd_from_sizes
@@ -67,9 +64,9 @@ class _NotApplicableError(Exception):
 
 @attrs.frozen
 class _Subject:
-    given: Compressor
+    given: Any
     texts: Texts
-    fitted: Compressor
+    fitted: Any
 
     @property
     def samples(self) -> list[bytes]:
@@ -129,10 +126,9 @@ def _run(check: str, subject: _Subject) -> Outcome:
         _CHECKS[check](subject)
     except _NotApplicableError as reason:
         return Outcome(check, "not applicable", str(reason))
-    except CompressorError as failure:
-        return Outcome(check, "failed", str(failure))
     except Exception as error:
-        return Outcome(check, "failed", f"{type(error).__name__}: {error}")
+        kind = "" if isinstance(error, CompressorError) else f"{type(error).__name__}: "
+        return Outcome(check, "failed", f"{kind}{error}")
     return Outcome(check, "passed")
 
 
@@ -226,8 +222,7 @@ def _window(subject: _Subject) -> None:
 
 def _fitting(subject: _Subject) -> None:
     given, fitted, texts = subject.given, subject.fitted, subject.texts
-    if not hasattr(given, "fit"):
-        raise _NotApplicableError("it has no fit")
+    _applies(hasattr(given, "fit"), "it has no fit")
     before = cache_key(given)
     other = given.fit(texts.subset(texts.labels[:1]))
     _expect(cache_key(given) == before, "fit changes the compressor, and must return a new one")
@@ -243,8 +238,7 @@ def _fitting(subject: _Subject) -> None:
 
 def _prefix(subject: _Subject) -> None:
     fitted = subject.fitted
-    if not hasattr(fitted, "after"):
-        raise _NotApplicableError("it has no after")
+    _applies(hasattr(fitted, "after"), "it has no after")
     for prefix in subject.texts.values():
         suffixes = [*subject.texts.values(), b""]
         _expect(
@@ -256,8 +250,8 @@ def _prefix(subject: _Subject) -> None:
 
 def _all_pairs(subject: _Subject) -> None:
     fitted, texts = subject.fitted, subject.texts
-    if not (hasattr(fitted, "pair_sizes") and hasattr(fitted, "copy_sizes")):
-        raise _NotApplicableError("it has no pair_sizes")
+    has_both = hasattr(fitted, "pair_sizes") and hasattr(fitted, "copy_sizes")
+    _applies(has_both, "it has no pair_sizes")
     size = fitted.compressed_size
     pairs = [texts.pair(*labels) for labels in product(texts, repeat=2)]
     plain = [(size(x), size(y), (size(x + y) + size(y + x)) / 2) for x, y in pairs]
@@ -285,8 +279,7 @@ def _part_sums(subject: _Subject) -> None:
 
 def _costs(subject: _Subject) -> None:
     fitted = subject.fitted
-    if not hasattr(fitted, "costs_after"):
-        raise _NotApplicableError("it has no costs_after")
+    _applies(hasattr(fitted, "costs_after"), "it has no costs_after")
     x, y = subject.texts.pair(*subject.texts.labels[:2])
     bits = sum(cost.overhead + np.sum(cost.positions) for cost in fitted.costs_after(x, y))
     added = fitted.compressed_size(x + y) - fitted.compressed_size(x)

@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -29,24 +29,30 @@ class Hooks:
 
 
 @attrs.frozen
-class Offer:
-    """One compressor or generator of one plugin."""
-
-    plugin: str
-    kind: str
-    name: str
-    factory: Callable[..., Any]
-
-
-@attrs.frozen
 class Plugins:
-    """What the plugins offer, and why each broken one offers nothing."""
+    """What the plugins offer, as `offers[kind][name][plugin]`, and why each broken one does not."""
 
-    offers: tuple[Offer, ...]
-    faults: tuple[str, ...]
+    offers: dict[str, dict[str, dict[str, Callable[..., Any]]]]
+    faults: list[str]
 
-    def names(self, kind: str) -> list[str]:
-        return sorted({offer.name for offer in self.offers if offer.kind == kind})
+    def add(self, plugin: str, module: object) -> None:
+        manager = pluggy.PluginManager(GROUP)
+        manager.add_hookspecs(Hooks)
+        manager.register(module)
+        hooks = {kind: getattr(manager.hook, f"ncdialect_{kind}s") for kind in self.offers}
+        given: dict[str, Any]
+        given = {k: next(iter(hook()), None) for k, hook in hooks.items() if hook.get_hookimpls()}
+        if not given:
+            marker = f"pluggy.HookimplMarker({GROUP!r})"
+            raise TypeError(f"it has no ncdialect_compressors marked with {marker}")
+        for factories in given.values():
+            if not isinstance(factories, Mapping) or not all(
+                isinstance(name, str) and callable(factory) for name, factory in factories.items()
+            ):
+                raise TypeError(f"its hook must return {{name: class}}, not {factories!r}")
+        for kind, factories in given.items():
+            for name, factory in factories.items():
+                self.offers[kind].setdefault(name, {})[plugin] = factory
 
 
 @cache
@@ -56,14 +62,15 @@ def discover() -> Plugins:
     pluggy's own loader stops at the first broken plugin and drops duplicates silently, so each
     entry point is loaded and called apart.
     """
-    offers, faults = _offered(GROUP, partial(importlib.import_module, _BUILT_IN)), []
+    plugins = Plugins({"compressor": {}, "generator": {}}, [])
+    plugins.add(GROUP, importlib.import_module(_BUILT_IN))
     for point in entry_points(group=GROUP):
         plugin = f"{point.name} (package {point.dist.name if point.dist else point.module})"
         try:
-            offers += _offered(plugin, point.load)
+            plugins.add(plugin, point.load())
         except (Exception, SystemExit) as error:
-            faults.append(f"The plugin {plugin} is broken: {type(error).__name__}: {error}")
-    return Plugins(tuple(offers), tuple(faults))
+            plugins.faults.append(f"The plugin {plugin} is broken: {type(error).__name__}: {error}")
+    return plugins
 
 
 def rediscover() -> Plugins:
@@ -75,35 +82,14 @@ def rediscover() -> Plugins:
 
 def factory_of(kind: str, name: str) -> Callable[..., Any]:
     """Return what makes the "compressor" or "generator" of this name."""
-    plugins = discover() if name in discover().names(kind) else rediscover()
-    offers = [offer for offer in plugins.offers if (offer.kind, offer.name) == (kind, name)]
-    if not offers:
-        error = unknown_name(kind, name, plugins.names(kind))
+    plugins = discover() if name in discover().offers[kind] else rediscover()
+    if name not in plugins.offers[kind]:
+        error = unknown_name(kind, name, sorted(plugins.offers[kind]))
         raise UnknownNameError(" ".join([str(error), *plugins.faults]))
-    if len(offers) > 1:
+    factory, *rivals = plugins.offers[kind][name].values()
+    if rivals:
         raise CompressorError(
-            f"The {kind} {name!r} is offered by {' and by '.join(o.plugin for o in offers)}. "
+            f"The {kind} {name!r} is offered by {' and by '.join(plugins.offers[kind][name])}. "
             "Uninstall one, or import the class that you mean and pass an instance of it."
         )
-    return offers[0].factory
-
-
-def _offered(plugin: str, load: Callable[[], object]) -> list[Offer]:
-    manager = pluggy.PluginManager(GROUP)
-    manager.add_hookspecs(Hooks)
-    manager.register(load())
-    every = {k: getattr(manager.hook, f"ncdialect_{k}s") for k in ("compressor", "generator")}
-    hooks = {kind: hook for kind, hook in every.items() if hook.get_hookimpls()}
-    if not hooks:
-        raise TypeError(
-            f"it has no ncdialect_compressors marked with pluggy.HookimplMarker({GROUP!r})"
-        )
-    offers = []
-    for kind, hook in hooks.items():
-        factories = next(iter(hook()), None)
-        if not isinstance(factories, Mapping) or not all(
-            isinstance(name, str) and callable(factory) for name, factory in factories.items()
-        ):
-            raise TypeError(f"its hook must return {{name: class}}, not {factories!r}")
-        offers += [Offer(plugin, kind, name, factory) for name, factory in factories.items()]
-    return offers
+    return factory

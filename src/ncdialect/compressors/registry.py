@@ -90,7 +90,7 @@ def list_compressors() -> list[str]:
     plugins = rediscover()
     for fault in plugins.faults:
         warn(fault)
-    return plugins.names("compressor")
+    return sorted(plugins.offers["compressor"])
 
 
 def get_compressor(name: str, /, **settings: Any) -> Compressor:
@@ -118,7 +118,7 @@ def get_compressor(name: str, /, **settings: Any) -> Compressor:
     from ncdialect._util.plugins import discover, factory_of
 
     name, written = _parsed(name)
-    if name == "ppmd" and name not in discover().names("compressor"):
+    if name == "ppmd" and name not in discover().offers["compressor"]:
         require("pyppmd", "ppmd")
     factory, settings = factory_of("compressor", name), written | settings
     with blaming(name):

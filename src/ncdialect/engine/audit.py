@@ -19,19 +19,28 @@ from ncdialect.engine.window_check import BLIND, edge_of_window
 from ncdialect.errors import CompressorError, InputError, unknown_name
 
 Size = Callable[[bytes], float]
-_TOLERANCE = 0.1
 _SMALLEST_PROBE = 1 << 10
 _SWAP_EVERY = 32
 _CYCLES = 10
 _STEPS = 16
 _STREAMED_BYTES = 1 << 14
 _HALF_BLIND = BLIND / 2
-_TOLERANCES = {"idempotency": 0.1, "symmetry": 0.05, "monotonicity": 0.05, "distributivity": 0.05}
-_MEANINGS = {
-    "idempotency": "|C(xx) − C(x)|, as a share of C(x)",
-    "symmetry": "|C(xy) − C(yx)|, as a share of the larger of C(x) and C(y)",
-    "monotonicity": "how far C(xy) falls below C(x), as a share of it",
-    "distributivity": "how far C(xy) + C(z) passes C(xz) + C(yz), as a share of the largest text",
+_CHANGE = "the change in C(x) when {}; NCD to the original is {{:.2f}}"
+# What each check measures, and the worst value with which it holds. A probe gets no verdict.
+_CHECKS: dict[str, tuple[str, float | None]] = {
+    "idempotency": ("|C(xx) − C(x)|, as a share of C(x)", 0.1),
+    "symmetry": ("|C(xy) − C(yx)|, as a share of the larger of C(x) and C(y)", 0.05),
+    "monotonicity": ("how far C(xy) falls below C(x), as a share of it", 0.05),
+    "distributivity": (
+        "how far C(xy) + C(z) passes C(xz) + C(yz), as a share of the largest text",
+        0.05,
+    ),
+    "stream-basedness": ("the largest fall in size as y is added to x, as a share of C(x)", 0.1),
+    "blind size": ("bytes, from which a copy is {} away; the longest text has {:,}", None),
+    "header overhead": ("the {:g} bytes of an empty text, as a share of C(x)", 0.1),
+    "reordering": (_CHANGE.format(f"two neighbours swap in every {_SWAP_EVERY} bytes"), None),
+    "substitution": (_CHANGE.format("another letter replaces the commonest"), None),
+    "cycles": (f"the cost of each repeat in {_CYCLES} cycles of x, as a share of C(x)", None),
 }
 
 
@@ -177,22 +186,19 @@ def audit(
             refits = getattr(given, "window", None)
             return _size_with(fitted_to(given, Texts.of({"": text}))) if refits else size
 
-        findings.append(stream_basedness(size, groups))
-        findings.append(blind_size(size_for, sampled, longest, max(largest, longest), seed))
+        header = size(b"")
+        repeats = [(size(x * _CYCLES) / size(x) - 1) / (_CYCLES - 1) for x in sampled]
         findings += [
-            probe(size, sampled) for probe in (header_overhead, reordering, substitution, cycles)
+            _finding("stream-basedness", [_largest_fall(size, g[0], g[-1]) for g in groups]),
+            _blind_size(size_for, sampled, longest, max(largest, longest), seed),
+            _finding("header overhead", [header / size(x) for x in sampled], header),
+            _altered("reordering", size, sampled, _swapped),
+            _altered("substitution", size, sampled, _substituted),
+            _finding("cycles", repeats),
         ]
-    else:
-        why = "it takes only whole texts of the kind that it was fitted to"
-        checks = (
-            "stream-basedness",
-            "blind size",
-            "header overhead",
-            "reordering",
-            "substitution",
-            "cycles",
-        )
-        findings += [Finding.not_applicable(check, why) for check in checks]
+    why = "it takes only whole texts of the kind that it was fitted to"
+    done = {finding.check for finding in findings}
+    findings += [Finding.not_applicable(check, why) for check in _CHECKS if check not in done]
     return Audit(fitted.name, dict(fitted.settings), tuple(findings))
 
 
@@ -214,15 +220,13 @@ def _size_with(compressor: Compressor) -> Size:
 
 def _sample(texts: Texts, samples: int, seed: int) -> list[list[bytes]]:
     """Draw triples that share a part; pairs or single texts where there are none."""
-    random = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     rows = texts.index.positions(sorted(texts.labels))
     for size in range(min(3, len(rows)), 0, -1):
         if comb(len(rows), size) <= 20 * samples:
-            drawn = random.permutation(list(combinations(rows, size)))
+            drawn = rng.permutation(list(combinations(rows, size)))
         else:
-            drawn = np.array(
-                [random.choice(rows, size, replace=False) for _ in range(20 * samples)]
-            )
+            drawn = np.array([rng.choice(rows, size, replace=False) for _ in range(20 * samples)])
         sharing = [(group, np.logical_and.reduce(texts.present[group])) for group in drawn]
         kept = [(group, parts) for group, parts in sharing if parts.any()][:samples]
         if kept:
@@ -231,7 +235,7 @@ def _sample(texts: Texts, samples: int, seed: int) -> list[list[bytes]]:
 
 
 def _axioms(size: Size, groups: Sequence[Sequence[bytes]]) -> list[Finding]:
-    errors: dict[str, list[float]] = {axiom: [] for axiom in _TOLERANCES}
+    errors: dict[str, list[float]] = {axiom: [] for axiom in list(_CHECKS)[:4]}
     for group in groups:
         members = range(len(group))
         one = list(map(size, group))
@@ -243,34 +247,25 @@ def _axioms(size: Size, groups: Sequence[Sequence[bytes]]) -> list[Finding]:
         for x, y, z in permutations(members, 3):
             excess = two[x][y] + one[z] - two[x][z] - two[y][z]
             errors["distributivity"].append(max(0, excess) / max(one))
-    return [
-        Finding.of(axiom, measured, _MEANINGS[axiom], _TOLERANCES[axiom])
-        if measured
-        else Finding.not_applicable(axiom, "it needs more texts")
-        for axiom, measured in errors.items()
-    ]
+    return [_finding(axiom, measured) for axiom, measured in errors.items()]
 
 
-def stream_basedness(size: Size, groups: Sequence[Sequence[bytes]]) -> Finding:
+def _finding(check: str, values: Sequence[float], *details: float) -> Finding:
+    if not values:
+        return Finding.not_applicable(check, "it needs more texts")
+    meaning, tolerance = _CHECKS[check]
+    return Finding.of(check, values, meaning.format(*details), tolerance)
+
+
+def _largest_fall(size: Size, x: bytes, y: bytes) -> float:
     """Add y to x little by little. A coder that is done with x never takes back its output."""
-    falls = []
-    for group in groups:
-        x, y = group[0][:_STREAMED_BYTES], group[-1][:_STREAMED_BYTES]
-        ends = np.union1d(np.arange(2 * _STEPS), np.arange(_STEPS + 1) * len(y) // _STEPS)
-        sizes = np.array([size(x + y[:end]) for end in ends])
-        falls.append((np.maximum.accumulate(sizes) - sizes).max() / sizes[0])
-    meaning = "the largest fall in size as y is added to x, as a share of C(x)"
-    return Finding.of("stream-basedness", falls, meaning, _TOLERANCE)
+    x, y = x[:_STREAMED_BYTES], y[:_STREAMED_BYTES]
+    ends = np.union1d(np.arange(2 * _STEPS), np.arange(_STEPS + 1) * len(y) // _STEPS)
+    sizes = np.array([size(x + y[:end]) for end in ends])
+    return float((np.maximum.accumulate(sizes) - sizes).max() / sizes[0])
 
 
-def header_overhead(size: Size, texts: Sequence[bytes]) -> Finding:
-    """Measure what an empty text costs."""
-    header = size(b"")
-    meaning = f"the {header:g} bytes of an empty text, as a share of C(x)"
-    return Finding.of("header overhead", [header / size(x) for x in texts], meaning, _TOLERANCE)
-
-
-def blind_size(
+def _blind_size(
     size_for: Callable[[bytes], Size], texts: Sequence[bytes], longest: int, limit: int, seed: int
 ) -> Finding:
     """Find the size from which a random text of these letters is far from its own copy."""
@@ -290,50 +285,28 @@ def blind_size(
             return Finding("blind size", None, None, "holds", f"sees a copy of {limit:,} bytes")
         seen, length = length, min(8 * length, limit)
     _, length = edge_of_window(lambda length: not is_blind(length), seen, length)
-    meaning = f"bytes, from which a copy is {_HALF_BLIND} away; the longest text has {longest:,}"
+    meaning = _CHECKS["blind size"][0].format(_HALF_BLIND, longest)
     return Finding("blind size", length, length, "holds" if longest < length else "fails", meaning)
 
 
-def reordering(size: Size, texts: Sequence[bytes]) -> Finding:
+def _swapped(text: bytes) -> bytes:
     """Swap two neighbours here and there, as abab becomes aabb."""
-
-    def swapped(text: bytes) -> bytes:
-        letters = np.frombuffer(text, np.uint8).copy()
-        at = np.arange(1, len(text) - 1, _SWAP_EVERY)
-        letters[at], letters[at + 1] = letters[at + 1], letters[at]
-        return letters.tobytes()
-
-    what = f"two neighbours swap in every {_SWAP_EVERY} bytes"
-    return _altered("reordering", what, size, texts, swapped)
+    letters = np.frombuffer(text, np.uint8).copy()
+    at = np.arange(1, len(text) - 1, _SWAP_EVERY)
+    letters[at], letters[at + 1] = letters[at + 1], letters[at]
+    return letters.tobytes()
 
 
-def substitution(size: Size, texts: Sequence[bytes]) -> Finding:
-    """Write one letter for another throughout."""
-
-    def substituted(text: bytes) -> bytes:
-        counts = np.bincount(np.frombuffer(text, np.uint8), minlength=256)
-        new = int(counts.argmin())
-        counts[ord(" ")] = 0
-        old = int(counts.argmax())
-        return text.translate(bytes.maketrans(bytes([old, new]), bytes([new, old])))
-
-    return _altered(
-        "substitution", "another letter replaces the commonest", size, texts, substituted
-    )
+def _substituted(text: bytes) -> bytes:
+    """Write the rarest byte for the commonest letter throughout."""
+    counts = np.bincount(np.frombuffer(text, np.uint8), minlength=256)
+    new = int(counts.argmin())
+    counts[ord(" ")] = 0
+    old = int(counts.argmax())
+    return text.translate(bytes.maketrans(bytes([old, new]), bytes([new, old])))
 
 
-def cycles(size: Size, texts: Sequence[bytes]) -> Finding:
-    """Write a text many times over."""
-    costs = [(size(x * _CYCLES) / size(x) - 1) / (_CYCLES - 1) for x in texts]
-    meaning = f"the cost of each repeat in {_CYCLES} cycles of x, as a share of C(x)"
-    return Finding.of("cycles", costs, meaning)
-
-
-def _altered(
-    check: str, what: str, size: Size, texts: Sequence[bytes], alter: Callable[[bytes], bytes]
-) -> Finding:
+def _altered(check: str, size: Size, texts: list[bytes], alter: Callable[..., bytes]) -> Finding:
     pairs = [(text, alter(text)) for text in texts]
     x, y, joint = np.array([(size(a), size(b), size(a + b)) for a, b in pairs]).T
-    distance = ncd_from_sizes(x, y, joint).mean()
-    meaning = f"the change in C(x) when {what}; NCD to the original is {distance:.2f}"
-    return Finding.of(check, (np.abs(y - x) / x).tolist(), meaning)
+    return _finding(check, (np.abs(y - x) / x).tolist(), ncd_from_sizes(x, y, joint).mean())

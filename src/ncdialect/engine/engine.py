@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -16,23 +16,14 @@ from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.files import PathLike
 from ncdialect._util.labels import name_order
 from ncdialect._util.threads import limited_to
-from ncdialect.compressors import (
-    Compressor,
-    CompressorLike,
-    FunctionCompressor,
-    PairSizes,
-    PartSums,
-    SizesAllPairs,
-    as_compressor,
-)
-from ncdialect.compressors.registry import blaming
+from ncdialect.compressors import Compressor, CompressorLike, PairSizes, PartSums, as_compressor
+from ncdialect.compressors.registry import FunctionCompressor, blaming
 from ncdialect.data.axioms import saturation_note
 from ncdialect.data.matrix import CondensedMatrix, DistanceMatrix, known_symmetric
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.texts import PLAIN_PART, AnyTexts, Texts, as_bytes
-from ncdialect.engine import window_check
+from ncdialect.engine import shared, window_check
 from ncdialect.engine.cache import SizeCache
-from ncdialect.engine.code_digest import code_digest
 from ncdialect.engine.entries import Entry, entries_of
 from ncdialect.engine.formula import (
     FORMULAS,
@@ -45,14 +36,7 @@ from ncdialect.engine.formula import (
     ncd_from_sizes,
 )
 from ncdialect.engine.part_sums import resampled_distances
-from ncdialect.engine.provenance import cache_key, result_settings
-from ncdialect.engine.shared import (
-    count_shared,
-    refuse_disjoint,
-    refuse_no_texts,
-    shared_items,
-    shared_items_between,
-)
+from ncdialect.engine.provenance import cache_key, code_digest, result_settings
 from ncdialect.engine.sizer import BLOCK_SIDE, Sizer, Stats
 from ncdialect.engine.workers import Workers
 from ncdialect.errors import CompressorError, InputError, warn
@@ -188,7 +172,7 @@ class DistanceEngine:
         """
         text = as_bytes(text)
         with self._fit_window(text)._sizer(here=True) as sizer:
-            return sizer.text_sizes([Entry.of(text)])[0].alone
+            return sizer.text_sizes([Entry.of(text)]).item(0)
 
     def ncd(self, x: bytes | str, y: bytes | str) -> float:
         """Measure one pair by the engine's formula. For many, `matrix` and `between` are faster.
@@ -211,17 +195,17 @@ class DistanceEngine:
             >>> engine.ncd(text, text) < engine.ncd(text, "pack my box with five dozen jugs")
             True
         """
-        texts = {"x": Entry.of(as_bytes(x)), "y": Entry.of(as_bytes(y))}
-        shorter, longer = sorted(texts, key=lambda label: len(texts[label].whole))
-        if not texts[shorter].whole:
-            raise InputError(f"The text {shorter} is empty, and an empty text has no distance.")
-        engine = self._fit_window(texts[longer].whole)
-        window_check.check_window(engine._compressor, [longer], [texts[longer]])
+        pair = Entry.of(as_bytes(x), "x"), Entry.of(as_bytes(y), "y")
+        shorter, longer = sorted(pair, key=lambda entry: len(entry.whole))
+        if not shorter.whole:
+            raise InputError(f"The text {shorter.label} is empty, and so has no distance.")
+        engine = self._fit_window(longer.whole)
+        window_check.check_window(engine._compressor, pair)
         with engine._sizer(here=True) as sizer:
-            sizes = sizer.one_pair(texts["x"], texts["y"])
+            sizes = sizer.one_pair(*pair)
             # Either the texts are unrelated, or the compressor is blind.
             if apply_formula(sizer.name, ncd_from_sizes, *sizes).item() >= window_check.BLIND:
-                window_check.check_longest(sizer, [longer], [texts[longer]])
+                window_check.check_longest(sizer, [longer])
         return apply_formula(sizer.name, self._formula, *sizes).item()
 
     def matrix(self, texts: AnyTexts) -> DistanceMatrix:
@@ -245,7 +229,7 @@ class DistanceEngine:
         """
         texts = _as_texts(texts)
         with limited_to(self._workers):
-            shared = shared_items(texts.labels, texts.present)
+            counts = shared.shared_items(texts.labels, texts.present)
         engine = self.fit(texts)
         values, self_distances = map(engine._distances, engine._sizes(texts, texts))
         np.fill_diagonal(values, 0)
@@ -254,7 +238,7 @@ class DistanceEngine:
             texts.labels,
             values,
             settings=settings,
-            shared_items=shared,
+            shared_items=counts,
             self_distances=self_distances,
             sources=texts.sources,
         )
@@ -282,16 +266,10 @@ class DistanceEngine:
             True
         """
         texts = _as_texts(texts)
-        shared = shared_items(texts.labels, texts.present)
-        tables = (
-            check_sizes(self._compressor.name, t) for t in self.fit(texts)._sizes(texts, texts)[0]
-        )
-        return Sizes(
-            *(
-                DistanceMatrix(texts.labels, t, shared_items=shared, sources=texts.sources)
-                for t in tables
-            )
-        )
+        counts = shared.shared_items(texts.labels, texts.present)
+        tables, _ = self.fit(texts)._sizes(texts, texts)
+        labelled = partial(DistanceMatrix, texts.labels, shared_items=counts, sources=texts.sources)
+        return Sizes(*(labelled(check_sizes(self._compressor.name, table)) for table in tables))
 
     def between(self, rows: AnyTexts, columns: AnyTexts) -> DistanceRectangle:
         """Measure from each of some texts to each of others, and size no other pair.
@@ -308,7 +286,7 @@ class DistanceEngine:
             NcdialectError: As for `matrix`.
         """
         rows, columns = _as_texts(rows), _as_texts(columns)
-        shared = shared_items_between(rows, columns)
+        counts = shared.shared_items_between(rows, columns)
         engine = self._fit_between(rows, columns)
         values = engine._distances(engine._sizes(rows, columns)[0])
         for row, column in _same_sites(rows, columns):
@@ -319,7 +297,7 @@ class DistanceEngine:
             columns.labels,
             values,
             settings=settings,
-            shared_items=shared,
+            shared_items=counts,
             sources=tuple(dict.fromkeys(columns.sources + rows.sources)),
         )
 
@@ -341,7 +319,7 @@ class DistanceEngine:
         """
         whole_number("count", count, 1)
         rows, columns = _as_texts(rows), _as_texts(columns)
-        refuse_no_texts(rows, columns)
+        shared.refuse_no_texts(rows, columns)
         engine = self._fit_between(rows, columns)
         found: dict[str, list[tuple[str, float]]] = {}
         for top in range(0, len(rows), BLOCK_SIDE):
@@ -374,7 +352,7 @@ class DistanceEngine:
                 engine._last_sums = texts, compressor.part_sizes(texts)
         parts, least_saved = engine._last_sums[1]
         for draw in draws:
-            refuse_disjoint(texts.labels, texts.present & (draw > 0))
+            shared.refuse_disjoint(texts.labels, texts.present & (draw > 0))
         order, settings = name_order(texts.labels), engine._settings(texts)
         triangles = resampled_distances(
             PartSums([part._replace(cell=part.cell[order]) for part in parts], least_saved),
@@ -386,8 +364,8 @@ class DistanceEngine:
             with limited_to(self._workers):
                 triangle = next(triangles)
             present = texts.present[:, draw > 0]
-            shared = partial(count_shared, present, present)
-            yield CondensedMatrix.of(texts.labels, triangle, settings, shared)
+            counts = partial(shared.count_shared, present, present)
+            yield CondensedMatrix.of(texts.labels, triangle, settings, counts)
 
     def __repr__(self) -> str:
         cache = f", cache {self._cache.path}" if self._cache.path else ""
@@ -402,26 +380,25 @@ class DistanceEngine:
 
     def _sizes(self, rows: Texts, columns: Texts) -> tuple[PairSizes, PairSizes]:
         """Size all pairs, and the smaller side's texts with their copies; check the compressor."""
-        compressor, name = self._compressor, self._compressor.name
-        probed = min(rows, columns, key=len)
+        compressor: Any = self._compressor
+        name, probed = compressor.name, min(rows, columns, key=len)
         if hasattr(compressor, "pair_sizes"):
-            at_once = cast(SizesAllPairs, compressor)
             with blaming(name), limited_to(self._workers):
-                copies = _shaped(name, map(np.array, at_once.copy_sizes(probed)), len(probed))
+                copies = _shaped(name, map(np.array, compressor.copy_sizes(probed)), len(probed))
                 window_check.warn_of_far_copies(compressor, probed.labels, copies)
-                sizes = at_once.pair_sizes(rows, columns)
+                sizes = compressor.pair_sizes(rows, columns)
                 return _shaped(name, sizes, len(rows), len(columns)), copies
-        sides = entries_of(rows) * 2 if rows is columns else entries_of(rows, columns)
-        labels, entries = rows.labels + columns.labels, sides[0] + sides[1]
-        window_check.check_window(compressor, labels, entries)
+        down, across = entries_of(rows) * 2 if rows is columns else entries_of(rows, columns)
+        fewer = min(down, across, key=len)
+        window_check.check_window(compressor, down + across)
         with self._sizer() as sizer:
-            window_check.check_copies(sizer, probed.labels, min(sides, key=len))
-            window_check.check_longest(sizer, labels, entries)
-            copies = sizer.copy_sizes(min(sides, key=len))
+            window_check.check_copies(sizer, fewer)
+            window_check.check_longest(sizer, down + across)
+            copies = sizer.copy_sizes(fewer)
             window_check.warn_of_far_copies(compressor, probed.labels, copies)
             if rows is columns and rows.parts == (PLAIN_PART,):
-                window_check.warn_of_lengths(name, rows.labels, [len(e.whole) for e in sides[0]])
-            return sizer.pair_sizes(*sides), copies
+                window_check.warn_of_lengths(name, down)
+            return sizer.pair_sizes(down, across), copies
 
     @contextmanager
     def _sizer(self, here: bool = False) -> Iterator[Sizer]:

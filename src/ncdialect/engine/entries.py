@@ -2,55 +2,42 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Ints
+from ncdialect._util.labels import places_of
 from ncdialect.data.texts import PLAIN_PART, PieceStore, Store, Texts
 
 DIGEST_BYTES = 16
 
 
 @attrs.frozen(eq=False)
-class _Cutter:
-    store: Store
-    row: int
-    weights: Ints
-    bits: Ints
-    """The bit that stands for each of the store's parts."""
-
-    def cut(self, parts: int) -> bytes:
-        packed = np.frombuffer(parts.to_bytes(parts.bit_length() // 8 + 1, "little"), np.uint8)
-        # The last bit is always 0, and answers for those past the end.
-        kept = np.unpackbits(packed, bitorder="little").take(self.bits, mode="clip")
-        return self.store.join(self.row, self.weights * kept)
-
-
-@attrs.frozen(eq=False)
 class Entry:
     """A text. `digest` covers its bytes and their parts; `parts` has a bit set for each part."""
 
+    label: str
     digest: bytes
     whole: bytes
     parts: int = 1
-    cutter: _Cutter | None = None
+    cutter: Callable[[int], bytes] | None = None
 
     @classmethod
-    def of(cls, text: bytes) -> "Entry":
-        return cls(_digest(text, b""), text)
+    def of(cls, text: bytes, label: str = "") -> "Entry":
+        return cls(label, _digest(text), text)
 
     def cut(self, parts: int) -> bytes:
         """Return the text with only these of its parts."""
-        return self.cutter.cut(parts) if self.cutter and parts != self.parts else self.whole
+        return self.cutter(parts) if self.cutter and parts != self.parts else self.whole
 
 
 def entries_of(*sides: Texts) -> list[list[Entry]]:
     """Return an entry for each text of each side. Parts of one name get one bit."""
     names = sorted({part for texts in sides for part in texts.parts})
-    bit_of = {name: bit for bit, name in enumerate(names)}
-    bits = [np.array([bit_of[part] for part in texts.parts]) for texts in sides]
+    bits = [places_of(texts.parts, names) for texts in sides]
     masks = [_masks(t.present, b, len(names)) for t, b in zip(sides, bits, strict=True)]
     uncut = len({mask for side in masks for mask in side}) == 1
     return [
@@ -77,13 +64,20 @@ def _masks(present: Bools, bits: Ints, width: int) -> list[int]:
 def _entry(texts: Texts, position: int, parts: int, bits: Ints | None) -> Entry:
     whole = texts.text(position)
     digest = _digest(whole, b"" if texts.parts == (PLAIN_PART,) else _layout(texts, position))
-    if bits is None:
-        return Entry(digest, whole, parts)
     store, row = texts.store, int(texts.rows[position])
     if isinstance(store, PieceStore):
         # A worker is sent this text's pieces, and not every text's.
         store, row = PieceStore([store.pieces[row]], store.owner, store.order), 0
-    return Entry(digest, whole, parts, _Cutter(store, row, texts.weights, bits))
+    cutter = None if bits is None else partial(_cut, store, row, texts.weights, bits)
+    return Entry(texts.labels[position], digest, whole, parts, cutter)
+
+
+def _cut(store: Store, row: int, weights: Ints, bits: Ints, parts: int) -> bytes:
+    """Write a text's `parts`. `bits` has the bit that stands for each of the store's parts."""
+    packed = np.frombuffer(parts.to_bytes(parts.bit_length() // 8 + 1, "little"), np.uint8)
+    # The last bit is always 0, and answers for those past the end.
+    kept = np.unpackbits(packed, bitorder="little").take(bits, mode="clip")
+    return store.join(row, weights * kept)
 
 
 def _layout(texts: Texts, position: int) -> bytes:
@@ -98,14 +92,14 @@ def _layout(texts: Texts, position: int) -> bytes:
         return names + bytes(store.layout(int(texts.rows[position]), texts.weights * present))
     if not isinstance(store, PieceStore):
         every = np.arange(len(present))
-        return names + b"".join(_digest(texts.text(position, every == part), b"") for part in kept)
+        return names + b"".join(_digest(texts.text(position, every == part)) for part in kept)
     lengths = np.fromiter(map(len, store.pieces[int(texts.rows[position])]), np.intp)
     spans = lengths * (texts.weights * present)[store.owner]
     table = np.stack([present.cumsum()[store.owner], spans], axis=1).astype("<u4")
     return names + bytes(table.take(store.order[spans[store.order] > 0], axis=0).data)
 
 
-def _digest(text: bytes, layout: bytes) -> bytes:
+def _digest(text: bytes, layout: bytes = b"") -> bytes:
     digest = hashlib.sha256(len(layout).to_bytes(8, "little") + layout)
     digest.update(text)
     return digest.digest()[:DIGEST_BYTES]

@@ -74,7 +74,7 @@ def formula_name(formula: FormulaLike) -> str:
     return next(names, f"{getattr(function, '__name__', type(function).__name__)}()")
 
 
-def distances_of(name: str, sizes: PairSizes, formula: Formula = ncd_from_sizes) -> Floats:
+def distances_of(name: str, sizes: PairSizes, formula: Formula) -> Floats:
     """Apply a formula to the sizes from the compressor `name`, in bands that overwrite `joint`."""
     joint = sizes.joint
     reusable = joint.dtype == np.float64 and joint.flags.writeable

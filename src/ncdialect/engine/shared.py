@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Ints, even_slices
+from ncdialect._util.labels import places_of
 from ncdialect._util.memory import check_memory
 from ncdialect._util.threads import thread_map
 from ncdialect.data.dataset import coverage_advice
@@ -38,16 +39,14 @@ def shared_items_between(rows: Texts, columns: Texts) -> Ints:
     refuse_no_texts(rows, columns)
     job = f"Measuring {len(rows):,} × {len(columns):,} sites"
     check_memory(job, _BYTES_PER_PAIR * len(rows) * len(columns))
-    places = {part: place for place, part in enumerate(columns.parts)}
-    common = [place for place, part in enumerate(rows.parts) if part in places]
-    if not common and (PLAIN_PART,) in (rows.parts, columns.parts):
+    places = places_of(rows.parts, columns.parts)
+    common = places >= 0
+    if not common.any() and (PLAIN_PART,) in (rows.parts, columns.parts):
         raise InputError(
             "One side is plain texts and the other is in items, so they have no item in common. "
             "Make both with one generator, or pass both as plain dicts."
         )
-    counts = count_shared(
-        rows.present[:, common], columns.present[:, [places[rows.parts[p]] for p in common]]
-    )
+    counts = count_shared(rows.present[:, common], columns.present[:, places[common]])
     items = max(int(texts.present.any(axis=0).sum()) for texts in (rows, columns))
     _judge(counts, rows.labels, columns.labels, items, columns.present)
     return counts

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count, product
 from typing import NamedTuple
 
@@ -12,15 +12,14 @@ import numpy as np
 from ncdialect._util.arrays import Floats, Ints, factorise
 from ncdialect._util.progress import Progress
 from ncdialect.compressors import PairSizes
-from ncdialect.engine.cache import SWAPPED, SizeCache, TextSizes
+from ncdialect.engine.cache import SWAPPED, SizeCache
 from ncdialect.engine.entries import Entry, longest_first
-from ncdialect.engine.formula import distances_of
 from ncdialect.engine.workers import CALL_LOAD, Tile, Workers
 
 BLOCK_SIDE = 512
 """Pairs are planned and recalled in blocks, so that memory stays bounded."""
-
-_UNKNOWN = TextSizes(math.nan, math.nan)
+_Requests = list[tuple[Entry, bool]]
+_Known = dict[bytes, list[float]]  # C(x) and C(xx), by digest
 
 
 @attrs.define
@@ -45,55 +44,37 @@ class Sizer:
     cache: SizeCache
     workers: Workers
     stats: Stats
-    _texts: dict[bytes, TextSizes] = attrs.field(factory=dict, init=False)
+    _texts: _Known = attrs.field(factory=dict, init=False)
 
-    def text_sizes(self, entries: Sequence[Entry], doubled: bool = False) -> list[TextSizes]:
-        """Return C(x) for each text, and C(xx) too if it is to be `doubled`."""
-        unique = longest_first(entries)[0]
-        new = [entry.digest for entry in unique if entry.digest not in self._texts]
-        if new:
-            self._texts |= dict.fromkeys(new, _UNKNOWN) | self.cache.recall_texts(self.key, new)
-        wanted = [
-            (entry, joined)
-            for entry in unique
-            for joined in (False, True)[: 1 + doubled]
-            if math.isnan(self._texts[entry.digest][joined])
-        ]
+    def text_sizes(self, entries: Sequence[Entry], doubled: bool = False) -> Floats:
+        """Return C(x) and C(xx) as 2 × texts. C(xx) may be NaN unless `doubled` asks for it."""
+        unique, known = longest_first(entries)[0], self._texts
+        if new := [entry.digest for entry in unique if entry.digest not in known]:
+            recalled = self.cache.recall_texts(self.key, new)
+            known |= {digest: list(recalled.get(digest, (math.nan, math.nan))) for digest in new}
+        requests = product(unique, (False, True) if doubled else (False,))
+        wanted = [(e, joined) for e, joined in requests if math.isnan(known[e.digest][joined])]
         with Progress(len(wanted), " sizes") as progress:
-            for sizes, requests in self.workers.run(self._text_tiles(wanted)):
-                self._keep_texts(requests, sizes)
+            for sizes, done in self.workers.run(self._text_tiles(wanted)):
+                for (entry, joined), size in zip(done, sizes.tolist(), strict=True):
+                    known[entry.digest][joined] = size
+                self.stats.compressions += len(sizes)
+                self.cache.keep_texts(self.key, {e.digest: known[e.digest] for e, _ in done})
                 progress.advance(len(sizes))
-        return [self._texts[entry.digest] for entry in entries]
+        return np.array([known[entry.digest] for entry in entries]).T
 
-    def _text_tiles(
-        self, wanted: list[tuple[Entry, bool]]
-    ) -> Iterator[tuple[Tile, list[tuple[Entry, bool]]]]:
-        start = 0
-        while start < len(wanted):
-            load = 2 * len(wanted[start][0].whole) + CALL_LOAD
-            requests = wanted[start : start + self.workers.share(load, len(wanted) - start)]
-            start += len(requests)
+    def _text_tiles(self, wanted: _Requests) -> Iterator[tuple[Tile, _Requests]]:
+        while wanted:
+            many = self.workers.share(2 * len(wanted[0][0].whole) + CALL_LOAD, len(wanted))
+            requests, wanted = wanted[:many], wanted[many:]
             entries, joined = zip(*requests, strict=True)
             each = np.arange(len(entries))
             yield Tile(entries, each, each, np.array(joined)), requests
 
-    def _keep_texts(self, requests: list[tuple[Entry, bool]], sizes: Floats) -> None:
-        for (entry, joined), size in zip(requests, sizes.tolist(), strict=True):
-            alone, doubled = self._texts[entry.digest]
-            self._texts[entry.digest] = (
-                TextSizes(alone, size) if joined else TextSizes(size, doubled)
-            )
-        self.stats.compressions += len(sizes)
-        self.cache.keep_texts(self.key, {e.digest: self._texts[e.digest] for e, _ in requests})
-
     def copy_sizes(self, entries: Sequence[Entry]) -> PairSizes:
         """Return C(x), C(x) and C(xx), as vectors."""
-        alone, doubled = np.array(self.text_sizes(entries, doubled=True)).T
+        alone, doubled = self.text_sizes(entries, doubled=True)
         return PairSizes(alone, alone, doubled)
-
-    def copy_distances(self, entries: Sequence[Entry]) -> Floats:
-        """Return each text's NCD from its own copy."""
-        return distances_of(self.name, self.copy_sizes(entries))
 
     def one_pair(self, x: Entry, y: Entry) -> PairSizes:
         """Size one pair. Planning a block for it would take longer than most compressors."""
@@ -102,7 +83,7 @@ class Sizer:
         pair = self.key, [x.digest], [y.digest]
         sizes = self.cache.recall_pairs(*pair)
         if math.isnan(sizes.item(0)):
-            sizes[:2, 0, 0] = [text.alone for text in self.text_sizes([x, y])]
+            sizes[:2, 0, 0] = self.text_sizes([x, y])[0]
             both = Tile([x, y], np.array([0, 1]), np.array([1, 0]), np.ones(2, bool))
             ((sizes[2:, 0, 0], _),) = self.workers.run([(both, None)])
             self.stats.compressions += 2
@@ -134,14 +115,13 @@ class Sizer:
         return PairSizes(row, column, joint)
 
     def _block(self, rows: list[Entry], columns: list[Entry], progress: Progress) -> Floats:
-        known = self.cache.recall_pairs(self.key, _digests(rows), _digests(columns))
-        block = Block(rows, columns, known, self._texts)
+        digests = ([entry.digest for entry in side] for side in (rows, columns))
+        block = Block(rows, columns, self.cache.recall_pairs(self.key, *digests), self._texts)
         self.stats.recalled_pairs += block.pairs - block.unknown
         progress.advance(block.pairs - block.unknown)
         for found, place in self.workers.run(block.deal(self.workers.share)):
-            down, across, sizes = block.fill(place, found)
             self.stats.compressions += len(found)
-            self.cache.keep_pairs(self.key, _digests(down), _digests(across), sizes)
+            self.cache.keep_pairs(self.key, *block.fill(place, found))
             progress.advance(len(place.rows))
         return block.finish()
 
@@ -155,10 +135,6 @@ def _scatter(*sides: tuple[Ints, slice]) -> tuple[tuple[Ints, ...], tuple[Ints, 
     texts = [np.flatnonzero((span.start <= at) & (at < span.stop)) for at, span in sides]
     inside = [at[some] - span.start for some, (at, span) in zip(texts, sides, strict=True)]
     return np.ix_(*texts), np.ix_(*inside)
-
-
-def _digests(entries: Sequence[Entry]) -> list[bytes]:
-    return [entry.digest for entry in entries]
 
 
 class Place(NamedTuple):
@@ -176,13 +152,7 @@ class Block:
     needs it, so tiles must be filled in the order in which they were dealt.
     """
 
-    def __init__(
-        self,
-        rows: Sequence[Entry],
-        columns: Sequence[Entry],
-        sizes: Floats,
-        texts: Mapping[bytes, TextSizes],
-    ) -> None:
+    def __init__(self, rows: list[Entry], columns: list[Entry], sizes: Floats, texts: _Known):
         self.rows, self.columns, self.sizes = rows, columns, sizes
         # Texts on both sides meet their own copies, and meet each other twice.
         places = {entry.digest: place for place, entry in enumerate(columns)}
@@ -201,7 +171,7 @@ class Block:
         if self.unknown:
             self._number_selections(texts)
 
-    def _number_selections(self, texts: Mapping[bytes, TextSizes]) -> None:
+    def _number_selections(self, texts: _Known) -> None:
         numbers: dict[tuple[bytes, int], int] = defaultdict(count().__next__)
 
         def against(entries: Sequence[Entry], others: Sequence[Entry]) -> Ints:
@@ -211,7 +181,7 @@ class Block:
 
         rows, columns = self.rows, self.columns
         self._selections = np.stack([against(rows, columns), against(columns, rows).T])
-        wholes = {numbers[e.digest, e.parts]: texts[e.digest].alone for e in (*rows, *columns)}
+        wholes = {numbers[e.digest, e.parts]: texts[e.digest][0] for e in (*rows, *columns)}
         known = ~np.isnan(self.sizes[:2])
         self._alone = np.full(len(numbers), np.nan)
         self._alone[self._selections[known]] = self.sizes[:2][known]
@@ -251,18 +221,16 @@ class Block:
         joined = np.arange(len(requests)) < 2 * len(rows)
         return Tile(entries, first, second, joined), Place(rows, columns, selections[fresh])
 
-    def fill(self, place: Place, found: Floats) -> tuple[list[Entry], list[Entry], Floats]:
+    def fill(self, place: Place, found: Floats) -> tuple[list[bytes], list[bytes], Floats]:
         """Take in a tile's sizes, and return the smallest block that holds them."""
         rows, columns, selections = place
         joint, self._alone[selections] = np.split(found, [2 * len(rows)])
         self.sizes[:2, rows, columns] = self._alone[self._selections[:, rows, columns]]
         self.sizes[2:, rows, columns] = joint.reshape(2, -1)
         rows, columns = np.unique(rows), np.unique(columns)
-        return (
-            [self.rows[row] for row in rows],
-            [self.columns[column] for column in columns],
-            self.sizes[:, rows[:, None], columns],
-        )
+        down = [self.rows[row].digest for row in rows]
+        across = [self.columns[column].digest for column in columns]
+        return down, across, self.sizes[:, rows[:, None], columns]
 
     def finish(self) -> Floats:
         """Return every size, once all tiles are filled."""

@@ -1,9 +1,12 @@
 """Whether a compressor can see x from y. Where it cannot, every distance is near 1."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import compress
 
 import numpy as np
 
+from ncdialect._util.arrays import Floats
 from ncdialect.compressors import Compressor, PairSizes
 from ncdialect.compressors.standard import ZstdCompressor
 from ncdialect.engine.entries import Entry
@@ -22,31 +25,36 @@ _UNEQUAL = 1.5
 _ALL_REPEATS = 50
 
 
-def check_window(compressor: Compressor, labels: Sequence[str], entries: Sequence[Entry]) -> None:
+def check_window(compressor: Compressor, entries: Sequence[Entry]) -> None:
     """Refuse texts that are longer than the compressor's declared window."""
-    window = getattr(compressor, "window", None)
-    length, label = max(zip((len(entry.whole) for entry in entries), labels, strict=True))
-    if window is not None and length > window:
-        raise _too_long(compressor.name, label, length, f"{window:,}")
+    window, longest = getattr(compressor, "window", None), max(entries, key=lambda e: len(e.whole))
+    if window is not None and len(longest.whole) > window:
+        raise _too_long(compressor.name, longest, f"{window:,}")
 
 
-def check_copies(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -> None:
+def check_copies(sizer: Sizer, entries: Sequence[Entry]) -> None:
     """Refuse a compressor that turns out to be blind to a text's copy."""
-    distances = sizer.copy_distances(entries)
-    for position in np.flatnonzero(distances >= BLIND).tolist():
-        entry = entries[position]
+
+    def from_copies(texts: Sequence[Entry]) -> Floats:
+        return apply_formula(sizer.name, ncd_from_sizes, *sizer.copy_sizes(texts))
+
+    def sees(text: bytes, length: int) -> bool:
+        return bool(from_copies([Entry.of(text[:length])])[0] < BLIND / 2)
+
+    for entry in compress(entries, from_copies(entries) >= BLIND):
         length = len(entry.whole)
-        if length > _SMALLEST_WINDOW and sizer.text_sizes([entry])[0].alone > length / _ALL_REPEATS:
-            if limit := _measured_window(sizer, entry.whole):
-                raise _too_long(sizer.name, labels[position], length, f"about {limit:,}")
+        if length > _SMALLEST_WINDOW and sizer.text_sizes([entry]).item(0) > length / _ALL_REPEATS:
+            if sees(entry.whole, _PROBE_BYTES):
+                seen, _ = edge_of_window(partial(sees, entry.whole), _PROBE_BYTES, length)
+                raise _too_long(sizer.name, entry, f"about {round(seen, 2 - len(str(seen))):,}")
             break
 
 
-def check_longest(sizer: Sizer, labels: Sequence[str], entries: Sequence[Entry]) -> None:
+def check_longest(sizer: Sizer, entries: Sequence[Entry]) -> None:
     """Check that the longest text's copy is seen, if any window could be too small for it."""
-    label, entry = max(zip(labels, entries, strict=True), key=lambda pair: len(pair[1].whole))
-    if len(entry.whole) > _SMALLEST_WINDOW:
-        check_copies(sizer, [label], [entry])
+    longest = max(entries, key=lambda e: len(e.whole))
+    if len(longest.whole) > _SMALLEST_WINDOW:
+        check_copies(sizer, [longest])
 
 
 def warn_of_far_copies(compressor: Compressor, labels: Sequence[str], copies: PairSizes) -> None:
@@ -66,9 +74,10 @@ def warn_of_far_copies(compressor: Compressor, labels: Sequence[str], copies: Pa
     )
 
 
-def warn_of_lengths(name: str, labels: Sequence[str], lengths: Sequence[int]) -> None:
+def warn_of_lengths(name: str, entries: Sequence[Entry]) -> None:
     """Warn where the lengths of plain texts, and not their content, would decide the distances."""
-    (least, shortest), (most, longest) = (f(zip(lengths, labels, strict=True)) for f in (min, max))
+    lengths = [(len(entry.whole), entry.label) for entry in entries]
+    (least, shortest), (most, longest) = min(lengths), max(lengths)
     if most > _UNEQUAL * least:
         warn(
             f"{longest!r} is {most / least:.1f} times as long as {shortest!r}. The compressor "
@@ -82,17 +91,6 @@ def warn_of_lengths(name: str, labels: Sequence[str], lengths: Sequence[int]) ->
         )
 
 
-def _measured_window(sizer: Sizer, text: bytes) -> int | None:
-    """Bisect for the longest start of a text whose copy is seen, if a short one is."""
-
-    def sees(length: int) -> bool:
-        return bool(sizer.copy_distances([Entry.of(text[:length])])[0] < BLIND / 2)
-
-    if not sees(_PROBE_BYTES):
-        return None
-    return int(float(f"{edge_of_window(sees, _PROBE_BYTES, len(text))[0]:.2g}"))
-
-
 def edge_of_window(sees: Callable[[int], bool], seen: int, unseen: int) -> tuple[int, int]:
     """Narrow a length whose copy is seen, and one whose copy is not, to within 5%."""
     while unseen - seen > max(1, unseen // 20):
@@ -101,8 +99,8 @@ def edge_of_window(sees: Callable[[int], bool], seen: int, unseen: int) -> tuple
     return seen, unseen
 
 
-def _too_long(name: str, label: str, length: int, limit: str) -> LimitError:
-    widest = ZstdCompressor()
+def _too_long(name: str, entry: Entry, limit: str) -> LimitError:
+    label, length, widest = entry.label, len(entry.whole), ZstdCompressor()
     remedy = (
         f'Use compressor="zstd", which fits its window to texts of up to {widest.window:,} bytes.'
         if length <= widest.window

@@ -21,8 +21,22 @@ from ncdialect.engine.entries import Entry
 from ncdialect.engine.formula import as_sizes
 from ncdialect.errors import CompressorError, NcdialectError
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+_Note = TypeVar("_Note")
+
 CALL_LOAD = 500
 """What starting a compressor costs, as so many bytes of input."""
+# A tile's seconds: long enough to outweigh its handling, and short enough to lose in a crash.
+_SHORTEST, _LONGEST = 0.02, 0.5
+# Sending a tile to another process costs some milliseconds.
+_SHORTEST_SENT = 0.1
+_MOST_BYTES = 1 << 27
+_SLOW_SECONDS_PER_BYTE = 1e-5
+# An executor does not tell its size, so it gets enough tiles for this many workers.
+_EXECUTOR_WORKERS = 32
+_TILES_PER_WORKER = 3
 
 
 @attrs.frozen(eq=False)
@@ -47,57 +61,30 @@ class Tile:
 def size_tile(compressor: Compressor, tile: Tile) -> tuple[Floats, float]:
     """Return the size for each request, and the seconds that they took."""
     start = time.perf_counter()
-    entries, seconds, joined = tile.entries, tile.second.tolist(), tile.joined.tolist()
-    cut = cache(Entry.cut)
-    sizes: list[object] = [None] * len(joined)
-    for (first, parts), requests in _by_prefix(tile).items():
+    entries, firsts, seconds = tile.entries, tile.first.tolist(), tile.second.tolist()
+    by_prefix = defaultdict(list)
+    for k, (first, second) in enumerate(zip(firsts, seconds, strict=True)):
+        by_prefix[first, entries[first].parts & entries[second].parts].append(k)
+    cut, joined = cache(Entry.cut), tile.joined.tolist()
+    sizes: dict[int, object] = {}
+    for (first, parts), requests in by_prefix.items():
+        prefix = cut(entries[first], parts)
         suffixes = [cut(entries[seconds[k]], parts) if joined[k] else b"" for k in requests]
-        found = _sizes_after(compressor, cut(entries[first], parts), suffixes)
-        for request, size in zip(requests, found, strict=True):
-            sizes[request] = size
-    return as_sizes(compressor.name, sizes), time.perf_counter() - start
-
-
-def _by_prefix(tile: Tile) -> dict[tuple[int, int], list[int]]:
-    parts = [entry.parts for entry in tile.entries]
-    groups = defaultdict(list)
-    pairs = zip(tile.first.tolist(), tile.second.tolist(), strict=True)
-    for request, (first, second) in enumerate(pairs):
-        groups[first, parts[first] & parts[second]].append(request)
-    return groups
-
-
-def _sizes_after(compressor: Compressor, prefix: bytes, suffixes: list[bytes]) -> list[float]:
-    with blaming(compressor.name):
-        if len(suffixes) > 1 and hasattr(compressor, "after"):
-            return list(map(compressor.after(prefix), suffixes))
-        return list(map(compressor.compressed_size, map(prefix.__add__, suffixes)))
-
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
-
-_Note = TypeVar("_Note")
-
-# A tile's seconds: long enough to outweigh its handling, and short enough to lose in a crash.
-_SHORTEST, _LONGEST = 0.02, 0.5
-# Sending a tile to another process costs some milliseconds.
-_SHORTEST_SENT = 0.1
-_MOST_BYTES = 1 << 27
-_SLOW_SECONDS_PER_BYTE = 1e-5
-# An executor does not tell its size, so it gets enough tiles for this many workers.
-_EXECUTOR_WORKERS = 32
-_TILES_PER_WORKER = 3
+        with blaming(compressor.name):
+            if len(suffixes) > 1 and hasattr(compressor, "after"):
+                found = map(compressor.after(prefix), suffixes)
+            else:
+                found = map(compressor.compressed_size, map(prefix.__add__, suffixes))
+            sizes.update(zip(requests, found, strict=True))
+    in_order = [sizes[k] for k in range(len(joined))]
+    return as_sizes(compressor.name, in_order), time.perf_counter() - start
 
 
 class Workers:
     """Sizes tiles for one call of the engine. Leaving the `with` block drops unfinished ones."""
 
-    def __init__(
-        self, compressor: Compressor, count: int | None, executor: "Executor | None"
-    ) -> None:
-        self._compressor = compressor
-        self._executor = executor
+    def __init__(self, compressor: Compressor, count: int | None, executor: "Executor | None"):
+        self._compressor, self._executor = compressor, executor
         serial = executor is None and getattr(compressor, "holds_gil", False)
         self._count = count or (1 if serial else usable_cores())
         self._most_busy = self._count if count or executor is None else _EXECUTOR_WORKERS

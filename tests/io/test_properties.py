@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import ncdialect as nd
 from ncdialect._util.labels import clean_name
-from ncdialect.io.tables import splitting
+from ncdialect.io.tables import sheet
 from ncdialect.io.tables.delimited import Delimited
 
 AWKWARD = st.sampled_from(
@@ -82,8 +82,8 @@ def test_cells_split_as_the_csv_module_writes_them(rows):
     rows, text = [["a", "b"], *rows], io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(splitting, "_BLOCK_BYTES", 16)
-        texts, codes, lengths, _ = splitting.split_cells(
+        patch.setattr(sheet, "_BLOCK_BYTES", 16)
+        texts, codes, lengths, _ = sheet.split_cells(
             Delimited.of_text("", text.getvalue().encode())
         )
     assert [texts[code] for code in codes[1:-1]] == [cell for row in rows for cell in row]

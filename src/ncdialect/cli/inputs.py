@@ -13,7 +13,7 @@ from ncdialect.io.matrices.files import MATRIX_SUFFIXES, MAX_MATRIX_BYTES
 from ncdialect.io.options import ROLES, Options
 from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.opening import MAX_FILE_BYTES
-from ncdialect.io.text_tables import TEXT_ROLES
+from ncdialect.io.texts import TEXT_ROLES
 
 Input = nd.Atlas | nd.Texts | nd.DistanceMatrix
 

@@ -10,9 +10,8 @@ from ncdialect._util.files import PathLike
 from ncdialect.cli.console import Console
 from ncdialect.cli.values import assignment, at_least, file_path
 from ncdialect.errors import listed
-from ncdialect.io import LAYOUTS
 from ncdialect.io.matrices.files import VALUES
-from ncdialect.io.options import ROLES, Column
+from ncdialect.io.options import LAYOUTS, ROLES, Column
 from ncdialect.phonetics.notation import NOTATIONS
 
 _NAMES_SHOWN = 4

@@ -2,8 +2,7 @@
 
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.reading import Reading, Tidying
-from ncdialect.io.atlases.frames import read_frame
-from ncdialect.io.atlases.reading import read_atlas
+from ncdialect.io.atlases.reading import read_atlas, read_frame
 from ncdialect.io.atlases.writing import write_atlas
 from ncdialect.io.inputs import is_text_folder
 from ncdialect.io.matrices.files import read_matrix, write_matrix
@@ -11,7 +10,7 @@ from ncdialect.io.options import LAYOUTS
 from ncdialect.io.recordings.reading import read_recordings
 from ncdialect.io.sites.reading import read_sites
 from ncdialect.io.tables.writing import write_table
-from ncdialect.io.text_folders import read_texts
+from ncdialect.io.texts import read_texts
 
 # The values in data/ cannot import the readers, so `Atlas.from_pandas` is handed its own.
 Atlas._read_frame = read_frame

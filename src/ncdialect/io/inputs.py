@@ -8,7 +8,7 @@ import numpy as np
 from ncdialect._util.files import PathLike
 from ncdialect._util.numerals import as_number
 from ncdialect.io.atlases.cldf import find_wordlist
-from ncdialect.io.atlases.long_layouts import NEEDED, declared_roles
+from ncdialect.io.atlases.long_tables import NEEDED, declared_roles
 from ncdialect.io.atlases.table_folders import holds_word_lists
 from ncdialect.io.matrices.files import MATRIX_SUFFIXES
 from ncdialect.io.matrices.pair_lists import MAX_PAIR_COLUMNS, find_pairs
@@ -19,7 +19,7 @@ from ncdialect.io.tables.files import InputFile, head_of
 from ncdialect.io.tables.opening import is_folder
 from ncdialect.io.tables.sheet import HEADER_ROWS
 from ncdialect.io.tables.table import Table
-from ncdialect.io.text_tables import holds_texts
+from ncdialect.io.texts import holds_texts
 
 Kind = Literal["atlas", "recordings", "texts", "distances"]
 

@@ -19,8 +19,8 @@ from ncdialect.io.atlases.csvw import (
     read_table,
     term_of,
 )
-from ncdialect.io.atlases.entries import RawCells
 from ncdialect.io.atlases.long_tables import read_long
+from ncdialect.io.forms.draft import RawCells
 from ncdialect.io.headers import find_roles, header_key, topic_of
 from ncdialect.io.options import LONG, Options
 from ncdialect.io.sites.tables import SiteFile, count_known

@@ -1,33 +1,52 @@
-"""Read tables with a row per variant: long tables, and LingPy's and EDICTOR's word lists."""
+"""Recognise and read tables with a row per variant, such as LingPy's and EDICTOR's word lists."""
 
 from collections.abc import Mapping, Sequence
+from itertools import permutations
 
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Ints, factorise
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, folded_name
 from ncdialect.errors import InputError, Question, listed, warn
-from ncdialect.io.atlases.contents import are_years, phonetic_share, sample_of, shows
-from ncdialect.io.atlases.entries import RawCells
+from ncdialect.io.atlases.contents import (
+    are_names,
+    are_never_sites,
+    are_years,
+    is_phonetic,
+    phonetic_share,
+    sample_of,
+    shows,
+)
 from ncdialect.io.atlases.frequencies import counts_in
-from ncdialect.io.atlases.long_layouts import NEEDED
 from ncdialect.io.atlases.speakers import Lines, combined, is_constant, rows_of
-from ncdialect.io.headers import SYNONYMS, header_key, topic_of
+from ncdialect.io.forms.draft import RawCells
+from ncdialect.io.headers import SYNONYMS, find_roles, header_key, topic_of
 from ncdialect.io.options import (
     ATTRIBUTE,
     IGNORE,
     LONG,
     SPEECH,
     Options,
+    column_option,
     find_column,
+    no_column,
 )
 from ncdialect.io.sites.positions import are_degrees
-from ncdialect.io.sites.tables import SiteFile
+from ncdialect.io.sites.tables import SiteFile, count_known
 from ncdialect.io.tables.sheet import Sheet
 from ncdialect.io.tables.table import Table
 
 _TRUE = ("true", "1", "yes")
 _RARELY = 0.1
+NEEDED = ("site", "item", "form")
+
+# Where no column has a role's usual name, the first of these topics stands in.
+_STAND_INS = {"site": ("site", "speaker", "name"), "item": ("item", "gloss"), "form": ("form",)}
+_OF_LISTS = ("speaker", "period", "trait", "lat", "lon", "group", "place")
+_MOST_COLUMNS = 40
+_MOST_FORM_COLUMNS = 3
+_KEYED = 0.6
+_LEAST_FILLED = 0.25
 
 
 def read_long(
@@ -197,3 +216,172 @@ def _without_slips(
 def _flags(body: Sheet, column: int) -> Bools:
     codes = body.codes[column]
     return np.isin(codes, [c for c in np.unique(codes) if body.texts[c].lower() in _TRUE])
+
+
+def long_roles(
+    table: Table, options: Options, site_files: Sequence[SiteFile]
+) -> dict[str, int] | None:
+    """Return the column of each role, or `None` for a wide table. A form of -1 is only segments."""
+    if options.layout not in (None, LONG):
+        return None
+    given = dict(options.assigned)
+    roles = declared_roles(table.header, options)
+    is_stated = options.layout == LONG or bool({"form", "segments", "count"} & given.keys())
+    lacking = [role for role in NEEDED if role not in roles]
+    if not lacking:
+        if not is_stated and _is_wide(table, roles):
+            return None
+        if "item" not in given and any(not topic_of(table.header[c]) for c in table.columns):
+            _refuse_classes_as_items(table, roles, options)
+        return roles | {"site": _village_column(table, roles, options)}
+    is_stated |= {"site", "item"} <= given.keys()
+    is_open = not any(role in given for role in lacking if role != "site")
+    readings = _readings(table, roles, options, is_stated) if is_open else []
+    if known := [
+        r for r in readings if count_known(sample_of(table.body, r["site"]), site_files) > 1
+    ]:
+        readings, lacking = known, [role for role in lacking if role != "site"]
+    if len(readings) == 1 and len(lacking) <= 1:  # One column is left for the role that is left.
+        return roles | readings[0]
+    if readings:
+        raise _which_columns(table, readings)
+    if is_stated:
+        remedy = f"Name the {lacking[0]}'s column with {column_option(lacking[0])}."
+        where = f"{table.name}, row {table.header_row}"
+        raise no_column(where, given.get(lacking[0], lacking[0]), table.header, remedy)
+    return None
+
+
+def declared_roles(header: list[str], options: Options) -> dict[str, int]:
+    """Return the roles that the user or a known header gives."""
+    taken = options.roles_in_reach(header)
+    roles = {role: column for column, role in taken.items() if role in SYNONYMS}
+    free = ["" if column in taken else name for column, name in enumerate(header)]
+    # The site may have been named for the site file alone.
+    named = dict(options.assigned).keys() - {"site"}
+    open_roles = [role for role in SYNONYMS if role not in roles and role not in named]
+    roles |= find_roles(free, {}, open_roles)
+    if "segments" in roles and "form" in open_roles:
+        roles.setdefault("form", -1)
+    lacking = [role for role in NEEDED if role not in roles]
+    for role in lacking if len(lacking) == 1 and lacking[0] in open_roles else ():
+        topics = ["" if c in roles.values() else topic_of(name) for c, name in enumerate(free)]
+        for topic in filter(topics.__contains__, _STAND_INS[role]):
+            roles.setdefault(role, topics.index(topic))
+    return roles
+
+
+def _is_wide(table: Table, roles: Mapping[str, int]) -> bool:
+    """A wide table may well have items such as `village`, `word` and `answer`."""
+    keys, body = list(map(header_key, table.header)), table.body
+    if {"item", "form"} <= set(keys) or len(table.columns) <= len(NEEDED) or len(body) < 2:
+        return False
+    if roles["site"] == 0 and body.n_values(0) == len(body):
+        return body.n_values(roles["item"]) > 1 or len(keys) > 2 * len(NEEDED)
+    is_spoken = phonetic_share(sample_of(body, roles["item"])) > 0.5
+    others = [c for c in table.columns[:_MOST_COLUMNS] if not topic_of(keys[c]) and keys[c]]
+    n_spoken = sum(is_phonetic(sample_of(body, column)) for column in others)
+    has_labels = topic_of(keys[0]) in ("site", "name", "") and _names_each_row(table, 0)
+    return (is_spoken and n_spoken > _MOST_FORM_COLUMNS) or (
+        has_labels and all(map(roles.get, NEEDED))
+    )
+
+
+def _refuse_classes_as_items(table: Table, roles: Mapping[str, int], options: Options) -> None:
+    """Ask where the known header has a few classes of items, and another column keys the table."""
+    n_values, site = table.body.n_values, roles["site"]
+    if roles["form"] >= 0 and 3 * (cells := n_values(site, roles["item"])) < len(table.body):
+        others = {role: column for role, column in roles.items() if role != "item"}
+        readings = _readings(table, others, options, is_stated=True)
+        if finer := [found for found in readings if n_values(site, found["item"]) > 2 * cells]:
+            raise _which_columns(table, [*finer[:2], {role: roles[role] for role in NEEDED}])
+
+
+def _names_each_row(table: Table, column: int) -> bool:
+    cells = sample_of(table.body, column)
+    is_distinct = table.body.n_values(column) == len(table.body)
+    is_id = shows("digit", cells) and topic_of(table.header[column]) != "site"
+    return is_distinct and not (is_id or is_phonetic(cells))
+
+
+def _village_column(table: Table, roles: Mapping[str, int], options: Options) -> int:
+    """Where each language has several names under it, those are its villages."""
+    keys, site = list(map(header_key, table.header)), roles["site"]
+    is_language = keys[site] in ("language", "dialect", "variety")
+    if not is_language or "name" not in keys or options.assigned or options.by:
+        return site
+    name, n_values = keys.index("name"), table.body.n_values
+    are_villages = n_values(site) < n_values(name) == n_values(site, name)
+    return name if are_villages and name not in roles.values() else site
+
+
+def _readings(
+    table: Table, roles: Mapping[str, int], options: Options, is_stated: bool
+) -> list[dict[str, int]]:
+    """Find two columns that together key the table, and one that they leave free. Best first."""
+    body = table.body
+    taken = options.roles_in_reach(table.header)
+    columns = [c for c in table.columns if c not in taken and c not in roles.values()]
+    if len(body) < 4 or len(table.columns) > _MOST_COLUMNS:
+        return []
+    if not is_stated and any(_names_each_row(table, column) for column in table.columns[:2]):
+        return []
+    cells = {column: sample_of(body, column) for column in table.columns}
+    n_values = {column: body.n_values(column) for column in table.columns}
+    topics = {column: topic_of(table.header[column]) for column in table.columns}
+    keys = [c for c in columns if body.codes[c].all() and 1 < n_values[c] <= len(body) / 2]
+    keys = [c for c in keys if not are_never_sites(table.header[c], cells[c])]
+    declared = [roles[role] for role in ("site", "item") if role in roles]
+    found = []
+    for site, item in permutations([*declared, *keys], 2):
+        if (site, item) != (roles.get("site", site), roles.get("item", item)):
+            continue
+        if topics[item] in _OF_LISTS or phonetic_share(cells[item]) > 0.5:
+            continue
+        # The variants of a cell stand together, and each speaker gives the cells again.
+        pairs = body.n_values(site, item)
+        runs = 1 + np.count_nonzero(np.diff(body.codes[[site, item]]).any(axis=0))
+        once = 1 if len(declared) == 2 or "speaker" in topics.values() else pairs / runs
+        fit = once * pairs / (n_values[site] * n_values[item])
+        if once < _KEYED or fit < _LEAST_FILLED or pairs <= max(n_values[site], n_values[item]):
+            continue
+        free = [
+            column
+            for column in columns
+            if column not in (site, item)
+            and topics[column] in ("", "form")
+            and n_values[column] > 1
+            and all(body.n_values(key, column) > n_values[key] for key in (site, item))
+        ]
+        spoken = [c for c in free if is_phonetic(cells[c])]
+        words = spoken or [c for c in free if not shows("digit", cells[c])] or free
+        if len(words) > _MOST_FORM_COLUMNS and not is_stated:
+            continue
+        for form in [roles["form"]] if "form" in roles else words:
+            # A form comes again within an item, and seldom within a site.
+            is_turned = body.n_values(item, form) > body.n_values(site, form)
+            rank = (
+                -round(fit, 1),
+                is_turned,
+                shows("figure", cells[item]),
+                not are_names(cells[site]),
+            )
+            found.append((rank, {"site": site, "item": item, "form": form}))
+    return [reading for _, reading in sorted(found, key=lambda ranked: ranked[0])]
+
+
+def _which_columns(table: Table, readings: list[dict[str, int]]) -> Question:
+    named = table.without_header() if table.starts_with_data() else table
+    answers = [
+        (
+            ", ".join(f"{named.title(column)} is the {role}" for role, column in reading.items()),
+            {"columns": {role: named.option_for(column) for role, column in reading.items()}},
+        )
+        for reading in readings
+    ]
+    question = Question(
+        f"{table.name} seems to have a row per form, but it is not clear which column is which.",
+        answers[:6],
+    )
+    question.columns = named.listing()
+    return question

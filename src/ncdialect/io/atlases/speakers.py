@@ -15,14 +15,7 @@ from ncdialect.errors import InputError, Question, listed
 from ncdialect.io.atlases.contents import YEAR, are_years, sample_of
 from ncdialect.io.headers import topic_of
 from ncdialect.io.missing import NO_VALUES
-from ncdialect.io.options import (
-    ATTRIBUTE,
-    IGNORE,
-    Column,
-    Options,
-    find_column,
-    no_column,
-)
+from ncdialect.io.options import ATTRIBUTE, IGNORE, Column, Options, find_column, no_column
 from ncdialect.io.sites.positions import PLACE_ROLES, parse_degrees, places_in
 from ncdialect.io.sites.tables import SiteFile
 from ncdialect.io.tables.sheet import Sheet

@@ -1,5 +1,6 @@
 """Read tables with a cell for each site and item, as Gabmap and LED-A have them."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import attrs
@@ -7,12 +8,20 @@ import numpy as np
 
 from ncdialect._util.labels import numbered
 from ncdialect.errors import InputError, Question, listed
-from ncdialect.io.atlases.contents import BLOCK, phonetic_share, sample_of
-from ncdialect.io.atlases.entries import RawCells
+from ncdialect.io.atlases.contents import (
+    BLOCK,
+    are_names,
+    are_never_sites,
+    is_phonetic,
+    odds_of_rows,
+    phonetic_share,
+    sample_of,
+    shows,
+)
 from ncdialect.io.atlases.speakers import Lines, rows_of
 from ncdialect.io.atlases.speech_columns import SURE, item_scores, roles_by_score, site_scores
-from ncdialect.io.atlases.wide_layouts import label_column, layout_of
-from ncdialect.io.headers import find_roles
+from ncdialect.io.forms.draft import RawCells
+from ncdialect.io.headers import OF_ITEMS, OF_SITES, SYNONYMS, find_roles, header_key, topic_of
 from ncdialect.io.options import (
     ATTRIBUTE,
     IGNORE,
@@ -27,6 +36,11 @@ from ncdialect.io.sites.tables import SiteFile, count_known
 from ncdialect.io.tables.table import Table
 
 _EDGE_ROWS = 6
+_ROW_NUMBER = re.compile(r"(?P<letters>[^\W\d]{1,2})?\d+(?:\.\d*|[a-z)])?")
+_SEARCHED = 20  # So many columns from the left, and as many from the right, may hold names.
+# The odds for items in rows at which the reader asks, decides, and doubts the corner.
+_DOUBTFUL, _CLEAR, _OVERWHELMING = 2, 4, 6
+_HINT = 1.8
 
 
 def read_wide(table: Table, options: Options, site_files: Sequence[SiteFile]) -> RawCells:
@@ -193,3 +207,147 @@ def _place_roles(
         if scores[column] >= SURE or not phonetic_share(sample_of(table.body, column)):
             found["group"] = column
     return {column: role for role, column in found.items()}
+
+
+def label_column(
+    table: Table, given: Mapping[int, str], site_files: Sequence[SiteFile]
+) -> tuple[int, list[int]]:
+    """Return the column that names the rows, and the running numbers before it.
+
+    The user decides, then the site file, then a known header. Otherwise it is the first column.
+    """
+    header, body = table.header, table.body
+    named = [column for column, role in given.items() if role in ("site", "item")]
+    used = [c for c in table.columns if c in named or c not in given]
+    used = [c for c in used if body.codes[c].any() or header_key(header[c]) in SYNONYMS["site"]]
+    if not used:
+        raise InputError(f"{table.name} has no column left to name its rows.")
+    edges = list(dict.fromkeys([*used[:_SEARCHED], *used[-_SEARCHED:]]))
+    cells = {column: sample_of(body, column) for column in edges}
+    declared = [c for c in edges if _is_declared(table, c, cells[c], is_first=c == used[0])]
+    has_sites = any(topic_of(header[column]) == "site" for column in declared)
+    for column in [*declared, *edges] if site_files and not named else ():
+        is_speaker = has_sites and topic_of(header[column]) == "speaker"
+        if not is_speaker and 2 * count_known(cells[column], site_files) > len(set(cells[column])):
+            named = [column]
+            break
+    numbers = []
+    while len(used) > 2 and used[0] not in named and _numbers_rows(table, used, not named):
+        numbers.append(used.pop(0))
+    first = used[0]
+    may_name = not are_never_sites(header[first], sample_of(body, first))
+    if named or (may_name and (not header[first] or topic_of(header[first]) in OF_ITEMS)):
+        return (named or used)[0], numbers
+    options = [column for column in declared if column in used]
+    if are_names(sample_of(body, first)) and topic_of(header[first]) not in ("speaker", "trait"):
+        options = [column for column in options if topic_of(header[column]) == "site"] + [first]
+    others = [c for c in edges if c in used and not are_never_sites(header[c], cells[c])]
+    others = [c for c in others if not is_phonetic(cells[c]) and body.n_values(c) > 1]
+    names = [column for column in others if are_names(cells[column])]
+    if options:  # Villages are more than their languages, and than the forms of the item "village".
+        best = max(options, key=body.n_values)
+        rivals = [c for c in names if c < best and topic_of(header[c]) in ("", "place")]
+        if all(body.n_values(column) <= body.n_values(best) for column in rivals):
+            return best, numbers
+    elif may_name:
+        return first, numbers
+    names += [column for column in others if shows("code", cells[column]) and column not in names]
+    raise Question(
+        f"{table.name}: it is not clear which column names the sites.",
+        [
+            (f"{table.title(c)} names the sites", {"columns": {"site": table.option_for(c)}})
+            for c in names[:6] or others[:1]
+        ],
+    )
+
+
+def _is_declared(table: Table, column: int, cells: list[str], is_first: bool) -> bool:
+    """Tell whether a header says that a column names sites or items. It may be an item itself."""
+    key, topic = header_key(table.header[column]), topic_of(table.header[column])
+    if key in SYNONYMS["site"] or topic == "site":
+        return is_first or are_names(cells) or (key == "site" and not is_phonetic(cells))
+    is_gloss = key in SYNONYMS["item"] or topic == "gloss"
+    is_distinct = is_gloss and table.body.n_values(column) >= 0.9 * len(table.body)
+    return is_distinct and not is_phonetic(cells)
+
+
+def _numbers_rows(table: Table, used: list[int], may_ask: bool) -> bool:
+    """Tell whether the first column numbers the names in the second, and is no name itself."""
+    (first, second, *rest), header, body = used, table.header, table.body
+    numbers = list(map(_ROW_NUMBER.fullmatch, sample_of(body, first)))
+    topic, following = topic_of(header[first]), topic_of(header[second])
+    is_site = header_key(header[first]) in SYNONYMS["site"]
+    if numbers.count(None) > 0.2 * len(numbers) or is_site or topic in ("speaker", "period"):
+        return False
+    names = sample_of(body, second)
+    is_spoken, are_distinct = is_phonetic(names), len(set(names)) >= max(0.9 * len(names), 3)
+    if not any(number["letters"] for number in numbers if number):  # K12 may be a site's code.
+        if not header[second] or header_key(header[second]) == "unnamed0":
+            return True
+        if following in (*OF_SITES, *OF_ITEMS) or (following == "place" and are_distinct):
+            return not is_spoken or following == "site" or body.counts_rows(first)
+        if are_names(names) and not any(are_names(sample_of(body, c)) for c in rest[-3:]):
+            return True
+    if not are_distinct or is_spoken or shows("figure", names):
+        return False
+    # Where rows are items, the second column has glosses or the first site's forms.
+    if site_scores(table, used[1:BLOCK])[second] and odds_of_rows(body, rest[:BLOCK]) >= _DOUBTFUL:
+        return True
+    if len(names) > 5 and all(is_phonetic(sample_of(body, column)) for column in rest[-5:]):
+        return body.counts_rows(first)
+    if topic in OF_ITEMS or not may_ask or odds_of_rows(body, rest[:BLOCK]) < _DOUBTFUL:
+        return False
+    raise Question(
+        f"{table.name}: {table.title(second)}, with {listed(names, 3)}, may be a site or name the "
+        "items.",
+        [
+            (meaning, {"columns": {"item": table.option_for(column)}})
+            for meaning, column in (("it names the items", second), ("it is a site", first))
+        ],
+    )
+
+
+def layout_of(
+    table: Table,
+    labels: int,
+    given: Mapping[int, str],
+    options: Options,
+    site_files: Sequence[SiteFile],
+) -> str:
+    """The user decides, then a site file, then the corner and the cells, which must agree."""
+    header, body = table.header, table.body
+    named = {"site": SITES_IN_ROWS, "item": ITEMS_IN_ROWS}.get(given.get(labels, ""))
+    if len({named, options.layout} - {None}) > 1:
+        raise InputError(f"{table.name}: the rows of a wide table are either sites or items.")
+    if stated := options.layout or named or (SITES_IN_ROWS if options.is_exact else None):
+        return stated
+    down, across = (count_known(names, site_files) for names in (body.column(labels), header))
+    if across != down:
+        return ITEMS_IN_ROWS if across > down else SITES_IN_ROWS
+    corner = topic_of(re.split(r"[\\/]", header[labels])[0])
+    by_corner = ITEMS_IN_ROWS if corner in OF_ITEMS else SITES_IN_ROWS
+    free = [column for column in table.columns if column != labels and column not in given]
+    # Neighbours in a list may be as alike as the terms for kin, so all parts of it are sampled.
+    free, body = free[:: -1 - len(free) // BLOCK], body.take(slice(0, None, len(body) // BLOCK + 1))
+    odds = odds_of_rows(body, free) if free else 1
+    is_tiny = len(body) < 6 and len(np.unique(body.codes[free])) <= 10
+    if corner in ("site", "speaker", *OF_ITEMS):
+        if is_tiny or (1 / odds if corner in OF_ITEMS else odds) < _OVERWHELMING:
+            return by_corner
+    else:
+        # Sites have capitals more often than items do, and items are more often numbered.
+        has_names = are_names(sample_of(body, labels))
+        heads_names = are_names([header[column] for column in free])
+        odds = 1 if is_tiny and heads_names <= has_names else odds
+        odds *= _HINT ** (heads_names - has_names) if odds > 1.3 or len(body) > 5 else 1
+        if header[0] and not has_names and any(column in given for column in range(labels)):
+            odds *= _CLEAR
+        if not _DOUBTFUL <= odds < _CLEAR:
+            return ITEMS_IN_ROWS if odds >= _CLEAR else SITES_IN_ROWS
+    layouts = [ITEMS_IN_ROWS, SITES_IN_ROWS][:: 1 if odds > 1 else -1]
+    kinds = [layout.partition("-")[0] for layout in layouts]
+    raise Question(
+        f"{table.name}: by their forms, rows such as {body.row(0)[labels]!r} seem to be "
+        f"{kinds[0]}, but the corner {header[labels]!r} does not say so.",
+        [(f"rows are {kind}", {"layout": one}) for kind, one in zip(kinds, layouts, strict=True)],
+    )

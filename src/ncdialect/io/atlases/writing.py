@@ -22,15 +22,8 @@ from ncdialect.errors import (
 from ncdialect.io.atlases.reading import read_atlas
 from ncdialect.io.headers import find_roles, topic_of
 from ncdialect.io.missing import NO_VALUES
-from ncdialect.io.options import (
-    LONG,
-    NOTE,
-    SITES_IN_ROWS,
-    VARIANT_SEPARATOR,
-    notation_word,
-)
-from ncdialect.io.sites.positions import PLACE_ROLES
-from ncdialect.io.sites.stray_positions import stray_positions
+from ncdialect.io.options import LONG, NOTE, SITES_IN_ROWS, VARIANT_SEPARATOR, notation_word
+from ncdialect.io.sites.positions import PLACE_ROLES, stray_positions
 from ncdialect.io.tables.delimited import unescape_formulas
 from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.writing import delimiter_for, table_cell, table_line, write_text

@@ -1,7 +1,7 @@
 """The forms of a file while they are being read. All work is done on the distinct ones."""
 
 import re
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import compress
 from operator import ne
@@ -11,16 +11,49 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from ncdialect._util.arrays import Bools, Ints, offsets, ranges, unique_below
+from ncdialect._util.arrays import Bools, Floats, Ints, offsets, ranges, unique_below
 from ncdialect.data.reading import Tidying
+from ncdialect.data.site_map import SiteMap
 from ncdialect.data.variants import MAX_FORM_LENGTH, MAX_VARIANTS_PER_CELL
 from ncdialect.errors import LimitError
-from ncdialect.io.atlases.entries import RawCells
+from ncdialect.io.tables.sheet import Sheet
 
 END = "\0"
 """Stands before and after each form in `Draft.joined`."""
 BREAK = "\x1f"
 """Parts the variants in a form that a rule has rewritten."""
+
+
+@attrs.frozen(eq=False)
+class RawCells:
+    """Entry `i` says that site `site[i]` has the cell `sheet.texts[cell[i]]` for item `item[i]`."""
+
+    sheet: Sheet
+    sites: list[str]
+    items: list[str]
+    site: Ints
+    item: Ints
+    cell: Ints
+    locate: Callable[[int], str]
+    """Names an entry's place in the file."""
+    layout: str
+    columns: Mapping[str, str]
+    """The role of each column, by its header."""
+    segments: Ints | None = None
+    in_lingpy_style: bool = False
+    """The segments may hold `+` and `source/sound`."""
+    derived: Bools | None = None
+    count: Floats | None = None
+    speaker: Ints | None = None
+    """Tells apart the speakers who are pooled in one site."""
+    homes: list[str] | None = None
+    """Where `sites` are speakers or periods, the real site of each."""
+    real_sites: Sequence[str] = ()
+    """The sites that the table names, whatever its rows are."""
+    places: SiteMap = attrs.field(factory=SiteMap)
+    notation: str | None = None
+    """The notation that the format implies."""
+    notes: tuple[str, ...] = ()
 
 
 class Edit(NamedTuple):

@@ -12,10 +12,18 @@ from ncdialect._util.arrays import Bools
 from ncdialect._util.labels import INVISIBLE, visible
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.atlases.contents import IPA_LETTER
-from ncdialect.io.forms import kinds
 from ncdialect.io.forms.draft import BREAK, END, Draft, Edit
-from ncdialect.io.forms.kinds import CODES, IPA, XSAMPA
-from ncdialect.io.forms.placeholders import ask_about_fillers, placeholders_in
+from ncdialect.io.forms.kinds import (
+    CODES,
+    IPA,
+    XSAMPA,
+    ask_about_fillers,
+    is_one_sound,
+    notation_of,
+    placeholders_in,
+    sentence_items,
+    without_unsegmented_spellings,
+)
 from ncdialect.io.forms.respelling import apostrophes_as, in_latin_letters, with_small_initials
 from ncdialect.io.missing import CAPITALS, PLACEHOLDERS
 from ncdialect.io.options import LONG, VARIANT_SEPARATOR, Options, option
@@ -67,13 +75,13 @@ def interpreted(draft: Draft, options: Options) -> tuple[Draft, Notation]:
     gaps = set(options.missing or ())
     draft = draft.without(gaps)
     if options.verbatim or (stated and stated.name == "categorical"):
-        notation = stated or Notation(IPA if options.is_exact else kinds.notation_of(draft, False))
+        notation = stated or Notation(IPA if options.is_exact else notation_of(draft, False))
         return _as_typed(draft, options), notation
     if options.separator and "<" in options.separator:  # Such as <br>, which is markup too.
         draft = _parted_at(draft, options.separator)
     for rule in _BEFORE_THE_NOTATION:
         draft = _applied(draft, rule, stated or Notation(), None)
-    notation = stated or Notation(kinds.notation_of(draft, is_strict=True))
+    notation = stated or Notation(notation_of(draft, is_strict=True))
     kind = CODES if notation.name == "categorical" else notation.name
 
     def heard(draft: Draft) -> Draft:
@@ -82,7 +90,7 @@ def interpreted(draft: Draft, options: Options) -> tuple[Draft, Notation]:
 
     whole = heard(draft)
     draft = _parted_at(whole, options.separator)
-    are_sentences = cache(lambda: kinds.sentence_items(whole))
+    are_sentences = cache(lambda: sentence_items(whole))
     for rule in RULES:
         if kind in rule.notations and not (
             rule.meaning == _PARTED and options.separator is not None
@@ -91,7 +99,7 @@ def interpreted(draft: Draft, options: Options) -> tuple[Draft, Notation]:
     draft = draft if draft is whole else heard(draft)  # One of several variants may be a dash.
     if options.missing is None and kind != CODES:
         ask_about_fillers(draft, gaps)
-    return kinds.without_unsegmented_spellings(draft), notation
+    return without_unsegmented_spellings(draft), notation
 
 
 def _as_typed(draft: Draft, options: Options) -> Draft:
@@ -240,7 +248,7 @@ def _segmented(as_ipa: Callable[[str], str], draft: Draft) -> Edit | None:
     likely = _mostly(draft, (spaces * 5 >= draft.lengths) | (draft.lengths == 1), 0.7)
     if not likely.any():
         return None
-    is_spaced = draft.which(lambda form: all(map(kinds.is_one_sound, as_ipa(form).split())))
+    is_spaced = draft.which(lambda form: all(map(is_one_sound, as_ipa(form).split())))
     sites = likely & _mostly(draft, is_spaced, 0.85)
     sounds = [[s for s in form.split() if s != "+"] for form in draft.forms]
     if sites.take(draft.site).all():

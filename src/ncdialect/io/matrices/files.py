@@ -16,17 +16,27 @@ from ncdialect._util.progress import Progress
 from ncdialect.clustering import to_nexus
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, Question, unknown_name
-from ncdialect.io.matrices import lines as matrix_lines
 from ncdialect.io.matrices.archives import read_archive, write_archive
-from ncdialect.io.matrices.lines import significant_lines
+from ncdialect.io.matrices.lines import (
+    dif_lines,
+    is_complearn,
+    is_dif,
+    phylip_lines,
+    read_complearn,
+    read_dif,
+    read_phylip,
+    read_square,
+    refuse_too_many,
+    significant_lines,
+    square_lines,
+)
 from ncdialect.io.matrices.pair_lists import MAX_PAIR_COLUMNS, find_pairs, read_pairs
-from ncdialect.io.matrices.square_tables import read_square, square_lines
 from ncdialect.io.questions import Settings, asking
 from ncdialect.io.tables.delimited import Delimited
 from ncdialect.io.tables.files import InputFile, sources_of
 from ncdialect.io.tables.opening import damaged_as_input_error
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
-from ncdialect.io.tables.unread_files import refuse_unread_text
+from ncdialect.io.tables.unread_files import NO_TABLES, refuse_unread
 from ncdialect.io.tables.workbooks import is_workbook
 from ncdialect.io.tables.writing import byte_order_mark, delimiter_for
 
@@ -113,19 +123,19 @@ def _as_distances(path: Path, cells: Floats, values: str | None) -> Floats:
 def _read_text(file: InputFile) -> tuple[list[str], Floats]:
     path, content = file.path, file.text
     name, suffix = str(path), path.suffix.lower()
-    refuse_unread_text(name, content)
+    refuse_unread(name, content, NO_TABLES)
     first = next(significant_lines(content), None)
     if first is None:
         raise InputError(f"{path} has only comments.")
     count = b"" if first.text.startswith(b"\t") else first.text.strip()
     size = int(count) if count.isdigit() and len(count) < 10 else 0
-    matrix_lines.refuse_too_many(name, size)
-    if size and (suffix == ".dif" or matrix_lines.is_dif(content, size)):
-        return matrix_lines.read_dif(name, content, size)
+    refuse_too_many(name, size)
+    if size and (suffix == ".dif" or is_dif(content, size)):
+        return read_dif(name, content, size)
     if size:
-        return matrix_lines.read_phylip(name, list(significant_lines(content))[1:], size)
-    if matrix_lines.is_complearn(first, sum(1 for _ in significant_lines(content))):
-        return matrix_lines.read_complearn(name, list(significant_lines(content)))
+        return read_phylip(name, list(significant_lines(content))[1:], size)
+    if is_complearn(first, sum(1 for _ in significant_lines(content))):
+        return read_complearn(name, list(significant_lines(content)))
     table = file.delimited
     return _read_table(
         file, table if table.delimiter in table.content else _split_at_spaces(name, content)
@@ -197,9 +207,9 @@ def write_matrix(matrix: DistanceMatrix, path: PathLike, *, inputs: Iterable[Sou
 def _lines(matrix: DistanceMatrix, path: Path) -> Iterator[bytes]:
     suffix = path.suffix.lower()
     if suffix == ".dif":
-        yield from matrix_lines.dif_lines(matrix)
+        yield from dif_lines(matrix)
     elif suffix in _PHYLIP_SUFFIXES:
-        yield from matrix_lines.phylip_lines(matrix)
+        yield from phylip_lines(matrix)
     elif suffix in (".nex", ".nexus"):
         yield to_nexus(matrix).encode()
     else:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ncdialect._util.labels import folded_name
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.io.text_folders import decoded_name, visible_paths
+from ncdialect.io.texts import decoded_name, visible_paths
 
 _READ = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".aif", ".aiff")
 _NOT_READ = (".m4a", ".aac", ".wma", ".amr", ".webm", ".mp4", ".3gp")

@@ -9,9 +9,8 @@ from ncdialect.errors import InputError
 from ncdialect.io.options import OF_SITE_FILES, Column, Options
 from ncdialect.io.questions import Settings, asking
 from ncdialect.io.sites.maps import GEOJSON_SUFFIXES, KML_SUFFIXES, read_geojson, read_kml
-from ncdialect.io.sites.names import as_shown, paired_names
 from ncdialect.io.sites.positions import PLACE_ROLES
-from ncdialect.io.sites.tables import SiteFile, read_site_table
+from ncdialect.io.sites.tables import SiteFile, as_shown, paired_names, read_site_table
 from ncdialect.io.tables.files import InputFile, sources_of
 
 SiteFiles = PathLike | Iterable[PathLike]

@@ -1,24 +1,32 @@
-"""A table with a row per site. Only the rows of the sites that are wanted are read."""
+"""A table with a row per site, whose names are matched with those of the sites that are wanted."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import permutations
 
 import attrs
 import numpy as np
 
-from ncdialect._util.labels import ATTRIBUTE_PREFIX, clean_name, numbered
+from ncdialect._util.labels import ATTRIBUTE_PREFIX, clean_name, folded_name, numbered, visible
 from ncdialect.data.geometry import Outline
 from ncdialect.data.site_map import SiteMap
-from ncdialect.errors import InputError, Question
+from ncdialect.errors import InputError, Question, listed, warn
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import OF_SITE_FILES, Options
-from ncdialect.io.sites.names import are_numbers, paired_names, report_absent
 from ncdialect.io.sites.positions import PLACE_ROLES, is_degrees, places_in
 from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
 from ncdialect.io.tables.table import Table
+
+_WHOLE_FLOAT = re.compile(r"(\d+)[.,]0")
+_FRACTION = re.compile(r"\d+[.,](?!0$)\d+")
+_SHOWN_NAMES = 10
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PLAIN_LETTERS = str.maketrans("øłđħı’‘ʼ`–", "oldhi''''-")
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -155,3 +163,70 @@ def site_roles(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int
     if "site" not in keys and header_key(named.get("site", "site")) not in keys:
         named = {**named, "site": "name"}
     return find_roles(header, named, ("site", *PLACE_ROLES))
+
+
+def _whole(name: str) -> str:
+    return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(name)) else name
+
+
+def _without_accents(name: str) -> str:
+    letters = unicodedata.normalize("NFD", folded_name(name))
+    return _ACCENTS.sub("", letters).translate(_PLAIN_LETTERS)
+
+
+def paired_names(wanted: Iterable[str], listed_names: Iterable[str]) -> dict[str, str]:
+    """Pair names with their spellings in a file: ever more loosely, but only one to one.
+
+    >>> paired_names(["Évolène", "Bar", "Bär"], ["EVOLENE", "bär"])
+    {'Bär': 'bär', 'Évolène': 'EVOLENE'}
+    """
+    wanted, spare = list(dict.fromkeys(wanted)), set(listed_names)
+    found = {name: name for name in wanted if name in spare}
+    for key in _whole, folded_name, _without_accents:
+        wanted = [name for name in wanted if name not in found]
+        if not wanted or not (spare := spare.difference(found.values())):
+            break
+        theirs = _by_unique_key(spare, key)
+        found |= {n: theirs[k] for k, n in _by_unique_key(wanted, key).items() if k in theirs}
+    return found
+
+
+def _by_unique_key(names: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
+    keys = {name: key(name) for name in names}
+    times = Counter(keys.values())
+    return {own: name for name, own in keys.items() if times[own] == 1}
+
+
+def as_shown(names: Sequence[str], are_sites: bool = True) -> Sequence[str]:
+    """Drop invisible characters and the `.0` of numbered sites, unless they tell names apart."""
+    shown = visible("\0".join(names)).split("\0")
+    if are_sites and not any(map(_FRACTION.fullmatch, shown)):
+        shown = list(map(_whole, shown))
+    shown = list(map(str.strip, shown))
+    return shown if len(set(shown) - {""}) == len(names) else names
+
+
+def _with_nearest(site: str, candidates: list[str]) -> str:
+    from rapidfuzz import fuzz, process
+
+    nearest = process.extractOne(site, candidates, scorer=fuzz.ratio, processor=str.casefold)
+    return f"{site!r} (nearest: {nearest[0]!r})" if nearest else repr(site)
+
+
+def are_numbers(names: Iterable[str]) -> bool:
+    return all(_whole(name).isdigit() for name in names if name)
+
+
+def report_absent(
+    file: str, sites: Sequence[str], names: Iterable[str], found: Mapping[str, str]
+) -> None:
+    """Name the sites that a file lacks, each with the nearest of its unused names."""
+    if absent := [site for site in sites if site not in found]:
+        spare = sorted(set(names).difference(found.values(), [""]))
+        shown = ", ".join(_with_nearest(site, spare) for site in absent[:_SHOWN_NAMES])
+        rest = f" and {len(absent) - _SHOWN_NAMES} more" if len(absent) > _SHOWN_NAMES else ""
+        unused = f" Its names {listed(spare)} match no site." if spare else ""
+        message = f"{file} lacks {len(absent)} of the {len(sites)} sites: {shown}{rest}.{unused}"
+        if len(absent) == len(sites):
+            raise InputError(f"{message} No other column of it has them.")
+        warn(message)

@@ -11,7 +11,7 @@ import attrs
 from ncdialect.errors import Question, listed, warn
 from ncdialect.io.missing import PLACEHOLDERS
 from ncdialect.io.options import option
-from ncdialect.io.tables.unread_files import refuse_unread_text
+from ncdialect.io.tables.unread_files import NO_TABLES, refuse_unread
 
 # UTF-8 never uses these bytes, so they can stand for characters that are no markup in a cell.
 _HASH, _JOINT, _DELIMITER, _LINE_END = b"\xfc", b"\xfd", b"\xfe", b"\xff"
@@ -39,7 +39,7 @@ class Delimited:
     @classmethod
     def of_text(cls, name: str, content: bytes) -> "Delimited":
         """Find the delimiter of a text, and take off its quotes."""
-        refuse_unread_text(name, content)
+        refuse_unread(name, content, NO_TABLES)
         delimiter = _delimiter_of(content)
         return cls(name, _unquoted(content, delimiter), delimiter)
 

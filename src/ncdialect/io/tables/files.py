@@ -65,18 +65,12 @@ class InputFile:
     @cached_property
     def tables(self) -> dict[str, Delimited]:
         """The sheets of a workbook by name, or the one table of a text file."""
-        if not is_workbook(self.content):
-            text = self.text
-            if b"\n</" in text:  # Rows keep their numbers.
-                text = _LINGPY_BLOCK.sub(lambda block: b"\n" * block[0].count(b"\n"), text)
-            return {"": Delimited.of_text(str(self.path), text)}
-        return {
-            sheet.name: attrs.evolve(
-                Delimited.of_rows(f"{self.path}, sheet {sheet.name!r}", sheet.rows),
-                non_text=sheet.non_text,
-            )
-            for sheet in read_sheets(self.path, self.content, self.sheet_name is not None)
-        }
+        if is_workbook(self.content):
+            return read_sheets(self.path, self.content, hidden_too=self.sheet_name is not None)
+        text = self.text
+        if b"\n</" in text:  # Rows keep their numbers.
+            text = _LINGPY_BLOCK.sub(lambda block: b"\n" * block[0].count(b"\n"), text)
+        return {"": Delimited.of_text(str(self.path), text)}
 
     @cached_property
     def delimited(self) -> Delimited:

@@ -16,7 +16,7 @@ import attrs
 from ncdialect._util.files import Source
 from ncdialect.errors import InputError, LimitError, NcdialectError, listed, warn
 from ncdialect.io.options import option
-from ncdialect.io.tables.unread_files import refuse_unread_binary
+from ncdialect.io.tables.unread_files import BINARY_KINDS, refuse_unread
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -56,7 +56,7 @@ class Opener:
             raise LimitError(f"{path} is larger than the limit of {self.limit // 10**6:,} MB.")
         if not content:
             raise InputError(f"{path} is empty.")
-        refuse_unread_binary(path, content)
+        refuse_unread(path, content, BINARY_KINDS)
         self.sources.append(Source.of(path, content))
         return content
 

@@ -13,15 +13,16 @@ from ncdialect._util.files import PathLike
 from ncdialect._util.labels import as_names, clean_name, folded_name
 from ncdialect.data.atlas import MAX_SITES
 from ncdialect.data.transcripts import Transcripts
+from ncdialect.data.variants import MAX_FORM_LENGTH
 from ncdialect.errors import InputError, LimitError, Question, listed, warn
-from ncdialect.io.headers import header_key, topic_of
+from ncdialect.io.atlases.contents import are_never_sites, sample_of
+from ncdialect.io.headers import find_roles, header_key, topic_of
 from ncdialect.io.options import Column, Options
 from ncdialect.io.questions import Settings, asking
 from ncdialect.io.tables.files import InputFile, sources_of
 from ncdialect.io.tables.opening import Opener, is_folder
 from ncdialect.io.tables.table import Table
-from ncdialect.io.tables.unread_files import refuse_marked_up_speech
-from ncdialect.io.text_tables import TEXT_ROLES, text_rows
+from ncdialect.io.tables.unread_files import NO_PLAIN_SPEECH, refuse_unread
 
 MAX_FOLDER_BYTES = 2_000_000_000
 
@@ -36,6 +37,10 @@ _YEARS_APART = 10
 
 _Passage = tuple[dict[str, str], str]
 """What is known of a piece of text, such as its "site" and "speaker", and the text."""
+TEXT_ROLES = ("site", "speaker", "text")
+
+_TEXT_HEADERS = "text transcript utterance speech sentence story transcription tekst texte texto"
+_LEAST_MEAN_LENGTH = 15
 
 
 def read_texts(
@@ -165,7 +170,7 @@ def _from_folder(folder: Path, opener: Opener) -> Iterator[_Passage]:
         )
     for site, speaker, file in files:
         facts = {"site": site, "speaker": speaker} if speaker else {"site": site}
-        refuse_marked_up_speech(file, text := opener.utf8(file, opener.read(file)))
+        refuse_unread(file, text := opener.utf8(file, opener.read(file)), NO_PLAIN_SPEECH)
         yield facts, text.decode()
 
 
@@ -214,3 +219,64 @@ def decoded_name(path: Path, name: str) -> str:
         return clean_name(name.encode(errors="surrogateescape").decode())
     except UnicodeError:
         raise InputError(f"The name of {str(path)!a} is not UTF-8. Rename it.") from None
+
+
+def holds_texts(table: Table, options: Options) -> bool:
+    """Tell whether a table has passages of text in one column, and names no items."""
+    roles = _declared_roles(table, options)
+    lengths = [sum(map(len, table.body.column(column))) for column in range(len(table.header))]
+    if not {"site", "text"} <= roles.keys() or find_roles(table.header, {}, ["item"]):
+        longest = " ".join(table.body.column(lengths.index(max(lengths))))
+        is_prose = longest.count(" ") > 20 * (longest.count(" / ") + 1)
+        return is_prose and len(longest) > MAX_FORM_LENGTH * len(table.body)
+    length = lengths[roles["text"]]
+    return length > _LEAST_MEAN_LENGTH * len(table.body) and 3 * length >= sum(lengths)
+
+
+def text_rows(table: Table, options: Options) -> Iterator[tuple[dict[str, str], str]]:
+    """Yield each text with what its row says of it: "site", any "speaker", and the other cells."""
+    options.roles_in(table.name, table.header)  # Refuses a column that is not there.
+    roles = _declared_roles(table, options)
+    if not {"site", "text"} <= roles.keys():
+        raise _which_columns(table, roles)
+    table.check_rows(0)
+    names = {c: name for c, name in enumerate(table.header) if name and name not in TEXT_ROLES}
+    names |= {column: role for role, column in roles.items()}
+    for row, cells in enumerate(zip(*map(table.body.column, names), strict=True)):
+        facts = {name: cell for name, cell in zip(names.values(), cells, strict=True) if cell}
+        if (text := facts.pop("text", "")) and "site" not in facts:
+            raise InputError(f"{table.body.place(row, roles['site'])}: this text has no site.")
+        if text:
+            yield facts, text
+
+
+def _declared_roles(table: Table, options: Options) -> dict[str, int]:
+    roles = {role: column for column, role in options.roles_in_reach(table.header).items()}
+    free = ["" if column in roles.values() else name for column, name in enumerate(table.header)]
+    keys, topics = list(map(header_key, free)), list(map(topic_of, free))
+    usual = find_roles(free, {}, ["site"])
+    usual |= {"speaker": topics.index("speaker")} if "speaker" in topics else {}
+    for key in filter(keys.__contains__, _TEXT_HEADERS.split()):
+        usual.setdefault("text", keys.index(key))
+    return usual | roles
+
+
+def _which_columns(table: Table, roles: dict[str, int]) -> Question:
+    """Offer the longest cells as the texts, and each other column as the sites."""
+    table = table.without_header() if table.starts_with_data() and not roles else table
+    cells = {c: sample_of(table.body, c) for c in table.columns if c not in roles.values()}
+    text = roles.get("text", max(cells, key=lambda c: sum(map(len, cells[c])), default=None))
+    sites = [c for c in cells if c != text and not are_never_sites(table.header[c], cells[c])]
+    question = Question(
+        f"{table.name} is no folder, and its headers do not name a site and a text.",
+        [
+            (
+                f"{table.title(site)} is the site and {table.title(text)} the text",
+                {"columns": {"site": table.option_for(site), "text": table.option_for(text)}},
+            )
+            for site in ([roles["site"]] if "site" in roles else sites[:3])
+            if text is not None
+        ],
+    )
+    question.columns = table.listing()
+    return question

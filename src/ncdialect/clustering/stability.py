@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arguments import number, seeded, whole_number
-from ncdialect._util.arrays import Floats, Ints, first_largest, read_only
+from ncdialect._util.arrays import Floats, Ints, first_largest, offsets, read_only
 from ncdialect._util.labels import as_names
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.clustering.areas import Splits, cut_areas, first_counts, min_group_size
@@ -193,12 +193,18 @@ class Stability(Tabular):
         opens = np.concatenate([splits.opens for splits in self._splits])
         places = np.array([splits.places + n * len(tree) for n, splits in enumerate(self._splits)])
         places, overlaps = places[:, np.argsort(tree.starts[: len(tree)])], np.ones(len(first))
-        for node in tree.joins[:-1]:
-            count = max(first[node], min(self._count, first[tree.children[node][0]] - 1))
-            starts = np.flatnonzero(opens <= count)
+        count_of = {
+            node: max(first[node], min(self._count, first[tree.children[node][0]] - 1))
+            for node in tree.joins[:-1]
+        }
+        opened, starts = np.argsort(opens), np.array([len(opens)])
+        ends = np.cumsum(np.bincount(opens, minlength=len(tree) + 1))
+        for node in sorted(count_of, key=count_of.__getitem__):
+            # A finer cut only adds runs, and a stable sort merges those in at little cost.
+            starts = np.append(starts, opened[len(starts) - 1 : ends[count_of[node]]])
+            starts.sort(kind="stable")
             members = places[:, tree.starts[node] : tree.starts[node] + tree.sizes[node]]
-            runs = np.searchsorted(starts, members, "right") - 1
-            overlaps[node] = _match(runs, np.diff(starts, append=len(opens)))[0]
+            overlaps[node] = _match(np.searchsorted(starts, members, "right") - 1, starts)[0]
         for row in self._matches[1]:
             if (core := self.groups.cores[row.group]) in tree.joins:
                 overlaps[core] = row.overlap
@@ -286,10 +292,10 @@ class Stability(Tabular):
         stays, rows = np.zeros(len(self.labels)), []
         groups = np.array([self.groups[site] for site in self.labels])
         cuts = self.cuts + (self.cuts.max() + 1) * np.arange(self.replicates)[:, None]
-        sizes = np.bincount(cuts.ravel())
+        starts = offsets(np.bincount(cuts.ravel()))
         for group, core in self.groups.cores.items():
             members = np.flatnonzero(groups == group)
-            overlap, stays[members] = _match(cuts[:, members], sizes)
+            overlap, stays[members] = _match(cuts[:, members], starts)
             unsteady = members[stays[members] < WAVERS_BELOW]
             wavering = sorted((stays[site], self.labels[site]) for site in unsteady)
             word = next(word for least, word in _FIRMNESS if percent(overlap) / 100 >= least)
@@ -299,14 +305,14 @@ class Stability(Tabular):
         return stays, rows
 
 
-def _match(groups: Ints, sizes: Ints) -> tuple[float, Floats]:
+def _match(groups: Ints, starts: Ints) -> tuple[float, Floats]:
     """Find in each replicate the group that is most like some sites.
 
-    `groups` is replicates × those sites, numbered on from one replicate to the next, and `sizes`
-    has the size of each. Return the mean Jaccard index, and how often each site is in the match.
+    `groups` is replicates × those sites, numbered on from one replicate to the next, and `starts`
+    adds up their sizes. Return the mean Jaccard index, and how often each site is in the match.
     """
     met, shared = np.unique(groups, return_counts=True)
-    jaccard = shared / (sizes[met] + groups.shape[1] - shared)
+    jaccard = shared / (starts[met + 1] - starts[met] + groups.shape[1] - shared)
     best = first_largest(jaccard, np.searchsorted(groups.max(axis=1), met))
     return float(jaccard[best].mean()), (groups == met[best, None]).mean(axis=0)
 

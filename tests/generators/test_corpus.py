@@ -161,6 +161,7 @@ def test_apportioning_keeps_the_total_and_every_item(frequencies, tokens):
         'Rank\tWord\tFreq\tNote\n1\t"\t9\n2\tвода\t6\t\n3\tхляб\t3\tx\n4\tмайка\t1\n',
         "вода;0,6\nхляб;0,3\nмайка;0,1\n",
         "вода\t1.200.000\nхляб\t600.000\nмайка\t200 000\n",
+        "Table 1.\n6, вода\n3, хляб\n1, майка\n",
         "2005\t8\nвода\t6\nхляб\t3\nмайка\t1",
     ],
 )

@@ -19,7 +19,8 @@ from ncdialect.errors import InputError, listed
 from ncdialect.generators.corpora import read_text
 from ncdialect.generators.matching import Spellings, fold, phrases_of
 
-_COUNT, _GAP = f'"?(?P<count>{UNSIGNED})"?', r"(?P<gap>\s*[,;]\s*|\s+)"
+_COUNT = rf'"?(?P<count>{UNSIGNED})(?<=\d)"?'  # A final comma or point is punctuation.
+_GAP = r"(?P<gap>\s*[,;]\s*|\s+)"
 _WORD_FIRST = re.compile(rf"(?P<word>.*?[^\s,;]){_GAP}{_COUNT}")
 _COUNT_FIRST = re.compile(f"{_COUNT}{_GAP}(?P<word>.+)")
 # A word with a tab in it, or with a number of its own beside it, holds a third column.

@@ -40,10 +40,12 @@ class InputError(NcdialectError, ValueError):
 class Question(InputError):
     """A reader's doubt. Each answer is what it means, and the options that it adds."""
 
-    def __init__(self, message: str, answers: Iterable[tuple[str, Mapping[str, Any]]] = ()) -> None:
+    def __init__(
+        self, message: str, answers: Iterable[tuple[str, Mapping[str, Any]]] = (), columns: str = ""
+    ) -> None:
         super().__init__(message)
         self.answers = list(answers)
-        self.columns = ""  # Those of the table in doubt, where that is not the main one.
+        self.columns = columns  # Those of the table in doubt, where that is not the main one.
 
 
 class LimitError(InputError):

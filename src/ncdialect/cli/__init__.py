@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ncdialect.cli import commands
 from ncdialect.cli.arguments import parser
 from ncdialect.cli.console import Console
-from ncdialect.cli.reading import with_dashes_attached
+from ncdialect.cli.inputs import with_dashes_attached
 from ncdialect.errors import NcdialectError
 
 _INTERRUPTED = 130

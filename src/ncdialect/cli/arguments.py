@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ncdialect._util.version import __version__
-from ncdialect.cli import identify, reading, results
+from ncdialect.cli import identify, inputs, results
 from ncdialect.cli.values import at_least, file_path
 from ncdialect.engine.formula import FORMULAS
 from ncdialect.generators.encodings import ENCODINGS
@@ -34,12 +34,12 @@ def parser() -> ArgumentParser:
     demo = command("demo", "Analyse a simulated atlas, to see what the results look like.")
     results.add_options(demo, "ncdialect-demo")
     analyse = command("analyse", "Write an atlas's distances, groups, tree and report.", "analyze")
-    reading.add_options(analyse, "; or running texts, or a matrix")
+    inputs.add_options(analyse, "; or running texts, or a matrix")
     _choosing(analyse)
     results.add_options(analyse, "ncdialect-results")
     _measuring(analyse)
     compare = command("compare", "Score several methods on an atlas, beside Levenshtein.")
-    reading.add_options(compare, "; or running texts")
+    inputs.add_options(compare, "; or running texts")
     _choosing(compare)
     _comparing(compare)
     origins = command("identify", "Say where new speakers are from, and how sure that is.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import ncdialect as nd
 from ncdialect._util.ledger import replacing
-from ncdialect.cli import inputs, reading, results
+from ncdialect.cli import inputs, results
 from ncdialect.cli.choices import encoding_of, generators_of, measure_with, pieces_of
 from ncdialect.cli.console import Console
 from ncdialect.cli.identify import identify as identify
@@ -22,7 +22,7 @@ def demo(arguments: Namespace, console: Console) -> None:
     note = "This atlas is simulated: its sites, words and sound changes are made up."
     console.say(note)
     atlas = nd.simulate_atlas(*_DEMO_SIZE, seed=arguments.seed)
-    reading.describe(atlas, "Simulated", console)
+    inputs.describe(atlas, "Simulated", console)
     analysis = nd.analyse(atlas, **results.choices_of(arguments))
     results.deliver(analysis, arguments, console, "A simulated atlas", note)
 

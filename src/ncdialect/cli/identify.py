@@ -10,7 +10,7 @@ from typing import Any
 
 import ncdialect as nd
 from ncdialect._util.ledger import replacing
-from ncdialect.cli import inputs, reading
+from ncdialect.cli import inputs
 from ncdialect.cli.choices import pieces_of
 from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
@@ -35,7 +35,7 @@ _MOST_GROUP_COLUMNS, _MISFITS_SHOWN = 30, 10
 
 
 def add_options(command: ArgumentParser) -> None:
-    reading.add_options(command, "; or running texts", "KNOWN")
+    inputs.add_options(command, "; or running texts", "KNOWN")
     add = command.add_argument
     add("new", type=file_path, metavar="NEW", help="the same of the newcomers, or one list or text")
     add("--measure", metavar="NAME", help="a baseline, in place of the compression distance")
@@ -94,10 +94,10 @@ def _newcomers(known: nd.Atlas | nd.Texts, arguments: Namespace, console: Consol
         given.notation = plain.notation = known.notation.name
         with suppress(nd.InputError):
             if table := path.is_file() and _one_list(file, known):
-                return reading.read_atlas(table, plain, console)
+                return inputs.read_atlas(table, plain, console)
     elif path.is_file() and path.suffix.lower() in (".txt", ""):
         with suppress(nd.InputError):
-            return nd.read_texts(file, by=reading.settings_of(given)["by"])
+            return nd.read_texts(file, by=inputs.settings_of(given)["by"])
         return nd.Transcripts.of({path.stem: unicodedata.normalize("NFC", file.text.decode())})
     with suppress(nd.InputError, nd.UnknownNameError):
         if given != plain:

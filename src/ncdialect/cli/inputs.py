@@ -1,23 +1,28 @@
-"""Find out what kind of input a command was given, and read it."""
+"""The options for reading. Find out what kind of input a command was given, and read it."""
 
-from argparse import Namespace
+import textwrap
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import ncdialect as nd
+from ncdialect._util.files import PathLike
 from ncdialect._util.labels import clean_name
-from ncdialect.cli import reading
 from ncdialect.cli.console import Console
+from ncdialect.cli.values import assignment, at_least, file_path
 from ncdialect.errors import listed, unknown_name
 from ncdialect.io.inputs import Kind, kind_of
-from ncdialect.io.matrices.files import MATRIX_SUFFIXES, MAX_MATRIX_BYTES
-from ncdialect.io.options import ROLES, Options
+from ncdialect.io.matrices.files import MATRIX_SUFFIXES, MAX_MATRIX_BYTES, VALUES
+from ncdialect.io.options import LAYOUTS, ROLES, Column, Options
 from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.opening import MAX_FILE_BYTES
 from ncdialect.io.texts import TEXT_ROLES
+from ncdialect.phonetics.notation import NOTATIONS
 
 Input = nd.Atlas | nd.Texts | nd.DistanceMatrix
 
-_NAMES_SHOWN = 4
 _KINDS = {
     "atlas": "an atlas",
     "recordings": "recordings",
@@ -36,20 +41,19 @@ _KINDS_BY_OPTION = {
     **dict.fromkeys(("by", "generator"), ("atlas", "recordings", "texts")),
     "values": ("distances",),
 }
+_NAMES_SHOWN = 4
 
 
 def read(arguments: Namespace, console: Console) -> tuple[Input, nd.SiteMap | None]:
     """Return an atlas, or else running texts or a matrix together with their sites."""
-    settings = reading.settings_of(arguments)
-    limit = (
-        MAX_MATRIX_BYTES if arguments.forms.suffix.lower() in MATRIX_SUFFIXES else MAX_FILE_BYTES
-    )
+    settings = settings_of(arguments)
+    is_matrix = arguments.forms.suffix.lower() in MATRIX_SUFFIXES
+    limit = MAX_MATRIX_BYTES if is_matrix else MAX_FILE_BYTES
     file = InputFile.of(arguments.forms, arguments.sheet, arguments.encoding, limit)
     kind = kind_of(file, Options.of(settings, [*ROLES, "text"]))
     _refuse_other_options(arguments, kind)
     if kind in ("atlas", "recordings"):
-        reader = reading.read_atlas if kind == "atlas" else reading.read_recordings
-        return _without(reader(file, arguments, console), arguments, console), None
+        return _without(read_atlas(file, arguments, console, kind), arguments, console), None
     is_table = kind == "texts" and not arguments.forms.is_dir()
     given = settings["columns"]
     of_texts = {role: given[role] for role in given if role in TEXT_ROLES and is_table}
@@ -59,22 +63,14 @@ def read(arguments: Namespace, console: Console) -> tuple[Input, nd.SiteMap | No
     }
     if of_sites.keys() - of_texts.keys() and not arguments.sites:
         raise nd.InputError("--column is for an atlas, a table of texts or the file of --sites.")
+    opening = {"sheet": arguments.sheet, "encoding": arguments.encoding}
     data: Input
     if kind == "texts":
         drop = [*(arguments.drop or ()), *[nd.TRANSCRIPTION_MARKS] * bool(arguments.drop_marks)]
-        data = nd.read_texts(
-            file,
-            by=settings["by"],
-            drop=drop,
-            columns=of_texts,
-            sheet=arguments.sheet,
-            encoding=arguments.encoding,
-        )
+        data = nd.read_texts(file, by=settings["by"], drop=drop, columns=of_texts, **opening)
         console.say(f"Read {len(data)} texts: {listed(data, _NAMES_SHOWN)}")
     else:
-        data = nd.read_matrix(
-            file, values=arguments.values, sheet=arguments.sheet, encoding=arguments.encoding
-        )
+        data = nd.read_matrix(file, values=arguments.values, **opening)
         console.say(f"Read the distances of {len(data)} sites: {listed(data.labels, _NAMES_SHOWN)}")
     data = _without(data, arguments, console)
     if not arguments.sites:
@@ -120,3 +116,106 @@ def _refuse_other_options(arguments: Namespace, kind: Kind) -> None:
                 f"{arguments.forms} holds {_KINDS[kind]}, and --{option.replace('_', '-')} is only "
                 f"for {' and '.join(map(_KINDS.__getitem__, kinds))}."
             )
+
+
+def add_options(command: ArgumentParser, others: str, name: str = "FORMS") -> None:
+    forms = f"a table, workbook or LingPy list, CLDF, a folder of tables or recordings{others}"
+    command.add_argument("forms", type=file_path, metavar=name, help=forms)
+    add = command.add_argument_group("reading").add_argument
+    repeatable = partial(add, action="append")
+    sites = "positions, groups or an outline: a table, KML or GeoJSON (repeatable)"
+    repeatable("--sites", type=file_path, metavar="FILE", help=sites)
+    add("--notation", choices=NOTATIONS, help="how the forms are written")
+    add("--layout", choices=LAYOUTS, help="the shape of the table")
+    add("--separator", metavar="TEXT", help="the one thing that parts the variants of a cell")
+    missing = 'a form that stands for no form (repeatable; "" for none)'
+    repeatable("--missing", metavar="TEXT", help=missing)
+    roles = f"a column's role, by header or number (repeatable): {', '.join(ROLES)}, text"
+    repeatable("--column", type=assignment, metavar="ROLE=HEADER", help=roles)
+    by = "what a row of the matrix is, as in speaker or site,year (default: the site)"
+    repeatable("--by", metavar="COLUMN", help=by)
+    add("--values", choices=VALUES, help="what the numbers of a matrix are")
+    add("--verbatim", action="store_true", default=None, help="leave every cell as it was typed")
+    add("--sheet", metavar="NAME", help="the workbook's sheet of forms")
+    add("--encoding", metavar="NAME", help="the code page of files that are not Unicode")
+    share = partial(add, type=float, metavar="SHARE")
+    share("--min-site-coverage", help="leave out sparser sites, as in 0.5")
+    share("--min-item-coverage", help="leave out sparser items")
+    add = command.add_argument_group("recordings (SITE/ITEM.wav)").add_argument
+    add("--speech-model", metavar="NAME", help="a Hugging Face name, or a model's folder")
+    add("--layer", type=at_least(1), metavar="N", help="the layer of that model")
+    add("--frames", type=file_path, metavar="FOLDER", help="keep the frames here between runs")
+
+
+def settings_of(arguments: Namespace) -> dict[str, Any]:
+    """Return the options for reading as the library's keywords."""
+    columns: dict[str, list[Column]] = {}
+    for role, name in arguments.column or ():
+        columns.setdefault(role, []).append(_column(name))
+    names = "notation", "layout", "separator", "verbatim", "sheet", "encoding"
+    return {name: getattr(arguments, name) for name in names} | {
+        # Before Python 3.13, argparse turns a value of "--" into an empty list.
+        "missing": arguments.missing
+        and [form if form != [] else "--" for form in arguments.missing],
+        "columns": {role: given if given[1:] else given[0] for role, given in columns.items()},
+        "by": arguments.by and [_column(name) for by in arguments.by for name in by.split(",")],
+    }
+
+
+def read_atlas(
+    file: PathLike, arguments: Namespace, console: Console, kind: Kind = "atlas"
+) -> nd.Atlas:
+    """Read forms or recordings, describe them, and leave out what is too sparse."""
+    settings = settings_of(arguments)
+    if kind == "atlas":
+        atlas = nd.read_atlas(file, arguments.sites, **settings)
+    else:
+        atlas = nd.read_recordings(
+            file,
+            arguments.sites,
+            model=arguments.speech_model,
+            layer=arguments.layer,
+            cache=arguments.frames,
+            seed=arguments.seed,
+            workers=getattr(arguments, "workers", None),
+            **{name: settings[name] for name in ("by", "columns", "encoding")},
+        )
+    describe(atlas, "Read", console)
+    for lines in str(atlas.reading), *nd.check_data(atlas).findings:
+        console.say(textwrap.indent(lines, "  "))
+    for_sites, for_items = arguments.min_site_coverage, arguments.min_item_coverage
+    if not (for_sites or for_items):
+        return atlas
+    kept = atlas.select(min_site_coverage=for_sites or 0, min_item_coverage=for_items)
+    for what, index in ("sites", kept.site_index), ("items", kept.item_index):
+        if sparse := [name for name in getattr(atlas, what) if name not in index]:
+            console.say(f"Left out {len(sparse)} sparse {what}: {listed(sparse)}")
+    return kept
+
+
+def _column(name: str) -> Column:
+    return int(name) if name.isdecimal() else name
+
+
+def with_dashes_attached(words: Sequence[str]) -> list[str]:
+    """Turn `--missing ---` into `--missing=---`, which argparse takes for no option."""
+    attached: list[str] = []
+    for word in words:
+        if attached[-1:] == ["--missing"] and set(word) == {"-"}:
+            attached[-1] += f"={word}"
+        else:
+            attached.append(word)
+    return attached
+
+
+def describe(atlas: nd.Atlas, verb: str, console: Console) -> None:
+    items, forms = (
+        ("words", "") if atlas.recorded else ("items", f"{len(atlas.variants):,} forms, ")
+    )
+    console.say(
+        f"{verb} {len(atlas.sites)} sites and {len(atlas.items)} {items}: "
+        f"{forms}{atlas.present.mean():.1%} of the cells filled, "
+        f"{len(atlas.coordinates)} sites with a position.\n"
+        f"  sites: {listed(atlas.sites, _NAMES_SHOWN)}\n"
+        f"  {items}: {listed(atlas.items, _NAMES_SHOWN)}"
+    )

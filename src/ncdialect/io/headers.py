@@ -95,6 +95,7 @@ _NEVER_ITEMS = (
 NEVER_ITEMS = frozenset(_NEVER_ITEMS.split())
 
 
+@lru_cache(4096, typed=True)
 def header_key(header: object) -> str:
     """Reduce a header to its letters and digits, without case or a note in brackets."""
     name = clean_name(header).casefold()

@@ -92,18 +92,18 @@ def read_texts(
             passages = _from_folder(file.path, file.opener)
         else:
             passages = _from_table(Table.of(file.sheet, options), options)
-        rows = _in_rows(file.path, list(passages), options.by)
-        texts = {
-            label: "\n".join(text for _, text in row).replace("\xa0", " ")
-            for label, row in rows.items()
-        }
-        read = Transcripts.of(
-            {label: unicodedata.normalize("NFC", t) for label, t in texts.items()}
+        texts, attributes = {}, {}
+        for label, row in _in_rows(file.path, list(passages), options.by).items():
+            text = "\n".join(text for _, text in row).replace("\xa0", " ")
+            texts[label], attributes[label] = unicodedata.normalize("NFC", text), row[0][0]
+            for facts, _ in row:  # A row has the facts on which all its passages agree.
+                attributes[label] = {
+                    k: v for k, v in attributes[label].items() if facts.get(k) == v
+                }
+        read = attrs.evolve(
+            Transcripts.of(texts), sources=sources_of([file]), attributes=attributes
         )
-        attributes = {label: _common_facts(row) for label, row in rows.items()}
-        return attrs.evolve(read, sources=sources_of([file]), attributes=attributes).without(
-            pattern
-        )
+        return read.without(pattern)
 
     settings = {"by": by, "drop": patterns or None, "columns": columns or None}
     settings |= {"sheet": sheet, "encoding": encoding}
@@ -117,8 +117,9 @@ def _in_rows(
     if not passages:
         raise InputError(f"{path} holds no texts.")
     known = {header_key(name): name for facts, _ in passages for name in facts}
-    if period := next((name for name in known.values() if topic_of(name) == "period"), None):
-        known.setdefault("period", period)
+    periods = [name for name in known.values() if topic_of(name) == "period"]
+    if periods:
+        known.setdefault("period", periods[0])
     keys = ["site"]
     for name in by:
         if header_key(name) not in known:
@@ -129,10 +130,7 @@ def _in_rows(
         if lacking := [key for key in keys if key not in facts]:
             raise InputError(f"{path}: a text of {facts['site']!r} has no {listed(lacking)}.")
         rows["/".join(clean_name(facts[key]) for key in dict.fromkeys(keys))].append((facts, text))
-    periods = [
-        name for name in dict.fromkeys(known.values()) if not by and topic_of(name) == "period"
-    ]
-    for (label, own), name in product(rows.items(), periods):
+    for (label, own), name in product(rows.items(), () if by else periods):
         years = [int(year) for facts, _ in own for year in _YEAR.findall(facts.get(name, ""))]
         if years and max(years) - min(years) >= _YEARS_APART:
             raise Question(
@@ -142,53 +140,60 @@ def _in_rows(
     return rows
 
 
-def _common_facts(passages: list[_Passage]) -> dict[str, str]:
-    (first, _), *others = passages
-    return {name: v for name, v in first.items() if all(own.get(name) == v for own, _ in others)}
-
-
 def _from_table(table: Table, options: Options) -> Iterator[_Passage]:
-    """A name that is typed in every row has slips, so spellings of one name are joined."""
-    spellings: dict[str, str] = {}
-    for facts, text in text_rows(table, options):
-        site = clean_name(facts["site"])
-        yield facts | {"site": spellings.setdefault(folded_name(site), site)}, text
+    """Yield each text with what its row says of it: "site", any "speaker", and the other cells."""
+    options.roles_in(table.name, table.header)  # Refuses a column that is not there.
+    roles = _declared_roles(table, options)
+    if not {"site", "text"} <= roles.keys():
+        # The longest cells are offered as the texts, and each other column as the sites.
+        table = table.without_header() if table.starts_with_data() and not roles else table
+        cells = {column: sample_of(table.body, column) for column in table.free(roles.values())}
+        text = roles.get("text", max(cells, key=lambda c: sum(map(len, cells[c])), default=-1))
+        sites = [c for c in cells if c != text and not are_never_sites(table.header[c], cells[c])]
+        sites = [roles["site"]] if "site" in roles else sites
+        raise table.which_columns(
+            f"{table.name} is no folder, and its headers do not name a site and a text.",
+            [{"site": site, "text": text} for site in sites if text >= 0],
+        )
+    table.check_rows(0)
+    names = {c: name for c, name in enumerate(table.header) if name and name not in TEXT_ROLES}
+    names |= {column: role for role, column in roles.items()}
+    spellings: dict[str, str] = {}  # A name that is typed in every row has slips.
+    for row, own in enumerate(zip(*map(table.body.column, names), strict=True)):
+        facts = {name: cell for name, cell in zip(names.values(), own, strict=True) if cell}
+        if passage := facts.pop("text", ""):
+            if not (site := clean_name(facts.get("site", ""))):
+                raise InputError(f"{table.body.place(row, roles['site'])}: this text has no site.")
+            yield facts | {"site": spellings.setdefault(folded_name(site), site)}, passage
 
 
 def _from_folder(folder: Path, opener: Opener) -> Iterator[_Passage]:
-    try:
-        files = list(_named_files(folder))
-        size = sum(file.stat().st_size for *_, file in files)
-    except OSError as error:
-        raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from error
+    """Sites are the files, or else the folders if those are more, with a file for each speaker."""
+    paths, texts = visible_paths(folder), _texts_in(folder)
+    folders = [path for path in paths if path.is_dir()]
+    if len(folders) > len(texts) or len(texts) < 2 <= len(folders):
+        kind, kept = "folder", list(filter(_texts_in, folders))
+        files = {
+            file: {"site": decoded_name(site, site.name), "speaker": speaker}
+            for site in kept
+            for speaker, file in _texts_in(site).items()
+        }
+    else:
+        kind, kept = "text file", list(texts.values())
+        files = {file: {"site": site} for site, file in texts.items()}
+    if skipped := sorted(path.name for path in set(paths).difference(kept)):
+        warn(f"{folder} has a {kind} for each site. Not read: {listed(skipped)}.")
     if not files:
         raise InputError(f"{folder} holds no files. It needs a text for each site.")
+    size = sum(file.stat().st_size for file in files)
     if len(files) > MAX_SITES or size > MAX_FOLDER_BYTES:
         raise LimitError(
             f"{folder} holds {len(files):,} files of {size // 10**6:,} MB in all; "
             f"the limits are {MAX_SITES:,} files and {MAX_FOLDER_BYTES // 10**6:,} MB."
         )
-    for site, speaker, file in files:
-        facts = {"site": site, "speaker": speaker} if speaker else {"site": site}
+    for file, facts in files.items():
         refuse_unread(file, text := opener.utf8(file, opener.read(file)), NO_PLAIN_SPEECH)
         yield facts, text.decode()
-
-
-def _named_files(folder: Path) -> Iterator[tuple[str, str, Path]]:
-    """Yield each site, speaker and file. Sites are the files, or the folders if those are more."""
-    files, folders = _texts_in(folder), [path for path in visible_paths(folder) if path.is_dir()]
-    by_folder = len(folders) > len(files) or len(files) < 2 <= len(folders)
-    if by_folder:
-        for own in folders:
-            yield from (
-                (decoded_name(own, own.name), name, file) for name, file in _texts_in(own).items()
-            )
-    else:
-        yield from ((name, "", file) for name, file in files.items())
-    kept = [own for own in folders if _texts_in(own)] if by_folder else files.values()
-    if skipped := sorted(path.name for path in set(visible_paths(folder)).difference(kept)):
-        kind = "folder" if by_folder else "text file"
-        warn(f"{folder} has a {kind} for each site. Not read: {listed(skipped)}.")
 
 
 def _texts_in(folder: Path) -> dict[str, Path]:
@@ -199,9 +204,8 @@ def _texts_in(folder: Path) -> dict[str, Path]:
     alike = len({file.suffix.lower() for file in files}) == 1
     named: dict[str, Path] = {}
     for file in files:
-        name = decoded_name(
-            file, file.stem if alike or file.suffix.lower() == ".txt" else file.name
-        )
+        has_ending = alike or file.suffix.lower() == ".txt"
+        name = decoded_name(file, file.stem if has_ending else file.name)
         if named.setdefault(name, file) != file:
             raise InputError(f"{file}: duplicate site {name!r}. Each needs its own name.")
     return named
@@ -209,7 +213,12 @@ def _texts_in(folder: Path) -> dict[str, Path]:
 
 def visible_paths(folder: Path) -> list[Path]:
     """List a folder in order, without its hidden files and those of the operating system."""
-    paths = sorted(folder.iterdir())
+    try:
+        paths = sorted(folder.iterdir())
+        for path in paths[:1]:
+            path.lstat()  # A folder may list its files, and yet not let them be opened.
+    except OSError as error:
+        raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from error
     return [p for p in paths if not p.name.startswith(".") and p.name.lower() not in _SYSTEM_FILES]
 
 
@@ -233,23 +242,6 @@ def holds_texts(table: Table, options: Options) -> bool:
     return length > _LEAST_MEAN_LENGTH * len(table.body) and 3 * length >= sum(lengths)
 
 
-def text_rows(table: Table, options: Options) -> Iterator[tuple[dict[str, str], str]]:
-    """Yield each text with what its row says of it: "site", any "speaker", and the other cells."""
-    options.roles_in(table.name, table.header)  # Refuses a column that is not there.
-    roles = _declared_roles(table, options)
-    if not {"site", "text"} <= roles.keys():
-        raise _which_columns(table, roles)
-    table.check_rows(0)
-    names = {c: name for c, name in enumerate(table.header) if name and name not in TEXT_ROLES}
-    names |= {column: role for role, column in roles.items()}
-    for row, cells in enumerate(zip(*map(table.body.column, names), strict=True)):
-        facts = {name: cell for name, cell in zip(names.values(), cells, strict=True) if cell}
-        if (text := facts.pop("text", "")) and "site" not in facts:
-            raise InputError(f"{table.body.place(row, roles['site'])}: this text has no site.")
-        if text:
-            yield facts, text
-
-
 def _declared_roles(table: Table, options: Options) -> dict[str, int]:
     roles = {role: column for column, role in options.roles_in_reach(table.header).items()}
     free = ["" if column in roles.values() else name for column, name in enumerate(table.header)]
@@ -259,24 +251,3 @@ def _declared_roles(table: Table, options: Options) -> dict[str, int]:
     for key in filter(keys.__contains__, _TEXT_HEADERS.split()):
         usual.setdefault("text", keys.index(key))
     return usual | roles
-
-
-def _which_columns(table: Table, roles: dict[str, int]) -> Question:
-    """Offer the longest cells as the texts, and each other column as the sites."""
-    table = table.without_header() if table.starts_with_data() and not roles else table
-    cells = {c: sample_of(table.body, c) for c in table.columns if c not in roles.values()}
-    text = roles.get("text", max(cells, key=lambda c: sum(map(len, cells[c])), default=None))
-    sites = [c for c in cells if c != text and not are_never_sites(table.header[c], cells[c])]
-    question = Question(
-        f"{table.name} is no folder, and its headers do not name a site and a text.",
-        [
-            (
-                f"{table.title(site)} is the site and {table.title(text)} the text",
-                {"columns": {"site": table.option_for(site), "text": table.option_for(text)}},
-            )
-            for site in ([roles["site"]] if "site" in roles else sites[:3])
-            if text is not None
-        ],
-    )
-    question.columns = table.listing()
-    return question

@@ -1,30 +1,29 @@
-"""Read a CLDF Wordlist or StructureDataset (Forkel et al. 2018), from its folder or a zip of it."""
+"""Read a CLDF Wordlist or StructureDataset (Forkel et al. 2018), from its folder or a zip of it.
 
+Its metadata describes each table by the W3C's CSV on the Web (CSVW).
+"""
+
+import csv
+import io
 import json
-from collections.abc import Mapping, Sequence
-from itertools import product
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import product, zip_longest
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 from urllib.parse import unquote
 
 import attrs
 import numpy as np
 
-from ncdialect._util.labels import clean_name, numbered
+from ncdialect._util.labels import as_names, clean_name, numbered
 from ncdialect.errors import InputError, listed
-from ncdialect.io.atlases.csvw import (
-    DescribedColumn,
-    DescribedTable,
-    Description,
-    read_table,
-    term_of,
-)
 from ncdialect.io.atlases.long_tables import read_long
 from ncdialect.io.forms.draft import RawCells
 from ncdialect.io.headers import find_roles, header_key, topic_of
-from ncdialect.io.options import LONG, Options
+from ncdialect.io.options import Options
 from ncdialect.io.sites.tables import SiteFile, count_known
-from ncdialect.io.tables.delimited import Delimited
 from ncdialect.io.tables.opening import (
     ZIP,
     Opener,
@@ -41,12 +40,13 @@ if TYPE_CHECKING:
     import zipfile
 
 _File: TypeAlias = "Path | zipfile.Path"
+_Description = dict[str, Any]
 
 _USUAL_FILES = {
-    "FormTable": "forms.csv",
-    "ValueTable": "values.csv",
-    "LanguageTable": "languages.csv",
-    "ParameterTable": "parameters.csv",
+    "forms.csv": "FormTable",
+    "values.csv": "ValueTable",
+    "languages.csv": "LanguageTable",
+    "parameters.csv": "ParameterTable",
 }
 _USUAL_METADATA = ("cldf-metadata.json", "Wordlist-metadata.json")
 _JSON = (".json", ".jsonld")
@@ -64,31 +64,105 @@ _TERMS = {
     "lat": ("latitude", "Latitude"),
     "lon": ("longitude", "Longitude"),
 }
+_INHERITED = ("null", "separator", "default")
 
 
-@attrs.frozen
+class _Column(NamedTuple):
+    """A column's cells, with an empty one for each null. `values` splits one that lists several."""
+
+    name: str
+    term: str
+    cells: Sequence[str]
+    values: Callable[[str], list[str]] | None = None
+
+
+class _Described(NamedTuple):
+    """A table. `lines` holds the line in the file of the header, and then of each row."""
+
+    name: str
+    columns: list[_Column]
+    lines: list[int]
+
+    def roles(self, options: Options, needed: list[str], optional: list[str]) -> dict[str, int]:
+        """Find each role's column: by the user's word, by its term, or by its usual header."""
+        headers, terms = [c.name for c in self.columns], [c.term for c in self.columns]
+        named = {}
+        for role in (*needed, *optional):
+            term, usual = _TERMS[role]
+            described = headers[terms.index(term)] if term in terms else usual
+            # The option for the site column may be meant for a site file.
+            wanted = options.columns.get(role)
+            named[role] = wanted if wanted and (role != "site" or wanted in headers) else described
+        roles = find_roles(headers, named, list(named))
+        if lacking := listed(named[role] for role in needed if role not in roles):
+            where = f"{self.name}, row {self.lines[0]}"
+            raise InputError(f"{where}: there is no column {lacking} among {listed(headers, 10)}.")
+        return {role: roles[role] for role in named if role in roles}
+
+    def table(self, columns: list[_Column]) -> Table:
+        """Make a table of some columns. Each value that a cell lists gets its own row."""
+        rows = zip(self.lines[1:], zip(*(c.cells for c in columns), strict=True), strict=True)
+        kept = [(line, row) for line, row in rows if any(row)]
+        if any(column.values for column in columns):
+            splits = [column.values or (lambda cell: [cell]) for column in columns]
+            kept = [
+                (line, values)
+                for line, row in kept
+                for values in product(*(f(c) or [""] for f, c in zip(splits, row, strict=True)))
+                if any(values)
+            ]
+        header = [column.name or "?" for column in columns]
+        sheet = Sheet.of_rows(self.name, [header, *(row for _, row in kept)])
+        sheet = attrs.evolve(sheet, rows=np.array([self.lines[0], *(line for line, _ in kept)]))
+        return Table(sheet, 0, sheet.row(0), sheet.take(slice(1, None)), len(header))
+
+    def body(self) -> Sheet:
+        return self.table([column._replace(values=None) for column in self.columns]).body
+
+
 class _Dataset:
     """The tables in a folder, which may lie in an archive. `name` is for messages."""
 
-    opener: Opener
-    name: str
-    folder: _File
-    metadata: Description
-    tables: Mapping[str, Description]
+    def __init__(self, opener: Opener, path: Path) -> None:
+        found = _find_in_archive(opener, path) if path.suffix.lower() == ".zip" else path
+        self.opener, self.name, self.folder = opener, str(found), found
+        self.metadata: _Description = {}
+        self.tables: dict[str, _Description] = {}
+        if found.is_dir():
+            for url, kind in _USUAL_FILES.items():
+                if (found / url).is_file():  # The standard has a default null for values.
+                    self.tables[kind] = {"url": url, "null": "?" if kind == "ValueTable" else ""}
+            return
+        with damaged_as_input_error(found, "CLDF metadata file"):
+            self.folder, self.metadata = cast("_File", found.parent), self._json(found)
+            for table in self.metadata.get("tables", [self.metadata]):
+                kind, usual = _term(table, "dc:conformsTo"), _USUAL_FILES.get(table.get("url"), "")
+                self.tables[kind if kind.endswith("Table") else usual] = table
+            is_structure = _term(self.metadata, "dc:conformsTo") == "StructureDataset"
+        if is_structure and "ValueTable" in self.tables:
+            self.tables.pop("FormTable", None)
 
-    def table(self, kind: str) -> DescribedTable:
-        """Read a table by its description."""
+    def read(self, kind: str) -> _Described:
+        """Read a table by its description, which inherits from that of the dataset."""
         with damaged_as_input_error(self.name, "CLDF dataset"):
-            described = dict(self.tables[kind])
-            for key in ("tableSchema", "dialect"):  # Either may stand in a file of its own.
-                if isinstance(described.get(key), str):
-                    described[key] = _json(self.opener, self._file(described[key]))
-            file, zipped = self._file(described["url"]), self._file(described["url"] + ".zip")
+            table = self.tables[kind]
+            schema, dialect = (  # Either may stand in a file of its own.
+                self._json(self._file(own)) if isinstance(own, str) else own
+                for key in ("tableSchema", "dialect")
+                for own in [table.get(key) or self.metadata.get(key) or {}]
+            )
+            file, zipped = self._file(table["url"]), self._file(table["url"] + ".zip")
             file = zipped if zipped.is_file() and not file.is_file() else file
-            content = _read(self.opener, file)
-            if content.startswith(ZIP):
+            if (content := self._bytes(file)).startswith(ZIP):
                 content = unpacked(file, content, Path(file.name.removesuffix(".zip")).suffix)
-            return read_table(self.opener, str(file), content, self.metadata, described)
+            opener, encoding = self.opener, str(dialect.get("encoding", "utf-8"))
+            if not encoding.lower().startswith("utf-8"):
+                opener = attrs.evolve(opener, encoding=opener.encoding or encoding)
+            rows = list(_rows(str(file), opener.utf8(file, content).decode(), dialect))
+            given = {**self.metadata, **table, **schema}
+            inherited = {key: given[key] for key in _INHERITED if key in given}
+            columns = [inherited | column for column in schema.get("columns", ())]
+            return _described(str(file), rows, dialect, columns, inherited)
 
     def _file(self, url: str) -> _File:
         relative = PurePosixPath(unquote(url).replace("\\", "/"))
@@ -97,6 +171,16 @@ class _Dataset:
                 f"{self.name} names the table {url!r}. Only files in its own folder are read."
             )
         return self.folder / str(relative)
+
+    def _bytes(self, file: _File) -> bytes:
+        if isinstance(file, Path):
+            return self.opener.read(file)
+        if not file.is_file():
+            raise InputError(f"Cannot read {file}: the archive has no such file.")
+        return file.read_bytes()
+
+    def _json(self, file: _File) -> _Description:
+        return dict(json.loads(self.opener.utf8(file, self._bytes(file))))
 
 
 def find_wordlist(path: Path) -> Path | None:
@@ -146,68 +230,38 @@ def _find_in_archive(opener: Opener, path: Path) -> _File:
     raise InputError(f"{path} is a workbook. Give it its own suffix, such as .xlsx.")
 
 
-def _read(opener: Opener, file: _File) -> bytes:
-    if isinstance(file, Path):
-        return opener.read(file)
-    if not file.is_file():
-        raise InputError(f"Cannot read {file}: the archive has no such file.")
-    return file.read_bytes()
-
-
-def _json(opener: Opener, file: _File) -> Description:
-    return dict(json.loads(opener.utf8(file, _read(opener, file))))
-
-
-def _open_dataset(opener: Opener, path: Path) -> _Dataset:
-    found = _find_in_archive(opener, path) if path.suffix.lower() == ".zip" else path
-    if found.is_dir():
-        bare = {k: {"url": url} for k, url in _USUAL_FILES.items() if (found / url).is_file()}
-        if "ValueTable" in bare:  # The standard's own default for this table.
-            bare["ValueTable"]["null"] = "?"
-        return _Dataset(opener, str(found), found, {}, bare)
-    with damaged_as_input_error(found, "CLDF metadata file"):
-        metadata, tables = _json(opener, found), {}
-        kinds = {url: kind for kind, url in _USUAL_FILES.items()}
-        for table in metadata.get("tables", [metadata]):
-            kind = term_of(table.get("dc:conformsTo"))
-            tables[kind if kind.endswith("Table") else kinds.get(table.get("url"), "")] = table
-        if term_of(metadata.get("dc:conformsTo")) == "StructureDataset" and "ValueTable" in tables:
-            tables.pop("FormTable", None)
-    return _Dataset(opener, str(found), cast("_File", found.parent), metadata, tables)
-
-
 def read_cldf(
     opener: Opener, path: Path, options: Options, site_files: Sequence[SiteFile]
 ) -> tuple[RawCells, list[SiteFile]]:
     """Read the forms or values under the names of their sites and items, and the languages."""
-    if options.layout not in (None, LONG):
-        raise InputError(f"{path} is a CLDF dataset, whose layout is always {LONG!r}.")
-    dataset = _open_dataset(opener, path)
-    sheet, roles = _forms(dataset, options)
+    dataset = _Dataset(opener, path)
+    table, roles = _forms(dataset, options)
     languages: list[SiteFile] = []
     if "LanguageTable" in dataset.tables:
-        ids = sheet.take(slice(1, None)).names(roles["site"], "site")[0]
-        names, languages = _languages(dataset.table("LanguageTable"), ids, options, site_files)
-        sheet = sheet.renamed(roles["site"], names)
+        ids, site = table.body.names(roles["site"], "site")
+        names, languages = _languages(dataset.read("LanguageTable"), ids, options, site_files)
+        body = table.body.with_column(names, site)
+        body.codes[roles["site"]] = body.codes[-1]
+        table = attrs.evolve(table, body=attrs.evolve(body, codes=body.codes[:-1]))
     # The metadata has named the columns, so that only the roles beyond those are left.
     others = options.without(options.columns.items())
-    entries = read_long(Table.under(sheet, 0), roles, others, [*languages, *site_files])
+    entries = read_long(table, roles, others, [*languages, *site_files])
     items = entries.items
     if "ParameterTable" in dataset.tables:
-        table = dataset.table("ParameterTable")
-        items = numbered(_names(_body(table), _roles(table, options, ["id"], ["name"]), items))
+        listing = dataset.read("ParameterTable")
+        items = numbered(_names_of(items, listing.body(), listing.roles(options, ["id"], ["name"])))
     notation = None if "FormTable" in dataset.tables else "categorical"
     return attrs.evolve(entries, items=items, in_lingpy_style=True, notation=notation), languages
 
 
 def _languages(
-    table: DescribedTable, sites: list[str], options: Options, site_files: Sequence[SiteFile]
-) -> tuple[dict[str, str], list[SiteFile]]:
+    table: _Described, sites: list[str], options: Options, site_files: Sequence[SiteFile]
+) -> tuple[list[str], list[SiteFile]]:
     """Return what each ID is to be called, and what the table says under those names."""
-    body, headers = _body(table), [column.name for column in table.columns]
-    roles = _roles(table, options, ["id"], ["name", "lat", "lon"])
+    body, headers = table.body(), [column.name for column in table.columns]
+    roles = table.roles(options, ["id"], ["name", "lat", "lon"])
     roles |= find_roles(headers, options.columns, ["group"])
-    names, ids = _names(body, roles, sites), body.unique_names(roles["id"], "ID")
+    names, ids = _names_of(sites, body, roles), body.unique_names(roles["id"], "ID")
     known = count_known(names, site_files) >= count_known(sites, site_files)
     is_named = len(set(names)) == len(names) and known
     renamed = dict(zip(sites, names if is_named else sites, strict=True))
@@ -215,104 +269,148 @@ def _languages(
         if names == sites or (role == "name") == is_named:
             headers[roles[role]] = ""
     body = body.with_column([renamed.get(key, "") for key in ids], np.arange(len(ids)))
-    listing = Table(body, -1, [*headers, ""], body, len(headers) + 1)
-    return renamed, [SiteFile(listing, roles | {"site": len(headers)}, options.verbatim, True)]
+    listing, roles["site"] = Table(body, -1, [*headers, ""], body, len(headers) + 1), len(headers)
+    return list(renamed.values()), [SiteFile(listing, roles, options.verbatim, is_named=True)]
 
 
-def _forms(dataset: _Dataset, options: Options) -> tuple[Sheet, dict[str, int]]:
+def _names_of(keys: Sequence[str], body: Sheet, roles: Mapping[str, int]) -> list[str]:
+    """Return the name that a table gives each ID, or else the ID."""
+    if "name" not in roles:
+        return list(keys)
+    names = dict(zip(body.unique_names(roles["id"], "ID"), body.column(roles["name"]), strict=True))
+    return [clean_name(names.get(key) or key) for key in keys]
+
+
+def _forms(dataset: _Dataset, options: Options) -> tuple[Table, dict[str, int]]:
     """Return the columns that have a role, name speakers or are asked for, and those roles."""
-    if "FormTable" in dataset.tables:
-        table = dataset.table("FormTable")
-        roles = _roles(table, options, ["site", "item", "form"], ["segments"])
-    elif "ValueTable" in dataset.tables:
-        table = dataset.table("ValueTable")
-        roles = _roles(table, options, ["site", "item"])
-        roles["form"] = _value_column(table, options)
-    else:
+    kind = "FormTable" if "FormTable" in dataset.tables else "ValueTable"
+    if kind not in dataset.tables:
         raise InputError(
             f"{dataset.name} describes no FormTable or ValueTable, "
             "so it is no CLDF Wordlist or StructureDataset."
         )
+    table = dataset.read(kind)
+    if kind == "FormTable" or "form" in options.columns:
+        roles = table.roles(options, ["site", "item", "form"], ["segments"] * (kind == "FormTable"))
+    else:  # A value may be given by its code alone.
+        roles, given = table.roles(options, ["site", "item"], []), ["value", "code"]
+        filled = [
+            c for c in table.roles(options, [], given).values() if any(table.columns[c].cells)
+        ]
+        roles["form"] = filled[0] if filled else table.roles(options, ["value"], [])["value"]
     columns = [table.columns[column] for column in roles.values()]
-    if "segments" in roles:
-        columns[-1] = _with_spaces(columns[-1])
+    if "segments" in roles and (values := columns[-1].values):  # Spaces part the segments.
+        spaced = cache(lambda cell: " ".join(values(cell)))
+        columns[-1] = columns[-1]._replace(cells=list(map(spaced, columns[-1].cells)), values=None)
     asked = set(map(header_key, [*options.by, *(name for _, name in options.assigned)]))
     columns += [
-        DescribedColumn(own.name, own.term, own.texts())
+        own._replace(values=None)
         for column, own in enumerate(table.columns)
         if column not in roles.values()
         and (header_key(own.name) in asked or topic_of(own.name) in {"speaker", *options.by})
     ]
-    sheet = _sheet(table._replace(columns=columns), split=True)
-    return sheet, dict(zip(roles, range(len(roles)), strict=True))
+    return table.table(columns), dict(zip(roles, range(len(roles)), strict=True))
 
 
-def _value_column(table: DescribedTable, options: Options) -> int:
-    """A value may be given by its code alone."""
-    if "form" in options.columns:
-        return _roles(table, options, ["form"])["form"]
-    given = _roles(table, options, [], ["value", "code"]).values()
-    filled = [column for column in given if any(table.columns[column].texts())]
-    return filled[0] if filled else _roles(table, options, ["value"])["value"]
+def _term(description: _Description, key: str) -> str:
+    """Return the last word of a term's URL, such as `FormTable`."""
+    return str(description.get(key) or "").rpartition("#")[2]
 
 
-def _roles(
-    table: DescribedTable, options: Options, needed: Sequence[str], optional: Sequence[str] = ()
-) -> dict[str, int]:
-    """Find each role's column: by the user's word, by its term, or by its usual header."""
-    headers, terms = [c.name for c in table.columns], [c.term for c in table.columns]
-    named = {}
-    for role in (*needed, *optional):
-        term, usual = _TERMS[role]
-        described = headers[terms.index(term)] if term in terms else usual
-        # The option for the site column may be meant for a site file.
-        wanted = options.columns.get(role)
-        named[role] = wanted if wanted and (role != "site" or wanted in headers) else described
-    roles = find_roles(headers, named, list(named))
-    if lacking := [named[role] for role in needed if role not in roles]:
-        raise InputError(
-            f"{table.name}, row {table.lines[0]}: there is no column {listed(lacking)} "
-            f"among {listed(headers, 10)}."
-        )
-    return {role: roles[role] for role in named if role in roles}
-
-
-def _with_spaces(segments: DescribedColumn) -> DescribedColumn:
-    """Put spaces between segments, whatever the dataset puts there."""
-    cells = segments.texts()
-    if segments.separator not in (None, " "):
-        spaced = {cell: " ".join(segments.values(cell)) for cell in set(cells)}
-        cells = list(map(spaced.__getitem__, cells))
-    return DescribedColumn(segments.name, segments.term, cells)
-
-
-def _sheet(table: DescribedTable, split: bool = False) -> Sheet:
-    """Make a sheet with no nulls. With `split`, each value that a cell lists gets its own row."""
-    rows = zip(table.lines[1:], zip(*(c.texts() for c in table.columns), strict=True), strict=True)
-    kept = [(line, row) for line, row in rows if any(row)]
-    if split and any(column.separator for column in table.columns):
-        kept = [
-            (line, values)
-            for line, row in kept
-            for values in product(
-                *(c.values(v) or [""] for c, v in zip(table.columns, row, strict=True))
+def _described(
+    name: str,
+    rows: list[tuple[int, list[str]]],
+    dialect: _Description,
+    columns: list[_Description],
+    inherited: _Description,
+) -> _Described:
+    """Give each column of some numbered rows its description, and add the virtual columns."""
+    real = [column for column in columns if not column.get("virtual")]
+    top = dialect.get("headerRowCount", 1 if dialect.get("header", True) else 0)
+    line, header = rows[0] if top and rows else (1, [_names(column)[0] for column in real])
+    rows, width = rows[top:], len(header)
+    for number, row in rows:
+        if len(row) > width and any(row[width:]):
+            raise InputError(
+                f"{name}, row {number}: the row is ragged, with {len(row)} cells "
+                f"under the {width} headers {listed(header)}."
             )
-            if any(values)
-        ]
-    header = [column.name or "?" for column in table.columns]
-    sheet = Sheet.of(Delimited.of_rows(table.name, [header, *(row for _, row in kept)]))
-    lines = np.array([table.lines[0], *(line for line, _ in kept)])
-    return attrs.evolve(sheet, rows=lines, commented=np.zeros(len(lines), bool))
+    # A row may end before its empty cells.
+    cells = zip_longest(header, *(row for _, row in rows), fillvalue="")
+    found = [
+        _column(title, description or inherited, own)
+        for description, (title, *own) in zip(_under(header, real), cells, strict=False)
+    ]
+    texts = {column.name: column.cells for column in found}
+    for column in columns:
+        if column.get("virtual") and "cldf.clld.org" in column.get("propertyUrl", ""):
+            # A template such as `languages.csv#{Lect}` ends in an ID: text and names, by turns.
+            template = re.split("[#/]", column.get("valueUrl", "").replace("{#", "#{"))[-1]
+            parts = [
+                texts.get(piece, [""] * len(rows)) if place % 2 else [piece] * len(rows)
+                for place, piece in enumerate(re.split(r"\{\+?(.*?)\}", template))
+            ]
+            found.append(_column("", column, map("".join, zip(*parts, strict=True))))
+    return _Described(name, found, [line, *(number for number, _ in rows)])
 
 
-def _body(table: DescribedTable) -> Sheet:
-    return _sheet(table).take(slice(1, None))
+def _rows(name: str, text: str, dialect: _Description) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row that is neither skipped, blank nor a comment, with its line."""
+    lines = io.StringIO(text).readlines()
+    skipped, comment = dialect.get("skipRows", 0), dialect.get("commentPrefix", "#")
+    quote, doubles = dialect.get("quoteChar", '"'), dialect.get("doubleQuote", True)
+    first_line = "".join(lines[skipped : skipped + 1])
+    usual = "," if "," in first_line else max(",\t;", key=first_line.count)
+    reader = csv.reader(
+        lines[skipped:],
+        delimiter=dialect.get("delimiter", usual).replace("\\t", "\t"),
+        quotechar=quote or None,
+        quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
+        doublequote=doubles,
+        escapechar=None if doubles else "\\",
+        skipinitialspace=dialect.get("skipInitialSpace", False),
+        strict=True,
+    )
+    start, margin = skipped, dialect.get("skipColumns", 0)
+    try:
+        for row in reader:
+            if any(map(str.strip, row)) and not (comment and lines[start].startswith(comment)):
+                yield start + 1, row[margin:] if margin else row
+            start = skipped + reader.line_num
+    except csv.Error as error:
+        raise InputError(f"{name}, row {start + 1}: a quote is out of place ({error}).") from None
 
 
-def _names(body: Sheet, roles: Mapping[str, int], keys: Sequence[str]) -> list[str]:
-    """Return the name that a table gives each ID, or else the ID."""
-    if "name" not in roles:
-        return list(keys)
-    ids = body.unique_names(roles["id"], "ID")
-    names = dict(zip(ids, body.decoded(body.codes[roles["name"]]), strict=True))
-    return [clean_name(names.get(key) or key) for key in keys]
+def _names(column: _Description) -> list[str]:
+    """Return a column's name and titles. Those may be a text, a list, or either by language."""
+    titles = column.get("titles", [])
+    names = [column["name"]] if "name" in column else []
+    for own in titles.values() if isinstance(titles, dict) else [titles]:
+        names += [own] if isinstance(own, str) else own
+    return names or [""]
+
+
+def _under(header: Sequence[str], described: Sequence[_Description]) -> list[_Description]:
+    """Return the description of each column: found by its name or a title, or else by place."""
+    found = []
+    for title in map(str.strip, header):
+        same = [column for column in described if title in _names(column)]
+        same += [c for c in described if title.casefold() in map(str.casefold, _names(c))]
+        found.append(same[0] if same else {})
+    for place, column in enumerate(described if len(header) == len(described) else ()):
+        if not found[place] and column not in found and "titles" not in column:
+            found[place] = column
+    return found
+
+
+def _column(title: str, description: _Description, cells: Iterable[str]) -> _Column:
+    separator, default = description.get("separator"), str(description.get("default") or "")
+    nulls, texts = {"", *as_names(description.get("null") or ())}, list(map(str.strip, cells))
+    if default or len(nulls) > 1:
+        texts = ["" if (text or default) in nulls else text or default for text in texts]
+
+    def values(cell: str) -> list[str]:
+        return [part for part in map(str.strip, cell.split(separator)) if part not in nulls]
+
+    name = str(description.get("name") or title).strip()
+    return _Column(name, _term(description, "propertyUrl"), texts, values if separator else None)

@@ -59,15 +59,15 @@ _STRANGE = 0.55
 _NO_LETTERS = str.maketrans("", "", "[]/ˈˌ'\"ː:-–—? ")
 
 
-def sample_of(sheet: Sheet, column: int, size: int = _SAMPLE) -> list[str]:
+def sample_of(sheet: Sheet, column: int) -> list[str]:
     """Return some of a column's filled cells, from all parts of it."""
     codes = sheet.codes[column]
     codes = codes[codes != 0]
-    cells = sheet.decoded(codes[:: len(codes) // size + 1])
+    cells = sheet.decoded(codes[:: len(codes) // _SAMPLE + 1])
     return [cell for cell in cells if cell not in NO_VALUES]
 
 
-def shows(sign: str, cells: Sequence[str], share: float = _MOST) -> bool:
+def shows(sign: str, cells: Sequence[str], share: float | None = None) -> bool:
     """Tell whether a share of some cells, and at least one, shows a sign of being no speech.
 
     >>> shows("figure", ["1962", "12.5"]), shows("full name", ["A. Meyer", "Meyer"])
@@ -75,7 +75,12 @@ def shows(sign: str, cells: Sequence[str], share: float = _MOST) -> bool:
     """
     if sign == "flag":
         return set(map(str.casefold, cells)) in _FLAGS
-    test = _SIGNS[sign]
+    if sign == "measured":  # These two tell years and measurements from the codes of categories.
+        return len(set(cells)) > max(0.8 * len(cells), 5) and shows("figure", cells)
+    if sign == "fraction":
+        has_fraction = any(cell.replace(",", ".").partition(".")[2].strip("0") for cell in cells)
+        return (has_fraction or are_years(cells)) and shows("figure", cells)
+    test, share = _SIGNS[sign], (_SOME if sign == "phrase" else _MOST) if share is None else share
     return sum(bool(test(cell[:_START])) for cell in cells) >= max(share * len(cells), 1)
 
 
@@ -120,11 +125,8 @@ def _profiles(body: Sheet, columns: list[int]) -> Floats:
     cells and about 0 for unrelated ones. A number is compared whole.
     """
     block = body.codes[columns, :BLOCK].T
-    used, place = np.unique(block.ravel(), return_inverse=True)
-    texts = [
-        "" if text in NO_VALUES else text.partition(" (")[0].translate(_NO_LETTERS)
-        for text in body.decoded(used)
-    ]
+    texts, place = body.distinct(block.ravel())
+    texts = ["" if t in NO_VALUES else t.partition(" (")[0].translate(_NO_LETTERS) for t in texts]
     texts = [chr(code % 50_000 + 1) if t[:1].isdigit() else t for code, t in enumerate(texts)]
     points = np.array(texts, f"U{_LETTERS}").view(np.uint32).reshape(-1, _LETTERS)
     text, at = np.nonzero(points)

@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, unique_below
+from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.numerals import as_number, is_doubtful
 from ncdialect.data.variants import MAX_VARIANTS_PER_CELL
 from ncdialect.errors import Question
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import IGNORE
-from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.sheet import Sheet, combined, grouped
 
 _MOST_REPEATS = 100
 _FEWEST_REPEATS = 10
@@ -26,13 +26,13 @@ def counts_in(body: Sheet, column: int, header: str, cell: Ints) -> Floats:
     Rows with the same `cell` are variants of one answer. Where 33.333 could be a share or a count,
     it is a share if the header says so, or if most answers then add up to 100.
     """
-    used, place = unique_below(body.codes[column], len(body.texts))
-    texts = ["" if text in NO_VALUES else text.rstrip("% \xa0") for text in body.decoded(used)]
+    texts, place = body.distinct(body.codes[column])
+    texts = ["" if text in NO_VALUES else text.rstrip("% \xa0") for text in texts]
     doubtful = list(filter(is_doubtful, texts))
     counts = np.array([as_number(text, b"") for text in texts], float)
     others = counts[[bool(text) and not is_doubtful(text) for text in texts]]
     if doubtful and not (others % 1).any():
-        totals = np.bincount(np.unique(cell, return_inverse=True)[1], counts[place])
+        totals = np.bincount(cell, counts[place])
         if not (np.isclose(totals, 100, atol=0.01).mean() >= 0.5 or _SHARES.search(header)):
             counts = np.array([as_number(text, doubtful[0][-4].encode()) for text in texts], float)
     if "" in texts and not (np.nan_to_num(counts) % 1).any():
@@ -48,7 +48,7 @@ def counts_in(body: Sheet, column: int, header: str, cell: Ints) -> Floats:
 
 def with_equal_speakers(weight: Floats, cell: Ints, speaker: Ints) -> Floats:
     """Scale weights so that, within a cell, those of each speaker have the same sum."""
-    answer = np.unique(cell * (int(speaker.max()) + 1) + speaker, return_inverse=True)[1]
+    answer = combined(cell, speaker)
     own_total = np.bincount(answer, weight)[answer]
     largest = np.zeros(int(cell.max()) + 1)
     np.maximum.at(largest, cell, own_total)
@@ -73,8 +73,7 @@ def repeats_for(weight: Floats, cell: Ints, form: Ints) -> tuple[Ints, int]:
     is_small = (total <= most) | ((total == rows) & (rows <= MAX_VARIANTS_PER_CELL))
     scaled = np.flatnonzero(~(is_whole & is_small)[cell])
     # The first row of each form in such a cell takes the share of all that form's rows.
-    keys = cell[scaled] * (int(form.max()) + 1) + form[scaled]
-    _, first, same = np.unique(keys, return_index=True, return_inverse=True)
+    first, same = grouped(cell[scaled], form[scaled])
     share = np.bincount(same, weight[scaled] / total[cell[scaled]])
     repeats[scaled], waiting = 0, scaled[first]
     owner = np.unique(cell[waiting], return_inverse=True)[1]

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from itertools import permutations
 
+import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Ints, factorise
+from ncdialect._util.arrays import Ints, factorise
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, folded_name
-from ncdialect.errors import InputError, Question, listed, warn
+from ncdialect.errors import InputError, Question, listed
 from ncdialect.io.atlases.contents import (
     are_names,
     are_never_sites,
@@ -18,7 +19,7 @@ from ncdialect.io.atlases.contents import (
     shows,
 )
 from ncdialect.io.atlases.frequencies import counts_in
-from ncdialect.io.atlases.speakers import Lines, combined, is_constant, rows_of
+from ncdialect.io.atlases.speakers import Lines, in_rows, is_constant
 from ncdialect.io.forms.draft import RawCells
 from ncdialect.io.headers import SYNONYMS, find_roles, header_key, topic_of
 from ncdialect.io.options import (
@@ -31,12 +32,11 @@ from ncdialect.io.options import (
     find_column,
     no_column,
 )
-from ncdialect.io.sites.positions import are_degrees
+from ncdialect.io.sites.positions import are_degrees, warn_of_twins
 from ncdialect.io.sites.tables import SiteFile, count_known
-from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.sheet import Sheet, combined
 from ncdialect.io.tables.table import Table
 
-_TRUE = ("true", "1", "yes")
 _RARELY = 0.1
 NEEDED = ("site", "item", "form")
 
@@ -53,8 +53,8 @@ def read_long(
     table: Table, found: Mapping[str, int], options: Options, site_files: Sequence[SiteFile]
 ) -> RawCells:
     """Read the rows of a long table. `found` has the columns of the usual roles."""
-    body, header = table.body, table.header
-    if not len(body):
+    body, header, size = table.body, table.header, len(table.body)
+    if not size:
         raise InputError(f"{table.name} has no forms.")
     table.check_rows(max(found.get(role, 0) for role in (*NEEDED, "segments")) + 1)
     sites, site = body.names(found["site"], "site")
@@ -63,81 +63,66 @@ def read_long(
     if not options.verbatim:
         sites, site = _without_slips(body, sites, site, item, "sites", notes)
         items, item = _without_slips(body, items, item, site, "items", notes)
-    roles, described = _all_roles(body, header, found, site, item, options)
-    rows = rows_of(Lines(body, header, roles, described, sites, site, item), options, site_files)
+    roles = _all_roles(table, found, site, item, options)
+    described = table.free(roles)
+    roles = dict(sorted((roles | dict.fromkeys(described, IGNORE)).items()))
     column = {role: column for column, role in roles.items()}
     forms = [column for column, role in roles.items() if role == "form"]
     # Further columns of forms are further variants: the table's lines are taken once for each.
-    line = np.tile(np.arange(len(body)), len(forms)) if len(forms) > 1 else slice(None)
-    segments = None
-    if "segments" in column:
-        segments = np.pad(body.codes[column["segments"]], (0, len(body) * len(forms[1:])))
-    count = column.get("count")
-    answer = (rows.row if rows.speaker is None else rows.speaker).astype(np.int64) * len(
-        items
-    ) + item
-    return RawCells(
+    line = np.tile(np.arange(size), len(forms) or 1)
+    segments, derived, count = (column.get(role) for role in ("segments", "derived", "count"))
+    entries = RawCells(
         body,
-        rows.labels,
+        sites,
         items,
-        rows.row[line],
-        item[line],
-        body.codes[forms].ravel() if forms else np.zeros(len(body), np.int32),
-        lambda i: body.place(i % len(body), forms[i // len(body)] if forms else column["segments"]),
+        line,
+        item.take(line),
+        body.codes[forms].ravel() if forms else np.zeros(size, np.int32),
+        lambda i: body.place(i % size, forms[i // size] if forms else column["segments"]),
         LONG,
-        table.by_header({**roles, **rows.roles}),
-        segments=segments,
+        segments=None if segments is None else np.pad(body.codes[segments], (0, len(line) - size)),
         in_lingpy_style=bool({"tokens", "doculect", "languageid"} & set(map(header_key, header))),
-        derived=_flags(body, column["derived"])[line] if "derived" in column else None,
-        count=None if count is None else counts_in(body, count, header[count], answer)[line],
-        speaker=None if rows.speaker is None else rows.speaker[line],
-        homes=rows.homes,
-        real_sites=sites,
-        places=rows.places,
-        notes=(*notes, *rows.notes),
+        derived=None if derived is None else body.mapped(body.codes[derived, line], _is_true),
+        notes=tuple(notes),
     )
+    lines = Lines(table, options, roles, described, sites, site, item)
+    entries = in_rows(entries, lines, site_files)
+    if count is None:
+        return entries
+    answer = combined((entries.site if entries.speaker is None else entries.speaker)[:size], item)
+    return attrs.evolve(entries, count=counts_in(body, count, header[count], answer)[line])
+
+
+def _is_true(cell: str) -> bool:
+    return cell.lower() in ("true", "1", "yes")
 
 
 def _all_roles(
-    body: Sheet,
-    header: list[str],
-    found: Mapping[str, int],
-    site: Ints,
-    item: Ints,
-    options: Options,
-) -> tuple[dict[int, str], list[int]]:
-    """Return every column's role, and the columns that may yet turn out to describe speakers."""
-    given = options.roles_in(body.name, header)
-    roles = {column: role for role, column in found.items() if column >= 0}
-    if not all(
-        axis in found and are_degrees(sample_of(body, found[axis])) for axis in ("lat", "lon")
-    ):
-        roles = {column: role for column, role in roles.items() if role not in ("lat", "lon")}
+    table: Table, found: Mapping[str, int], site: Ints, item: Ints, options: Options
+) -> dict[int, str]:
+    """Return the role of each column, but for those that may turn out to describe speakers."""
+    body, header, axes = table.body, table.header, ("lat", "lon")
+    given, form = options.roles_in(table.name, header), found["form"]
+    is_placed = all(axis in found and are_degrees(sample_of(body, found[axis])) for axis in axes)
+    roles = {c: role for role, c in found.items() if c >= 0 and (is_placed or role not in axes)}
     roles |= {column: "form" if role == SPEECH else role for column, role in given.items()}
-    free = [c for c in range(len(header)) if c not in roles and body.codes[c].any()]
-    roles |= {
-        c: ATTRIBUTE for c in free if options.is_exact or header[c].startswith(ATTRIBUTE_PREFIX)
-    }
-    segments = found.get("segments", -1)
-    if (
-        segments not in (-1, *given)
-        and found["form"] >= 0
-        and header_key(header[segments]) == "tokens"
-    ):
-        roles[segments] = "count" if shows("figure", sample_of(body, segments)) else "segments"
-    if found["form"] not in (-1, *given):
-        roles |= _form_roles(body, header, found["form"], [c for c in free if c not in roles])
-    for column in range(len(header)):  # A count is within the answers of one speaker.
-        is_chosen = any(find_column(header, name) == column for name in options.by)
-        if is_chosen or roles.get(column, topic_of(header[column])) in ("speaker", "period"):
+    free = [column for column in table.free(roles) if body.codes[column].any()]
+    marked = [c for c in free if options.is_exact or header[c].startswith(ATTRIBUTE_PREFIX)]
+    roles |= dict.fromkeys(marked, ATTRIBUTE)
+    tokens = found.get("segments", -1)
+    if tokens not in (-1, *given) and form >= 0 and header_key(header[tokens]) == "tokens":
+        roles[tokens] = "count" if shows("figure", sample_of(body, tokens)) else "segments"
+    if form not in (-1, *given):
+        roles |= _form_roles(body, header, form, [c for c in free if c not in roles])
+    chosen = [find_column(header, name) for name in options.by]
+    for column, name in enumerate(header):  # A count is within the answers of one speaker.
+        if column in chosen or roles.get(column, topic_of(name)) in ("speaker", "period"):
             site = combined(site, body.codes[column])
     for column in free:
-        if column not in roles and "count" not in roles.values():
-            is_count = _is_count(body, column, header[column], site, item, found["form"])
-            roles |= {column: "count"} if is_count else {}
-    described = [column for column in range(len(header)) if column not in roles]
-    described = [c for c in described if header[c] or body.codes[c].any()]
-    return dict(sorted((roles | dict.fromkeys(described, IGNORE)).items())), described
+        is_open = column not in roles and "count" not in roles.values()
+        if is_open and _is_count(body, column, header[column], site, item, form):
+            roles[column] = "count"
+    return roles
 
 
 def _form_roles(body: Sheet, header: list[str], form: int, free: Sequence[int]) -> dict[int, str]:
@@ -168,11 +153,8 @@ def _is_count(body: Sheet, column: int, header: str, site: Ints, item: Ints, for
         return not (is_constant(codes + 1, item) or is_constant(codes + 1, site))
     # Rule out what describes a cell, numbers its variants or its cognates, or is an ID or a year.
     cell, texts = combined(site, item), body.decoded(codes)
-    if (
-        not header
-        or is_constant(codes + 1, cell)
-        or is_constant(codes + 1, combined(item, body.codes[form]))
-    ):
+    keys = cell, combined(item, body.codes[form])
+    if not header or any(is_constant(codes + 1, key) for key in keys):
         return False
     order = np.argsort(cell, kind="stable")
     rank = np.arange(len(cell)) - np.searchsorted(cell[order], cell[order]) + 1
@@ -205,17 +187,9 @@ def _without_slips(
             right[own] = names[twin]
             notes.append(f"Took {names[own]!r} for {names[twin]!r}")
         else:
-            warn(
-                f"{body.name}: {names[twin]!r} and {names[own]!r} were read as two "
-                f"{kind}. Are they one?"
-            )
+            warn_of_twins(body.name, names[twin], names[own], kind)
     names, merged = factorise(right)
     return names, merged.take(code)
-
-
-def _flags(body: Sheet, column: int) -> Bools:
-    codes = body.codes[column]
-    return np.isin(codes, [c for c in np.unique(codes) if body.texts[c].lower() in _TRUE])
 
 
 def long_roles(
@@ -224,32 +198,46 @@ def long_roles(
     """Return the column of each role, or `None` for a wide table. A form of -1 is only segments."""
     if options.layout not in (None, LONG):
         return None
-    given = dict(options.assigned)
-    roles = declared_roles(table.header, options)
+    given, body, roles = dict(options.assigned), table.body, declared_roles(table.header, options)
     is_stated = options.layout == LONG or bool({"form", "segments", "count"} & given.keys())
-    lacking = [role for role in NEEDED if role not in roles]
-    if not lacking:
-        if not is_stated and _is_wide(table, roles):
-            return None
-        if "item" not in given and any(not topic_of(table.header[c]) for c in table.columns):
-            _refuse_classes_as_items(table, roles, options)
+    if lacking := [role for role in NEEDED if role not in roles]:
+        is_stated |= {"site", "item"} <= given.keys()
+        is_open = not any(role in given for role in lacking if role != "site")
+        readings = _readings(table, roles, options, is_stated) if is_open else []
+        known = [r for r in readings if count_known(sample_of(body, r["site"]), site_files) > 1]
+        if known:
+            readings, lacking = known, [role for role in lacking if role != "site"]
+        if len(readings) == 1 and len(lacking) <= 1:  # One column is left for the last role.
+            return roles | readings[0]
+        if not readings and is_stated:
+            remedy = f"Name the {lacking[0]}'s column with {column_option(lacking[0])}."
+            where = f"{table.name}, row {table.header_row}"
+            raise no_column(where, given.get(lacking[0], lacking[0]), table.header, remedy)
+    elif not is_stated and _is_wide(table, roles):
+        return None
+    elif "item" in given or not (readings := _with_finer_items(table, roles, options)):
         return roles | {"site": _village_column(table, roles, options)}
-    is_stated |= {"site", "item"} <= given.keys()
-    is_open = not any(role in given for role in lacking if role != "site")
-    readings = _readings(table, roles, options, is_stated) if is_open else []
-    if known := [
-        r for r in readings if count_known(sample_of(table.body, r["site"]), site_files) > 1
-    ]:
-        readings, lacking = known, [role for role in lacking if role != "site"]
-    if len(readings) == 1 and len(lacking) <= 1:  # One column is left for the role that is left.
-        return roles | readings[0]
-    if readings:
-        raise _which_columns(table, readings)
-    if is_stated:
-        remedy = f"Name the {lacking[0]}'s column with {column_option(lacking[0])}."
-        where = f"{table.name}, row {table.header_row}"
-        raise no_column(where, given.get(lacking[0], lacking[0]), table.header, remedy)
-    return None
+    if not readings:
+        return None
+    raise (table.without_header() if table.starts_with_data() else table).which_columns(
+        f"{table.name} seems to have a row per form, but it is not clear which column is which.",
+        readings,
+    )
+
+
+def _with_finer_items(
+    table: Table, roles: dict[str, int], options: Options
+) -> list[dict[str, int]]:
+    """Offer readings where the known header has a few classes of items, and another the items."""
+    n_values, site = table.body.n_values, roles["site"]
+    if roles["form"] < 0 or all(topic_of(table.header[column]) for column in table.columns):
+        return []
+    if 3 * (cells := n_values(site, roles["item"])) >= len(table.body):
+        return []
+    others = {role: column for role, column in roles.items() if role != "item"}
+    readings = _readings(table, others, options, is_stated=True)
+    finer = [found for found in readings if n_values(site, found["item"]) > 2 * cells]
+    return finer and [*finer[:2], {role: roles[role] for role in NEEDED}]
 
 
 def declared_roles(header: list[str], options: Options) -> dict[str, int]:
@@ -282,19 +270,8 @@ def _is_wide(table: Table, roles: Mapping[str, int]) -> bool:
     others = [c for c in table.columns[:_MOST_COLUMNS] if not topic_of(keys[c]) and keys[c]]
     n_spoken = sum(is_phonetic(sample_of(body, column)) for column in others)
     has_labels = topic_of(keys[0]) in ("site", "name", "") and _names_each_row(table, 0)
-    return (is_spoken and n_spoken > _MOST_FORM_COLUMNS) or (
-        has_labels and all(map(roles.get, NEEDED))
-    )
-
-
-def _refuse_classes_as_items(table: Table, roles: Mapping[str, int], options: Options) -> None:
-    """Ask where the known header has a few classes of items, and another column keys the table."""
-    n_values, site = table.body.n_values, roles["site"]
-    if roles["form"] >= 0 and 3 * (cells := n_values(site, roles["item"])) < len(table.body):
-        others = {role: column for role, column in roles.items() if role != "item"}
-        readings = _readings(table, others, options, is_stated=True)
-        if finer := [found for found in readings if n_values(site, found["item"]) > 2 * cells]:
-            raise _which_columns(table, [*finer[:2], {role: roles[role] for role in NEEDED}])
+    is_labelled = has_labels and all(map(roles.get, NEEDED))
+    return is_labelled or (is_spoken and n_spoken > _MOST_FORM_COLUMNS)
 
 
 def _names_each_row(table: Table, column: int) -> bool:
@@ -320,8 +297,7 @@ def _readings(
 ) -> list[dict[str, int]]:
     """Find two columns that together key the table, and one that they leave free. Best first."""
     body = table.body
-    taken = options.roles_in_reach(table.header)
-    columns = [c for c in table.columns if c not in taken and c not in roles.values()]
+    columns = table.free({*options.roles_in_reach(table.header), *roles.values()})
     if len(body) < 4 or len(table.columns) > _MOST_COLUMNS:
         return []
     if not is_stated and any(_names_each_row(table, column) for column in table.columns[:2]):
@@ -360,28 +336,7 @@ def _readings(
         for form in [roles["form"]] if "form" in roles else words:
             # A form comes again within an item, and seldom within a site.
             is_turned = body.n_values(item, form) > body.n_values(site, form)
-            rank = (
-                -round(fit, 1),
-                is_turned,
-                shows("figure", cells[item]),
-                not are_names(cells[site]),
-            )
+            is_numbered = shows("figure", cells[item])
+            rank = -round(fit, 1), is_turned, is_numbered, not are_names(cells[site])
             found.append((rank, {"site": site, "item": item, "form": form}))
     return [reading for _, reading in sorted(found, key=lambda ranked: ranked[0])]
-
-
-def _which_columns(table: Table, readings: list[dict[str, int]]) -> Question:
-    named = table.without_header() if table.starts_with_data() else table
-    answers = [
-        (
-            ", ".join(f"{named.title(column)} is the {role}" for role, column in reading.items()),
-            {"columns": {role: named.option_for(column) for role, column in reading.items()}},
-        )
-        for reading in readings
-    ]
-    question = Question(
-        f"{table.name} seems to have a row per form, but it is not clear which column is which.",
-        answers[:6],
-    )
-    question.columns = named.listing()
-    return question

@@ -1,6 +1,6 @@
 """Read an atlas: find its table, give each column a role, and give each mark a meaning."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import compress
 from typing import Any
 
@@ -12,10 +12,10 @@ from ncdialect._util.arrays import offsets, reuse_freed_memory
 from ncdialect._util.files import PathLike, Source
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, as_names, as_text, clean_name
 from ncdialect.data.atlas import Atlas
-from ncdialect.data.reading import Reading, Tidying
+from ncdialect.data.reading import Reading
 from ncdialect.data.site_map import SiteMap, map_of_rows
-from ncdialect.data.variants import Variants
-from ncdialect.errors import InputError, LimitError, listed, warn
+from ncdialect.data.variants import MAX_FORM_LENGTH, Variants
+from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.atlases.cldf import find_wordlist, read_cldf
 from ncdialect.io.atlases.frequencies import repeats_for, with_equal_speakers
 from ncdialect.io.atlases.long_tables import long_roles, read_long
@@ -30,8 +30,8 @@ from ncdialect.io.questions import Settings, asking
 from ncdialect.io.sites.reading import SiteFiles, merged, open_site_files, read_site_files
 from ncdialect.io.sites.tables import SiteFile, as_shown, count_known, site_roles
 from ncdialect.io.tables.files import InputFile, sources_of
-from ncdialect.io.tables.opening import is_folder
-from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.opening import in_file, is_folder
+from ncdialect.io.tables.sheet import Sheet, combined
 from ncdialect.io.tables.table import Table
 from ncdialect.phonetics.notation import Notation
 
@@ -111,40 +111,44 @@ def read_atlas(
         raise InputError(f"{file.path} {_NO_ATLAS[is_folder(file.path) or kind]}")
     if file.path.suffix.lower() in MAP_SUFFIXES:
         raise InputError(f"{file.path} is a map. Give the forms first, and it as sites= (--sites).")
+    wordlist = find_wordlist(file.path)
     tables: list[Table] = []
 
     def read(settings: Settings) -> Atlas:
         places, options = read_site_files(site_files, Options.of(settings))
-        if wordlist := find_wordlist(file.path):
+        if options.layout not in (None, LONG) and (wordlist or is_folder(file.path)):
+            what = "a CLDF dataset" if wordlist else "a folder"
+            raise InputError(f"{file.path} is {what}, whose layout is always {LONG!r}.")
+        if wordlist:
             entries, languages = read_cldf(file.opener, wordlist, options, places)
             places = [*languages, *places]
         elif is_folder(file.path):
-            if options.layout not in (None, LONG):
-                raise InputError(f"{file.path} is a folder, whose layout is always {LONG!r}.")
             tables.append(folder_table(file, options, [f.path.resolve() for f in site_files]))
-            entries = read_table(tables[-1], attrs.evolve(options, layout=LONG), places)
+            entries = _read_table(tables[-1], attrs.evolve(options, layout=LONG), places)
         else:
             options = options.with_notes(file.sheet.comments())
             tables.append(Table.of(file.sheet, options))
-            entries = read_table(tables[-1], options, places)
+            entries = _read_table(tables[-1], options, places)
             if file.delimited.non_text:
-                texts = entries.sheet.decoded(np.unique(entries.cell))
-                names = entries.homes or entries.sites
-                file.delimited.refuse_non_text([*texts, *names], options.missing)
-        _refuse_unused_site_column(entries, options, places)
-        return assembled(entries, options, places, sources_of([file, *site_files]))
+                texts = entries.sheet.distinct(entries.cell)[0] + (entries.homes or entries.sites)
+                file.delimited.refuse_non_text(texts, options.missing)
+        headers = [*entries.columns, *(name for own in places for name in own.table.header)]
+        if (site := options.columns.get("site")) and find_column(headers, site) is None:
+            remedy = "Name the site by its header or number."
+            raise no_column(entries.sheet.name, site, headers, remedy)
+        return _assembled(entries, options, places, sources_of([file, *site_files]))
 
-    return asking(read, settings, size_of, lambda: tables[0].listing() if tables else "")
+    return asking(read, settings, _size_of, lambda: tables[0].listing() if tables else "")
 
 
-def size_of(atlas: Atlas) -> str:
+def _size_of(atlas: Atlas) -> str:
     """Say how large an atlas is, or raise if it cannot be measured."""
     if len(atlas.sites) < 2 or not len(atlas.sounds.codes):
         raise InputError("That leaves a single site, or no sounds.")
     return f"{len(atlas.sites):,} sites × {len(atlas.items):,} items"
 
 
-def read_table(table: Table, options: Options, site_files: list[SiteFile]) -> RawCells:
+def _read_table(table: Table, options: Options, site_files: list[SiteFile]) -> RawCells:
     """Give the columns of a long or a wide table their roles."""
     table.sheet.refuse_long_cells()
     if roles := long_roles(table, options, site_files):
@@ -152,85 +156,56 @@ def read_table(table: Table, options: Options, site_files: list[SiteFile]) -> Ra
     return read_wide(table, options, site_files)
 
 
-def _refuse_unused_site_column(
-    entries: RawCells, options: Options, site_files: list[SiteFile]
-) -> None:
-    headers = [*entries.columns, *(name for file in site_files for name in file.table.header)]
-    named = options.columns.get("site")
-    if named and find_column(headers, named) is None:
-        raise no_column(
-            entries.sheet.name, named, headers, "Name the site by its header or number."
-        )
-
-
-def assembled(
-    entries: RawCells,
-    options: Options,
-    site_files: list[SiteFile],
-    sources: tuple[Source, ...] = (),
+def _assembled(
+    entries: RawCells, options: Options, files: list[SiteFile], sources: tuple[Source, ...] = ()
 ) -> Atlas:
     """Read the cells of a table whose columns have their roles, and place its sites."""
-    name = entries.sheet.name
+    name, sites, items = entries.sheet.name, entries.sites, entries.items
     draft, notation = interpreted(Draft.of(entries), options)
     if not len(draft):
         raise InputError(f"{name} has no forms.")
     variants, notes = _variants(draft)
-    names, items = entries.sites, entries.items
-    places = merged(names, [entries.places, *(_site_map(entries, f) for f in site_files)], options)
-    shown: Sequence[str] = names
+    places = merged(sites, [entries.places, *(_site_map(entries, f) for f in files)], options)
     if not options.is_exact:
-        names, variants = _without_silent_sites(name, names, variants)
-        shown, items = as_shown(names), list(as_shown(items, are_sites=False))
-    places = map_of_rows(places, dict(zip(shown, names, strict=True)))
-    reading = Reading(
-        entries.layout,
-        notation.name,
-        entries.columns,
-        _summed(draft.tidyings),
-        (*entries.notes, *notes),
-    )
+        # A site with no form has no distance to any other, and is often a stray note.
+        heard = np.bincount(variants.site, minlength=len(sites)) > 0
+        if not heard.all():
+            warn(f"{name}: left out {listed(compress(sites, ~heard))}, for which it has no forms.")
+            variants = attrs.evolve(variants, site=offsets(heard.view(np.uint8))[variants.site])
+        kept = list(compress(sites, heard))
+        sites, items = as_shown(kept), as_shown(items, are_sites=False)
+        if sites != entries.sites:
+            places = map_of_rows(places, dict(zip(sites, kept, strict=True)))
+    tidyings, notes = tuple(draft.tidyings.values()), (*entries.notes, *notes)
+    reading = Reading(entries.layout, notation.name, entries.columns, tidyings, notes)
     details = places.coordinates, places.groups, places.outline, notation, sources
-    try:
+    with in_file(name):
         return Atlas(
-            shown, items, variants, *details, attributes=places.attributes, reading=reading
+            sites, items, variants, *details, attributes=places.attributes, reading=reading
         )
-    except InputError as error:
-        raise type(error)(f"{name}: {error}") from None
 
 
-def _variants(draft: Draft) -> tuple[Variants, list[str]]:
+def _variants(draft: Draft) -> tuple[Variants, tuple[str, ...]]:
     """Repeat each variant as its count and its speaker's share demand."""
-    entries, rounded = draft.entries, 0
-    if entries.count is not None:
-        draft = draft.rows(entries.count[draft.entry] > 0)
-    derived = (
-        np.zeros(len(draft), bool) if entries.derived is None else entries.derived[draft.entry]
-    )
+    count, speaker, derived = draft.entries.count, draft.entries.speaker, draft.entries.derived
+    draft, rounded = draft if count is None else draft.rows(count[draft.entry] > 0), 0
     site, item, form = draft.site, draft.item, draft.form
-    if len(draft) and (entries.count is not None or entries.speaker is not None):
-        cell = np.unique(site.astype(np.int64) * len(entries.items) + item, return_inverse=True)[1]
-        weight = np.ones(len(draft)) if entries.count is None else entries.count[draft.entry]
-        if entries.speaker is not None:
-            weight = with_equal_speakers(weight, cell, entries.speaker[draft.entry])
+    derived = np.zeros(len(draft), bool) if derived is None else derived[draft.entry]
+    if len(draft) and (count is not None or speaker is not None):
+        cell = combined(site, item)
+        weight = np.ones(len(draft)) if count is None else count[draft.entry]
+        if speaker is not None:
+            weight = with_equal_speakers(weight, cell, speaker[draft.entry])
         repeats, rounded = repeats_for(weight, cell, form)
         site, item, form = (column.repeat(repeats) for column in (site, item, form))
         derived = derived.repeat(repeats)
     variants = Variants(site, item, form, tuple(draft.forms), tuple(draft.given), derived)
-    notes = [f"Rounded the shares of the variants in {rounded:,} cells"] if rounded else []
-    try:
-        return variants if draft.is_trimmed() else variants.tidied(), notes
-    except LimitError as error:
-        raise LimitError(f"{draft.locate_longest()}: {error}") from None
-
-
-def _summed(tidyings: Iterable[Tidying]) -> tuple[Tidying, ...]:
-    by_rule: dict[str, Tidying] = {}
-    for own in tidyings:
-        earlier = by_rule.get(own.rule)
-        by_rule[own.rule] = (
-            attrs.evolve(earlier, cells=earlier.cells + own.cells) if earlier else own
-        )
-    return tuple(by_rule.values())
+    notes = (f"Rounded the shares of the variants in {rounded:,} cells",) if rounded else ()
+    if draft.is_trimmed():
+        return variants, notes
+    is_long = np.maximum(draft.lengths, list(map(len, draft.given))) > MAX_FORM_LENGTH
+    with in_file(draft.locate(is_long[draft.form].argmax())):
+        return variants.tidied(), notes
 
 
 def _site_map(entries: RawCells, file: SiteFile) -> SiteMap:
@@ -241,18 +216,6 @@ def _site_map(entries: RawCells, file: SiteFile) -> SiteMap:
     # A row that spans several sites has no home, even if it is named like one of them.
     homes = {row: home for row, home in zip(rows, entries.homes, strict=True) if home}
     return map_of_rows(file.site_map(sites), homes)
-
-
-def _without_silent_sites(
-    name: str, sites: list[str], variants: Variants
-) -> tuple[list[str], Variants]:
-    """A site with no form has no distance to any other, and is often a stray note."""
-    heard = np.bincount(variants.site, minlength=len(sites)) > 0
-    if heard.all():
-        return sites, variants
-    warn(f"{name}: left out {listed(compress(sites, ~heard))}, for which it has no forms.")
-    site = offsets(heard.view(np.uint8))[variants.site]
-    return list(compress(sites, heard)), attrs.evolve(variants, site=site)
 
 
 def read_frame(frame: Any, details: Mapping[str, Any]) -> Atlas:
@@ -269,10 +232,10 @@ def read_frame(frame: Any, details: Mapping[str, Any]) -> Atlas:
 
     def read(settings: Settings) -> Atlas:
         options = Options.of({"notation": "ipa", **settings, "verbatim": True})
-        return assembled(read_table(table, options, []), options, [])
+        return _assembled(_read_table(table, options, []), options, [])
 
     settings = {key: details.pop(key, None) for key in _SETTINGS}
-    atlas = asking(read, settings, size_of, table.listing)
+    atlas = asking(read, settings, _size_of, table.listing)
     if hasattr(details.get("coordinates"), "columns"):
         details["coordinates"] = _positions(details["coordinates"], atlas.sites)
     details.setdefault("attributes", _with_types(atlas, frame))

@@ -6,6 +6,7 @@ header. With three it is no speech, and with two the reader asks. A header alone
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from ncdialect.io.atlases.contents import (
     BLOCK,
     IPA_LETTER,
     are_names,
-    are_years,
     is_phonetic,
     lacks_phonetics,
     phonetic_share,
@@ -30,8 +30,8 @@ SURE, DOUBTFUL = 3, 2
 
 _POINTS = {
     **dict.fromkeys(["figure", "link", "code", "full name", "time"], SURE),
-    **dict.fromkeys(["capital", "digit", "phrase", "flag", "latin", "letter"], 2),
-    **dict.fromkeys(["measured", "fraction"], 2),
+    **dict.fromkeys(["capital", "digit", "phrase", "flag", "latin", "letter"], DOUBTFUL),
+    **dict.fromkeys(["measured", "fraction"], DOUBTFUL),
 }
 _OF_CODES = ("time", "link", "measured", "fraction")
 _OF_WORDS = tuple(sign for sign in _POINTS if sign not in ("measured", "fraction", "letter"))
@@ -43,87 +43,65 @@ _OF_ITEMS = ("item", "gloss", "number", "code", "of forms", "remark")
 _COMPARED, _FEW_ANSWERS = 40, 10
 
 
-def item_scores(table: Table, columns: Sequence[int], is_categorical: bool) -> dict[int, int]:
-    """Score the columns that may be items, where rows are sites."""
-    samples = {column: sample_of(table.body, column) for column in columns}
-    topics = {column: topic_of(table.header[column]) for column in columns}
-    filled = [column for column in columns if samples[column]]
-    plain = [samples[c] for c in filled if not topics[c]] or [samples[c] for c in filled]
-    plain = plain[:: len(plain) // _COMPARED + 1]
-    spoken = list(filter(is_phonetic, plain))
-    phonetic = len(spoken) / (len(plain) or 1)
-    forms = spoken if phonetic >= 0.3 else plain
-    is_coded = 2 * sum(shows("figure", cells) for cells in forms) > len(forms)
-    # A few answers that serve for all the items are categories, or single sounds.
-    is_categorical |= len({cell for cells in forms for cell in cells}) < min(
-        len(forms), _FEW_ANSWERS
-    )
-    signs = [*_OF_CODES, *["letter"] * is_coded] if is_coded or is_categorical else list(_OF_WORDS)
-    if phonetic >= 0.3 and not any(IPA_LETTER.search("".join(cells)) for cells in spoken):
-        signs = [sign for sign in signs if sign not in ("capital", "digit")]  # X-SAMPA's sounds.
-    if any(
-        min(map(min, filter(str.isalpha, cells)), default="\u0371") < "\u0370" for cells in forms
-    ):
-        signs = [sign for sign in signs if sign != "latin"]
-    letters = Counter(letter for cells in samples.values() for letter in set("".join(cells)))
-    usual: dict[str, bool] = {}
+class ItemScores:
+    """Scores the columns that may be items, where rows are sites, against the usual forms."""
 
-    def stands_out(sign: str, cells: list[str]) -> bool:
-        if not _shows(sign, cells):
-            return False
-        if sign not in usual:
-            usual[sign] = _is_usual(sign, forms)
-        return not usual[sign]
+    def __init__(self, table: Table, columns: Sequence[int], is_categorical: bool) -> None:
+        self.table = table
+        self.samples = {column: sample_of(table.body, column) for column in columns}
+        self.letters = Counter(c for cells in self.samples.values() for c in set("".join(cells)))
+        filled = {column: cells for column, cells in self.samples.items() if cells}
+        plain = [filled[c] for c in filled if not topic_of(table.header[c])] or [*filled.values()]
+        plain = plain[:: len(plain) // _COMPARED + 1]
+        spoken = list(filter(is_phonetic, plain))
+        self.phonetic = len(spoken) / (len(plain) or 1)
+        forms = spoken if self.phonetic >= 0.3 else plain
+        answers, is_coded = {cell for cells in forms for cell in cells}, _are_coded(forms)
+        # A few answers that serve for all the items are categories, or single sounds.
+        self.are_codes = is_coded or is_categorical or len(answers) < min(len(forms), _FEW_ANSWERS)
+        self.signs = {*_OF_CODES, *["letter"] * is_coded} if self.are_codes else set(_OF_WORDS)
+        if self.phonetic >= 0.3 and not IPA_LETTER.search("".join(answers)):
+            self.signs -= {"capital", "digit"}  # X-SAMPA's sounds.
+        if any(answer.isalpha() and min(answer) < "\u0370" for answer in answers):
+            self.signs -= {"latin"}
+        self.is_usual = cache(lambda sign: _is_usual(sign, forms))
 
-    def score(column: int) -> int:
-        header, topic, cells = table.header[column], topics[column], samples[column]
+    def of(self, column: int) -> int:
+        header, cells = self.table.header[column], self.samples[column]
+        topic, is_spoken = topic_of(header), is_phonetic(cells)
         said = 2 if header_key(header) in NEVER_ITEMS else int(bool(topic))
-        if not cells or (
-            topic == "remark" and said == 2 and 2 * len(cells) < min(len(table.body), 20)
-        ):
-            return SURE if said == 2 else 0
-        is_spoken = is_phonetic(cells)
-        if is_spoken and not topic:
+        is_sparse = topic == "remark" and 2 * len(cells) < min(len(self.table.body), 20)
+        if said == 2 and (is_sparse or not cells):
+            return SURE
+        if not cells or (is_spoken and not topic):
             return 0
         # The forms of one word mostly begin alike, and the names of people do not.
         initial, times = Counter(cell[0].lower() for cell in cells).most_common(1)[0]
         is_one_word = times >= 0.6 * len(cells)
         echoes = is_one_word and initial == header[:1].lower()
-        found = {sign for sign in signs if stands_out(sign, cells)} - (
-            _OF_NAMES if echoes else set()
-        )
-        found -= set() if topic or phonetic >= 0.3 else {"phrase"}
+        signs = self.signs - _OF_NAMES if echoes else self.signs
+        signs = signs if topic or self.phonetic >= 0.3 else signs - {"phrase"}
+        found = {sign for sign in signs if shows(sign, cells) and not self.is_usual(sign)}
         points = max(map(_POINTS.__getitem__, found), default=0) + (len(found) > 1)
-        if not (is_spoken or echoes) and phonetic >= (0.3 if points else 0.8):
-            foreign = sum(letters[letter] == 1 for letter in set("".join(cells)))
-            points += 1 + (foreign >= 4 and len(cells) >= 5 and len(columns) >= 8)
+        if not (is_spoken or echoes) and self.phonetic >= (0.3 if points else 0.8):
+            foreign = sum(self.letters[letter] == 1 for letter in set("".join(cells)))
+            points += 1 + (foreign >= 4 and len(cells) >= 5 and len(self.samples) >= 8)
         if not topic and max(map(len, cells)) == 1 and "figure" not in found:
             return min(points, DOUBTFUL)  # m and f are sounds too.
         if points and (points + said >= SURE or not is_one_word):
             return points + said
-        is_varied = len(set(cells)) >= max(0.9 * len(cells), 5) and not is_one_word
-        is_doubtful = (
-            (said == 2 and is_varied and not is_spoken)
-            or (
-                topic in _OF_PLACES
-                and not echoes
-                and (are_names(cells) or (points and times == len(cells)))
-            )
-            or ((is_coded or is_categorical) and topic in _OF_SITES and header.isalpha())
-        )
-        return DOUBTFUL if is_doubtful else int(topic in (*_OF_PLACES, "trait") and not is_spoken)
-
-    return {column: score(column) for column in columns}
+        # The cells show little, but may bear out the header.
+        is_varied = len(set(cells)) >= max(0.9 * len(cells), 5) and not (is_one_word or is_spoken)
+        may_be_places = not echoes and (are_names(cells) or (points and times == len(cells)))
+        if (said == 2 and is_varied) or (topic in _OF_PLACES and may_be_places):
+            return DOUBTFUL
+        if self.are_codes and topic in _OF_SITES and header.isalpha():
+            return DOUBTFUL
+        return int(topic in (*_OF_PLACES, "trait") and not is_spoken)
 
 
-def _shows(sign: str, cells: list[str]) -> bool:
-    """Add the signs that tell years, coordinates and measurements from the codes of categories."""
-    if sign == "measured":
-        return len(set(cells)) > max(0.8 * len(cells), 5) and shows("figure", cells)
-    if sign == "fraction":
-        has_fraction = any(cell.replace(",", ".").partition(".")[2].strip("0") for cell in cells)
-        return (has_fraction or are_years(cells)) and shows("figure", cells)
-    return shows(sign, cells, 0.3) if sign == "phrase" else shows(sign, cells)
+def _are_coded(forms: list[list[str]]) -> bool:
+    return 2 * sum(shows("figure", cells) for cells in forms) > len(forms)
 
 
 def _is_usual(sign: str, forms: list[list[str]]) -> bool:
@@ -131,10 +109,9 @@ def _is_usual(sign: str, forms: list[list[str]]) -> bool:
     if sign in _USUAL_IF_SOME:
         having = sum(shows(sign, cells, 0) for cells in forms)
         return having > max(1, len(forms) / 4) or 2 * having >= len(forms)
-    having = sum(_shows(sign, cells) for cells in forms)
-    return having > (
-        len(forms) / 2 if sign in ("figure", "letter") else max(1, len(forms) / 3)
-    ) or (having == len(forms))
+    having = sum(shows(sign, cells) for cells in forms)
+    most = len(forms) / 2 if sign in ("figure", "letter") else max(1, len(forms) / 3)
+    return having > most or having == len(forms)
 
 
 def site_scores(table: Table, columns: Sequence[int]) -> dict[int, int]:
@@ -147,7 +124,7 @@ def site_scores(table: Table, columns: Sequence[int]) -> dict[int, int]:
     forms = list(filter(None, samples.values()))
     spoken = list(filter(is_phonetic, forms))
     usual_share = float(np.sort([0, *map(phonetic_share, spoken)])[(len(spoken) + 3) // 4])
-    is_coded = 2 * sum(shows("figure", cells) for cells in forms) > len(forms)
+    is_coded = _are_coded(forms)
     is_repetitive = 2 * sum(map(_is_repetitive, forms)) > len(forms)
     # In a list that compares languages, one that is headed "Spanish" is a site like the rest.
     are_languages = 2 * list(topics.values()).count("gloss") >= len(columns)

@@ -1,5 +1,6 @@
 """Read a folder with a table for each site, and tell it from one of plain texts."""
 
+import re
 from collections.abc import Container, Iterable
 from itertools import pairwise
 from pathlib import Path
@@ -18,23 +19,16 @@ from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.sheet import Sheet
 from ncdialect.io.tables.table import Table
 from ncdialect.io.tables.workbooks import WORKBOOK_SUFFIXES
+from ncdialect.io.texts import visible_paths
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOK_SUFFIXES)
+_NO_TABLE = re.compile(r"~\$.*|readme|licen[cs]e", re.IGNORECASE)
 _FILES_TRIED = 3
 
 
 def _tables_in(folder: Path) -> list[Path]:
-    try:
-        files = sorted(file for file in folder.iterdir() if file.is_file())
-    except OSError as error:
-        raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from error
-    return [
-        file
-        for file in files
-        if file.suffix.lower() in _TABLE_SUFFIXES
-        and not file.name.startswith((".", "~$"))
-        and file.stem.casefold() not in ("readme", "license", "licence")
-    ]
+    tables = [file for file in visible_paths(folder) if file.suffix.lower() in _TABLE_SUFFIXES]
+    return [file for file in tables if file.is_file() and not _NO_TABLE.fullmatch(file.stem)]
 
 
 def holds_word_lists(folder: InputFile) -> bool:
@@ -46,9 +40,8 @@ def holds_word_lists(folder: InputFile) -> bool:
         return False
     # Prose has commas too, but not as many in every line.
     sheets = [s for s in sheets if np.bincount(s.lengths)[2:].max(initial=0) > max(0.7 * len(s), 1)]
-    if any(
-        {"item", "form"} <= find_roles(Table.of(s, Options()).header, {}).keys() for s in sheets
-    ):
+    headers = (Table.of(sheet, Options()).header for sheet in sheets)
+    if any({"item", "form"} <= find_roles(header, {}).keys() for header in headers):
         return True
     for first, second in list(pairwise(sheets))[:1]:
         for column in range(min(len(first.codes), len(second.codes)) - 1):

@@ -18,8 +18,8 @@ from ncdialect.io.atlases.contents import (
     sample_of,
     shows,
 )
-from ncdialect.io.atlases.speakers import Lines, rows_of
-from ncdialect.io.atlases.speech_columns import SURE, item_scores, roles_by_score, site_scores
+from ncdialect.io.atlases.speakers import Lines, in_rows
+from ncdialect.io.atlases.speech_columns import SURE, ItemScores, roles_by_score, site_scores
 from ncdialect.io.forms.draft import RawCells
 from ncdialect.io.headers import OF_ITEMS, OF_SITES, SYNONYMS, find_roles, header_key, topic_of
 from ncdialect.io.options import (
@@ -46,10 +46,8 @@ _HINT = 1.8
 def read_wide(table: Table, options: Options, site_files: Sequence[SiteFile]) -> RawCells:
     """Read a wide table, whichever way round it is."""
     if len(table.columns) < 2:
-        raise InputError(
-            f"{table.name} is no table of forms: it needs columns, "
-            "split by tabs, commas or semicolons."
-        )
+        needs = "it needs columns, split by tabs, commas or semicolons"
+        raise InputError(f"{table.name} is no table of forms: {needs}.")
     if table.top < 0:
         table = attrs.evolve(table, header=[f"column {n + 1}" for n in range(table.width)])
     table.check_rows(max(column for column, name in enumerate(table.header) if name) + 1)
@@ -78,14 +76,12 @@ def read_wide(table: Table, options: Options, site_files: Sequence[SiteFile]) ->
             f"{table.name} has an item in each row, so no column can be the {min(misplaced)}.",
             [("rows are sites", {"layout": SITES_IN_ROWS})],
         )
-    free = [column for column in table.columns if column != labels and column not in given]
+    free = table.free({labels, *given})
     scores = site_scores(table, free) if free and not options.is_exact else dict.fromkeys(free, 0)
     roles = roles_by_score(table, scores, IGNORE, table.option_for) | given | {labels: "item"}
     sites = _speech(table, roles)
     rows = np.flatnonzero(table.body.codes[[labels, *sites]].any(axis=0))  # No section titles.
-    given_rows = {
-        n: given_rows[r + 1] for n, r in enumerate(rows.tolist(), 1) if r + 1 in given_rows
-    }
+    given_rows = {n: given_rows[r] for n, r in enumerate((rows + 1).tolist(), 1) if r in given_rows}
     table = table.with_rows(rows)
     table.body.names(labels, "item")  # Refuses a row with no name.
     entries = _read_sites_in_rows(table.turned(labels, sites), 0, given_rows, options, site_files)
@@ -93,12 +89,10 @@ def read_wide(table: Table, options: Options, site_files: Sequence[SiteFile]) ->
     return attrs.evolve(entries, layout=ITEMS_IN_ROWS, columns=table.by_header(roles) | described)
 
 
-def _refuse_forms_as_header(table: Table, site_files: Sequence[SiteFile]) -> None:
+def _refuse_forms_as_header(table: Table, files: Sequence[SiteFile]) -> None:
     """Ask where the first row is as much like a site's as the others are."""
     corner, *names = table.header
-    if table.starts_with_data() and (
-        phonetic_share(names) > 0.4 or count_known([corner], site_files)
-    ):
+    if table.starts_with_data() and (phonetic_share(names) > 0.4 or count_known([corner], files)):
         raise Question(
             f"{table.name}: its first row, {listed(table.header, 3)}, may be no header.",
             [
@@ -121,7 +115,7 @@ def _without_descriptive_rows(
         raise InputError(f"{table.name} has a site in each row, so none is the {min(misplaced)}.")
     every, roles = range(1, len(table.body) + 1), dict(given_rows)
     rows = [row for row in dict.fromkeys([*every[:_EDGE_ROWS], *every[-2:]]) if row not in roles]
-    columns = [column for column in table.columns if column != labels and column not in given]
+    columns = table.free({labels, *given})
     if len(rows) > 2 and columns and not options.verbatim:
         turned = table.with_rows(np.array(rows) - 1).turned(labels, columns[-BLOCK:])
         scores = site_scores(turned, range(1, len(rows) + 1))
@@ -140,11 +134,12 @@ def _read_sites_in_rows(
     site_files: Sequence[SiteFile],
 ) -> RawCells:
     body, header = table.body, table.header
-    free = [column for column in table.columns if column != labels and column not in given]
+    free = table.free({labels, *given})
     scores = dict.fromkeys(free, 0)
     if not options.is_exact:
         is_categorical = options.notation is not None and options.notation.name == "categorical"
-        scores = item_scores(table, free, is_categorical)
+        score = ItemScores(table, free, is_categorical).of
+        scores = {column: score(column) for column in free}
         for column in set(free).intersection(find_column(header, name) for name in options.by):
             scores[column] += SURE * (not phonetic_share(sample_of(body, column)))
     places = {} if options.is_exact else _place_roles(table, scores, given)
@@ -156,25 +151,14 @@ def _read_sites_in_rows(
     described = [c for c, role in roles.items() if role == ATTRIBUTE and c not in given]
     speech = _speech(table, roles)
     sites, site = body.names(labels, "site")
-    rows = rows_of(Lines(body, header, roles, described, sites, site, None), options, site_files)
-    cells = body.codes[speech]
+    cells, items = body.codes[speech], numbered([header[column] for column in speech])
     item, line = np.nonzero(cells)
-    return RawCells(
-        body,
-        rows.labels,
-        numbered([header[column] for column in speech]),
-        rows.row[line],
-        item,
-        cells[cells != 0],
-        lambda entry: body.place(line[entry], speech[item[entry]]),
-        SITES_IN_ROWS,
-        table.by_header({**roles, **rows.roles}),
-        speaker=None if rows.speaker is None else rows.speaker[line],
-        homes=rows.homes,
-        real_sites=sites,
-        places=rows.places,
-        notes=rows.notes,
-    )
+
+    def locate(entry: int) -> str:
+        return body.place(line[entry], speech[item[entry]])
+
+    entries = RawCells(body, sites, items, line, item, cells[cells != 0], locate, SITES_IN_ROWS)
+    return in_rows(entries, Lines(table, options, roles, described, sites, site), site_files)
 
 
 def _speech(table: Table, roles: Mapping[int, str]) -> list[int]:
@@ -252,13 +236,8 @@ def label_column(
     elif may_name:
         return first, numbers
     names += [column for column in others if shows("code", cells[column]) and column not in names]
-    raise Question(
-        f"{table.name}: it is not clear which column names the sites.",
-        [
-            (f"{table.title(c)} names the sites", {"columns": {"site": table.option_for(c)}})
-            for c in names[:6] or others[:1]
-        ],
-    )
+    doubt = f"{table.name}: it is not clear which column names the sites."
+    raise table.which_columns(doubt, [{"site": column} for column in names or others[:1]])
 
 
 def _is_declared(table: Table, column: int, cells: list[str], is_first: bool) -> bool:
@@ -297,14 +276,8 @@ def _numbers_rows(table: Table, used: list[int], may_ask: bool) -> bool:
         return body.counts_rows(first)
     if topic in OF_ITEMS or not may_ask or odds_of_rows(body, rest[:BLOCK]) < _DOUBTFUL:
         return False
-    raise Question(
-        f"{table.name}: {table.title(second)}, with {listed(names, 3)}, may be a site or name the "
-        "items.",
-        [
-            (meaning, {"columns": {"item": table.option_for(column)}})
-            for meaning, column in (("it names the items", second), ("it is a site", first))
-        ],
-    )
+    doubt = f"{table.title(second)}, with {listed(names, 3)}, may be a site or name the items."
+    raise table.which_columns(f"{table.name}: {doubt}", [{"item": second}, {"item": first}])
 
 
 def layout_of(
@@ -326,7 +299,7 @@ def layout_of(
         return ITEMS_IN_ROWS if across > down else SITES_IN_ROWS
     corner = topic_of(re.split(r"[\\/]", header[labels])[0])
     by_corner = ITEMS_IN_ROWS if corner in OF_ITEMS else SITES_IN_ROWS
-    free = [column for column in table.columns if column != labels and column not in given]
+    free = table.free({labels, *given})
     # Neighbours in a list may be as alike as the terms for kin, so all parts of it are sampled.
     free, body = free[:: -1 - len(free) // BLOCK], body.take(slice(0, None, len(body) // BLOCK + 1))
     odds = odds_of_rows(body, free) if free else 1

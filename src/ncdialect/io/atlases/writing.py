@@ -78,20 +78,19 @@ def write_atlas(
         text = _long_table(atlas, delimiter, with_places=sites is None)
     else:
         text = _wide_table(atlas, delimiter, plain=path.suffix.lower() == ".txt")
-        _warn_of_losses(atlas, path, with_places=sites is not None)
+        if any(atlas.variants.segments) or atlas.variants.derived.any():
+            warn(f"{path} holds the forms alone. A long table keeps segments and derived marks.")
+        if sites is None and (atlas.coordinates or atlas.groups or atlas.attributes):
+            warn(f"{path} has no coordinates, groups or attributes. Pass sites= to keep them.")
     if sites is not None:
         if as_path(sites).resolve() == path.resolve():
             raise InputError(f"The forms and the sites cannot both be written to {path}.")
-        write_text(sites, _site_table(atlas, delimiter_for(sites)), inputs)
+        columns = dict.fromkeys(PLACE_ROLES, [None] * len(atlas.sites)) | _site_columns(atlas)
+        rows = [["site", *columns], *zip(atlas.sites, *columns.values(), strict=True)]
+        is_doubtful = _has_doubtful_values(atlas) or stray_positions(atlas.coordinates)
+        lines = "".join(table_line(row, delimiter_for(sites)) for row in rows)
+        write_text(sites, f"{NOTE} verbatim\n{lines}" if is_doubtful else lines, inputs)
     return write_text(path, _with_note(atlas, text, layout == LONG), inputs)
-
-
-def _site_table(atlas: Atlas, delimiter: str) -> str:
-    columns = dict.fromkeys(PLACE_ROLES, [None] * len(atlas.sites)) | _site_columns(atlas)
-    rows = [["site", *columns], *zip(atlas.sites, *columns.values(), strict=True)]
-    is_doubtful = _has_doubtful_values(atlas) or stray_positions(atlas.coordinates)
-    note = f"{NOTE} verbatim\n" if is_doubtful else ""
-    return note + "".join(table_line(row, delimiter) for row in rows)
 
 
 def _site_columns(atlas: Atlas) -> dict[str, list[object]]:
@@ -196,10 +195,3 @@ def _refuse_markup(atlas: Atlas, texts: list[str]) -> None:
             f"A Gabmap table has no quoting, so {listed(sorted(unfit))} would not read back. "
             "Write a .tsv or .csv file."
         )
-
-
-def _warn_of_losses(atlas: Atlas, path: Path, with_places: bool) -> None:
-    if any(atlas.variants.segments) or atlas.variants.derived.any():
-        warn(f"{path} holds the forms alone. A long table keeps given segments and derived marks.")
-    if not with_places and (atlas.coordinates or atlas.groups or atlas.attributes):
-        warn(f"{path} has no coordinates, groups or attributes. Pass sites= for a table of them.")

@@ -11,12 +11,12 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from ncdialect._util.arrays import Bools, Floats, Ints, offsets, ranges, unique_below
+from ncdialect._util.arrays import Bools, Floats, Ints, offsets, ranges
 from ncdialect.data.reading import Tidying
 from ncdialect.data.site_map import SiteMap
 from ncdialect.data.variants import MAX_FORM_LENGTH, MAX_VARIANTS_PER_CELL
 from ncdialect.errors import LimitError
-from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.sheet import Sheet, grouped
 
 END = "\0"
 """Stands before and after each form in `Draft.joined`."""
@@ -37,7 +37,7 @@ class RawCells:
     locate: Callable[[int], str]
     """Names an entry's place in the file."""
     layout: str
-    columns: Mapping[str, str]
+    columns: Mapping[str, str] = attrs.field(factory=dict)
     """The role of each column, by its header."""
     segments: Ints | None = None
     in_lingpy_style: bool = False
@@ -75,17 +75,17 @@ class Draft:
     given: list[str]
     form: Ints
     entry: Ints
-    tidyings: tuple[Tidying, ...] = ()
+    tidyings: Mapping[str, Tidying] = attrs.field(factory=dict)
 
     @classmethod
     def of(cls, entries: RawCells) -> "Draft":
-        sheet, size = entries.sheet, len(entries.sheet.texts)
+        sheet = entries.sheet
         if entries.segments is None:
-            used, form = unique_below(entries.cell, size)
-            forms, given = sheet.decoded(used), [""] * len(used)
+            forms, form = sheet.distinct(entries.cell)
+            given = [""] * len(forms)
         else:
-            pairs, form = _distinct_pairs(entries.cell, entries.segments, size)
-            forms, given = map(sheet.decoded, pairs)
+            first, form = grouped(entries.cell, entries.segments)
+            forms, given = (sheet.decoded(own[first]) for own in (entries.cell, entries.segments))
             if entries.in_lingpy_style:
                 given = _plain_segments(given)
         if "" in forms:
@@ -223,8 +223,10 @@ class Draft:
         first = int(is_edited.argmax())
         cells = int(np.count_nonzero(np.diff(self.entry[is_edited], prepend=-1)))
         done = Tidying(rule, cells, self.forms[self.form[first]], tuple(runs[run[first]]))
+        if earlier := self.tidyings.get(rule):
+            done = attrs.evolve(earlier, cells=earlier.cells + cells)
         entry = np.repeat(self.entry, times)
-        draft = Draft(self.entries, forms, given, form, entry, (*self.tidyings, done))
+        draft = Draft(self.entries, forms, given, form, entry, {**self.tidyings, rule: done})
         return draft.rows(np.ones(len(form), bool))
 
     def _with_pieces(self, pieces: list[tuple[str, str]]) -> tuple[list[str], list[str], Ints]:
@@ -249,22 +251,6 @@ class Draft:
     def locate(self, row: np.intp) -> str:
         """Name a row's cell in the file."""
         return self.entries.locate(int(self.entry[row]))
-
-    def locate_longest(self) -> str:
-        """Name the cell of a form that is past the limit."""
-        lengths = np.maximum(self.lengths, list(map(len, self.given)))
-        return self.locate((lengths > MAX_FORM_LENGTH)[self.form].argmax())
-
-
-def _distinct_pairs(cell: Ints, segments: Ints, size: int) -> tuple[tuple[Ints, Ints], Ints]:
-    """Number the pairs of a form and its segments. Most files segment each form in one way."""
-    partner = np.zeros(size, segments.dtype)
-    partner[cell] = segments
-    odd = np.flatnonzero(partner.take(cell) != segments)
-    pairs, pair = np.unique(cell[odd].astype(np.int64) * size + segments[odd], return_inverse=True)
-    used, form = unique_below(cell, size)
-    form[odd] = len(used) + pair
-    return (np.append(used, pairs // size), np.append(partner.take(used), pairs % size)), form
 
 
 def _plain_segments(given: list[str]) -> list[str]:

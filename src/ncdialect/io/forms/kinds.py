@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Ints
+from ncdialect._util.arrays import Bools, Ints, sorted_set
 from ncdialect._util.numerals import QUANTITY
 from ncdialect.errors import Question, listed, warn
 from ncdialect.io.atlases.contents import IPA_LETTER, lacks_phonetics, phonetic_share
@@ -43,11 +43,8 @@ def notation_of(draft: Draft, is_strict: bool) -> str:
             _refuse_measurements(draft)
         return "categorical"
     is_xsampa = "".join(forms).isascii() and looks_like_xsampa(_bare_forms(draft.forms))
-    if (
-        is_strict
-        and {"?", "\ufffd"} & set(draft.alphabet)
-        and not IPA_LETTER.search(draft.alphabet)
-    ):
+    may_be_damaged = {"?", "\ufffd"} & set(draft.alphabet) and not IPA_LETTER.search(draft.alphabet)
+    if is_strict and may_be_damaged:
         _refuse_lost_letters(draft, forms, is_xsampa)
     if is_xsampa:
         warn(
@@ -243,13 +240,9 @@ def ask_about_fillers(draft: Draft, placeholders: Set[str]) -> None:
 
 
 def _items_per_form(draft: Draft) -> Ints:
-    """Count the items of each form. Most have one, and only the other rows need sorting."""
-    count = len(draft.forms)
-    one_item = np.zeros(count, draft.item.dtype)
-    one_item[draft.form] = draft.item
-    rows = np.flatnonzero(one_item.take(draft.form) != draft.item)
-    pairs = np.unique(draft.item[rows].astype(np.int64) * count + draft.form[rows])
-    return 1 + np.bincount(pairs % max(count, 1), minlength=count)
+    count = len(draft.entries.items)
+    pairs = sorted_set(draft.form.astype(np.int64) * count + draft.item)
+    return np.bincount(pairs // count, minlength=len(draft.forms))
 
 
 def _is_a_stranger(draft: Draft, form: int) -> bool:

@@ -44,7 +44,7 @@ _TRANSCRIBED = r"\[([^\[\]\0]+)\]|/(?=\S)([^/\0]*[^/\s\0])/"
 _ENCLOSED = rf"(?<![^\0\s,;~|/])(?:{_TRANSCRIBED}|[⟨<]([^⟨⟩<>\0]+)[⟩>])(?![^\0\s,;~|/])"
 _WHOLLY_ENCLOSED = re.compile(rf"(?<=\0)(?:{_TRANSCRIBED})(?=\0)")
 _OPTIONAL = r"\(([^()\0,;/]+)\)|\[([^\[\]\0,;/]+)\]"
-_SPACED_SLASH = re.compile(r"/(?<![^\0\s]/)(?![^\0\s])")
+_SPACED_SLASH = re.compile(r"/(?<![^\0\s]/)(?![^\0\s])(?!(?<=\0/)\0)")
 _SEPARATORS = rf"({_BRACKETS})|[,;\n，；]"
 _DECIMAL_ZERO, _BETWEEN_CODES = r"(?<=\d)[.,]0(?=\0)", "[,;/~|\n]"
 _TAGGED = re.compile(r"<(?P<name>[a-zA-Z]\w*)(?: [^<>\0]*)?>(?P<text>[^\0]{0,500}?)</(?P=name)>")
@@ -92,9 +92,8 @@ def interpreted(draft: Draft, options: Options) -> tuple[Draft, Notation]:
     draft = _parted_at(whole, options.separator)
     are_sentences = cache(lambda: sentence_items(whole))
     for rule in RULES:
-        if kind in rule.notations and not (
-            rule.meaning == _PARTED and options.separator is not None
-        ):
+        is_overruled = rule.meaning == _PARTED and options.separator is not None
+        if kind in rule.notations and not is_overruled:
             draft = _applied(draft, rule, notation, are_sentences)
     draft = draft if draft is whole else heard(draft)  # One of several variants may be a dash.
     if options.missing is None and kind != CODES:
@@ -135,7 +134,7 @@ def _applied(
     edit = rule.edit(draft)
     if edit is None or not draft.changed_by(edit).any():
         return draft
-    allowed = np.ones(len(draft), bool) if rule.for_segmented else _bare(draft)
+    allowed = (~draft.is_segmented | rule.for_segmented).take(draft.form)
     return draft.edited(edit, rule.meaning, allowed & ~spared()[draft.item] if spared else allowed)
 
 
@@ -143,11 +142,7 @@ def _parted_at(draft: Draft, separator: str | None) -> Draft:
     if not separator:
         return draft
     forms = draft.joined.replace(separator, BREAK).split(END)[1:-1]
-    return draft.edited(Edit(forms), _PARTED, _bare(draft))
-
-
-def _bare(draft: Draft) -> Bools:
-    return ~draft.is_segmented.take(draft.form)
+    return draft.edited(Edit(forms), _PARTED, ~draft.is_segmented.take(draft.form))
 
 
 def _visible(draft: Draft) -> Edit:
@@ -222,11 +217,8 @@ def _where(mask: Bools, new: Iterable[str], old: Iterable[str]) -> list[str]:
 
 def _parted_at_slashes(draft: Draft) -> Edit:
     text = draft.joined.replace(VARIANT_SEPARATOR, BREAK)
-    if "/" in text:  # A no-break space beside it, or no variant beyond it.
-        text = _SPACED_SLASH.sub(
-            lambda m: "/" if m.string[m.start() - 1 : m.end() + 1] == "\0/\0" else BREAK, text
-        )
-    return Edit(text.split(END)[1:-1])
+    # A slash may have a no-break space beside it, or no variant beyond it.
+    return Edit(_SPACED_SLASH.sub(BREAK, text).split(END)[1:-1])
 
 
 def _parted_at_bare_mark(mark: str, draft: Draft) -> Edit | None:

@@ -19,14 +19,9 @@ from ncdialect.errors import InputError, Question, unknown_name
 from ncdialect.io.matrices.archives import read_archive, write_archive
 from ncdialect.io.matrices.lines import (
     dif_lines,
-    is_complearn,
-    is_dif,
     phylip_lines,
-    read_complearn,
-    read_dif,
-    read_phylip,
     read_square,
-    refuse_too_many,
+    read_words,
     significant_lines,
     square_lines,
 )
@@ -34,7 +29,7 @@ from ncdialect.io.matrices.pair_lists import MAX_PAIR_COLUMNS, find_pairs, read_
 from ncdialect.io.questions import Settings, asking
 from ncdialect.io.tables.delimited import Delimited
 from ncdialect.io.tables.files import InputFile, sources_of
-from ncdialect.io.tables.opening import damaged_as_input_error
+from ncdialect.io.tables.opening import damaged_as_input_error, in_file
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
 from ncdialect.io.tables.unread_files import NO_TABLES, refuse_unread
 from ncdialect.io.tables.workbooks import is_workbook
@@ -84,22 +79,15 @@ def read_matrix(
     if values not in (None, *VALUES):
         raise unknown_name("kind of values", values, VALUES)
     file = InputFile.of(path, sheet, encoding, MAX_MATRIX_BYTES)
-    if file.path.suffix.lower() == ".npz" and sheet is None:
-        labels, cells = read_archive(str(file.path), file.content, MAX_MATRIX_BYTES)
-    elif sheet is not None or is_workbook(file.content):
-        labels, cells = _read_table(file, file.delimited)
-    else:
-        labels, cells = _read_text(file)
+    labels, cells = _labels_and_cells(file)
     labels = list(map(clean_name, labels))
 
     def read(settings: Settings) -> DistanceMatrix:
         distances = _as_distances(file.path, cells, settings.get("values"))
-        try:
+        with in_file(file.path):
             if "" in labels:
                 raise InputError(f"Site {labels.index('') + 1} has no name.")
             return DistanceMatrix(labels, distances, sources=sources_of([file]))
-        except InputError as error:
-            raise InputError(f"{file.path}: {error}") from None
 
     settings = {"values": values, "sheet": sheet, "encoding": encoding}
     return asking(read, settings, lambda matrix: f"{len(matrix):,} sites")
@@ -120,47 +108,25 @@ def _as_distances(path: Path, cells: Floats, values: str | None) -> Floats:
     return np.where(np.eye(len(cells), dtype=bool), 0, cells) if values and is_blank else cells
 
 
-def _read_text(file: InputFile) -> tuple[list[str], Floats]:
-    path, content = file.path, file.text
-    name, suffix = str(path), path.suffix.lower()
-    refuse_unread(name, content, NO_TABLES)
-    first = next(significant_lines(content), None)
-    if first is None:
-        raise InputError(f"{path} has only comments.")
-    count = b"" if first.text.startswith(b"\t") else first.text.strip()
-    size = int(count) if count.isdigit() and len(count) < 10 else 0
-    refuse_too_many(name, size)
-    if size and (suffix == ".dif" or is_dif(content, size)):
-        return read_dif(name, content, size)
-    if size:
-        return read_phylip(name, list(significant_lines(content))[1:], size)
-    if is_complearn(first, sum(1 for _ in significant_lines(content))):
-        return read_complearn(name, list(significant_lines(content)))
+def _labels_and_cells(file: InputFile) -> tuple[list[str], Floats]:
+    name, suffix = str(file.path), file.path.suffix.lower()
+    if file.sheet_name is None and suffix == ".npz":
+        return read_archive(name, file.content, MAX_MATRIX_BYTES)
+    if is_text := file.sheet_name is None and not is_workbook(file.content):
+        refuse_unread(name, file.text, NO_TABLES)
+        if matrix := read_words(name, file.text, is_dif=suffix == ".dif"):
+            return matrix
     table = file.delimited
-    return _read_table(
-        file, table if table.delimiter in table.content else _split_at_spaces(name, content)
-    )
-
-
-def _split_at_spaces(name: str, content: bytes) -> Delimited:
-    """Read a table as R's write.table leaves it by default."""
-    lines = (line.decode().strip() for line in io.BytesIO(content))
-    rows = csv.reader(
-        ("" if line.startswith("#") else line for line in lines),
-        delimiter=" ",
-        skipinitialspace=True,
-    )
-    with damaged_as_input_error(name, "table"):
-        return Delimited.of_rows(name, rows)
-
-
-def _read_table(file: InputFile, table: Delimited) -> tuple[list[str], Floats]:
+    if is_text and table.delimiter not in table.content:  # As R's write.table leaves it by default.
+        lines = (line.decode().strip() for line in io.BytesIO(file.text))
+        lines = ("" if line.startswith("#") else line for line in lines)
+        with damaged_as_input_error(name, "table"):
+            table = Delimited.of_rows(name, csv.reader(lines, delimiter=" ", skipinitialspace=True))
     start = islice(significant_lines(table.content), HEADER_ROWS)
-    is_narrow = all(line.text.count(table.delimiter) < MAX_PAIR_COLUMNS for line in start)
-    if is_narrow and (
-        pairs := find_pairs(file.sheet if table is file.delimited else Sheet.of(table))
-    ):
-        return read_pairs(pairs)
+    if all(line.text.count(table.delimiter) < MAX_PAIR_COLUMNS for line in start):
+        sheet = file.sheet if table is file.delimited else Sheet.of(table)
+        if pairs := find_pairs(sheet):
+            return read_pairs(pairs)
     return read_square(table, list(significant_lines(table.content)))
 
 

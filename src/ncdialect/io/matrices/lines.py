@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -31,6 +32,10 @@ class Line(NamedTuple):
     number: int
     text: bytes
 
+    def place(self, name: str, skipped: int, cell: int) -> str:
+        """Name one of the cells that follow some others, for a message."""
+        return f"{name}, row {self.number}, column {skipped + cell + 1}"
+
 
 def significant_lines(content: bytes) -> Iterator[Line]:
     """Yield the lines that are neither blank nor comments."""
@@ -39,18 +44,18 @@ def significant_lines(content: bytes) -> Iterator[Line]:
             yield Line(number, text.removesuffix(b"\n"))
 
 
-def refuse_too_many(name: str, size: int) -> None:
+def _refuse_too_many(name: str, size: int) -> None:
     if size > MAX_SITES:
         raise LimitError(f"{name} has {size:,} sites; the limit is {MAX_SITES:,}.")
 
 
 def empty_matrix(name: str, size: int) -> Floats:
     """Return a matrix of unknown distances."""
-    refuse_too_many(name, size)
+    _refuse_too_many(name, size)
     return np.full((size, size), np.nan)
 
 
-def mirrored(values: Floats) -> Floats:
+def _mirrored(values: Floats) -> Floats:
     """Fill a wholly unknown half from the other half, and then an unknown diagonal with 0."""
     unknown = np.isnan(values)
     for half in (below := np.tri(len(values), k=-1, dtype=bool), below.T):
@@ -85,14 +90,7 @@ def dif_lines(matrix: DistanceMatrix) -> Iterator[bytes]:
         yield format_numbers(values[row, :row], b"\n") + b"\n"
 
 
-def is_dif(content: bytes, size: int) -> bool:
-    """Tell L04's format from PHYLIP's, where at least the last site has a name and numbers."""
-    lines = islice(significant_lines(content), size + 1, 2 * size + 1)
-    after = [line.text for line in lines]
-    return bool(after) and all(as_number(text) is not None for text in after)
-
-
-def read_dif(name: str, content: bytes, size: int) -> tuple[list[str], Floats]:
+def _read_dif(name: str, content: bytes, size: int) -> tuple[list[str], Floats]:
     """Read L04's format."""
     head = list(islice(significant_lines(content), size + 1))
     rest = content.split(b"\n", head[-1].number)[head[-1].number :]
@@ -106,17 +104,17 @@ def read_dif(name: str, content: bytes, size: int) -> tuple[list[str], Floats]:
             f"but the file has {len(head) - 1} and {len(ends)}."
         )
     mark = thousands_mark(name, io.BytesIO(text), b"\n")
+
+    def locate(skipped: int, cell: int) -> str:
+        line = next(islice(significant_lines(content), size + 1 + skipped + cell, None), head[-1])
+        return f"{name}, row {line.number}"
+
     values, start, done = empty_matrix(name, size), 0, 0
     for row in range(1, size):
-
-        def locate(place: int, done: int = done) -> str:
-            line = next(islice(significant_lines(content), size + 1 + done + place, None), head[-1])
-            return f"{name}, row {line.number}"
-
-        done += row
-        numbers = parse_numbers(text[start : ends[done - 1]], b"\n", locate, mark)
+        end = ends[done + row - 1]
+        numbers = parse_numbers(text[start:end], b"\n", partial(locate, done), mark)
         values[row, :row] = values[:row, row] = numbers
-        start = ends[done - 1] + 1
+        start, done = end + 1, done + row
     np.fill_diagonal(values, 0)
     return [re.sub(r"&#(\d{1,7});", _character, line.text.decode()) for line in head[1:]], values
 
@@ -134,82 +132,73 @@ def phylip_lines(matrix: DistanceMatrix) -> Iterator[bytes]:
         yield f"{word:{_PHYLIP_NAME}} ".encode() + format_numbers(row, b" ") + b"\n"
 
 
-def read_phylip(name: str, lines: list[Line], size: int) -> tuple[list[str], Floats]:
+def read_words(name: str, content: bytes, is_dif: bool) -> tuple[list[str], Floats] | None:
+    """Read L04's, PHYLIP's or CompLearn's format, if the text is in one of them."""
+    if not (first := next(significant_lines(content), None)):
+        raise InputError(f"{name} has only comments.")
+    count = b"" if first.text.startswith(b"\t") else first.text.strip()
+    if size := int(count) if count.isdigit() and len(count) < 10 else 0:
+        _refuse_too_many(name, size)
+        # In PHYLIP's format, at least the last site has a name and numbers.
+        after = list(islice(significant_lines(content), size + 1, 2 * size + 1))
+        if is_dif or (after and all(as_number(line.text) is not None for line in after)):
+            return _read_dif(name, content, size)
+        return _read_phylip(name, list(significant_lines(content))[1:], size)
+    # CompLearn has no header: the first of n lines already has a name and n numbers.
+    if words := first.text.split()[1:]:
+        lines = list(significant_lines(content)) if None not in map(as_number, words) else []
+        if len(lines) == len(words):
+            return _named_rows(name, lines, [len(lines)] * len(lines))
+    return None
+
+
+def _read_phylip(name: str, lines: list[Line], size: int) -> tuple[list[str], Floats]:
     """Read square or lower-triangular PHYLIP, with strict or relaxed names."""
-    if len(lines) > size:
-        lines = _unwrapped(lines)
+    if len(lines) > size:  # A row may run on over lines that hold numbers alone.
+        rows: list[list[Line]] = []
+        for line in lines:
+            word = line.text.split()[0]
+            if not rows or as_number(word) is None or not (line.text[:1].isspace() or b"." in word):
+                rows.append([])
+            rows[-1].append(line)
+        lines = [Line(row[0].number, b" ".join(line.text for line in row)) for row in rows]
     if len(lines) != size:
         raise InputError(f"{name} announces {size} sites, but has rows for {len(lines)}.")
-    _refuse_upper_triangle(name, lines)
-    values, words = empty_matrix(name, size), lines[0].text.split()
-    is_square = len(words) > size or (len(words) == size > 1 and b"." in words[-1])
-    is_square = is_square and as_number(words[1 - size]) is not None
-    has_diagonal = len(words) > 1 and as_number(words[-1]) == 0
-    counts = [size if is_square else row + has_diagonal for row in range(size)]
-    labels = [unquote(label) for label in _fill(name, lines, counts, values)]
-    if not is_square:
-        np.fill_diagonal(values, np.nan_to_num(values.diagonal()))
-    return labels, values if is_square else mirrored(values)
-
-
-def _refuse_upper_triangle(name: str, lines: list[Line]) -> None:
-    """Its first row has a number for each other site, and its last has none or the diagonal's."""
-    first, last = (
-        sum(as_number(word) is not None for word in line.text.split()[1:])
-        for line in (lines[0], lines[-1])
-    )
-    if len(lines) > 2 and first - last >= len(lines) - 1 and last < len(lines) - 1:
+    words, last_words = lines[0].text.split(), lines[-1].text.split()
+    first, last = (sum(as_number(w) is not None for w in own[1:]) for own in (words, last_words))
+    if size > 2 and first - last >= size - 1 > last:
         raise InputError(
             f"{name} is an upper-triangular PHYLIP matrix, which is not read. Have its program "
             "write a square or lower-triangular one, or convert it: reverse the order of the "
             "rows, and of the numbers in each row."
         )
+    is_square = len(words) > size or (len(words) == size > 1 and b"." in words[-1])
+    is_square = is_square and as_number(words[1 - size]) is not None
+    has_diagonal = len(words) > 1 and as_number(words[-1]) == 0
+    counts = [size if is_square else row + has_diagonal for row in range(size)]
+    labels, values = _named_rows(name, lines, counts)
+    if not is_square:
+        np.fill_diagonal(values, np.nan_to_num(values.diagonal()))
+    return list(map(unquote, labels)), values if is_square else _mirrored(values)
 
 
-def _unwrapped(lines: list[Line]) -> list[Line]:
-    """A row may run on over lines that hold numbers alone."""
-    rows: list[list[Line]] = []
-    for line in lines:
-        word = line.text.split()[0]
-        if rows and as_number(word) is not None and (line.text[:1].isspace() or b"." in word):
-            rows[-1].append(line)
-        else:
-            rows.append([line])
-    return [Line(row[0].number, b" ".join(line.text for line in row)) for row in rows]
-
-
-def is_complearn(first: Line, count: int) -> bool:
-    """With no header, the first of n lines already has a name and n numbers."""
-    words = first.text.split()
-    return len(words) == count + 1 and all(as_number(word) is not None for word in words[1:])
-
-
-def read_complearn(name: str, lines: list[Line]) -> tuple[list[str], Floats]:
-    """Read CompLearn's format, which need not be symmetric."""
-    values = empty_matrix(name, len(lines))
-    return _fill(name, lines, [len(lines)] * len(lines), values), values
-
-
-def _fill(name: str, lines: list[Line], counts: list[int], values: Floats) -> list[str]:
-    """Read so many numbers from the end of each line, and return what stands before them."""
-    labels = []
+def _named_rows(name: str, lines: list[Line], counts: list[int]) -> tuple[list[str], Floats]:
+    """Read so many numbers from the end of each line, and what stands before them as its name."""
+    labels, values = [], empty_matrix(name, len(lines))
     rows = (b" ".join(line.text.rsplit(None, n)[1:]) for line, n in zip(lines, counts, strict=True))
     mark = thousands_mark(name, rows, b" ")
     for row, (line, count) in enumerate(zip(lines, counts, strict=True)):
-        where = f"{name}, row {line.number}"
         label, *cells = line.text.rsplit(None, count)
         if len(cells) < count and re.fullmatch(rb"\d+\.\d+", label[_PHYLIP_NAME:]):
             label, cells = label[:_PHYLIP_NAME], [label[_PHYLIP_NAME:], *cells]
         if len(cells) < count or re.search(rb"\s\d+\.\d+\s*$", label):
+            where = f"{name}, row {line.number}"
             raise InputError(f"{where}: the row is ragged; it needs a name and {count} distances.")
-
-        def locate(place: int, where: str = where) -> str:
-            return f"{where}, column {place + 2}"
-
         if cells:
+            locate = partial(line.place, name, 1)
             values[row, :count] = parse_numbers(b" ".join(cells), b" ", locate, mark)
         labels.append(clean_name(label.decode(errors="replace")))
-    return labels
+    return labels, values
 
 
 def square_lines(matrix: DistanceMatrix, delimiter: str) -> Iterator[bytes]:
@@ -223,34 +212,41 @@ def square_lines(matrix: DistanceMatrix, delimiter: str) -> Iterator[bytes]:
 def read_square(table: Delimited, lines: list[Line]) -> tuple[list[str], Floats]:
     """Read a table with sites along both edges. An empty half is filled from the other."""
     header, body = _header_and_body(table, lines)
-    first = _first_filled(table.cells(body[0].text))
+    first = next((c for c, cell in enumerate(table.cells(body[0].text)) if cell.strip()), 0)
     names = [name for name in header if name.strip()]
     corner = len(names) > len(body) and bool(header[first : first + 1] == names[:1])
     places = [c for c, name in enumerate(header) if name.strip()][corner:]
     columns = np.array(places) - (places[0] if places[0] <= first else first + 1)
-    if len(columns) != len(body):
+    if (size := len(columns)) != len(body):
         raise InputError(
             f"{table.name} is not square: row {body[0].number - 1} names {len(columns)} columns, "
             f"and {len(body)} rows follow. Nor does it list pairs of sites with their distances."
         )
-    values, labels, counts = empty_matrix(table.name, len(body)), [], []
+    values, labels, counts = empty_matrix(table.name, size), [], []
     rows = (table.unmasked(line.text.split(table.delimiter, first + 1)[-1]) for line in body)
     mark = thousands_mark(table.name, rows, b"\0")
+
+    def ragged(line: Line, cell: int, found: int) -> InputError:
+        where = line.place(table.name, first + 1, cell)
+        return InputError(f"{where}: the row is ragged, with {found} distances for {size} sites.")
+
     for row, line in enumerate(body):
         *start, rest = line.text.split(table.delimiter, first + 1)
-        label, numbers = (start[first], rest) if len(start) > first else (rest, b"")
+        label, text = (start[first], rest) if len(start) > first else (rest, b"")
         labels += table.cells(label)
-        cells = _numbers(table, line, numbers, first, mark)
+        locate = partial(line.place, table.name, first + 1)
+        text = table.unmasked(text).replace(b"%", b"")
+        cells = np.array(parse_numbers(text, b"\0", locate, mark), float)
         known = np.flatnonzero(~np.isnan(cells))
         if len(known) and known[-1] > columns[-1]:
-            raise _ragged(table, line, first + 1 + known[-1], len(cells), len(body))
+            raise ragged(line, known[-1], len(cells))
         kept = columns[columns < len(cells)]
         values[row, : len(kept)] = cells[kept]
         counts.append(len(kept))
-    if not all(count <= max(row + 1, 1) for row, count in enumerate(counts)):
-        for line, count in zip(body, counts, strict=True):
-            if count < len(body):
-                raise _ragged(table, line, first + 1 + count, count, len(body))
+    is_triangle = all(count <= row + 1 for row, count in enumerate(counts))
+    for line, count in zip(body, counts, strict=True):
+        if count < size and not is_triangle:
+            raise ragged(line, count, count)
     return _in_row_order(table.name, labels, [header[place] for place in places], values)
 
 
@@ -272,26 +268,6 @@ def _header_and_body(table: Delimited, lines: list[Line]) -> tuple[list[str], li
     return head.sheet.row(head.top), body
 
 
-def _first_filled(cells: list[str]) -> int:
-    return next((column for column, cell in enumerate(cells) if cell.strip()), 0)
-
-
-def _numbers(table: Delimited, line: Line, text: bytes, first: int, mark: bytes) -> Floats:
-    def locate(place: int) -> str:
-        return f"{table.name}, row {line.number}, column {first + place + 2}"
-
-    return np.array(
-        parse_numbers(table.unmasked(text).replace(b"%", b""), b"\0", locate, mark), float
-    )
-
-
-def _ragged(table: Delimited, line: Line, column: int, found: int, size: int) -> InputError:
-    return InputError(
-        f"{table.name}, row {line.number}, column {column + 1}: "
-        f"the row is ragged, with {found} distances for {size} sites."
-    )
-
-
 def _in_row_order(
     name: str, rows: list[str], columns: list[str], values: Floats
 ) -> tuple[list[str], Floats]:
@@ -306,4 +282,4 @@ def _in_row_order(
             )
         place = {label: column for column, label in enumerate(columns)}
         values = values[:, [place[spelled[label]] for label in rows]]
-    return rows, mirrored(values)
+    return rows, _mirrored(values)

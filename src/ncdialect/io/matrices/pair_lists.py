@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints
-from ncdialect._util.labels import clean_name
+from ncdialect._util.arrays import Floats
+from ncdialect._util.labels import places_of
 from ncdialect._util.numerals import as_number, parse_numbers, thousands_mark
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.matrices.lines import empty_matrix
 from ncdialect.io.options import Options
-from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.sheet import Sheet, grouped
 from ncdialect.io.tables.table import Table
 
 MAX_PAIR_COLUMNS = 64
@@ -41,7 +41,7 @@ def find_pairs(sheet: Sheet) -> PairList | None:
     if not numeric:
         return None
     names = table.header
-    if names[numeric[-1]] and _is_number(names[numeric[-1]]):
+    if names[numeric[-1]] and as_number(names[numeric[-1]]) is not None:
         table = table.without_header()
     header, body = table.header, table.body
     body = body.take(np.count_nonzero(body.codes, axis=0) > 1)  # Without footnotes.
@@ -61,14 +61,11 @@ def find_pairs(sheet: Sheet) -> PairList | None:
     return None
 
 
-def _is_number(cell: str) -> bool:
-    return as_number(cell.encode()) is not None
-
-
 def _are_numbers(sample: Sheet, column: int) -> bool:
     """Most will do, so that a slip is named as one."""
     cells = [cell for cell in sample.column(column) if cell]
-    return 2 * sum(map(_is_number, cells)) > len(cells) and any(map(str.isdigit, "".join(cells)))
+    numbers = sum(as_number(cell) is not None for cell in cells)
+    return 2 * numbers > len(cells) and any(map(str.isdigit, "".join(cells)))
 
 
 def _name_the_same_sites(pairs: PairList, width: int) -> bool:
@@ -77,14 +74,11 @@ def _name_the_same_sites(pairs: PairList, width: int) -> bool:
     times = np.array([np.bincount(own, minlength=len(body.texts)) for own in codes])
     shared, named = np.count_nonzero(times.all(axis=0)), np.count_nonzero(times.any(axis=0))
     is_headed = width == 3 and header_key(pairs.header[pairs.numeric[-1]]) in _DISTANCE_HEADERS
-    if (
-        not shared
-        or (3 * shared < named and not is_headed)
-        or 2 * np.count_nonzero(codes[0] != codes[1]) < len(body)
-    ):
+    are_pairs = 2 * np.count_nonzero(codes[0] != codes[1]) >= len(body)
+    if not (shared and are_pairs and (3 * shared >= named or is_headed)):
         return False
     both_repeat = times.max(axis=1).min() > 1
-    if not _is_number(body.texts[codes[1, 0]]):
+    if as_number(body.texts[codes[1, 0]]) is None:
         return bool(both_repeat or width == 3)
     low, high = np.sort(codes.astype(np.int64), axis=0)
     distinct_pairs = len(np.unique((low * len(body.texts) + high)[low != high]))
@@ -95,65 +89,43 @@ def _name_the_same_sites(pairs: PairList, width: int) -> bool:
 
 def read_pairs(pairs: PairList) -> tuple[list[str], Floats]:
     """Fill a matrix. A pair that is listed once counts both ways, and one never listed is NaN."""
-    body, place = pairs.body, _distance_column(pairs)
-    if any(pairs.header):
-        body.refuse_ragged(0, int(np.flatnonzero(pairs.header)[-1]) + 1)
+    header, body, *_, numeric = pairs
+    headed = [column for column in numeric if header_key(header[column]) in _DISTANCE_HEADERS]
+    if len(headed or numeric) > 1:
+        shown = listed(header[column] or f"column {column + 1}" for column in numeric)
+        raise InputError(
+            f"{body.name} lists pairs of sites with the numbers {shown}. "
+            "Head just one of these columns 'distance'."
+        )
+    (column,) = headed or numeric
+    if any(header):
+        body.refuse_ragged(0, int(np.flatnonzero(header)[-1]) + 1)
     firsts, first = body.names(pairs.first, "site")
     seconds, second = body.names(pairs.second, "site")
     # In a lower triangle the first site stands only in the second column.
     labels = list(dict.fromkeys(seconds + firsts if seconds[0] not in firsts else firsts + seconds))
-    number = {label: position for position, label in enumerate(labels)}
-    first = np.array([number[name] for name in firsts])[first]
-    second = np.array([number[name] for name in seconds])[second]
-    distances = _distances(body, place)
-
+    rows, cell = grouped(body.codes[column])  # Each distinct cell is read once.
+    text = "\0".join(body.decoded(body.codes[column, rows])).encode()
+    mark = thousands_mark(body.name, [text], b"\0")
+    numbers = parse_numbers(text, b"\0", lambda n: body.place(rows[n], column), mark)
+    known = np.flatnonzero(~np.isnan(distances := np.array(numbers, float)[cell]))
+    first = places_of(firsts, labels)[first[known]]
+    second = places_of(seconds, labels)[second[known]]
     values = empty_matrix(body.name, len(labels))
     np.fill_diagonal(values, 0)
-    known: Ints = np.flatnonzero(~np.isnan(distances))
-    first, second, distances = first[known], second[known], distances[known]
-    values[second, first] = distances
-    values[first, second] = distances
-    for clash in np.flatnonzero(values[first, second] != distances)[:1].tolist():
+    values[second, first] = values[first, second] = distances[known]
+    for clash in np.flatnonzero(values[first, second] != distances[known])[:1].tolist():
         raise InputError(
-            f"{body.place(known[clash], place)}: {labels[first[clash]]!r} and "
+            f"{body.place(known[clash], column)}: {labels[first[clash]]!r} and "
             f"{labels[second[clash]]!r} have another distance in a later row. "
             "A list of pairs needs one row for each pair."
         )
-    _warn_of_unlisted_pairs(body.name, labels, values)
-    if re.search("(?i)(?<!dis)simil|cognat|shared|ähnlich", pairs.header[place]):
-        np.fill_diagonal(values, np.nan)  # Which way such numbers run is for the user to say.
-    return labels, values
-
-
-def _warn_of_unlisted_pairs(name: str, labels: list[str], values: Floats) -> None:
-    """A slip in one name makes a further site, which lacks most of its pairs."""
-    unknown = np.count_nonzero(np.isnan(values), axis=1)
-    if unknown.any():
+    # A slip in one name makes a further site, which lacks most of its pairs.
+    if (unknown := np.count_nonzero(np.isnan(values), axis=1)).any():
         warn(
-            f"{name} has no distance for {unknown.sum() // 2:,} pairs, which stay unknown. "
+            f"{body.name} has no distance for {unknown.sum() // 2:,} pairs, which stay unknown. "
             f"{labels[unknown.argmax()]!r} lacks the most: {unknown.max()} of {len(labels) - 1}."
         )
-
-
-def _distance_column(pairs: PairList) -> int:
-    names = {column: clean_name(pairs.header[column]) for column in pairs.numeric}
-    if not any(names.values()) or len(names) == 1:
-        found = pairs.numeric
-    else:
-        found = [column for column, name in names.items() if header_key(name) in _DISTANCE_HEADERS]
-    if len(found) != 1:
-        shown = [name or f"column {column + 1}" for column, name in names.items()]
-        raise InputError(
-            f"{pairs.body.name} lists pairs of sites with the numbers {listed(shown)}. "
-            "Head just one of these columns 'distance'."
-        )
-    return found[0]
-
-
-def _distances(body: Sheet, column: int) -> Floats:
-    """Read each distinct cell once."""
-    used, rows, cell = np.unique(body.codes[column], return_index=True, return_inverse=True)
-    text = "\0".join(body.decoded(used)).encode()
-    mark = thousands_mark(body.name, [text], b"\0")
-    numbers = parse_numbers(text, b"\0", lambda n: body.place(rows[n], column), mark)
-    return np.array(numbers, float)[cell]
+    if re.search("(?i)(?<!dis)simil|cognat|shared|ähnlich", header[column]):
+        np.fill_diagonal(values, np.nan)  # Which way such numbers run is for the user to say.
+    return labels, values

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -14,83 +14,69 @@ from ncdialect.io.headers import header_key
 from ncdialect.io.options import Options, find_column
 from ncdialect.io.sites.tables import SiteFile, site_roles
 from ncdialect.io.tables.files import InputFile
-from ncdialect.io.tables.opening import ZIP, damaged_as_input_error, unpacked
+from ncdialect.io.tables.opening import ZIP, damaged_as_input_error, in_file, unpacked
 from ncdialect.io.tables.sheet import Sheet
 from ncdialect.io.tables.table import Table
 
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
-
 KML_SUFFIXES = (".kml", ".kmz", ".xml")
-GEOJSON_SUFFIXES = (".geojson", ".json")
+SITE_MAP_SUFFIXES = (*KML_SUFFIXES, ".geojson", ".json")
 
 _ORDER = "a map gives the longitude first"
 _DECLARED_CODE_PAGE = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf)([\w-]+)""", re.IGNORECASE)
 
 
-@attrs.define
-class _Map:
-    """The features of a map, as they are found. Points arrive with the longitude first."""
+class _Feature(NamedTuple):
+    """A "Point", "LineString" or "Polygon" as GeoJSON has it, with the longitude first."""
 
-    name: str
-    points: list[tuple[str, Sequence[Any], dict[str, str]]] = attrs.field(factory=list)
-    polygons: list[tuple[Line, ...]] = attrs.field(factory=list)
-    borders: list[Line] = attrs.field(factory=list)
-
-    def line(self, feature: str, points: Iterable[Sequence[Any]]) -> Line:
-        try:
-            return tuple(checked_position(feature, tuple(point[:2][::-1])) for point in points)
-        except InputError as error:
-            raise InputError(f"{self.name} ({_ORDER}): {error}") from None
-
-    def add_site(self, label: str, point: Sequence[Any], properties: Mapping[str, Any]) -> None:
-        facts = {
-            k: clean_name(v) for k, v in properties.items() if isinstance(v, str | int | float)
-        }
-        self.points.append((label, [point[1], point[0]], facts))
-
-    def add_polygon(self, feature: str, rings: Iterable[Iterable[Sequence[Any]]]) -> None:
-        lines = [self.line(feature or "a polygon", ring) for ring in rings]
-        if lines and len(lines[0]) > 2:
-            self.polygons.append(tuple(line for line in lines if len(line) > 2))
-
-    def add_border(self, feature: str, points: Iterable[Sequence[Any]]) -> None:
-        if len(line := self.line(feature or "a line", points)) > 1:
-            self.borders.append(line)
-
-    def site_file(self, options: Options, prefers_label: bool) -> SiteFile:
-        """Read the named points as a table: lat, lon, their labels, and their properties."""
-        keys = list(dict.fromkeys(key for *_, facts in self.points for key in facts))
-        found = site_roles(keys, options.columns)
-        roles = {role: 3 + found[role] for role in found.keys() & {"site", "group"}}
-        is_named = find_column(keys, options.columns.get("site", "\0")) is not None
-        rows = [
-            [*map(str, position), label, *(facts.get(key, "") for key in keys)]
-            for label, position, facts in self.points
-        ]
-        if "site" not in roles or (prefers_label and not is_named and any(row[2] for row in rows)):
-            roles["site"] = 2
-        for row in rows:
-            row[roles["site"]] = row[roles["site"]] or row[2]
-        # A point that is drawn twice is one site.
-        rows = list({(*r[:2], r[roles["site"]]): r for r in rows if r[roles["site"]]}.values())
-        drawn = self.polygons or self.borders
-        if not (drawn or rows):
-            raise InputError(f"{self.name} has no named point and no outline.")
-        outline = Outline(tuple(self.polygons), tuple(self.borders)) if drawn else None
-        keys = ["" if header_key(key) == "name" and roles["site"] == 2 else key for key in keys]
-        sheet = attrs.evolve(
-            Sheet.of_rows(self.name, [["lat", "lon", "", *keys], *rows]),
-            cell_name=lambda row, column: (
-                f"{self.name}, point {row - 1}" + f" ({_ORDER})" * (column < 2)
-            ),
-        )
-        roles |= {"lat": 0, "lon": 1}
-        return SiteFile(Table.under(sheet, 0), roles, options.verbatim, is_named, outline)
+    kind: str
+    label: str
+    points: Any
+    properties: Mapping[str, Any]
 
 
-def read_kml(file: InputFile, options: Options) -> SiteFile:
+def read_map(file: InputFile, options: Options) -> SiteFile:
     """Read named points as sites, polygons as the outline and lines as borders."""
+    name, is_kml = str(file.path), file.path.suffix.lower() in KML_SUFFIXES
+
+    def line(label: str, points: Iterable[Sequence[Any]]) -> Line:
+        with in_file(f"{name} ({_ORDER})"):
+            return tuple(checked_position(label, tuple(point[:2][::-1])) for point in points)
+
+    sites, polygons, borders = [], [], []
+    with damaged_as_input_error(name, "KML file" if is_kml else "GeoJSON file"):
+        for kind, label, points, properties in (_in_kml if is_kml else _in_geojson)(file):
+            if kind == "Point":
+                facts = {k: v for k, v in properties.items() if isinstance(v, str | int | float)}
+                sites.append(([str(points[1]), str(points[0]), label], facts))
+            elif kind == "LineString" and len(border := line(label or "a line", points)) > 1:
+                borders.append(border)
+            elif kind == "Polygon":
+                rings = [line(label or "a polygon", ring) for ring in points]
+                if rings and len(rings[0]) > 2:
+                    polygons.append(tuple(ring for ring in rings if len(ring) > 2))
+    # The points make a table: lat, lon, their labels, and their properties.
+    keys = list(dict.fromkeys(key for _, facts in sites for key in facts))
+    rows = [[*start, *(clean_name(facts.get(key, "")) for key in keys)] for start, facts in sites]
+    found = site_roles(keys, options.columns)
+    roles = {"lat": 0, "lon": 1} | {r: 3 + found[r] for r in found.keys() & {"site", "group"}}
+    is_named = find_column(keys, options.columns.get("site", "\0")) is not None
+    if "site" not in roles or (is_kml and not is_named and any(row[2] for row in rows)):
+        roles["site"], keys = 2, ["" if header_key(key) == "name" else key for key in keys]
+    for row in rows:
+        row[roles["site"]] = row[roles["site"]] or row[2]
+    # A point that is drawn twice is one site.
+    rows = list({(*r[:2], r[roles["site"]]): r for r in rows if r[roles["site"]]}.values())
+    outline = Outline(tuple(polygons), tuple(borders)) if polygons or borders else None
+    if not (outline or rows):
+        raise InputError(f"{name} has no named point and no outline.")
+    sheet = attrs.evolve(
+        Sheet.of_rows(name, [["lat", "lon", "", *keys], *rows]),
+        cell_name=lambda row, column: f"{name}, point {row - 1}" + f" ({_ORDER})" * (column < 2),
+    )
+    return SiteFile(Table.under(sheet, 0), roles, options.verbatim, is_named, outline)
+
+
+def _in_kml(file: InputFile) -> Iterator[_Feature]:
     from xml.etree import ElementTree
 
     path, opener, content = file.path, file.opener, file.content
@@ -101,61 +87,39 @@ def read_kml(file: InputFile, options: Options) -> SiteFile:
     text = opener.utf8(path, content).decode().lstrip()
     if "<!ENTITY" in text:
         raise InputError(f"{path} declares XML entities, which are never expanded. Remove them.")
-    found = _Map(str(path))
-    with damaged_as_input_error(path, "KML file"):
-        for mark in ElementTree.fromstring(text).iterfind(".//{*}Placemark"):
-            name = clean_name(mark.findtext("{*}name", ""))
-            for point in mark.iterfind(".//{*}Point/{*}coordinates"):
-                found.add_site(name, _kml_points(point)[0], _kml_properties(mark))
-            for line in mark.iterfind(".//{*}LineString/{*}coordinates"):
-                found.add_border(name, _kml_points(line))
-            for polygon in mark.iterfind(".//{*}Polygon"):
-                outer = polygon.findall("{*}outerBoundaryIs//{*}coordinates")
-                holes = polygon.findall("{*}innerBoundaryIs//{*}coordinates")
-                found.add_polygon(name, map(_kml_points, outer + holes))
-    return found.site_file(options, prefers_label=True)
+    root = ElementTree.fromstring(text)
+    for element in root.iter():  # Tags with no namespace are found many times as fast.
+        element.tag = element.tag.rpartition("}")[2]
+
+    def lines(shapes: Iterable[ElementTree.Element]) -> list[list[list[str]]]:
+        texts = (
+            " ".join((own.text or "").split()) for s in shapes for own in s.iter("coordinates")
+        )
+        texts = (text.replace(", ", ",").replace(" ,", ",") for text in texts)
+        return [[point.split(",") for point in text.split()] for text in texts]
+
+    for mark in root.iter("Placemark"):
+        label = clean_name(mark.findtext("name", ""))
+        fields = [field for field in mark.iter() if field.tag in ("Data", "SimpleData")]
+        properties = {f.get("name", ""): f.findtext("value") or f.text or "" for f in fields}
+        for points in lines(mark.iter("Point")):
+            yield _Feature("Point", label, points[0], properties)
+        for points in lines(mark.iter("LineString")):
+            yield _Feature("LineString", label, points, {})
+        for shape in mark.iter("Polygon"):
+            rings = shape.findall("outerBoundaryIs") + shape.findall("innerBoundaryIs")
+            yield _Feature("Polygon", label, lines(rings), {})
 
 
-def _kml_properties(mark: "Element") -> dict[str, str]:
-    """Return a placemark's ExtendedData, typed or not."""
-    return {
-        field.get("name", ""): field.findtext("{*}value") or field.text or ""
-        for field in mark.iter()
-        if field.tag.rpartition("}")[2] in ("Data", "SimpleData")
-    }
-
-
-def _kml_points(coordinates: "Element") -> list[list[str]]:
-    text = " ".join((coordinates.text or "").split()).replace(", ", ",").replace(" ,", ",")
-    return [point.split(",") for point in text.split()]
-
-
-def read_geojson(file: InputFile, options: Options) -> SiteFile:
-    """Read named points as sites, polygons as the outline and lines as borders."""
-    path, text = file.path, file.text
-    found = _Map(str(path))
-    with damaged_as_input_error(path, "GeoJSON file"):
-        document = json.loads(text)
-        if document.get("type") == "Topology":
-            raise InputError(f"{path} is TopoJSON, which is not read. Export it as GeoJSON.")
-        for feature in document.get("features", [document]):
-            properties, name = feature.get("properties") or {}, as_text(feature.get("id"))
-            for kind, points in _shapes(feature.get("geometry", feature)):
-                if kind == "Point":
-                    found.add_site(name, points, properties)
-                elif kind == "LineString":
-                    found.add_border(name, points)
-                elif kind == "Polygon":
-                    found.add_polygon(name, points)
-    return found.site_file(options, prefers_label=False)
-
-
-def _shapes(geometry: Mapping[str, Any] | None) -> Iterator[tuple[str, Any]]:
-    if not geometry:
-        return
-    for part in geometry.get("geometries", ()):
-        yield from _shapes(part)
-    kind, points = geometry.get("type", ""), geometry.get("coordinates")
-    if points:
-        for shape in points if kind.startswith("Multi") else [points]:
-            yield kind.removeprefix("Multi"), shape
+def _in_geojson(file: InputFile) -> Iterator[_Feature]:
+    document = json.loads(file.text)
+    if document.get("type") == "Topology":
+        raise InputError(f"{file.path} is TopoJSON, which is not read. Export it as GeoJSON.")
+    for feature in document.get("features", [document]):
+        properties, label = feature.get("properties") or {}, as_text(feature.get("id"))
+        shapes = [feature.get("geometry", feature)]
+        for shape in filter(None, shapes):
+            shapes += shape.get("geometries", ())
+            kind, points = shape.get("type", ""), shape.get("coordinates") or []
+            for own in points if kind.startswith("Multi") or not points else [points]:
+                yield _Feature(kind.removeprefix("Multi"), label, own, properties)

@@ -13,7 +13,7 @@ from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import NOTE
-from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.sheet import Sheet, grouped
 
 PLACE_ROLES = ("lat", "lon", "group")
 _DEGREES = re.compile(
@@ -38,19 +38,21 @@ def places_in(
     if "lat" in roles and "lon" in roles:
         coordinates = _positions(body, (roles["lat"], roles["lon"]), sites, site, verbatim)
     if "group" in roles:
-        rows = _distinct_rows(body, site, [roles["group"]])
-        names = zip(
-            site[rows].tolist(), body.decoded(body.codes[roles["group"], rows]), strict=True
-        )
-        given = [(sites[row], group) for row, group in names if verbatim or group not in NO_VALUES]
+        codes, rows = body.codes[roles["group"]], _distinct_rows(body, site, [roles["group"]])
+        given = [(sites[site[row]], body.texts[codes[row]]) for row in rows]
+        given = [(name, group) for name, group in given if verbatim or group not in NO_VALUES]
         if len(dict(given)) == len(given):  # Otherwise the column groups items, not sites.
             groups = dict(given)
     seen: dict[str, str] = {}  # Where a name is typed again in every row, a slip splits it in two.
     for name in map(clean_name, () if verbatim else dict.fromkeys(groups.values())):
         if len(key := folded_name(name)) > 2 and seen.setdefault(key, name) != name:
-            warn(f"{body.name}: {seen[key]!r} and {name!r} were read as two groups. Are they one?")
+            warn_of_twins(body.name, seen[key], name, "groups")
             break
     return SiteMap(coordinates, groups)
+
+
+def warn_of_twins(file: str, name: str, other: str, kind: str) -> None:
+    warn(f"{file}: {name!r} and {other!r} were read as two {kind}. Are they one?")
 
 
 def _positions(
@@ -86,14 +88,9 @@ def _positions(
 
 
 def _distinct_rows(body: Sheet, site: Ints, columns: Sequence[int]) -> list[int]:
-    """Return each site's first row with values, and a row for each other set that it has."""
-    cells = np.vstack([body.codes[list(columns)], site])
-    rows = np.flatnonzero(cells[:-1].any(axis=0))
-    first = np.full(site.max(initial=0) + 1, len(site))
-    np.minimum.at(first, site[rows], rows)
-    leader = first[site[rows]]
-    rows = rows[(rows == leader) | (cells[:, rows] != cells[:, leader]).any(axis=0)]
-    return sorted(rows[np.unique(cells[:, rows], axis=1, return_index=True)[1]].tolist())
+    """Return the first row of each set of values that a site has."""
+    first = grouped(site, *body.codes[list(columns)])[0]
+    return list(first[body.codes[:, first][list(columns)].any(axis=0)].tolist())
 
 
 def _position(body: Sheet, row: int, columns: tuple[int, int], site: str) -> Position | None:
@@ -114,22 +111,24 @@ def _position(body: Sheet, row: int, columns: tuple[int, int], site: str) -> Pos
         raise InputError(f"{body.place(row, columns[axis])}: {error}") from None
 
 
-def is_degrees(cell: str) -> bool:
-    """Tell whether a cell holds an angle: `42.5`, `42,5`, `42.5 N`, `42°30'N` or `42 30 N`."""
-    return _match(cell) is not None
+def as_angle(cell: str) -> re.Match[str] | None:
+    """Match the parts of an angle: `42.5`, `42,5`, `42.5 N`, `42°30'N` or `42 30 N`."""
+    text = " ".join(cell.translate(_PLAIN_SIGNS).split())
+    # With no sign of an angle, `7 5` could as well be 7.5 or 75.
+    return None if re.fullmatch(r"[+-]?\d+ [\d.]+", text) else _DEGREES.fullmatch(text)
 
 
 def are_degrees(cells: Sequence[str]) -> bool:
     """Tell whether a column has angles, and no projected coordinates."""
     is_projected = any(re.match(r"-?(?:\d{4}|[4-9]\d\d)", cell) for cell in cells)
-    return any(map(is_degrees, cells)) and not is_projected
+    return any(map(as_angle, cells)) and not is_projected
 
 
 def parse_degrees(cell: str, sides: str) -> float:
     """Read a latitude, whose `sides` are `"NS"`, or a longitude, with `"EW"`."""
     if cell.removeprefix("-").replace(".", "", 1).isdecimal():
         return float(cell)
-    match = _match(cell)
+    match = as_angle(cell)
     fault = f"{cell!r} is no {'latitude' if sides == 'NS' else 'longitude'}"
     side = ((match["before"] or "") + (match["after"] or "")).upper() if match else ""
     if not match or side not in ("", *sides):
@@ -142,13 +141,6 @@ def parse_degrees(cell: str, sides: str) -> float:
         )
     degrees = sum(number / 60**place for place, number in enumerate(numbers))
     return -degrees if match["sign"] == "-" or side == sides[1] else degrees
-
-
-def _match(cell: str) -> re.Match[str] | None:
-    match = _DEGREES.fullmatch(" ".join(cell.translate(_PLAIN_SIGNS).split()))
-    # With no sign of an angle, `7 5` could as well be 7.5 or 75.
-    is_bare_pair = match and re.fullmatch(r"[+-]?\d+ [\d.]+", match[0])
-    return None if is_bare_pair else match
 
 
 def stray_positions(coordinates: Mapping[str, Position]) -> dict[str, str]:
@@ -165,53 +157,43 @@ def stray_positions(coordinates: Mapping[str, Position]) -> dict[str, str]:
     positions = np.array(list(coordinates.values()), float).reshape(-1, 2)
     placed = np.flatnonzero(positions.any(axis=1))
     found = {}
-    if 1 < len(sites) > len(placed) and not _is_made_up(positions[placed]):
-        found = {s: "is at 0, 0, in the open sea" for s in sites if not any(coordinates[s])}
+    if len(sites) > max(len(placed), 1):
+        others = positions[placed]  # 0, 0 may be one more point of a grid, as in a simulation.
+        is_grid = len(others) and (others == others.round()).all()
+        reach = max(_OPEN_SEA, np.hypot(*np.ptp(others, axis=0)) if is_grid else 0)
+        if np.hypot(*others.T).min(initial=np.inf) > reach:
+            found = {s: "is at 0, 0, in the open sea" for s in sites if not any(coordinates[s])}
     for row in placed[_swapped(positions[placed])]:
         found[sites[row]] = "seems to have its latitude and longitude swapped"
     return found
-
-
-def _is_made_up(others: Floats) -> bool:
-    """Tell whether 0, 0 is one more point of a grid, as in a simulation."""
-    if not len(others):
-        return False
-    is_whole = bool((others == others.round()).all())
-    reach = max(_OPEN_SEA, np.hypot(*np.ptp(others, axis=0)) * is_whole)
-    return bool(np.hypot(*others.T).min() <= reach)
 
 
 def _swapped(positions: Floats) -> list[int]:
     """Return the rows of `positions` (sites × 2) that belong among the others once swapped."""
     if len(positions) <= _LEAST_OTHERS:
         return []
-    given, swapped = _on_sphere(positions), _on_sphere(positions[:, ::-1])
+    # Unit vectors (sites × 3) know no date line.
+    given, swapped = (
+        np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+        for lat, lon in (np.radians(positions).T, np.radians(positions).T[::-1])
+    )
     middle = _median(given)
-    distance = _chords(given, middle)
+    distance = np.linalg.norm(given - middle, axis=1)
     spread = _median(distance)
     off_globe = np.abs(positions[:, 0]) > 90
-    suspect = (distance > _OUTSIDE * spread) & (_chords(swapped, middle) < distance)
+    is_nearer = np.linalg.norm(swapped - middle, axis=1) < distance
+    suspect = (distance > _OUTSIDE * spread) & is_nearer
     suspect = off_globe | (suspect & (np.abs(positions[:, 1]) <= 90))
     others = given[~suspect]
     if len(others) < max(_LEAST_OTHERS, len(positions) / 2):
         return []
     rows = []
     for row in np.flatnonzero(suspect).tolist():
-        far, near = _chords(others, given[row]).min(), _chords(others, swapped[row]).min()
+        far, near = (np.linalg.norm(others - own[row], axis=1).min() for own in (given, swapped))
         fits = near <= _OUTSIDE * spread
         if fits and (off_globe[row] or far > max(_GAIN * near, spread)):
             rows.append(row)
     return rows
-
-
-def _on_sphere(positions: Floats) -> Floats:
-    """Return unit vectors (sites × 3), which know no date line."""
-    lat, lon = np.radians(positions).T
-    return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
-
-
-def _chords(points: Floats, point: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(points - point, axis=1))
 
 
 def _median(values: Floats) -> Floats:

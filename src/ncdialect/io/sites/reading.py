@@ -8,7 +8,7 @@ from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
 from ncdialect.io.options import OF_SITE_FILES, Column, Options
 from ncdialect.io.questions import Settings, asking
-from ncdialect.io.sites.maps import GEOJSON_SUFFIXES, KML_SUFFIXES, read_geojson, read_kml
+from ncdialect.io.sites.maps import SITE_MAP_SUFFIXES, read_map
 from ncdialect.io.sites.positions import PLACE_ROLES
 from ncdialect.io.sites.tables import SiteFile, as_shown, paired_names, read_site_table
 from ncdialect.io.tables.files import InputFile, sources_of
@@ -87,8 +87,8 @@ def read_site_files(
         theirs = options.without([pair for pair in numbers if pair[0] == "site"])
     found = []
     for file in files:
-        if (suffix := file.path.suffix.lower()) in (*KML_SUFFIXES, *GEOJSON_SUFFIXES):
-            found.append((read_kml if suffix in KML_SUFFIXES else read_geojson)(file, theirs))
+        if file.path.suffix.lower() in SITE_MAP_SUFFIXES:
+            found.append(read_map(file, theirs))
             continue
         sites, is_numbered = read_site_table(file, theirs, takes_numbers)
         found.append(sites)
@@ -98,10 +98,7 @@ def read_site_files(
 
 
 def merged(
-    sites: Sequence[str],
-    maps: Sequence[SiteMap],
-    options: Options,
-    sources: tuple[Source, ...] = (),
+    sites: Sequence[str], maps: list[SiteMap], options: Options, sources: tuple[Source, ...] = ()
 ) -> SiteMap:
     """Gather what several files say of some sites. A later file overrides an earlier one."""
     coordinates = {s: m.coordinates[s] for s in sites for m in maps if s in m.coordinates}

@@ -13,11 +13,11 @@ import numpy as np
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, clean_name, folded_name, numbered, visible
 from ncdialect.data.geometry import Outline
 from ncdialect.data.site_map import SiteMap
-from ncdialect.errors import InputError, Question, listed, warn
+from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import OF_SITE_FILES, Options
-from ncdialect.io.sites.positions import PLACE_ROLES, is_degrees, places_in
+from ncdialect.io.sites.positions import PLACE_ROLES, as_angle, places_in
 from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
 from ncdialect.io.tables.table import Table
@@ -42,12 +42,10 @@ class SiteFile:
     @cached_property
     def names(self) -> dict[int, list[str]]:
         """Each column that could name the sites, the likeliest first."""
-        body, taken = self.table.body, {self.roles.get(role) for role in ("site", "lat", "lon")}
-        others = [column for column in self.table.columns if column not in taken]
-        others.sort(
-            key=lambda column: (column == self.roles.get("group"), body.counts_rows(column))
-        )
-        if "site" not in self.roles and others in ([], [self.roles.get("group")]):
+        body, group = self.table.body, self.roles.get("group")
+        others = self.table.free({self.roles.get(role, -1) for role in ("site", "lat", "lon")})
+        others.sort(key=lambda column: (column == group, body.counts_rows(column)))
+        if "site" not in self.roles and others in ([], [group]):
             raise InputError(f"{self.table.name} has no column of site names.")
         first = self.roles["site"] if "site" in self.roles else others[0]
         others = [c for c in others if not self.is_named and 2 * body.n_values(c) > len(body)]
@@ -59,7 +57,7 @@ class SiteFile:
         paired: dict[str, str] = {}
         for other, names in self.names.items():
             # Two lists that are both numbered match by chance.
-            if len(paired) < len(sites) and not (paired and are_numbers(names)):
+            if len(paired) < len(sites) and not (paired and _are_numbers(names)):
                 found = paired_names(sites, filter(None, names))
                 column, paired = (other, found) if len(found) > len(paired) else (column, paired)
         wanted = set(paired.values())
@@ -74,8 +72,10 @@ class SiteFile:
         body, header = self.table.body.take(np.array([*rows.values()], np.intp)), self.table.header
         roles = {role: c for role, c in self.roles.items() if role in PLACE_ROLES and c != named}
         found = places_in(body, roles, list(rows), np.arange(len(body)), self.verbatim)
-        if names := self.names[named]:
-            report_absent(self.table.name, sites, names, {s: names[row] for s, row in rows.items()})
+        names, absent = self.names[named], [site for site in sites if site not in rows]
+        if names and absent:
+            spare = set(names).difference([""], (names[row] for row in rows.values()))
+            _report_absent(self.table.name, sites, absent, sorted(spare))
         columns = [c for c, name in enumerate(header) if name and c not in (named, *roles.values())]
         attributes: dict[str, dict[str, str]] = {site: {} for site in rows}
         for column, name in zip(columns, numbered(header[c] for c in columns), strict=True):
@@ -90,7 +90,7 @@ def count_known(names: Iterable[str], files: Iterable[SiteFile]) -> int:
     known: set[str] = set()
     for file in files:
         likeliest, *others = file.names.values()
-        known.update(likeliest, *(column for column in others if not are_numbers(column)))
+        known.update(likeliest, *(column for column in others if not _are_numbers(column)))
     return len(paired_names(map(clean_name, names), known - {""})) if known else 0
 
 
@@ -135,26 +135,16 @@ def _refuse_unknown_axes(table: Table, roles: Mapping[str, int]) -> None:
     head = shown.body.take(slice(HEADER_ROWS))
     angles = [
         column
-        for column in shown.columns
-        if column not in roles.values()
-        and any(is_degrees(cell) and not cell.isdigit() for cell in head.column(column))
+        for column in shown.free(roles.values())
+        if any(as_angle(cell) and not cell.isdigit() for cell in head.column(column))
     ]
     if not lacking or (lacking[1:] and roles and ("group" in roles or len(angles) < 2)):
         return
-    question = Question(
+    raise shown.which_columns(
         f"{table.name} needs a header with a column of site names, and lat and lon or a group. "
         f"It has no column {' or '.join(lacking)}.",
-        [
-            (
-                " and ".join(f"{shown.title(c)} is {axis}" for axis, c in axes),
-                {"columns": {axis: shown.option_for(column) for axis, column in axes}},
-            )
-            for columns in permutations(angles[:3], len(lacking))
-            for axes in [list(zip(lacking, columns, strict=True))]
-        ],
+        [dict(zip(lacking, own, strict=True)) for own in permutations(angles[:3], len(lacking))],
     )
-    question.columns = shown.listing()
-    raise question
 
 
 def site_roles(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
@@ -197,7 +187,7 @@ def _by_unique_key(names: Iterable[str], key: Callable[[str], str]) -> dict[str,
     return {own: name for name, own in keys.items() if times[own] == 1}
 
 
-def as_shown(names: Sequence[str], are_sites: bool = True) -> Sequence[str]:
+def as_shown(names: list[str], are_sites: bool = True) -> list[str]:
     """Drop invisible characters and the `.0` of numbered sites, unless they tell names apart."""
     shown = visible("\0".join(names)).split("\0")
     if are_sites and not any(map(_FRACTION.fullmatch, shown)):
@@ -206,27 +196,22 @@ def as_shown(names: Sequence[str], are_sites: bool = True) -> Sequence[str]:
     return shown if len(set(shown) - {""}) == len(names) else names
 
 
-def _with_nearest(site: str, candidates: list[str]) -> str:
+def _report_absent(file: str, sites: Sequence[str], absent: list[str], spare: list[str]) -> None:
+    """Name the sites that a file lacks, each with the nearest of its unused names."""
     from rapidfuzz import fuzz, process
 
-    nearest = process.extractOne(site, candidates, scorer=fuzz.ratio, processor=str.casefold)
-    return f"{site!r} (nearest: {nearest[0]!r})" if nearest else repr(site)
+    def with_nearest(site: str) -> str:
+        nearest = process.extractOne(site, spare, scorer=fuzz.ratio, processor=str.casefold)
+        return f"{site!r} (nearest: {nearest[0]!r})" if nearest else repr(site)
+
+    shown = ", ".join(map(with_nearest, absent[:_SHOWN_NAMES]))
+    rest = f" and {len(absent) - _SHOWN_NAMES} more" if len(absent) > _SHOWN_NAMES else ""
+    unused = f" Its names {listed(spare)} match no site." if spare else ""
+    message = f"{file} lacks {len(absent)} of the {len(sites)} sites: {shown}{rest}.{unused}"
+    if len(absent) == len(sites):
+        raise InputError(f"{message} No other column of it has them.")
+    warn(message)
 
 
-def are_numbers(names: Iterable[str]) -> bool:
+def _are_numbers(names: Iterable[str]) -> bool:
     return all(_whole(name).isdigit() for name in names if name)
-
-
-def report_absent(
-    file: str, sites: Sequence[str], names: Iterable[str], found: Mapping[str, str]
-) -> None:
-    """Name the sites that a file lacks, each with the nearest of its unused names."""
-    if absent := [site for site in sites if site not in found]:
-        spare = sorted(set(names).difference(found.values(), [""]))
-        shown = ", ".join(_with_nearest(site, spare) for site in absent[:_SHOWN_NAMES])
-        rest = f" and {len(absent) - _SHOWN_NAMES} more" if len(absent) > _SHOWN_NAMES else ""
-        unused = f" Its names {listed(spare)} match no site." if spare else ""
-        message = f"{file} lacks {len(absent)} of the {len(sites)} sites: {shown}{rest}.{unused}"
-        if len(absent) == len(sites):
-            raise InputError(f"{message} No other column of it has them.")
-        warn(message)

@@ -48,17 +48,14 @@ class Delimited:
         """Join cells that are already apart."""
         # As escaped surrogates, these two are encoded to the bytes _ROW_JOINT and _JOINT.
         joined = "\udcfb".join(map("\udcfd".join, rows)).encode(errors="surrogateescape")
-        table = bytes.maketrans(
-            b"#\t\n\0" + _JOINT + _ROW_JOINT, _HASH + _DELIMITER + _LINE_END + b" \t\n"
-        )
+        masks = _HASH + _DELIMITER + _LINE_END + b" \t\n"
+        table = bytes.maketrans(b"#\t\n\0" + _JOINT + _ROW_JOINT, masks)
         return cls(name, joined.translate(table), b"\t")
 
     def unmasked(self, line: bytes) -> bytes:
         """Return a line with its cells as they were typed, and a zero byte between them."""
-        table = bytes.maketrans(
-            self.delimiter + _HASH + _DELIMITER + _LINE_END, b"\0#" + self.delimiter + b"\n"
-        )
-        return line.translate(table)
+        masks = self.delimiter + _HASH + _DELIMITER + _LINE_END
+        return line.translate(bytes.maketrans(masks, b"\0#" + self.delimiter + b"\n"))
 
     def cells(self, line: bytes) -> list[str]:
         """Return the cells of a line, which may be as long as a file."""
@@ -68,13 +65,10 @@ class Delimited:
         self, texts: Iterable[str], missing: Iterable[str] | None = None, are_forms: bool = True
     ) -> None:
         """Raise where a spreadsheet has made a date or an error value of a form or a name."""
-        if not self.non_text:
-            return
         used = set(texts).difference(missing or ())
-        found = [text for text in self.non_text if text in used]
-        lost = [text for text in found if text != _NOT_AVAILABLE or not are_forms]
-        if not found:
+        if not (found := [text for text in self.non_text if text in used]):
             return
+        lost = [text for text in found if text != _NOT_AVAILABLE or not are_forms]
         text = (lost or found)[0]
         cells = [cell for own in lost or found for cell in self.non_text[own]]
         others = f" See also {listed(cells[1:])}." if cells[1:] else ""
@@ -94,10 +88,8 @@ def _delimiter_of(content: bytes) -> bytes:
     """Take tabs where most lines have one, or else whatever splits the lines most evenly."""
     lines = (line for line in io.BytesIO(content[:_SAMPLE_BYTES]) if line[:1] not in b"#@\n")
     sample = b"".join(islice(lines, _SAMPLE_LINES))
-    if (
-        2 * sum(b"\t" in line for line in sample.split(b"\n")) > _SAMPLE_LINES + 1
-        and b'"' not in sample
-    ):
+    tabbed = sum(b"\t" in line for line in sample.split(b"\n"))
+    if 2 * tabbed > _SAMPLE_LINES + 1 and b'"' not in sample:
         return b"\t"
     if _SPACED_DECIMALS.search(sample) and not re.search(rb"[\t;|]|\D,|,\D", sample):
         return b"\t"  # One column, as the commas are decimal.
@@ -127,7 +119,8 @@ def _unquoted(content: bytes, delimiter: bytes) -> bytes:
     if any(delimiter in cell for cell in pieces[1::2]) and _is_even(content, pieces, delimiter):
         pieces = _split_at_quotes(content, delimiter, b'[^"\n' + delimiter + b"]")
     if len(pieces) > 1:
-        pieces[1::2] = _masked(pieces[1::2], delimiter).replace(b'""', b'"').split(_JOINT)
+        mask = bytes.maketrans(b"#" + delimiter + b"\n\0", _HASH + _DELIMITER + _LINE_END + b" ")
+        pieces[1::2] = _JOINT.join(pieces[1::2]).translate(mask).replace(b'""', b'"').split(_JOINT)
         if not pieces[0]:
             pieces[::2] = _without_bare_na(pieces[::2], delimiter)
     return b"".join(pieces)
@@ -157,11 +150,6 @@ def _without_bare_na(outside: list[bytes], delimiter: bytes) -> list[bytes]:
     numbers = joined.replace(b"TRUE", b"").replace(b"FALSE", b"")
     has_words = numbers.translate(None, b"0123456789.,e+-\n" + delimiter + _JOINT)
     return outside if has_words else joined.split(_JOINT)
-
-
-def _masked(cells: list[bytes], delimiter: bytes) -> bytes:
-    table = bytes.maketrans(b"#" + delimiter + b"\n\0", _HASH + _DELIMITER + _LINE_END + b" ")
-    return _JOINT.join(cells).translate(table)
 
 
 def escape_formula(text: str) -> str:

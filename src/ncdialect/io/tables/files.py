@@ -48,9 +48,7 @@ class InputFile:
 
     def beneath(self, path: Path) -> "InputFile":
         """Return a file in this folder. It is opened with the same options."""
-        if path not in self._files:
-            self._files[path] = InputFile(path, self.opener, self.sheet_name)
-        return self._files[path]
+        return self._files.setdefault(path, InputFile(path, self.opener, self.sheet_name))
 
     @cached_property
     def content(self) -> bytes:
@@ -75,14 +73,12 @@ class InputFile:
     @cached_property
     def delimited(self) -> Delimited:
         """The named sheet of a workbook, or else its largest visible one."""
-        if self.sheet_name is not None:
+        if (name := self.sheet_name) is not None:
             if "" in self.tables:
-                raise InputError(
-                    f"{self.path} is a text file, so it has no sheet {self.sheet_name!r}."
-                )
-            if str(self.sheet_name) not in self.tables:
-                raise unknown_name("sheet", self.sheet_name, self.tables)
-            return self.tables[str(self.sheet_name)]
+                raise InputError(f"{self.path} is a text file, so it has no sheet {name!r}.")
+            if str(name) not in self.tables:
+                raise unknown_name("sheet", name, self.tables)
+            return self.tables[str(name)]
         largest = max(self.tables, key=lambda name: len(self.tables[name].content))
         if others := [name for name in self.tables if name != largest]:
             warn(

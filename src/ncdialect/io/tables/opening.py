@@ -129,6 +129,15 @@ def damaged_as_input_error(name: object, kind: str) -> Iterator[None]:
         raise InputError(f"{name} is not a readable {kind}: {error}") from error
 
 
+@contextmanager
+def in_file(place: object) -> Iterator[None]:
+    """Name a file, or a place in it, in any error about a value that was read there."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
 def open_archive(name: object, content: bytes, limit: int | None = None) -> "ZipFile":
     """Open a zip archive that unpacks to a bearable size."""
     import zipfile

@@ -1,7 +1,8 @@
 """A table as a rectangle of numbered texts, which knows where each cell stood in its file."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import attrs
 import numpy as np
@@ -132,37 +133,40 @@ class Sheet:
             raise InputError(f"{fault} A missing value needs an empty cell.")
         warn(f"{fault} The last cells of all {len(short)} short rows are read as empty.")
 
+    def distinct(self, codes: Ints) -> tuple[list[str], Ints]:
+        """Return the texts that some cells have, and each cell's place among them."""
+        used, place = unique_below(codes, len(self.texts))
+        return self.decoded(used), place
+
+    def mapped(self, codes: Ints, function: Callable[[str], object]) -> NDArray[Any]:
+        """Return a function's value for some cells. It is called once for each text."""
+        texts, place = self.distinct(codes)
+        return np.array(list(map(function, texts))).take(place)
+
     def names(self, column: int, kind: str) -> tuple[list[str], Ints]:
         """Return a column's distinct names in order of appearance, and each row's among them."""
         codes = self.codes[column]
         if not codes.all():
             raise InputError(f"{self.place(int(codes.argmin()), column)}: the {kind} has no name.")
-        used, place = unique_below(codes, len(self.texts))
-        first = np.full(len(used), len(codes))
-        np.minimum.at(first, place, np.arange(len(codes)))
-        order = np.argsort(first)
-        names, merged = factorise(list(map(clean_name, self.decoded(used[order]))))
-        return names, merged[np.argsort(order)].take(place)
+        first, place = grouped(codes)
+        names, merged = factorise(list(map(clean_name, self.decoded(codes[first]))))
+        return names, merged.take(place)
 
     def unique_names(self, column: int, kind: str) -> list[str]:
         """Return the name in each row, where no two rows may share one."""
         names, place = self.names(column, kind)
-        for fault in self.repeats(column, kind, place).values():
-            raise InputError(fault)
+        if len(names) < len(self):
+            raise InputError(self.duplicate(column, kind, place))
         return names
 
-    def repeats(self, column: int, kind: str, key: Ints) -> dict[int, str]:
-        """Describe each key that a second row has. Keys count up in order of appearance."""
-        first = np.unique(key, return_index=True)[1]
-        faults: dict[int, str] = {}
-        for row in np.flatnonzero(first[key] != np.arange(len(self))).tolist():
-            if (repeated := int(key[row])) not in faults:
-                earlier = self.place(first[repeated], column).removeprefix(f"{self.name}, ")
-                faults[repeated] = (
-                    f"{self.place(row, column)}: duplicate {kind} {self.row(row)[column]!r}, "
-                    f"already in {earlier}. Each needs its own name."
-                )
-        return faults
+    def duplicate(self, column: int, kind: str, key: Ints) -> str:
+        """Describe the first row that has an earlier one's key. Keys count up as they appear."""
+        row = int(np.argmax(key != np.arange(len(self))))
+        earlier = self.place(key[row], column).removeprefix(f"{self.name}, ")
+        return (
+            f"{self.place(row, column)}: duplicate {kind} {self.row(row)[column]!r}, "
+            f"already in {earlier}. Each needs its own name."
+        )
 
     def with_column(self, texts: Sequence[str], place: Ints) -> "Sheet":
         """Return the sheet with a further column, in which each row has `texts[place[row]]`."""
@@ -170,19 +174,26 @@ class Sheet:
         codes = np.where(code > 0, code + len(self.texts), 0)[1:].take(place)
         return attrs.evolve(self, texts=self.texts + distinct, codes=np.vstack([self.codes, codes]))
 
-    def renamed(self, column: int, names: Mapping[str, str]) -> "Sheet":
-        """Return the sheet with some of a column's names replaced."""
-        used, place = unique_below(self.codes[column], len(self.texts))
-        texts = [names.get(clean_name(text), text) for text in self.decoded(used)]
-        codes = self.codes.copy()
-        codes[column] = len(self.texts) + place
-        return attrs.evolve(self, texts=self.texts + texts, codes=codes)
 
-    def turned(self, columns: Sequence[int]) -> "Sheet":
-        """Return some columns as rows."""
-        lengths, commented = np.full(len(columns), len(self)), np.zeros(len(columns), bool)
-        parts = self.codes[list(columns)].T, np.array(columns, np.intp), lengths, commented
-        return Sheet(self.name, self.texts, *parts, lambda column, row: self.place(row, column))
+def grouped(*columns: Ints) -> tuple[Ints, Ints]:
+    """Number the combinations of some columns as they appear. Return each one's first row too.
+
+    >>> grouped(np.array([7, 2, 7, 7]), np.array([1, 1, 0, 1]))
+    (array([0, 1, 2]), array([0, 1, 2, 0]))
+    """
+    used, place = unique_below(columns[0], int(columns[0].max(initial=0)) + 1)
+    for column in columns[1:]:
+        base = int(column.max(initial=0)) + 1
+        used, place = unique_below(place.astype(np.int64) * base + column, len(used) * base)
+    first = np.full(len(used), len(place))
+    np.minimum.at(first, place, np.arange(len(place)))
+    order = np.argsort(first)
+    return first[order], np.argsort(order).take(place)
+
+
+def combined(group: Ints, *columns: Ints) -> Ints:
+    """Split some groups by the values of further columns."""
+    return grouped(group, *columns)[1] if columns else group
 
 
 def _rectangle(name: str, cells: Ints, starts: Ints, lengths: Ints) -> Ints:
@@ -213,12 +224,9 @@ def split_cells(table: Delimited) -> tuple[list[str], Ints, Ints, Ints]:
         blocks.append(_split_block(table, data, start, stop))
         start = stop
     hashes, starts, sizes, codes, lengths, initials = zip(*blocks, strict=True)
-    if len(blocks) > 1:
-        first, merged = number_hashes(np.concatenate(hashes))
-        shifts = offsets(np.array(list(map(len, hashes))))[:-1]
-        codes = tuple(merged[at:].take(own) for at, own in zip(shifts, codes, strict=True))
-    else:
-        first = np.arange(len(hashes[0]))
+    first, merged = number_hashes(np.concatenate(hashes))
+    shifts = offsets(np.array(list(map(len, hashes))))[:-1]
+    cells = [merged[at:].take(own) for at, own in zip(shifts, codes, strict=True)]
     size = np.concatenate(sizes)[first] + 1
     begins = np.concatenate(starts)[first]
     # The distinct cells are in the file's order, so runs of bytes are skipped and kept by turns.
@@ -226,12 +234,8 @@ def split_cells(table: Delimited) -> tuple[list[str], Ints, Ints, Ints]:
     is_kept = np.repeat(np.tile([False, True], len(first)), runs)
     texts = data[: len(is_kept)][is_kept]
     texts[np.cumsum(size) - 1] = table.delimiter[0]
-    return (
-        table.cells(texts[:-1].tobytes()),
-        np.concatenate(codes),
-        np.concatenate(lengths),
-        np.concatenate(initials),
-    )
+    distinct = table.cells(texts[:-1].tobytes())
+    return distinct, np.concatenate(cells), np.concatenate(lengths), np.concatenate(initials)
 
 
 def _split_block(

@@ -1,7 +1,9 @@
 """Find the header of a table, whatever the table holds."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
 
 import attrs
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from ncdialect._util.arrays import Ints
 from ncdialect._util.labels import numbered
 from ncdialect._util.numerals import as_number
-from ncdialect.errors import InputError, warn
+from ncdialect.errors import InputError, Question, warn
 from ncdialect.io.headers import OF_SITES, SYNONYMS, find_roles, header_key, topic_of
 from ncdialect.io.options import Column, Options, find_column
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
@@ -17,10 +19,11 @@ from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
 # A row that has `wort` or `mot` again and again holds the forms of that item.
 _SUBHEADERS = {*SYNONYMS["form"]}.difference(SYNONYMS["item"]) | {"word"}
 _TITLE_CELLS = 100
+_OFFERED_READINGS = 6
 _LISTED_COLUMNS, _LISTED_CELLS, _LISTED_CHARACTERS = 12, 3, 24
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Table:
     """A name for each column, which may be empty, and the rows of data.
 
@@ -85,7 +88,7 @@ class Table:
         """The header's number in the file."""
         return int(self.sheet.rows[max(self.top, 0)])
 
-    @property
+    @cached_property
     def columns(self) -> list[int]:
         """The columns that have a name or a cell."""
         is_filled = np.asarray(self.body.codes.any(axis=1))
@@ -96,13 +99,33 @@ class Table:
 
     def turned(self, labels: int, columns: Sequence[int]) -> "Table":
         """Return some columns as rows, under the header that the column `labels` holds."""
-        body, names = self.body, [self.header[column] for column in columns]
-        codes = np.zeros((len(body.codes), len(body) + 1), body.codes.dtype)
-        codes[:, 1:], codes[list(columns), 0] = body.codes, len(body.texts) + np.arange(len(names))
-        codes[[column for column in columns if not self.header[column]], 0] = 0
-        rows, spare = np.append(self.header_row, body.rows), np.zeros(len(body) + 1, bool)
-        turned = Sheet(self.name, body.texts + names, codes, rows, rows, spare).turned(columns)
+        body, rows = self.body, [self.header_row, *self.body.rows]
+        names = [len(body.texts) + column if self.header[column] else 0 for column in columns]
+        turned = Sheet(
+            self.name,
+            body.texts + self.header,
+            np.vstack([np.array(names, body.codes.dtype), body.codes[list(columns)].T]),
+            np.array(columns, np.intp),
+            np.full(len(columns), len(rows)),
+            np.zeros(len(columns), bool),
+            lambda column, row: f"{self.name}, row {rows[row]}, column {column + 1}",
+        )
         return Table(self.sheet, self.top, ["", *body.column(labels)], turned, len(rows))
+
+    def free(self, taken: Container[int]) -> list[int]:
+        """Return the columns that have a name or a cell, and no role yet."""
+        return [column for column in self.columns if column not in taken]
+
+    def which_columns(self, doubt: str, readings: Iterable[Mapping[str, int]]) -> Question:
+        """Ask which of several ways to give columns their roles is right."""
+        answers = [
+            (
+                ", ".join(f"{self.title(column)} is the {role}" for role, column in roles.items()),
+                {"columns": {role: self.option_for(column) for role, column in roles.items()}},
+            )
+            for roles in islice(readings, _OFFERED_READINGS)
+        ]
+        return Question(doubt, answers, self.listing())
 
     def option_for(self, column: int) -> Column:
         """Name a column as an option would: by its header where that is safe, else by number."""

@@ -5,7 +5,7 @@ import hashlib
 import json
 import operator
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -18,9 +18,11 @@ from ncdialect._util.tables import format_cell
 from ncdialect._util.threads import one_blas_thread, thread_map
 from ncdialect.analysis import Analysis
 from ncdialect.clustering import Stability
+from ncdialect.data.atlas import Atlas
 from ncdialect.data.axioms import saturation_note
 from ncdialect.data.geometry import Basemap
 from ncdialect.data.site_map import SiteMap
+from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import quietly
 from ncdialect.evaluation import check_data
 from ncdialect.plot import palette
@@ -29,7 +31,7 @@ from ncdialect.report import scenes
 from ncdialect.report.groups import describe_cut, explanations_of, offered_counts, own_groups
 from ncdialect.report.methods import compared, encoding_sentence, methods_of, settings_of
 from ncdialect.report.sharing import settings_without_forms, without_forms
-from ncdialect.report.words import words_of
+from ncdialect.report.words import forms_of, rates_of
 
 _SCRIPTS = (
     *("data", "elements", "state", "legends", "saving", "labels", "plane", "gestures", "words"),
@@ -66,10 +68,9 @@ def render(
     areas = areas_of(located, basemap) if len(located.coordinates) > 1 else None
     homes = tuple(given.homes[site] for site in sites) if given else sites
     shows_forms = forms and nouns.has_forms
-    cuts = _cuts(analysis, stability)
-    explanations = explanations_of(analysis, cuts, shows_forms)
+    groups_and_words = _groups_and_words(analysis, stability, sites, shows_forms)
     works = tomllib.loads(_asset("references.toml"))
-    for cut in cuts:
+    for cut in groups_and_words["cuts"]:
         text = methods_of(analysis, stability, cut["count"])
         cited = [work for citation, work in works.items() if citation in text.replace("(", "")]
         cut["methods"] = {"text": text, "references": cited}
@@ -83,12 +84,10 @@ def render(
         "foreign": list(map(sites.index, analysis.foreign)),
         "groupCount": analysis.group_count,
         "palette": _PALETTE,
-        "cuts": cuts,
-        "explanations": explanations,
         "own": own_groups(analysis, located, sites),
         "map": areas and scenes.map_scene(areas, sites, analysis),
         **scenes.scenes_of(analysis, len(sites)),
-        **(words_of(analysis, sites, explanations) if shows_forms else {}),
+        **groups_and_words,
     }
     saturation, settings = (
         saturation_note(matrix.values, matrix.settings),
@@ -122,18 +121,29 @@ def render(
     )
 
 
-def _cuts(analysis: Analysis, stability: Stability | None) -> list[dict[str, Any]]:
-    """Describe each cut, while another thread has the analysis go through all pairs of sites."""
+def _groups_and_words(
+    analysis: Analysis, stability: Stability | None, sites: Sequence[str], shows_forms: bool
+) -> dict[str, Any]:
+    """Return the `cuts`, their `explanations`, and the `forms` of an atlas or `rates` of texts."""
 
-    def cuts() -> list[Any]:
-        return [describe_cut(analysis, stability, count) for count in offered_counts(analysis)]
+    def side_by_side(*jobs: Callable[[], Any]) -> list[Any]:
+        with quietly():  # Threads would otherwise undo each other's filters of warnings.
+            return thread_map(operator.call, jobs, len(sites) ** 2)
 
-    def scores() -> list[Any]:
-        return [analysis.usual_correlation, analysis.geography]
-
+    given = analysis.data if shows_forms else None
     analysis.borders()  # This resamples, which must be over before the baseline frees its tables.
-    with quietly():  # Threads would otherwise undo each other's filters of warnings.
-        return thread_map(operator.call, [cuts, scores], len(analysis.matrix) ** 2)[0]
+    cuts, _ = side_by_side(
+        lambda: [describe_cut(analysis, stability, count) for count in offered_counts(analysis)],
+        lambda: (analysis.usual_correlation, analysis.geography),
+    )
+    explanations, words = side_by_side(
+        lambda: explanations_of(analysis, cuts, shows_forms),
+        lambda: {"forms": forms_of(analysis, given, sites)} if isinstance(given, Atlas) else {},
+    )
+    if isinstance(given, Transcripts):
+        named = [row[0] for own in explanations for row in own["words"]]
+        words = {"rates": rates_of(analysis, given, sites, named)}
+    return {"cuts": cuts, "explanations": explanations, **words}
 
 
 @cache

@@ -24,20 +24,7 @@ _MOST_COST_ENTRIES = 8_000_000
 """Past this, as in an atlas of sentences, the costs would outweigh all the rest of the page."""
 
 
-def words_of(
-    analysis: Analysis, sites: Sequence[str], explanations: Sequence[dict[str, Any]]
-) -> dict[str, Any]:
-    """Return the `forms` of word lists, or the `rates` of running texts."""
-    match analysis.data:
-        case Atlas() as atlas:
-            return {"forms": _forms(analysis, atlas, sites)}
-        case Transcripts() as texts:
-            named = [row[0] for own in explanations for row in own["words"]]
-            return {"rates": _rates(analysis, texts, sites, named)}
-    return {}
-
-
-def _forms(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str, Any]:
+def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str, Any]:
     """Return every item's forms, and who says them.
 
     Forms are listed item by item. `perCell` counts the variants of each item × site, and `said`
@@ -127,7 +114,7 @@ def _costs(analysis: Analysis, items: Sequence[str]) -> dict[str, Any] | None:
     }
 
 
-def _rates(
+def rates_of(
     analysis: Analysis, texts: Transcripts, sites: Sequence[str], wanted: Sequence[str]
 ) -> dict[str, Any]:
     """Return how often each site has the commonest words and the `wanted` ones: words × sites.

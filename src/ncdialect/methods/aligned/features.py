@@ -269,7 +269,7 @@ def _joined(blocks: list[_Block]) -> tuple[Ints, Ints, Ints]:
     # words × blocks
     sizes = np.stack([b.sizes * math.prod(b.features.shape[1:]) for b in blocks], axis=1)
     source = np.repeat(np.tile(np.arange(len(blocks), dtype=np.int8), len(sizes)), sizes.ravel())
-    feature = np.empty(len(source), np.intp)
+    feature = np.empty(len(source), np.int32)
     for number, (block, numbers) in enumerate(zip(blocks, places, strict=True)):
         feature[source == number] = (
             numbers.reshape(block.features.shape).take(block.feature, 0).ravel()

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats, Ints, offsets, ranges, split_keys
+from ncdialect._util.arrays import Bools, Floats, Ints, offsets, ranges, run_starts, scrambled, split_keys
 
 # In the time that one pair of cells is listed, a product gets through this many entries of a table,
 # or lays out this many counts.
@@ -43,11 +43,27 @@ def matches(entries: Entries, gain: Floats, slot: Ints, shape: tuple[int, int]) 
     >>> float(matches(entries, np.array([5.0, 9.0, 2.0]), np.array([0, 0, 0]), (1, 3))[0, 0, 1])
     4608.0
     """
-    holders = np.bincount(entries.feature, minlength=len(gain))
+    holders, gain = _without_twins(entries, gain)
     most_rare = int(math.sqrt(shape[1] ** 2 / _PRODUCT_PER_PAIR + shape[1] / _COUNTS_PER_PAIR))
     tables = _by_product(entries, gain, holders > most_rare, slot, shape)
-    _add_by_pairs(tables, entries, gain, holders * ((holders > 1) & (holders <= most_rare)))
+    _add_by_pairs(tables, entries, gain, holders * (holders <= most_rare))
     return tables
+
+
+def _without_twins(entries: Entries, gain: Floats) -> tuple[Ints, Floats]:
+    """Return each feature's number of cells and its gain. Of twins, one takes the gains of all.
+
+    Twins are in the same readings of the same cells, as a sound and its letter often are. They are
+    over a third of the features.
+    """
+    holders = np.bincount(entries.feature, minlength=len(gain))
+    salt = scrambled(np.arange(entries.cell.max(initial=0) + 1)).view(np.int64).astype(float)
+    hashes = np.bincount(entries.feature, salt.take(entries.cell) * entries.readings, len(gain))
+    shared = np.flatnonzero(holders > 1)
+    shared = shared[np.argsort(hashes[shared])]
+    starts, summed = run_starts(hashes[shared].view(np.int64)), np.zeros_like(gain)
+    summed[shared[starts]] = np.add.reduceat(gain[shared], starts)
+    return holders * (summed != 0), summed
 
 
 def _by_product(

@@ -113,7 +113,7 @@ class PartTables:
         )
         starts, stops = store.bounds[self._cell_bounds[[parts, parts + 1]]]
         spans = list(map(slice, starts.tolist(), stops.tolist()))
-        feature = np.concatenate([store.feature[span] for span in spans])
+        feature = np.concatenate([store.feature[span] for span in spans], dtype=np.intp)
         feature += np.repeat(offsets(n_features)[:-1] - first_feature, stops - starts)
         readings = np.concatenate([store.count[span] for span in spans])
 

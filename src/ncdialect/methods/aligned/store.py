@@ -171,14 +171,17 @@ class CellStore:
         number = np.full(len(is_used), -1)
         number[kept] = np.arange(len(kept))
         number[used] = number[used[first]][same]
-        entries = ranges(self.bounds[kept], self.sizes[kept])
-        tidy = attrs.evolve(
-            self,
-            part=self.part[kept],
-            bounds=offsets(self.sizes[kept]),
-            feature=self.feature.take(entries),
-            count=self.count.take(entries),
-            cells=number.take(self.cells),
+        bounds = offsets(self.sizes[kept])
+        feature, count = (np.empty(bounds[-1], old.dtype) for old in (self.feature, self.count))
+
+        def move(run: tuple[int, int]) -> None:
+            cells, span = kept[slice(*run)], slice(*bounds[list(run)])
+            entries = ranges(self.bounds[cells], self.sizes[cells])
+            feature[span], count[span] = self.feature.take(entries), self.count.take(entries)
+
+        thread_map(move, even_runs(bounds, _ENTRIES_AT_ONCE), len(feature))
+        tidy = CellStore(
+            self.widths, self.features, self.part[kept], bounds, feature, count, number[self.cells]
         )
         tidy.__dict__["hashes"] = self.hashes[kept]
         return tidy

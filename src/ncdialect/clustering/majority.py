@@ -1,6 +1,6 @@
 """Counting the clusters of many trees, and the tree of those that most of them hold."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import attrs
@@ -43,6 +43,14 @@ def checked_threshold(threshold: float) -> float:
     return number("threshold", threshold, 0.5, 1)
 
 
+@attrs.define(eq=False)
+class _Seen:
+    """How many trees hold a cluster, and the sum of its heights or of its branch's lengths."""
+
+    count: int = 0
+    extent: float = 0.0
+
+
 class Tally:
     """How often each cluster has been seen, among trees of the same sites as `model`.
 
@@ -54,9 +62,7 @@ class Tally:
         self._model = model
         self._labels = sorted(model.labels)
         self._bits = {label: 1 << site for site, label in enumerate(self._labels)}
-        self._counts: Counter[int] = Counter()
-        self._extents: dict[int, float] = defaultdict(float)
-        """The sum of each cluster's heights, or of each split's branch lengths."""
+        self._seen: dict[int, _Seen] = defaultdict(_Seen)
         self.trees = 0
 
     def add(self, tree: Tree) -> None:
@@ -67,25 +73,27 @@ class Tally:
                 "only one of the methods finds a root. Use linkages alone, or none."
             )
         tree = tree.reordered(self._model.labels)
-        clusters = self._clusters(tree)
+        # Such numbers often hash alike, so each is looked up only once.
+        found = list(map(self._seen.__getitem__, self._clusters(tree)))
         # The two branches at a placed root are one split: it counts once, with both lengths.
-        self._counts.update(dict.fromkeys(clusters).keys())
+        for seen in set(found):
+            seen.count += 1
         extents = tree.heights if tree.rooted else tree.lengths
-        for cluster, extent in zip(clusters, extents.tolist(), strict=True):
-            self._extents[cluster] += extent
+        for seen, extent in zip(found, extents.tolist(), strict=True):
+            seen.extent += extent
         self.trees += 1
 
     def supported(self, tree: Tree) -> Tree:
         """Return a tree with the share of the counted trees that hold each of its clusters."""
-        counts = np.array([self._counts[cluster] for cluster in self._clusters(tree)])
+        counts = np.array([self._seen[cluster].count for cluster in self._clusters(tree)])
         return attrs.evolve(tree, support=read_only(counts / self.trees))
 
     def consensus(self, threshold: float) -> Tree:
         """Return the tree of the clusters that a majority, and at least `threshold`, hold."""
         kept = [
             cluster
-            for cluster, count in self._counts.items()
-            if 2 * count > self.trees and count / self.trees >= threshold
+            for cluster, seen in self._seen.items()
+            if 2 * seen.count > self.trees and seen.count / self.trees >= threshold
         ]
         sites = list(self._bits.values())
         inner = sorted((c for c in kept if c.bit_count() > 1), key=lambda c: (c.bit_count(), c))
@@ -108,7 +116,7 @@ class Tally:
         return rooted(self._labels, graph, outgroup if side in clusters else None, "consensus")
 
     def _mean(self, cluster: int) -> float:
-        return self._extents[cluster] / self._counts[cluster]
+        return self._seen[cluster].extent / self._seen[cluster].count
 
     def _clusters(self, tree: Tree) -> list[int]:
         """Return the cluster of each node."""

@@ -133,7 +133,10 @@ def _band_sums(parts: Sequence[PartSizes], places: Ints, weights: Floats, band: 
     later, width = places[:, band.start :], band.stop - band.start
     # What each cell of each part saves with the band's sites. Single precision would round.
     stack = np.empty((sum(len(part.saved) for part in parts), width))
-    np.concatenate([part.saved[part.cell[band]].T for part in parts], out=stack)
+    start = 0
+    for cell, _, table in parts:
+        stack[start : start + len(table)] = table[cell[band]].T
+        start += len(table)
     # BLAS multiplies rows in fours: eight take two thirds of the time of seven.
     padded = np.vstack([weights, np.zeros((-len(weights) % 4, len(parts)))])
     sums = np.empty((len(padded), later.shape[1] * width))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import compress
 from operator import ne
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import attrs
 import numpy as np
@@ -22,6 +22,7 @@ END = "\0"
 """Stands before and after each form in `Draft.joined`."""
 BREAK = "\x1f"
 """Parts the variants in a form that a rule has rewritten."""
+_MANY_CHARACTERS = 20
 
 
 @attrs.frozen(eq=False)
@@ -146,7 +147,9 @@ class Draft:
     def count(self, characters: Iterable[str]) -> Ints:
         """Return how many of some characters each form has."""
         wanted = [ord(character) for character in characters if character in self.alphabet]
-        found = np.flatnonzero(np.isin(self._points, np.array(wanted, np.uint32), kind="sort"))
+        # numpy compares a few characters one by one, which is quickest, but would sort many.
+        kind: Literal["sort", "table"] = "sort" if len(wanted) < _MANY_CHARACTERS else "table"
+        found = np.flatnonzero(np.isin(self._points, np.array(wanted, np.uint32), kind=kind))
         return np.diff(np.searchsorted(found, self._starts))
 
     def which(self, test: Callable[[str], object]) -> Bools:

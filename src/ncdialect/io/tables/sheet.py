@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import attrs
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from ncdialect._util.arrays import Bools, Ints, factorise, offsets, sorted_set, unique_below
 from ncdialect._util.labels import clean_name
 from ncdialect._util.pieces import PADDING, Hashes, hash_pieces, number_hashes
+from ncdialect._util.threads import thread_map
 from ncdialect.errors import InputError, LimitError, warn
 from ncdialect.io.tables.delimited import Delimited, unescape_formulas
 
@@ -21,7 +23,7 @@ HEADER_ROWS = 30
 
 _REMARK = re.compile(r"#+ |@[\w-]+ ?:")  # Alone in a row, even in quotes or in a workbook.
 _SHORT_CELL = 1_000
-_BLOCK_BYTES = 1 << 20  # Small enough for a block's arrays to stay in the processor's cache.
+_BLOCK_BYTES = 1 << 19  # Small enough for a block's arrays to stay in the processor's cache.
 _LINE_END = ord("\n")
 
 
@@ -217,12 +219,10 @@ def split_cells(table: Delimited) -> tuple[list[str], Ints, Ints, Ints]:
     """
     content = b"".join([b"\n", table.content, b"\n", bytes(PADDING)])
     data = np.frombuffer(content, np.uint8)
-    blocks = []
-    start = 0
-    while start < len(content) - PADDING:
-        stop = content.find(b"\n", start + _BLOCK_BYTES) + 1 or len(content) - PADDING
-        blocks.append(_split_block(table, data, start, stop))
-        start = stop
+    bounds, end = [0], len(content) - PADDING
+    while bounds[-1] < end:
+        bounds.append(content.find(b"\n", bounds[-1] + _BLOCK_BYTES) + 1 or end)
+    blocks = thread_map(lambda block: _split_block(table, data, *block), pairwise(bounds), end)
     hashes, starts, sizes, codes, lengths, initials = zip(*blocks, strict=True)
     first, merged = number_hashes(np.concatenate(hashes))
     shifts = offsets(np.array(list(map(len, hashes))))[:-1]

@@ -13,7 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats, Ints, offsets, ranges, run_starts, scrambled, split_keys
+from ncdialect._util.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    offsets,
+    ranges,
+    run_starts,
+    scrambled,
+    split_keys,
+)
 
 # In the time that one pair of cells is listed, a product gets through this many entries of a table,
 # or lays out this many counts.

@@ -29,8 +29,8 @@ from ncdialect.clustering import (
     scale,
     typical_sites,
 )
-from ncdialect.clustering.areas import MIN_GROUP_SHARE, cut_areas, min_group_size
 from ncdialect.clustering.checks import checked
+from ncdialect.clustering.cuts import MIN_GROUP_SHARE, cut_areas, min_group_size
 from ncdialect.clustering.groups import correlation, given_groups, group_codes
 from ncdialect.clustering.linkage import ClusterMethod, condensed, method_name
 from ncdialect.clustering.mixtures import fit_mixtures

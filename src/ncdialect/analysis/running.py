@@ -12,8 +12,8 @@ from ncdialect._util.threads import one_blas_thread
 from ncdialect.analysis.result import Analysis
 from ncdialect.analysis.sharpness import Borders
 from ncdialect.clustering import Mixtures, cluster, score_cuts
-from ncdialect.clustering.areas import MIN_GROUP_SHARE, cut_areas
 from ncdialect.clustering.checks import checked
+from ncdialect.clustering.cuts import MIN_GROUP_SHARE, cut_areas
 from ncdialect.clustering.linkage import ClusterMethod, method_name
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas

@@ -16,7 +16,7 @@ from ncdialect._util.labels import Groups, name_order
 from ncdialect._util.tables import Table
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.analysis.steps import FEWEST_PLACES, Neighbours, StepModel
-from ncdialect.clustering.areas import Splits
+from ncdialect.clustering.cuts import Splits
 from ncdialect.clustering.groups import group_codes
 from ncdialect.clustering.linkage import ClusterMethod, cluster
 from ncdialect.data.geometry import Position

@@ -12,7 +12,7 @@ from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import named_inputs, named_paths
 from ncdialect.cli.values import at_least, file_path
 from ncdialect.clustering import CLUSTER_METHODS
-from ncdialect.clustering.areas import MIN_GROUP_SHARE
+from ncdialect.clustering.cuts import MIN_GROUP_SHARE
 from ncdialect.clustering.linkage import method_name
 from ncdialect.data.geometry import BASEMAPS
 from ncdialect.errors import listed

@@ -1,11 +1,7 @@
 """Trees, groups, stability and scaling. This package knows only matrices."""
 
 from ncdialect.clustering.cuts import CutScores, score_cuts, suggest_groups
-from ncdialect.clustering.groups import (
-    cophenetic_correlation,
-    silhouettes,
-    typical_sites,
-)
+from ncdialect.clustering.groups import cophenetic_correlation, silhouettes, typical_sites
 from ncdialect.clustering.linkage import CLUSTER_METHODS, cluster
 from ncdialect.clustering.majority import consensus
 from ncdialect.clustering.mixtures import Mixtures

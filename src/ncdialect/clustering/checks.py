@@ -21,12 +21,11 @@ def checked(matrix: DistanceMatrix, method: str, least: int = 2) -> DistanceMatr
         return matrix
     labels = sorted(matrix.labels)
     values = submatrix(matrix.values, name_order(matrix.labels))
-    if matrix.is_residual:
-        _raise_to_zero(values)
-    _clear_diagonal(values)
-    _refuse_gaps(values, labels)
-    _lift_negatives(values, labels)
-    return DistanceMatrix(labels, _symmetric(values, labels)).select(matrix.labels)
+    if matrix.is_residual:  # One constant is added to all pairs, which keeps their differences.
+        np.fill_diagonal(values, 0)
+        values -= values.min(initial=0, where=np.isfinite(values))
+        np.fill_diagonal(values, 0)
+    return DistanceMatrix(labels, _mended(values, labels)).select(matrix.labels)
 
 
 def prepared(matrix: DistanceMatrix, method: str, least: int = 2) -> DistanceMatrix:
@@ -45,14 +44,12 @@ def as_matrix(matrix: object) -> DistanceMatrix:
     return matrix
 
 
-def _raise_to_zero(residuals: Floats) -> None:
-    """Add one constant to all pairs, which keeps their order and their differences."""
-    np.fill_diagonal(residuals, 0)
-    residuals -= residuals.min(initial=0, where=np.isfinite(residuals))
-    np.fill_diagonal(residuals, 0)
+def _mended(values: Floats, labels: list[str]) -> Floats:
+    """Mend small faults of the diagonal, the sign and the symmetry, and refuse large ones."""
 
+    def pair(flat_position: np.intp) -> str:
+        return " and ".join(repr(labels[site]) for site in divmod(flat_position, len(labels)))
 
-def _clear_diagonal(values: Floats) -> None:
     own = values.diagonal().copy()
     np.fill_diagonal(values, 0)
     if (own >= values.max(axis=1)).all() and own.min() > values.sum() / (values.size - len(own)):
@@ -60,47 +57,27 @@ def _clear_diagonal(values: Floats) -> None:
             "No site is nearer to itself than to the others, so these look like similarities. "
             "Take them from 1 first, or read them with values='similarities' (--values)."
         )
-
-
-def _refuse_gaps(values: Floats, labels: list[str]) -> None:
-    gaps = ~np.isfinite(values)
-    if gaps.any():
-        worst = int((gaps | gaps.T).sum(axis=1).argmax())
+    if (gaps := ~np.isfinite(values)).any():
         raise InputError(
-            f"The distance between {_pair(labels, gaps.argmax())} is {values.flat[gaps.argmax()]}, "
+            f"The distance between {pair(gaps.argmax())} is {values.flat[gaps.argmax()]}, "
             "and every pair needs a finite one. Leave sites out with matrix.select(); "
-            f"{labels[worst]!r} lacks the most."
+            f"{labels[(gaps | gaps.T).sum(axis=1).argmax()]!r} lacks the most."
         )
-
-
-def _lift_negatives(values: Floats, labels: list[str]) -> None:
-    lowest = values.min()
-    if lowest < LOWEST_DISTANCE:
+    if (lowest := values.min()) < LOWEST_DISTANCE:
         raise InputError(
-            f"The distance between {_pair(labels, values.argmin())} is {lowest:.4g}. Values down "
+            f"The distance between {pair(values.argmin())} is {lowest:.4g}. Values down "
             f"to {LOWEST_DISTANCE} count as 0; lower ones are no distances. Check their source."
         )
     if lowest < -_ROUNDING:
         warn("Negative distances count as 0. A compressor may give them for near copies.")
-    if lowest < 0:
-        np.maximum(values, 0, out=values)
-
-
-def _symmetric(values: Floats, labels: list[str]) -> Floats:
+    np.maximum(values, 0, out=values)
     if np.array_equal(values, values.T):
         return values
-    gaps = values - values.T
-    gap, largest = gaps.max(), values.max()
-    cause = f"The matrix is not symmetric: {_pair(labels, gaps.argmax())} differ by {gap:.3g}"
+    apart = values - values.T
+    gap, largest = apart.max(), values.max()
+    cause = f"The matrix is not symmetric: {pair(apart.argmax())} differ by {gap:.3g}"
     if gap > LARGEST_ASYMMETRY * largest:
         raise InputError(f"{cause} between its halves. matrix.symmetrised() averages them.")
     if gap > _ROUNDING * largest:
         warn(f"{cause} between its halves, and no pair by more. The mean of the halves is used.")
-    np.add(values, values.T, out=gaps)
-    gaps /= 2
-    return gaps
-
-
-def _pair(labels: list[str], flat_position: np.intp) -> str:
-    row, column = divmod(int(flat_position), len(labels))
-    return f"{labels[row]!r} and {labels[column]!r}"
+    return np.divide(np.add(values, values.T, out=apart), 2, out=apart)

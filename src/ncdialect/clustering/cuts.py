@@ -1,21 +1,24 @@
-"""How many groups to cut a tree into, and whether any number stands out."""
+"""Cutting a tree into areas, where a small branch is no group, and choosing their number."""
 
 import math
+from heapq import heappop, heappush
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arguments import whole_number
-from ncdialect._util.arrays import Floats
+from ncdialect._util.arguments import number, whole_number
+from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect._util.tables import Table
-from ncdialect.clustering.areas import Splits, min_group_size
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import as_tree, group_totals, silhouette_widths
 from ncdialect.clustering.linkage import cluster
-from ncdialect.clustering.tree import Tree
+from ncdialect.clustering.tree import Cut, Tree, group_counts, numbered_cut
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import warn
 
+MIN_GROUP_SHARE = 0.02
+_Run = tuple[int, int]
+"""The start and the end of some neighbouring places in a tree's drawing."""
 _MOST_GROUPS = 50
 # In a continuum the silhouette creeps up for ever, so each further group must add this much.
 _PRICE_OF_A_GROUP = 0.005
@@ -25,6 +28,103 @@ _FEWEST_RIVALS = 8
 _CROWD = 5
 _TIED, _MOST_TIES = 0.05, 3
 _WEAK, _FAINT, _STRONG = 0.15, 0.25, 0.7
+
+
+def min_group_size(share: float, n_sites: int) -> int:
+    """Turn a share of the sites into a count: rounded down, and at least one."""
+    return max(1, int(round(number("min_group_share", share, 0, 0.5) * n_sites, 9)))
+
+
+def cut_areas(clean: DistanceMatrix, tree: Tree, count: int, min_group_share: float) -> Cut:
+    """Cut a tree of a checked matrix into groups that each hold that share of the sites."""
+    if (min_size := min_group_size(min_group_share, len(tree))) == 1:
+        return tree.cut(count)
+    count = whole_number("The number of groups", count, 1, len(tree))
+    codes, is_outlier = Splits.of(tree).areas(count, min_size, clean.values)
+    return numbered_cut(tree, codes, is_outlier)
+
+
+def first_counts(tree: Tree) -> Ints:
+    """Return, for each node, the fewest groups at which a cut has parted it from its siblings."""
+    counts, count = [1] * len(tree.children), 1
+    for node in reversed(tree.joins):
+        for child in tree.children[node]:
+            counts[child] = count + 1
+        count += len(tree.children[node]) - 1
+    return np.array(counts)
+
+
+@attrs.frozen(eq=False)
+class Splits:
+    """A tree reduced to what its cuts need. In its drawing, each cluster is one run of sites.
+
+    `places` is where each site is drawn. A run starts at a place in every plain cut into at least
+    `opens` groups. So ((a, b), c) opens at 1, 3 and 2:
+
+    >>> Splits(places=np.array([0, 1, 2]), opens=np.array([1, 3, 2])).plain(2).tolist()
+    [0, 0, 1]
+    """
+
+    places: Ints
+    opens: Ints
+
+    @classmethod
+    def of(cls, tree: Tree) -> "Splits":
+        opens = np.full(len(tree), len(tree), np.int32)
+        np.minimum.at(opens, tree.starts, first_counts(tree).astype(np.int32))
+        return cls(tree.starts[: len(tree)].astype(np.int32), opens)
+
+    def plain(self, count: int) -> Ints:
+        """Return each site's group in the cut that counts every join, from 0 in drawing order."""
+        return (np.cumsum(self.opens <= count) - 1)[self.places]
+
+    def areas(self, count: int, min_size: int, distances: Floats) -> tuple[Ints, Bools]:
+        """Return each site's group, from 0 in drawing order, and whether it is an outlier.
+
+        Each outlying branch goes whole to the group that is nearest to it on average. Where the
+        tree has too few areas of `min_size`, that is halved until it has enough.
+        """
+        if min_size <= 1:
+            return self.plain(count), np.zeros(len(self.places), bool)
+        cores, branches = self.runs(count, min_size)
+        if len(cores) < count:
+            return self.areas(count, min_size // 2, distances)
+        starts = np.array([start for start, _ in (*sorted(cores), *branches)])
+        order = np.argsort(starts)
+        run = order[np.searchsorted(starts[order], self.places, "right") - 1]
+        is_outlier = run >= count
+        members = run[:, None] == np.arange(count)  # sites × cores
+        to_cores = np.zeros((len(starts), count))  # runs × cores
+        np.add.at(to_cores, run[is_outlier], distances[is_outlier] @ (members / members.sum(0)))
+        # Rounded, so that a tie does not depend on the order in which the sites were added.
+        nearest = (to_cores / (to_cores.max() or 1)).round(12).argmin(axis=1)
+        return np.where(is_outlier, nearest[run], run), is_outlier
+
+    def runs(self, count: int, min_size: int) -> tuple[list[_Run], list[_Run]]:
+        """Undo joins from the top until there are `count` cores, or no more can be had.
+
+        Return the cores, and the branches under `min_size` that came off them on the way.
+        """
+        waiting: list[tuple[int, int, int, int]] = []
+        whole: list[_Run] = []
+        branches: list[_Run] = []
+
+        def add_core(start: int, end: int) -> None:
+            middle = start + 1 + int(self.opens[start + 1 : end].argmin())
+            if max(middle - start, end - middle) < min_size:
+                whole.append((start, end))
+            else:
+                heappush(waiting, (self.opens.item(middle), start, middle, end))
+
+        add_core(0, len(self.opens))
+        while waiting and len(waiting) + len(whole) < count:
+            _, start, middle, end = heappop(waiting)
+            for run in (start, middle), (middle, end):
+                if run[1] - run[0] < min_size:
+                    branches.append(run)
+                else:
+                    add_core(*run)
+        return whole + [(start, end) for _, start, _, end in waiting], branches
 
 
 @attrs.frozen
@@ -97,12 +197,9 @@ def score_cuts(
         cuts, key=lambda cut: (_divides(cut), cut.silhouette - _PRICE_OF_A_GROUP * cut.groups)
     )
     reason = _reason_to_doubt(best, cuts, len(clean))
-    return CutScores(
-        cuts,
-        f"Mean silhouette of each cut ({tree.method})",
-        suggested=best.groups,
-        doubt=reason and f"No number of groups stands out: {reason}.",
-    )
+    doubt = reason and f"No number of groups stands out: {reason}."
+    title = f"Mean silhouette of each cut ({tree.method})"
+    return CutScores(cuts, title, suggested=best.groups, doubt=doubt)
 
 
 def suggest_groups(
@@ -137,15 +234,17 @@ def _scored(matrix: DistanceMatrix, tree: Tree, most: int, min_size: int) -> lis
     """Score the cuts. The matrix is summed once, over the pieces that no cut divides."""
     from scipy.sparse import csr_array
 
-    splits = Splits.of(tree)
+    splits, counts = Splits.of(tree), group_counts(tree)[1:]
     if min_size > 1:
         counts = np.arange(2, max(2, len(splits.runs(most, min_size)[0])) + 1)
-    else:
-        counts = 1 + np.cumsum([len(tree.children[node]) - 1 for node in reversed(tree.joins)])
-        counts = counts[counts <= max(most, counts[0])]
+    counts = counts[counts <= max(most, counts[0])]
     cuts = np.array([splits.areas(count, min_size, matrix.values)[0] for count in counts.tolist()])
     pieces, piece = np.unique(cuts, axis=1, return_inverse=True)  # cuts × pieces; sites
-    weights = _shared_by_copies(matrix)
+    # A crowd of near-copies, such as one town's speakers, weighs as much as one site. A near-copy
+    # is under half as far away as the median site's nearest neighbour.
+    reach = np.median([np.partition(row, 1)[1] for row in matrix.values]) / 2
+    copies = np.array([np.count_nonzero(row <= reach) for row in matrix.values])
+    weights = np.where((copies >= _CROWD) & (reach > 0), 1 / copies, 1.0)
     piece_totals = group_totals(matrix, piece.ravel(), weights)  # pieces × sites
     scores = []
     for count, codes, groups in zip(counts.tolist(), cuts, pieces, strict=True):
@@ -153,16 +252,6 @@ def _scored(matrix: DistanceMatrix, tree: Tree, most: int, min_size: int) -> lis
         mean = math.fsum(silhouette_widths(totals, codes, weights) * weights) / math.fsum(weights)
         scores.append(CutScore(count, mean, tuple(sorted(np.bincount(codes).tolist())[::-1])))
     return scores
-
-
-def _shared_by_copies(matrix: DistanceMatrix) -> Floats:
-    """Let a crowd of near-copies, such as one town's speakers, weigh as much as one site.
-
-    A near-copy is under half as far away as the median site's nearest neighbour.
-    """
-    reach = np.median([np.partition(row, 1)[1] for row in matrix.values]) / 2
-    copies = np.array([np.count_nonzero(row <= reach) for row in matrix.values])
-    return np.where((copies >= _CROWD) & (reach > 0), 1 / copies, 1.0)
 
 
 def _divides(cut: CutScore) -> bool:
@@ -173,19 +262,15 @@ def _divides(cut: CutScore) -> bool:
 def _reason_to_doubt(best: CutScore, cuts: list[CutScore], sites: int) -> str | None:
     if best is cuts[-1] and best.groups < sites:
         return f"the best, {best.groups}, is only where the search ended"
-    if best.silhouette < _STRONG and _is_flat(best, cuts, sites):
-        # Groups within groups and a long gradient both score high at many cuts.
-        cause = "in a continuum" if best.silhouette < _FAINT else "where groups nest or blend"
-        return f"others score nearly as well, as they do {cause}"
-    if best.silhouette < _WEAK:
-        return f"even the best are barely apart, with a mean silhouette of {best.silhouette:.2f}"
-    return None
-
-
-def _is_flat(best: CutScore, cuts: list[CutScore], sites: int) -> bool:
-    others = [cut for cut in cuts if cut is not best]
-    ties = sum(abs(cut.silhouette - best.silhouette) <= _TIED * best.silhouette for cut in others)
+    top, others = best.silhouette, [cut for cut in cuts if cut is not best]
+    ties = sum(abs(cut.silhouette - top) <= _TIED * top for cut in others)
     # Every curve falls to 0 as the groups shrink to single sites, so that end proves nothing.
     reach = max(sites / 5, best.groups, _FEWEST_RIVALS)
     rivals = [cut.silhouette for cut in others if cut.groups <= reach]
-    return ties > _MOST_TIES or bool(rivals and np.median(rivals) >= _FLAT * best.silhouette)
+    if top < _STRONG and (ties > _MOST_TIES or (rivals and np.median(rivals) >= _FLAT * top)):
+        # Groups within groups and a long gradient both score high at many cuts.
+        cause = "in a continuum" if top < _FAINT else "where groups nest or blend"
+        return f"others score nearly as well, as they do {cause}"
+    if top < _WEAK:
+        return f"even the best are barely apart, with a mean silhouette of {top:.2f}"
+    return None

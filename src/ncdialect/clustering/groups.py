@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.arrays import Floats, Ints, even_slices
 from ncdialect._util.labels import Groups, clean_name, name_order
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.checks import as_matrix, checked
@@ -54,7 +54,7 @@ def silhouettes(matrix: DistanceMatrix, groups: Groups[Hashable]) -> dict[str, f
     clean, names, codes = _grouped(matrix, groups)
     if len(names) < 2:
         raise InputError("Silhouettes compare groups, so they need at least two.")
-    widths = silhouette_widths(group_totals(clean, codes), codes)
+    widths = silhouette_widths(group_totals(clean, codes), codes, np.ones(len(codes)))
     return dict(zip(clean.labels, widths.tolist(), strict=True))
 
 
@@ -80,8 +80,7 @@ def typical_sites(matrix: DistanceMatrix, groups: Groups[_Group]) -> dict[_Group
     """
     clean, names, codes = _grouped(matrix, groups)
     within = group_totals(clean, codes)[codes, np.arange(len(codes))]
-    by_name = name_order(clean.labels)
-    order = by_name[np.lexsort((within[by_name], codes[by_name]))]
+    order = np.lexsort((np.argsort(name_order(clean.labels)), within, codes))
     medoids = order[np.searchsorted(codes[order], np.arange(len(names)))]
     return {name: clean.labels[site] for name, site in zip(names, medoids, strict=True)}
 
@@ -147,8 +146,7 @@ def fit_line(x: Floats, y: Floats) -> tuple[float, float, float]:
     if any(constant := [np.ptp(side) <= 1e-12 * side.max() for side in (x, y)]):
         return means[1], 0.0, float(all(constant))
     # In pieces, as a centred copy of millions of pairs is slow and large.
-    for start in range(0, len(x), _PAIRS_AT_ONCE):
-        piece = slice(start, start + _PAIRS_AT_ONCE)
+    for piece in even_slices(len(x), _PAIRS_AT_ONCE):
         across, up = x[piece] - means[0], y[piece] - means[1]
         products += across @ up, across @ across, up @ up
     both, x_alone, y_alone = products.tolist()
@@ -167,15 +165,14 @@ def group_totals(matrix: DistanceMatrix, codes: Ints, weights: Floats | None = N
     return totals
 
 
-def silhouette_widths(totals: Floats, codes: Ints, weights: Floats | None = None) -> Floats:
+def silhouette_widths(totals: Floats, codes: Ints, weights: Floats) -> Floats:
     """Return each site's silhouette, given the `group_totals` and each site's group.
 
     Of sites at 0, 1 and 5 on a line, the first is 1 from its group and 5 from the other:
 
-    >>> silhouette_widths(np.array([[1.0, 1, 9], [5, 4, 0]]), np.array([0, 0, 1])).tolist()
-    [0.8, 0.75, 0.0]
+    >>> silhouette_widths(np.array([[1.0, 1, 9], [5, 4, 0]]), np.array([0, 0, 1]), np.ones(3))
+    array([0.8 , 0.75, 0.  ])
     """
-    weights = np.ones(len(codes)) if weights is None else weights
     sizes, own = np.bincount(codes, weights), (codes, np.arange(len(codes)))
     others = sizes[codes] - weights
     within = totals[own] / np.maximum(others, 1e-9)

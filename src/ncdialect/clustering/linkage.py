@@ -1,6 +1,5 @@
 """`cluster`: from a matrix to a tree, by any of the methods."""
 
-from collections.abc import Callable
 from typing import Literal, get_args
 
 import numpy as np
@@ -14,10 +13,6 @@ from ncdialect.clustering.unrooted import neighbour_joining
 from ncdialect.data.matrix import DistanceMatrix, triangle_by_name, upper_triangle
 from ncdialect.errors import unknown_name
 
-_UNROOTED: dict[str, Callable[[DistanceMatrix], Tree]] = {
-    "nj": neighbour_joining,
-    "quartet": quartet_tree,
-}
 _UsualName = Literal[
     "single", "complete", "average", "weighted", "ward", "gabmap-ward", "nj", "quartet"
 ]
@@ -27,14 +22,8 @@ ClusterMethod = (
 )
 CLUSTER_METHODS: tuple[ClusterMethod, ...] = get_args(_UsualName)
 """The names that `cluster` takes as its `method`."""
-_OTHER_NAMES = {
-    "upgma": "average",
-    "wpgma": "weighted",
-    "ward.d2": "ward",
-    "ward.d": "gabmap-ward",
-    "neighbour-joining": "nj",
-    "neighbor-joining": "nj",
-}
+_OTHER_NAMES = {"upgma": "average", "wpgma": "weighted", "ward.d2": "ward", "ward.d": "gabmap-ward"}
+_OTHER_NAMES |= {"neighbour-joining": "nj", "neighbor-joining": "nj"}
 
 
 def cluster(matrix: DistanceMatrix, method: ClusterMethod = "average") -> Tree:
@@ -60,14 +49,21 @@ def cluster(matrix: DistanceMatrix, method: ClusterMethod = "average") -> Tree:
         >>> nd.cluster(matrix).to_brackets()
         '[0.60 C, [0.20 A, B]]'
     """
-    method = method_name(method)
-    if method in _UNROOTED:
-        return _UNROOTED[method](matrix)
+    from scipy.cluster.hierarchy import linkage
+
+    if (method := method_name(method)) in ("nj", "quartet"):
+        return neighbour_joining(matrix) if method == "nj" else quartet_tree(matrix)
     clean = checked(matrix, "Clustering")
-    joins, heights = _linked(triangle_by_name(clean), method)
+    if method == "gabmap-ward":
+        # scipy updates the squares of what it is given, and Gabmap the distances themselves.
+        rows = linkage(np.sqrt(triangle_by_name(clean)), "ward")
+        rows[:, 2] **= 2
+    else:
+        rows = linkage(triangle_by_name(clean), method)  # type: ignore[arg-type]
     # The linkage numbered the sites by name; the tree numbers them as the matrix does.
     node = np.append(name_order(clean.labels), np.arange(len(clean), 2 * len(clean)))
-    return from_heights(clean.labels, node[joins].tolist(), heights.tolist(), method)
+    joins = node[rows[:, :2].astype(np.intp)]
+    return from_heights(clean.labels, joins.tolist(), rows[:, 2].tolist(), method)
 
 
 def method_name(method: str) -> ClusterMethod:
@@ -82,15 +78,3 @@ def method_name(method: str) -> ClusterMethod:
 def condensed(matrix: DistanceMatrix, order: Ints | None = None) -> Floats:
     """Return the upper triangle of a matrix that is known to be symmetric, of sites in an order."""
     return upper_triangle(matrix.values, order)
-
-
-def _linked(distances: Floats, method: str) -> tuple[Ints, Floats]:
-    """Return the two children of each join, and its height."""
-    from scipy.cluster.hierarchy import linkage
-
-    if method == "gabmap-ward":
-        # scipy updates the squares of what it is given, and Gabmap the distances themselves.
-        joins, roots = _linked(np.sqrt(distances), "ward")
-        return joins, roots**2
-    rows = linkage(distances, method)  # type: ignore[arg-type]
-    return rows[:, :2].astype(np.intp), rows[:, 2]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import attrs
 import numpy as np
@@ -28,19 +29,12 @@ def consensus(trees: Iterable[Tree], threshold: float = 0.5) -> Tree:
     Raises:
         InputError: There is no tree, their sites differ, or only some have a root of their own.
     """
-    threshold = checked_threshold(threshold)
     if not isinstance(trees, Iterable) or (first := next(trees := iter(trees), None)) is None:
         raise InputError("A consensus needs a list of trees, with at least one in it.")
-    tally = Tally(as_tree(first))
-    tally.add(first)
-    for tree in trees:
+    tally = Tally(as_tree(first), threshold)
+    for tree in chain([first], trees):
         tally.add(as_tree(tree))
-    return tally.consensus(threshold)
-
-
-def checked_threshold(threshold: float) -> float:
-    """Refuse a share under one half, at which clusters could contradict each other."""
-    return number("threshold", threshold, 0.5, 1)
+    return tally.consensus()
 
 
 @attrs.define(eq=False)
@@ -58,9 +52,10 @@ class Tally:
     stands for a split, and is the side without the first site.
     """
 
-    def __init__(self, model: Tree) -> None:
-        self._model = model
-        self._labels = sorted(model.labels)
+    def __init__(self, model: Tree, threshold: float) -> None:
+        # Under one half, the clusters of a consensus could contradict each other.
+        self._threshold = number("threshold", threshold, 0.5, 1)
+        self._model, self._labels = model, sorted(model.labels)
         self._bits = {label: 1 << site for site, label in enumerate(self._labels)}
         self._seen: dict[int, _Seen] = defaultdict(_Seen)
         self.trees = 0
@@ -88,35 +83,31 @@ class Tally:
         counts = np.array([self._seen[cluster].count for cluster in self._clusters(tree)])
         return attrs.evolve(tree, support=read_only(counts / self.trees))
 
-    def consensus(self, threshold: float) -> Tree:
-        """Return the tree of the clusters that a majority, and at least `threshold`, hold."""
-        kept = [
-            cluster
+    def consensus(self) -> Tree:
+        """Return the tree of the clusters that a majority, and at least the threshold, hold."""
+        means = {
+            cluster: seen.extent / seen.count
             for cluster, seen in self._seen.items()
-            if 2 * seen.count > self.trees and seen.count / self.trees >= threshold
-        ]
-        sites = list(self._bits.values())
-        inner = sorted((c for c in kept if c.bit_count() > 1), key=lambda c: (c.bit_count(), c))
-        joins = _nest(inner, len(sites))
+            if 2 * seen.count > self.trees and seen.count / self.trees >= self._threshold
+        }
+        inner = sorted((c for c in means if c.bit_count() > 1), key=lambda c: (c.bit_count(), c))
+        joins = _nest(inner, len(self._labels))
         if self._model.rooted:
-            tree = from_heights(self._labels, joins, list(map(self._mean, inner)), "consensus")
+            tree = from_heights(self._labels, joins, [means[c] for c in inner], "consensus")
         else:
-            tree = self._unrooted(sites + inner, joins)
+            tree = self._unrooted([*self._bits.values(), *inner], joins, means)
         return self.supported(tree.reordered(self._model.labels))
 
-    def _unrooted(self, clusters: list[int], joins: list[list[int]]) -> Tree:
+    def _unrooted(self, nodes: list[int], joins: list[list[int]], mean: dict[int, float]) -> Tree:
         """Root the consensus as the model is rooted, if it has that split, or at its midpoint."""
-        graph: Graph = [{} for _ in clusters]
-        connect(graph, 0, len(clusters) - 1, self._mean(clusters[-1]))
+        graph: Graph = [{} for _ in nodes]
+        connect(graph, 0, len(nodes) - 1, mean[nodes[-1]])
         for node, below in enumerate(joins, len(self._labels)):
             for child in below:
-                connect(graph, node, child, self._mean(clusters[child]))
+                connect(graph, node, child, mean[nodes[child]])
         side = self._clusters(self._model)[self._model.children[-1][0]]
         outgroup = {site for site in range(len(self._labels)) if side >> site & 1}
-        return rooted(self._labels, graph, outgroup if side in clusters else None, "consensus")
-
-    def _mean(self, cluster: int) -> float:
-        return self._seen[cluster].extent / self._seen[cluster].count
+        return rooted(self._labels, graph, outgroup if side in nodes else None, "consensus")
 
     def _clusters(self, tree: Tree) -> list[int]:
         """Return the cluster of each node."""
@@ -134,21 +125,16 @@ def _nest(clusters: Sequence[int], sites: int) -> list[list[int]]:
     Of three sites, the first two join as node 3, and that joins the third:
 
     >>> _nest([0b011, 0b111], 3)
-    [[0, 1], [3, 2]]
+    [[1, 0], [2, 3]]
     """
-    # The largest node so far that starts at each site, with its cluster.
-    tops = [(site, 1 << site) for site in range(sites)]
-    joins = []
+    # The largest node so far that ends at each site, with its cluster.
+    tops, joins = [(site, 1 << site) for site in range(sites)], []
     for node, cluster in enumerate(clusters, sites):
         below, rest = [], cluster
         while rest:
-            child, members = tops[_first_site(rest)]
+            child, members = tops[rest.bit_length() - 1]
             below.append(child)
             rest ^= members
-        tops[_first_site(cluster)] = node, cluster
+        tops[cluster.bit_length() - 1] = node, cluster
         joins.append(below)
     return joins
-
-
-def _first_site(cluster: int) -> int:
-    return (cluster & -cluster).bit_length() - 1

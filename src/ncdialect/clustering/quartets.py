@@ -18,10 +18,9 @@ import numpy as np
 
 from ncdialect._util.arguments import number, seeded, whole_number
 from ncdialect._util.arrays import Bools, Floats, Ints
-from ncdialect.clustering import unrooted
 from ncdialect.clustering.checks import as_matrix, prepared
 from ncdialect.clustering.tree import Tree
-from ncdialect.clustering.unrooted import Graph, connect, disconnect, joined, rooted, walk
+from ncdialect.clustering.unrooted import Graph, connect, joined, outgroup_leaves, rooted, walk
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import LimitError
 
@@ -82,15 +81,23 @@ def quartet_tree(
             "Use neighbour_joining, or fewer sites with matrix.select()."
         )
     clean = prepared(matrix, "The quartet method", least=4)
-    leaves, random = unrooted.outgroup_leaves(clean.labels, outgroup), seeded(seed)
+    leaves, random = outgroup_leaves(clean.labels, outgroup), seeded(seed)
     patience = whole_number("patience", patience, 0)
     seconds = np.inf if budget is None else number("budget", budget, 0)
-    best, worst = _cost_range(clean.values)
-    search = _Search(clean.values, _ROUNDING * worst, time.monotonic() + seconds, random)
-    found = search.run(best, patience)
-    excess = found.cost(clean.values) - best
-    score = 1.0 if excess <= search.tolerance else 1 - excess / (worst - best)
-    tree = rooted(clean.labels, found.measured(clean.values), leaves, "quartet")
+    best, worst = _cost_range(distances := clean.values)
+    tolerance, deadline = _ROUNDING * worst, time.monotonic() + seconds
+    found = _climbed(Topology(joined(distances)), distances, tolerance, deadline)
+    cost, failures = found.cost(distances), 0
+    while failures < patience and cost > best + tolerance and time.monotonic() < deadline:
+        rival, failures = found, failures + 1
+        for _ in range(random.integers(2, _LONGEST_SHAKE + 1)):
+            moves = rival.moves()
+            rival = rival.moved(*moves[random.integers(len(moves))])
+        rival = _climbed(rival, distances, tolerance, deadline)
+        if (rival_cost := rival.cost(distances)) < cost - tolerance:
+            found, cost, failures = rival, rival_cost, 0
+    score = 1.0 if cost - best <= tolerance else 1 - (cost - best) / (worst - best)
+    tree = rooted(clean.labels, found.measured(distances), leaves, "quartet")
     return QuartetTree(**attrs.asdict(tree, recurse=False), score=score).reordered(matrix.labels)
 
 
@@ -181,10 +188,9 @@ class Topology:
         stem, joint = self._ends(cut)[::-1] if upper else self._ends(cut)
         graph = list(map(dict, self.graph))
         first, second = (node for node in graph[joint] if node != stem)
-        disconnect(graph, joint, first)
-        disconnect(graph, joint, second)
+        for one, other in (joint, first), (joint, second), self._ends(branch):
+            del graph[one][other], graph[other][one]
         connect(graph, first, second)
-        disconnect(graph, *self._ends(branch))
         for end in self._ends(branch):
             connect(graph, joint, end)
         return Topology(graph)
@@ -209,42 +215,12 @@ class Topology:
         return self._nodes[branch], self._parents[self._nodes[branch]]
 
 
-@attrs.frozen(eq=False)
-class _Search:
-    """Iterated local search. Differences in cost within `tolerance` are rounding."""
-
-    distances: Floats
-    tolerance: float
-    deadline: float
-    random: "np.random.Generator"
-
-    def run(self, least_cost: float, patience: int) -> Topology:
-        tree = self._climb(Topology(joined(self.distances)))
-        cost, failures = tree.cost(self.distances), 0
-        while failures < patience and cost > least_cost + self.tolerance and self._has_time():
-            rival = self._climb(self._shake(tree))
-            failures += 1
-            if (rival_cost := rival.cost(self.distances)) < cost - self.tolerance:
-                tree, cost, failures = rival, rival_cost, 0
-        return tree
-
-    def _climb(self, tree: Topology) -> Topology:
-        while self._has_time():
-            prices = tree.prices(self.distances)
-            if prices.min() >= -self.tolerance:
-                break
-            # Of moves that tie, the first is taken, whichever way rounding fell.
-            tree = tree.moved(*np.argwhere(prices <= prices.min() + self.tolerance / 2)[0])
-        return tree
-
-    def _shake(self, tree: Topology) -> Topology:
-        for _ in range(self.random.integers(2, _LONGEST_SHAKE + 1)):
-            moves = tree.moves()
-            tree = tree.moved(*moves[self.random.integers(len(moves))])
-        return tree
-
-    def _has_time(self) -> bool:
-        return time.monotonic() < self.deadline
+def _climbed(tree: Topology, distances: Floats, tolerance: float, deadline: float) -> Topology:
+    """Take the best move until none helps. Differences within `tolerance` are rounding."""
+    while time.monotonic() < deadline and (prices := tree.prices(distances)).min() < -tolerance:
+        # Of moves that tie, the first is taken, whichever way rounding fell.
+        tree = tree.moved(*np.argwhere(prices <= prices.min() + tolerance / 2)[0])
+    return tree
 
 
 def _cost_range(distances: Floats) -> tuple[float, float]:

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arguments import whole_number
-from ncdialect._util.arrays import Floats, Ints, read_only
+from ncdialect._util.arrays import Floats, read_only
 from ncdialect._util.labels import NameIndex, name_order
 from ncdialect._util.tables import Tabular
 from ncdialect.clustering.checks import checked
@@ -60,10 +60,8 @@ class Scaling(Tabular):
     def to_records(self) -> list[dict[str, Any]]:
         """Return a dict for each site, with `site`, `axis_1`, `axis_2`, … and `colour`."""
         return [
-            {"site": site, **{f"axis_{n}": x for n, x in enumerate(point, 1)}, "colour": colour}
-            for (site, colour), point in zip(
-                self.colours.items(), self.coordinates.tolist(), strict=True
-            )
+            {"site": site, **{f"axis_{n}": x for n, x in enumerate(point.tolist(), 1)}, "colour": c}
+            for (site, c), point in zip(self.colours.items(), self.coordinates, strict=True)
         ]
 
     def __getitem__(self, site: str) -> tuple[float, ...]:
@@ -94,38 +92,30 @@ def scale(matrix: DistanceMatrix, dimensions: int = 3) -> Scaling:
     dimensions = whole_number("dimensions", dimensions, 1, _MOST_DIMENSIONS)
     clean = checked(matrix, "Scaling")
     by_name = name_order(clean.labels)
-    eigenvalues, vectors = _principal_axes(_inner_products(clean.values, by_name), dimensions)
+    eigenvalues, vectors = _principal_axes(submatrix(clean.values, by_name), dimensions)
     # Rounded, so that two sites equally far out tie, and the earlier name wins.
     furthest = np.abs(vectors).round(9).argmax(axis=0)
     points = vectors * np.sign(vectors[furthest, np.arange(dimensions)]) * np.sqrt(eigenvalues)
     given, placed = condensed(clean, by_name), pdist(points)
     fit = correlation(given, placed)
     errors = np.subtract(placed, given, out=placed)
-    return Scaling(
-        matrix.labels,
-        read_only(points[np.argsort(by_name)] + 0.0),
-        read_only(eigenvalues),
-        fit,
-        float(np.linalg.norm(errors) / (np.linalg.norm(given) or 1)),
-    )
-
-
-def _inner_products(distances: Floats, order: Ints) -> Floats:
-    """Centre the squared distances by row and by column, within one copy of the matrix."""
-    products: Floats = submatrix(distances, order)
-    products *= products
-    means = products.mean(axis=0)
-    products -= means
-    products -= (means - means.mean())[:, None]
-    products *= -0.5
-    return products
+    stress = float(np.linalg.norm(errors) / (np.linalg.norm(given) or 1))
+    coordinates = read_only(points[np.argsort(by_name)] + 0.0)
+    return Scaling(matrix.labels, coordinates, read_only(eigenvalues), fit, stress)
 
 
 def _principal_axes(products: Floats, count: int) -> tuple[Floats, Floats]:
-    """Return the largest eigenvalues and their vectors, with 0 for any that is not positive."""
+    """Return the largest eigenvalues and their vectors, with 0 for any that is not positive.
+
+    `products` comes as a copy of the distances. Their squares are centred within it.
+    """
     from scipy.sparse.linalg import eigsh
 
-    size = len(products)
+    products *= products
+    size, means = len(products), products.mean(axis=0)
+    products -= means
+    products -= (means - means.mean())[:, None]
+    products *= -0.5
     if size > max(_DENSE_SITES, 20 * count) and products.any():
         start = np.random.default_rng(0).normal(size=size)
         values, vectors = eigsh(products, count, which="LA", v0=start)

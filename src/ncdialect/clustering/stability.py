@@ -1,6 +1,6 @@
 """How well a tree and its groups hold up when the distances are disturbed."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,21 +11,16 @@ from ncdialect._util.arguments import number, seeded, whole_number
 from ncdialect._util.arrays import Floats, Ints, first_largest, offsets, read_only
 from ncdialect._util.labels import as_names
 from ncdialect._util.tables import Table, Tabular
-from ncdialect.clustering.areas import Splits, cut_areas, first_counts, min_group_size
 from ncdialect.clustering.checks import checked
-from ncdialect.clustering.cuts import score_cuts
+from ncdialect.clustering.cuts import Splits, cut_areas, first_counts, min_group_size, score_cuts
 from ncdialect.clustering.linkage import ClusterMethod, cluster, method_name
-from ncdialect.clustering.majority import Tally, checked_threshold
+from ncdialect.clustering.majority import Tally
 from ncdialect.clustering.tree import Cut, Tree
 from ncdialect.data.matrix import CondensedMatrix, DistanceMatrix, triangle_by_name
 from ncdialect.errors import InputError, listed
 
 _FIRMNESS = ((0.85, "very firm"), (0.75, "firm"), (0.6, "loose"), (0.0, "not firm"))
 """The least overlap for each word, after Hennig's rules of thumb."""
-FIRMNESS_MEANS = (
-    "Firm means only that another word list would give the same groups, not that a border "
-    "parts them."
-)
 WAVERS_BELOW = 0.75
 """A site wavers if a smaller share of the replicates keeps it with its group."""
 _SITES_NAMED = 3
@@ -236,11 +231,13 @@ class Stability(Tabular):
     @property
     def meaning(self) -> str:
         """A sentence on what firmness does and does not show, to print wherever it is given."""
+        other = "another word list"
         if self.settings.get("procedure") == "noise":
-            return FIRMNESS_MEANS.replace("another word list", "slightly different distances")
-        if self.settings.get("of") == "stretches":
-            return FIRMNESS_MEANS.replace("another word list", "other samples of the texts")
-        return FIRMNESS_MEANS
+            other = "slightly different distances"
+        elif self.settings.get("of") == "stretches":
+            other = "other samples of the texts"
+        same = f"{other} would give the same groups"
+        return f"Firm means only that {same}, not that a border parts them."
 
     def to_records(self) -> list[dict[str, Any]]:
         """Return a dict for each row of `group_stability`."""
@@ -255,24 +252,15 @@ class Stability(Tabular):
         Returns:
             A table of the overlaps and the sites that waver most, and what overlap means.
         """
-        meaning = (
-            "Overlap compares a group with the most similar one in each replicate (Hennig 2007)."
-        )
-        return f"{super().to_text(rows)}\n{meaning}\n{self.meaning}"
+        overlap = "Overlap compares a group with the most similar one in each replicate"
+        return f"{super().to_text(rows)}\n{overlap} (Hennig 2007).\n{self.meaning}"
 
     def _cells(self, rows: int | None) -> tuple[list[list[str]], str]:
-        body = [
-            [
-                str(row.group),
-                str(row.size),
-                f"{percent(row.overlap)}%",
-                row.firmness,
-                listed(row.wavering, _SITES_NAMED) or "none",
-            ]
-            for row in self._matches[1][:rows]
-        ]
-        header = ["group", "size", "mean overlap", "firmness", "sites that waver"]
-        return [header, *body], super()._cells(rows)[1]
+        cells = [["group", "size", "mean overlap", "firmness", "sites that waver"]]
+        for row in self._matches[1][:rows]:
+            overlap, wavering = f"{percent(row.overlap)}%", listed(row.wavering, _SITES_NAMED)
+            cells.append([str(row.group), str(row.size), overlap, row.firmness, wavering or "none"])
+        return cells, super()._cells(rows)[1]
 
     @cached_property
     def _count(self) -> int:
@@ -372,21 +360,19 @@ def compare_trees(
     **settings: Any,
 ) -> Stability:
     """Judge the tree of a checked matrix by other trees. `settings` say how those were made."""
-    threshold = checked_threshold(threshold)
+    tally, splits = Tally(tree, threshold), []
     if groups is None:
         groups = score_cuts(clean, tree, min_group_share=min_group_share).suggested
-    cut, tally, splits = cut_areas(clean, tree, groups, min_group_share), Tally(tree), []
+    cut = cut_areas(clean, tree, groups, min_group_share)
     for replicate in others:
         tally.add(replicate := replicate.reordered(tree.labels))
         splits.append(Splits.of(replicate))
     if not splits:
         raise InputError("Stability needs a list of replicates, with at least one in it.")
-    settings |= {"method": tree.method, "groups": int(groups), "threshold": threshold}
+    settings |= {"method": tree.method, "groups": int(groups), "threshold": float(threshold)}
     if min_group_share:
         settings["min_group_share"] = min_group_share
-    return Stability(
-        tally.supported(tree), tally.consensus(threshold), cut, splits, clean, settings
-    )
+    return Stability(tally.supported(tree), tally.consensus(), cut, splits, clean, settings)
 
 
 def noisy_clustering(
@@ -427,24 +413,14 @@ def noisy_clustering(
         20
     """
     runs, noise = whole_number("runs", runs, 1), number("noise", noise, 0)
-    methods = [
-        method_name(m) for m in as_names(method if isinstance(method, Iterable) else [method])
-    ]
+    methods = list(map(method_name, as_names(method)))
     if not methods:
         raise InputError('Noisy clustering needs at least one method, such as "average".')
     clean = checked(matrix, "Noisy clustering")
-    tree = cluster(clean, methods[0])
-    trees = (cluster(run, own) for run in _noisy(clean, runs, noise, seed) for own in methods)
-    how = {"runs": runs, "noise": noise, "methods": methods, "seed": seed}
-    return compare_trees(
-        clean, tree, trees, groups, threshold, min_group_share, procedure="noise", **how
-    )
-
-
-def _noisy(clean: DistanceMatrix, runs: int, noise: float, seed: int) -> Iterator[DistanceMatrix]:
-    """Yield the distances with uniform noise, up to `noise` standard deviations of them."""
-    distances, random = triangle_by_name(clean), seeded(seed)
+    tree, distances, random = cluster(clean, methods[0]), triangle_by_name(clean), seeded(seed)
     most = noise * distances.std()
-    for _ in range(runs):
-        disturbed = distances + random.uniform(0, most, len(distances))
-        yield CondensedMatrix.of(clean.labels, disturbed, {}, lambda: np.empty(0, int))
+    noisy = (distances + random.uniform(0, most, len(distances)) for _ in range(runs))
+    matrices = (CondensedMatrix.of(clean.labels, d, {}, lambda: np.empty(0, int)) for d in noisy)
+    trees = (cluster(run, own) for run in matrices for own in methods)
+    how = {"procedure": "noise", "runs": runs, "noise": noise, "methods": methods, "seed": seed}
+    return compare_trees(clean, tree, trees, groups, threshold, min_group_share, **how)

@@ -11,12 +11,15 @@ from ncdialect.clustering.checks import checked
 from ncdialect.clustering.nodes import Nodes
 from ncdialect.data.matrix import DistanceMatrix
 
+_Writer = Callable[[int], str]
 _LEFT, _RIGHT, _UP, _DOWN = 1, 2, 4, 8
 STROKES = " ───│┘└┴│┐┌┬│┤├┼"
 """The character for each sum of directions."""
 ASCII_STROKES = " ---|+++|+++|+++"
-# Newick's own syntax, and that which its readers take from Nexus. A bare underscore is a space.
-_NEWICK_SYNTAX = re.compile(r"""[\s_()\[\]{}'",:;=\\]""")
+# What each format reads as a name without quotes.
+_BRACKETS_WORD = re.compile(r"[^\[\],']*")
+# Newick has its own syntax, and that which its readers take from Nexus. An underscore is a space.
+_NEWICK_WORD = re.compile(r"""[^\s_()\[\]{}'",:;=\\]+""")
 # Nexus has far more punctuation, END as a command, and numbers that stand for taxa.
 _NEXUS_WORD = re.compile(r"(?!(?i:end|endblock)$)[A-Za-z][A-Za-z0-9]*")
 
@@ -59,7 +62,7 @@ def brackets(tree: Nodes, tops: list[int], digits: int) -> str:
         return f"[{_cut_short(tree.heights[node], digits)} "
 
     def closing(node: int) -> str:
-        return _name(tree.labels[node]) if node < len(tree) else "]"
+        return printable(_name(tree.labels[node], _BRACKETS_WORD)) if node < len(tree) else "]"
 
     return "\n".join(
         f"{opening(parents[top])}{closing(top)}]"
@@ -76,17 +79,14 @@ def _cut_short(height: float, digits: int) -> str:
     return f"{exact.quantize(Decimal(1).scaleb(last), ROUND_DOWN, Context(prec=400)):f}"
 
 
-def _name(label: str) -> str:
-    return printable(_quoted(label) if re.search(r"[\[\],']", label) else label)
-
-
 def newick(tree: Nodes) -> str:
     """Return a tree in Newick."""
 
     def closing(node: int) -> str:
         end = ";" if node == tree.root else f":{tree.lengths[node]:.12g}"
         if node < len(tree):
-            return _newick_name(tree.labels[node]) + end
+            name = tree.labels[node]
+            return _name(name, _NEWICK_WORD if name.isprintable() else None) + end
         if tree.support is None or node == tree.root:
             return f"){end}"
         return f"){tree.support[node]:.4g}{end}"
@@ -107,7 +107,7 @@ def to_nexus(matrix: DistanceMatrix) -> str:
         InputError: The matrix breaks the rules that `cluster` applies.
     """
     values = checked(matrix, "Nexus").values
-    names = [label if _NEXUS_WORD.fullmatch(label) else _quoted(label) for label in matrix.labels]
+    names = [_name(label, _NEXUS_WORD) for label in matrix.labels]
     numbers = " %.12g" * len(names)
     rows = (name + numbers % tuple(row.tolist()) for name, row in zip(names, values, strict=True))
     size = f"DIMENSIONS NTAX={len(names)};"
@@ -116,23 +116,12 @@ def to_nexus(matrix: DistanceMatrix) -> str:
     return "\n".join(["#NEXUS", *taxa, *header, *rows, ";", "END;\n"])
 
 
-def _quoted(name: str) -> str:
-    """Quote a name as Newick and Nexus do."""
-    return "'" + name.replace("'", "''") + "'"
+def _name(name: str, word: re.Pattern[str] | None) -> str:
+    """Quote a name as Newick and Nexus do, unless it is a plain word."""
+    return name if word and word.fullmatch(name) else "'" + name.replace("'", "''") + "'"
 
 
-def _newick_name(name: str) -> str:
-    is_plain = name and name.isprintable() and not _NEWICK_SYNTAX.search(name)
-    return name if is_plain else _quoted(name)
-
-
-def _nested(
-    tree: Nodes,
-    top: int,
-    opening: Callable[[int], str],
-    separator: str,
-    closing: Callable[[int], str],
-) -> str:
+def _nested(tree: Nodes, top: int, opening: _Writer, separator: str, closing: _Writer) -> str:
     """Write each join as its opening, children and closing, and each site as its closing."""
     pieces: list[str] = []
     # A stack, since a chain of sites is deeper than Python may recurse.

@@ -144,27 +144,21 @@ class Tree(Nodes):
         """
         if (groups is None) == (height is None):
             raise InputError("Cut a tree by one of two: tree.cut(3), or tree.cut(height=0.5).")
+        if isinstance(groups, float):
+            raise InputError(f"{groups} is no count of groups. For a height, use height={groups}.")
         if height is None:
-            kept = self._nodes_kept(groups)
+            wanted = whole_number("The number of groups", groups, 1, len(self))
+            counts = group_counts(self)
+            if counts[undone := int(np.searchsorted(counts, wanted))] != wanted:
+                raise InputError(
+                    f"This tree has an unresolved join: it can be cut into {counts[undone - 1]} or "
+                    f"{counts[undone]} groups, but not {wanted}."
+                )
+            kept = len(self.children) - undone
         else:
             kept = int(np.searchsorted(self.heights, number("height", height, 0), side="right"))
         tops = [child for below in self.children[kept:] for child in below if child < kept]
         return sorted(tops, key=self.starts.item) or [self.root]
-
-    def _nodes_kept(self, groups: object) -> int:
-        if isinstance(groups, float):
-            raise InputError(f"{groups} is no count of groups. For a height, use height={groups}.")
-        wanted = whole_number("The number of groups", groups, 1, len(self))
-        count, kept = 1, len(self.children)
-        while count < wanted:
-            kept -= 1
-            fewer, count = count, count + len(self.children[kept]) - 1
-        if count > wanted:
-            raise InputError(
-                f"This tree has an unresolved join: it can be cut into {fewer} or {count} groups, "
-                f"but not {wanted}."
-            )
-        return kept
 
     def cophenetic(self) -> DistanceMatrix:
         """Return the path between each two sites: under a linkage, the height where they join."""
@@ -189,13 +183,9 @@ class Tree(Nodes):
         if unmatched := sorted(set(labels) ^ set(self.labels)):
             raise InputError(f"These sites are not on both sides: {listed(unmatched)}.")
         new = [*NameIndex(labels, "site").positions(self.labels).tolist(), *self.joins]
-        old = np.argsort(new)
-        return attrs.evolve(
-            self,
-            labels=labels,
-            children=tuple(tuple(new[child] for child in below) for below in self.children),
-            lengths=read_only(self.lengths[old]),
-        )
+        children = tuple(tuple(new[child] for child in below) for below in self.children)
+        lengths = read_only(self.lengths[np.argsort(new)])
+        return attrs.evolve(self, labels=labels, children=children, lengths=lengths)
 
     def to_linkage(self) -> Floats:
         """Return scipy's linkage array. A join of many children becomes several rows."""
@@ -264,6 +254,11 @@ class Tree(Nodes):
 
     def _repr_html_(self) -> str:
         return for_notebook(f"A tree ({self.method}) of {len(self)} sites", self.to_text())
+
+
+def group_counts(tree: Tree) -> Ints:
+    """Return the number of groups when no join is undone, then the highest, and so on."""
+    return np.cumsum([1, *(len(tree.children[node]) - 1 for node in reversed(tree.joins))])
 
 
 def numbered_cut(tree: Tree, codes: Ints, is_outlier: Bools | None = None) -> Cut:
@@ -336,11 +331,5 @@ def _arranged(
     for node, below in zip(new[len(labels) :], joins, strict=True):
         sizes, names, children[node] = zip(*sorted(map(ranks.__getitem__, below)), strict=True)
         ranks.append((sum(sizes), min(names), node))
-    return Tree(
-        tuple(labels),
-        tuple(children),
-        read_only(np.array(heights)[old]),
-        read_only(np.array(lengths)[old]),
-        method,
-        rooted,
-    )
+    levels, branches = (read_only(np.array(values)[old]) for values in (heights, lengths))
+    return Tree(tuple(labels), tuple(children), levels, branches, method, rooted)

@@ -65,9 +65,18 @@ def joined(distances: Floats) -> Graph:
         connect(graph, nodes[kept], len(graph) - 1, (apart + imbalance) / 2)
         connect(graph, nodes[gone], len(graph) - 1, (apart - imbalance) / 2)
         nodes[kept] = len(graph) - 1
-        _merge(values, totals, kept, gone)
-        if count > 3:
-            _lower_floors(floors, values[kept], remoteness, totals / (count - 3), [kept, gone])
+        # The new node takes the row and the column of `kept`.
+        pair, merged = [kept, gone], (values[kept] + values[gone] - apart) / 2
+        merged[pair] = 0
+        totals -= merged + apart
+        totals[kept] = merged.sum()
+        merged[pair] = np.inf
+        values[kept] = values[:, kept] = merged
+        if count > 3:  # The floors must stay true under the new remoteness, and with the new node.
+            after = totals / (count - 3)
+            growth = np.delete(after - remoteness, pair).max()
+            floors = np.minimum(floors - growth, merged - after[kept])
+            floors[pair] = -np.inf
         # The last row fills the gap, so that the live rows stay one block.
         values[gone], values[:, gone] = values[-1], values[-1].copy()
         values[gone, gone] = np.inf
@@ -99,35 +108,9 @@ def _neighbours(values: Floats, remoteness: Floats, floors: Floats) -> tuple[int
     return pair
 
 
-def _merge(values: Floats, totals: Floats, kept: int, gone: int) -> None:
-    """Put the distances from the pair's new node in the row and column of `kept`."""
-    apart = values[kept, gone]
-    merged = (values[kept] + values[gone] - apart) / 2
-    merged[[kept, gone]] = 0
-    totals -= merged + apart
-    totals[kept] = merged.sum()
-    merged[[kept, gone]] = np.inf
-    values[kept] = values[:, kept] = merged
-
-
-def _lower_floors(
-    floors: Floats, merged: Floats, before: Floats, after: Floats, pair: list[int]
-) -> None:
-    """Keep the floors true, now that remoteness has changed and there is a new node."""
-    growth = after - before
-    growth[pair] = -np.inf
-    np.minimum(floors - growth.max(), merged - after[pair[0]], out=floors)
-    floors[pair] = -np.inf
-
-
 def connect(graph: Graph, first: int, second: int, length: float = 0.0) -> None:
     """Add a branch. A negative length, which inexact distances can give, becomes 0."""
     graph[first][second] = graph[second][first] = max(0.0, float(length))
-
-
-def disconnect(graph: Graph, first: int, second: int) -> None:
-    """Remove a branch."""
-    del graph[first][second], graph[second][first]
 
 
 def walk(graph: Graph, start: int) -> dict[int, int]:
@@ -162,7 +145,7 @@ def rooted(labels: Sequence[str], graph: Graph, outgroup: set[int] | None, metho
     root = len(graph) - 1
     connect(graph, root, near, offset)
     connect(graph, root, far, graph[near][far] - offset)
-    disconnect(graph, near, far)
+    del graph[near][far], graph[far][near]
     parents = walk(graph, root)
     inner = [node for node in reversed(parents) if node >= len(labels)]
     nodes = [*range(len(labels)), *inner]

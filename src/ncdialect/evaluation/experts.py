@@ -9,8 +9,8 @@ from ncdialect._util.arrays import Bools, Floats, Ints, factorise
 from ncdialect._util.labels import Groups, clean_name
 from ncdialect._util.tables import Table, Tabular, format_cell
 from ncdialect.clustering import cluster, score_cuts
-from ncdialect.clustering.areas import Splits
 from ncdialect.clustering.checks import as_matrix, checked
+from ncdialect.clustering.cuts import Splits
 from ncdialect.clustering.groups import correlation, given_groups
 from ncdialect.clustering.linkage import ClusterMethod
 from ncdialect.data.dataset import Dataset, as_site_map

@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import ncdialect as nd
-from ncdialect.analysis.steps import Neighbours, StepModel
+from ncdialect.analysis.sharpness import Neighbours, StepModel
 from ncdialect.cli import main
 
 

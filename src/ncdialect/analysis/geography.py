@@ -55,16 +55,10 @@ def fit_geography(matrix: DistanceMatrix, located: Dataset | SiteMap) -> Geograp
     distances, logarithms = condensed(scorer.matrix), scorer.logarithms
     intercept, slope, correlation = fit_line(logarithms, distances)
     some = np.random.default_rng(0).choice(len(distances), min(len(distances), _MOST_PAIRS), False)
-    return GeographyFit(
-        scorer.matrix.labels,
-        scorer.left_out,
-        correlation,
-        scorer.incoherence(scorer.matrix),
-        intercept,
-        slope,
-        (logarithms.min(), logarithms.max()),
-        np.array([np.expm1(logarithms[some]), distances[some]]),
-    )
+    sites, incoherence = scorer.matrix.labels, scorer.incoherence(scorer.matrix)
+    curve = intercept, slope, (logarithms.min(), logarithms.max())
+    sample = np.array([np.expm1(logarithms[some]), distances[some]])
+    return GeographyFit(sites, scorer.left_out, correlation, incoherence, *curve, sample)
 
 
 @attrs.frozen(eq=False)
@@ -97,6 +91,5 @@ def beams(
     kept = kept[np.argsort(distances[kept], kind="stable")]
     starts = offsets(np.arange(len(rows) - 1, 0, -1))  # where each site's pairs begin
     first = np.searchsorted(starts, kept, side="right") - 1
-    return Beams(
-        rows[np.c_[first, first + 1 + kept - starts[first]]], distances[kept], max_distance
-    )
+    pairs = rows[np.c_[first, first + 1 + kept - starts[first]]]
+    return Beams(pairs, distances[kept], max_distance)

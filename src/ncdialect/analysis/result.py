@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import attrs
 import numpy as np
@@ -17,23 +17,13 @@ from ncdialect._util.ledger import replacing
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.analysis.geography import Beams, GeographyFit, beams, fit_geography
 from ncdialect.analysis.sharpness import Borders, BorderTest
-from ncdialect.clustering import (
-    Cut,
-    Mixtures,
-    Scaling,
-    Stability,
-    Tree,
-    cluster,
-    cophenetic_correlation,
-    noisy_clustering,
-    scale,
-    typical_sites,
-)
+from ncdialect.clustering import Cut, Scaling, Stability, Tree, cophenetic_correlation, scale
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.cuts import MIN_GROUP_SHARE, cut_areas, min_group_size
-from ncdialect.clustering.groups import correlation, given_groups, group_codes
-from ncdialect.clustering.linkage import ClusterMethod, condensed, method_name
-from ncdialect.clustering.mixtures import fit_mixtures
+from ncdialect.clustering.groups import correlation, given_groups, group_codes, typical_sites
+from ncdialect.clustering.linkage import ClusterMethod, cluster, condensed, method_name
+from ncdialect.clustering.mixtures import Mixtures, fit_mixtures
+from ncdialect.clustering.stability import noisy_clustering
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset, Nouns
 from ncdialect.data.matrix import DistanceMatrix
@@ -200,9 +190,8 @@ class Analysis(Tabular):
     @cached_property
     def usual_correlation(self) -> float | None:
         """Pearson's r between these distances and those of the `baseline`."""
-        if self.usual is None:
-            return None
-        return correlation(condensed(self.distances), condensed(self.usual.matrix))
+        usual = self.usual
+        return correlation(condensed(self.distances), condensed(usual.matrix)) if usual else None
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -212,21 +201,7 @@ class Analysis(Tabular):
     @property
     def placements(self) -> Table[Placement]:
         """The nearest clustered site of the reference, and of each site that was set aside."""
-        rows = []
-        for site in self.beside.rows if self.beside else ():
-            assert self.beside is not None
-            found = self.beside.nearest(site, None)
-            near, least = found[0]
-            tied = {self.groups[other] for other, apart in found if apart <= least + _TIED}
-            if site in self.foreign:
-                rows.append(Placement(site, self._why(site)))
-            elif len(tied) == 1:
-                rows.append(Placement(site, self._why(site), near, least, *tied))
-            else:
-                rows.append(
-                    Placement(site, self._why(site) + ", which fit several groups" * bool(tied))
-                )
-        return Table(rows, "Measured, but not clustered:")
+        return self.placed()
 
     def cut(self, count: int | None = None) -> Cut:
         """Cut the tree into another number of areas.
@@ -300,7 +275,17 @@ class Analysis(Tabular):
         Args:
             count: The number of groups; by default `group_count`.
         """
-        return attrs.evolve(self, groups=self.cut(count)).placements
+        groups, rows = self.cut(count), []
+        for site, found in self._nearest.items():
+            (near, least), why = found[0], self._why(site)
+            tied = {groups[other] for other, apart in found if apart <= least + _TIED}
+            if site in self.foreign or not tied:
+                rows.append(Placement(site, why))
+            elif len(tied) == 1:
+                rows.append(Placement(site, why, near, least, *tied))
+            else:
+                rows.append(Placement(site, f"{why}, which fit several groups"))
+        return Table(rows, "Measured, but not clustered:")
 
     def rand_indices(self, count: int | None = None) -> dict[str, float]:
         """Compare the groups, those of the `usual` analysis, and the sites' known groups.
@@ -417,18 +402,17 @@ class Analysis(Tabular):
         Raises:
             InputError: One of the files is an input or the user's own, or cannot be written.
         """
-        folder, tables = as_path(folder), self._tables()
+        folder = as_path(folder)
+        tables = {folder / f"{name}.tsv": rows for name, rows in self._tables().items()}
         matrices = [folder / "distances.tsv", folder / "distances.npz"]
-        paths = {name: folder / f"{name}.tsv" for name in tables}
-        first, *others = (paths[name] for name in tables if tables[name])
+        first, *others = filter(tables.get, tables)
         written = [matrices[compact], first, folder / "tree.nwk", *others]
         newick = (stability.overlap_tree if stability else self.tree).to_newick()
-        with replacing(written, [*matrices, *paths.values()], self.sources):
+        with replacing(written, [*matrices, *tables], self.sources):
             write_matrix(self.matrix, written[0])
-            write_atomically(written[2], newick.rstrip() + "\n")
-            for name, rows in tables.items():
-                if rows:
-                    write_table(paths[name], list(rows[0]), (list(row.values()) for row in rows))
+            write_atomically(written[2], newick + "\n")
+            for path in first, *others:
+                write_table(path, list(tables[path][0]), (list(r.values()) for r in tables[path]))
         return written
 
     @property
@@ -448,30 +432,32 @@ class Analysis(Tabular):
     def _cells(self, rows: int | None) -> tuple[list[list[str]], str]:
         (header, *body), rest = super()._cells(rows)
         body = [[*row[:-1], listed(self.members(int(row[0])), _SITES_SHOWN)] for row in body]
-        outliers = bool(self.outliers) * (
-            "Outliers, too few to be a group and only counted with the nearest: "
-            f"{listed(self.outliers, _OUTLIERS_SHOWN)}."
-        )
+        too_few = "Outliers, too few to be a group and only counted with the nearest"
+        outliers = f"{too_few}: {listed(self.outliers, _OUTLIERS_SHOWN)}." if self.outliers else ""
         placed = f"\n{self.placements.to_text(rows)}" if self.beside else ""
         return [header, *body], "\n".join(filter(None, [rest, outliers, placed]))
 
     def _tables(self) -> dict[str, list[dict[str, Any]]]:
         """Return the rows of each table that `write` writes."""
-        groups, beside = self.groups, self.beside
         return {
-            "groups": [{"site": site, "group": group} for site, group in groups.items()],
+            "groups": [{"site": site, "group": group} for site, group in self.groups.items()],
             "mixtures": self.mixtures().to_records(),
             "borders": self.borders().to_records(),
-            "outliers": [{"site": site, "group": groups[site]} for site in self.outliers],
+            "outliers": [{"site": site, "group": self.groups[site]} for site in self.outliers],
             "beside": [
                 {"site": site, "why": why, "to": to, "group": group, "distance": distance}
-                for site in (beside.rows if beside else ())
+                for site, found in self._nearest.items()
                 for why in [self._why(site)]
-                for to, distance in (beside.nearest(site, None) if beside else ())
-                for group in [None if site in self.foreign else groups[to]]
+                for to, distance in found
+                for group in [None if site in self.foreign else self.groups[to]]
                 if not np.isnan(distance)
             ],
         }
+
+    @cached_property
+    def _nearest(self) -> dict[str, list[tuple[str, float]]]:
+        beside = self.beside
+        return {site: beside.nearest(site, None) for site in beside.rows} if beside else {}
 
     def _kept(self, name: str, count: Any, work: Callable[[int], _Result]) -> _Result:
         """Do some work for a number of groups, unless it has been done."""
@@ -479,8 +465,7 @@ class Analysis(Tabular):
         key = name, whole_number("The number of groups", count, 1, len(self.matrix))
         if key not in self._results:
             self._results[key] = work(key[1])
-        result: _Result = self._results[key]
-        return result
+        return cast(_Result, self._results[key])
 
     @cached_property
     def _results(self) -> dict[tuple[str, int], Any]:
@@ -492,7 +477,7 @@ class Analysis(Tabular):
             return groups
         homes = self.data.homes if self.data else {}
         given = {clean_name(site): group for site, group in given_groups(groups).items()}
-        known = {*homes, *homes.values(), *(self.beside.rows if self.beside else ())}
+        known = {*homes, *homes.values(), *self._nearest}
         self.matrix.index.positions(given.keys() - known)  # which refuses a misspelt name
         rows = map(clean_name, self.matrix.labels)
         return {row: given.get(row, given.get(homes.get(row, row))) for row in rows}

@@ -17,6 +17,7 @@ from ncdialect.clustering.cuts import MIN_GROUP_SHARE, cut_areas
 from ncdialect.clustering.linkage import ClusterMethod, method_name
 from ncdialect.compressors import CompressorLike
 from ncdialect.data.atlas import Atlas
+from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.site_map import SiteMap, given_map
@@ -95,61 +96,38 @@ def analyse(
     method, given = method_name(method), _given_matrix(data, matrix)
     pieces: dict[str, Any] = {"measure": measure, "generator": generator, "compressor": compressor}
     pieces |= {"formula": formula, "cache": cache, "workers": workers}
+    own: Any = None if isinstance(data, DistanceMatrix) else as_dataset(data).with_site_map(sites)
     if given is not None:
         refuse_unused("A matrix of distances that are given", pieces)
-    own = None if isinstance(data, DistanceMatrix) else as_dataset(data).with_site_map(sites)
-    if own is not None and given is None and reference is not None:
+    elif reference is not None:
         own = own.pooled(reference)
-    labels = own.labels if given is None and own is not None else given.labels  # type: ignore[union-attr]
+    labels = own.labels if given is None else given.labels
     site_map = sites and (own.site_map if own else given_map(sites, {row: row for row in labels}))
     if reference is not None:
         reference = labels[NameIndex(labels, "site")[reference]]
     kept = [site for site in labels if site != reference]
-    sparse: list[str] = []
-    foreign: list[str] = []
-    if own is not None and kept and not keep_sparse:
-        sparse, foreign = (candidates := own.subset(kept)).sparse_sites(), foreign_texts(candidates)
-    for names, why in (sparse, "too sparse to measure"), (foreign, "foreign to the other texts"):
-        if names:
-            kept = [site for site in kept if site not in names]
-            warn(
-                f"Set aside as {why}: {listed(names, 20)}. They are placed beside the result. "
-                "keep_sparse=True (--keep-sparse) clusters them too."
-            )
-    set_aside = (*sparse, *foreign)
+    sparse, foreign = _odd_sites(own.subset(kept)) if own and kept and not keep_sparse else ([], [])
+    kept = [site for site in kept if site not in sparse and site not in foreign]
     if groups is not None:
         whole_number("The number of groups", groups, 1, len(kept))
-    apart = (*([] if reference is None else [reference]), *set_aside)
-    bound = None
+    set_aside, bound = (*sparse, *foreign), None
+    apart = set_aside if reference is None else (reference, *set_aside)
     if given is not None:
         matrix = given.select(kept) if apart else given
         far = given.values[np.ix_(given.index.positions(apart), given.index.positions(kept))]
     else:
-        assert own is not None
-        bound = fit_measure(own.subset(kept), **pieces)
-        matrix = bound.matrix
-        far = bound.distances_from(own.subset(apart)).values if apart else np.empty(0)
+        matrix = (bound := fit_measure(own.subset(kept), **pieces)).matrix
         if apart:
+            far = bound.distances_from(own.subset(apart)).values
             foreign += foreign_rows(bound, own.subset(apart), far)
     clean = checked(matrix, "Clustering")
     tree = cluster(clean, method)
     cuts = score_cuts(clean, tree, min_group_share=min_group_share)
-    return Analysis(
-        matrix,
-        tree,
-        cut_areas(clean, tree, groups or cuts.suggested, min_group_share),
-        groups is None,
-        cuts.doubt,
-        own,
-        site_map,
-        bound,
-        set_aside,
-        reference,
-        DistanceRectangle(apart, tuple(kept), far, settings=matrix.settings) if apart else None,
-        min_group_share,
-        whole_number("seed", seed, 0),
-        tuple(site for site in apart if site in foreign),
-    )
+    cut = cut_areas(clean, tree, groups or cuts.suggested, min_group_share)
+    beside = DistanceRectangle(apart, tuple(kept), far, settings=matrix.settings) if apart else None
+    found = matrix, tree, cut, groups is None, cuts.doubt, own, site_map, bound
+    seed, strangers = whole_number("seed", seed, 0), tuple(s for s in apart if s in foreign)
+    return Analysis(*found, set_aside, reference, beside, min_group_share, seed, strangers)
 
 
 def borders(data: Data, groups: int | Groups[Hashable] | None = None, **options: Any) -> Borders:
@@ -207,6 +185,18 @@ def mixtures(data: Data, groups: int | Groups[Hashable] | None = None, **options
         0.75
     """
     return analyse(data, **options).mixtures(groups)
+
+
+def _odd_sites(data: Dataset) -> tuple[list[str], list[str]]:
+    """Return the sparse sites and the foreign texts, with a warning that they are set aside."""
+    sparse, foreign = data.sparse_sites(), foreign_texts(data)
+    for names, why in (sparse, "too sparse to measure"), (foreign, "foreign to the other texts"):
+        if names:
+            warn(
+                f"Set aside as {why}: {listed(names, 20)}. They are placed beside the result. "
+                "keep_sparse=True (--keep-sparse) clusters them too."
+            )
+    return sparse, foreign
 
 
 def _given_matrix(data: Data, matrix: DistanceMatrix | None) -> DistanceMatrix | None:

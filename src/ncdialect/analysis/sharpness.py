@@ -1,32 +1,33 @@
 """Whether a real border parts two groups, or only a line drawn through a continuum."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from statistics import NormalDist
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import attrs
 import numpy as np
 
 from ncdialect._util.arguments import seeded
-from ncdialect._util.arrays import Floats, Ints
+from ncdialect._util.arrays import Bools, Floats, Ints, offsets, ranges
 from ncdialect._util.labels import Groups, name_order
 from ncdialect._util.tables import Table
 from ncdialect._util.threads import one_blas_thread
-from ncdialect.analysis.steps import FEWEST_PLACES, Neighbours, StepModel
 from ncdialect.clustering.cuts import Splits
 from ncdialect.clustering.groups import group_codes
 from ncdialect.clustering.linkage import ClusterMethod, cluster
-from ncdialect.data.geometry import Position
+from ncdialect.data.geometry import Position, kilometres_between, on_sphere
 from ncdialect.data.matrix import DistanceMatrix, triangle_by_name
 from ncdialect.errors import InputError, quietly
 from ncdialect.measures.protocol import Measure
 
 SHARP_FROM = 0.1
 """The least step of a sharp border, and about the most that clustering adds to one by chance."""
-_MOST_GROUPS = 100
+_MOST_GROUPS, _FEWEST_PLACES, _NEIGHBOURS = 100, 6, 8
+_SHRINKAGE = 2.0
+"""A site's own effect is weighed against this many pairs that show none."""
 _SAME_DATA = (
     "The lines were found and measured on the same data, which raises the steps, and much so if "
     "the distances rest on few words."
@@ -93,18 +94,13 @@ class Borders(Table[Border]):
         """The finding in plain sentences."""
         sharp, verdicts = [row for row in self if row.sharp], [str(row.verdict) for row in self]
         steps = " to ".join(dict.fromkeys(f"{row.step:.0%}" for row in sharp[-1:] + sharp[:1]))
-        pair = sharp and f"groups {sharp[0].first} and {sharp[0].second}"
-        if len(sharp) > 1:
+        if sharp:
+            pair = f"between groups {sharp[0].first} and {sharp[0].second}"
             how_many = f"All {len(self)}" if len(sharp) == len(self) > 2 else len(sharp)
-            lead = (
-                f"{how_many} borders are sharp, the sharpest between {pair}: neighbours differ "
-                f"{steps} more across them than elsewhere."
-            )
-        elif sharp:
-            lead = (
-                f"The border between {pair} is sharp: neighbours differ {steps} more across it "
-                "than elsewhere."
-            )
+            which, them = f"{how_many} borders are sharp, the sharpest {pair}", "them"
+            if len(sharp) == 1:
+                which, them = f"The border {pair} is sharp", "it"
+            lead = f"{which}: neighbours differ {steps} more across {them} than elsewhere."
         elif "unclear" in verdicts:
             lead = "No border is clearly sharp."
         else:
@@ -130,6 +126,101 @@ class Borders(Table[Border]):
         ]
         header = ["first", "second", "step", "interval", "border", "pairs of neighbours"]
         return [header if body else [], *body], rest
+
+
+@attrs.frozen(eq=False)
+class Neighbours:
+    """The pairs of sites that are near each other on the map.
+
+    Each place is paired with its eight nearest. Where speakers share a place, all of their pairs
+    with those of another place weigh as much as one.
+    """
+
+    first: Ints
+    second: Ints
+    kilometres: Floats
+    weights: Floats
+    places: Ints
+    """Each site's place, or −1."""
+
+    @classmethod
+    def of(cls, labels: Iterable[str], positions: Mapping[str, Position]) -> "Neighbours | None":
+        """Pair some sites, if they have enough distinct positions to tell anything."""
+        from scipy.spatial import KDTree
+
+        own = [positions.get(site) for site in labels]
+        numbers = {at: place for place, at in enumerate(sorted({at for at in own if at}))}
+        if len(numbers) < _FEWEST_PLACES:
+            return None
+        points = on_sphere(list(numbers))
+        nearest = KDTree(points).query(points, min(_NEIGHBOURS + 1, len(points)))[1]
+        pairs = np.c_[np.arange(nearest.size) // nearest.shape[1], nearest.ravel()]
+        a, b = np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]]), axis=0).T
+        places = np.array([numbers[at] if at else -1 for at in own])
+        sites, sizes = np.argsort(places, kind="stable"), np.bincount(places + 1)
+        starts, sizes = offsets(sizes)[1:], sizes[1:]
+        # Each pair of places becomes every pair of their sites.
+        counts = sizes[a] * sizes[b]
+        pair = np.repeat(np.arange(len(a)), counts)
+        in_a, in_b = np.divmod(ranges(np.zeros_like(counts), counts), sizes[b][pair])
+        first, second = sites[starts[a][pair] + in_a], sites[starts[b][pair] + in_b]
+        kilometres = kilometres_between(points[a], points[b])
+        return cls(first, second, kilometres[pair], 1 / counts[pair], places)
+
+
+class Step(NamedTuple):
+    """The step at one line: in each sample, and its variance over choices of sites in the first."""
+
+    samples: Floats
+    variance: float
+    pairs: int
+
+
+class StepModel:
+    """Regresses neighbours' distances on log km, an effect for each site, and the line crossed.
+
+    A site's effect, shrunk towards 0, keeps one odd village from passing for a border.
+    """
+
+    def __init__(self, neighbours: Neighbours, included: Bools) -> None:
+        from scipy import sparse
+        from scipy.sparse.linalg import splu
+
+        ends = np.array([neighbours.first, neighbours.second])  # 2 × pairs
+        self._kept = kept = included[ends].all(axis=0)
+        self._ends, self._weights = ends[:, kept], neighbours.weights[kept]
+        self._logarithms = np.log1p(neighbours.kilometres[kept])
+        cells = self._ends.ravel(), np.tile(np.arange(kept.sum()), 2)
+        roots = np.tile(np.sqrt(self._weights), 2)
+        self._sites = sparse.csr_array((roots, cells), (len(included), kept.sum()))
+        speakers = np.bincount(neighbours.places + 1)[neighbours.places + 1]
+        ridge = sparse.diags_array(_SHRINKAGE / speakers)
+        self._solver = splu((self._sites @ self._sites.T + ridge).tocsc())
+
+    def fit(self, codes: Ints, distances: Floats) -> dict[tuple[int, int], Step]:
+        """Return the step between each two groups that touch, for distances of samples × pairs."""
+        low, high = np.sort(codes[self._ends], axis=0)
+        line, inside, distances = low * len(codes) + high, low == high, distances[:, self._kept].T
+        lines, counts = np.unique(line[~inside], return_counts=True)
+        width = 2 + len(lines)
+        spare = self._weights.sum() - width
+        if not (len(lines) and inside.any() and spare > 0):
+            return {}
+        # Distances are counted in those between neighbours in one group, which may all be 0.
+        usual = np.average(distances[inside], 0, self._weights[inside])
+        distances = distances / np.maximum(usual, distances.mean(axis=0) / 100 + 1e-300)
+        columns = np.c_[np.ones(len(line)), self._logarithms, line[:, None] == lines, distances]
+        columns *= np.sqrt(self._weights)[:, None]
+        # Taking the sites' effects out leaves a system of a few columns.
+        by_site = self._sites @ columns
+        products = columns.T @ columns - by_site.T @ self._solver.solve(by_site)
+        inverse = np.linalg.pinv(products[:width, :width], 1e-12, hermitian=True)
+        effects = inverse @ products[:width, width:]  # columns × samples
+        noise = max(products[width, width] - effects[:, 0] @ products[:width, width], 0) / spare
+        return {
+            divmod(line, len(codes)): Step(effects[n], noise * inverse[n, n], count)
+            for n, (line, count) in enumerate(zip(lines.tolist(), counts.tolist(), strict=True), 2)
+        }
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -163,7 +254,8 @@ class BorderTest:
         if len(names) == 1:
             return Borders((), "There is one group, and so no border.", groups=given)
         if self._neighbours is None:
-            return Borders((), f"{cannot} without {self._lacking}.", groups=given)
+            lacking = f"{_FEWEST_PLACES} different" if self.positions else "the sites'"
+            return Borders((), f"{cannot} without {lacking} positions.", groups=given)
         if len(names) > _MOST_GROUPS:
             return Borders((), f"{cannot} for more than {_MOST_GROUPS} groups.", groups=given)
         model, (distances, trees) = StepModel(self._neighbours, codes >= 0), self._samples
@@ -207,10 +299,6 @@ class BorderTest:
     @cached_property
     def _neighbours(self) -> Neighbours | None:
         return Neighbours.of(self.matrix.labels, self.positions)
-
-    @property
-    def _lacking(self) -> str:
-        return f"{FEWEST_PLACES} different positions" if self.positions else "the sites' positions"
 
     @cached_property
     def _samples(self) -> tuple[Floats, list[Splits]]:

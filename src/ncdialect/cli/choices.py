@@ -9,9 +9,7 @@ import attrs
 import ncdialect as nd
 from ncdialect.generators.registry import as_generator, with_encoding
 from ncdialect.measures.compression import default_generator
-from ncdialect.measures.fitting import (
-    function_of,
-)
+from ncdialect.measures.fitting import function_of
 
 _TOKENS_COUNTED = 10**9
 _COMPRESSION_OPTIONS = ("generator", "compressor", "corpus", "frequencies", "cache", "formula")
@@ -44,13 +42,10 @@ def measure_with(name: str, encoding: nd.Encoding | None) -> Any:
 
 def encoding_of(arguments: Namespace, name: str | None) -> nd.Encoding | None:
     """Return the encoding of --keep, --hide and --sound-encoding, if any is given."""
-    keep, hide = (
-        [n for given in own for n in given.split(",")]
-        for own in (arguments.keep or (), arguments.hide or ())
-    )
-    return (
-        nd.get_encoding(name or "segment", keep=keep, hide=hide) if name or keep or hide else None
-    )
+    if not (name or arguments.keep or arguments.hide):
+        return None
+    keep, hide = (",".join(s).split(",") if s else [] for s in (arguments.keep, arguments.hide))
+    return nd.get_encoding(name or "segment", keep=keep, hide=hide)
 
 
 def generators_of(
@@ -73,9 +68,8 @@ def generators_of(
 
 def _with_options(generator: Any, arguments: Namespace, data: nd.Atlas | nd.Texts) -> Any:
     """Give a generator those of the command's options that it has a setting for."""
-    given = {
-        name: getattr(arguments, name) for name in ("corpus", "frequencies", "separators", "seed")
-    }
+    names = "corpus", "frequencies", "separators", "seed"
+    given = {name: getattr(arguments, name, None) for name in names}
     own = {name: value for name, value in given.items() if value and hasattr(generator, name)}
     if "frequencies" in own and not hasattr(generator, "corpus") and isinstance(data, nd.Atlas):
         # It takes counts by item, and the corpus generator knows how to find those in a list.

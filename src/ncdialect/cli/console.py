@@ -31,6 +31,10 @@ class Console:
     def say(self, message: object) -> None:
         _print(message, sys.stdout)
 
+    def wrote(self, *paths: object) -> None:
+        for path in paths:
+            self.say(f"Wrote {path}")
+
     def complain(self, kind: str, message: object) -> None:
         _print(f"ncdialect: {kind}: {message}", sys.stderr)
 

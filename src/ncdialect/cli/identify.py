@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -14,34 +14,13 @@ from ncdialect.cli import inputs
 from ncdialect.cli.choices import pieces_of
 from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
-from ncdialect.cli.values import file_path
 from ncdialect.errors import require
 from ncdialect.io.headers import SYNONYMS, header_key
 from ncdialect.io.tables.files import InputFile
-from ncdialect.report.files import FIGURE_FORMATS
 
 _OF_KNOWN = ("sites", "exclude", "min_site_coverage", "min_item_coverage")
 _OF_LAYOUT = ("layout", "column", "by", "sheet")
-_NOT_OFFERED = [
-    "generator",
-    "compressor",
-    "corpus",
-    "frequencies",
-    "cache",
-    "formula",
-    "sound_encoding",
-]
 _MOST_GROUP_COLUMNS, _MISFITS_SHOWN = 30, 10
-
-
-def add_options(command: ArgumentParser) -> None:
-    inputs.add_options(command, "; or running texts", "KNOWN")
-    add = command.add_argument
-    add("new", type=file_path, metavar="NEW", help="the same of the newcomers, or one list or text")
-    add("--measure", metavar="NAME", help="a baseline, in place of the compression distance")
-    add("--out", type=file_path, default="ncdialect-origins", metavar="DIR", help="where to write")
-    add("--figures", choices=FIGURE_FORMATS, help="also draw each newcomer's map, in figures/")
-    command.set_defaults(**dict.fromkeys(_NOT_OFFERED))
 
 
 def identify(arguments: Namespace, console: Console) -> None:
@@ -56,9 +35,8 @@ def identify(arguments: Namespace, console: Console) -> None:
             )
     known, sites = inputs.read(arguments, console)
     if isinstance(known, nd.DistanceMatrix):
-        raise nd.InputError(
-            f"{arguments.forms} holds distances, and identify needs forms or texts."
-        )
+        path = arguments.forms
+        raise nd.InputError(f"{path} holds distances, and identify needs forms or texts.")
     new = _newcomers(known, arguments, console)
     measure = None
     if arguments.measure or arguments.keep or arguments.hide:

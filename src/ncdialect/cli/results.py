@@ -1,20 +1,15 @@
-"""The options for results, and the files that an analysis leaves."""
+"""What an analysis prints, and the files that it leaves."""
 
 import shlex
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator, Sequence
+from argparse import Namespace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import ncdialect as nd
 from ncdialect._util.ledger import replacing
 from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import named_inputs, named_paths
-from ncdialect.cli.values import at_least, file_path
-from ncdialect.clustering import CLUSTER_METHODS
-from ncdialect.clustering.cuts import MIN_GROUP_SHARE
 from ncdialect.clustering.linkage import method_name
-from ncdialect.data.geometry import BASEMAPS
 from ncdialect.errors import listed
 from ncdialect.report.files import FIGURE_FORMATS, FIGURES, TABLES
 from ncdialect.report.sharing import without_folders
@@ -22,56 +17,7 @@ from ncdialect.report.writing import check_reportable
 
 _BORDERS_SHOWN = 15
 _STEPS = "Steps: how much more neighbours differ across each border than elsewhere"
-_COMPACT = "distances.npz"
 _REPORT, _TABLES, _FIGURES = "report.html", "tables", "figures"
-
-
-def add_options(command: ArgumentParser, folder: str) -> None:
-    add = command.add_argument_group("results").add_argument
-    add(
-        "--out",
-        type=file_path,
-        default=folder,
-        metavar="DIR",
-        help=f"where to write (default: {folder})",
-    )
-    add("--groups", type=at_least(1), metavar="N", help="how many (default: by silhouettes)")
-    add(
-        "--min-group-share",
-        type=float,
-        default=MIN_GROUP_SHARE,
-        metavar="SHARE",
-        help=f"smaller branches are outliers, not groups (default: {MIN_GROUP_SHARE}; 0 for none)",
-    )
-    add(
-        "--linkage",
-        "--method",
-        default="average",
-        metavar="NAME",
-        help=f"{', '.join(CLUSTER_METHODS)} (default: average)",
-    )
-    add("--no-report", action="store_true", help="write no report")
-    add("--no-forms", action="store_true", help="leave the forms out of the report, to share it")
-    add(
-        "--basemap",
-        choices=BASEMAPS,
-        default=BASEMAPS[0],
-        help="what the maps show and stop at: coasts has no borders (default: countries)",
-    )
-    add("--compact", action="store_true", help=f"write {_COMPACT} in place of distances.tsv")
-    add("--figures", choices=FIGURE_FORMATS, help="also write the figures, in figures/")
-    add(
-        "--tables",
-        action="store_true",
-        help="also write the scaling, support, explanations and pairs, in tables/",
-    )
-    add(
-        "--replicates",
-        type=at_least(0),
-        metavar="N",
-        help="for the groups' firmness (default: 100, or fewer where they are slow; 0 for none)",
-    )
-    add_seed(add)
 
 
 def choices_of(arguments: Namespace) -> dict[str, Any]:
@@ -80,23 +26,12 @@ def choices_of(arguments: Namespace) -> dict[str, Any]:
     return {"method": method_name(arguments.linkage), **{n: getattr(arguments, n) for n in names}}
 
 
-def add_seed(add: Callable[..., object]) -> None:
-    add(
-        "--seed",
-        type=at_least(0),
-        default=0,
-        metavar="N",
-        help="for all that is random (default: 0)",
-    )
-
-
 def paths_of(arguments: Namespace) -> list[Path]:
     """Return the files that are known, before any work, to be among the results."""
-    names = [_COMPACT if arguments.compact else "distances.tsv", "groups.tsv", "tree.nwk"]
-    names.append("mixtures.tsv")
-    further = _further_paths(arguments.out, arguments.tables, [arguments.figures])
-    report = [arguments.out / _REPORT] * (not arguments.no_report)
-    return [*(arguments.out / name for name in names), *further, *report]
+    matrix = "distances.npz" if arguments.compact else "distances.tsv"
+    names = matrix, "groups.tsv", "tree.nwk", "mixtures.tsv"
+    further = _further(arguments.out, not arguments.no_report, arguments.tables, arguments.figures)
+    return [*(arguments.out / name for name in names), *further]
 
 
 def deliver(
@@ -116,58 +51,32 @@ def deliver(
     if stability is not None:
         console.say(f"{stability.to_text()}\n")
     out, inputs = arguments.out, [*analysis.sources, *named_inputs(arguments)]
-    for path in analysis.write(out, stability, compact=arguments.compact):
-        console.say(f"Wrote {path}")
-    wanted = [out / _REPORT] * reports + _further_paths(out, arguments.tables, [arguments.figures])
-    earlier = [out / _REPORT, *_further_paths(out, True, FIGURE_FORMATS)]
-    with replacing(wanted, earlier, inputs) as removed:
+    console.wrote(*analysis.write(out, stability, compact=arguments.compact))
+    wanted = _further(out, reports, arguments.tables, arguments.figures)
+    with replacing(wanted, _further(out, True, True, *FIGURE_FORMATS), inputs) as removed:
         if gone := [str(path.relative_to(out)) for path in removed]:
             console.say(f"Removed what an earlier run wrote: {listed(gone)}")
-        for path in _write(analysis, stability, arguments, reports and title, notes, console):
-            console.say(f"Wrote {path}")
-
-
-def _write(
-    analysis: nd.Analysis,
-    stability: nd.Stability | None,
-    arguments: Namespace,
-    title: str | Literal[False],
-    notes: Sequence[str],
-    console: Console,
-) -> Iterator[Path]:
-    """Write the tables, the report and the figures. There is a report only if there is a title."""
-    out, paths = arguments.out, named_paths(arguments)
-    if arguments.tables:
-        yield from nd.write_tables(analysis, out / _TABLES, stability=stability)
-    if title:
-        yield nd.write_report(
-            analysis,
-            out / _REPORT,
-            title=title,
-            replicates=0,
-            stability=stability,
-            forms=not arguments.no_forms,
-            basemap=arguments.basemap,
-            notes=[*notes, *(Warning(without_folders(text, paths)) for text in console.warnings)],
-            command=_shareable_command(arguments.typed, paths),
-        )
-    if arguments.figures:
+        if arguments.tables:
+            console.wrote(*nd.write_tables(analysis, out / _TABLES, stability=stability))
+        drawn: dict[str, Any] = {"stability": stability, "basemap": arguments.basemap}
+        if reports:
+            paths = named_paths(arguments)
+            warnings = (Warning(without_folders(text, paths)) for text in console.warnings)
+            page: dict[str, Any] = {"title": title, "notes": [*notes, *warnings], "replicates": 0}
+            page |= {"forms": not arguments.no_forms, "command": _shareable(arguments.typed, paths)}
+            console.wrote(nd.write_report(analysis, out / _REPORT, **page, **drawn))
         try:
-            yield from nd.write_figures(
-                analysis,
-                out / _FIGURES,
-                arguments.figures,
-                stability=stability,
-                basemap=arguments.basemap,
-            )
+            if kind := arguments.figures:
+                console.wrote(*nd.write_figures(analysis, out / _FIGURES, kind, **drawn))
         except nd.MissingExtraError as error:
             console.complain("warning", f"No figures were written. {error}")
 
 
-def _further_paths(out: Path, tables: bool, kinds: Sequence[str | None]) -> list[Path]:
-    """Return the files of --tables, and those of --figures in these formats."""
-    figures = [out / _FIGURES / f"{name}.{kind}" for kind in kinds if kind for name in FIGURES]
-    return [out / _TABLES / f"{name}.tsv" for name in TABLES if tables] + figures
+def _further(out: Path, report: bool, tables: bool, *kinds: str | None) -> list[Path]:
+    """Return the files of the report, of --tables, and of --figures in these formats."""
+    names = [_REPORT] * report + [f"{_TABLES}/{name}.tsv" for name in TABLES if tables]
+    names += [f"{_FIGURES}/{name}.{kind}" for kind in kinds if kind for name in FIGURES]
+    return [out / name for name in names]
 
 
 def _can_report(analysis: nd.Analysis, console: Console) -> bool:
@@ -179,7 +88,7 @@ def _can_report(analysis: nd.Analysis, console: Console) -> bool:
     return True
 
 
-def _shareable_command(words: list[str], paths: list[Path]) -> str:
+def _shareable(words: list[str], paths: list[Path]) -> str:
     """Return the command with each path cut to its last part."""
     shown = ["ncdialect"]
     for word in words:

@@ -3,7 +3,10 @@
 from typing import Literal
 
 import attrs
+import numpy as np
+from numpy.typing import ArrayLike
 
+from ncdialect._util.arrays import Floats
 from ncdialect.errors import InputError
 
 Position = tuple[float, float]
@@ -15,6 +18,7 @@ BASEMAPS = ("countries", "coasts", "none")
 Basemap = bool | Literal["countries", "coasts", "none"]
 """What a map shows of the real world. `True` is "countries", and `False` is "none"."""
 
+EARTH_RADIUS_KM = 6371
 _ROUNDING = 0.01  # Published maps overshoot the date line by less than this many degrees.
 
 
@@ -29,6 +33,18 @@ class Outline:
 
     polygons: tuple[tuple[Line, ...], ...] = ()
     borders: tuple[Line, ...] = ()
+
+
+def on_sphere(positions: ArrayLike) -> Floats:
+    """Return unit vectors (sites × 3), which know no date line."""
+    lat, lon = np.radians(positions).T
+    return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+
+
+def kilometres_between(first: Floats, second: Floats) -> Floats:
+    """Return the great-circle distances between unit vectors."""
+    sine = np.linalg.norm(first - second, axis=-1) / 2
+    return np.asarray(2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(sine, 1)))
 
 
 def checked_position(site: str, position: Position) -> Position:

@@ -9,11 +9,10 @@ import numpy as np
 
 from ncdialect._util.files import Source
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, Groups, as_text, clean_name
-from ncdialect.data.geometry import Outline, Position, checked_position
+from ncdialect.data.geometry import EARTH_RADIUS_KM, Outline, Position, checked_position
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
 
-EARTH_RADIUS_KM = 6371
 _ROWS_AT_ONCE = 128
 _HEADERS = "site item form segments derived lat lon group latitude longitude lng".split()  # noqa: SIM905
 _FACTS = "coordinates", "groups", "attributes"

@@ -21,7 +21,7 @@ from ncdialect.data.newcomers import present_on
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, listed, quietly
 from ncdialect.identify import foreign
-from ncdialect.identify.known import Clues, Known, Trials, rounded_length, smallest
+from ncdialect.identify.known import Clues, Known, Trials, rounded_length, smallest, softmax
 from ncdialect.measures.protocol import Measure
 
 # A newcomer with this share of what a usual known row has is calibrated as if it had all.
@@ -45,7 +45,9 @@ class Blends(ABC):
     @staticmethod
     def of(known: Known, measure: Measure) -> "Blends":
         """Return those that suit the data."""
-        return (WordLists if isinstance(known.data, Atlas) else LongTexts)(known, measure)
+        if isinstance(known.data, Transcripts):
+            return LongTexts(known, measure, known.data)
+        return WordLists(known, measure)
 
     @abstractmethod
     def sizes(self, new: Any) -> list[Hashable]:
@@ -126,10 +128,8 @@ class WordLists(Blends):
         present = present_on(data, new) & counted.any(axis=0)
         if empty := list(compress(new.labels, present.sum(axis=1) == 0)):
             raise InputError(f"{listed(empty)} has none of the known {data.nouns.item}s.")
-        enough = _NEARLY_ALL * np.median(counted.sum(axis=1))
-        return [
-            None if sum(row) >= enough else (*compress(data.item_names, row),) for row in present
-        ]
+        enough, items = _NEARLY_ALL * np.median(counted.sum(axis=1)), data.item_names
+        return [None if sum(has) >= enough else (*compress(items, has),) for has in present]
 
     def are_foreign(self, new: Atlas, size: Any, distances: Floats) -> Bools:
         nearest = np.fmin.reduce(np.where(self._usable(size), distances, np.inf), axis=1)
@@ -138,12 +138,13 @@ class WordLists(Blends):
         suspects: Bools = (nearest > np.quantile(usual, 0.75)) & (words >= foreign.FEWEST_ITEMS)
         if suspects.any():
             suspects &= nearest > np.quantile(self._nearest(size), 1 - foreign.RARE)
-        if suspects.any():
+        if suspects.any():  # Are they nearer than when their words are mixed up, but by luck?
             some = new.select(compress(new.labels, suspects))
             mixed_up = foreign.mixed_up(some, self.known.data.item_names)
             chance = np.zeros(len(nearest))
             chance[suspects] = np.mean([self._distances(one, size).min(1) for one in mixed_up], 0)
-            suspects &= foreign.are_like_chance(nearest, chance, usual, words)
+            luck = foreign.BY_LUCK / np.sqrt(words) * (chance - np.median(usual))
+            suspects &= chance - nearest < luck
         return suspects
 
     @cached_property
@@ -153,9 +154,7 @@ class WordLists(Blends):
     def _nearest(self, size: Any) -> Floats:
         """Return how far each tried row is from the nearest of the others."""
         party = self.known.party
-        lots = (
-            np.where(party[rows, None] != party, lot, np.inf) for rows, lot in self._tried(size)
-        )
+        lots = (np.where(party[own, None] != party, lot, np.inf) for own, lot in self._tried(size))
         return np.concatenate([lot.min(axis=1) for lot in lots])
 
     def _usable(self, size: Any) -> Bools:
@@ -187,25 +186,21 @@ class WordLists(Blends):
 class LongTexts(Blends):
     """A newcomer's size is its length, and a trial is as long a start of a known text."""
 
+    texts: Transcripts
+
     def sizes(self, new: Transcripts) -> list[Hashable]:
-        enough = _NEARLY_ALL * np.median([len(text.decode()) for text in self._texts.values()])
+        enough = _NEARLY_ALL * np.median([len(text.decode()) for text in self.texts.values()])
         lengths = (len(text.decode()) for text in new.values())
         return [None if length >= enough else rounded_length(length) for length in lengths]
 
     def are_foreign(self, new: Transcripts, size: Any, distances: Floats) -> Bools:
         (rows, starts), party = self._starts(size), self.known.party
-        usual = foreign.known_words(starts, self._texts) * (party[rows, None] != party)
-        own = foreign.known_words(new, self._texts)
+        usual = foreign.known_words(starts, self.texts) * (party[rows, None] != party)
+        own = foreign.known_words(new, self.texts)
         return foreign.are_unfamiliar(own.max(axis=1), usual.max(axis=1))
 
-    @property
-    def _texts(self) -> Transcripts:
-        assert isinstance(self.known.data, Transcripts)
-        return self.known.data
-
     def _starts(self, size: int | None) -> tuple[Ints, Transcripts]:
-        texts = self._texts
-        rows = self._sample(np.ones(len(texts), bool))
+        texts, rows = self.texts, self._sample(np.ones(len(self.texts), bool))
         if size is None:
             return rows, texts.subset([texts.labels[row] for row in rows])
         # The words alone, as a start might hold nothing but a heading's numbers.
@@ -250,7 +245,6 @@ def _blend(distances: Floats, table: Floats) -> tuple[Ints, Floats]:
     to_near = np.where(np.isfinite(to_near), to_near, 0) / scale
     logarithms = np.where(allowed, 0, -np.inf)
     for _ in range(_BLEND_STEPS):
-        shares = np.exp(logarithms - logarithms.max(axis=1, keepdims=True))
-        shares /= shares.sum(axis=1, keepdims=True)
+        shares = softmax(logarithms)
         logarithms -= _STEP * (to_near - (between @ shares[:, :, None])[:, :, 0])
     return near, shares

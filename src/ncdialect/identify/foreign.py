@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats, Ints
+from ncdialect._util.arrays import Bools, Floats
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.transcripts import Transcripts
@@ -22,7 +22,7 @@ RARE = 0.02
 """The share of the trials that may be as strange as foreign speech."""
 
 # By luck, k unrelated words keep up to about this part of the usual likeness, divided by √k.
-_BY_LUCK = 0.8
+BY_LUCK = 0.8
 # An unrelated text keeps up to this part, through its letters and its shortest words.
 _OF_TEXTS = 0.6
 # Where the usual text has under this share of its words in another, there is no one language.
@@ -40,11 +40,6 @@ def mixed_up(atlas: Atlas, items: Sequence[str]) -> Iterator[Atlas]:
         yield attrs.evolve(atlas, variants=attrs.evolve(rows, item=moved[rows.site, rows.item]))
 
 
-def are_like_chance(nearest: Floats, chance: Floats, trials: Floats, words: Ints) -> Bools:
-    """Tell which lists are no nearer to a known site than they are when `mixed_up`, but by luck."""
-    return chance - nearest < _BY_LUCK / np.sqrt(words) * (chance - np.median(trials))
-
-
 def are_unfamiliar(likeness: Floats, trials: Floats) -> Bools:
     """Tell which texts are far less like the known ones than those are like each other."""
     return likeness < min(_OF_TEXTS * float(np.median(trials)), float(np.quantile(trials, RARE)))
@@ -56,8 +51,7 @@ def known_words(new: Transcripts, known: Transcripts) -> Floats:
     words = new.words if new.words.unit == old.unit else new.in_units(old.unit)
     columns = np.array([old.vocabulary.numbers.get(word, -1) for word in words.vocabulary.words])
     has = (old.counts[:, columns[columns >= 0]] > 0).astype(float)
-    shares: Floats = (words.counts[:, columns >= 0] @ has.T).toarray() / words.lengths[:, None]
-    return shares
+    return np.asarray((words.counts[:, columns >= 0] @ has.T).toarray() / words.lengths[:, None])
 
 
 def foreign_texts(texts: Dataset) -> list[str]:

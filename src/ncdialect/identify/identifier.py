@@ -12,13 +12,13 @@ from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.labels import Groups
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.data.atlas import Atlas
+from ncdialect.data.geometry import kilometres_between
 from ncdialect.data.newcomers import alike
 from ncdialect.data.site_map import SiteMap
 from ncdialect.data.transcripts import Transcripts, as_language
 from ncdialect.errors import InputError, listed, quietly, warn
 from ncdialect.identify.blends import Blends
-from ncdialect.identify.calibration import Calibration, position_of, site_probabilities
-from ncdialect.identify.known import Clues, Known, Trials
+from ncdialect.identify.known import Calibration, Clues, Known, Trials, position_of
 from ncdialect.identify.passages import Passages, plain_words
 from ncdialect.identify.results import Misfit, Origin, OriginCheck
 from ncdialect.measures.compression import Data, Model
@@ -29,6 +29,8 @@ Evidence = Blends | Passages
 # A misfit is missed by this many times its radius, and as many times the median error.
 _FAR_OUT = 3
 _SENTENCE = 64
+# A row's weight is blurred over this part of the radius, to reach the sites around it.
+_BLUR = 0.4
 
 
 class Identifier:
@@ -64,11 +66,9 @@ class Identifier:
         groups: Groups[Hashable] | None = None,
         measure: MeasureLike | None = None,
     ) -> None:
-        self._measure = measure
-        if isinstance(known, Model):
-            if measure is not None:
-                raise InputError("A fitted model has its own measure. Pass its data instead.")
-            self._measure = known
+        if isinstance(known, Model) and measure is not None:
+            raise InputError("A fitted model has its own measure. Pass its data instead.")
+        self._measure = known if isinstance(known, Model) else measure
         data = as_language(known.data if isinstance(known, Model) else known).with_site_map(sites)
         if sparse := data.sparse_sites():
             warn(f"Left out of the known sites, as too sparse to measure: {listed(sparse, 20)}.")
@@ -96,12 +96,9 @@ class Identifier:
         Raises:
             InputError: They are of another kind, or one has no words or none of the items.
         """
-        data, origins = self._known.data, {}
-        if (
-            not isinstance(newcomers, Atlas if isinstance(data, Atlas) else Mapping)
-            or not newcomers
-        ):
-            kind = "an Atlas" if isinstance(data, Atlas) else "texts, as in {'name': 'some words'}"
+        data, origins, is_atlas = self._known.data, {}, isinstance(self._known.data, Atlas)
+        if not (isinstance(newcomers, Atlas if is_atlas else Mapping) and newcomers):
+            kind = "an Atlas" if is_atlas else "texts, as in {'name': 'some words'}"
             raise InputError(f"Like the known sites, the newcomers must be {kind}.")
         new = alike(data, newcomers)
         if unknown := sorted(set(new.item_names).difference(data.item_names)):
@@ -133,10 +130,8 @@ class Identifier:
         accuracy, notes = None, ["Group: no accuracy, as no group has a second member to try."]
         if len(tried.grouped):
             accuracy = float((tried.clues.scores.argmax(1) == known.group[tried.grouped]).mean())
-            notes = [
-                f"Group: accuracy {accuracy:.0%} among {len(known.names)} groups, "
-                f"on {len(tried.grouped)} {what}."
-            ]
+            among = f"among {len(known.names)} groups, on {len(tried.grouped)} {what}"
+            notes = [f"Group: accuracy {accuracy:.0%} {among}."]
         notes += filter(None, [self._flattery])
         if not len(trials.placed):
             return OriginCheck(accuracy, None, {}, (), tuple(notes))
@@ -189,15 +184,13 @@ class Identifier:
         known, table = self._known, calibration.probabilities(clues)
         places = calibration.places(known, clues) if known.is_placed.any() else None
         for row, group in enumerate(table.argmax(axis=1).tolist()):
-            place: dict[str, Any] = {}
+            rest: dict[str, Any] = {}
             if places:
                 point, radius, shares = (column[row] for column in places)
-                place = {"position": position_of(point), "radius": float(radius)}
-                place["places"] = partial(_places, known, clues.near[row], shares, radius)
-            probabilities = partial(_ranked, known.names, table[row])
-            yield Origin(
-                known.names[group], float(table[row, group]), probabilities=probabilities, **place
-            )
+                rest = {"position": position_of(point), "radius": float(radius)}
+                rest["places"] = partial(_places, known, clues.near[row], shares, radius)
+            rest["probabilities"] = partial(_ranked, known.names, table[row])
+            yield Origin(known.names[group], float(table[row, group]), **rest)
 
     def _placed(self, calibration: Calibration, trials: Trials) -> list[Misfit]:
         """Describe each row's trial as if it were a misfit. Of several trials, the median one."""
@@ -207,16 +200,17 @@ class Identifier:
         order = np.lexsort((errors, trials.placed))
         _, first, counts = np.unique(trials.placed[order], return_index=True, return_counts=True)
         return [
-            Misfit(
-                labels[trials.placed[n]], float(errors[n]), float(places.radii[n]), labels[like[n]]
-            )
+            Misfit(labels[trials.placed[n]], errors.item(n), places.radii.item(n), labels[like[n]])
             for n in order[first + (counts - 1) // 2]
         ]
 
 
 def _places(known: Known, near: Ints, shares: Floats, radius: float) -> dict[str, float]:
+    """Spread one speaker's shares of the near rows over all the rows that have a position."""
+    apart = kilometres_between(known.points[near, None], known.points[known.is_placed])
+    blurred = (1 + (apart / (_BLUR * radius + 1e-9)) ** 2) ** -2
     sites = list(compress(known.data.labels, known.is_placed))
-    return _ranked(sites, site_probabilities(known, near, shares, radius))
+    return _ranked(sites, shares @ (blurred / blurred.sum(axis=1, keepdims=True)))
 
 
 def _ranked(names: Sequence[Any], probabilities: Floats) -> dict[Any, float]:

@@ -1,4 +1,4 @@
-"""The known rows' groups, homes and positions as arrays, and the shape of the evidence."""
+"""The known rows as arrays, and how trials on them turn clues into probabilities and a radius."""
 
 import math
 from collections.abc import Hashable
@@ -11,11 +11,17 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Floats, Ints, factorise
 from ncdialect._util.labels import Groups, as_text
 from ncdialect.data.dataset import Dataset
-from ncdialect.data.site_map import EARTH_RADIUS_KM, by_site
+from ncdialect.data.geometry import EARTH_RADIUS_KM, Position, kilometres_between, on_sphere
+from ncdialect.data.site_map import by_site
 from ncdialect.errors import InputError, listed
 
 NEIGHBOURS = 30
 """How many of the most similar known rows have a say."""
+COVERAGE = 0.8
+"""The share of speakers that lie within their radius."""
+_GROUP_SHARPNESSES = 2 ** np.arange(-4, 4.1, 0.25)
+_PLACE_SHARPNESSES = 2 ** np.arange(0, 2.1, 0.5)
+_MEDIAN_STEPS = 25
 
 
 class Clues(NamedTuple):
@@ -90,29 +96,24 @@ class Known:
     @cached_property
     def is_alone(self) -> Bools:
         """Which rows are the only one of their group."""
-        alone: Bools = (self.group >= 0) & (np.bincount(self.group + 1)[self.group + 1] == 1)
-        return alone
+        return np.isin(self.group, np.flatnonzero(np.bincount(self.group + 1)[1:] == 1))
 
     @cached_property
     def is_placed(self) -> Bools:
         """Which rows have a position. None counts until two sites have different ones."""
         positions = self.data.site_map.coordinates
-        placed: Bools = np.isin(self.data.labels, list(positions))
-        placed &= min(len({*positions.values()}), len({*self.home[placed]})) > 1
-        return placed
+        placed = np.isin(self.data.labels, list(positions))
+        return placed & (min(len({*positions.values()}), len({*self.home[placed]})) > 1)
 
     @cached_property
     def points(self) -> Floats:
-        """The positions in space, as rows × 3 in kilometres, where no date line is in the way."""
+        """The positions as unit vectors, rows × 3."""
         positions = self.data.site_map.coordinates
-        north, east = np.radians([positions.get(row, (0, 0)) for row in self.data.labels]).T
-        across = np.cos(north)
-        points: Floats = np.c_[across * np.cos(east), across * np.sin(east), np.sin(north)]
-        return points * EARTH_RADIUS_KM
+        return on_sphere([positions.get(row, (0, 0)) for row in self.data.labels])
 
     @cached_property
     def spacing(self) -> Floats:
-        """The kilometres from each row to the third nearest other position."""
+        """How far each of `points` is from the third nearest other position."""
         from scipy.spatial import KDTree
 
         distinct = np.unique(self.points[self.is_placed], axis=0)
@@ -124,6 +125,90 @@ class Known:
         return ordered[np.arange(count) * len(ordered) // count] if len(ordered) else ordered
 
 
+class Places(NamedTuple):
+    """For each speaker: a point in space, kilometres of doubt, and the shares of the near rows."""
+
+    points: Floats
+    radii: Floats
+    shares: Floats
+
+
+class Calibration(NamedTuple):
+    """How much to make of the clues.
+
+    Attributes:
+        group_sharpness: The factor on the groups' scores.
+        doubt: The probability that is spread over all groups, as the trials were only so many.
+        place_sharpness: The factor on the near rows' weights.
+        reach: The radius, as a multiple of how far apart those rows lie.
+    """
+
+    group_sharpness: float = 1
+    doubt: float = 0
+    place_sharpness: float = 1
+    reach: float = 1
+
+    @classmethod
+    def of(cls, known: Known, trials: Trials) -> "Calibration":
+        """Choose the settings that do best on the trials. What they cannot try stays at 1."""
+        chosen = cls()
+        if count := len(trials.grouped):
+            # Platt's targets: n right answers show a rate of (n + 1) / (n + 2), not certainty.
+            doubt = 1 / (count + 2)
+            targets = np.full(trials.clues.scores.shape, doubt / len(known.names))
+            targets[np.arange(count), known.group[trials.grouped]] += 1 - doubt
+            chosen = max(
+                map(cls, _GROUP_SHARPNESSES),
+                key=lambda own: (targets * np.log(own.probabilities(trials.clues) + 1e-300)).sum(),
+            )._replace(doubt=doubt)
+        if count := len(trials.placed):
+            chosen = min(
+                (chosen._replace(place_sharpness=own) for own in _PLACE_SHARPNESSES),
+                key=lambda own: own.errors(known, trials)[0].sum(),
+            )
+            errors, places = chosen.errors(known, trials)
+            # A newcomer's error is as likely to take any rank among those of the trials.
+            rank = min(count, int(np.ceil(COVERAGE * (count + 1))))
+            chosen = chosen._replace(reach=np.sort(errors / places.radii)[rank - 1])
+        return chosen
+
+    def probabilities(self, clues: Clues) -> Floats:
+        """Return speakers × groups."""
+        probabilities = (1 - self.doubt) * softmax(self.group_sharpness * clues.scores)
+        probabilities += self.doubt / clues.scores.shape[1]
+        return probabilities
+
+    def places(self, known: Known, clues: Clues) -> Places:
+        """Find the weighted geometric median of the near rows, by Weiszfeld's steps.
+
+        A plain median sticks to one site. Here a site counts as half its spacing wide, so that
+        the result can lie between neighbours, while a far one still pulls no harder than a near.
+        """
+        shares, near = softmax(self.place_sharpness * clues.weights), known.points[clues.near]
+        width = (shares * known.spacing[clues.near]).sum(axis=1, keepdims=True) / 2
+        pulls = shares  # speakers × near rows
+        for _ in range(_MEDIAN_STEPS):
+            points = (pulls[:, None] @ near)[:, 0] / pulls.sum(axis=1, keepdims=True)
+            offsets = near - points[:, None]
+            apart = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets) + width**2)
+            pulls = shares / apart
+        points /= np.linalg.norm(points, axis=1, keepdims=True)
+        # How far the rows lie apart is partly luck, so it is averaged with their spacing.
+        radii = self.reach * EARTH_RADIUS_KM * np.sqrt((shares * apart).sum(axis=1) * width[:, 0])
+        return Places(points, np.minimum(radii, np.pi * EARTH_RADIUS_KM), shares)
+
+    def errors(self, known: Known, trials: Trials) -> tuple[Floats, Places]:
+        """Return the kilometres from where each trial is placed to where it is, and the places."""
+        places = self.places(known, trials.clues)
+        return kilometres_between(places.points, known.points[trials.placed]), places
+
+
+def position_of(point: Floats) -> Position:
+    """Return the latitude and longitude of a point in space."""
+    x, y, z = point
+    return float(np.degrees(np.arctan2(z, np.hypot(x, y)))), float(np.degrees(np.arctan2(y, x)))
+
+
 def rounded_length(length: int) -> int:
     """Return the nearest power of 2, so that texts of like length share their trials."""
     return 1 << round(math.log2(max(length, 1)))
@@ -133,3 +218,9 @@ def smallest(values: Floats) -> Ints:
     """Return the columns of each row's `NEIGHBOURS` smallest values, in no order."""
     count = min(NEIGHBOURS, values.shape[1])
     return np.argpartition(values, count - 1, axis=1)[:, :count].copy()
+
+
+def softmax(logarithms: Floats) -> Floats:
+    """Return each row's shares, given their logarithms up to a constant."""
+    powers = np.exp(logarithms - logarithms.max(axis=1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))

@@ -9,6 +9,11 @@ import attrs
 from ncdialect._util.tables import Tabular, for_console, printable, records_of
 from ncdialect.data.geometry import Position
 
+_MISFITS = (
+    "These do not speak as their neighbours do. Look for speech islands, migrants and wrong "
+    "coordinates:"
+)
+
 
 @attrs.frozen(slots=False)
 class Origin:
@@ -91,15 +96,9 @@ class OriginCheck(Tabular):
         """The figures in words, and whether they flatter."""
         lines = list(self._notes)
         if self.median_error is not None:
-            lines.append(
-                f"Place: median error {_km(self.median_error)}, on {len(self.errors)} left out."
-            )
-            lines.append(
-                "These do not speak as their neighbours do. Look for speech islands, migrants and "
-                "wrong coordinates:"
-                if self.misfits
-                else "No site's speech is far out of place."
-            )
+            error = _km(self.median_error)
+            lines.append(f"Place: median error {error}, on {len(self.errors)} left out.")
+            lines.append(_MISFITS if self.misfits else "No site's speech is far out of place.")
         return "\n".join(map(printable, lines))
 
     def to_records(self) -> list[dict[str, Any]]:

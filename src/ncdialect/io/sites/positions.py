@@ -8,7 +8,7 @@ import numpy as np
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.labels import clean_name, folded_name
 from ncdialect._util.numerals import UNSIGNED, as_number
-from ncdialect.data.geometry import Position, checked_position
+from ncdialect.data.geometry import Position, checked_position, on_sphere
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.missing import NO_VALUES
@@ -172,11 +172,7 @@ def _swapped(positions: Floats) -> list[int]:
     """Return the rows of `positions` (sites × 2) that belong among the others once swapped."""
     if len(positions) <= _LEAST_OTHERS:
         return []
-    # Unit vectors (sites × 3) know no date line.
-    given, swapped = (
-        np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
-        for lat, lon in (np.radians(positions).T, np.radians(positions).T[::-1])
-    )
+    given, swapped = on_sphere(positions), on_sphere(positions[:, ::-1])
     middle = _median(given)
     distance = np.linalg.norm(given - middle, axis=1)
     spread = _median(distance)

@@ -238,3 +238,12 @@ def test_samples_of_one_text_are_said_to_be_so(story):
     rng, words = random.Random(0), story[0].split()
     with pytest.warns(nd.NcdialectWarning, match="samples of one text"):
         nd.distances({str(n): " ".join(rng.choices(words, k=2000)) for n in range(5)})
+
+
+def test_profiles_too_large_for_single_precision_are_sized_exactly():
+    numbers = np.random.default_rng(0).integers(-30_000, 30_000, (2, 50))
+    x, y = map(written, numbers)
+    compressor = nd.get_compressor("profile")
+    joint = nd.DistanceEngine(compressor).sizes({"x": x, "y": y}).joint["x", "y"]
+    both_orders = compressor.compressed_size(x + y) + compressor.compressed_size(y + x)
+    assert joint == pytest.approx(both_orders / 2, rel=1e-12)

@@ -56,38 +56,28 @@ def _product(left: Floats, right: Floats) -> Floats:
     return result
 
 
-class _Totals:
-    """A table of sums in bands of columns, which several threads add to."""
-
-    def __init__(self, n_rows: int, n_columns: int) -> None:
-        self.values, self.bands = np.zeros((n_rows, n_columns)), even_slices(n_columns, _BAND)
-        self._locks = {band.start: threading.Lock() for band in self.bands}
-
-    def add(self, band: slice, sums: Ints) -> None:
-        """Add to the last rows of a band."""
-        with self._locks[band.start]:
-            self.values[-len(sums) :, band] += sums
-
-
 def _savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> Floats:
     """Return C(x) + C(y) − C(xy) in ticks, as rows × columns. A square lacks its upper bands."""
     row_cells, column_cells = tables.numbers[rows], tables.numbers[columns].T.copy()
-    totals = _Totals(len(row_cells), column_cells.shape[1])
+    totals = np.zeros((len(row_cells), column_cells.shape[1]))
+    bands = [(band, threading.Lock()) for band in even_slices(totals.shape[1], _BAND)]
 
     def add(batches: list[Batch]) -> None:
         saved = tables.weighted_savings(batches, weights)
         parts = np.concatenate([batch.parts for batch in batches])
         starts = offsets(np.concatenate([np.full(len(b.parts), b.size) for b in batches]))
         places = row_cells[:, parts] + starts[:-1]  # rows × parts: each row's cells in the stack
-        for band in totals.bands:
+        for band, lock in bands:
             stack = _stacked_columns(saved, [column_cells[b.parts, band] for b in batches])
-            totals.add(band, _sum_rows(stack, places[band.start if rows == columns else 0 :]))
+            sums = _sum_rows(stack, places[band.start if rows == columns else 0 :])
+            with lock:
+                totals[-len(sums) :, band] += sums
         progress.advance(len(parts))
 
     with Progress(len(weights), "item") as progress:
-        size = 3 * len(tables.store.feature) + totals.values.size * len(weights) // 10
+        size = 3 * len(tables.store.feature) + totals.size * len(weights) // 10
         thread_map(add, _tasks(tables.batches, len(row_cells)), size)
-    return totals.values
+    return totals
 
 
 def _stacked_columns(batches: list[Ints], cells: list[Ints]) -> Ints:

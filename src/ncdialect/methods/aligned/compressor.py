@@ -208,7 +208,7 @@ class AlignedCompressor:
             if (weights != other_weights)[(weights > 0) & (other_weights > 0)].any():
                 raise CompressorError("Aligned texts must repeat each item equally often.")
             store, second = store.followed_by(other), slice(len(rows), None)
-        tables = PartTables(store, self.fitted_book.look_up(store.features))
+        tables = PartTables(store, self.fitted_book)
         return pair_sizes(tables, weights, first, second, self._least_saved)
 
     def copy_sizes(self, texts: Texts) -> PairSizes:
@@ -235,8 +235,7 @@ class AlignedCompressor:
         Returns:
             The tables whose sums are the sizes of any pair.
         """
-        store, _ = self._read(texts)
-        tables = PartTables(store, self.fitted_book.look_up(store.features))
+        tables = PartTables(self._read(texts)[0], self.fitted_book)
         return PartSums(tables.in_bytes(), self._least_saved)
 
     def costs_after(self, prefix: bytes, text: bytes) -> list[PartCost]:
@@ -317,7 +316,7 @@ class AlignedCompressor:
             return CellStore.parse(texts.values(), widths)
         cells = np.where(texts.present, store.cells[texts.rows], -1)
         if not np.array_equal(cells, store.cells):
-            store = store.with_cells(cells)
+            store = attrs.evolve(store, cells=cells).tidied()
         return store, texts.weights
 
     def __repr__(self) -> str:

@@ -165,12 +165,11 @@ def word_features(words: AlignedWords, tiers: Sequence[str], first_column: int) 
     # Parts share no features, so lots of them are worked apart: in the cache, and on threads.
     sounds_before = words.sounds.bounds[np.searchsorted(words.part, np.arange(len(widths) + 1))]
     lots = thread_map(of_lot, even_runs(sounds_before, _SOUNDS_AT_ONCE))
-    features, sizes, feature = map(np.concatenate, zip(*lots, strict=True))
-    n_features, n_entries = np.array([(len(lot[0]), len(lot[2])) for lot in lots]).T
-    for before, entries in zip(
-        offsets(n_features), np.split(feature, n_entries.cumsum()), strict=True
-    ):
+    before = 0
+    for features, _, entries in lots:
         entries += before
+        before += len(features)
+    features, sizes, feature = map(np.concatenate, zip(*lots, strict=True))
     return WordFeatures(widths, features, words.part, offsets(sizes), feature)
 
 
@@ -187,7 +186,7 @@ def _blocks(
     yield _column_block(words, with_gaps, positions, alphabet)
     if not first_column:
         return
-    yield _word_ends(words, starts + WORD_END)
+    yield _Block((starts + WORD_END) << SYMBOL_BITS, np.ones(len(words.part), np.intp), words.part)
     # A category is a word of one symbol already.
     if n_tiers > 1:
         yield _whole_words(words, starts + WHOLE_WORD, alphabet.symbols[1:])
@@ -203,10 +202,6 @@ def _symbols(fillings: list[tuple[str, ...]], described: Described, tiers: Seque
         for tier in tiers
     ]
     return np.array(symbols, np.int64).reshape(len(fillings), len(tiers))
-
-
-def _word_ends(words: AlignedWords, positions: Ints) -> _Block:
-    return _Block(positions << SYMBOL_BITS, np.ones(len(words.part), np.intp), words.part)
 
 
 def _column_block(
@@ -271,7 +266,6 @@ def _joined(blocks: list[_Block]) -> tuple[Ints, Ints, Ints]:
     source = np.repeat(np.tile(np.arange(len(blocks), dtype=np.int8), len(sizes)), sizes.ravel())
     feature = np.empty(len(source), np.int32)
     for number, (block, numbers) in enumerate(zip(blocks, places, strict=True)):
-        feature[source == number] = (
-            numbers.reshape(block.features.shape).take(block.feature, 0).ravel()
-        )
+        rows = numbers.astype(np.int32).reshape(block.features.shape)
+        feature[np.flatnonzero(source == number)] = rows.take(block.feature, axis=0).ravel()
     return features, sizes.sum(axis=1), feature

@@ -8,7 +8,7 @@ from typing import Any, cast
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Ints, offsets, owners, reuse_freed_memory, sorted_set, split_keys
+from ncdialect._util.arrays import Ints, offsets, reuse_freed_memory, sorted_set, split_keys
 from ncdialect._util.labels import clean_name
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.cells import DistinctCells
@@ -27,15 +27,26 @@ from ncdialect.methods.aligned import format_1
 from ncdialect.methods.aligned.census import site_weights
 from ncdialect.methods.aligned.compressor import AlignedCompressor
 from ncdialect.methods.aligned.features import AlignedWords, filled_columns, word_features
-from ncdialect.methods.aligned.layout import Layout, recall, remember
+from ncdialect.methods.aligned.records import FIRST_COLUMN
 from ncdialect.methods.aligned.store import CellStore, in_proportion
-from ncdialect.phonetics.alignment import Frame, align, align_to, skeleton, sound_class
+from ncdialect.phonetics.alignment import Alignment, Frame, align, align_to, skeleton, sound_class
 from ncdialect.phonetics.sounds import Sounds
 from ncdialect.phonetics.symbols import SEPARATORS, base_letters
 
 MAX_REPEATS = 100
 # The names of the positions before the columns.
 _UNALIGNED = ("(word flag)", "(whole word)", "(word shape)", "(word shape)")
+
+
+@attrs.frozen(eq=False)
+class Layout:
+    """What a fitted generator keeps: its items, their columns, and each column's tiers."""
+
+    items: tuple[str, ...]
+    frame: Frame
+    tiers: tuple[str, ...]
+    first_column: int = FIRST_COLUMN
+    """The position where columns start. It is 0 in a model that was saved in format 1."""
 
 
 def _encoding(encoding: str | Encoding) -> Encoding:
@@ -186,7 +197,14 @@ class AlignedGenerator:
         layout, cells, words = self._align(atlas)
         forms, kept = atlas.variants.forms, cells.word_of_row >= 0
         pairs = sorted_set((cells.word_of_row * len(forms) + atlas.variants.form)[kept])
-        rows, part = _rows(words), words.part.tolist()
+        names, bounds, column, sound = _placed(words)
+        placed, rows = list(zip(column.tolist(), np.array(names, object)[sound], strict=True)), []
+        widths, part = np.diff(layout.frame.bounds).tolist(), words.part.tolist()
+        for item, (start, stop) in zip(part, pairwise(bounds.tolist()), strict=True):
+            row = [""] * widths[item]
+            for place, name in placed[start:stop]:
+                row[place] = name
+            rows.append(tuple(row))
         result: dict[str, dict[str, tuple[str, ...]]] = {item: {} for item in layout.items}
         for word, form in np.column_stack(split_keys(pairs, len(forms))).tolist():
             result[layout.items[part[word]]][forms[form]] = rows[word]
@@ -203,11 +221,8 @@ class AlignedGenerator:
             word's entries; each entry's column within its item; and each entry's sound.
         """
         _, cells, words = self._align(atlas)
-        frame = words.alignment.frame
-        fillings, sizes, column, sound = filled_columns(words, frame.in_seed)
-        column -= frame.bounds[words.part].repeat(sizes)
-        bounds = offsets(filled := sound > 0)[offsets(sizes)]
-        return _spellings(words, fillings), cells.word_of_row, bounds, column[filled], sound[filled]
+        names, bounds, column, sound = _placed(words)
+        return names, cells.word_of_row, bounds, column, sound
 
     def correspondences(
         self, atlas: Atlas, first: str, second: str
@@ -304,31 +319,30 @@ class AlignedGenerator:
         items = self._known_items(atlas) if self.layout else _audible_items(atlas, sounds)
         # Ordering words by content makes every later tie-break independent of the file's order.
         keys = sounds.fingerprints()
-        cells = once_for(
-            atlas, (keys.tobytes(), items), lambda: DistinctCells.of(atlas, keys, items)
-        )
+        # Fitting, generating and explaining all align the same words, so the atlas keeps the work.
+        key = keys.tobytes(), items
+        cells = once_for(atlas, key, lambda: DistinctCells.of(atlas, keys, items))
+        known: dict[Frame | None, Alignment] = once_for(atlas, ("aligned", key), dict)
         sounds, part = sounds.take(cells.word_form), cells.word_item
-        spelling = dict(self.encoding.settings), described
-        if known := recall(atlas, spelling, self.layout):
-            return known[0], cells, AlignedWords(sounds, part, known[1], described)
-        skeletons = sounds.respelled((lambda _: "x") if _is_categorical(atlas) else skeleton)
-        if layout := self.layout:
-            alignment = align_to(layout.frame, skeletons, part)
-        else:
-            weights = site_weights(cells.cell, np.arange(len(part) + len(cells.mix_item)))
-            uses = np.bincount(cells.word_of_row + 1, weights[atlas.variants.site])[1:]
-            alignment = align(skeletons, part, uses, len(items))
-            tiers = sorted({tier for values in described.values() for tier in values})
-            layout = Layout(items, alignment.frame, tuple(tiers))
-            remember(layout, atlas, spelling, alignment)
+        frame = self.layout.frame if self.layout else None
+        if not (alignment := known.get(frame)):
+            skeletons = sounds.respelled((lambda _: "x") if _is_categorical(atlas) else skeleton)
+            if frame:
+                alignment = align_to(frame, skeletons, part)
+            else:
+                weights = site_weights(cells.cell, np.arange(len(part) + len(cells.mix_item)))
+                uses = np.bincount(cells.word_of_row + 1, weights[atlas.variants.site])[1:]
+                frame, column, lacks = alignment = align(skeletons, part, uses, len(items))
+                narrow = column.astype(np.min_scalar_type(column.max(initial=0)))
+                known[None] = known[frame] = Alignment(frame, narrow, lacks)
+        tiers = tuple(sorted({tier for values in described.values() for tier in values}))
+        layout = self.layout or Layout(items, alignment.frame, tiers)
         return layout, cells, AlignedWords(sounds, part, alignment, described)
 
     def _tiers(self, atlas: Atlas, segment: str) -> Mapping[str, str]:
         if segment in SEPARATORS and not (self.separators or _is_categorical(atlas)):
-            settings = self.encoding.settings
-            if "boundaries" not in settings.get("keep", ()) and segment not in settings.get(
-                "table", ()
-            ):
+            keep, table = (self.encoding.settings.get(key, ()) for key in ("keep", "table"))
+            if "boundaries" not in keep and segment not in table:
                 return {}
         values = self.encoding.describe(segment)
         if values.keys() == {"segment"} and not _is_categorical(atlas):
@@ -364,30 +378,14 @@ class AlignedGenerator:
         return np.where(counts == 0, 0, np.fmax(np.rint(counts), 1)).astype(np.intp)
 
 
-def _spellings(words: AlignedWords, fillings: list[tuple[str, ...]]) -> list[str]:
-    shown = {sound: tiers.get("segment", sound) for sound, tiers in words.described.items()}
-    return ["".join(map(shown.__getitem__, filling)) for filling in fillings]
-
-
-def _rows(words: AlignedWords) -> list[tuple[str, ...]]:
-    """Return what each word shows in each column of its item."""
+def _placed(words: AlignedWords) -> tuple[list[str], Ints, Ints, Ints]:
+    """Return the names, bounds, columns and sounds that `placed_sounds` describes."""
     frame = words.alignment.frame
-    columns = filled_columns(words, frame.in_seed)
-    spelt = np.array(_spellings(words, columns.fillings), object)
-    entry_bounds = offsets(columns.sizes)
-    word_bounds = np.searchsorted(words.part, np.arange(len(frame.bounds)))
-    rows: list[tuple[str, ...]] = []
-    for (top, bottom), (left, right) in zip(
-        pairwise(word_bounds), pairwise(frame.bounds), strict=True
-    ):
-        # An item's words × its columns. Long forms leave nearly all of it gaps.
-        table = np.zeros((bottom - top, right - left), np.intp)
-        entries = slice(entry_bounds[top], entry_bounds[bottom])
-        table[owners(columns.sizes[top:bottom]), columns.column[entries] - left] = columns.filling[
-            entries
-        ]
-        rows += (tuple(row.tolist()) for row in spelt.take(table))
-    return rows
+    fillings, sizes, column, sound = filled_columns(words, frame.in_seed)
+    column -= frame.bounds[words.part].repeat(sizes)
+    shown = {segment: tiers.get("segment", segment) for segment, tiers in words.described.items()}
+    names, filled = ["".join(map(shown.__getitem__, filling)) for filling in fillings], sound > 0
+    return names, offsets(filled)[offsets(sizes)], column[filled], sound[filled]
 
 
 def _columns(variants: list[tuple[str, ...]]) -> list[str]:
@@ -404,5 +402,6 @@ def _is_categorical(atlas: Atlas) -> bool:
 
 def _audible_items(atlas: Atlas, sounds: Sounds) -> tuple[str, ...]:
     """Return, sorted, the items that have a sound which the encoding does not hide."""
-    heard = np.bincount(atlas.variants.item, sounds.lengths[atlas.variants.form])
+    heard = np.zeros(len(atlas.items), bool)
+    heard[atlas.variants.item[(sounds.lengths > 0).take(atlas.variants.form)]] = True
     return tuple(sorted(atlas.items[item] for item in np.flatnonzero(heard)))

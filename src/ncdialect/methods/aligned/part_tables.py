@@ -13,7 +13,12 @@ from ncdialect._util.arrays import Floats, Ints, offsets, owners, ranges
 from ncdialect._util.threads import thread_map
 from ncdialect.compressors import PartSizes
 from ncdialect.methods.aligned.matches import Entries, matches
-from ncdialect.methods.aligned.model import CHANGED_RECORD, REPEATED_RECORD, TICKS_PER_BYTE, Lengths
+from ncdialect.methods.aligned.model import (
+    CHANGED_RECORD,
+    REPEATED_RECORD,
+    TICKS_PER_BYTE,
+    CodeBook,
+)
 from ncdialect.methods.aligned.records import READINGS
 from ncdialect.methods.aligned.store import CellStore
 
@@ -31,7 +36,7 @@ class Batch(NamedTuple):
 
 
 class PartTables:
-    """The tables of a store, under some code lengths for its features.
+    """The tables of a store, under a code.
 
     Attributes:
         store: The texts.
@@ -41,7 +46,8 @@ class PartTables:
         largest: For each part, a number that no entry of its table passes, nor a sum on the way.
     """
 
-    def __init__(self, store: CellStore, lengths: Lengths) -> None:
+    def __init__(self, store: CellStore, book: CodeBook) -> None:
+        lengths = book.look_up(store.features)
         self.store, self._gain = store, lengths.gain
         self._cell_bounds = np.searchsorted(store.part, np.arange(len(store.widths) + 1))
         self.alone = store.per_cell(lengths.alone)
@@ -107,10 +113,8 @@ class PartTables:
     def _matches(self, batch: Batch, cell_of_entry: Ints) -> Floats:
         """Gather the entries of a batch, with its features numbered from 0, and match them."""
         store, parts = self.store, batch.parts
-        first_feature, n_features = (
-            store.feature_bounds[parts],
-            np.diff(store.feature_bounds)[parts],
-        )
+        first_feature = store.feature_bounds[parts]
+        n_features = store.feature_bounds[parts + 1] - first_feature
         starts, stops = store.bounds[self._cell_bounds[[parts, parts + 1]]]
         spans = list(map(slice, starts.tolist(), stops.tolist()))
         feature = np.concatenate([store.feature[span] for span in spans], dtype=np.intp)
@@ -121,13 +125,9 @@ class PartTables:
         # divides every count.
         any_bits = int(np.bitwise_or.reduce(readings))
         is_exact = self.largest[parts].max() < (any_bits & -any_bits) << 24
-        gain = self._gain[ranges(first_feature, n_features)]
-        return matches(
-            Entries(cell_of_entry, feature, readings),
-            gain.astype(np.float32) if is_exact else gain.astype(np.float64),
-            owners(n_features),
-            (len(parts), batch.size),
-        )
+        gain = self._gain[ranges(first_feature, n_features)].astype("f4" if is_exact else "f8")
+        entries = Entries(cell_of_entry, feature, readings)
+        return matches(entries, gain, owners(n_features), (len(parts), batch.size))
 
 
 def _batches(n_cells: Ints, n_features: Ints) -> list[Batch]:

@@ -151,10 +151,6 @@ class CellStore:
             np.vstack([self.cells, np.where(other.cells < 0, -1, other.cells + len(self.part))]),
         ).tidied()
 
-    def with_cells(self, cells: Ints) -> "CellStore":
-        """Return a store of other texts, which are made of this one's cells."""
-        return attrs.evolve(self, cells=cells).tidied()
-
     def tidied(self) -> "CellStore":
         """Drop the cells that no text has, merge equal ones, and sort them by part."""
         is_used = np.zeros(len(self.part) + 1, bool)
@@ -174,12 +170,12 @@ class CellStore:
         bounds = offsets(self.sizes[kept])
         feature, count = (np.empty(bounds[-1], old.dtype) for old in (self.feature, self.count))
 
-        def move(run: tuple[int, int]) -> None:
-            cells, span = kept[slice(*run)], slice(*bounds[list(run)])
-            entries = ranges(self.bounds[cells], self.sizes[cells])
-            feature[span], count[span] = self.feature.take(entries), self.count.take(entries)
+        def move(lot: tuple[slice, slice]) -> None:
+            cells, entries = kept[lot[0]], lot[1]
+            old = ranges(self.bounds[cells], self.sizes[cells])
+            feature[entries], count[entries] = self.feature.take(old), self.count.take(old)
 
-        thread_map(move, even_runs(bounds, _ENTRIES_AT_ONCE), len(feature))
+        thread_map(move, _lots(bounds), len(feature))
         tidy = CellStore(
             self.widths, self.features, self.part[kept], bounds, feature, count, number[self.cells]
         )
@@ -204,14 +200,14 @@ class CellStore:
     def per_cell(self, values: _Numbers) -> _Numbers:
         """Sum a value for each feature over the readings of each cell."""
 
-        def sums(cells: slice) -> NDArray[Any]:
-            entries = self._entries(cells)
+        def sums(lot: tuple[slice, slice]) -> NDArray[Any]:
+            cells, entries = lot
             terms = values.take(self.feature[entries])
             terms *= self.count[entries]
             return np.add.reduceat(terms, self.bounds[cells] - entries.start)
 
-        found = thread_map(sums, self._lots, len(self.feature))
-        return cast(_Numbers, np.concatenate(found))
+        lots = _lots(self.bounds)
+        return cast(_Numbers, np.concatenate(thread_map(sums, lots, len(self.feature))))
 
     def per_text(self, values: Floats) -> Floats:
         """Spread a value for each cell out as texts × parts, with 0 for a missing part."""
@@ -220,30 +216,11 @@ class CellStore:
     def per_feature(self, values: Floats) -> Floats:
         """Sum a value for each cell over the readings that have each feature."""
         sums = np.zeros(len(self.features))
-        for cells in self._lots:
-            entries = self._entries(cells)
+        for cells, entries in _lots(self.bounds):
             terms = np.repeat(values[cells], self.sizes[cells])
             terms *= self.count[entries]
             np.add.at(sums, self.feature[entries], terms)
         return sums
-
-    @cached_property
-    def _lots(self) -> list[slice]:
-        """Runs of cells whose entries fit the cache."""
-        return [slice(*run) for run in even_runs(self.bounds, _ENTRIES_AT_ONCE)]
-
-    def _entries(self, cells: slice) -> slice:
-        return slice(self.bounds[cells.start], self.bounds[cells.stop])
-
-    def record(self, cell: int) -> Record:
-        """Return one cell as it is written."""
-        part, entries = int(self.part[cell]), slice(*self.bounds[cell : cell + 2])
-        features = self.features[self.feature[entries]] - (self._starts[part] << SYMBOL_BITS)
-        return Record(part, int(self.widths[part]), features, self.count[entries])
-
-    @cached_property
-    def _starts(self) -> Ints:
-        return offsets(self.widths)
 
     @cached_property
     def _written(self) -> dict[int, bytes]:
@@ -251,10 +228,19 @@ class CellStore:
 
     def join(self, row: int, weights: Ints) -> bytes:
         """Return the bytes of one text, as `Texts` asks of its store."""
-        cells = np.repeat(self.cells[row], weights).tolist()
+        cells, starts = np.repeat(self.cells[row], weights).tolist(), offsets(self.widths)
         for cell in set(cells).difference(self._written):
-            self._written[cell] = self.record(cell).to_bytes()
+            part, entries = int(self.part[cell]), slice(*self.bounds[cell : cell + 2])
+            features = self.features[self.feature[entries]] - (starts[part] << SYMBOL_BITS)
+            record = Record(part, int(self.widths[part]), features, self.count[entries])
+            self._written[cell] = record.to_bytes()
         return b"".join([*map(self._written.__getitem__, cells), END])
+
+
+def _lots(bounds: Ints) -> list[tuple[slice, slice]]:
+    """Return runs of cells whose entries fit the cache, each with those entries."""
+    runs = even_runs(bounds, _ENTRIES_AT_ONCE)
+    return [(slice(start, stop), slice(bounds[start], bounds[stop])) for start, stop in runs]
 
 
 def _merged(words: WordFeatures, mixes: Mixes) -> tuple[Ints, Ints, Ints]:

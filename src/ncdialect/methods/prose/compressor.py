@@ -66,9 +66,9 @@ class ProfileCompressor:
 
     def pair_sizes(self, rows: Texts, columns: Texts) -> PairSizes:
         """Return C(x), C(y) and the mean of C(xy) and C(yx), for all pairs from one product."""
-        both = _read([*rows.values(), *(() if rows is columns else columns.values())])
+        texts = [*rows.values(), *(() if rows is columns else columns.values())]
+        both, squares = _with_squares(texts)
         x, y, count = both[: len(rows)], both[-len(columns) :], both.shape[1]
-        squares = np.einsum("ij,ij->i", both, both)
         xx, yy = squares[: len(rows), None], squares[-len(columns) :]
         row, column = np.broadcast_arrays(_FIRST.bytes_for(xx, count), _FIRST.bytes_for(yy, count))
         # The sum of (x − y)² is xx + yy − 2xy. All are whole numbers, so it is exact.
@@ -77,8 +77,8 @@ class ProfileCompressor:
 
     def copy_sizes(self, texts: Texts) -> PairSizes:
         """Return C(x), C(x) and C(xx) for each text."""
-        profiles = _read(texts.values())
-        alone = _FIRST.bytes_for(np.einsum("ij,ij->i", profiles, profiles), profiles.shape[1])
+        profiles, squares = _with_squares(list(texts.values()))
+        alone = _FIRST.bytes_for(squares, profiles.shape[1])
         return PairSizes(alone, alone, alone + _FOLLOWING.bytes_for(alone * 0, profiles.shape[1]))
 
     def profiles(self, texts: Texts) -> Floats:
@@ -97,10 +97,19 @@ def written(profile: Ints) -> bytes:
     return _HEADER.pack(len(profile)) + profile.astype(_NUMBER).tobytes()
 
 
-def _read(texts: Iterable[bytes]) -> Floats:
+def _with_squares(texts: list[bytes]) -> tuple[Floats, Floats]:
+    """Return the profiles, in the quicker single precision if it is exact, and their squares."""
+    profiles = _read(texts, np.float32)
+    if (squares := np.einsum("ij,ij->i", profiles, profiles)).max() >= 2**24:
+        profiles = _read(texts)
+        squares = np.einsum("ij,ij->i", profiles, profiles)
+    return profiles, squares.astype(float)
+
+
+def _read(texts: Iterable[bytes], kind: type = float) -> Floats:
     """Return every profile in some texts, as profiles × features."""
     try:
-        return np.stack([profile for text in texts for profile in _split(text)], dtype=float)
+        return np.stack([profile for text in texts for profile in _split(text)], dtype=kind)
     except (ValueError, struct.error):
         raise CompressorError(
             "The profile compressor takes only whole texts of one fitted ProfileGenerator. "

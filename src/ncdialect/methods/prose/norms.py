@@ -34,19 +34,18 @@ class Norms(NamedTuple):
     @classmethod
     def of(cls, counts: Floats, lengths: Ints) -> "Norms":
         """Learn from counts as texts × features, and each text's number of words."""
-        rates = counts / lengths[:, None]
-        usual = rates.mean(axis=0)
+        usual = (counts / lengths[:, None]).mean(axis=0)
         # An empty text joins the mean. Otherwise two texts would always be each other's opposite.
-        level = _levels(rates, usual).sum(axis=0) / (len(counts) + 1)
+        level = _levels(counts, lengths, usual).sum(axis=0) / (len(counts) + 1)
         return cls(usual, level, usual**_COMMONNESS * beyond_sampling(counts, lengths))
 
     def profiles(self, counts: Floats, lengths: Ints) -> Ints:
         """Return each text's profile, as texts × features."""
-        profiles = (_levels(counts / lengths[:, None], self.rate) - self.level) * self.weight
-        profiles *= PROFILE_SIZE / np.maximum(
-            np.linalg.norm(profiles, axis=1, keepdims=True), 1e-12
-        )
-        rounded: Ints = np.rint(profiles).astype(np.int16)
+        profiles = _levels(counts, lengths, self.rate)
+        profiles -= self.level
+        profiles *= self.weight
+        profiles *= PROFILE_SIZE / np.maximum(np.linalg.norm(profiles, axis=1), 1e-12)[:, None]
+        rounded: Ints = np.rint(profiles, out=profiles).astype(np.int16)
         return rounded
 
 
@@ -93,7 +92,10 @@ def _chi_squared(counts: Floats, lengths: Ints) -> Floats:
     return chi_squared
 
 
-def _levels(rates: Floats, usual: Floats) -> Floats:
+def _levels(counts: Floats, lengths: Ints, usual: Floats) -> Floats:
     """Return 0 for a feature that is never used, 1 at the usual rate, and 2 at thrice that."""
-    levels: Floats = np.log2(1 + rates / usual)
+    levels: Floats = counts / lengths[:, None]
+    levels /= usual
+    levels += 1
+    np.log2(levels, out=levels)
     return levels

@@ -20,9 +20,8 @@ from ncdialect.io.headers import find_roles, header_key, topic_of
 from ncdialect.io.options import Column, Options
 from ncdialect.io.questions import Settings, asking
 from ncdialect.io.tables.files import InputFile, sources_of
-from ncdialect.io.tables.opening import Opener, is_folder
+from ncdialect.io.tables.opening import NO_PLAIN_SPEECH, Opener, is_folder, refuse_unread
 from ncdialect.io.tables.table import Table
-from ncdialect.io.tables.unread_files import NO_PLAIN_SPEECH, refuse_unread
 
 MAX_FOLDER_BYTES = 2_000_000_000
 

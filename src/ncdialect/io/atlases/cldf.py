@@ -7,8 +7,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product, zip_longest
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
@@ -30,11 +29,11 @@ from ncdialect.io.tables.opening import (
     damaged_as_input_error,
     is_folder,
     open_archive,
+    refuse_other_archive,
     unpacked,
 )
 from ncdialect.io.tables.sheet import Sheet
 from ncdialect.io.tables.table import Table
-from ncdialect.io.tables.unread_files import refuse_other_archive
 
 if TYPE_CHECKING:
     import zipfile
@@ -68,12 +67,18 @@ _INHERITED = ("null", "separator", "default")
 
 
 class _Column(NamedTuple):
-    """A column's cells, with an empty one for each null. `values` splits one that lists several."""
+    """A column's cells, with an empty one for each null."""
 
     name: str
     term: str
     cells: Sequence[str]
-    values: Callable[[str], list[str]] | None = None
+    nulls: set[str]
+    separator: str | None
+
+    def values(self, cell: str) -> list[str]:
+        """Return the values that a cell lists, or an empty one."""
+        parts = map(str.strip, cell.split(self.separator)) if self.separator else [cell]
+        return [part for part in parts if part not in self.nulls] or [""]
 
 
 class _Described(NamedTuple):
@@ -103,12 +108,11 @@ class _Described(NamedTuple):
         """Make a table of some columns. Each value that a cell lists gets its own row."""
         rows = zip(self.lines[1:], zip(*(c.cells for c in columns), strict=True), strict=True)
         kept = [(line, row) for line, row in rows if any(row)]
-        if any(column.values for column in columns):
-            splits = [column.values or (lambda cell: [cell]) for column in columns]
+        if any(column.separator for column in columns):
             kept = [
                 (line, values)
                 for line, row in kept
-                for values in product(*(f(c) or [""] for f, c in zip(splits, row, strict=True)))
+                for values in product(*map(_Column.values, columns, row))
                 if any(values)
             ]
         header = [column.name or "?" for column in columns]
@@ -117,7 +121,7 @@ class _Described(NamedTuple):
         return Table(sheet, 0, sheet.row(0), sheet.take(slice(1, None)), len(header))
 
     def body(self) -> Sheet:
-        return self.table([column._replace(values=None) for column in self.columns]).body
+        return self.table([column._replace(separator=None) for column in self.columns]).body
 
 
 class _Dataset:
@@ -299,12 +303,14 @@ def _forms(dataset: _Dataset, options: Options) -> tuple[Table, dict[str, int]]:
         ]
         roles["form"] = filled[0] if filled else table.roles(options, ["value"], [])["value"]
     columns = [table.columns[column] for column in roles.values()]
-    if "segments" in roles and (values := columns[-1].values):  # Spaces part the segments.
-        spaced = cache(lambda cell: " ".join(values(cell)))
-        columns[-1] = columns[-1]._replace(cells=list(map(spaced, columns[-1].cells)), values=None)
+    if "segments" in roles:  # Spaces part them, whatever the dataset has there.
+        cells, last = columns[-1].cells, columns[-1]
+        if last.separator not in (None, " "):
+            cells = [" ".join(last.values(cell)) for cell in cells]
+        columns[-1] = last._replace(cells=cells, separator=None)
     asked = set(map(header_key, [*options.by, *(name for _, name in options.assigned)]))
     columns += [
-        own._replace(values=None)
+        own._replace(separator=None)
         for column, own in enumerate(table.columns)
         if column not in roles.values()
         and (header_key(own.name) in asked or topic_of(own.name) in {"speaker", *options.by})
@@ -404,13 +410,8 @@ def _under(header: Sequence[str], described: Sequence[_Description]) -> list[_De
 
 
 def _column(title: str, description: _Description, cells: Iterable[str]) -> _Column:
-    separator, default = description.get("separator"), str(description.get("default") or "")
     nulls, texts = {"", *as_names(description.get("null") or ())}, list(map(str.strip, cells))
-    if default or len(nulls) > 1:
+    if (default := str(description.get("default") or "")) or len(nulls) > 1:
         texts = ["" if (text or default) in nulls else text or default for text in texts]
-
-    def values(cell: str) -> list[str]:
-        return [part for part in map(str.strip, cell.split(separator)) if part not in nulls]
-
-    name = str(description.get("name") or title).strip()
-    return _Column(name, _term(description, "propertyUrl"), texts, values if separator else None)
+    name, term = str(description.get("name") or title).strip(), _term(description, "propertyUrl")
+    return _Column(name, term, texts, nulls, description.get("separator"))

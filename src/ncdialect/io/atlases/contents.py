@@ -1,15 +1,24 @@
-"""What the lines of a table hold, judged from their cells alone."""
+"""What the lines of a table hold, and which of a wide table's are speech.
+
+A line gets points for each sign of other content that it shows and most lines do not, and for its
+header. With three it is no speech, and with two the reader asks. A header alone scores nothing.
+"""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats
 from ncdialect._util.numerals import QUANTITY
-from ncdialect.io.headers import header_key, topic_of
+from ncdialect.errors import Question, listed
+from ncdialect.io.headers import NEVER_ITEMS, header_key, topic_of
 from ncdialect.io.missing import NO_VALUES
+from ncdialect.io.options import ATTRIBUTE, IGNORE, SPEECH, Column
 from ncdialect.io.tables.sheet import Sheet
+from ncdialect.io.tables.table import Table
 
 IPA_LETTER = re.compile("[\u0250-\u02b8\u02c0\u02c8\u02cc\u02d0-\u02e9ŋθ¹⁴⁵\u1d00-\u1dbf]")
 """A letter or mark that ordinary spelling hardly ever has."""
@@ -57,6 +66,21 @@ _SHARPNESS = 4  # Only near matches count, as a site's unrelated words share its
 _FEW_ANSWERS = 10
 _STRANGE = 0.55
 _NO_LETTERS = str.maketrans("", "", "[]/ˈˌ'\"ː:-–—? ")
+SURE, DOUBTFUL = 3, 2
+
+_POINTS = {
+    **dict.fromkeys(["figure", "link", "code", "full name", "time"], SURE),
+    **dict.fromkeys(["capital", "digit", "phrase", "flag", "latin", "letter"], DOUBTFUL),
+    **dict.fromkeys(["measured", "fraction"], DOUBTFUL),
+}
+_OF_CODES = ("time", "link", "measured", "fraction")
+_OF_WORDS = tuple(sign for sign in _POINTS if sign not in ("measured", "fraction", "letter"))
+_OF_NAMES = {"capital", "full name", "phrase", "latin"}  # An item such as "Peter" has them too.
+_USUAL_IF_SOME = ("capital", "digit", "code", "full name", "phrase")
+_OF_PLACES = ("site", "group", "place", "code")
+_OF_SITES = (*_OF_PLACES, "name", "speaker", "period", "trait")
+_OF_ITEMS = ("item", "gloss", "number", "code", "of forms", "remark")
+_COMPARED = 40
 
 
 def sample_of(sheet: Sheet, column: int) -> list[str]:
@@ -171,3 +195,167 @@ def strangers(body: Sheet, columns: list[int]) -> Bools:
     filled = cells.any(axis=2).sum(axis=0)
     nearest = _likeness(cells).max(axis=2).sum(axis=0) / filled.clip(1)
     return np.asarray(nearest < _STRANGE * np.sort(nearest)[len(nearest) // 2])
+
+
+class ItemScores:
+    """Scores the columns that may be items, where rows are sites, against the usual forms."""
+
+    def __init__(self, table: Table, columns: Sequence[int], is_categorical: bool) -> None:
+        self.table = table
+        self.samples = {column: sample_of(table.body, column) for column in columns}
+        self.letters = Counter(c for cells in self.samples.values() for c in set("".join(cells)))
+        filled = {column: cells for column, cells in self.samples.items() if cells}
+        plain = [filled[c] for c in filled if not topic_of(table.header[c])] or [*filled.values()]
+        plain = plain[:: len(plain) // _COMPARED + 1]
+        spoken = list(filter(is_phonetic, plain))
+        self.phonetic = len(spoken) / (len(plain) or 1)
+        forms = spoken if self.phonetic >= 0.3 else plain
+        answers, is_coded = {cell for cells in forms for cell in cells}, _are_coded(forms)
+        # A few answers that serve for all the items are categories, or single sounds.
+        self.are_codes = is_coded or is_categorical or len(answers) < min(len(forms), _FEW_ANSWERS)
+        self.signs = {*_OF_CODES, *["letter"] * is_coded} if self.are_codes else set(_OF_WORDS)
+        if self.phonetic >= 0.3 and not IPA_LETTER.search("".join(answers)):
+            self.signs -= {"capital", "digit"}  # X-SAMPA's sounds.
+        if any(answer.isalpha() and min(answer) < "\u0370" for answer in answers):
+            self.signs -= {"latin"}
+        self.is_usual = cache(lambda sign: _is_usual(sign, forms))
+
+    def of(self, column: int) -> int:
+        header, cells = self.table.header[column], self.samples[column]
+        topic, is_spoken = topic_of(header), is_phonetic(cells)
+        said = 2 if header_key(header) in NEVER_ITEMS else int(bool(topic))
+        is_sparse = topic == "remark" and 2 * len(cells) < min(len(self.table.body), 20)
+        if said == 2 and (is_sparse or not cells):
+            return SURE
+        if not cells or (is_spoken and not topic):
+            return 0
+        # The forms of one word mostly begin alike, and the names of people do not.
+        initial, times = Counter(cell[0].lower() for cell in cells).most_common(1)[0]
+        is_one_word = times >= 0.6 * len(cells)
+        echoes = is_one_word and initial == header[:1].lower()
+        signs = self.signs - _OF_NAMES if echoes else self.signs
+        signs = signs if topic or self.phonetic >= 0.3 else signs - {"phrase"}
+        found = {sign for sign in signs if shows(sign, cells) and not self.is_usual(sign)}
+        points = max(map(_POINTS.__getitem__, found), default=0) + (len(found) > 1)
+        if not (is_spoken or echoes) and self.phonetic >= (0.3 if points else 0.8):
+            foreign = sum(self.letters[letter] == 1 for letter in set("".join(cells)))
+            points += 1 + (foreign >= 4 and len(cells) >= 5 and len(self.samples) >= 8)
+        if not topic and max(map(len, cells)) == 1 and "figure" not in found:
+            return min(points, DOUBTFUL)  # m and f are sounds too.
+        if points and (points + said >= SURE or not is_one_word):
+            return points + said
+        # The cells show little, but may bear out the header.
+        is_varied = len(set(cells)) >= max(0.9 * len(cells), 5) and not (is_one_word or is_spoken)
+        may_be_places = not echoes and (are_names(cells) or (points and times == len(cells)))
+        if (said == 2 and is_varied) or (topic in _OF_PLACES and may_be_places):
+            return DOUBTFUL
+        if self.are_codes and topic in _OF_SITES and header.isalpha():
+            return DOUBTFUL
+        return int(topic in (*_OF_PLACES, "trait") and not is_spoken)
+
+
+def _are_coded(forms: list[list[str]]) -> bool:
+    return 2 * sum(shows("figure", cells) for cells in forms) > len(forms)
+
+
+def _is_usual(sign: str, forms: list[list[str]]) -> bool:
+    """Tell whether many columns of forms have a sign, as they do tone numbers or capitals."""
+    if sign in _USUAL_IF_SOME:
+        having = sum(shows(sign, cells, 0) for cells in forms)
+        return having > max(1, len(forms) / 4) or 2 * having >= len(forms)
+    having = sum(shows(sign, cells) for cells in forms)
+    most = len(forms) / 2 if sign in ("figure", "letter") else max(1, len(forms) / 3)
+    return having > most or having == len(forms)
+
+
+def site_scores(table: Table, columns: Sequence[int]) -> dict[int, int]:
+    """Score the columns that may be sites, where rows are items."""
+    body = table.body
+    edges = list(dict.fromkeys([*columns[: BLOCK // 2], *columns[-BLOCK // 2 :]]))
+    topics = {column: topic_of(table.header[column]) for column in columns}
+    samples = {column: sample_of(body, column) for column in edges}
+    strange = dict(zip(edges, strangers(body, edges).tolist(), strict=True))
+    forms = list(filter(None, samples.values()))
+    spoken = list(filter(is_phonetic, forms))
+    usual_share = float(np.sort([0, *map(phonetic_share, spoken)])[(len(spoken) + 3) // 4])
+    is_coded = _are_coded(forms)
+    is_repetitive = 2 * sum(map(_is_repetitive, forms)) > len(forms)
+    # In a list that compares languages, one that is headed "Spanish" is a site like the rest.
+    are_languages = 2 * list(topics.values()).count("gloss") >= len(columns)
+
+    def score(column: int) -> int:
+        header, topic = table.header[column], topics[column]
+        cells = samples[column] if column in samples else sample_of(body, column)
+        is_gloss = topic == "gloss" and not are_languages
+        is_plain = is_gloss or not header or header_key(header) in NEVER_ITEMS
+        said = 2 if is_plain else int(topic in _OF_ITEMS)
+        if topic == "remark" and 2 * np.count_nonzero(body.codes[column]) <= len(body):
+            return said + 1
+        if not cells:
+            return SURE * is_plain
+        if is_phonetic(cells):
+            return min(said + 1, DOUBTFUL) if said and strange.get(column) else 0
+        if shows("link", cells) or shows("letter" if is_coded else "figure", cells):
+            return SURE
+        is_spelled = len(spoken) > (0.3 if said else 0.75) * len(forms)
+        is_spelled = is_spelled and lacks_phonetics(cells, usual_share)
+        shared = sum(any(cell in others for others in spoken) for cell in cells) * is_spelled
+        points = 2 * (is_spelled and shared < 0.1 * len(cells)) + strange.get(column, False)
+        points += _is_repetitive(cells) and not is_repetitive
+        if 4 * len(spoken) > 3 * len(forms) and (topic in ("item", "gloss") or strange.get(column)):
+            return max(points + said if points and said else 0, DOUBTFUL)
+        # Without a header to say so, it may be a site in ordinary spelling.
+        return points and (points + said if said else min(points, DOUBTFUL))
+
+    return {column: score(column) for column in columns}
+
+
+def _is_repetitive(cells: list[str]) -> bool:
+    """A site has a different word for most items, and there are only a few word classes."""
+    return len(cells) >= 5 and 5 * len(set(cells)) <= 2 * len(cells)
+
+
+def roles_by_score(
+    table: Table,
+    scores: Mapping[int, int],
+    other: str,
+    option_for: Callable[[int], Column],
+    labels: int = 0,
+) -> dict[int, str]:
+    """Give each line the role of speech or the `other` one, or ask.
+
+    Descriptions stand before or after the forms. So a weak sign counts beside them, and a line
+    amid the forms is never left out unasked unless its header agrees.
+    """
+    before = [c for c in scores if c < labels < len(scores) / 2]
+    at_edges = {column for column in before if not is_phonetic(sample_of(table.body, column))}
+    for inwards in [c for c in scores if c not in before], list(scores)[::-1]:
+        for place, column in enumerate(inwards):
+            if scores[column] < (1 if place and other != IGNORE else DOUBTFUL):
+                break
+            at_edges.add(column)
+
+    def is_doubtful(column: int) -> bool:
+        if column in at_edges:
+            return scores[column] < SURE
+        if topic_of(table.header[column]):
+            return other == IGNORE and scores[column] == DOUBTFUL
+        return other != IGNORE and scores[column] >= SURE
+
+    if not (asked := list(filter(is_doubtful, scores))):
+        return {column: other if score >= SURE else SPEECH for column, score in scores.items()}
+    names, cells = list(map(option_for, asked)), sample_of(table.body, asked[0])
+    role = "group" if [topic_of(table.header[c]) for c in asked] == ["group"] else other
+    first, titles = table.title(asked[0]), ", ".join(map(table.title, asked))
+    answers = [
+        (f"{titles} is no speech", {"columns": {role if other == ATTRIBUTE else other: names}}),
+        (f"{titles} is speech", {"columns": {SPEECH: names}}),
+        *[(f"only {first} is no speech", {"columns": {other: names[:1]}})] * (len(asked) > 1),
+    ]
+    n_values = table.body.n_values
+    if other == ATTRIBUTE and are_names(cells) and n_values(asked[0]) > n_values(labels):
+        answers.insert(0, (f"{first} names the sites", {"columns": {"site": names[:1]}}))
+    raise Question(
+        f"{table.name}: {first}, with {listed(dict.fromkeys(cells), 3)}, may or may not be speech.",
+        answers,
+    )

@@ -17,7 +17,7 @@ from ncdialect.io.forms.draft import RawCells
 from ncdialect.io.headers import topic_of
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import ATTRIBUTE, IGNORE, Column, Options, find_column, no_column
-from ncdialect.io.sites.positions import PLACE_ROLES, parse_degrees, places_in
+from ncdialect.io.sites.positions import PLACE_ROLES, Places, parse_degrees, places_in
 from ncdialect.io.sites.tables import SiteFile
 from ncdialect.io.tables.sheet import combined, grouped
 from ncdialect.io.tables.table import Table
@@ -69,7 +69,8 @@ class Lines:
         """Find a column of `by`, which goes by its header, its number or its role."""
         found = [find_column(self.table.header, name)]
         found += [column for column, role in self.roles.items() if role == name]
-        found += [c for c in self.described if self.topic(c) == name in ("speaker", "period")]
+        if name in ("speaker", "period"):
+            found += [column for column in self.described if self.topic(column) == name]
         return next((column for column in found if column is not None), None)
 
 
@@ -115,7 +116,7 @@ def in_rows(entries: RawCells, lines: Lines, site_files: Sequence[SiteFile]) -> 
         speaker=speaker.take(entries.site) if is_pooled else None,
         homes=homes,
         real_sites=lines.sites,
-        places=attrs.evolve(places, attributes=_attributes(lines, attributes, labels, row, homes)),
+        places=SiteMap(*places, attributes=_attributes(lines, attributes, labels, row, homes)),
         columns=table.by_header(roles),
         notes=(*entries.notes, *notes),
     )
@@ -301,21 +302,23 @@ def _agreed_texts(lines: Lines, column: int, row: Ints) -> list[str]:
 
 def _places(
     lines: Lines, labels: list[str], row: Ints, speaker: Ints, homes: list[str] | None
-) -> SiteMap:
+) -> Places:
     """A row lies at the mean position of its speakers, and has the group that they share."""
     roles = {role: column for column, role in lines.roles.items() if role in PLACE_ROLES}
     if not roles or speaker.max(initial=-1) + 1 == len(labels):
         return places_in(lines.table.body, roles, labels, row, lines.options.verbatim)
     rows = (_agreed(row + 1, speaker) - 1).tolist()
     names = numbered([labels[own] for own in rows])
-    found = places_in(lines.table.body, roles, names, speaker, lines.options.verbatim)
+    own_position, own_group = places_in(
+        lines.table.body, roles, names, speaker, lines.options.verbatim
+    )
     positions, groups = defaultdict(set), defaultdict(set)
     for name, own in zip(names, rows, strict=True):
-        if name in found.coordinates and (homes is None or homes[own]):
-            positions[labels[own]].add(found.coordinates[name])
-        if name in found.groups:
-            groups[labels[own]].add(found.groups[name])
-    return SiteMap(
+        if name in own_position and (homes is None or homes[own]):
+            positions[labels[own]].add(own_position[name])
+        if name in own_group:
+            groups[labels[own]].add(own_group[name])
+    return (
         {label: np.mean(sorted(own), axis=0).tolist() for label, own in positions.items()},
         {label: min(own) for label, own in groups.items() if len(own) == 1},
     )

@@ -10,16 +10,19 @@ from ncdialect._util.labels import numbered
 from ncdialect.errors import InputError, Question, listed
 from ncdialect.io.atlases.contents import (
     BLOCK,
+    SURE,
+    ItemScores,
     are_names,
     are_never_sites,
     is_phonetic,
     odds_of_rows,
     phonetic_share,
+    roles_by_score,
     sample_of,
     shows,
+    site_scores,
 )
 from ncdialect.io.atlases.speakers import Lines, in_rows
-from ncdialect.io.atlases.speech_columns import SURE, ItemScores, roles_by_score, site_scores
 from ncdialect.io.forms.draft import RawCells
 from ncdialect.io.headers import OF_ITEMS, OF_SITES, SYNONYMS, find_roles, header_key, topic_of
 from ncdialect.io.options import (
@@ -294,7 +297,8 @@ def layout_of(
         raise InputError(f"{table.name}: the rows of a wide table are either sites or items.")
     if stated := options.layout or named or (SITES_IN_ROWS if options.is_exact else None):
         return stated
-    down, across = (count_known(names, site_files) for names in (body.column(labels), header))
+    down = count_known(body.column(labels), site_files)
+    across = count_known(header, site_files) if down <= len(header) else 0
     if across != down:
         return ITEMS_IN_ROWS if across > down else SITES_IN_ROWS
     corner = topic_of(re.split(r"[\\/]", header[labels])[0])

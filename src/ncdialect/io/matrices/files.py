@@ -2,12 +2,14 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 import numpy as np
+from numpy.lib import format as npy
 
 from ncdialect._util.arrays import Floats
 from ncdialect._util.files import PathLike, Source, as_path, atomic_file
@@ -16,9 +18,10 @@ from ncdialect._util.progress import Progress
 from ncdialect.clustering import to_nexus
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, Question, unknown_name
-from ncdialect.io.matrices.archives import read_archive, write_archive
 from ncdialect.io.matrices.lines import (
     dif_lines,
+    empty_matrix,
+    is_one_triangle,
     phylip_lines,
     read_square,
     read_words,
@@ -29,9 +32,14 @@ from ncdialect.io.matrices.pair_lists import MAX_PAIR_COLUMNS, find_pairs, read_
 from ncdialect.io.questions import Settings, asking
 from ncdialect.io.tables.delimited import Delimited
 from ncdialect.io.tables.files import InputFile, sources_of
-from ncdialect.io.tables.opening import damaged_as_input_error, in_file
+from ncdialect.io.tables.opening import (
+    NO_TABLES,
+    damaged_as_input_error,
+    in_file,
+    open_archive,
+    refuse_unread,
+)
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
-from ncdialect.io.tables.unread_files import NO_TABLES, refuse_unread
 from ncdialect.io.tables.workbooks import is_workbook
 from ncdialect.io.tables.writing import byte_order_mark, delimiter_for
 
@@ -41,6 +49,7 @@ VALUES = ("distances", "similarities")
 _PHYLIP_SUFFIXES = (".phy", ".phylip", ".dist", ".dst")
 MATRIX_SUFFIXES = (".npz", ".dif", *_PHYLIP_SUFFIXES)
 """The suffixes that only a matrix has."""
+_DOUBLE = np.dtype("<f8")
 
 
 def read_matrix(
@@ -111,7 +120,7 @@ def _as_distances(path: Path, cells: Floats, values: str | None) -> Floats:
 def _labels_and_cells(file: InputFile) -> tuple[list[str], Floats]:
     name, suffix = str(file.path), file.path.suffix.lower()
     if file.sheet_name is None and suffix == ".npz":
-        return read_archive(name, file.content, MAX_MATRIX_BYTES)
+        return _read_archive(name, file.content, MAX_MATRIX_BYTES)
     if is_text := file.sheet_name is None and not is_workbook(file.content):
         refuse_unread(name, file.text, NO_TABLES)
         if matrix := read_words(name, file.text, is_dif=suffix == ".dif"):
@@ -161,7 +170,7 @@ def write_matrix(matrix: DistanceMatrix, path: PathLike, *, inputs: Iterable[Sou
     path = as_path(path)
     with atomic_file(path, [*matrix.sources, *inputs]) as file:
         if path.suffix.lower() == ".npz":
-            write_archive(matrix, file)
+            _write_archive(matrix, file)
             return path
         with Progress(len(matrix), "rows") as progress:
             for row, line in enumerate(_lines(matrix, path)):
@@ -181,3 +190,54 @@ def _lines(matrix: DistanceMatrix, path: Path) -> Iterator[bytes]:
     else:
         yield byte_order_mark(path, "".join(matrix.labels)).encode()
         yield from square_lines(matrix, delimiter_for(path))
+
+
+def _write_archive(matrix: DistanceMatrix, file: BinaryIO) -> None:
+    """Write numpy's `.npz` format a row at a time, uncompressed so that R reads it too.
+
+    It holds `labels.npy`, the same names as lines in `labels.txt`, and `distances.npy`:
+    little-endian doubles after a header of 128 bytes. Those are the upper triangle by rows, as in
+    scipy and R, or the whole square where the triangle would lose something.
+    """
+    from zipfile import ZipFile, ZipInfo
+
+    size, is_triangle = len(matrix), is_one_triangle(matrix.values)
+    shape = (size * (size - 1) // 2,) if is_triangle else (size, size)
+    header = {"descr": _DOUBLE.str, "fortran_order": False, "shape": shape}
+    distances = ZipInfo("distances.npy")  # It has no date, so equal matrices give equal files.
+    distances.file_size = math.prod(shape) * _DOUBLE.itemsize
+    with ZipFile(file, "w") as archive:
+        with archive.open(ZipInfo("labels.npy"), "w") as member:
+            npy.write_array(member, np.array(matrix.labels, str))
+        lines = (" ".join(label.splitlines()) + "\n" for label in matrix.labels)
+        archive.writestr(ZipInfo("labels.txt"), "".join(lines))
+        with archive.open(distances, "w") as member:
+            npy.write_array_header_1_0(member, header)
+            for row, values in enumerate(matrix.values):
+                member.write(values[row + 1 if is_triangle else 0 :].astype(_DOUBLE).tobytes())
+
+
+def _read_archive(name: str, content: bytes, limit: int) -> tuple[list[str], Floats]:
+    """Read the arrays `labels` and `distances`, as `numpy.savez` writes them too."""
+    with damaged_as_input_error(name, ".npz file"), open_archive(name, content, limit) as archive:
+        if not {"labels.npy", "distances.npy"} <= set(archive.namelist()):
+            raise InputError(
+                f"{name} needs the arrays labels and distances, as "
+                "numpy.savez(FILE, labels=list_of_names, distances=array) writes them."
+            )
+        labels = npy.read_array(archive.open("labels.npy"), allow_pickle=False).astype(str).tolist()
+        stored = npy.read_array(archive.open("distances.npy"), allow_pickle=False)
+        stored, size = stored.astype(float, casting="same_kind", copy=False), len(labels)
+    if np.isinf(stored).any():
+        raise InputError(f"{name} holds an infinite distance.")
+    if stored.shape == (size, size):
+        return labels, stored
+    if stored.shape != (size * (size - 1) // 2,):
+        raise InputError(f"{name}: distances of shape {stored.shape} do not fit {size} labels.")
+    values, start = empty_matrix(name, size), 0
+    for row in range(size):
+        end = start + size - row - 1
+        values[row, row + 1 :] = values[row + 1 :, row] = stored[start:end]
+        start = end
+    np.fill_diagonal(values, 0)
+    return labels, values

@@ -9,13 +9,14 @@ from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.labels import clean_name, folded_name
 from ncdialect._util.numerals import UNSIGNED, as_number
 from ncdialect.data.geometry import Position, checked_position, on_sphere
-from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import NOTE
 from ncdialect.io.tables.sheet import Sheet, grouped
 
 PLACE_ROLES = ("lat", "lon", "group")
+Places = tuple[dict[str, Position], dict[str, str]]
+"""The positions and the groups of some sites."""
 _DEGREES = re.compile(
     rf"(?P<before>[NSEW])? ?(?P<sign>[+-])? ?(?P<degrees>{UNSIGNED})"
     rf"(?:(?: ?[°:] ?| )(?P<minutes>{UNSIGNED})"
@@ -32,7 +33,7 @@ _GAIN = 8  # Swapping must bring a site this many times nearer to its nearest ne
 
 def places_in(
     body: Sheet, roles: Mapping[str, int], sites: Sequence[str], site: Ints, verbatim: bool
-) -> SiteMap:
+) -> Places:
     """Read each site's position and group, from rows that may repeat them."""
     coordinates, groups = {}, {}
     if "lat" in roles and "lon" in roles:
@@ -48,7 +49,7 @@ def places_in(
         if len(key := folded_name(name)) > 2 and seen.setdefault(key, name) != name:
             warn_of_twins(body.name, seen[key], name, "groups")
             break
-    return SiteMap(coordinates, groups)
+    return coordinates, groups
 
 
 def warn_of_twins(file: str, name: str, other: str, kind: str) -> None:

@@ -82,7 +82,7 @@ class SiteFile:
             for site, cell in zip(rows, body.column(column), strict=True):
                 if cell not in NO_VALUES:
                     attributes[site][name.removeprefix(ATTRIBUTE_PREFIX)] = cell
-        return attrs.evolve(found, outline=self.outline, attributes=attributes)
+        return SiteMap(*found, self.outline, attributes=attributes)
 
 
 def count_known(names: Iterable[str], files: Iterable[SiteFile]) -> int:

@@ -11,7 +11,7 @@ import attrs
 from ncdialect.errors import Question, listed, warn
 from ncdialect.io.missing import PLACEHOLDERS
 from ncdialect.io.options import option
-from ncdialect.io.tables.unread_files import NO_TABLES, refuse_unread
+from ncdialect.io.tables.opening import NO_TABLES, refuse_unread
 
 # UTF-8 never uses these bytes, so they can stand for characters that are no markup in a cell.
 _HASH, _JOINT, _DELIMITER, _LINE_END = b"\xfc", b"\xfd", b"\xfe", b"\xff"

@@ -15,8 +15,12 @@ import attrs
 
 from ncdialect.errors import InputError, LimitError
 from ncdialect.io.tables.delimited import Delimited
-from ncdialect.io.tables.opening import ZIP, damaged_as_input_error, open_archive
-from ncdialect.io.tables.unread_files import refuse_other_archive
+from ncdialect.io.tables.opening import (
+    ZIP,
+    damaged_as_input_error,
+    open_archive,
+    refuse_other_archive,
+)
 from ncdialect.phonetics.spellings import as_script
 
 if TYPE_CHECKING:

@@ -25,6 +25,7 @@ ATLASES = (
     "swiss-french",
     "tuscan",
 )
+DUTCH_613 = ("special", "dutch-613", "forms.txt"), ("special", "dutch-613", "sites.kml")
 
 
 def shared(*parts):

@@ -4,7 +4,7 @@ from functools import partial
 
 import attrs
 import numpy as np
-from common import ATLASES, atlas_files, best_times, load_yardstick, print_table
+from common import ATLASES, DUTCH_613, atlas_files, best_times, load_yardstick, print_table, shared
 
 import ncdialect as nd
 
@@ -44,14 +44,19 @@ def jobs(atlas):
     matrix = nd.levenshtein(atlas)
     groups = nd.cluster(matrix, "ward").cut(6)
     whole = (*BASELINES, nd.check_data, nd.cronbach_alpha, nd.split_half)
+
+    def afresh(function, *arguments):
+        """An atlas keeps what was worked out for it, so each round gets a copy."""
+        return lambda: function(attrs.evolve(atlas), *arguments)
+
     return {
-        **{function.__name__: partial(function, atlas) for function in whole},
+        **{function.__name__: afresh(function) for function in whole},
         "score_geography": partial(nd.score_geography, matrix, atlas),
         "mantel": partial(nd.mantel, matrix, nd.geographic_distances(atlas)),
         "expert_agreement": partial(nd.expert_agreement, matrix, groups),
-        "explain_groups, 6 groups": partial(nd.explain_groups, atlas, groups),
-        "explain_item": partial(nd.explain_item, atlas, atlas.items[0]),
-        "compare": partial(nd.compare, atlas),
+        "explain_groups, 6 groups": afresh(nd.explain_groups, groups),
+        "explain_item": afresh(nd.explain_item, atlas.items[0]),
+        "compare": afresh(nd.compare),
     }
 
 
@@ -66,7 +71,7 @@ def main():
     for name in ATLASES:
         forms, sites = atlas_files(name)
         atlases[name] = nd.read_atlas(forms, sites=sites)
-    large = atlases["simulated 600 × 550"] = nd.simulate_atlas(600, 550)
+    large = atlases["dutch-613"] = nd.read_atlas(*(shared(*parts) for parts in DUTCH_613))
     print_table(
         "Plain Levenshtein from an atlas in memory, in seconds",
         ["Atlas", "Yardstick", "ncdialect", "Times as fast", "Largest difference"],
@@ -79,7 +84,7 @@ def main():
     )
     print_table(
         "Evaluation under its defaults, in seconds",
-        ["Function", "bulgarian", "simulated 600 × 550"],
+        ["Function", "bulgarian", "dutch-613"],
         times(atlases["bulgarian"], large),
     )
 

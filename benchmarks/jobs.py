@@ -10,66 +10,101 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import atlas_files, print_table, shared
-
-import ncdialect as nd
+from common import DUTCH_613, atlas_files, print_table, shared
 
 HERE = Path(__file__).resolve().parents[1]
-BOOTSTRAP = "import sys, ncdialect as nd; nd.bootstrap(nd.read_atlas(sys.argv[1]))"
+READ = "import sys, ncdialect as nd; atlas = nd.read_atlas(*sys.argv[1:3]); "
+NEWCOMERS = READ + "new = atlas.sites[::50]; known, new = atlas.without(new), atlas.select(new); "
+SPLIT = NEWCOMERS + (
+    "nd.write_atlas(known, sys.argv[3] + '/known.tsv'); "
+    "nd.write_atlas(new, sys.argv[3] + '/new.tsv')"
+)
 
 
 def measured(checkout, words):
-    """Return the seconds and the peak MB of one Python process."""
-    environment, start = os.environ | {"PYTHONPATH": str(checkout / "src")}, time.perf_counter()
+    """Return the seconds, the peak MB and the MB of any report, of one Python process."""
+    environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, *words], env=environment, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    return ("failed", "") if status else (time.perf_counter() - start, usage.ru_maxrss // 1000)
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        process = subprocess.Popen([sys.executable, *words], env=environment, cwd=folder, **quiet)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, pages = time.perf_counter() - start, Path(folder).rglob("report.html")
+        size = next((page.stat().st_size / 1e6 for page in pages), "")
+    return ("failed", "", "") if status else (seconds, usage.ru_maxrss // 1000, size)
 
 
-def jobs(folder):
-    def command(name, files, *options):
-        return "-m", "ncdialect", name, files[0], "--sites", files[1], "--out", folder, *options
+def command(name, files, *options):
+    return "-m", "ncdialect", name, files[0], "--sites", files[1], *options
 
-    def special(name):
-        return shared("special", name, "forms.tsv"), shared("special", name, "sites.tsv")
 
-    large, bulgarian = (folder / "forms.tsv", folder / "sites.tsv"), atlas_files("bulgarian")
-    subprocess.run([sys.executable, __file__, "--simulate", *large], check=True)
+def special(name):
+    return shared("special", name, "forms.tsv"), shared("special", name, "sites.tsv")
+
+
+def whole_jobs():
+    bulgarian, dutch = atlas_files("bulgarian"), [shared(*parts) for parts in DUTCH_613]
     texts = shared("texts", "norwegian"), shared("texts", "norwegian-sites.tsv")
+    sentences, german = special("german-sentences"), special("german-5892")
     return {
         "`analyse`, Bulgarian": command("analyse", bulgarian),
-        "`analyse`, 600 × 550": command("analyse", large),
+        "`analyse`, Dutch, 613 sites": command("analyse", dutch),
         "`analyse`, Norwegian texts": command("analyse", texts),
-        "`bootstrap`, 600 × 550": ("-c", BOOTSTRAP, large[0]),
+        "`analyse`, German sentences": command("analyse", sentences),
+        "`analyse --compact`, German, 5,892 sites": command("analyse", german, "--compact"),
+        "`analyse --no-report`, German sentences": command("analyse", sentences, "--no-report"),
+        "`analyse --no-report`, German, 5,892 sites": command("analyse", german, "--no-report"),
         "`compare`, Bulgarian": command("compare", bulgarian),
-        "`compare`, 600 × 550": command("compare", large),
-        "`analyse`, German sentences": command("analyse", special("german-sentences")),
-        "German sentences, tables only": command(
-            "analyse", special("german-sentences"), "--no-report"
+        "`compare`, Dutch, 613 sites": command("compare", dutch),
+    }
+
+
+def features(files, folder):
+    """Return jobs from the file to one answer. Every 50th site is a newcomer."""
+    subprocess.run([sys.executable, "-c", SPLIT, *files, folder], check=True)
+    scripts = {
+        "`distances`": READ + "nd.distances(atlas)",
+        "`distances`, by CDM": READ + "nd.distances(atlas, formula='cdm')",
+        "`borders`": READ + "nd.borders(atlas)",
+        "`mixtures`": READ + "nd.mixtures(atlas)",
+        "`Identifier.identify`": NEWCOMERS + "nd.Identifier(known).identify(new)",
+        "`Identifier.check`": READ + "nd.Identifier(atlas).check()",
+        "`group_map`, saved": READ
+        + "nd.plot.save(nd.plot.group_map(atlas, nd.analyse(atlas).groups), 'map.pdf')",
+    }
+    return {name: ("-c", script, *files) for name, script in scripts.items()} | {
+        "The command `identify`": (
+            "-m",
+            "ncdialect",
+            "identify",
+            folder / "known.tsv",
+            folder / "new.tsv",
         ),
-        "5,892 sites, tables only": command("analyse", special("german-5892"), "--no-report"),
-        "5,892 sites, `--compact` and the report": command(
-            "analyse", special("german-5892"), "--compact"
+        "The command `analyse --figures png`": command(
+            "analyse", files, "--no-report", "--compact", "--figures", "png"
         ),
     }
 
 
-def rows(checkouts, folder):
-    for name, words in jobs(folder).items():
-        page = folder / "report.html"
-        page.unlink(missing_ok=True)
-        own = measured(checkouts[0], words)
-        size = page.stat().st_size / 1e6 if page.exists() else ""
-        yield name, *own, size, *(x for other in checkouts[1:] for x in measured(other, words))
+def job_rows(checkouts):
+    for name, words in whole_jobs().items():
+        ours, *others = (measured(checkout, words) for checkout in checkouts)
+        yield name, *ours, *(figure for other in others for figure in other[:2])
 
 
-if __name__ == "__main__" and sys.argv[1:2] == ["--simulate"]:
-    # In a process of its own, as a child's peak memory starts from its parent's.
-    nd.write_atlas(nd.simulate_atlas(600, 550, seed=1), sys.argv[2], sites=sys.argv[3])
-elif __name__ == "__main__":
+def feature_rows():
+    columns = []
+    for files in atlas_files("bulgarian"), special("german-5892"):
+        with tempfile.TemporaryDirectory() as folder:
+            jobs = features(files, Path(folder))
+            columns += zip(*(measured(HERE, words)[:2] for words in jobs.values()), strict=True)
+    return zip(jobs, *columns, strict=True)
+
+
+if __name__ == "__main__":
     checkouts = [HERE, *(Path(path).resolve() for path in sys.argv[1:])]
     others = [f"{other.name}, {unit}" for other in checkouts[1:] for unit in ("s", "MB")]
-    with tempfile.TemporaryDirectory() as scratch:
-        header = "Job", "Seconds", "Peak MB", "Report, MB", *others
-        print_table("Whole jobs, once each", header, rows(checkouts, Path(scratch)))
+    header = "Job", "Seconds", "Peak MB", "Report, MB", *others
+    print_table("Whole jobs, once each", header, job_rows(checkouts))
+    header = "From the file to", "Bulgarian, s", "MB", "5,892 sites, s", "MB"
+    print_table("Single answers, once each", header, feature_rows())

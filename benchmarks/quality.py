@@ -1,7 +1,15 @@
 """How well each method's distances follow geography, known groups and listeners."""
 
 import numpy as np
-from common import ATLASES, atlas_files, geometric_mean, load_yardstick, print_table, shared
+from common import (
+    ATLASES,
+    DUTCH_613,
+    atlas_files,
+    geometric_mean,
+    load_yardstick,
+    print_table,
+    shared,
+)
 
 import ncdialect as nd
 
@@ -80,6 +88,14 @@ def rand_rows():
     yield "Mean", "", *map("{:.3f}".format, np.mean(rows, axis=0))
 
 
+def unseen_rows():
+    """Yield the scores on the large Dutch atlas, on which nothing was tuned."""
+    forms, sites = (shared(*parts) for parts in DUTCH_613)
+    positions = nd.read_atlas(forms, sites).coordinates
+    for method, result in every_method(forms).items():
+        yield method, *map("{:.3f}".format, yardstick.score(*result, positions))
+
+
 def main():
     methods = BASELINE, *METHODS
     on_maps, heard, triangles = [], {method: [] for method in methods}, 0
@@ -109,6 +125,7 @@ def main():
         ("Local incoherence over Levenshtein's", zip(ATLASES, ratios, strict=True)),
     ):
         print_table(title, ["", *methods], ([n, *map("{:.3f}".format, row)] for n, row in rows))
+    print_table("Dutch, 613 sites", ["", "Local incoherence", "r"], unseen_rows())
     print_table("Adjusted Rand index", ["", "Known groups", "Plain cut", "Areas"], rand_rows())
     print("\nThe default breaks the triangle inequality in {:,} of {:,} cases.".format(*triangles))
 

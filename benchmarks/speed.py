@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import ATLASES, atlas_files, best_times, print_table, shared
+from common import ATLASES, DUTCH_613, atlas_files, best_times, print_table, shared
 
 import ncdialect as nd
 
@@ -81,7 +81,7 @@ def main():
     others = [checkout.name for checkout in checkouts[1:]]
     with tempfile.TemporaryDirectory() as folder:
         files = {name: atlas_files(name)[0] for name in ATLASES}
-        files["dutch-613"] = shared("special", "dutch-613", "forms.txt")
+        files["dutch-613"] = shared(*DUTCH_613[0])
         print_table(
             "File to matrix, best of five",
             [

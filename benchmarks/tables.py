@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from common import atlas_files, best_times, print_table
+from common import DUTCH_613, atlas_files, best_times, print_table, shared
 
 import ncdialect as nd
 
@@ -42,11 +42,12 @@ def crowded_row(*shape):
 def main():
     warnings.simplefilter("ignore", nd.NcdialectWarning)
     forms, sites = atlas_files("bulgarian")
-    atlases = nd.read_atlas(forms, sites=sites), nd.simulate_atlas(600, 550)
+    dutch = nd.read_atlas(*(shared(*parts) for parts in DUTCH_613))
+    atlases = nd.read_atlas(forms, sites=sites), dutch
     with tempfile.TemporaryDirectory() as folder:
         jobs = [table_jobs(atlas, Path(folder, "table.tsv")) for atlas in atlases]
         times = [best_times(*each.values(), rounds=1) for each in jobs]
-    header = ["Job", "Bulgarian", "Simulated, 600 × 550"]
+    header = ["Job", "Bulgarian", "Dutch, 613 sites"]
     print_table("Seconds for tables and tests", header, zip(jobs[0], *times, strict=True))
 
     shapes = (100, 100, 150), (100, 100, 10_000), (1, 400, 500), (1, 400, 40_000)

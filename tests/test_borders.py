@@ -79,6 +79,7 @@ def test_firm_slices_of_a_continuum_have_no_sharp_border():
         {"measure": "levenshtein"},
         {"measure": lambda a: nd.relative_identity(a)},
         {"compressor": "zlib"},
+        {"formula": "cdm"},
     ],
 )
 def test_a_wall_is_sharp_by_any_measure(walled, options):

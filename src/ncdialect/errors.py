@@ -93,6 +93,11 @@ def quietly() -> AbstractContextManager[None]:
     return warnings.catch_warnings(action="ignore", category=NcdialectWarning)
 
 
+def counted(count: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 site" or "1,200 sites"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def listed(names: Iterable[object], most: int = 5) -> str:
     """Quote the first few names for a message."""
     names = list(names)

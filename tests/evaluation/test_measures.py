@@ -213,3 +213,9 @@ def test_a_site_of_a_model_that_kept_two_typings_gets_its_own_back():
     model = nd.fit(nd.Atlas.from_dict(typed, notation=notation))
     assert dict(model.texts_of(nd.Atlas.from_dict(tidy))) == dict(model.texts)
     assert model.texts.select(["x"])["A"] != model.texts.select(["x"])["B"]
+
+
+def test_levenshtein_on_the_spelling_of_categories_is_not_silent():
+    codes = nd.Atlas.from_dict({"A": {"roll": "11"}, "B": {"roll": "12"}}, notation="categorical")
+    with pytest.warns(nd.NcdialectWarning, match="relative_identity"):
+        assert nd.analyse(codes, measure="levenshtein").matrix["A", "B"] == 0.5

@@ -260,3 +260,32 @@ def test_what_cannot_be_identified_is_refused(known, new):
             call()
     with pytest.warns(match="lack 'moon'"), pytest.raises(nd.InputError, match="'lost' has none"):
         nd.Identifier(known).identify(lost)
+
+
+def test_texts_may_come_in_a_series_or_a_list():
+    pd = pytest.importorskip("pandas")
+    simulated, sites = nd.simulate_texts(8, 300)
+    texts = {site: text.decode() for site, text in simulated.items()}
+    groups = {site: number % 2 for number, site in enumerate(texts)}
+    identifier = nd.Identifier(pd.Series(texts), sites=sites, groups=groups)
+    expected = nd.Identifier(texts, sites=sites, groups=groups).identify(texts)
+    assert identifier.identify(pd.Series(texts)) == expected
+    assert identifier.identify([]) == {}
+    assert [*identifier.identify([*texts.values()]).values()] == [*expected.values()]
+    assert (
+        nd.analyse(pd.Series(texts)).matrix == nd.distances(pd.Series(texts)) == nd.distances(texts)
+    )
+
+
+def test_rows_at_one_position_do_not_give_it_away():
+    atlas = nd.simulate_atlas(30, 40)
+    sites = {f"{site} {speaker}": site for site in atlas.sites for speaker in "ab"}
+    twice = nd.Atlas.from_dict(
+        {
+            row: {item: atlas.forms(site, item) for item in atlas.items}
+            for row, site in sites.items()
+        },
+        coordinates={row: atlas.coordinates[site] for row, site in sites.items()},
+    )
+    expected = nd.Identifier(atlas).check().median_error
+    assert nd.Identifier(twice).check().median_error == pytest.approx(expected, rel=0.3)

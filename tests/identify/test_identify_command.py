@@ -42,6 +42,18 @@ def test_one_speakers_list_needs_no_site_column(atlas, header):
     assert identified("known.tsv anna.csv --sites sites.tsv --layout long") == {"anna": expected}
 
 
+@pytest.mark.parametrize("header", ["item form notes", "form item", "item form segments"])
+def test_one_speakers_list_may_have_other_columns(atlas, header):
+    cells = [{"item": item, "form": atlas.forms("site-07", item)[0]} for item in atlas.items]
+    for row in cells:
+        row |= {
+            "notes": "asked twice",
+            "segments": " ".join(atlas.segments("site-07", row["item"])[0]),
+        }
+    nd.write_table("anna.csv", header.split(), [[row[h] for h in header.split()] for row in cells])
+    assert identified("known.tsv anna.csv") == {"anna": identified("known.tsv new.tsv")["site-07"]}
+
+
 def test_one_text_in_a_file(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     texts, _ = nd.simulate_texts(4, 2000)

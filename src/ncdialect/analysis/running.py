@@ -21,6 +21,7 @@ from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.data.site_map import SiteMap, given_map
+from ncdialect.data.texts import are_named
 from ncdialect.data.transcripts import as_dataset
 from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError, listed, warn
@@ -200,7 +201,7 @@ def _odd_sites(data: Dataset) -> tuple[list[str], list[str]]:
 
 
 def _given_matrix(data: Data, matrix: DistanceMatrix | None) -> DistanceMatrix | None:
-    if not isinstance(data, Atlas | Mapping | DistanceMatrix):
+    if not (isinstance(data, Atlas | DistanceMatrix) or are_named(data)):
         raise InputError(
             f"This needs an Atlas, texts or a DistanceMatrix, not a {type(data).__name__}. "
             "read_atlas makes an atlas from a file."

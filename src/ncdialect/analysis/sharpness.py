@@ -317,4 +317,5 @@ class BorderTest:
             for half in self.measure.samples(draws) if self.measure and draws else ():
                 distances.append(triangle_by_name(half)[in_triangle])
                 trees.append(Splits.of(cluster(half, self.method)))
-        return np.array(distances), trees
+        # A step is a share of what neighbours differ by, and CDM puts even copies 0.5 apart.
+        return np.array(distances) - (self.matrix.settings.get("formula") == "cdm") / 2, trees

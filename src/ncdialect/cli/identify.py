@@ -15,7 +15,7 @@ from ncdialect.cli.choices import pieces_of
 from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
 from ncdialect.errors import require
-from ncdialect.io.headers import SYNONYMS, header_key
+from ncdialect.io.headers import find_roles, topic_of
 from ncdialect.io.tables.files import InputFile
 
 _OF_KNOWN = ("sites", "exclude", "min_site_coverage", "min_item_coverage")
@@ -44,7 +44,8 @@ def identify(arguments: Namespace, console: Console) -> None:
         measure = pieces.get("measure") or partial(nd.distances, **pieces)
     identifier = nd.Identifier(known, sites=sites, measure=measure)
     origins = identifier.identify(new)
-    console.say(f"\n{identifier.check().to_text(_MISFITS_SHOWN)}\n")
+    check = identifier.check().to_text(_MISFITS_SHOWN)
+    console.say(f"\n{check.replace('to_text()', 'in Python, Identifier.check()')}\n")
     for name, origin in origins.items():
         console.say(f"{name}: {origin}")
     maps = {}
@@ -84,12 +85,19 @@ def _newcomers(known: nd.Atlas | nd.Texts, arguments: Namespace, console: Consol
 
 
 def _one_list(file: InputFile, known: nd.Atlas) -> InputFile | None:
-    """Turn two columns of items and forms, with no speaker's name, into a table of one site."""
+    """Turn columns of items and forms, with no speaker's name, into a table of one site."""
     first, *rest = map(file.sheet.row, range(len(file.sheet)))
-    if len(first) != 2 or not (first[0] in known.items or header_key(first[1]) in SYNONYMS["form"]):
+    if len(first) == 2 and first[0] in known.items:
+        first, rest = ["item", "form"], [first, *rest]
+    elif len(first) == 2 and find_roles(first[1:], {}, ["form"]):
+        first = ["item", "form"]
+    roles = find_roles(first, {}, ["item", "form", "segments"])
+    # Any other column might name the speakers.
+    others = {topic_of(name) for column, name in enumerate(first) if column not in roles.values()}
+    if {"item", "form"} - roles.keys() or others - {"remark", "of forms"}:
         return None
-    rows = [[file.path.stem, *row] for row in [first] * (first[0] in known.items) + rest]
-    return InputFile.of_text("\n".join(map("\t".join, [["site", "item", "form"], *rows])))
+    rows = [["site", *first], *([file.path.stem, *row] for row in rest)]
+    return InputFile.of_text("\n".join(map("\t".join, rows)))
 
 
 def _write_table(path: Path, origins: dict[str, nd.Origin]) -> Path:

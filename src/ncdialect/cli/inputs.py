@@ -12,7 +12,7 @@ from ncdialect._util.files import PathLike
 from ncdialect._util.labels import clean_name
 from ncdialect.cli.console import Console
 from ncdialect.cli.values import assignment, at_least, file_path
-from ncdialect.errors import listed, unknown_name
+from ncdialect.errors import counted, listed, unknown_name
 from ncdialect.io.inputs import Kind, kind_of
 from ncdialect.io.matrices.files import MATRIX_SUFFIXES, MAX_MATRIX_BYTES, VALUES
 from ncdialect.io.options import LAYOUTS, ROLES, Column, Options
@@ -68,7 +68,7 @@ def read(arguments: Namespace, console: Console) -> tuple[Input, nd.SiteMap | No
     if kind == "texts":
         drop = [*(arguments.drop or ()), *[nd.TRANSCRIPTION_MARKS] * bool(arguments.drop_marks)]
         data = nd.read_texts(file, by=settings["by"], drop=drop, columns=of_texts, **opening)
-        console.say(f"Read {len(data)} texts: {listed(data, _NAMES_SHOWN)}")
+        console.say(f"Read {counted(len(data), 'text')}: {listed(data, _NAMES_SHOWN)}")
     else:
         data = nd.read_matrix(file, values=arguments.values, **opening)
         console.say(f"Read the distances of {len(data)} sites: {listed(data.labels, _NAMES_SHOWN)}")
@@ -213,9 +213,9 @@ def describe(atlas: nd.Atlas, verb: str, console: Console) -> None:
         ("words", "") if atlas.recorded else ("items", f"{len(atlas.variants):,} forms, ")
     )
     console.say(
-        f"{verb} {len(atlas.sites)} sites and {len(atlas.items)} {items}: "
+        f"{verb} {counted(len(atlas.sites), 'site')} and {len(atlas.items)} {items}: "
         f"{forms}{atlas.present.mean():.1%} of the cells filled, "
-        f"{len(atlas.coordinates)} sites with a position.\n"
+        f"{counted(len(atlas.coordinates), 'site')} with a position.\n"
         f"  sites: {listed(atlas.sites, _NAMES_SHOWN)}\n"
         f"  {items}: {listed(atlas.items, _NAMES_SHOWN)}"
     )

@@ -41,7 +41,8 @@ def deliver(
     borders = analysis.borders()
     console.say(f"\n{borders.summary}\n\n{analysis.to_text()}\n")
     if borders:
-        console.say(f"{borders.to_text(_BORDERS_SHOWN).replace(borders.summary, _STEPS, 1)}\n")
+        table = borders.to_text(_BORDERS_SHOWN).replace("to_text() gives", "borders.tsv has")
+        console.say(f"{table.replace(borders.summary, _STEPS, 1)}\n")
     if analysis.group_count > 1:
         console.say(f"{analysis.mixtures().summary}\n")
     reports = not arguments.no_report and _can_report(analysis, console)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import attrs
 
-from ncdialect.errors import listed
+from ncdialect.errors import counted, listed
 
 _SHOWN_COLUMNS = 6
 _SHOWN_CHARACTERS = 30
@@ -33,7 +33,7 @@ class Tidying:
     @property
     def summary(self) -> str:
         """The rule and its number of cells, with no form."""
-        return f"{self.rule}: {self.cells:,} cell{'s' * (self.cells != 1)}"
+        return f"{self.rule}: {counted(self.cells, 'cell')}"
 
     def __str__(self) -> str:
         is_changed = self.after not in ((), (self.before,))

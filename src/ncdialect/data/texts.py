@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, Self, TypeGuard
 
 import attrs
 import numpy as np
@@ -106,8 +106,8 @@ class Texts(Dataset, Mapping[str, bytes]):
         """
         if isinstance(texts, Texts):
             return texts
-        if callable(items := getattr(texts, "items", None)) and not hasattr(texts, "columns"):
-            named = list(items())
+        if are_named(texts):
+            named: list[tuple[Any, Any]] = list(texts.items())
         elif isinstance(texts, list | tuple | np.ndarray):
             named = list(enumerate(texts))
         else:
@@ -290,3 +290,8 @@ def as_bytes(text: bytes | str) -> bytes:
     if not isinstance(text, bytes | bytearray | memoryview):
         raise InputError(f"A text must be bytes or str, not {type(text).__name__}.")
     return bytes(text)
+
+
+def are_named(texts: object) -> TypeGuard[Mapping[str, Any]]:
+    """Tell a mapping or a pandas series from anything else, such as a data frame or an atlas."""
+    return callable(getattr(texts, "items", None)) and not hasattr(texts, "columns")

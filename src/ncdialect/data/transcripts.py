@@ -1,7 +1,6 @@
 """Running speech or prose: one text for each site."""
 
 import re
-from collections.abc import Mapping
 from functools import cached_property
 
 import attrs
@@ -10,7 +9,7 @@ import numpy as np
 from ncdialect._util.arrays import Ints
 from ncdialect.data.atlas import checked_atlas
 from ncdialect.data.dataset import Dataset, Nouns
-from ncdialect.data.texts import PLAIN_PART, AnyTexts, Texts
+from ncdialect.data.texts import PLAIN_PART, AnyTexts, Texts, are_named
 from ncdialect.data.word_stream import STRETCHES, WordStream, unit_of, without_case_or_punctuation
 from ncdialect.errors import InputError, listed, unknown_name
 
@@ -179,12 +178,12 @@ class Transcripts(Texts):
 
 def as_language(data: object) -> Dataset:
     """Return an atlas as it is, and any plain texts as running texts."""
-    return Transcripts.of(data) if isinstance(data, Mapping) else checked_atlas(data)
+    return Transcripts.of(data) if are_named(data) else checked_atlas(data)
 
 
 def as_dataset(data: object) -> Dataset:
     """Return an atlas as it is, running texts as `Transcripts`, and other texts as `Texts`."""
-    if not isinstance(data, Mapping):
+    if not are_named(data):
         return checked_atlas(data)
     if not _is_plain(plain := Texts.of(data)):
         return plain

@@ -1,7 +1,7 @@
 """From known speech and a newcomer's to a group, a place and how sure they are."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence, Sized
 from functools import cached_property, partial
 from itertools import compress
 from typing import Any
@@ -15,8 +15,9 @@ from ncdialect.data.atlas import Atlas
 from ncdialect.data.geometry import kilometres_between
 from ncdialect.data.newcomers import alike
 from ncdialect.data.site_map import SiteMap
+from ncdialect.data.texts import AnyTexts
 from ncdialect.data.transcripts import Transcripts, as_language
-from ncdialect.errors import InputError, listed, quietly, warn
+from ncdialect.errors import InputError, counted, listed, quietly, warn
 from ncdialect.identify.blends import Blends
 from ncdialect.identify.known import Calibration, Clues, Known, Trials, position_of
 from ncdialect.identify.passages import Passages, plain_words
@@ -84,11 +85,11 @@ class Identifier:
             _ = self._blends  # A measure that does not suit is refused now.
 
     @one_blas_thread()
-    def identify(self, newcomers: Data) -> dict[str, Origin]:
+    def identify(self, newcomers: Atlas | AnyTexts) -> dict[str, Origin]:
         """Identify each newcomer by itself: the others change nothing.
 
         Args:
-            newcomers: Word lists with some of the known items, or a text for each speaker.
+            newcomers: Word lists with some of the known items, or a dict, series or list of texts.
 
         Returns:
             The origin of each, in their order.
@@ -97,9 +98,11 @@ class Identifier:
             InputError: They are of another kind, or one has no words or none of the items.
         """
         data, origins, is_atlas = self._known.data, {}, isinstance(self._known.data, Atlas)
-        if not (isinstance(newcomers, Atlas if is_atlas else Mapping) and newcomers):
+        if isinstance(newcomers, str) or isinstance(newcomers, Atlas) != is_atlas:
             kind = "an Atlas" if is_atlas else "texts, as in {'name': 'some words'}"
             raise InputError(f"Like the known sites, the newcomers must be {kind}.")
+        if isinstance(newcomers, Sized) and not len(newcomers):
+            return {}
         new = alike(data, newcomers)
         if unknown := sorted(set(new.item_names).difference(data.item_names)):
             warn(f"The known sites lack {listed(unknown)}; these items are left out.")
@@ -130,7 +133,7 @@ class Identifier:
         accuracy, notes = None, ["Group: no accuracy, as no group has a second member to try."]
         if len(tried.grouped):
             accuracy = float((tried.clues.scores.argmax(1) == known.group[tried.grouped]).mean())
-            among = f"among {len(known.names)} groups, on {len(tried.grouped)} {what}"
+            among = f"among {counted(len(known.names), 'group')}, on {len(tried.grouped)} {what}"
             notes = [f"Group: accuracy {accuracy:.0%} {among}."]
         notes += filter(None, [self._flattery])
         if not len(trials.placed):

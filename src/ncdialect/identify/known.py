@@ -80,8 +80,15 @@ class Known:
 
     @cached_property
     def home(self) -> Ints:
-        """A number for each row's site. A trial of the place leaves out the whole site."""
-        return np.unique(list(self.data.homes.values()), return_inverse=True)[1]
+        """A number for each row's site, which a trial of the place leaves out whole.
+
+        Sites at one position are one, or each would give the other's position away.
+        """
+        homes, positions = self.data.homes, self.data.site_map.coordinates
+        at = {homes[row]: positions[row] for row in sorted(homes) if row in positions}
+        first = {at[home]: home for home in sorted(at, reverse=True)}
+        sites = [first[at[home]] if home in at else home for home in homes.values()]
+        return np.unique(sites, return_inverse=True)[1]
 
     @cached_property
     def party(self) -> Ints:

@@ -11,7 +11,7 @@ from ncdialect._util.arrays import Floats, factorise, offsets, ranges
 from ncdialect._util.progress import Progress
 from ncdialect._util.threads import thread_count
 from ncdialect.data.atlas import Atlas
-from ncdialect.errors import InputError, LimitError
+from ncdialect.errors import InputError, LimitError, warn
 from ncdialect.generators.encodings import sounds_to_encode
 from ncdialect.generators.protocols import Encoding
 from ncdialect.measures.baselines.cell_tables import WordCosts
@@ -40,6 +40,8 @@ def plain_costs(atlas: Atlas, encoding: Encoding | None) -> WordCosts:
             "Plain Levenshtein reads forms as typed, so it cannot keep or hide sounds. "
             "Use tokenised_levenshtein."
         )
+    if not atlas.nouns.has_sounds:
+        warn("Plain Levenshtein compares how the categories are spelt. Use relative_identity.")
 
     def costs(words: ItemWords, tables: list[Floats]) -> None:
         forms = [atlas.variants.forms[form] for form in words.form.tolist()]

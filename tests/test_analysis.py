@@ -36,10 +36,10 @@ def test_sparse_sites_shape_nothing_and_are_placed(full, measure, tmp_path):
     assert np.array_equal(analysis.stability(5).tree.support, rest.stability(5).tree.support)
     assert np.argwhere(np.isnan(analysis.beside.values)).tolist() == [[0, 0]]
     assert [row.why.split(",")[0] for row in analysis.placements] == [
-        "only 3 of 40 items",
-        "only 10 of 40 items",
+        "only 3 of 40 words",
+        "only 10 of 40 words",
     ]
-    assert "only 3 of 40 items" in analysis.to_text()
+    assert "only 3 of 40 words" in analysis.to_text()
     assert len(analysis.write(tmp_path)[-1].read_text().splitlines()) == 1 + 9 + 10
     rest.write(tmp_path)
     assert not (tmp_path / "beside.tsv").exists()

@@ -338,17 +338,33 @@ def test_a_saved_map_names_the_sites_that_it_lacks(atlas, tmp_path):
 @pytest.mark.parametrize(
     "corners", [[(58, 6), (60, 11), (70, 30)], [(-17, 178), (-18, -178), (-15, 179.5)]]
 )
-def test_marks_in_degrees_land_on_their_sites(corners):
+@pytest.mark.parametrize("points", [False, True])
+def test_marks_in_degrees_land_on_top_of_their_sites(corners, points):
     sites = nd.SiteMap(dict(zip("abc", corners, strict=True)))
-    ax = plot.group_map(sites, {"a": 1, "b": 2, "c": 3}, colours=["r", "lime", "b"], labels=False)
+    ax = plot.group_map(sites, {"a": 1, "b": 2, "c": 3}, labels=False, points=points)
     limits, (latitudes, longitudes) = ax.axis(), np.transpose(corners)
     pixels(ax)
     drawn = ax.collections[0].get_transform().transform(areas_of(sites).points)
     assert ax.transData.transform(np.c_[longitudes, latitudes]) == pytest.approx(drawn)
-    ax.plot(longitudes[0], latitudes[0], "o", color="#123456", zorder=9)
-    ax.scatter(longitudes[1:], latitudes[1:], color="#654321", zorder=9)
+    ax.plot(longitudes[0], latitudes[0], "o", color="#123456")
+    ax.scatter(longitudes[1:], latitudes[1:], color="#654321")
     assert colours_at(ax, np.c_[longitudes, latitudes]) == ["#123456", "#654321", "#654321"]
     assert ax.axis() == limits
+
+
+def test_the_legend_of_one_panel_keeps_clear_of_the_next(atlas, tmp_path):
+    figure, panels = pyplot.subplots(1, 3, figsize=(12, 4))
+    for ax in panels:
+        plot.group_map(atlas, atlas.groups, ax=ax)
+    plot.save(figure, tmp_path / "panels.png", dpi=50)
+    assert not panels[0].get_legend().get_window_extent().overlaps(panels[1].get_tightbbox())
+
+
+def test_a_site_that_is_alone_in_its_group_has_no_firmness_on_the_map():
+    atlas = nd.simulate_atlas(6, 20)
+    stability = nd.bootstrap(atlas, 3, groups=5)
+    (painted,) = [c for c in plot.stability_map(atlas, stability).collections if c.norm.vmax]
+    assert painted.get_array().count() == 2
 
 
 def test_limits_in_degrees_zoom_a_map_and_clearing_frees_its_axes(atlas):

@@ -137,6 +137,11 @@ def test_retyping_the_first_site_keeps_the_second(page, report):
     assert page.find("#find-other").get_attribute("value") == "site-31"
     page.press("site-09", Keys.ENTER)
     assert page.chosen() == ["site-09", "site-31"]
+    page.search("site", Keys.BACKSPACE)
+    assert page.each(".search input", "e.value")[:2] == ["", "site-31"]
+    assert page.chosen() == ["site-31"]
+    page.search("site", "site-09")
+    assert page.chosen() == ["site-09", "site-31"]
     page.search("other", Keys.BACKSPACE)
     assert page.chosen() == ["site-09"]
 
@@ -149,6 +154,28 @@ def test_a_choice_comes_into_view(page, report, width):
     assert page.shows(".chosen")
     page.click("#tree svg")
     assert page.shows("#pair-summary")
+
+
+def test_a_site_at_the_foot_of_the_map_comes_into_view(page, report):
+    page.open(report.path)
+    south = min(report.atlas.coordinates, key=report.atlas.coordinates.get)
+    page.find("#find-site").send_keys(south, Keys.ENTER)
+    number = report.matrix.index[south]
+    assert page.each(f"#map [data-mark='{number}']", "inSight(e)") == [True]
+
+
+def test_a_narrow_phone_does_not_scroll_sideways(page, report):
+    page.open(report.path, width=320, site="site-07", **{"with": "site-31"})
+    assert page.each("html", "e.scrollWidth - e.clientWidth") == [0]
+
+
+def test_two_sites_get_no_correlation_no_ranking_and_no_firm_site(page, tmp_path):
+    atlas = nd.simulate_atlas(6, 20)
+    page.open(nd.write_report(atlas.select(sites=atlas.sites[:2]), tmp_path / "2.html"))
+    assert not re.search("correlate|ilhouettes", page.find("body").text)
+    assert page.rows(".words") == []
+    page.open(nd.write_report(atlas, tmp_path / "6.html", groups=5, replicates=3), view="firmness")
+    assert list(page.fills().values()).count("#ffffff") == 4
 
 
 def test_names_are_found_without_their_accents_and_a_miss_has_a_reason(page, odd):

@@ -168,6 +168,10 @@ def test_speakers_are_shown_with_their_village_which_can_be_chosen(page, tmp_pat
     assert page.each(".chosen li .link") == [f"site-{n} (Brill)" for n in (2, 5, 8)]
     mean = np.mean([analysis.matrix[f"site-{a}", f"site-{b}"] for a in "258" for b in "147"])
     assert f"Arvo{mean:.3f}" in page.each("#nearest li")
+    page.search("other", "arvo")
+    page.browser.refresh()
+    assert page.chosen() == ["Brill", "Arvo"]
+    assert f"Mean distance over the speakers: {mean:.3f}." in page.text("#pair-summary")
     page.click(".chosen li .link")
     assert "site-2 (Brill)×From Brill." in page.text(".chosen")
 

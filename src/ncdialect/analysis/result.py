@@ -517,4 +517,4 @@ class Analysis(Tabular):
         if site == self.reference or not isinstance(self.data, Atlas):
             return f"the reference{also}" if site == self.reference else foreign
         filled = self.data.present[self.data.site_index[site]]
-        return f"only {filled.sum()} of {len(filled)} items{also}"
+        return f"only {filled.sum()} of {len(filled)} {self.nouns.item}s{also}"

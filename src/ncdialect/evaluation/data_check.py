@@ -168,15 +168,14 @@ class DataCheck(Tabular):
     def caption(self) -> str:
         """The summary that is printed above the symbols. It quotes no form."""
         filled, nouns = np.mean([site.coverage for site in self.sites]), self.nouns
-        item = "item" if nouns.item == "word" else nouns.item
-        held = f", {len(self.items)} {item}s and {len(self.sounds)} {nouns.symbol}s"
+        held = f", {len(self.items)} {nouns.item}s and {len(self.sounds)} {nouns.symbol}s"
         if not nouns.has_forms:
             held = f" and {len(self.items)} recorded words"
         return "\n".join(
             [
                 f"{len(self.sites)} {nouns.row}s{held}; {filled:.1%} of the cells are filled.",
                 _sparse_note(f"{nouns.row}s", self.sites),
-                _sparse_note(f"{item}s", self.items),
+                _sparse_note(f"{nouns.item}s", self.items),
                 *self.findings,
                 *[f"{self.symbols.title}: {len(self.symbols)}."] * nouns.has_sounds,
             ]
@@ -223,7 +222,7 @@ def check_data(atlas: Atlas) -> DataCheck:
     suspects = "Symbols that are rare, not IPA, or confined to a few sites"
     return DataCheck(
         _coverage(atlas.sites, counts, f"Coverage of the {nouns.row}s, sparsest first"),
-        _coverage(atlas.items, counts.T, "Coverage of the items, sparsest first"),
+        _coverage(atlas.items, counts.T, f"Coverage of the {nouns.item}s, sparsest first"),
         Table(
             inventory if nouns.has_forms else [], f"{nouns.symbol.capitalize()}s, commonest first"
         ),

@@ -5,6 +5,7 @@ import math
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -335,14 +336,27 @@ def _fit(figure: Figure) -> None:
             engine.execute(figure)
             continue
         drawn = figure.get_tightbbox()
-        if page.contains(*drawn.min) and page.contains(*drawn.max):
+        free = engine is None and all(ax.get_subplotspec() for ax in figure.axes)
+        if (
+            page.contains(*drawn.min)
+            and page.contains(*drawn.max)
+            and not (free and _clash(figure))
+        ):
             return
-        if engine is None and all(ax.get_subplotspec() for ax in figure.axes):
-            engine = ConstrainedLayoutEngine(compress=True)
+        if free:
+            engine = ConstrainedLayoutEngine(compress=len(figure.axes) == 1)
             engine.execute(figure)
         else:
             _shrink(figure, drawn)
     warn("The figure is too small for its text. Enlarge it, or lower matplotlib's font.size.")
+
+
+def _clash(figure: Figure) -> bool:
+    """Tell whether one panel, with its legend and notes, runs into another."""
+    boxes: list[Any] = list(
+        {ax.get_subplotspec(): ax.get_tightbbox() for ax in figure.axes}.values()
+    )
+    return any(a.overlaps(b) for a, b in combinations(filter(None, boxes), 2))
 
 
 def _shrink(figure: Figure, drawn: Bbox) -> None:

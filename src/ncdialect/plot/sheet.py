@@ -134,6 +134,7 @@ class MapSheet:
         west, south, east, north = areas.bounds
         height = (canvas.PAGE_WIDTH - _KEY_WIDTH) * (north - south) / (east - west)
         self.ax = canvas.axes(ax, (canvas.PAGE_WIDTH, float(np.clip(height + 0.9, 3, 7.5))))
+        self._earlier = set(self.ax.get_children())
         self.kilometres: Any = take_degrees(self.ax, areas.projection, areas.bounds)
 
     def by_area(self, values: Mapping[str, Any], default: Any = None) -> list[Any]:
@@ -197,6 +198,9 @@ class MapSheet:
         if self.starred is not None:
             ax.plot(*places[self.starred], **_STAR)
         self._frame()
+        # Whatever the user adds lies on top, as matplotlib draws it at a zorder of 1 or more.
+        for artist in {*ax.collections, *ax.patches, *ax.lines} - self._earlier:
+            artist.set_zorder(artist.get_zorder() / 10)
         wide = self.points or self.starred is not None
         name_points(ax, areas.sites, places, named, 7 if wide else 4)
         note = " ".join(filter(None, [*notes, self._missing_note(), areas.credit]))

@@ -1,6 +1,7 @@
 """Maps that shade each site's area by a number."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
@@ -26,6 +27,7 @@ from ncdialect.plot.palette import INK, NO_DATA, checked_groups
 from ncdialect.plot.sheet import MapOptions, MapSheet, casing
 
 _BLANK_NOTE = "White areas have no data."
+_UNJUDGED_NOTE = "A white site is alone in its group, or in none."
 _WORDS_NAMED = 12
 
 
@@ -212,7 +214,7 @@ def continuum_map(
 def stability_map(
     atlas: Located, stability: Stability, *, colours: Shades = None, **options: Unpack[MapOptions]
 ) -> Axes:
-    """Map how often each site stays in its group.
+    """Map how often each site stays in its group. One that is alone in its group is left white.
 
     Args:
         atlas: An `Atlas` or `SiteMap` with the positions of the sites, and any outline.
@@ -239,10 +241,12 @@ def stability_map(
     shades = canvas.colour_map(colours, "firmness"), Normalize(0, 1)
     sheet = MapSheet(atlas, stability.labels, colours, **options)
     title = "Replicates that keep the site in its group"
-    note = _shade(sheet, stability.sites, shades, title, PercentFormatter(1))
+    sizes = Counter(stability.groups.values())  # A site that is alone has no others to stay with.
+    stays = {site: x for site, x in stability.sites.items() if sizes[stability.groups[site]] > 1}
+    note = _shade(sheet, stays or stability.sites, shades, title, PercentFormatter(1))
     parting = sheet.areas.parting(checked_groups(stability.groups))
     sheet.trace_border(sheet.areas.edges[parting], 1.1, path_effects=casing(1.1))
-    return sheet.finish("Heavy lines part the groups.", stability.meaning, note)
+    return sheet.finish("Heavy lines part the groups.", stability.meaning, note and _UNJUDGED_NOTE)
 
 
 def _shade(

@@ -39,7 +39,9 @@ def explanations_of(analysis: Analysis, cuts: list[_Record], forms: bool) -> lis
     return [
         {
             "words": [
-                [r.item, r.score, *map(_usage, (r.inside, r.outside) * forms)] for r in own.words
+                [r.item, r.score, *map(_usage, (r.inside, r.outside) * forms)]
+                for r in own.words
+                if r.score
             ],
             "sounds": [[r.inside, r.outside, r.words, r.items] for r in own.sounds if forms],
         }

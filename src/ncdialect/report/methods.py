@@ -146,7 +146,7 @@ def _distances(analysis: Analysis) -> Iterator[str]:
 
 def _groups(analysis: Analysis, count: int) -> Iterator[str]:
     method, row = analysis.tree.method, analysis.nouns.row
-    suggested = analysis.suggested and count == analysis.group_count
+    suggested = analysis.suggested and count == analysis.group_count and len(analysis.matrix) > 2
     yield (
         f"The {row}s were clustered by {_LINKAGES.get(method, f'{method} linkage')}, and the tree "
         f"was cut into {count} group{'s' * (count > 1)}"

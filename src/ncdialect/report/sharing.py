@@ -12,7 +12,7 @@ from ncdialect.data.atlas import Atlas
 from ncdialect.data.transcripts import Transcripts
 
 _WITHHELD = "(left out)"
-_OWN_WORDS = {"name", "method", "methods", "procedure", "of", "versions", "hide", "keep"}
+_OWN_WORDS = {"name", "method", "methods", "formula", "procedure", "of", "versions", "hide", "keep"}
 """The settings whose text is the library's, and never the user's."""
 _SECTIONS = {"distances", "clustering", "support"}
 _SHORTEST_BARE_FORM = 4

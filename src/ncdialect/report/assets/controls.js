@@ -110,24 +110,21 @@ function searchBox(id, { options, current, clear, reason }) {
 }
 
 function startSearching() {
-  const among = (names, choose) => names.map((name, n) => ({ name, choose: () => choose(n) }));
+  const among = (names, take) => names.map((name, n) => ({ name, choose: () => take(n) }));
   const reason = `None of the ${counted(sites.length)} has that in its name.`;
-  const wholeHomes = among(homeNames, chooseHome).map((option, home) => ({
-    ...option,
-    text: [option.name, html("small", {}, ` site, ${counted(homes[home].length)}`)],
-  }));
-  searchBox("site", {
-    options: [...wholeHomes, ...among(sites, (site) => measureFrom({ site }))],
-    current: () => sites[state.site] ?? homeNames[state.home],
-    clear: () => update({ site: null, home: null }),
-    reason,
-  });
-  searchBox("other", {
-    options: among(sites, (other) => update({ other })),
-    current: () => sites[state.other],
-    clear: () => update({ other: null }),
-    reason,
-  });
+  for (const key of CHOICES) {
+    const options = among(choiceNames, (choice) => choose(key, choice));
+    const wholeHomes = options.splice(sites.length).map((option, home) => ({
+      ...option,
+      text: [option.name, html("small", {}, ` site, ${counted(homes[home].length)}`)],
+    }));
+    searchBox(key, {
+      options: [...wholeHomes, ...options],
+      current: () => choiceNames[state[key]],
+      clear: () => update({ [key]: null }),
+      reason,
+    });
+  }
   if (!wordNames.length) return;
   const held = counted(wordNames.length, nouns.item);
   searchBox("word", {

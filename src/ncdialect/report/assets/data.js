@@ -40,6 +40,8 @@ const sites = data.labels.map((label, site) =>
 const homeNames = [...new Set(data.homes)];
 const homes = homeNames.map(() => []);
 data.homes.forEach((name, site) => homes[homeNames.indexOf(name)].push(site));
+// What can be chosen is numbered too: the sites, and after them the homes.
+const choiceNames = [...sites, ...homeNames];
 const wordNames = (data.forms ?? data.rates)?.names ?? [];
 const wordNumbers = new Map(wordNames.map((name, word) => [name, word]));
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
@@ -49,6 +51,14 @@ function offsets(lengths) {
   const starts = new Uint32Array(lengths.length + 1);
   lengths.forEach((length, run) => (starts[run + 1] = starts[run] + length));
   return starts;
+}
+
+function isHome(choice) {
+  return choice >= sites.length;
+}
+
+function rowsOf(choice) {
+  return homes[choice - sites.length] ?? [choice];
 }
 
 function roleOf(site) {

@@ -166,8 +166,13 @@ function inSight(element) {
   return top >= Math.max(ceiling, 0) - 1 && bottom <= innerHeight + 1;
 }
 
-/** Scroll to a result if it is out of sight. The focus follows, rather than be left out of sight. */
-function showResult(result) {
+/**
+ * Scroll to a result if it is out of sight, or if the map's marks for its `rows` are. The focus
+ * follows, rather than be left out of sight.
+ */
+function showResult(result, rows = []) {
+  const marks = rows.map((site) => document.querySelector(`#map [data-mark="${site}"]`));
+  if (marks.some((mark) => mark && !inSight(mark))) byId("explore").scrollIntoView();
   if (!inSight(result)) {
     const { top, bottom } = byId("map").getBoundingClientRect();
     if (bottom < innerHeight / 2 || top > innerHeight) byId("explore").scrollIntoView();
@@ -178,7 +183,7 @@ function showResult(result) {
 }
 
 function siteLink(site) {
-  return link(sites[site], () => update({ site, other: null }));
+  return link(choiceNames[site], () => update({ site, other: null }));
 }
 
 function wordLink(name) {

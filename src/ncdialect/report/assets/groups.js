@@ -107,7 +107,8 @@ function groupCard(group) {
   const own = (some) => some?.filter((site) => cut().of[site] === number);
   const members = own(everySite).sort((a, b) => byName(sites[a], sites[b]));
   const [outliers, mixed, wavering] = [cut().outliers, cut().mixed, cut().wavering].map(own);
-  const firm = firmness && ` It is ${firmness}, with a mean overlap of ${overlap}%.`;
+  const firm =
+    firmness && state.groups > 1 && ` It is ${firmness}, with a mean overlap of ${overlap}%.`;
   const explanation = data.explanations[group.explanation];
   const list = html("p", { class: "members" }, joined(members.map(siteLink), "; "));
   return html(

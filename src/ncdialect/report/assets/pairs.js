@@ -78,7 +78,7 @@ function rateDifferences(a, b) {
 }
 
 function differences() {
-  if (state.other === null || !wordNames.length) return null;
+  if (choices().length < 2 || choices().some(isHome) || !wordNames.length) return null;
   return (data.forms ? formDifferences : rateDifferences)(state.site, state.other);
 }
 

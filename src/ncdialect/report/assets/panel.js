@@ -23,66 +23,47 @@ function standing(site) {
   ];
 }
 
-function siteCard(site, clear) {
-  const close = { class: "link close on-screen", "aria-label": `Let go of ${sites[site]}` };
+function siteDetails(site) {
   const word = state.word !== null && data.forms && cellText(state.word, site);
-  return html(
-    "div",
-    { class: "chosen" },
-    html("h3", {}, sites[site], link("×", clear, close)),
-    data.homes[site] && html("p", {}, "From ", homeLink(homeNames.indexOf(data.homes[site])), "."),
+  const home = data.homes[site] && siteLink(sites.length + homeNames.indexOf(data.homes[site]));
+  return [
+    home && html("p", {}, "From ", home, "."),
     html("p", {}, standing(site)),
     word && html("p", {}, `“${wordNames[state.word]}”: `, html("strong", {}, word)),
     data.map && !map.placed.includes(site) && aside("It has no position, so it is not on the map."),
-  );
+  ];
 }
 
-function homeLink(home) {
-  return link(homeNames[home], () => chooseHome(home));
-}
-
-/** Show a home's speakers with their groups, and the homes whose speakers are most like them. */
-function homePanel(home) {
-  const own = homes[home];
-  const close = { class: "link close on-screen", "aria-label": `Let go of ${homeNames[home]}` };
+/** Show a home's speakers with their groups. */
+function homeDetails(home) {
+  const own = rowsOf(home);
   const speaker = (site) => html("li", {}, siteLink(site), ": ", standing(site));
   const within = meanDistance(own, own);
-  const others = homes.map((theirs, other) => [other, meanDistance(own, theirs)]);
-  const nearest = others.filter(([other, apart]) => other !== home && isFinite(apart));
-  const row = ([other, apart]) => rankRow(homeNames[other], apart, () => chooseHome(other));
-  const card = html(
-    "div",
-    { id: "result", class: "chosen" },
-    html(
-      "h3",
-      {},
-      homeNames[home],
-      link("×", () => update({ home: null }), close),
-    ),
-    html(
-      "p",
-      {},
-      `${counted(own.length)}.`,
-      isFinite(within) && ` The mean distance between them is ${figure(within)}.`,
-    ),
-    html("ul", {}, own.map(speaker)),
-  );
-  nearest.sort((a, b) => a[1] - b[1]);
-  const title = `Nearest sites, by the mean over their ${nouns.row}s`;
-  return [
-    card,
-    html("h4", {}, title),
-    html("ol", { id: "nearest" }, nearest.slice(0, 10).map(row)),
-  ];
+  const spread = isFinite(within) && ` The mean distance between them is ${figure(within)}.`;
+  return [html("p", {}, `${counted(own.length)}.`, spread), html("ul", {}, own.map(speaker))];
 }
 
-function rankRow(name, apart, click, paint, pressed) {
-  const parts = [
-    paint && swatch(paint),
-    html("span", { class: "name" }, name),
-    html("span", {}, figure(apart)),
-  ];
-  return html("li", {}, link(parts, click, { "aria-pressed": pressed }));
+function choiceCard(choice) {
+  const name = choiceNames[choice];
+  const close = { class: "link close on-screen", "aria-label": `Let go of ${name}` };
+  const letGo = link("×", () => clickSite(choice), close);
+  const details = (isHome(choice) ? homeDetails : siteDetails)(choice);
+  return html("div", { class: "chosen" }, html("h3", {}, name, letGo), details);
+}
+
+/** Return the ten homes whose speakers are most like those of one, as [home, mean distance]. */
+function nearestHomes(home) {
+  return between(sites.length, choiceNames.length)
+    .map((other) => [other, meanDistance(rowsOf(home), rowsOf(other))])
+    .filter(([other, apart]) => other !== home && isFinite(apart))
+    .sort((a, b) => a[1] - b[1])
+    .slice(0, 10);
+}
+
+function pairDistance(a, b) {
+  if (!isHome(a) && !isHome(b)) return `Distance: ${distanceText(a, b)}.`;
+  const mean = meanDistance(rowsOf(a), rowsOf(b));
+  return `Mean distance over the ${nouns.row}s: ${isFinite(mean) ? figure(mean) : "not measured"}.`;
 }
 
 function pairSummary(found) {
@@ -93,30 +74,30 @@ function pairSummary(found) {
   return html(
     "div",
     { id: "pair-summary" },
-    html(
-      "p",
-      {},
-      html("strong", {}, `Distance: ${distanceText(state.site, state.other)}.`),
-      " ",
-      found?.summary,
-    ),
+    html("p", {}, html("strong", {}, pairDistance(...choices())), " ", found?.summary),
     found?.tables && [html("ul", {}, leading), onward],
   );
 }
 
-function nearestList() {
-  const row = ([site, apart]) => {
-    const click = () => update({ other: site === state.other ? null : site });
-    return rankRow(sites[site], apart, click, groupPaint(site), site === state.other);
+function nearestList(first, second) {
+  const row = ([choice, apart]) => {
+    const parts = [
+      !isHome(choice) && swatch(groupPaint(choice)),
+      html("span", { class: "name" }, choiceNames[choice]),
+      html("span", {}, figure(apart)),
+    ];
+    const pick = link(parts, () => clickSite(choice), { "aria-pressed": choice === second });
+    return html("li", {}, pick);
   };
-  const nearest = nearestTo(state.site);
+  const nearest = (isHome(first) ? nearestHomes : nearestTo)(first);
   if (!nearest.length) return null;
   // With a far partner chosen, the list would only push the comparison down.
-  const wanted = printing || state.other === null || nearest.some(([site]) => site === state.other);
+  const wanted = printing || second === undefined || nearest.some(([own]) => own === second);
+  const how = isHome(first) && `, by the mean over the ${nouns.row}s`;
   return html(
     "details",
     { open: wanted ? "" : undefined },
-    html("summary", {}, `Nearest to ${sites[state.site]}`),
+    html("summary", {}, `Nearest to ${choiceNames[first]}`, how),
     html("ol", { id: "nearest" }, nearest.map(row)),
   );
 }
@@ -126,24 +107,23 @@ function hint(text) {
 }
 
 function sitePanel(found) {
-  if (state.site === null) {
+  const [first, second] = choices();
+  if (first === undefined) {
     const then = wordNames.length ? "how the two differ" : "their distance";
     return hint(`Choose a ${nouns.row} to see its nearest, then a second to see ${then}.`);
   }
-  const cards = [
-    siteCard(state.site, () => update({ site: null })),
-    state.other === null
-      ? hint(`Choose a second ${nouns.row}, on the map or below, to compare the two.`)
-      : [siteCard(state.other, () => update({ other: null })), pairSummary(found)],
-  ];
-  return [html("div", { id: "result" }, cards), nearestList()];
+  const kind = isHome(first) ? "site" : nouns.row;
+  const next =
+    second === undefined
+      ? hint(`Choose a second ${kind}, ${isHome(first) ? "by name" : "on the map"} or below, to compare the two.`)
+      : pairSummary(found);
+  const result = html("div", { id: "result" }, choices().map(choiceCard), next);
+  return [result, nearestList(first, second)];
 }
 
 function startPanel() {
   let found;
-  follow(["site", "other"], () => drawPair((found = differences())));
-  follow(["groups", "word", ...CHOICES], () =>
-    refill(byId("panel"), state.home === null ? sitePanel(found) : homePanel(state.home)),
-  );
+  follow(CHOICES, () => drawPair((found = differences())));
+  follow(["groups", "word", ...CHOICES], () => refill(byId("panel"), sitePanel(found)));
   follow(["groups", "word", "form"], drawWord);
 }

@@ -166,8 +166,9 @@ class Plane {
     const { caption, named = [], still } = this.look;
     const seen = new Set(this.scene.placed.filter((site) => this.sees(site)));
     const chosen = still ? [] : chosenSites().filter((site) => seen.has(site));
-    const alone = state.site !== null && state.other === null && !still;
-    const others = alone ? nearestTo(state.site).map(([site]) => site) : named;
+    const [first, second] = choices();
+    const alone = first < sites.length && second === undefined && !still;
+    const others = alone ? nearestTo(first).map(([site]) => site) : named;
     const needed = new Set([...chosen, ...others.filter((site) => seen.has(site))]);
     const room = Math.sqrt((this.frame.width * this.frame.height) / seen.size);
     // Among all the other names, those of the nearest would not stand out.
@@ -185,7 +186,8 @@ class Plane {
       const { x, y } = this.onScreen(this.scene.at(site));
       // A point's own colour must still show, so its ring goes round it.
       const body = this.scene.areas ? { r, fill: "#ffffff" } : { r: this.radius, fill: "none" };
-      return svg("circle", { cx: x, cy: y, ...body, stroke: palette.ink, "stroke-width": width });
+      const rim = { stroke: palette.ink, "stroke-width": width };
+      return svg("circle", { cx: x, cy: y, ...body, ...rim, "data-mark": site });
     };
     const buttons = { x: this.frame.width - 44, y: 0, width: 44, height: 110 };
     const bar = this.scaleBar();

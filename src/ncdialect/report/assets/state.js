@@ -5,11 +5,10 @@ const START = {
   view: "groups",
   site: null,
   other: null,
-  home: null,
   word: null,
   form: null,
 };
-const CHOICES = ["site", "other", "home"];
+const CHOICES = ["site", "other"]; // the two boxes, each with a site, a home or nothing
 const state = { ...START };
 const followers = [];
 let printing = false;
@@ -56,9 +55,7 @@ function sharesOf(site) {
 function settled(wanted) {
   const next = { ...wanted };
   if (!data.cuts.some(({ count }) => count === next.groups)) next.groups = START.groups;
-  if (next.site === null) [next.site, next.other] = [next.other, null];
   if (next.other === next.site) next.other = null;
-  if (next.site !== null) next.home = null;
   if (next.word === null) next.form = null;
   const view = VIEWS.get(next.view);
   if (!view || lacks(next, view)) next.view = START.view;
@@ -85,12 +82,17 @@ function update(change) {
   redraw(changed);
   const chose = (...keys) => keys.some((key) => (change[key] ?? null) !== null);
   if (chose("word", "form")) showResult(byId("map"));
-  else if (chose("site", "other", "home")) showResult(byId("result"));
+  else if (chose(...CHOICES)) showResult(byId("result"), rowsOf(change.other ?? change.site));
 }
 
-/** Return the sites that are chosen: one, a pair, or the speakers of one home. */
+/** Return what is in the two boxes. If the first is empty, the second stands alone. */
+function choices() {
+  return [state.site, state.other].filter((choice) => choice !== null);
+}
+
+/** Return the sites that are chosen, with the speakers of a home in its place. */
 function chosenSites() {
-  return homes[state.home] ?? [state.site, state.other].filter((site) => site !== null);
+  return [...new Set(choices().flatMap(rowsOf))];
 }
 
 function chooseGroups(groups) {
@@ -98,20 +100,17 @@ function chooseGroups(groups) {
   update({ groups, view: showsGroups ? state.view : "groups" });
 }
 
-/** Choose a `site` or a `home`. The map of groups gives way to the distances from it. */
-function measureFrom(choice) {
-  update({ ...choice, view: state.view === "groups" ? "distance" : state.view });
+/** Fill one box. With a first choice, the map of groups gives way to the distances from it. */
+function choose(key, choice) {
+  const measures = state.view === "groups" && (key === "site" || !choices().length);
+  update({ [key]: choice, view: measures ? "distance" : state.view });
 }
 
-function chooseHome(home) {
-  measureFrom({ home, site: null, other: null });
-}
-
-/** A first click chooses a site and a later one its partner. A click on either lets it go. */
-function clickSite(site) {
-  if (state.site === null) measureFrom({ site });
-  else if (site === state.site) update({ site: null });
-  else update({ other: site === state.other ? null : site });
+/** A click fills the first box if it is empty, and else the second. Another click lets go. */
+function clickSite(choice) {
+  const held = CHOICES.find((key) => state[key] === choice);
+  if (held) update({ [held]: null });
+  else choose(state.site === null ? "site" : "other", choice);
 }
 
 function chooseWord(word) {
@@ -125,7 +124,8 @@ function address() {
     view: state.view,
     site: data.labels[state.site],
     with: data.labels[state.other],
-    home: homeNames[state.home],
+    home: homeNames[(state.site ?? -1) - sites.length],
+    "with-home": homeNames[(state.other ?? -1) - sites.length],
     word: wordNames[state.word],
     form: data.forms?.texts[state.form],
   };
@@ -136,16 +136,15 @@ function address() {
 function addressed() {
   const given = [...new URLSearchParams(location.hash.slice(1))];
   const values = new Map(given.map(([key, value]) => [key, isolated(value)]));
-  const among = (names, key) =>
-    names.includes(values.get(key)) ? names.indexOf(values.get(key)) : null;
+  const among = (names, key, first = 0) =>
+    names.includes(values.get(key)) ? first + names.indexOf(values.get(key)) : null;
   const word = wordNumbers.get(values.get("word")) ?? null;
   const forms = word !== null && data.forms ? formsOf(word) : [];
   return {
     groups: Number(values.get("groups")),
     view: values.get("view"),
-    site: among(data.labels, "site"),
-    other: among(data.labels, "with"),
-    home: among(homeNames, "home"),
+    site: among(data.labels, "site") ?? among(homeNames, "home", sites.length),
+    other: among(data.labels, "with") ?? among(homeNames, "with-home", sites.length),
     word,
     form: forms.find((form) => data.forms.texts[form] === values.get("form")) ?? null,
   };

@@ -155,7 +155,7 @@ function startTree() {
   byId("name-all").addEventListener("change", () => {
     drawTree();
     byId("tree").scrollTop =
-      ROW * (data.tree.y[state.site < clustered ? state.site : null] ?? 0) - 200;
+      ROW * (data.tree.y[chosenSites().find((site) => site < clustered)] ?? 0) - 200;
   });
   follow(["groups", "width", ...CHOICES], drawTree);
 }

@@ -127,8 +127,8 @@ function continuumLook() {
 }
 
 /** Colour by the distance from one site, or by the mean distance from the speakers of a home. */
-function distanceLook(site = state.site) {
-  const from = site === null ? homes[state.home] : [site];
+function distanceLook(choice = choices()[0]) {
+  const [from, site] = [rowsOf(choice), isHome(choice) ? null : choice];
   const row = everySite.map((to) => (from.includes(to) ? NaN : meanDistance(from, [to])));
   // Sparse sites are measured on little, and would stretch the scale.
   const [low, high] = extent(row.slice(0, clustered));
@@ -140,10 +140,7 @@ function distanceLook(site = state.site) {
     detail: (to) => !from.includes(to) && text(to),
     named: from,
     legend: {
-      title:
-        site === null
-          ? `Mean distance from ${homeNames[state.home]}`
-          : `Distance from ${sites[site]}`,
+      title: `${site === null ? "Mean distance" : "Distance"} from ${choiceNames[choice]}`,
       ramp: isFinite(low) && { shades: palette.distance, ends },
     },
   };
@@ -151,14 +148,17 @@ function distanceLook(site = state.site) {
 
 function firmnessLook() {
   const { stays, wavering } = cut();
+  const judged = (site) => groupOf(site)?.size > 1;
+  const alone = cut().groups.filter(({ size }) => size === 1).length;
+  const singles = alone ? [[palette.blank, `alone in a group: ${counted(alone)}`]] : [];
   return {
-    paint: (site) => shade(palette.firmness, stays[site], 0, 100),
-    detail: (site) => site < clustered && `stays in ${stays[site]}% of the runs`,
+    paint: (site) => shade(palette.firmness, judged(site) ? stays[site] : NaN, 0, 100),
+    detail: (site) => judged(site) && `stays in ${stays[site]}% of the runs`,
     named: wavering.slice(0, MOST_WAVERING_NAMED),
     legend: {
       title: `Runs that keep a ${nouns.row} in its group`,
       ramp: { shades: palette.firmness, ends: ["0%", "100%"] },
-      entries: besideEntries(),
+      entries: [...singles, ...besideEntries()],
     },
   };
 }
@@ -230,7 +230,7 @@ const VIEWS = new Map(
     groups: { name: "Groups", look: groupsLook, plain: true },
     mixtures: { name: "Mixtures", look: mixturesLook },
     continuum: { name: "Continuum", look: continuumLook, plain: true },
-    distance: { name: "Distance", look: distanceLook, needs: ["site", "home"] },
+    distance: { name: "Distance", look: distanceLook, needs: CHOICES },
     word: wordNames.length && {
       name: capitalised(nouns.item),
       look: wordLook,

@@ -7,7 +7,7 @@ header. With three it is no speech, and with two the reader asks. A header alone
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -203,7 +203,6 @@ class ItemScores:
     def __init__(self, table: Table, columns: Sequence[int], is_categorical: bool) -> None:
         self.table = table
         self.samples = {column: sample_of(table.body, column) for column in columns}
-        self.letters = Counter(c for cells in self.samples.values() for c in set("".join(cells)))
         filled = {column: cells for column, cells in self.samples.items() if cells}
         plain = [filled[c] for c in filled if not topic_of(table.header[c])] or [*filled.values()]
         plain = plain[:: len(plain) // _COMPARED + 1]
@@ -219,6 +218,11 @@ class ItemScores:
         if any(answer.isalpha() and min(answer) < "\u0370" for answer in answers):
             self.signs -= {"latin"}
         self.is_usual = cache(lambda sign: _is_usual(sign, forms))
+
+    @cached_property
+    def letters(self) -> Counter[str]:
+        """How many columns have each letter."""
+        return Counter(c for cells in self.samples.values() for c in set("".join(cells)))
 
     def of(self, column: int) -> int:
         header, cells = self.table.header[column], self.samples[column]

@@ -49,16 +49,15 @@ class PartTables:
     def __init__(self, store: CellStore, book: CodeBook) -> None:
         lengths = book.look_up(store.features)
         self.store, self._gain = store, lengths.gain
-        self._cell_bounds = np.searchsorted(store.part, np.arange(len(store.widths) + 1))
         self.alone = store.per_cell(lengths.alone)
         # Each cell's half of what a changed record costs beyond a first one, before any match.
         self._change = store.per_cell(lengths.contrast) + CHANGED_RECORD // 2
 
-        self.batches = _batches(np.diff(self._cell_bounds), np.diff(store.feature_bounds))
+        self.batches = _batches(np.diff(store.cell_bounds), np.diff(store.feature_bounds))
         missing = np.empty(len(store.widths), np.intp)
         for batch in self.batches:
             missing[batch.parts] = batch.size - 1
-        self.numbers = np.where(store.cells < 0, missing, store.cells - self._cell_bounds[:-1])
+        self.numbers = np.where(store.cells < 0, missing, store.cells - store.cell_bounds[:-1])
 
         self.largest = np.zeros(len(store.widths), np.int64)
         np.maximum.at(self.largest, store.part, self.alone + 4 * np.abs(self._change))
@@ -94,15 +93,15 @@ class PartTables:
 
     def _savings(self, batch: Batch, kind: type[np.number]) -> NDArray[Any]:
         """Return the tables of a batch, as parts × cells × cells of a `kind` of number."""
-        parts, size = batch
-        n_cells = np.diff(self._cell_bounds)[parts]
-        cells = ranges(self._cell_bounds[parts], n_cells)
+        store, (parts, size) = self.store, batch
+        n_cells = np.diff(store.cell_bounds)[parts]
+        cells = ranges(store.cell_bounds[parts], n_cells)
         places = ranges(np.arange(len(parts)) * size, n_cells)
         change, repeated = np.zeros((2, len(parts), size), kind)
         change.put(places, self._change[cells])
         repeated.put(places, self.alone[cells] - REPEATED_RECORD)
 
-        tables = self._matches(batch, np.repeat(places, self.store.sizes[cells]))
+        tables = self._matches(batch, np.repeat(places, store.sizes[cells]))
         saved: NDArray[Any] = tables.astype(kind, copy=False)
         saved -= change[:, :, None]
         saved -= change[:, None]
@@ -115,7 +114,7 @@ class PartTables:
         store, parts = self.store, batch.parts
         first_feature = store.feature_bounds[parts]
         n_features = store.feature_bounds[parts + 1] - first_feature
-        starts, stops = store.bounds[self._cell_bounds[[parts, parts + 1]]]
+        starts, stops = store.bounds[store.cell_bounds[[parts, parts + 1]]]
         spans = list(map(slice, starts.tolist(), stops.tolist()))
         feature = np.concatenate([store.feature[span] for span in spans], dtype=np.intp)
         feature += np.repeat(offsets(n_features)[:-1] - first_feature, stops - starts)

@@ -193,6 +193,11 @@ class CellStore:
         return self.per_cell(scrambled(self.features).view(np.int64))
 
     @cached_property
+    def cell_bounds(self) -> Ints:
+        """Where each part's cells start."""
+        return np.searchsorted(self.part, np.arange(len(self.widths) + 1))
+
+    @cached_property
     def feature_bounds(self) -> Ints:
         """Where each part's features start."""
         return np.searchsorted(self.features, offsets(self.widths) << SYMBOL_BITS)
@@ -215,12 +220,18 @@ class CellStore:
 
     def per_feature(self, values: Floats) -> Floats:
         """Sum a value for each cell over the readings that have each feature."""
-        sums = np.zeros(len(self.features))
-        for cells, entries in _lots(self.bounds):
-            terms = np.repeat(values[cells], self.sizes[cells])
+
+        def sums(parts: tuple[int, int]) -> Floats:
+            start, stop = self.cell_bounds[list(parts)]
+            first, last = self.feature_bounds[list(parts)]
+            entries = slice(self.bounds[start], self.bounds[stop])
+            terms = np.repeat(values[start:stop], self.sizes[start:stop])
             terms *= self.count[entries]
-            np.add.at(sums, self.feature[entries], terms)
-        return sums
+            return cast(Floats, np.bincount(self.feature[entries] - first, terms, last - first))
+
+        # Parts share no features, so no sum depends on how they are dealt out.
+        lots = even_runs(self.bounds[self.cell_bounds], _ENTRIES_AT_ONCE)
+        return np.concatenate(thread_map(sums, lots, len(self.feature)), dtype=float)
 
     @cached_property
     def _written(self) -> dict[int, bytes]:

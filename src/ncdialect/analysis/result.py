@@ -419,7 +419,7 @@ class Analysis(Tabular):
     def caption(self) -> str:
         """The line that is printed above the groups."""
         why = ", a number suggested by silhouettes" * self.suggested
-        return f"{len(self.matrix)} sites in {self.group_count} groups{why}."
+        return f"{len(self.matrix)} {self.nouns.row}s in {self.group_count} groups{why}."
 
     def to_records(self) -> list[dict[str, Any]]:
         """Return a dict for each group, with its size, its typical site and its sites."""
@@ -435,6 +435,7 @@ class Analysis(Tabular):
         too_few = "Outliers, too few to be a group and only counted with the nearest"
         outliers = f"{too_few}: {listed(self.outliers, _OUTLIERS_SHOWN)}." if self.outliers else ""
         placed = f"\n{self.placements.to_text(rows)}" if self.beside else ""
+        header = [name.replace("site", self.nouns.row) for name in header]
         return [header, *body], "\n".join(filter(None, [rest, outliers, placed]))
 
     def _tables(self) -> dict[str, list[dict[str, Any]]]:

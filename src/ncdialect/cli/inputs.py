@@ -209,13 +209,14 @@ def with_dashes_attached(words: Sequence[str]) -> list[str]:
 
 
 def describe(atlas: nd.Atlas, verb: str, console: Console) -> None:
+    row = atlas.nouns.row
     items, forms = (
         ("words", "") if atlas.recorded else ("items", f"{len(atlas.variants):,} forms, ")
     )
     console.say(
-        f"{verb} {counted(len(atlas.sites), 'site')} and {len(atlas.items)} {items}: "
+        f"{verb} {counted(len(atlas.sites), row)} and {len(atlas.items)} {items}: "
         f"{forms}{atlas.present.mean():.1%} of the cells filled, "
-        f"{counted(len(atlas.coordinates), 'site')} with a position.\n"
-        f"  sites: {listed(atlas.sites, _NAMES_SHOWN)}\n"
+        f"{counted(len(atlas.coordinates), row)} with a position.\n"
+        f"  {row}s: {listed(atlas.sites, _NAMES_SHOWN)}\n"
         f"  {items}: {listed(atlas.items, _NAMES_SHOWN)}"
     )

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import ncdialect as nd
+from ncdialect.report.methods import methods_of
 
 
 def written(data, folder, **options):
@@ -121,6 +122,17 @@ def test_the_methods_name_the_formula_and_both_sources_of_pmi(atlas, tmp_path):
     page = written(atlas, tmp_path, measure="pmi_levenshtein", replicates=0)
     assert "<li>Wieling, M. 2012." in page
     assert "<li>Wieling, M., J. Prokić" in page
+
+
+def test_the_methods_say_what_was_compressed_for_any_generator_and_for_a_matrix(atlas, tmp_path):
+    small = atlas.select(sites=atlas.sites[:4], items=atlas.items[:6])
+    said = {"permutation": "the permutations of", "word-list": "list of its", "corpus": "sequence"}
+    for generator, words in said.items():
+        analysis = nd.analyse(small, generator=generator)
+        assert words in methods_of(analysis, None, 2)
+    page = written(nd.distances(atlas), tmp_path, replicates=0)
+    assert "were aligned with each other" in page
+    assert "together, in a code learned from data." in page
 
 
 def test_the_page_needs_no_matplotlib(tmp_path):

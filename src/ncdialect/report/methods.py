@@ -28,6 +28,14 @@ _MEASURES = {
     "weighted_identity": "the complement of the weighted identity value (Goebl 1984)",
     "cosine_delta": "Cosine Delta (Smith and Aldridge 2011)",
 }
+_GENERATORS = {
+    "aligned": "The forms of each item were aligned with each other.",
+    "profile": "Each text became a profile of the rates of its common words and letters.",
+    "word list": "Each {row}'s text was the list of its forms.",
+    "permutation": "Each {row}'s text listed the permutations of the sounds of each of its forms.",
+    "corpus": "Each {row}'s text was one sequence of words, written in its own forms.",
+}
+"""For generators that have no `describe`, and for a matrix that only records its generator."""
 _FORMULAS = {
     "ncd": "their normalised compression distance (Cilibrasi and Vitányi 2005), "
     "(C(xy) − min(C(x), C(y))) / max(C(x), C(y))",
@@ -123,16 +131,22 @@ def _distances(analysis: Analysis) -> Iterator[str]:
     model, compressor = analysis.model, settings["compressor"]
     if analysis.texts and analysis.texts.drop:
         yield "Marks of transcription were left out."
+    generator = settings.get("generator", {}).get("name")
     if model and hasattr(model.generator, "describe"):
         yield model.generator.describe(model.data)
+    elif generator in _GENERATORS:
+        yield _GENERATORS[generator].format(row=nouns.row)
+    elif generator and atlas:
+        yield f"Each {nouns.row}'s text was written by the plugin {generator!r}."
     code = f"the code of the {compressor['name']} compressor"
+    if not model and "model" in compressor:
+        code = "a code learned from data"
     code = getattr(model and model.compressor, "description", code)
     formula = settings.get("formula", "ncd")
     formula = _FORMULAS.get(formula, f"given by the function {formula}")
     yield (
-        f"The distance between two {nouns.row}s is {formula}, where C(x) and C(y) are the sizes of "
-        f"each one's {nouns.item + 's' if atlas else 'text'}, and C(xy) that of both together, in "
-        f"{code}."
+        f"The distance between two {nouns.row}s is {formula}, where C(x) and C(y) are their "
+        f"compressed sizes, and C(xy) that of both together, in {code}."
     )
     if "model" in compressor:
         earlier = getattr(analysis.measure, "arguments", {}).get("measure")

@@ -137,7 +137,7 @@ def test_retyping_the_first_site_keeps_the_second(page, report):
     assert page.find("#find-other").get_attribute("value") == "site-31"
     page.press("site-09", Keys.ENTER)
     assert page.chosen() == ["site-09", "site-31"]
-    page.search("site", Keys.BACKSPACE)
+    page.find("#find-site").clear()
     assert page.each(".search input", "e.value")[:2] == ["", "site-31"]
     assert page.chosen() == ["site-31"]
     page.search("site", "site-09")

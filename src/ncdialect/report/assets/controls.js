@@ -40,8 +40,7 @@ function searchBox(id, { options, current, clear, reason }) {
     choose();
   };
   const commit = () => {
-    if (list.hidden) return;
-    if (found[active]) pick(found[active].choose);
+    if (!list.hidden && found[active]) pick(found[active].choose);
     else if (!input.value.trim()) pick(clear);
   };
   const highlight = (place) => {
@@ -89,7 +88,7 @@ function searchBox(id, { options, current, clear, reason }) {
     input: () => suggest(input.value.trim()),
     blur: () => {
       // A name that was typed in full counts, as when a phone's keyboard is closed.
-      if (!found[active] || found[active].key === folded(input.value)) commit();
+      if (list.hidden || !found[active] || found[active].key === folded(input.value)) commit();
       close();
     },
     keydown: (event) => {

@@ -204,9 +204,9 @@ class Atlas(Dataset):
             >>> import ncdialect as nd
             >>> import pandas as pd
             >>> frame = pd.DataFrame({"hand": ["kətu", "tɛs"]}, index=["Arvo", "Elm"])
-            >>> places = pd.DataFrame({"site": ["Arvo"], "lat": [52.1], "lon": [5.1]})
-            >>> nd.Atlas.from_pandas(frame, coordinates=places).coordinates
-            {'Arvo': (52.1, 5.1)}
+            >>> places = pd.DataFrame({"lat": [52.1, 51.0], "lon": [5.1, 6.0]}, index=frame.index)
+            >>> nd.Atlas.from_pandas(frame, coordinates=places).coordinates["Arvo"]
+            (52.1, 5.1)
         """
         return Atlas._read_frame(frame, details)
 

@@ -22,7 +22,7 @@ from ncdialect.data.matrix import square_of
 _Finish = Callable[[Floats, slice, Floats], Iterable[Floats]]
 """Turns the sums of a band, under some weights, into a tile of values for each draw."""
 
-_VALUES_AT_ONCE = 140_000_000  # in the parts' tables and the sums together
+_VALUES_AT_ONCE = 180_000_000  # in the parts' tables and the sums together
 _DRAWS_AT_ONCE = 100
 _BYTES_PER_PAIR = 20  # of a square, beside the sums: one resample and its clustering
 _BAND = 48

@@ -26,7 +26,7 @@ from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import quietly
 from ncdialect.evaluation import check_data
 from ncdialect.plot import palette
-from ncdialect.plot.areas import areas_of
+from ncdialect.plot.areas import Areas, areas_of
 from ncdialect.report import scenes
 from ncdialect.report.groups import describe_cut, explanations_of, offered_counts, own_groups
 from ncdialect.report.methods import compared, encoding_sentence, methods_of, settings_of
@@ -65,10 +65,15 @@ def render(
     matrix, given, nouns = analysis.distances, analysis.data, analysis.nouns
     sites = (*matrix.labels, *(analysis.beside.rows if analysis.beside else ()))
     located = (analysis.site_map or (given.site_map if given else SiteMap())).only(sites)
-    areas = areas_of(located, basemap) if len(located.coordinates) > 1 else None
     homes = tuple(given.homes[site] for site in sites) if given else sites
     shows_forms = forms and nouns.has_forms
-    groups_and_words = _groups_and_words(analysis, stability, sites, shows_forms)
+    areas, groups_and_words = _worked_out(
+        analysis,
+        stability,
+        sites,
+        shows_forms,
+        lambda: areas_of(located, basemap) if len(located.coordinates) > 1 else None,
+    )
     works = tomllib.loads(_asset("references.toml"))
     for cut in groups_and_words["cuts"]:
         text = methods_of(analysis, stability, cut["count"])
@@ -121,29 +126,37 @@ def render(
     )
 
 
-def _groups_and_words(
-    analysis: Analysis, stability: Stability | None, sites: Sequence[str], shows_forms: bool
-) -> dict[str, Any]:
-    """Return the `cuts`, their `explanations`, and the `forms` of an atlas or `rates` of texts."""
+def _worked_out(
+    analysis: Analysis,
+    stability: Stability | None,
+    sites: Sequence[str],
+    shows_forms: bool,
+    draw_areas: Callable[[], Areas | None],
+) -> tuple[Areas | None, dict[str, Any]]:
+    """Return the areas, and the `cuts`, their `explanations`, and the `forms` or `rates`."""
 
     def side_by_side(*jobs: Callable[[], Any]) -> list[Any]:
         with quietly():  # Threads would otherwise undo each other's filters of warnings.
-            return thread_map(operator.call, jobs, len(sites) ** 2)
+            return thread_map(operator.call, jobs)
 
     given = analysis.data if shows_forms else None
     analysis.borders()  # This resamples, which must be over before the baseline frees its tables.
-    cuts, _ = side_by_side(
+    _, cuts, areas, words, _ = side_by_side(
+        lambda: analysis.usual_correlation,
         lambda: [describe_cut(analysis, stability, count) for count in offered_counts(analysis)],
-        lambda: (analysis.usual_correlation, analysis.geography),
-    )
-    explanations, words = side_by_side(
-        lambda: explanations_of(analysis, cuts, shows_forms),
+        draw_areas,
         lambda: {"forms": forms_of(analysis, given, sites)} if isinstance(given, Atlas) else {},
+        lambda: (analysis.geography, analysis.cophenetic),
+    )
+    explanations, *_ = side_by_side(
+        lambda: explanations_of(analysis, cuts, shows_forms),
+        lambda: analysis.scaling,
+        lambda: analysis.usual and analysis.usual.geography,
     )
     if isinstance(given, Transcripts):
         named = [row[0] for own in explanations for row in own["words"]]
         words = {"rates": rates_of(analysis, given, sites, named)}
-    return {"cuts": cuts, "explanations": explanations, **words}
+    return areas, {"cuts": cuts, "explanations": explanations, **words}
 
 
 @cache

@@ -10,6 +10,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,14 +20,17 @@ from ncdialect._util.threads import thread_map
 from ncdialect.compressors import PartSizes, PartSums
 from ncdialect.data.matrix import square_of
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 _Finish = Callable[[Floats, slice, Floats], Iterable[Floats]]
 """Turns the sums of a band, under some weights, into a tile of values for each draw."""
 
 _VALUES_AT_ONCE = 180_000_000  # in the parts' tables and the sums together
 _DRAWS_AT_ONCE = 100
 _BYTES_PER_PAIR = 20  # of a square, beside the sums: one resample and its clustering
-_BAND = 48
-_CACHED_VALUES = 90_000
+_BAND = 64
+_CACHED_VALUES = 200_000
 
 
 def by_pair(parts: Sequence[PartSizes]) -> Iterator[Floats]:
@@ -36,7 +40,7 @@ def by_pair(parts: Sequence[PartSizes]) -> Iterator[Floats]:
     >>> [band.tolist() for band in by_pair([part])]
     [[[5.0], [0.0]], [[5.0]]]
     """
-    places = _places(parts).T.copy()
+    places = _places(parts)
     for site in range(len(places) - 1):
         row = np.concatenate([part.saved[part.cell[site]] for part in parts])
         yield row.take(places[site + 1 :])
@@ -51,38 +55,47 @@ def resampled_distances(
     sums: PartSums, present: Bools, draws: Sequence[Ints], formula: Callable[..., Floats]
 ) -> Iterator[Floats]:
     """Yield the condensed distances with the parts repeated as each draw says."""
-    alone = np.stack([part.alone[part.cell] for part in sums.parts], axis=1, dtype=float)
+    alone = np.array([part.alone[part.cell] for part in sums.parts], float)
+    gaps = gaps_of(present)
 
     def distances(savings: Floats, band: slice, weights: Floats) -> Iterator[Floats]:
         later = slice(band.start, None)
-        rows = shared_sums(alone[band], present[later], weights)
-        columns = shared_sums(alone[later], present[band], weights)
-        for saved, row, column in zip(savings, rows, columns, strict=True):
-            x, y = row.T, np.ascontiguousarray(column)
-            joint = np.subtract(x + y, np.maximum(saved, sums.least_saved, out=saved), out=saved)
+        rows = shared_sums(alone[:, band], gaps[later], weights)
+        columns = shared_sums(alone[:, later], gaps[band], weights)
+        for saved, x, column in zip(savings, rows, columns, strict=True):
+            y = np.ascontiguousarray(column.T)
+            joint = x + y
+            joint -= np.maximum(saved, sums.least_saved)
             yield formula(x, y, joint)
 
     return _condensed(sums.parts, draws, distances)
 
 
-def shared_sums(values: Floats, present: Bools, draws: Iterable[Ints | Floats]) -> Iterator[Floats]:
-    """Yield, for each draw, the sum of each site's values over the parts that another site has.
-
-    `values` is sites × parts, and `present` is other sites × parts. Few parts are missing, so
-    those are subtracted.
-
-    >>> values, present = np.array([[1.0, 2], [4, 0]]), np.array([[True, True], [True, False]])
-    >>> next(shared_sums(values, present, [np.array([1, 3])])).tolist()
-    [[7.0, 1.0], [4.0, 4.0]]
-    """
+def gaps_of(present: Bools) -> "csr_array[np.float64]":
+    """Return the parts that each site lacks, as a sparse sites × parts."""
     from scipy.sparse import csr_array
 
-    missing, by_part = csr_array(~present, dtype=values.dtype), np.ascontiguousarray(values.T)
-    for draw in draws:
-        weights = draw.astype(values.dtype)
-        missing.data[:] = weights[missing.indices]
-        lacked = np.asarray(missing @ by_part)
-        yield np.subtract(weights @ by_part, lacked, out=lacked).T
+    return csr_array(~present, shape=(len(present), present.shape[1]), dtype=np.float64)
+
+
+def shared_sums(
+    values: Floats, gaps: "csr_array[np.float64]", draws: Sequence[Ints] | Floats
+) -> Iterator[Floats]:
+    """Yield, for each draw, the sum of each site's values over the parts that another site has.
+
+    `values` is parts × sites, `gaps` other sites × parts, and a result other sites × sites. Few
+    parts are missing, so those are subtracted.
+
+    >>> values, present = np.array([[1.0, 4], [2, 0]]), np.array([[True, True], [True, False]])
+    >>> next(shared_sums(values, gaps_of(present), [np.array([1, 3])])).tolist()
+    [[7.0, 4.0], [1.0, 4.0]]
+    """
+    weights = np.array(draws, float).reshape(-1, len(values))
+    values, weighed = np.ascontiguousarray(values), gaps.copy()
+    for own, totals in zip(weights, weights @ values, strict=True):
+        weighed.data[:] = own[weighed.indices]
+        lacked = np.asarray(weighed @ values)
+        yield np.subtract(totals, lacked, out=lacked)
 
 
 def _condensed(
@@ -130,7 +143,7 @@ def _borrowed(spare: deque[Floats], length: int) -> Floats:
 
 def _band_sums(parts: Sequence[PartSizes], places: Ints, weights: Floats, band: slice) -> Floats:
     """Return the sums of `saved` as draws × later sites × band. `weights` is draws × parts."""
-    later, width = places[:, band.start :], band.stop - band.start
+    later, width = places[band.start :], band.stop - band.start
     # What each cell of each part saves with the band's sites. Single precision would round.
     stack = np.empty((sum(len(part.saved) for part in parts), width))
     start = 0
@@ -139,15 +152,17 @@ def _band_sums(parts: Sequence[PartSizes], places: Ints, weights: Floats, band: 
         start += len(table)
     # BLAS multiplies rows in fours: eight take two thirds of the time of seven.
     padded = np.vstack([weights, np.zeros((-len(weights) % 4, len(parts)))])
-    sums = np.empty((len(padded), later.shape[1] * width))
-    for some in even_slices(later.shape[1], _CACHED_VALUES // (len(parts) * width) + 1):
-        # parts × some sites × band. Whole rows are quick to take, and "clip" is the quickest mode.
-        saved = stack.take(later[:, some], axis=0, mode="clip").reshape(len(parts), -1)
-        np.matmul(padded, saved, out=sums[:, some.start * width : some.stop * width])
-    return sums[: len(weights)].reshape(len(weights), -1, width)
+    sums = np.empty((len(later), len(padded), width))
+    step = _CACHED_VALUES // (len(parts) * width) + 1
+    taken = np.empty((step, len(parts), width))
+    for some in even_slices(len(later), step):
+        # Whole rows are quick to take, and only with "clip" does numpy write straight to `out`.
+        saved = stack.take(later[some], axis=0, out=taken[: some.stop - some.start], mode="clip")
+        np.matmul(padded, saved, out=sums[some])
+    return sums[:, : len(weights)].swapaxes(0, 1)
 
 
 def _places(parts: Sequence[PartSizes]) -> Ints:
-    """Return each site's cells as parts × sites, numbered on from one part to the next."""
+    """Return each site's cells as sites × parts, numbered on from one part to the next."""
     starts = offsets(np.array([len(part.saved) for part in parts]))
-    return np.array([part.cell for part in parts], np.intp) + starts[:-1, None]
+    return np.stack([part.cell for part in parts], axis=1) + starts[:-1]

@@ -1,20 +1,21 @@
 """A baseline as a table for each item, and the means over items that make its matrices."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, run_hashes
-from ncdialect._util.threads import one_blas_thread
+from ncdialect._util.arrays import Floats, Ints, even_slices, run_hashes
+from ncdialect._util.look_up import PairLookUp
+from ncdialect._util.threads import one_blas_thread, thread_map
 from ncdialect._util.version import __version__
 from ncdialect.compressors import PartSizes
 from ncdialect.data.atlas import MAX_SITES, Atlas, checked_atlas, with_forms
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
-from ncdialect.engine.part_sums import shared_sums, weighed_sums
+from ncdialect.engine.part_sums import gaps_of, shared_sums, weighed_sums
 from ncdialect.engine.shared import shared_items
 from ncdialect.errors import InputError, LimitError
 from ncdialect.generators.encodings import get_encoding
@@ -46,7 +47,7 @@ BASELINES = {
 }
 """The name of each baseline for an atlas, and what a sentence calls it."""
 MAX_WORDS = MAX_SITES
-_ENTRIES_AT_ONCE = 50_000
+_BAND, _CELLS_AT_ONCE = 128, 6000
 _ALL = slice(None)
 
 
@@ -142,28 +143,40 @@ class ItemMean(Measure):
         sites, present = np.array(self.data.sites, object)[rows].tolist(), self.data.present[rows]
         layers = ([part._replace(cell=part.cell[rows]) for part in own] for own in self.layers)
         sums = [weighed_sums(layer, draws) for layer in layers]
-        counts = shared_sums(present.astype(float), present, draws)
+        counts = shared_sums(present.T.astype(float), gaps_of(present), draws)
         for times, counted, *totals in zip(draws, counts, *sums, strict=True):
             if not counted.all():
                 shared_items(sites, present * times > 0)  # which names the pair
-            values = _mean(counted.T, *totals)
+            values = _mean(counted, *totals)
             # Equal distances stay tied, in whatever order the product added their items.
             yield DistanceMatrix(sites, values.round(12, out=values))
 
 
-def _saved(tables: Iterable[PartSizes], sites: int) -> Floats:
-    """Sum `saved` for each two sites, reading the tables once."""
-    total, step = np.zeros((sites, sites)), 1 + _ENTRIES_AT_ONCE // sites
-    # Each band of rows is summed up to the diagonal, in an array that is contiguous.
-    bands = {top: total[top : top + step, : top + step].copy() for top in range(0, sites, step)}
-    for cell, _, saved in tables:
-        to_sites = saved.take(cell, axis=1)  # cells × sites
-        for top, band in bands.items():
-            band += to_sites[cell[top : top + step], : top + step]
-    for top, band in bands.items():
-        total[top : top + step, : top + step] = band
-        total[: top + step, top : top + step] = band.T
+def _saved(tables: Iterable[PartSizes], n_sites: int) -> Floats:
+    """Sum `saved` for each two sites, reading the tables once, a lot at a time."""
+    total, bands = np.zeros((n_sites, n_sites)), even_slices(n_sites, _BAND)
+
+    def add(look_up: PairLookUp, cells: list[Ints], band: slice) -> None:
+        total[band.start :, band] += look_up.sums([own[:, band] for own in cells], band.start)
+
+    for lot in _lots(tables):
+        cells = [table.cell[None] for table in lot]
+        look_up = PairLookUp([table.saved[None] for table in lot], cells)
+        thread_map(partial(add, look_up, cells), bands, total.size * len(lot) / 10)
+    for band in bands:
+        total[band, band.stop :] = total[band.stop :, band].T
     return total
+
+
+def _lots(tables: Iterable[PartSizes]) -> Iterator[list[PartSizes]]:
+    """Group tables so that each lot has about `_CELLS_AT_ONCE` cells."""
+    lot, cells = [], 0
+    for table in tables:
+        lot.append(table)
+        if (cells := cells + len(table.saved)) >= _CELLS_AT_ONCE:
+            yield lot
+            lot, cells = [], 0
+    yield from filter(None, [lot])
 
 
 def _mean(counted: Ints | Floats, saved: Floats, discount: Floats | None = None) -> Floats:

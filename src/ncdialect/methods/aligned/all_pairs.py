@@ -6,11 +6,12 @@ numbers, so the order in which threads add them changes no digit.
 """
 
 import threading
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, even_slices, offsets
+from ncdialect._util.arrays import Floats, Ints, even_slices
+from ncdialect._util.look_up import PairLookUp
 from ncdialect._util.progress import Progress
 from ncdialect._util.threads import thread_map
 from ncdialect.compressors.protocols import PairSizes
@@ -20,7 +21,6 @@ from ncdialect.methods.aligned.part_tables import Batch, PartTables
 # A band of columns keeps what is looked up in the cache, and spares half of a square.
 _BAND = 200
 _CELLS_PER_TASK = 2500
-_CACHED_ENTRIES = 300_000
 
 
 def pair_sizes(
@@ -58,55 +58,24 @@ def _product(left: Floats, right: Floats) -> Floats:
 
 def _savings(tables: PartTables, weights: Ints, rows: slice, columns: slice) -> Floats:
     """Return C(x) + C(y) − C(xy) in ticks, as rows × columns. A square lacks its upper bands."""
-    row_cells, column_cells = tables.numbers[rows], tables.numbers[columns].T.copy()
-    totals = np.zeros((len(row_cells), column_cells.shape[1]))
+    row_cells, column_cells = tables.numbers[rows].T.copy(), tables.numbers[columns].T.copy()
+    totals = np.zeros((row_cells.shape[1], column_cells.shape[1]))
     bands = [(band, threading.Lock()) for band in even_slices(totals.shape[1], _BAND)]
 
     def add(batches: list[Batch]) -> None:
         saved = tables.weighted_savings(batches, weights)
-        parts = np.concatenate([batch.parts for batch in batches])
-        starts = offsets(np.concatenate([np.full(len(b.parts), b.size) for b in batches]))
-        places = row_cells[:, parts] + starts[:-1]  # rows × parts: each row's cells in the stack
+        look_up = PairLookUp(saved, [row_cells[batch.parts] for batch in batches])
         for band, lock in bands:
-            stack = _stacked_columns(saved, [column_cells[b.parts, band] for b in batches])
-            sums = _sum_rows(stack, places[band.start if rows == columns else 0 :])
+            cells = [column_cells[batch.parts, band] for batch in batches]
+            sums = look_up.sums(cells, band.start if rows == columns else 0)
             with lock:
                 totals[-len(sums) :, band] += sums
-        progress.advance(len(parts))
+        progress.advance(sum(map(len, saved)))
 
     with Progress(len(weights), "item") as progress:
         size = 3 * len(tables.store.feature) + totals.size * len(weights) // 10
-        thread_map(add, _tasks(tables.batches, len(row_cells)), size)
+        thread_map(add, _tasks(tables.batches, len(totals)), size)
     return totals
-
-
-def _stacked_columns(batches: list[Ints], cells: list[Ints]) -> Ints:
-    """Take the columns `cells` of each symmetric table, and put them one above the other.
-
-    >>> _stacked_columns([np.array([[[9, 1], [1, 8]]])], [np.array([[1, 1, 0]])])
-    array([[1, 1, 9],
-           [8, 8, 1]])
-    """
-    starts = offsets(np.array([len(tables) * tables.shape[1] for tables in batches])).tolist()
-    stack = np.empty((starts[-1], cells[0].shape[1]), batches[0].dtype)
-    for tables, chosen, (start, stop) in zip(batches, cells, pairwise(starts), strict=True):
-        # Rows are quicker to take than columns.
-        rows = tables[np.arange(len(tables))[:, None], chosen]
-        stack[start:stop].reshape(rows.mT.shape)[:] = rows.mT
-    return stack
-
-
-def _sum_rows(table: Ints, places: Ints) -> Ints:
-    """Sum the rows of `table` that each row of `places` lists, a cache's worth at a time.
-
-    >>> _sum_rows(np.array([[1, 2], [10, 20], [100, 200]]), np.array([[0, 2], [1, 2]]))
-    array([[101, 202],
-           [110, 220]])
-    """
-    sums = np.empty((len(places), table.shape[1]), table.dtype)
-    for some in even_slices(len(places), _CACHED_ENTRIES // (places.shape[1] * table.shape[1]) + 1):
-        np.add.reduce(table.take(places[some].T, axis=0), axis=0, out=sums[some])
-    return sums
 
 
 def _tasks(batches: list[Batch], n_rows: int) -> list[list[Batch]]:

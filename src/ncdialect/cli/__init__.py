@@ -1,5 +1,7 @@
 """The `ncdialect` command. It parses, prints, and leaves the work to the library."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -10,10 +12,14 @@ from ncdialect.cli.inputs import with_dashes_attached
 from ncdialect.errors import NcdialectError
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if argv is None:  # A short process of its own. Looking for cycles would take a tenth of it.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv)
     arguments = parser().parse_args(with_dashes_attached(words) or ["--help"])
     arguments.typed = words

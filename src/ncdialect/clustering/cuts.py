@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arguments import number, whole_number
-from ncdialect._util.arrays import Bools, Floats, Ints
+from ncdialect._util.arrays import Bools, Floats, Ints, even_slices
 from ncdialect._util.tables import Table
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import as_tree, group_totals, silhouette_widths
@@ -20,6 +20,7 @@ MIN_GROUP_SHARE = 0.02
 _Run = tuple[int, int]
 """The start and the end of some neighbouring places in a tree's drawing."""
 _MOST_GROUPS = 50
+_CACHED_DISTANCES = 100_000
 # In a continuum the silhouette creeps up for ever, so each further group must add this much.
 _PRICE_OF_A_GROUP = 0.005
 _FLAT = 0.75
@@ -95,7 +96,9 @@ class Splits:
         is_outlier = run >= count
         members = run[:, None] == np.arange(count)  # sites × cores
         to_cores = np.zeros((len(starts), count))  # runs × cores
-        np.add.at(to_cores, run[is_outlier], distances[is_outlier] @ (members / members.sum(0)))
+        outliers, shares = np.flatnonzero(is_outlier), members / members.sum(axis=0)
+        for some in even_slices(len(outliers), _CACHED_DISTANCES // len(run) + 1):
+            np.add.at(to_cores, run[outliers[some]], distances[outliers[some]] @ shares)
         # Rounded, so that a tie does not depend on the order in which the sites were added.
         nearest = (to_cores / (to_cores.max() or 1)).round(12).argmin(axis=1)
         return np.where(is_outlier, nearest[run], run), is_outlier

@@ -189,11 +189,11 @@ class Dataset(ABC):
         Raises:
             InputError: Some two rows share too few items.
         """
-        present, items = self.present.astype(np.float32), self._items_by_name()
+        present, items = self.present, self._items_by_name()
         for _ in range(_ATTEMPTS_TO_HALVE):
             side = np.full(present.shape[1], -1)
             side[items] = random.permutation(len(items)) % 2
-            if all(((some := present[:, side == half]) @ some.T).all() for half in (0, 1)):
+            if not any(strangers_in(present[:, side == half])[1].any() for half in (0, 1)):
                 return [(side == half).astype(np.intp) for half in (0, 1)]
         raise InputError(
             "Some sites share too few items to be compared on each half of them; the sparsest is "
@@ -281,13 +281,18 @@ def coverage_advice(present: Bools) -> str:
     return "Leave out the sites that have few items: atlas.select(min_site_coverage=0.5)."
 
 
+def strangers_in(present: Bools) -> tuple[Ints, Bools]:
+    """Return the rows that may share no item with another, and those × rows: which share none."""
+    # Of two rows with nothing in common, one has at most half of the items.
+    at_risk = np.flatnonzero(2 * present.sum(axis=1) <= present.shape[1])
+    return at_risk, present[at_risk].astype(np.float32) @ present.T.astype(np.float32) == 0
+
+
 def comparable_rows(labels: Sequence[str], present: Bools, rows: ArrayLike) -> Bools:
     """Narrow a mask of rows until every two share an item. The row that shares least goes first."""
     filled, kept = present.sum(axis=1), np.array(rows, bool)
-    # Of two rows with nothing in common, one has at most half of the items.
-    at_risk = np.flatnonzero(kept & (2 * filled <= present.shape[1]))
-    strangers = present[at_risk].astype(np.float32) @ present.T.astype(np.float32) == 0
-    strangers &= kept  # at risk × rows
+    at_risk, strangers = strangers_in(present)
+    strangers &= kept & kept[at_risk, None]
     name_rank = np.argsort(np.argsort(labels))
     while strangers.any():
         worst = np.lexsort((name_rank[at_risk], filled[at_risk], -strangers.sum(axis=1)))[0]

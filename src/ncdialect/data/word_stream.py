@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import attrs
 import numpy as np
@@ -183,7 +183,7 @@ class WordStream:
     """
 
     vocabulary: Vocabulary
-    word: Ints
+    _word: Ints | None
     bounds: Ints
     unit: int
     origin: "tuple[Stretches, Ints] | None" = None
@@ -193,6 +193,14 @@ class WordStream:
         words, rows = split_words(texts, unit)
         bounds = offsets(np.array(list(map(len, rows)), np.intp))
         return cls(Vocabulary(words), np.concatenate(rows), bounds, unit)
+
+    @cached_property
+    def word(self) -> Ints:
+        """The words of all texts. Most resamples are only counted, and never need them."""
+        if self.origin is None:
+            return cast(Ints, self._word)
+        stretches, times = self.origin[0].stream, self.origin[1]
+        return stretches.take(owners(times)).word
 
     @property
     def lengths(self) -> Ints:
@@ -237,10 +245,8 @@ class WordStream:
     def drawn(self, times: Ints) -> "WordStream":
         """Repeat each stretch of each text, given how often as texts × `STRETCHES`."""
         stretches, counts = self._stretches, times.ravel()
-        drawn = np.repeat(np.arange(len(counts)), counts).tolist()
-        word = np.concatenate([stretches.pieces[stretch] for stretch in drawn])
         bounds = offsets((stretches.stream.lengths * counts).reshape(times.shape).sum(axis=1))
-        return attrs.evolve(self, word=word, bounds=bounds, origin=(stretches, counts))
+        return attrs.evolve(self, word=None, bounds=bounds, origin=(stretches, counts))
 
     def join(self, row: int, weights: Ints) -> bytes:
         """Return the bytes of one text, as `Texts` asks of its store."""
@@ -254,8 +260,7 @@ class WordStream:
         edges = self.lengths[:, None] * np.arange(STRETCHES + 1) // STRETCHES
         lengths = np.maximum(np.diff(edges), 1).ravel()  # In a tiny text, stretches share a word.
         word = self.word[ranges((self.bounds[:-1, None] + edges[:, :-1]).ravel(), lengths)]
-        stream = WordStream(self.vocabulary, word, offsets(lengths), self.unit)
-        return Stretches(stream, np.split(word, stream.bounds[1:-1]))
+        return Stretches(WordStream(self.vocabulary, word, offsets(lengths), self.unit))
 
     def _counted(self, names: Sequence[str], letters: bool) -> Floats:
         from scipy.sparse import csc_array
@@ -290,7 +295,6 @@ class Stretches:
     """Each stretch of each text as a text of its own, counted once for all resamples."""
 
     stream: WordStream
-    pieces: list[Ints]
     sums: dict[bool, tuple[list[str], Any]] = attrs.field(factory=dict)
     """The words, and the letters, last counted, with the sparse map from a draw to their counts."""
 

@@ -352,7 +352,7 @@ class DistanceEngine:
                 engine._last_sums = texts, compressor.part_sizes(texts)
         parts, least_saved = engine._last_sums[1]
         for draw in draws:
-            shared.refuse_disjoint(texts.labels, texts.present & (draw > 0))
+            shared.refuse_disjoint(texts.labels, texts.present[:, draw > 0])
         order, settings = name_order(texts.labels), engine._settings(texts)
         triangles = resampled_distances(
             PartSums([part._replace(cell=part.cell[order]) for part in parts], least_saved),

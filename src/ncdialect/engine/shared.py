@@ -8,7 +8,7 @@ from ncdialect._util.arrays import Bools, Ints, even_slices
 from ncdialect._util.labels import places_of
 from ncdialect._util.memory import check_memory
 from ncdialect._util.threads import thread_map
-from ncdialect.data.dataset import coverage_advice
+from ncdialect.data.dataset import coverage_advice, strangers_in
 from ncdialect.data.texts import PLAIN_PART, Texts
 from ncdialect.errors import InputError, listed, warn
 
@@ -53,9 +53,8 @@ def shared_items_between(rows: Texts, columns: Texts) -> Ints:
 
 
 def refuse_disjoint(labels: Sequence[str], present: Bools) -> None:
-    """Raise if two sites have no item in common. One of them then has at most half of the items."""
-    sparse = present[2 * present.sum(axis=1) <= present.any(axis=0).sum()]
-    if len(labels) < 2 or (len(sparse) and not count_shared(sparse, present).all()):
+    """Raise if two sites have no item in common."""
+    if len(labels) < 2 or strangers_in(present)[1].any():
         shared_items(labels, present)  # which names the pair
 
 

@@ -60,9 +60,9 @@ def classes_of(
         forms[:_CANDIDATES],
         forms,
         scorer=Levenshtein.normalized_similarity,
+        score_cutoff=_LEAST_LIKENESS,
         workers=thread_count() if len(forms) > _CANDIDATES else 1,
-    )
-    likeness = np.where(likeness >= _LEAST_LIKENESS, likeness, 0).astype(float)
+    ).astype(float)
     heads = _typical(likeness, sites)
     nearest = np.where(likeness[heads].any(axis=0), likeness[heads].argmax(axis=0), -1)
     members = [np.flatnonzero(nearest == number) for number in range(len(heads))]

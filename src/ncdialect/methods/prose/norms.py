@@ -44,7 +44,8 @@ class Norms(NamedTuple):
         profiles = _levels(counts, lengths, self.rate)
         profiles -= self.level
         profiles *= self.weight
-        profiles *= PROFILE_SIZE / np.maximum(np.linalg.norm(profiles, axis=1), 1e-12)[:, None]
+        sizes = np.sqrt(np.einsum("ij,ij->i", profiles, profiles))
+        profiles *= PROFILE_SIZE / np.maximum(sizes, 1e-12)[:, None]
         rounded: Ints = np.rint(profiles, out=profiles).astype(np.int16)
         return rounded
 

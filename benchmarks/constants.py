@@ -7,8 +7,7 @@ from quality import JUDGED, levenshtein, map_scores
 
 import ncdialect as nd
 from ncdialect.methods.aligned import AlignedCompressor
-from ncdialect.methods.aligned.model import learn
-from ncdialect.methods.aligned.weighting import Weighting
+from ncdialect.methods.aligned.model import Weighting, learn
 
 SWITCHED_OFF = {
     "rarity": 0,

@@ -13,16 +13,16 @@ from ncdialect.methods.aligned import AlignedGenerator as AlignedGenerator
 from ncdialect.compressors import *
 from ncdialect.data.atlas import Atlas as Atlas
 from ncdialect.data.axioms import MetricCheck as MetricCheck
-from ncdialect.data.geometry import Outline as Outline
+from ncdialect.data.site_map import Outline as Outline
 from ncdialect.data.matrix import DistanceMatrix as DistanceMatrix
-from ncdialect.data.saved import Saveable as Saveable, Saved as Saved
+from ncdialect.compressors.protocols import Saveable as Saveable, Saved as Saved
 from ncdialect.data.site_map import SiteMap as SiteMap
 from ncdialect.data.texts import Texts as Texts
 from ncdialect.data.transcripts import (
     TRANSCRIPTION_MARKS as TRANSCRIPTION_MARKS,
     Transcripts as Transcripts,
 )
-from ncdialect.datasets import simulate_atlas as simulate_atlas
+from ncdialect.datasets import simulate_atlas as simulate_atlas, simulate_texts as simulate_texts
 from ncdialect.engine import *
 from ncdialect.errors import *
 from ncdialect.generators import *
@@ -34,10 +34,7 @@ from ncdialect.measures.compression import (
     fit as fit,
     load_model as load_model,
 )
-from ncdialect.methods.prose import (
-    ProfileGenerator as ProfileGenerator,
-    simulate_texts as simulate_texts,
-)
+from ncdialect.methods.prose import ProfileGenerator as ProfileGenerator
 
 # What the main job does not need loads on first use, to keep the import quick.
 if _typing.TYPE_CHECKING:

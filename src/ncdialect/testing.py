@@ -24,14 +24,13 @@ from ncdialect._util.labels import as_names
 from ncdialect._util.tables import Table
 from ncdialect.compressors import Compressor, CompressorLike, as_compressor
 from ncdialect.data.texts import AnyTexts, Texts
-from ncdialect.datasets import simulate_atlas
+from ncdialect.datasets import simulate_atlas, simulate_texts
 from ncdialect.engine import DistanceEngine, ncd_from_sizes
 from ncdialect.engine.audit import fitted_to
 from ncdialect.engine.formula import as_sizes
 from ncdialect.engine.provenance import cache_key
 from ncdialect.errors import CompressorError, InputError, quietly, unknown_name
-from ncdialect.generators.registry import as_generator
-from ncdialect.methods.prose import simulate_texts
+from ncdialect.generators.protocols import as_generator
 
 __all__ = ["CHECKS", "ConformanceError", "Outcome", "check_compressor"]
 

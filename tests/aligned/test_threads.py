@@ -61,6 +61,6 @@ def test_how_the_work_is_cut_up_changes_no_digit(monkeypatch, at_once):
     monkeypatch.setattr("ncdialect.methods.aligned.features._SOUNDS_AT_ONCE", at_once)
     monkeypatch.setattr("ncdialect.methods.aligned.store._ENTRIES_AT_ONCE", at_once)
     monkeypatch.setattr("ncdialect.methods.aligned.census._CELLS_AT_ONCE", at_once)
-    monkeypatch.setattr("ncdialect.methods.aligned.all_pairs._BAND", 4)
+    monkeypatch.setattr("ncdialect.methods.aligned.part_tables._BAND", 4)
     monkeypatch.setattr("ncdialect._util.threads._LITTLE_WORK", 0)
     assert results() == expected

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 from scipy.stats import zscore
 
 import ncdialect as nd
-from ncdialect.explain.group_sounds import PlacedSounds
+from ncdialect.explain.contrasts import PlacedSounds
 from ncdialect.measures.baselines.cells import ItemCells
 
 EAST = ["e1", "e2", "e3"]

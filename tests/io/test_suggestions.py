@@ -22,7 +22,7 @@ from typed_tables import (
 
 import ncdialect as nd
 from ncdialect.cli import inputs
-from ncdialect.cli.arguments import parser
+from ncdialect.cli.arguments import parser, with_dashes_attached
 from ncdialect.cli.console import Console
 
 SUGGESTION = re.compile(r"((?:\w+=(?:'[^']*'|\[.*?\]|\{.*?\})(?:, )?)+) \((--.*?)\)(?=[\s,.;]|$)")
@@ -87,7 +87,7 @@ def test_each_suggested_option_settles_its_question(save, kind):
 def test_a_suggested_value_may_look_like_an_option(save, mark):
     path = save(text(wide(lambda form, site, item: form if site != item else mark)))
     follow_each_suggestion(path, ["--notation", "categorical"], notation="categorical")
-    words = inputs.with_dashes_attached(["analyse", str(path), "--missing", mark])
+    words = with_dashes_attached(["analyse", str(path), "--missing", mark])
     assert inputs.read(parser().parse_args(words), Console())[0].forms("Arvo", "hand") == ()
 
 

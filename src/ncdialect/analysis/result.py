@@ -11,11 +11,9 @@ import numpy as np
 
 from ncdialect._util.arguments import whole_number
 from ncdialect._util.arrays import factorise
-from ncdialect._util.files import PathLike, Source, as_path, write_atomically
+from ncdialect._util.files import PathLike, Source, as_path, replacing, write_atomically
 from ncdialect._util.labels import Groups, clean_name
-from ncdialect._util.ledger import replacing
 from ncdialect._util.tables import Table, Tabular
-from ncdialect.analysis.geography import Beams, GeographyFit, beams, fit_geography
 from ncdialect.analysis.sharpness import Borders, BorderTest
 from ncdialect.clustering import Cut, Scaling, Stability, Tree, cophenetic_correlation, scale
 from ncdialect.clustering.checks import checked
@@ -32,6 +30,7 @@ from ncdialect.data.site_map import SiteMap
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, listed, quietly
 from ncdialect.evaluation.experts import Agreement, adjusted_rand, expert_agreement
+from ncdialect.evaluation.geography import Beams, GeographyFit, beams, fit_geography
 from ncdialect.evaluation.resampling import resampled_stability
 from ncdialect.explain.groups import GroupExplanation, aligner, explain_clusters
 from ncdialect.generators.protocols import Encoding

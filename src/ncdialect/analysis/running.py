@@ -25,7 +25,7 @@ from ncdialect.data.texts import are_named
 from ncdialect.data.transcripts import as_dataset
 from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.generators.registry import GeneratorLike
+from ncdialect.generators.protocols import GeneratorLike
 from ncdialect.identify.blends import foreign_rows
 from ncdialect.identify.foreign import foreign_texts
 from ncdialect.measures.fitting import MeasureLike, fit_measure, refuse_unused

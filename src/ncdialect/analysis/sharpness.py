@@ -18,8 +18,8 @@ from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.cuts import Splits
 from ncdialect.clustering.groups import group_codes
 from ncdialect.clustering.linkage import ClusterMethod, cluster
-from ncdialect.data.geometry import Position, kilometres_between, on_sphere
 from ncdialect.data.matrix import DistanceMatrix, triangle_by_name
+from ncdialect.data.site_map import Position, kilometres_between, on_sphere
 from ncdialect.errors import InputError, quietly
 from ncdialect.measures.protocol import Measure
 

@@ -6,9 +6,8 @@ import sys
 from collections.abc import Sequence
 
 from ncdialect.cli import commands
-from ncdialect.cli.arguments import parser
+from ncdialect.cli.arguments import parser, with_dashes_attached
 from ncdialect.cli.console import Console
-from ncdialect.cli.inputs import with_dashes_attached
 from ncdialect.errors import NcdialectError
 
 _INTERRUPTED = 130

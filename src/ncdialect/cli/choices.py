@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 import ncdialect as nd
-from ncdialect.generators.registry import as_generator, with_encoding
+from ncdialect.generators.protocols import as_generator, with_encoding
 from ncdialect.measures.compression import default_generator
 from ncdialect.measures.fitting import function_of
 

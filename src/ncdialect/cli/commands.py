@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import ncdialect as nd
-from ncdialect._util.ledger import replacing
+from ncdialect._util.files import replacing
 from ncdialect.cli import inputs, results
 from ncdialect.cli.choices import encoding_of, generators_of, measure_with, pieces_of
 from ncdialect.cli.console import Console

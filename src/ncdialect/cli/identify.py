@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import ncdialect as nd
-from ncdialect._util.ledger import replacing
+from ncdialect._util.files import replacing
 from ncdialect.cli import inputs
 from ncdialect.cli.choices import pieces_of
 from ncdialect.cli.console import Console

@@ -1,9 +1,7 @@
-"""The options for reading. Find out what kind of input a command was given, and read it."""
+"""Find out what kind of input a command was given, and read it."""
 
 import textwrap
-from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
-from functools import partial
+from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +9,13 @@ import ncdialect as nd
 from ncdialect._util.files import PathLike
 from ncdialect._util.labels import clean_name
 from ncdialect.cli.console import Console
-from ncdialect.cli.values import assignment, at_least, file_path
 from ncdialect.errors import counted, listed, unknown_name
 from ncdialect.io.inputs import Kind, kind_of
-from ncdialect.io.matrices.files import MATRIX_SUFFIXES, MAX_MATRIX_BYTES, VALUES
-from ncdialect.io.options import LAYOUTS, ROLES, Column, Options
+from ncdialect.io.matrices.files import MATRIX_SUFFIXES, MAX_MATRIX_BYTES
+from ncdialect.io.options import ROLES, Column, Options
 from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.opening import MAX_FILE_BYTES
 from ncdialect.io.texts import TEXT_ROLES
-from ncdialect.phonetics.notation import NOTATIONS
 
 Input = nd.Atlas | nd.Texts | nd.DistanceMatrix
 
@@ -118,35 +114,6 @@ def _refuse_other_options(arguments: Namespace, kind: Kind) -> None:
             )
 
 
-def add_options(command: ArgumentParser, others: str, name: str = "FORMS") -> None:
-    forms = f"a table, workbook or LingPy list, CLDF, a folder of tables or recordings{others}"
-    command.add_argument("forms", type=file_path, metavar=name, help=forms)
-    add = command.add_argument_group("reading").add_argument
-    repeatable = partial(add, action="append")
-    sites = "positions, groups or an outline: a table, KML or GeoJSON (repeatable)"
-    repeatable("--sites", type=file_path, metavar="FILE", help=sites)
-    add("--notation", choices=NOTATIONS, help="how the forms are written")
-    add("--layout", choices=LAYOUTS, help="the shape of the table")
-    add("--separator", metavar="TEXT", help="the one thing that parts the variants of a cell")
-    missing = 'a form that stands for no form (repeatable; "" for none)'
-    repeatable("--missing", metavar="TEXT", help=missing)
-    roles = f"a column's role, by header or number (repeatable): {', '.join(ROLES)}, text"
-    repeatable("--column", type=assignment, metavar="ROLE=HEADER", help=roles)
-    by = "what a row of the matrix is, as in speaker or site,year (default: the site)"
-    repeatable("--by", metavar="COLUMN", help=by)
-    add("--values", choices=VALUES, help="what the numbers of a matrix are")
-    add("--verbatim", action="store_true", default=None, help="leave every cell as it was typed")
-    add("--sheet", metavar="NAME", help="the workbook's sheet of forms")
-    add("--encoding", metavar="NAME", help="the code page of files that are not Unicode")
-    share = partial(add, type=float, metavar="SHARE")
-    share("--min-site-coverage", help="leave out sparser sites, as in 0.5")
-    share("--min-item-coverage", help="leave out sparser items")
-    add = command.add_argument_group("recordings (SITE/ITEM.wav)").add_argument
-    add("--speech-model", metavar="NAME", help="a Hugging Face name, or a model's folder")
-    add("--layer", type=at_least(1), metavar="N", help="the layer of that model")
-    add("--frames", type=file_path, metavar="FOLDER", help="keep the frames here between runs")
-
-
 def settings_of(arguments: Namespace) -> dict[str, Any]:
     """Return the options for reading as the library's keywords."""
     columns: dict[str, list[Column]] = {}
@@ -195,17 +162,6 @@ def read_atlas(
 
 def _column(name: str) -> Column:
     return int(name) if name.isdecimal() else name
-
-
-def with_dashes_attached(words: Sequence[str]) -> list[str]:
-    """Turn `--missing ---` into `--missing=---`, which argparse takes for no option."""
-    attached: list[str] = []
-    for word in words:
-        if attached[-1:] == ["--missing"] and set(word) == {"-"}:
-            attached[-1] += f"={word}"
-        else:
-            attached.append(word)
-    return attached
 
 
 def describe(atlas: nd.Atlas, verb: str, console: Console) -> None:

@@ -5,8 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ncdialect._util.files import Source, refuse_inputs
-from ncdialect._util.ledger import refuse_users_files
+from ncdialect._util.files import Source, refuse_inputs, refuse_users_files
 from ncdialect.errors import InputError
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import ncdialect as nd
-from ncdialect._util.ledger import replacing
+from ncdialect._util.files import replacing
 from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import named_inputs, named_paths
 from ncdialect.clustering.linkage import method_name

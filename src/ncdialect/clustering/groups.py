@@ -94,7 +94,7 @@ def given_groups(groups: Groups[_Group]) -> dict[str, _Group]:
         )
     # A data frame's missing values, NaN and NA, are not plainly equal to themselves.
     return {
-        str(site): group
+        site if isinstance(site, str) else clean_name(site): group
         for site, group in pairs
         if group is not None and str(group == group) == "True" and clean_name(group)
     }

@@ -13,9 +13,10 @@ from ncdialect._util.arrays import Bools, Ints, factorise, read_only
 from ncdialect._util.files import Source
 from ncdialect._util.labels import NameIndex, as_names, as_text, clean_name, numbered, places_of
 from ncdialect.data.dataset import Dataset, Nouns, rare_items
-from ncdialect.data.geometry import Outline, Position
 from ncdialect.data.reading import Reading
 from ncdialect.data.site_map import (
+    Outline,
+    Position,
     SiteMap,
     as_attributes,
     as_groups,

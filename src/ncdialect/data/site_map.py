@@ -2,20 +2,79 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ncdialect._util.arrays import Floats
 from ncdialect._util.files import Source
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, Groups, as_text, clean_name
-from ncdialect.data.geometry import EARTH_RADIUS_KM, Outline, Position, checked_position
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError, listed
 
+Position = tuple[float, float]
+"""Latitude and longitude in degrees."""
+
+Line = tuple[Position, ...]
+
+BASEMAPS = ("countries", "coasts", "none")
+Basemap = bool | Literal["countries", "coasts", "none"]
+"""What a map shows of the real world. `True` is "countries", and `False` is "none"."""
+
+EARTH_RADIUS_KM = 6371
+_ROUNDING = 0.01  # Published maps overshoot the date line by less than this many degrees.
 _ROWS_AT_ONCE = 128
 _HEADERS = "site item form segments derived lat lon group latitude longitude lng".split()  # noqa: SIM905
 _FACTS = "coordinates", "groups", "attributes"
+
+
+@attrs.frozen
+class Outline:
+    """The map of a survey area. Its points are (latitude, longitude).
+
+    Attributes:
+        polygons: Each polygon is its outer ring and then its holes.
+        borders: Lines that enclose nothing.
+    """
+
+    polygons: tuple[tuple[Line, ...], ...] = ()
+    borders: tuple[Line, ...] = ()
+
+
+def on_sphere(positions: ArrayLike) -> Floats:
+    """Return unit vectors (sites × 3), which know no date line."""
+    lat, lon = np.radians(np.asarray(positions, float).reshape(-1, 2)).T
+    return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+
+
+def kilometres_between(first: Floats, second: Floats) -> Floats:
+    """Return the great-circle distances between unit vectors."""
+    sine = np.linalg.norm(first - second, axis=-1) / 2
+    return np.asarray(2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(sine, 1)))
+
+
+def checked_position(site: str, position: Position) -> Position:
+    """Return a position as two floats within ±90 and ±180, or say why it is not on the globe."""
+    try:
+        latitude, longitude = map(float, position)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"The position of {site!r} is {position!r}; it must be (latitude, longitude)."
+        ) from None
+    if not abs(latitude) <= 90:
+        raise _off_globe("latitude", site, latitude, "±90")
+    if not -180 - _ROUNDING <= longitude <= 360:
+        raise _off_globe("longitude", site, longitude, "-180 to 360")
+    if longitude > 180 + _ROUNDING:
+        longitude = round(longitude - 360, 12)
+    return latitude, min(max(longitude, -180.0), 180.0)
+
+
+def _off_globe(axis: str, site: str, degrees: float, limits: str) -> InputError:
+    projected = " Convert projected coordinates to WGS 84." if abs(degrees) > 1000 else ""
+    return InputError(f"The {axis} of {site!r} is {degrees}, outside {limits} degrees.{projected}")
 
 
 def as_positions(coordinates: Mapping[str, Position] | None) -> Mapping[str, Position]:

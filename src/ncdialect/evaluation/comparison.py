@@ -36,8 +36,7 @@ from ncdialect.evaluation.geography import UNPLACED, GeographyScorer
 from ncdialect.evaluation.matching import left_out_note
 from ncdialect.evaluation.resampling import between_halves, checked_for_sampling
 from ncdialect.generators.encodings import get_encoding
-from ncdialect.generators.protocols import Encoding
-from ncdialect.generators.registry import GeneratorLike, as_generator, with_encoding
+from ncdialect.generators.protocols import Encoding, GeneratorLike, as_generator, with_encoding
 from ncdialect.measures.compression import Data, default_generator
 from ncdialect.measures.fitting import MEASURES, MeasureLike, baselines_for, fit_measure, name_of
 from ncdialect.measures.protocol import Measure

@@ -24,7 +24,7 @@ from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap, site_columns
 from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError, LimitError, listed, require
-from ncdialect.generators.registry import GeneratorLike
+from ncdialect.generators.protocols import GeneratorLike
 from ncdialect.io.tables.writing import byte_order_mark, delimiter_for, table_cell, table_line
 from ncdialect.measures.compression import Model
 from ncdialect.measures.fitting import MeasureLike, fit_measure

@@ -23,7 +23,7 @@ from ncdialect.engine import FormulaLike
 from ncdialect.engine.part_sums import by_pair
 from ncdialect.errors import InputError, quietly, unknown_name
 from ncdialect.evaluation.matching import FEWEST_SITES, Scores
-from ncdialect.generators.registry import GeneratorLike
+from ncdialect.generators.protocols import GeneratorLike
 from ncdialect.measures.baselines.item_means import BASELINES, ItemMean
 from ncdialect.measures.compression import Data, Model
 from ncdialect.measures.fitting import MeasureLike, baselines_for, fit_measure, name_of

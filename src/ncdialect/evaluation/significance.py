@@ -1,7 +1,6 @@
 """Mantel tests: of two matrices, and of an attribute of the sites, such as their fieldworker."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Literal
 
 import attrs
@@ -10,6 +9,7 @@ import numpy as np
 from ncdialect._util.arguments import seeded, whole_number
 from ncdialect._util.arrays import Floats, Ints, factorise
 from ncdialect._util.labels import as_names, as_text, clean_name
+from ncdialect._util.numerals import as_number
 from ncdialect._util.progress import Progress
 from ncdialect._util.tables import Table
 from ncdialect.clustering.linkage import condensed
@@ -288,7 +288,6 @@ def _effect(
 
 
 def _number(name: str, value: str) -> float:
-    with suppress(ValueError):
-        if np.isfinite(number := float(value)):
-            return number
-    raise InputError(f"{name!r} cannot be tested as a number: it has the value {value!r}.")
+    if (number := as_number(value, b"")) is None or np.isnan(number):
+        raise InputError(f"{name!r} cannot be tested as a number: it has the value {value!r}.")
+    return number

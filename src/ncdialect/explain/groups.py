@@ -15,8 +15,13 @@ from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.transcripts import Transcripts, as_language
 from ncdialect.errors import InputError, quietly, unknown_name
-from ncdialect.explain.group_sounds import SoundContrast, contrast_sounds
-from ncdialect.explain.group_words import WordRow, contrast_rates, contrast_words
+from ncdialect.explain.contrasts import (
+    SoundContrast,
+    WordRow,
+    contrast_rates,
+    contrast_sounds,
+    contrast_words,
+)
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding
 from ncdialect.measures.baselines.item_means import ItemMean

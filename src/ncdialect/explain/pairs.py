@@ -15,8 +15,7 @@ from ncdialect.data.atlas import Atlas
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.engine import FormulaLike
 from ncdialect.errors import InputError
-from ncdialect.generators.protocols import Aligns
-from ncdialect.generators.registry import GeneratorLike
+from ncdialect.generators.protocols import Aligns, GeneratorLike
 from ncdialect.measures.compression import Data, Model, item_of_part
 from ncdialect.measures.fitting import fit_measure
 

@@ -11,9 +11,9 @@ from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import as_names
 from ncdialect.data.atlas import Atlas, with_forms
 from ncdialect.errors import InputError, listed, unknown_name
+from ncdialect.explain.contrasts import GAP
 from ncdialect.methods.aligned.generator import AlignedGenerator
 
-NO_SOUND = "∅"
 # A column counts if its rarer side has this share of the sites that it has in the clearest column.
 # Without this, every word with one stray form would be averaged in.
 _LEAST_CLARITY = 0.2
@@ -39,12 +39,10 @@ def sound_shares(
         atlas = atlas.select(items=as_names(items))
     alignments = AlignedGenerator().alignments(atlas)
     rows = {row for aligned in alignments.values() for row in aligned.values()}
-    known = {sound or NO_SOUND for sound in set().union(*rows)}
+    known = {sound or GAP for sound in set().union(*rows)}
     sides = _side(first, known), _side(second, known)
     if both := sides[0] & sides[1]:
-        raise InputError(
-            f"{listed(s or NO_SOUND for s in both)} is on both sides. Give two sounds."
-        )
+        raise InputError(f"{listed(s or GAP for s in both)} is on both sides. Give two sounds.")
     columns = list(_columns(atlas, alignments, sides))
     if not columns:
         raise InputError(
@@ -73,11 +71,11 @@ def _side(sounds: str | Iterable[str], known: set[str]) -> set[str]:
     spellings = {unicodedata.normalize("NFD", sound): sound for sound in known}
     side = set()
     for sound in as_names(sounds):
-        typed = unicodedata.normalize("NFD", str(sound)).replace("g", "ɡ") or NO_SOUND
+        typed = unicodedata.normalize("NFD", str(sound)).replace("g", "ɡ") or GAP
         found = spellings.get(unicodedata.normalize("NFD", str(sound))) or spellings.get(typed)
         if found is None:
             raise unknown_name("sound", sound, sorted(known))
-        side.add("" if found == NO_SOUND else found)
+        side.add("" if found == GAP else found)
     return side
 
 

@@ -6,7 +6,7 @@ from ncdialect.generators.frequencies import ItemCounts
 from ncdialect.generators.permutation import PermutationGenerator
 from ncdialect.generators.protocols import Aligns, Encoding, FittableGenerator, TextGenerator
 from ncdialect.generators.rules.rules import RuleAgreement, Rules, read_rules
-from ncdialect.generators.word_list import WordListGenerator
+from ncdialect.generators.words import WordListGenerator
 
 __all__ = [
     "Aligns",

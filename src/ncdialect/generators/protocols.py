@@ -1,10 +1,14 @@
-"""What a text generator and an encoding must do."""
+"""What a text generator and an encoding must do, and how a generator is named."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
+import attrs
+
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.texts import Texts
+from ncdialect.errors import InputError
 
 
 @runtime_checkable
@@ -90,3 +94,28 @@ class Encoding(Protocol):
             Its value on each tier, or nothing where it is hidden. An encoding with one symbol per
             segment has the one tier `"segment"`.
         """
+
+
+GeneratorLike = str | TextGenerator
+
+
+def as_generator(generator: GeneratorLike) -> TextGenerator:
+    """Take a generator, or the name of a built-in or plugged-in one."""
+    if isinstance(generator, str):
+        from ncdialect._util.plugins import factory_of
+
+        generator = factory_of("generator", re.sub("^word[ _]?list$", "word-list", generator))()
+    if isinstance(generator, type | str) or not hasattr(generator, "generate"):
+        raise InputError(
+            f"A generator is an object such as WordListGenerator(), not {generator!r}."
+        )
+    return generator
+
+
+def with_encoding(generator: Any, encoding: str | Encoding | None) -> TextGenerator:
+    """Return a generator like this one, with another encoding if one is given."""
+    if encoding is not None:
+        if not attrs.has(type(generator)) or not hasattr(generator, "encoding"):
+            raise InputError(f"A {type(generator).__name__} has no encoding to set.")
+        generator = attrs.evolve(generator, encoding=encoding)
+    return as_generator(generator)

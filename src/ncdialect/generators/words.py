@@ -1,4 +1,4 @@
-"""An atlas's forms as bytes, in an order that owes nothing to how the atlas was typed.
+"""An atlas's forms as bytes, and the plainest text of them: each site's word list.
 
 A symbol has the same bytes in every atlas, so that texts can be compared.
 """
@@ -12,12 +12,19 @@ from typing import Any, ClassVar, Self
 import attrs
 import numpy as np
 
+from ncdialect._util.arguments import whole_setting
 from ncdialect._util.arrays import Ints, offsets
+from ncdialect.compressors.protocols import Saved
+from ncdialect.compressors.standard import LzmaCompressor
 from ncdialect.data.atlas import Atlas, checked_atlas
-from ncdialect.data.saved import Saved
 from ncdialect.data.texts import PieceStore, Store, Texts, as_bytes
 from ncdialect.errors import LimitError
-from ncdialect.generators.encodings import restored_encoding, saved_encoding, sounds_to_encode
+from ncdialect.generators.encodings import (
+    get_encoding,
+    restored_encoding,
+    saved_encoding,
+    sounds_to_encode,
+)
 from ncdialect.generators.protocols import Encoding
 from ncdialect.phonetics.features import chart, features_of
 from ncdialect.phonetics.spellings import normalise
@@ -209,3 +216,44 @@ def draws(seed: int, purpose: int, size: int) -> Ints:
 def shuffles(seed: int, rows: int, length: int) -> Ints:
     """Return random orders of `length` things, one in each row."""
     return np.argsort(draws(seed, length, rows * length).reshape(rows, length), kind="stable")
+
+
+@attrs.frozen
+class WordListGenerator(SavedBySettings):
+    """Writes each site's forms in order of the items' names, with a space after each.
+
+    A cell's variants are all written, sorted, and as often as their frequencies require.
+    Unless another compressor is named, the texts go to lzma, which measures them best.
+
+    Attributes:
+        encoding: Which symbols stand for a sound: a name, or the result of `get_encoding`.
+        max_bytes: The limit on all texts together, or `None` for no limit.
+
+    Example:
+        >>> import ncdialect as nd
+        >>> atlas = nd.Atlas.from_dict({"Srem": {"milk": "mleko", "bread": "lep"}})
+        >>> nd.WordListGenerator("transcribed").generate(atlas)["Srem"]
+        b'lep mleko '
+    """
+
+    encoding: Encoding = attrs.field(default=get_encoding(), converter=get_encoding)
+    max_bytes: int | None = whole_setting(MAX_BYTES, 1, optional=True)
+
+    plugin_name = "word-list"
+    preferred_compressor = LzmaCompressor()
+
+    def generate(self, atlas: Atlas) -> Texts:
+        """Write each site's word list.
+
+        Args:
+            atlas: The forms.
+
+        Returns:
+            One text per site, with a part per item.
+
+        Raises:
+            LimitError: The texts would pass `max_bytes`.
+        """
+        words = EncodedAtlas.of(atlas, self.encoding)
+        check_size(int(words.lengths.sum()), self.max_bytes, "Select fewer sites or items")
+        return words.texts(words.in_sequence(words.pieces, words.word), "word list", {})

@@ -11,8 +11,13 @@ import numpy as np
 from ncdialect._util.arrays import Bools, Floats, Ints, factorise
 from ncdialect._util.labels import Groups, as_text
 from ncdialect.data.dataset import Dataset
-from ncdialect.data.geometry import EARTH_RADIUS_KM, Position, kilometres_between, on_sphere
-from ncdialect.data.site_map import by_site
+from ncdialect.data.site_map import (
+    EARTH_RADIUS_KM,
+    Position,
+    by_site,
+    kilometres_between,
+    on_sphere,
+)
 from ncdialect.errors import InputError, listed
 
 NEIGHBOURS = 30

@@ -19,16 +19,17 @@ import numpy as np
 from ncdialect._util.arrays import factorise, offsets
 from ncdialect._util.files import PathLike, Source, as_path, write_atomically
 from ncdialect.compressors import Compressor, get_compressor
+from ncdialect.compressors.protocols import Saved
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
-from ncdialect.data.geometry import Outline
-from ncdialect.data.saved import Saved
+from ncdialect.data.site_map import Outline
 from ncdialect.data.texts import PieceStore, Texts
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.data.variants import Variants
 from ncdialect.engine.formula import FORMULAS, FormulaLike, formula_name
-from ncdialect.errors import InputError, LimitError, NcdialectError, UnknownNameError
+from ncdialect.errors import InputError, NcdialectError, UnknownNameError
 from ncdialect.generators.protocols import TextGenerator
+from ncdialect.io.tables.opening import open_archive
 from ncdialect.phonetics.notation import Notation
 
 FORMAT = "ncdialect model"
@@ -81,17 +82,13 @@ def write_model(path: PathLike, model: Fitted) -> Path:
 
 def read_model(path: PathLike) -> Fitted:
     """Read what `write_model` wrote, in this or an earlier release."""
-    import zipfile
-
     path = as_path(path)
     try:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise LimitError(f"{path} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GiB.")
+        open_archive(path, content, MAX_UNPACKED_BYTES).close()
         members = dict(np.load(io.BytesIO(content), allow_pickle=False))
         header = json.loads(members.pop("header").tobytes())
         if header.pop("format") != FORMAT:

@@ -1,15 +1,16 @@
-"""What a user can say about a file, and how messages name it."""
+"""What a user can say about a file, and how a reader in doubt asks for more."""
 
 import json
 import shlex
-from collections.abc import Container, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote, unquote
 
 import attrs
 
 from ncdialect._util.labels import as_names, clean_name
-from ncdialect.errors import InputError, listed, unknown_name
+from ncdialect.errors import InputError, NcdialectError, Question, listed, quietly, unknown_name
 from ncdialect.io.headers import SYNONYMS, header_key
 from ncdialect.phonetics.notation import Notation
 
@@ -28,6 +29,12 @@ Column = str | int
 
 OF_SITE_FILES = frozenset(["site", "lat", "lon", "group"])
 """The roles that may have been named for a site file."""
+_Data = TypeVar("_Data")
+Settings = Mapping[str, Any]
+"""A reader's keyword arguments."""
+
+_MOST_READINGS = 3
+_MOST_FOLLOW_UPS = 3
 
 
 @attrs.frozen
@@ -177,3 +184,71 @@ def _flags(name: str, value: Any) -> list[str]:
     texts = [str(getattr(one, "name", getattr(one, "pattern", one))) for one in as_names(value)]
     # A value that starts with a dash would be taken for the next option.
     return [f"--{name}{'=' if t.startswith('-') else ' '}{shlex.quote(t)}" for t in texts or [""]]
+
+
+class _Reading(NamedTuple):
+    meaning: str
+    settings: Settings
+    size: str
+
+
+def asking(
+    read: Callable[[Settings], _Data],
+    settings: Settings,
+    size_of: Callable[[_Data], str],
+    list_columns: Callable[[], str] = str,
+) -> _Data:
+    """Read with the user's settings, or raise an error that offers others.
+
+    Args:
+        read: Reads the opened file, or raises a `Question`.
+        settings: What the user gave. `None`, `False` and `()` are not given.
+        size_of: Says how much was read, or raises where that is of no use.
+        list_columns: Lists the columns of the file.
+    """
+    given = {key: value for key, value in settings.items() if not _is_unset(value)}
+    try:
+        return read(given)
+    except Question as error:
+        question = error
+    failures: list[str] = []
+
+    def tried(meaning: str, settings: Settings, follow_ups: int) -> Iterator[_Reading]:
+        try:
+            yield _Reading(meaning, settings, size_of(read(settings)))
+        except Question as further:
+            failures.append(str(further))
+            for more, answer in further.answers if follow_ups else ():
+                if (merged := _merged(settings, answer)) != settings:
+                    yield from tried(f"{meaning}; {more}", merged, follow_ups - 1)
+        except NcdialectError as error:
+            failures.append(str(error))
+
+    with quietly():
+        branches = [tried(m, _merged(given, a), _MOST_FOLLOW_UPS) for m, a in question.answers]
+        # Each answer is shown once before any is shown with a second follow-up.
+        firsts = filter(None, (next(branch, None) for branch in branches))
+        readings = list(islice(chain(firsts, *branches), _MOST_READINGS))
+        columns = question.columns or list_columns()
+    lines = [str(question), *(["Its columns:", columns] if columns else [])]
+    if readings:
+        lines.append("Choose a reading:" if readings[1:] else "This reading works:")
+    elif failures:
+        lines.append(f"No other reading works. The likeliest stops here: {failures[0]}")
+    for number, (meaning, settings, size) in enumerate(readings, 1):
+        lines += [f"{number:4}. If {meaning}: {size}", f"      {spelled(settings)}"]
+    raise InputError("\n".join(lines), readings=(dict(reading.settings) for reading in readings))
+
+
+def _is_unset(value: object) -> bool:
+    return value is None or value is False or (isinstance(value, tuple) and not value)
+
+
+def _merged(settings: Settings, answer: Settings) -> Settings:
+    """Add an answer to the settings. Columns join those that already have the role."""
+    columns = dict(settings.get("columns", {}))
+    for role, added in answer.get("columns", {}).items():
+        known = [] if role in SINGLE_ROLES else as_columns(columns.get(role, ()))
+        joined = list(dict.fromkeys([*known, *as_columns(added)]))
+        columns[role] = joined if joined[1:] else joined[0]
+    return {**settings, **answer, **({"columns": columns} if columns else {})}

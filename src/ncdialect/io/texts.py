@@ -17,8 +17,7 @@ from ncdialect.data.variants import MAX_FORM_LENGTH
 from ncdialect.errors import InputError, LimitError, Question, listed, warn
 from ncdialect.io.atlases.contents import are_never_sites, sample_of
 from ncdialect.io.headers import find_roles, header_key, topic_of
-from ncdialect.io.options import Column, Options
-from ncdialect.io.questions import Settings, asking
+from ncdialect.io.options import Column, Options, Settings, asking
 from ncdialect.io.tables.files import InputFile, sources_of
 from ncdialect.io.tables.opening import NO_PLAIN_SPEECH, Opener, is_folder, refuse_unread
 from ncdialect.io.tables.table import Table

@@ -20,9 +20,8 @@ from ncdialect.data.texts import Texts
 from ncdialect.data.transcripts import Transcripts, as_dataset
 from ncdialect.engine import DistanceEngine, FormulaLike
 from ncdialect.errors import InputError, listed, quietly, warn
-from ncdialect.generators.protocols import TextGenerator
-from ncdialect.generators.registry import GeneratorLike, as_generator
-from ncdialect.generators.word_list import WordListGenerator
+from ncdialect.generators.protocols import GeneratorLike, TextGenerator, as_generator
+from ncdialect.generators.words import WordListGenerator
 from ncdialect.io.model_file import read_model, write_model
 from ncdialect.methods.aligned import AlignedGenerator
 from ncdialect.methods.prose import ProfileGenerator

@@ -18,7 +18,7 @@ from ncdialect.data.transcripts import Transcripts, as_dataset
 from ncdialect.engine import DistanceEngine, FormulaLike
 from ncdialect.engine.formula import as_formula, formula_name
 from ncdialect.errors import InputError, listed, unknown_name
-from ncdialect.generators.registry import GeneratorLike
+from ncdialect.generators.protocols import GeneratorLike
 from ncdialect.measures import baselines
 from ncdialect.measures.baselines.cells import distance_table, from_site
 from ncdialect.measures.baselines.item_means import BASELINES, ItemMean

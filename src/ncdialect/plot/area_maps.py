@@ -14,7 +14,7 @@ from ncdialect._util.labels import clean_name
 from ncdialect.analysis.sharpness import Borders
 from ncdialect.clustering.mixtures import Mixtures
 from ncdialect.data.atlas import Atlas
-from ncdialect.data.geometry import Basemap
+from ncdialect.data.site_map import Basemap
 from ncdialect.errors import InputError
 from ncdialect.explain.form_classes import USUAL_CLASSES, form_classes
 from ncdialect.plot import canvas

@@ -13,8 +13,7 @@ from scipy.spatial import KDTree
 from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect._util.labels import clean_name
 from ncdialect.data.dataset import Dataset
-from ncdialect.data.geometry import BASEMAPS, Basemap, Line, Outline, Position
-from ncdialect.data.site_map import SiteMap
+from ncdialect.data.site_map import BASEMAPS, Basemap, Line, Outline, Position, SiteMap
 from ncdialect.errors import InputError, listed, unknown_name
 from ncdialect.plot import geometry
 from ncdialect.plot.basemap import FORD_KM, RealMap, reaches_of, real_map, surveyed_land

@@ -14,7 +14,6 @@ from matplotlib.transforms import Affine2D, ScaledTranslation, blended_transform
 
 from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import clean_name
-from ncdialect.analysis.geography import fit_geography
 from ncdialect.clustering import Scaling, Stability, Tree, cluster, scale
 from ncdialect.clustering.checks import as_matrix
 from ncdialect.clustering.groups import as_tree
@@ -22,6 +21,7 @@ from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, listed
+from ncdialect.evaluation.geography import fit_geography
 from ncdialect.plot import canvas
 from ncdialect.plot.canvas import Shades, quantity_of, scale_for
 from ncdialect.plot.lettering import (

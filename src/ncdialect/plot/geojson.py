@@ -9,7 +9,7 @@ import shapely
 
 from ncdialect._util.arguments import plain
 from ncdialect._util.files import PathLike, write_atomically
-from ncdialect.data.geometry import Basemap
+from ncdialect.data.site_map import Basemap
 from ncdialect.errors import listed, warn
 from ncdialect.plot.areas import Located, areas_of, placed
 from ncdialect.plot.geometry import Projection, Shape, polygons_of

@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike
 from scipy.spatial import Voronoi
 
 from ncdialect._util.arrays import Floats, Ints
+from ncdialect.data.site_map import EARTH_RADIUS_KM, on_sphere
 
 Shape = Any
 """A shapely geometry, or an array of them."""
 Bounds = tuple[float, float, float, float]
 """West, south, east and north."""
 
-_DIAMETER_KM = 12_742
+_DIAMETER_KM = 2 * EARTH_RADIUS_KM
 DEGREE_KM = np.pi * _DIAMETER_KM / 360
 STEP_DEGREES = 0.5
 """Lines are projected in steps this short, so that a border along a parallel bends with it."""
@@ -40,7 +41,7 @@ class Stereographic:
 
     def forward(self, positions: ArrayLike) -> Floats:
         """Return kilometres east and north of the centre."""
-        local = _unit_vectors(positions) @ self.axes.T
+        local = on_sphere(positions) @ self.axes.T
         flat: Floats = _DIAMETER_KM * local[:, :2] / np.maximum(1 + local[:, 2:], _LEAST_HEIGHT)
         return flat
 
@@ -97,21 +98,15 @@ Projection = Stereographic | Equirectangular
 
 def projection_around(positions: ArrayLike) -> Projection:
     """Centre on some (latitude, longitude) pairs, even across a pole or the 180th meridian."""
-    vectors = _unit_vectors(positions)
+    vectors = on_sphere(positions)
     x, y, z = vectors.mean(axis=0)
     latitude, longitude = np.degrees([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)])
-    axes = _unit_vectors([(0, longitude + 90), (latitude + 90, longitude), (latitude, longitude)])
+    axes = on_sphere([(0, longitude + 90), (latitude + 90, longitude), (latitude, longitude)])
     if (vectors @ axes[2]).min() > np.cos(np.radians(_WIDEST_DEGREES)):
         return Stereographic(float(longitude), axes)
     longitudes = np.reshape(positions, (-1, 2))[:, 1]
     seam = min(_SEAMS, key=lambda seam: np.ptp((longitudes - seam) % 360))
     return Equirectangular(seam + 180)
-
-
-def _unit_vectors(positions: ArrayLike) -> Floats:
-    latitude, longitude = np.radians(np.asarray(positions, float).reshape(-1, 2)).T
-    ring = np.cos(latitude)
-    return np.column_stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)])
 
 
 class Diagram:

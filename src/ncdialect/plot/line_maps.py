@@ -9,10 +9,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap, Normalize
 
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect.analysis.geography import beams
 from ncdialect.clustering.checks import as_matrix
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.errors import InputError
+from ncdialect.evaluation.geography import beams
 from ncdialect.plot.areas import Located
 from ncdialect.plot.canvas import Shades, add_colour_bar, colour_map, quantity_of, scale_for
 from ncdialect.plot.geometry import lines_of

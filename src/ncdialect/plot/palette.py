@@ -13,6 +13,7 @@ import numpy as np
 from ncdialect._util import labels
 from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import clean_name
+from ncdialect.clustering.groups import given_groups
 from ncdialect.errors import InputError, listed, warn
 
 Groups = Mapping[str, Hashable]
@@ -122,16 +123,9 @@ def group_colours(groups: labels.Groups[_Group], colours: Colours = None) -> dic
 
 def checked_groups(groups: labels.Groups[_Group]) -> dict[str, _Group]:
     """Return `{site: group}` without the sites whose group is empty."""
-    if not callable(getattr(groups, "items", None)):
-        raise InputError(
-            "Groups must map each site to its group, as tree.cut(3) and atlas.groups do; "
-            f"this is a {type(groups).__name__}."
-        )
-    # Only NaN, a data frame's missing value, differs from itself.
-    given = {clean_name(s): g for s, g in groups.items() if g not in (None, "") and g == g}
-    if not given:
+    if not (given := given_groups(groups)):
         raise InputError("No site has a group. tree.cut(3) gives each site one.")
-    return given
+    return {clean_name(site): group for site, group in given.items()}
 
 
 def looks_of(groups: labels.Groups[_Group], colours: Colours) -> dict[_Group, Look]:

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from ncdialect._util.arguments import number
 from ncdialect._util.arrays import Floats
 from ncdialect._util.labels import clean_name
-from ncdialect.data.geometry import Basemap, Position, checked_position
+from ncdialect.data.site_map import Basemap, Position, checked_position
 from ncdialect.errors import listed, warn
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located, areas_of, placed

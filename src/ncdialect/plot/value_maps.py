@@ -18,7 +18,8 @@ from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.errors import InputError
-from ncdialect.explain.sound_shares import NO_SOUND, sound_shares
+from ncdialect.explain.contrasts import GAP
+from ncdialect.explain.sound_shares import sound_shares
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located, placed
 from ncdialect.plot.canvas import Scale, Shades
@@ -154,7 +155,7 @@ def sound_map(
     """
     sides = as_names(first), as_names(second)
     found = sound_shares(atlas, *sides, items)
-    one, other = (", ".join(sound or NO_SOUND for sound in side) for side in sides)
+    one, other = (", ".join(sound or GAP for sound in side) for side in sides)
     count = len(found.items)
     title = f"[{one}] rather than [{other}], in {count} word{'s' * (count > 1)}"
     words = "; ".join(map(display_name, found.items[:_WORDS_NAMED]))

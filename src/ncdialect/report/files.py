@@ -5,13 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ncdialect._util.files import PathLike, as_path
-from ncdialect._util.ledger import replacing
+from ncdialect._util.files import PathLike, as_path, replacing
 from ncdialect._util.progress import Progress
 from ncdialect._util.tables import format_cell
 from ncdialect.analysis import Analysis
 from ncdialect.clustering import Stability
-from ncdialect.data.geometry import Basemap
+from ncdialect.data.site_map import Basemap
 from ncdialect.errors import InputError, require, unknown_name
 from ncdialect.evaluation import pair_table
 from ncdialect.io import write_table

@@ -20,8 +20,7 @@ from ncdialect.analysis import Analysis
 from ncdialect.clustering import Stability
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.axioms import saturation_note
-from ncdialect.data.geometry import Basemap
-from ncdialect.data.site_map import SiteMap
+from ncdialect.data.site_map import Basemap, SiteMap
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import quietly
 from ncdialect.evaluation import check_data
@@ -94,10 +93,8 @@ def render(
         **scenes.scenes_of(analysis, len(sites)),
         **groups_and_words,
     }
-    saturation, settings = (
-        saturation_note(matrix.values, matrix.settings),
-        settings_of(analysis, stability),
-    )
+    saturation = saturation_note(matrix.values, matrix.settings)
+    settings = settings_of(analysis, stability)
     # The page says these in its own words.
     said = [*filter(None, [saturation]), *["Set aside as "] * bool(analysis.set_aside)]
     notes = [note for note in notes if not any(text in str(note) for text in said)]

@@ -14,7 +14,7 @@ from ncdialect.clustering import Tree
 from ncdialect.clustering.linkage import condensed
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.plot.areas import Areas
-from ncdialect.plot.geometry import Bounds, Shape
+from ncdialect.plot.geometry import Bounds, Shape, parts_of
 from ncdialect.plot.palette import scale_ends
 
 _SIDE = 60_000
@@ -45,16 +45,13 @@ class _Frame:
 
     def shapes(self, shapes: Sequence[Shape]) -> dict[str, Ints]:
         """Return how many lines or rings each shape has, their lengths, and all their points."""
-        parts, owner = shapely.get_parts(np.array(shapes, object), return_index=True)
-        # A collection may itself hold several polygons.
-        parts, within = shapely.get_parts(parts, return_index=True)
-        is_line = shapely.get_type_id(parts) == shapely.GeometryType.LINESTRING
-        rings, ring_part = shapely.get_rings(parts, return_index=True)
+        polygons, owner = parts_of(shapes)
+        rings, polygon = shapely.get_rings(polygons, return_index=True)
         # Where clipping left stray lines beside polygons, only the polygons count.
-        lines, part = (rings, ring_part) if len(rings) else (parts[is_line], is_line)
+        lines, owner = (rings, owner[polygon]) if len(rings) else parts_of(shapes, lines=True)
         points = self.points(shapely.get_coordinates(lines))
         return {
-            "lines": np.bincount(owner[within][part], minlength=len(shapes)),
+            "lines": np.bincount(owner, minlength=len(shapes)),
             "lengths": shapely.get_num_coordinates(lines),
             "xy": np.clip(points.round(), 0, _SIDE).astype(np.uint16),
         }

@@ -12,8 +12,8 @@ from ncdialect.analysis import Analysis
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.transcripts import Transcripts
+from ncdialect.explain.contrasts import PlacedSounds
 from ncdialect.explain.form_classes import classes_of
-from ncdialect.explain.group_sounds import PlacedSounds
 from ncdialect.explain.groups import aligner
 from ncdialect.measures.baselines.cells import ItemCells
 from ncdialect.methods.aligned import AlignedGenerator

@@ -9,7 +9,7 @@ from ncdialect._util.arguments import whole_number
 from ncdialect._util.files import PathLike, as_path, refuse_inputs, write_atomically
 from ncdialect.analysis import Analysis, Data, analyse
 from ncdialect.clustering import Stability
-from ncdialect.data.geometry import Basemap
+from ncdialect.data.site_map import Basemap
 from ncdialect.errors import InputError, LimitError, NcdialectWarning, require, unknown_name, warn
 from ncdialect.report.sharing import without_folders
 

@@ -25,8 +25,16 @@ from ncdialect.io.forms.draft import Draft, RawCells
 from ncdialect.io.forms.marks import interpreted
 from ncdialect.io.headers import header_key
 from ncdialect.io.inputs import MAP_SUFFIXES, kind_of
-from ncdialect.io.options import LONG, VARIANT_SEPARATOR, Column, Options, find_column, no_column
-from ncdialect.io.questions import Settings, asking
+from ncdialect.io.options import (
+    LONG,
+    VARIANT_SEPARATOR,
+    Column,
+    Options,
+    Settings,
+    asking,
+    find_column,
+    no_column,
+)
 from ncdialect.io.sites.reading import SiteFiles, merged, open_site_files, read_site_files
 from ncdialect.io.sites.tables import SiteFile, as_shown, count_known, site_roles
 from ncdialect.io.tables.files import InputFile, sources_of

@@ -198,10 +198,8 @@ def _with_column(lines: Lines, name: Column, files: Sequence[SiteFile]) -> tuple
     if absent := listed(site for site in lines.sites if site not in known):
         raise InputError(f"The rows cannot be chosen by {name!r}: none is given for {absent}.")
     body = table.body.with_column([known[site] for site in lines.sites], lines.site)
-    column, table = (
-        len(table.header),
-        attrs.evolve(table, body=body, header=[*table.header, str(name)]),
-    )
+    column = len(table.header)
+    table = attrs.evolve(table, body=body, header=[*table.header, str(name)])
     return attrs.evolve(lines, table=table, roles={**lines.roles, column: ATTRIBUTE}), column
 
 

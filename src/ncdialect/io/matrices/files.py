@@ -16,20 +16,20 @@ from ncdialect._util.files import PathLike, Source, as_path, atomic_file
 from ncdialect._util.labels import clean_name
 from ncdialect._util.progress import Progress
 from ncdialect.clustering import to_nexus
-from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.matrix import DistanceMatrix, square_of
 from ncdialect.errors import InputError, Question, unknown_name
 from ncdialect.io.matrices.lines import (
     dif_lines,
-    empty_matrix,
     is_one_triangle,
     phylip_lines,
     read_square,
     read_words,
+    refuse_too_many,
     significant_lines,
     square_lines,
 )
 from ncdialect.io.matrices.pair_lists import MAX_PAIR_COLUMNS, find_pairs, read_pairs
-from ncdialect.io.questions import Settings, asking
+from ncdialect.io.options import Settings, asking
 from ncdialect.io.tables.delimited import Delimited
 from ncdialect.io.tables.files import InputFile, sources_of
 from ncdialect.io.tables.opening import (
@@ -201,7 +201,7 @@ def _write_archive(matrix: DistanceMatrix, file: BinaryIO) -> None:
     """
     from zipfile import ZipFile, ZipInfo
 
-    size, is_triangle = len(matrix), is_one_triangle(matrix.values)
+    size, is_triangle = len(matrix), is_one_triangle(matrix)
     shape = (size * (size - 1) // 2,) if is_triangle else (size, size)
     header = {"descr": _DOUBLE.str, "fortran_order": False, "shape": shape}
     distances = ZipInfo("distances.npy")  # It has no date, so equal matrices give equal files.
@@ -234,10 +234,5 @@ def _read_archive(name: str, content: bytes, limit: int) -> tuple[list[str], Flo
         return labels, stored
     if stored.shape != (size * (size - 1) // 2,):
         raise InputError(f"{name}: distances of shape {stored.shape} do not fit {size} labels.")
-    values, start = empty_matrix(name, size), 0
-    for row in range(size):
-        end = start + size - row - 1
-        values[row, row + 1 :] = values[row + 1 :, row] = stored[start:end]
-        start = end
-    np.fill_diagonal(values, 0)
-    return labels, values
+    refuse_too_many(name, size)
+    return labels, square_of(stored)[:size, :size]

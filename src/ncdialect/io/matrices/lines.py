@@ -24,7 +24,6 @@ from ncdialect.io.tables.table import Table
 from ncdialect.io.tables.writing import table_cell, table_line
 
 _PHYLIP_NAME = 10
-_BAND = 128
 _COMMENT = re.compile(rb"^[ \t]*+(?:#[^\n]*+)?\n", re.MULTILINE)
 
 
@@ -44,14 +43,14 @@ def significant_lines(content: bytes) -> Iterator[Line]:
             yield Line(number, text.removesuffix(b"\n"))
 
 
-def _refuse_too_many(name: str, size: int) -> None:
+def refuse_too_many(name: str, size: int) -> None:
     if size > MAX_SITES:
         raise LimitError(f"{name} has {size:,} sites; the limit is {MAX_SITES:,}.")
 
 
 def empty_matrix(name: str, size: int) -> Floats:
     """Return a matrix of unknown distances."""
-    _refuse_too_many(name, size)
+    refuse_too_many(name, size)
     return np.full((size, size), np.nan)
 
 
@@ -66,19 +65,15 @@ def _mirrored(values: Floats) -> Floats:
     return values
 
 
-def is_one_triangle(values: Floats) -> bool:
-    """Tell whether a matrix is symmetric with a diagonal of 0. Bands keep the copies small."""
-    bands = (slice(start, start + _BAND) for start in range(0, len(values), _BAND))
-    return not values.diagonal().any() and all(
-        np.array_equal(values[band, : band.stop], values[: band.stop, band].T, equal_nan=True)
-        for band in bands
-    )
+def is_one_triangle(matrix: DistanceMatrix) -> bool:
+    """Tell whether a matrix is symmetric with a diagonal of 0."""
+    return matrix.is_symmetric and not matrix.values.diagonal().any()
 
 
 def dif_lines(matrix: DistanceMatrix) -> Iterator[bytes]:
     """Yield L04's format: the size, the labels, and the lower triangle with a value a line."""
     values = matrix.values
-    if not is_one_triangle(values):
+    if not is_one_triangle(matrix):
         raise InputError(
             "A .dif file holds a symmetric matrix with a diagonal of 0. "
             "Write a .tsv file, or average the halves with symmetrised()."
@@ -138,7 +133,7 @@ def read_words(name: str, content: bytes, is_dif: bool) -> tuple[list[str], Floa
         raise InputError(f"{name} has only comments.")
     count = b"" if first.text.startswith(b"\t") else first.text.strip()
     if size := int(count) if count.isdigit() and len(count) < 10 else 0:
-        _refuse_too_many(name, size)
+        refuse_too_many(name, size)
         # In PHYLIP's format, at least the last site has a name and numbers.
         after = list(islice(significant_lines(content), size + 1, 2 * size + 1))
         if is_dif or (after and all(as_number(line.text) is not None for line in after)):

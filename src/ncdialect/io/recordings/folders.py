@@ -89,11 +89,7 @@ def _check_shared(folder: Path, recordings: list[Recording]) -> None:
 
 def _files(folder: Path, depth: int = 4) -> Iterator[Path]:
     """Yield the visible files, to one level below the deepest that is read."""
-    try:
-        paths = visible_paths(folder)
-    except OSError as error:
-        raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from error
-    for path in paths:
+    for path in visible_paths(folder):
         if not path.is_dir():
             yield path
         elif depth > 1:

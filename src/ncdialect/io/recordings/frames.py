@@ -3,7 +3,6 @@
 import hashlib
 import re
 import sys
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -48,14 +47,12 @@ class FrameStore:
             for path, digest in recordings.items()
         }
         wanted = {file: path for path, file in kept.items() if not _is_whole(file)}
-        counting = threading.Lock()
 
         def encode(function: FrameFunction, file: Path) -> None:
             frames = _frames_of(function, read_word(wanted[file]), wanted[file])
             with atomic_file(file) as stream:
                 np.save(stream, frames)
-            with counting:
-                progress.advance(1)
+            progress.advance(1)
 
         with Progress(len(wanted), "recording") as progress:
             if callable(self.model):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from ncdialect._util.labels import as_text, clean_name
-from ncdialect.data.geometry import Line, Outline, checked_position
+from ncdialect.data.site_map import Line, Outline, checked_position
 from ncdialect.errors import InputError
 from ncdialect.io.headers import header_key
 from ncdialect.io.options import Options, find_column

@@ -8,7 +8,7 @@ import numpy as np
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.labels import clean_name, folded_name
 from ncdialect._util.numerals import UNSIGNED, as_number
-from ncdialect.data.geometry import Position, checked_position, on_sphere
+from ncdialect.data.site_map import Position, checked_position, on_sphere
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import NOTE

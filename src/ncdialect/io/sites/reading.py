@@ -6,8 +6,7 @@ from ncdialect._util.files import PathLike, Source
 from ncdialect._util.labels import as_names, clean_name
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError
-from ncdialect.io.options import OF_SITE_FILES, Column, Options
-from ncdialect.io.questions import Settings, asking
+from ncdialect.io.options import OF_SITE_FILES, Column, Options, Settings, asking
 from ncdialect.io.sites.maps import SITE_MAP_SUFFIXES, read_map
 from ncdialect.io.sites.positions import PLACE_ROLES
 from ncdialect.io.sites.tables import SiteFile, as_shown, paired_names, read_site_table

@@ -11,8 +11,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, clean_name, folded_name, numbered, visible
-from ncdialect.data.geometry import Outline
-from ncdialect.data.site_map import SiteMap
+from ncdialect.data.site_map import Outline, SiteMap
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.missing import NO_VALUES

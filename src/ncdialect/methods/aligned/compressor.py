@@ -8,11 +8,9 @@ import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, offsets
 from ncdialect._util.version import SIZES_VERSION
-from ncdialect.compressors.protocols import PairSizes, PartCost, PartSums
-from ncdialect.data.saved import Saved
+from ncdialect.compressors.protocols import PairSizes, PartCost, PartSums, Saved
 from ncdialect.data.texts import Texts
 from ncdialect.errors import CompressorError, InputError
-from ncdialect.methods.aligned.all_pairs import pair_sizes
 from ncdialect.methods.aligned.model import (
     CHANGED_RECORD,
     REPEATED_RECORD,
@@ -20,9 +18,10 @@ from ncdialect.methods.aligned.model import (
     TICKS_PER_BYTE,
     CodeBook,
     Lengths,
+    Weighting,
     learn,
 )
-from ncdialect.methods.aligned.part_tables import PartTables
+from ncdialect.methods.aligned.part_tables import PartTables, pair_sizes
 from ncdialect.methods.aligned.records import (
     READINGS,
     SYMBOL_BITS,
@@ -32,7 +31,6 @@ from ncdialect.methods.aligned.records import (
     split_texts,
 )
 from ncdialect.methods.aligned.store import CellStore
-from ncdialect.methods.aligned.weighting import Weighting
 
 
 class Step(NamedTuple):

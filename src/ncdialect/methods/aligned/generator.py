@@ -10,10 +10,10 @@ import numpy as np
 
 from ncdialect._util.arrays import Ints, offsets, reuse_freed_memory, sorted_set, split_keys
 from ncdialect._util.labels import clean_name
+from ncdialect.compressors.protocols import Saved
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.cells import DistinctCells
 from ncdialect.data.dataset import once_for
-from ncdialect.data.saved import Saved
 from ncdialect.data.texts import Texts
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.generators.encodings import (

@@ -20,8 +20,8 @@ from ncdialect._util.arrays import (
     split_keys,
 )
 from ncdialect._util.threads import thread_map
+from ncdialect.compressors.protocols import Saved
 from ncdialect.data.cells import DistinctCells
-from ncdialect.data.saved import Saved
 from ncdialect.errors import CompressorError
 from ncdialect.methods.aligned.records import (
     END,

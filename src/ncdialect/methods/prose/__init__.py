@@ -2,6 +2,5 @@
 
 from ncdialect.methods.prose.compressor import ProfileCompressor
 from ncdialect.methods.prose.generator import ProfileGenerator
-from ncdialect.methods.prose.simulation import simulate_texts
 
-__all__ = ["ProfileCompressor", "ProfileGenerator", "simulate_texts"]
+__all__ = ["ProfileCompressor", "ProfileGenerator"]

@@ -170,9 +170,10 @@ def test_codes_are_no_sounds_and_units_are_never_shown():
     codes = nd.Atlas.from_dict(cells, notation="categorical")
     assert not nd.explain_group(codes, "A").sounds
     assert "u2" in nd.explain_group(codes, "A").to_text()
-    units = attrs.evolve(codes, recorded=True)
+    named = {s: {i: f"unit-00000000-{u[1]}" for i, u in own.items()} for s, own in cells.items()}
+    units = nd.Atlas.from_dict(named, notation="categorical")
     pair = nd.explain_pair(units, "A", "B")
-    assert "u2" not in nd.explain_group(units, "A").to_text() + pair.to_text() + str(pair.sounds)
+    assert "unit-" not in nd.explain_group(units, "A").to_text() + pair.to_text() + str(pair.sounds)
     with pytest.raises(nd.InputError, match="recordings"):
         nd.explain_item(units, "w")
 

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 import numpy as np
 import pytest
 import soundfile
-from scipy.signal import resample_poly
+from scipy.signal import lfilter, resample_poly
 
 import ncdialect as nd
 from ncdialect.cli import main
@@ -107,6 +107,28 @@ def test_noise_and_a_click_around_a_word_are_cut_off_but_a_pause_within_it_is_no
     samples = np.pad(word, RATE) + np.random.default_rng(0).normal(0, 0.008, len(word) + 2 * RATE)
     samples[2000:2050] = 0.95
     assert len(read_word(save(tmp_path / "a.wav", samples))) == pytest.approx(len(word), abs=700)
+
+
+def rumble(length):
+    noise = lfilter([1], [1, -0.992], np.random.default_rng(0).normal(size=length))
+    return noise / noise.std()
+
+
+def test_a_rooms_rumble_and_a_breath_are_no_part_of_the_word(tmp_path):
+    word = spoken("eye")
+    padded = np.pad(word, RATE)
+    breath = np.zeros_like(padded)
+    breath[4000:6000] = np.random.default_rng(0).normal(0, word.std() / 10, 2000)
+    for noise in breath, rumble(len(padded)) * word.std() / 10:
+        found = read_word(save(tmp_path / "a.wav", padded + noise))
+        assert len(found) == pytest.approx(len(word), abs=700)
+    with pytest.raises(nd.InputError, match="is silent"):
+        read_word(save(tmp_path / "a.wav", rumble(2 * RATE) / 300))
+
+
+def test_an_atlas_of_recordings_stays_one_in_a_file(atlas, tmp_path):
+    assert nd.read_atlas(nd.write_atlas(atlas, tmp_path / "units.tsv")).recorded
+    assert nd.load_model(nd.fit(atlas).save(tmp_path / "units.model")).data.recorded
 
 
 def test_gaps_other_files_and_slips_in_case(folder):

@@ -178,7 +178,7 @@ def test_speakers_are_shown_with_their_village_which_can_be_chosen(page, tmp_pat
 
 def test_categories_are_features_and_codes_and_the_check_counts_sparse_sites(page, tmp_path):
     rows = [
-        (f"s{site}", f"f{item}", str(item if site == 0 else 9 + (site > 5) + (site == item)))
+        (f"s{site}", f"f{item}", str(item and 9 + (site > 5) + (site == item)))
         for site in range(12)
         for item in range(15 if site else 1)
     ]
@@ -192,10 +192,10 @@ def test_categories_are_features_and_codes_and_the_check_counts_sparse_sites(pag
 
 
 def test_recordings_show_words_and_no_units(page, tmp_path):
-    rows = [
-        (r["site"], r["item"], f"unit-{r['form']}") for r in nd.simulate_atlas(8, 12).to_records()
-    ]
-    atlas = attrs.evolve(nd.Atlas.from_records(rows, notation="categorical"), recorded=True)
+    words = nd.simulate_atlas(8, 12)
+    units = {form: f"unit-00000000-{n}" for n, form in enumerate(words.variants.forms)}
+    rows = [(r["site"], r["item"], units[r["form"]]) for r in words.to_records()]
+    atlas = nd.Atlas.from_records(rows, notation="categorical")
     path = nd.write_report(atlas, tmp_path / "r.html", groups=2, replicates=2)
     page.open(path, site="site-1", **{"with": "site-8"})
     assert page.each("article h4") == ["Words", "Words"]

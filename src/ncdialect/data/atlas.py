@@ -1,5 +1,6 @@
 """A dialect atlas: what each site says for each item."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -33,6 +34,7 @@ from ncdialect.phonetics.sounds import Sounds
 
 MAX_SITES = 20_000
 MAX_CELLS = 50_000_000
+_UNIT = re.compile(r"unit-[0-9a-f]{8}-\d+")  # as `read_recordings` names them
 
 
 def _names(names: Iterable[object]) -> tuple[str, ...]:
@@ -62,7 +64,6 @@ class Atlas(Dataset):
         attributes: What else is known of a site, as `{site: {name: value}}`. Values from a file
             are text.
         reading: How `read_atlas` read the file; `None` for an atlas that was built otherwise.
-        recorded: Whether the forms are units that were found in recordings, and so never shown.
 
     Example:
         >>> import ncdialect as nd
@@ -85,7 +86,6 @@ class Atlas(Dataset):
         factory=dict, converter=as_attributes, kw_only=True
     )
     reading: Reading | None = attrs.field(default=None, kw_only=True)
-    recorded: bool = attrs.field(default=False, kw_only=True)
     _read_frame: ClassVar[Callable[[Any, Mapping[str, Any]], "Atlas"]]
 
     def __attrs_post_init__(self) -> None:
@@ -106,6 +106,11 @@ class Atlas(Dataset):
                 f"{self.sites[site]!r} has {self.counts.max()} variants for "
                 f"{self.items[item]!r}; the limit is {MAX_VARIANTS_PER_CELL}."
             )
+
+    @cached_property
+    def recorded(self) -> bool:
+        """Whether the forms are units that were found in recordings, and so never shown."""
+        return all(map(_UNIT.fullmatch, self.variants.forms))
 
     @classmethod
     def from_columns(

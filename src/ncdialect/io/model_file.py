@@ -165,7 +165,6 @@ def _saved_atlas(atlas: Atlas) -> Saved:
         "attributes": atlas.attributes,
         "outline": atlas.outline and attrs.astuple(atlas.outline),
         "notation": atlas.notation.settings,
-        "recorded": atlas.recorded,
     }
     return Saved("atlas", values | {name: getattr(atlas.variants, name) for name in _VARIANTS})
 
@@ -186,7 +185,6 @@ def _restored_atlas(values: Mapping[str, Any], sources: tuple[Source, ...]) -> A
         outline=values["outline"] and Outline(*_tuples(values["outline"])),
         notation=Notation(**values["notation"]),
         sources=sources,
-        recorded=values.get("recorded", False),
     )
 
 

@@ -17,6 +17,7 @@ MAX_WORD_SECONDS = 5
 _WINDOW = RATE // 50
 _SHORTEST_SOUND = RATE * 6 // 100
 _PAUSE = RATE // 4
+_RUMBLE = 150  # Hz
 # Levels are in decibels: the first two below full scale, the others below a word's loudest part.
 _SILENT, _ROOM_NOISE = -65, -40
 _QUIETEST_SPEECH, _LOUDEST_NOISE = -30, -15
@@ -72,21 +73,28 @@ def _decoded(path: Path) -> NDArray[np.float64]:
 
 
 def _without_silence(path: Path, samples: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Cut off the silence, room noise and clicks before and after a word."""
+    """Cut off the silence, room noise, breaths and clicks before and after a word."""
+    from scipy.signal import butter, sosfiltfilt
+
     # Added digital silence goes first, or it would be taken for the level of the room's noise.
     heard = np.flatnonzero(np.abs(samples) >= np.abs(samples).max() / 1000)
     samples = samples[heard[0] : heard[-1] + 1]
     if len(samples) < _SHORTEST_SOUND + _WINDOW:
         raise InputError(f"{path} is silent, or too short for a word.")
     samples = samples - samples.mean()
-    energy = np.cumsum(samples**2)
+    # A room's rumble swings too much to be told from speech by its level.
+    energy = np.cumsum(sosfiltfilt(butter(4, _RUMBLE, "high", fs=RATE, output="sos"), samples) ** 2)
     level = 10 * np.log10((energy[_WINDOW:] - energy[:-_WINDOW]) / _WINDOW + 1e-12)
     # A click is too short to set the peak.
     noise, peak = np.sort(level)[[_WINDOW, -_SHORTEST_SOUND]]
     least = peak + np.clip(noise + _ABOVE_NOISE - peak, _QUIETEST_SPEECH, _LOUDEST_NOISE)
     loud = np.flatnonzero(level >= least)
     stretches = np.split(loud, np.flatnonzero(np.diff(loud) > _PAUSE) + 1)
-    spoken = [stretch for stretch in stretches if len(stretch) >= _SHORTEST_SOUND]
+    spoken = [
+        stretch
+        for stretch in stretches
+        if len(stretch) >= _SHORTEST_SOUND and level[stretch].max() >= peak + _LOUDEST_NOISE
+    ]
     if not spoken or peak < _SILENT or peak < min(_ROOM_NOISE, noise + _ABOVE_NOISE):
         raise InputError(f"{path} is silent.")
     return np.asarray(samples[spoken[0][0] : spoken[-1][-1] + _WINDOW + 1])

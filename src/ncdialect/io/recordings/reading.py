@@ -125,7 +125,6 @@ def read_recordings(
         (Source.of(folder, content), *known.sources),
         attributes=attributes,
         reading=Reading("recordings", "categorical", {}, notes=tuple(notes)),
-        recorded=True,
     )
 
 

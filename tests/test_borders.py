@@ -67,6 +67,7 @@ def test_firm_slices_of_a_continuum_have_no_sharp_border():
     # The same groups under other names are still measured on the half that did not find them.
     renamed = analysis.borders({site: f"g{group}" for site, group in analysis.groups.items()})
     assert [row.step for row in renamed] == [row.step for row in borders]
+    assert not any(row.sharp for row in analysis.borders(dict([*analysis.groups.items()][1:])))
     bare = nd.borders(analysis.matrix, 4, sites=analysis.atlas.site_map)
     assert np.mean([row.step for row in bare]) > np.mean([row.step for row in borders])
     assert "on the same data" in bare.summary
@@ -96,6 +97,25 @@ def test_a_wall_is_sharp_in_running_texts(walled):
     }
     texts = {site: " ".join(random.choice(own, 1000)) for site, own in words.items()}
     assert nd.borders(texts, 2, sites=walled.site_map)[0].sharp
+
+
+def test_texts_that_differ_only_by_chance_have_no_sharp_border(walled):
+    words = [form for item in walled.items for form in walled.forms(walled.sites[0], item)]
+    for random in map(np.random.default_rng, range(3)):
+        texts = {site: " ".join(random.choice(words, 300)) for site in walled.sites}
+        assert not any(row.sharp for row in nd.borders(texts, 8, sites=walled.site_map))
+
+
+@pytest.mark.filterwarnings("ignore::ncdialect.NcdialectWarning")
+def test_lines_that_no_half_of_the_items_can_test_are_not_sharp(walled):
+    random = np.random.default_rng(0)
+    cells = {
+        site: {i: walled.forms(site, i) for i in random.choice(walled.items, 14, replace=False)}
+        for site in walled.sites
+    }
+    borders = nd.borders(nd.Atlas.from_dict(cells, coordinates=walled.coordinates), 2)
+    assert [row.sharp for row in borders] == [False]
+    assert "too few items" in borders.summary
 
 
 def test_the_order_of_sites_and_those_without_a_position_change_little(walled):

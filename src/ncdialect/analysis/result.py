@@ -246,7 +246,8 @@ class Analysis(Tabular):
         _, names, codes = group_codes(self.matrix, own)
         # Groups that were found in these data still need the other half, whatever their names.
         for cut, least in (self.cut(len(names)), size), (self.tree.cut(len(names)), 1):
-            if len(set(zip(codes.tolist(), cut.values(), strict=True))) == len(names):
+            pairs = set(zip(codes.tolist(), cut.values(), strict=True))
+            if len({pair for pair in pairs if pair[0] >= 0}) == len(names):
                 return test.borders(own, least)
         return test.borders(own, 1 if isinstance(groups, Cut) else None)
 

@@ -32,6 +32,10 @@ _SAME_DATA = (
     "The lines were found and measured on the same data, which raises the steps, and much so if "
     "the distances rest on few words."
 )
+_NO_HALVES = (
+    "Some sites share too few items to find the lines on one half and test them on the other. "
+    "Leave out the sparsest sites, or give groups of your own."
+)
 
 
 @attrs.frozen
@@ -276,11 +280,12 @@ class BorderTest:
             low, high = (step + sign * quantile * float(variance) ** 0.5 for sign in (-1, 1))
             if found_with and (first, second) not in held_out:
                 # No half found this line, or there are no halves to find it.
-                low = min(low, 0.0) if trees else low - SHARP_FROM
+                low = min(low, 0.0) if self.measure else low - SHARP_FROM
             sharp = step >= SHARP_FROM and low > 0
             rows.append(Border(names[first], names[second], step, low, high, sharp, pairs))
         rows.sort(key=lambda row: -row.step)
-        return Borders(rows, _SAME_DATA if found_with and not trees else "", groups=given)
+        limit = _NO_HALVES if self.measure else _SAME_DATA
+        return Borders(rows, limit if found_with and not trees else "", groups=given)
 
     def _held_out(
         self, model: StepModel, codes: Ints, count: int, min_size: int
@@ -306,8 +311,7 @@ class BorderTest:
         assert self._neighbours is not None
         pairs, n_sites = [self._neighbours.first, self._neighbours.second], len(self.matrix)
         distances, trees, draws = [self.matrix.values[*pairs]], [], []
-        # Two halves of a running text share their words, so one is no check on the other.
-        if self.measure and self.measure.data.nouns.drawn == "items":
+        if self.measure:
             with suppress(InputError):  # Very sparse sites cannot be compared on both halves.
                 data, random = self.measure.data, seeded(self.seed)
                 draws = [half for _ in range(self.n_splits) for half in data.halves(random)]

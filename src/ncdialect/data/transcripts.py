@@ -156,7 +156,8 @@ class Transcripts(Texts):
         return sample
 
     def halves(self, random: "np.random.Generator") -> list[Ints]:
-        (half,) = self._draws(1, random, halves=True)
+        # The same stretches of all, so that retellings of a story are compared on one part of it.
+        half = np.tile(random.permutation(STRETCHES) % 2, (len(self), 1))
         return [half, 1 - half]
 
     def _draws(self, replicates: int, random: "np.random.Generator", halves: bool) -> list[Ints]:

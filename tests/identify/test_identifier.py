@@ -145,6 +145,23 @@ def test_a_model_and_the_order_of_the_rows_change_nothing(known, new):
             assert origin.probabilities == pytest.approx(usual[site].probabilities)
 
 
+@pytest.mark.filterwarnings("ignore:Only one")
+def test_ties_on_a_short_list_do_not_go_by_the_order_of_the_rows(known, new):
+    known, brief = attrs.evolve(known, groups={}), new.select(items=new.items[:3])
+    turned = known.select(known.sites[::-1])
+    assert nd.Identifier(known).identify(brief) == nd.Identifier(turned).identify(brief)
+
+
+def test_a_lone_speakers_capitals_and_apostrophes_are_read_as_the_known_sites_show(known, new):
+    def typed(atlas, write):
+        cells = {s: {i: [*map(write, f)] for i, f in r.items()} for s, r in cells_of(atlas).items()}
+        return nd.Atlas.from_dict(cells, coordinates=atlas.coordinates, groups=atlas.groups)
+
+    identifier, one = nd.Identifier(typed(known, "{}ˈa".format)), new.select(new.sites[:1])
+    habit = typed(one, lambda form: f"{form}'a".capitalize())
+    assert identifier.identify(habit) == identifier.identify(typed(one, "{}ˈa".format))
+
+
 def test_the_date_line_is_no_obstacle(known, new):
     east = 180 - np.median([lon for _, lon in known.coordinates.values()])
     moved = {site: (lat, lon + east) for site, (lat, lon) in known.coordinates.items()}
@@ -212,6 +229,13 @@ def test_other_languages_are_foreign_at_any_length(norwegian):
         origins = identifier.identify({name: text[:length] for name, text in newcomers.items()})
         assert [name for name in origins if origins[name].is_foreign] == ["english", "cyrillic"]
         assert all(origins[site].radius for site in own)
+
+
+def test_a_foreign_text_among_the_known_vouches_for_no_other(norwegian):
+    texts, sites = norwegian
+    with pytest.warns(nd.NcdialectWarning, match="foreign to the others: 'english'"):
+        identifier = nd.Identifier(texts | {"english": ENGLISH * 40}, sites=sites)
+    assert identifier.identify({"more": ENGLISH * 30})["more"].is_foreign
 
 
 def test_an_analysis_sets_foreign_texts_aside(norwegian):

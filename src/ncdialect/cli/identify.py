@@ -39,7 +39,7 @@ def identify(arguments: Namespace, console: Console) -> None:
         raise nd.InputError(f"{path} holds distances, and identify needs forms or texts.")
     new = _newcomers(known, arguments, console)
     measure = None
-    if arguments.measure or arguments.keep or arguments.hide:
+    if arguments.measure or arguments.keep or arguments.hide or arguments.separators:
         pieces = pieces_of(arguments, known)
         measure = pieces.get("measure") or partial(nd.distances, **pieces)
     identifier = nd.Identifier(known, sites=sites, measure=measure)

@@ -42,6 +42,26 @@ def alike(old: Dataset, newcomers: Any) -> Dataset:
     return read_like(old, newcomers)
 
 
+def with_known_signs(old: Dataset, new: Any) -> Any:
+    """Respell a newcomer's apostrophes and first capitals, if the old atlas has none such.
+
+    The reader does that where other sites show it, but a lone speaker's file has no other sites.
+    """
+    if not (isinstance(old, Atlas) and old.notation.name == new.notation.name == "ipa"):
+        return new
+    known = Counter("".join(old.variants.forms))
+    mark = max("ˈʼ", key=known.__getitem__)
+
+    def meant(match: re.Match[str]) -> str:
+        own = match[0].lower() if match[0].isalpha() else mark
+        return own if own in known and match[0] not in known else match[0]
+
+    forms = tuple(re.sub(r"^\w|['’]", meant, form) for form in new.variants.forms)
+    if forms == new.variants.forms or any(new.variants.segments):
+        return new
+    return attrs.evolve(new, variants=attrs.evolve(new.variants, forms=forms))
+
+
 def present_on(old: Dataset, new: Dataset) -> Bools:
     """Tell which of the old items each new row has."""
     places = places_of(old.item_names, new.item_names)

@@ -14,12 +14,13 @@ from ncdialect._util.labels import Groups
 from ncdialect._util.tables import Tabular, for_console, printable, records_of
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.data.atlas import Atlas
-from ncdialect.data.newcomers import alike
+from ncdialect.data.newcomers import alike, with_known_signs
 from ncdialect.data.site_map import Position, SiteMap, kilometres_between
 from ncdialect.data.texts import AnyTexts
 from ncdialect.data.transcripts import Transcripts, as_language
 from ncdialect.errors import InputError, counted, listed, quietly, warn
 from ncdialect.identify.blends import Blends
+from ncdialect.identify.foreign import foreign_texts
 from ncdialect.identify.known import Calibration, Clues, Known, Trials, position_of
 from ncdialect.identify.passages import Passages, plain_words
 from ncdialect.measures.compression import Data, Model
@@ -76,7 +77,7 @@ class Origin:
         line = f"{self.group} ({percent})"
         if self.position and self.radius is not None:
             line += "; within {} of {:.3f}, {:.3f}".format(_km(self.radius), *self.position)
-            line += f", most like {next(iter(self.places))}"
+            line += f", likeliest near {next(iter(self.places))}"
         return for_console(printable(line))
 
 
@@ -174,11 +175,15 @@ class Identifier:
             raise InputError("A fitted model has its own measure. Pass its data instead.")
         self._measure = known if isinstance(known, Model) else measure
         data = as_language(known.data if isinstance(known, Model) else known).with_site_map(sites)
-        if sparse := data.sparse_sites():
-            warn(f"Left out of the known sites, as too sparse to measure: {listed(sparse, 20)}.")
-            data = data.subset([row for row in data.labels if row not in sparse])
-        if len(data.labels) < 2:
-            raise InputError(f"Identifying needs two or more known sites, not {len(data.labels)}.")
+        # A foreign text without a group could only vouch for other foreign texts.
+        has_group = dict(zip(data.labels, Known.of(data, groups).group >= 0, strict=True))
+        sparse, foreign = data.sparse_sites(), [t for t in foreign_texts(data) if not has_group[t]]
+        for names, why in (sparse, "too sparse to measure"), (foreign, "foreign to the others"):
+            if names:
+                warn(f"Left out of the known sites, as {why}: {listed(names, 20)}.")
+        if len(rows := sorted(set(data.labels).difference(sparse, foreign))) < 2:
+            raise InputError(f"Identifying needs two or more known sites, not {len(rows)}.")
+        data = data if rows == list(data.labels) else data.subset(rows)
         self._known = Known.of(data, groups)
         self._calibrations: dict[tuple[Evidence, Hashable], Calibration] = {}
         self._passages = None
@@ -206,7 +211,7 @@ class Identifier:
             raise InputError(f"Like the known sites, the newcomers must be {kind}.")
         if isinstance(newcomers, Sized) and not len(newcomers):
             return {}
-        new = alike(data, newcomers)
+        new = alike(data, with_known_signs(data, newcomers))
         if unknown := sorted(set(new.item_names).difference(data.item_names)):
             warn(f"The known sites lack {listed(unknown)}; these items are left out.")
         if self._flattery:

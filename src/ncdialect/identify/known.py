@@ -58,7 +58,10 @@ class Trials(NamedTuple):
 
 @attrs.frozen(eq=False, slots=False)
 class Known:
-    """The known data, its groups' names, and each row's group as a number: −1 where it has none."""
+    """The known data, its groups' names, and each row's group as a number: −1 where it has none.
+
+    Ties go to the first row, so the rows are in order of their names, and not in that of a file.
+    """
 
     data: Dataset
     names: list[Any]
@@ -77,11 +80,6 @@ class Known:
         group = np.full(len(own), -1)
         names, group[has_one] = factorise([own[row] for row in np.flatnonzero(has_one)])
         return cls(data, names, group)
-
-    @cached_property
-    def by_name(self) -> Ints:
-        """The rows in order of their names, so that no choice depends on the order of a file."""
-        return np.argsort(self.data.labels)
 
     @cached_property
     def home(self) -> Ints:
@@ -103,7 +101,7 @@ class Known:
         """
         pairs = np.unique(np.c_[self.group + 1, self.home], axis=0)
         has_several = np.bincount(pairs[:, 0])[self.group + 1] > 1
-        return np.where(has_several, self.home, len(self.home) + np.argsort(self.by_name))
+        return np.where(has_several, self.home, len(self.home) + np.arange(len(self.home)))
 
     @cached_property
     def is_alone(self) -> Bools:
@@ -133,7 +131,7 @@ class Known:
 
     def spread_over(self, rows: Bools, count: int) -> Ints:
         """Pick `count` of some rows at even steps, with repeats if they are fewer."""
-        ordered = self.by_name[rows[self.by_name]]
+        ordered = np.flatnonzero(rows)
         return ordered[np.arange(count) * len(ordered) // count] if len(ordered) else ordered
 
 

@@ -6,6 +6,7 @@ once the adaptive code has read the right dialect.
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import attrs
@@ -133,14 +134,13 @@ class Passages:
     @cached_property
     def _of_sites(self) -> tuple[Ints, list[Readings]]:
         """A row for each site with a position, and the memory of all that site's speech."""
-        home, placed = self.known.home, self.known.by_name[self.known.is_placed[self.known.by_name]]
+        home, placed = self.known.home, np.flatnonzero(self.known.is_placed)
         homes, first = np.unique(home[placed], return_index=True)
         return placed[first], self._read(self.speech, home, homes.tolist())
 
     def _read(self, texts: Sequence[str], owner: Ints, owners: Sequence[int]) -> list[Readings]:
         """Read the texts of each of some groups or sites as one."""
-        order = self.known.by_name
-        joined = ("".join(texts[row] for row in order[owner[order] == own]) for own in owners)
+        joined = ("".join(compress(texts, owner == own)) for own in owners)
         return list(map(_readings, joined))
 
     def _weights(self, passages: Sequence[str], left_out: Ints) -> tuple[Ints, Floats]:

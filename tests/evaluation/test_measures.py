@@ -1,5 +1,6 @@
 """The abilities that every dataset and every measure has."""
 
+import zlib
 from functools import partial
 
 import attrs
@@ -146,7 +147,8 @@ def test_speakers_have_their_sites_place_and_name():
 
 def test_the_nouns_suit_the_data(tmp_path):
     codes = nd.Atlas.from_dict({"A": {"x": "1"}, "B": {"x": "2"}}, notation="categorical")
-    units = nd.load_model(nd.fit(attrs.evolve(codes, recorded=True)).save(tmp_path / "m")).data
+    cells = {"A": {"x": "unit-00000000-1"}, "B": {"x": "unit-00000000-2"}}
+    units = nd.Atlas.from_dict(cells, notation="categorical")
     rows = [[site, year, "kətu"] for site in "AB" for year in ("1950", "1990")]
     periods = nd.read_atlas(
         nd.write_table(tmp_path / "f.tsv", ["site", "year", "hand"], rows), by=["site", "year"]
@@ -219,3 +221,45 @@ def test_levenshtein_on_the_spelling_of_categories_is_not_silent():
     codes = nd.Atlas.from_dict({"A": {"roll": "11"}, "B": {"roll": "12"}}, notation="categorical")
     with pytest.warns(nd.NcdialectWarning, match="relative_identity"):
         assert nd.analyse(codes, measure="levenshtein").matrix["A", "B"] == 0.5
+
+
+def test_numbering_the_categories_otherwise_changes_no_distance():
+    random = np.random.default_rng(0)
+    codes = random.integers(0, 3, (8, 30)).repeat(3, axis=0)  # with near-copies
+    codes = np.where(random.random(codes.shape) < 0.1, 3, codes)
+
+    def measured(names):
+        cells = {
+            f"s{s}": {f"i{i}": names[i][c] for i, c in enumerate(r)} for s, r in enumerate(codes)
+        }
+        return nd.distances(nd.Atlas.from_dict(cells, notation="categorical")).values
+
+    renamed = [random.permutation(list("1234")).tolist() for _ in range(30)]
+    assert measured(renamed) == pytest.approx(measured(["1234"] * 30), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("formula", "copy"), [("ncd", 0), ("cdm", 0.5), (lambda x, y, xy: xy * 0 + 7, 7)]
+)
+def test_an_item_that_two_sites_say_alike_is_as_far_as_a_copy(formula, copy):
+    atlas = nd.Atlas.from_dict({"A": {"x": "pa"}, "B": {"x": "pa"}, "C": {"x": "fu"}})
+    assert nd.fit_measure(atlas, formula=formula).by_item("A")[1, 0] == copy
+
+
+def test_another_formula_for_a_model_compresses_nothing_anew():
+    calls = []
+
+    def compress(data):
+        calls.append(data)
+        return zlib.compress(data)
+
+    model = nd.fit(nd.simulate_atlas(6, 20), compressor=compress)
+    model.distances()
+    calls.clear()
+    assert nd.fit_measure(model, formula="cdm").matrix.settings["formula"] == "cdm"
+    assert not calls
+
+
+def test_a_setting_given_twice_is_refused():
+    with pytest.raises(nd.InputError, match="'level' is set twice"):
+        nd.get_compressor("zstd:level=9", level=3)

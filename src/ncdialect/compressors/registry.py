@@ -118,6 +118,8 @@ def get_compressor(name: str, /, **settings: Any) -> Compressor:
     from ncdialect._util.plugins import discover, factory_of
 
     name, written = _parsed(name)
+    if twice := written.keys() & settings:
+        raise InputError(f"{listed(twice)} is set twice: after the name, and as an argument.")
     if name == "ppmd" and name not in discover().offers["compressor"]:
         require("pyppmd", "ppmd")
     factory, settings = factory_of("compressor", name), written | settings

@@ -1,6 +1,7 @@
 """The compression distance in one call, and the fitted model behind it."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -105,7 +106,11 @@ class Model:
         return checked_atlas(self.data)
 
     def engine(self) -> DistanceEngine:
-        """Return an engine with the fitted compressor."""
+        """Return the engine with the fitted compressor, which keeps the sizes that it finds."""
+        return self._engine
+
+    @cached_property
+    def _engine(self) -> DistanceEngine:
         return DistanceEngine(self.compressor, formula=self.formula)
 
     def distances(self) -> DistanceMatrix:

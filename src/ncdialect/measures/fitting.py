@@ -16,7 +16,7 @@ from ncdialect.data.dataset import Dataset
 from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.transcripts import Transcripts, as_dataset
 from ncdialect.engine import DistanceEngine, FormulaLike
-from ncdialect.engine.formula import as_formula, formula_name
+from ncdialect.engine.formula import FORMULAS, as_formula, formula_name
 from ncdialect.errors import InputError, listed, unknown_name
 from ncdialect.generators.protocols import GeneratorLike
 from ncdialect.measures import baselines
@@ -105,7 +105,9 @@ def fit_measure(
         model = attrs.evolve(function, formula=formula) if formula else function
         if data is not model.data:
             model = attrs.evolve(model, data=data, texts=model.texts_of(data))
-        engine = DistanceEngine(model.compressor, cache, workers, formula=model.formula)
+        engine = function.engine().with_formula(model.formula)
+        if cache is not None or workers is not None:
+            engine = DistanceEngine(model.compressor, cache, workers, formula=model.formula)
         return CompressionMeasure(data, model, engine, options | {"measure": function})
     if isinstance(function, CompressionMeasure) and formula:
         function = function.with_formula(options.pop("formula"))
@@ -285,15 +287,16 @@ class CompressionMeasure(Measure):
 
     @cached_property
     def _item_tables(self) -> list[PartSizes]:
-        """The distance between each two cells of each part alone, cut off at 0 and 1."""
+        """The distance between each two cells of each part alone. A copy costs nothing."""
         tables, formula, model = [], as_formula(self.model.formula), self.model
         sums = cast(SumsOverParts, model.compressor).part_sizes(model.texts)
+        is_bounded = formula in FORMULAS.values()
         for cell, alone, saved in sums.parts:
             x, y = np.broadcast_arrays(alone[:, None], alone)
+            same = np.eye(len(alone), dtype=bool)
             with np.errstate(all="ignore"):  # Cells that cost nothing are 0 apart.
-                values = np.clip(np.nan_to_num(formula(x, y, x + y - saved)), 0, 1)
-            np.fill_diagonal(values, 0)
-            tables.append(distance_table(cell, values))
+                values = np.nan_to_num(formula(x, y, np.where(same, x, x + y - saved)))
+            tables.append(distance_table(cell, values.clip(0, 1) if is_bounded else values))
         return tables
 
     def _resamples(self, replicates: int, seed: int) -> Iterator[DistanceMatrix]:

@@ -46,7 +46,7 @@ class Measure(ABC):
     name: str
     model: Model | None = None
 
-    if TYPE_CHECKING:  # It may be a plain attribute, or a cached property.
+    if TYPE_CHECKING:  # A subclass may have a field, a property or a cached one.
 
         @property
         def matrix(self) -> DistanceMatrix:

@@ -46,7 +46,8 @@ from ncdialect.phonetics.notation import Notation
 _NO_ATLAS = {
     "distances": "holds distances between sites, not forms. Read it with read_matrix.",
     "texts": "holds running texts. Read it with read_texts.",
-    True: "is a folder with neither a CLDF dataset nor a word list for each site. "
+    "recordings": "holds recordings. Read it with read_recordings.",
+    "folder": "is a folder with neither a CLDF dataset nor a word list for each site. "
     "Name the table of forms in it, or read a folder of plain texts with read_texts.",
 }
 _SETTINGS = ("columns", "layout", "by", "notation")
@@ -116,7 +117,8 @@ def read_atlas(
         "missing": missing if missing is None or isinstance(missing, str) else as_names(missing),
     }
     if (kind := kind_of(file, Options.of(settings))) != "atlas":
-        raise InputError(f"{file.path} {_NO_ATLAS[is_folder(file.path) or kind]}")
+        is_other_folder = kind == "texts" and is_folder(file.path)
+        raise InputError(f"{file.path} {_NO_ATLAS['folder' if is_other_folder else kind]}")
     if file.path.suffix.lower() in MAP_SUFFIXES:
         raise InputError(f"{file.path} is a map. Give the forms first, and it as sites= (--sites).")
     wordlist = find_wordlist(file.path)

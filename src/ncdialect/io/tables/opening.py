@@ -70,7 +70,7 @@ BINARY_KINDS = (
     (rb"%PDF-", "", "a PDF document", _FROM_DOCUMENT),
     (rb"\xd0\xcf\x11\xe0|PK\x03\x04", ".doc .docx .odt .pages", *_DOCUMENT),
     (rb"PK\x03\x04", ".numbers", "a Numbers spreadsheet", "Export it to Excel or CSV."),
-    (rb"RIFF.{4}WAVE|ID3[\2-\4]|fLaC\0|OggS\0", "", "a recording", "Give its transcription."),
+    (rb"RIFF.{4}WAVE|ID3[\2-\4]|fLaC\0|OggS\0", "", "a recording", "Use read_recordings."),
     (_PACKED + rb"|7z\xbc\xaf|Rar!\x1a", "", "a compressed file", "Unpack it first."),
 )
 _TAGS = rb"\s*(?=<).{0,2000}?<(\w+:)?"

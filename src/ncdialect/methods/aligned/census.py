@@ -176,6 +176,17 @@ def site_weights(cells: Ints, hashes: Ints, reach: float = COPY_REACH) -> Ints:
     return weights
 
 
+def nameless_hashes(cells: Ints, part: Ints) -> Ints:
+    """Number each cell by the sites that have it, and a site by how common its cells are."""
+    sites, items = np.nonzero(cells >= 0)
+    held = cells[sites, items]
+    of_cell = scrambled(part * (len(cells) + 1) + np.bincount(held, minlength=len(part)))
+    of_site = np.zeros(len(cells), np.uint64)
+    np.add.at(of_site, sites, of_cell[held])
+    np.add.at(of_cell, held, scrambled(of_site.view(np.int64))[sites])
+    return of_cell.view(np.int64)
+
+
 def _pairs_among(counts: Ints | Floats) -> int:
     counts = counts.astype(np.int64)
     return int(counts @ (counts - 1))

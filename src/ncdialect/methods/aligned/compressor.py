@@ -137,10 +137,12 @@ class AlignedCompressor:
         """
         if self.book:
             return self
-        store, _ = self._read(Texts.of(texts))
+        store, _ = self._read(given := Texts.of(texts))
         if not len(store.part):
             raise InputError("The texts are empty.")
-        return attrs.evolve(self, book=learn(store, Weighting(), contrastive=self.contrastive))
+        categories = given.settings.get("notation", {}).get("name") == "categorical"
+        book = learn(store, Weighting(), contrastive=self.contrastive, categories=categories)
+        return attrs.evolve(self, book=book)
 
     @property
     def fitted_book(self) -> CodeBook:

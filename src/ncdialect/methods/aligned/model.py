@@ -19,7 +19,13 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Floats, Ints, ranges
-from ncdialect.methods.aligned.census import COPY_REACH, Census, site_weights, take_census
+from ncdialect.methods.aligned.census import (
+    COPY_REACH,
+    Census,
+    nameless_hashes,
+    site_weights,
+    take_census,
+)
 from ncdialect.methods.aligned.records import FIRST_COLUMN, READINGS, SYMBOL_BITS, WORD_END
 from ncdialect.methods.aligned.store import CellStore
 
@@ -190,9 +196,14 @@ class CodeBook:
         return digest.hexdigest()
 
 
-def learn(store: CellStore, weighting: Weighting, *, contrastive: bool = False) -> CodeBook:
-    """Fit a code to the texts of a store."""
-    census = take_census(store, site_weights(store.cells, store.hashes, weighting.copy_reach))
+def learn(
+    store: CellStore, weighting: Weighting, *, contrastive: bool = False, categories: bool = False
+) -> CodeBook:
+    """Fit a code to the texts of a store. How `categories` are named plays no part."""
+    if categories:  # Code 1 for code 2 in several items is no regular change.
+        weighting = attrs.evolve(weighting, regularity=0)
+    hashes = nameless_hashes(store.cells, store.part) if categories else store.hashes
+    census = take_census(store, site_weights(store.cells, hashes, weighting.copy_reach))
     bits = weighting.bits(store, census)
     bits, contrast = _centred(bits, census) if contrastive else (bits, np.zeros(len(bits)))
     # Lengthen each part's codes until Kraft's inequality holds.

@@ -67,3 +67,18 @@ def test_beside_unrelated_sites_in_ipa(save, tradition):
     for seed in range(4):
         others = survey("stress and ejectives" if seed % 2 else "IPA", seed + 100)
         assert_as_typed(save, survey(tradition, seed)[:5] + others[5:])
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ["nam²¹jɐn²¹/³⁵", "sɵy³⁵", "sɛk²/⁵tʰɐu²¹", "jyt˨/˧˥"],
+        ["laki~laki", "laki", "mata~mata", "mata"],
+        ["ʃe-", "tʃaːk-", "ŋo-", "kasa-"],
+    ],
+)
+def test_tones_that_change_doubled_words_and_stems_stay_whole(tmp_path, forms):
+    items = ["man", "water", "stone", "moon"]
+    path = nd.write_table(tmp_path / "f.tsv", ["site", *items], [[s, *forms] for s in "ABC"])
+    atlas = nd.read_atlas(path)
+    assert [atlas.forms("A", item) for item in items] == [(form,) for form in forms]

@@ -157,3 +157,58 @@ def test_a_few_answers_that_fill_a_table_are_neither_fillers_nor_attributes(save
 )
 def test_similarities_in_pairs_or_percentages_are_asked_about(save, content):
     assert readings_of(save(content), nd.read_matrix)[1][0]["A", "B"] in (0.25, 25)
+
+
+WORDS = nd.simulate_atlas(8, 30)
+CELLS = [(r["site"], r["item"], r["form"] + "ʔ") for r in WORDS.to_records()]
+
+
+def answers_to(path):
+    """Return what each of the offered readings gives."""
+    with pytest.raises(nd.InputError) as error:
+        nd.read_atlas(path)
+    return [nd.read_atlas(path, **reading) for reading in error.value.readings]
+
+
+def test_a_known_header_over_prompts_does_not_hide_the_forms(tmp_path):
+    rows = [(site, item, f"say {item}", form) for site, item, form in CELLS]
+    path = nd.write_table(tmp_path / "f.tsv", ["site", "gloss", "word", "narrow"], rows)
+    assert answers_to(path)[0].variants.forms == nd.Atlas.from_records(CELLS).variants.forms
+
+
+def test_several_fillers_do_not_hide_each_other(tmp_path):
+    fillers = ["waar", "wacht", "wie weet", "weet niet"]
+    rows = [(*cell[:2], fillers[n % 4]) for n, cell in enumerate(CELLS[::7])]
+    path = nd.write_table(tmp_path / "f.tsv", ["site", "item", "form"], CELLS + rows)
+    assert len(answers_to(path)[0].variants) == len(CELLS)
+
+
+def test_numbers_that_part_a_site_may_be_shares(tmp_path):
+    rows = [(*cell[:2], cell[2] + e, n) for cell in CELLS for e, n in (("", 0.75), ("e", 0.25))]
+    path = nd.write_table(tmp_path / "f.tsv", ["site", "item", "form", "osuus"], rows)
+    site, item, form = CELLS[0]
+    assert answers_to(path)[1].forms(site, item) == (form, form, form, form + "e")
+
+
+def test_labels_in_small_letters_beside_transcriptions_are_asked_about(tmp_path):
+    rows = [
+        [site, *("ʔ" + "".join(WORDS.forms(site, i)[:1]) for i in WORDS.items), side]
+        for site, side in zip(WORDS.sites, ["north"] * 6 + ["south"] * 2, strict=True)
+    ]
+    path = nd.write_table(tmp_path / "f.tsv", ["site", *WORDS.items, "region"], rows)
+    assert set(answers_to(path)[0].groups.values()) == {"north", "south"}
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        (["kysymys", "vastaus"], lambda item, form: [item, form]),
+        (["language", "item", "form"], lambda item, form: ["Finnish", item, form]),
+    ],
+)
+def test_a_folder_is_asked_about_as_one_table_is(tmp_path, header, row):
+    for site in WORDS.sites:
+        rows = [row(*cell[1:]) for cell in CELLS if cell[0] == site]
+        nd.write_table(tmp_path / f"{site}.tsv", header, rows)
+    sizes = [(atlas.sites, len(atlas.items)) for atlas in answers_to(tmp_path)]
+    assert (WORDS.sites, len(WORDS.items)) in sizes

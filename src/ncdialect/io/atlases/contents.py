@@ -215,7 +215,7 @@ class ItemScores:
         self.signs = {*_OF_CODES, *["letter"] * is_coded} if self.are_codes else set(_OF_WORDS)
         if self.phonetic >= 0.3 and not IPA_LETTER.search("".join(answers)):
             self.signs -= {"capital", "digit"}  # X-SAMPA's sounds.
-        if any(answer.isalpha() and min(answer) < "\u0370" for answer in answers):
+        if any(letter.isalpha() and letter < "\u0370" for letter in set("".join(answers))):
             self.signs -= {"latin"}
         self.is_usual = cache(lambda sign: _is_usual(sign, forms))
 
@@ -231,11 +231,14 @@ class ItemScores:
         is_sparse = topic == "remark" and 2 * len(cells) < min(len(self.table.body), 20)
         if said == 2 and (is_sparse or not cells):
             return SURE
+        if is_sparse and cells and not is_spoken and self.phonetic >= _MOST:
+            return SURE
         if not cells or (is_spoken and not topic):
             return 0
         # The forms of one word mostly begin alike, and the names of people do not.
         initial, times = Counter(cell[0].lower() for cell in cells).most_common(1)[0]
-        is_one_word = times >= 0.6 * len(cells)
+        are_labels = len({cell[0] for cell in cells}) == len(set(cells)) > 1  # north, south
+        is_one_word = times >= 0.6 * len(cells) and not (topic and are_labels)
         echoes = is_one_word and initial == header[:1].lower()
         signs = self.signs - _OF_NAMES if echoes else self.signs
         signs = signs if topic or self.phonetic >= 0.3 else signs - {"phrase"}
@@ -343,7 +346,7 @@ def roles_by_score(
         if column in at_edges:
             return scores[column] < SURE
         if topic_of(table.header[column]):
-            return other == IGNORE and scores[column] == DOUBTFUL
+            return scores[column] == (DOUBTFUL if other == IGNORE else SURE)
         return other != IGNORE and scores[column] >= SURE
 
     if not (asked := list(filter(is_doubtful, scores))):

@@ -113,7 +113,7 @@ def _all_roles(
     if tokens not in (-1, *given) and form >= 0 and header_key(header[tokens]) == "tokens":
         roles[tokens] = "count" if shows("figure", sample_of(body, tokens)) else "segments"
     if form not in (-1, *given):
-        roles |= _form_roles(body, header, form, [c for c in free if c not in roles])
+        roles |= _form_roles(table, form, item, [c for c in free if c not in roles])
     chosen = [find_column(header, name) for name in options.by]
     for column, name in enumerate(header):  # A count is within the answers of one speaker.
         if column in chosen or roles.get(column, topic_of(name)) in ("speaker", "period"):
@@ -125,19 +125,29 @@ def _all_roles(
     return roles
 
 
-def _form_roles(body: Sheet, header: list[str], form: int, free: Sequence[int]) -> dict[int, str]:
+def _form_roles(table: Table, form: int, item: Ints, free: Sequence[int]) -> dict[int, str]:
     """Find `form2` beside `form`, or else the transcriptions beside a column of spellings."""
+    body, header = table.body, table.header
 
     def stem(column: int) -> str:
         return header_key(header[column]).rstrip("0123456789")
 
     if further := [column for column in free if stem(column) == stem(form) != ""]:
         return dict.fromkeys(further, "form")
+    free = [c for c in free if topic_of(header[c]) in ("", "form")]
+    free = [c for c in free if np.count_nonzero(body.codes[c]) > len(body) / 2]
+    if not free or phonetic_share(sample_of(body, form)):
+        return {}
     for column in free:
-        if header_key(header[column]) in SYNONYMS["form"][: SYNONYMS["form"].index("xsampa")]:
-            typed, other = (phonetic_share(sample_of(body, own)) for own in (form, column))
-            if other > 0.3 and not typed and np.count_nonzero(body.codes[column]) > len(body) / 2:
-                return {form: IGNORE, column: "form"}
+        is_ipa = header_key(header[column]) in SYNONYMS["form"][: SYNONYMS["form"].index("xsampa")]
+        if is_ipa and phonetic_share(sample_of(body, column)) > 0.3:
+            return {form: IGNORE, column: "form"}
+    # A header such as "word" or "answer" may stand over prompts, or over yes and no.
+    rivals = [c for c in free if is_phonetic(sample_of(body, c))]
+    rivals = [column for column in rivals if not is_constant(body.codes[column], item)]
+    if rivals and (body.n_values(form) < 4 or is_constant(body.codes[form], item)):
+        doubt = f"{table.name}: {table.title(form)} hardly varies, and may not hold the forms."
+        raise table.which_columns(doubt, [{"form": column} for column in (*rivals[:2], form)])
     return {}
 
 

@@ -12,7 +12,7 @@ from ncdialect._util.arrays import Ints, factorise
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, clean_name, numbered
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, Question, listed
-from ncdialect.io.atlases.contents import YEAR, are_years, sample_of
+from ncdialect.io.atlases.contents import YEAR, are_years, sample_of, shows
 from ncdialect.io.forms.draft import RawCells
 from ncdialect.io.headers import topic_of
 from ncdialect.io.missing import NO_VALUES
@@ -271,13 +271,19 @@ def _ambiguous(lines: Lines, column: int, kind: str, at_site: Ints) -> Question:
     table, values, by = lines.table, lines.values[column], lines.options.by
     own = np.flatnonzero((at_site == _agreed(values, at_site).argmin()) & (values != 0))
     name = table.header[column] if re.fullmatch("[^,]+", table.header[column]) else column + 1
+    # Unless the sites lie within its values, the column that named them would be asked about next.
+    old = table.option_for(next(c for c, role in lines.roles.items() if role == "site"))
+    as_sites = {"site": name} | ({} if is_constant(lines.site + 1, values) else {ATTRIBUTE: old})
+    other = ("they are the sites", {"columns": as_sites})
+    if lines.item is not None and shows("fraction", sample_of(table.body, column)):
+        other = ("they are the variants' shares", {"columns": {"count": name}})
     return Question(
         f"{table.name}: {lines.sites[lines.site[own[0]]]!r} has forms for "
         f"{listed(dict.fromkeys(table.body.decoded(values[own])), 3)} in the column {name!r}, "
         f"which may be {_WHAT_DIFFERS.get(kind, 'speakers, periods or places')}.",
         [
             ("they are kept apart", {"by": [*(by or ["site"]), name]}),
-            *[("they are the sites", {"columns": {"site": name}})] * (kind != "period"),
+            *[other] * (kind != "period"),
             ("they are pooled", {"columns": {"speaker": name}} if by else {"by": "site"}),
         ],
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,10 +12,10 @@ import numpy as np
 from ncdialect._util.arrays import offsets
 from ncdialect._util.labels import numbered
 from ncdialect.data.atlas import MAX_SITES
-from ncdialect.errors import InputError, LimitError, NcdialectError, quietly
-from ncdialect.io.atlases.contents import phonetic_share, sample_of, shows
+from ncdialect.errors import InputError, LimitError, NcdialectError, Question, listed, quietly
+from ncdialect.io.atlases.contents import is_phonetic, phonetic_share, sample_of, shows
 from ncdialect.io.headers import find_roles, header_key, topic_of
-from ncdialect.io.options import Options
+from ncdialect.io.options import LONG, Options
 from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.sheet import Sheet
 from ncdialect.io.tables.table import Table
@@ -45,12 +46,18 @@ def holds_word_lists(folder: InputFile) -> bool:
         return True
     for first, second in list(pairwise(sheets))[:1]:
         for column in range(min(len(first.codes), len(second.codes)) - 1):
-            shared = set(first.column(column)).intersection(second.column(column))
+            shared = _shared([first, second], column)
             is_short = all(len(cell.split()) < 5 for cell in sample_of(first, column + 1))
             is_words = is_short and not shows("figure", sample_of(first, column))
-            if is_words and len(first) > 2 and 2 * len(shared) > max(len(first), len(second)):
+            if is_words and len(first) > 2 and 2 * shared > max(len(first), len(second)):
                 return True
     return False
+
+
+def _shared(sheets: list[Sheet], column: int) -> int:
+    """Count the cells that some sheets all have in a column."""
+    cells = [set(sheet.column(column)) for sheet in sheets if column < len(sheet.codes)]
+    return len(set.intersection(*cells)) if cells else 0
 
 
 def folder_table(folder: InputFile, options: Options, others: Container[Path]) -> Table:
@@ -58,13 +65,19 @@ def folder_table(folder: InputFile, options: Options, others: Container[Path]) -
     files = [file for file in _tables_in(folder.path) if file.resolve() not in others]
     if len(files) > MAX_SITES:
         raise LimitError(f"{folder.path} holds {len(files):,} tables; the limit is {MAX_SITES:,}.")
-    lists = [_word_list(folder.beneath(file).sheet, options) for file in files]
+    sheets = [folder.beneath(file).sheet for file in files]
+    start_alike = len({tuple(sheet.row(0)) for sheet in sheets}) == 1 < len(sheets)
+    lists = [_word_list(sheet, options, sheets[:2], start_alike) for sheet in sheets]
     has_sites = all("site" in columns for columns, _ in lists)
     names = {"site": "site"} | {header_key(name): name for columns, _ in lists for name in columns}
+    # Files that name one site may be its speakers, or the villages of one language.
+    sites = [set(body.column(columns["site"])) for columns, body in lists if has_sites]
+    names |= {"file": "file"} if len(set().union(*sites)) < sum(map(len, sites)) else {}
     rows: list[Iterable[str]] = [names.values()]
     for file, (columns, body) in zip(files, lists, strict=True):
         cells = {header_key(name): body.column(column) for name, column in columns.items()}
-        cells |= {} if has_sites else {"site": [file.stem] * len(body)}
+        stems = [file.stem] * len(body)
+        cells = {"file": stems} | cells if has_sites else cells | {"site": stems}
         rows += zip(*(cells.get(key, [""] * len(body)) for key in names), strict=True)
     starts = offsets(np.array([len(body) for _, body in lists], np.intp)) + 2
 
@@ -75,8 +88,10 @@ def folder_table(folder: InputFile, options: Options, others: Container[Path]) -
     return Table.under(attrs.evolve(Sheet.of_rows(str(folder.path), rows), cell_name=cell_name), 0)
 
 
-def _word_list(sheet: Sheet, options: Options) -> tuple[dict[str, int], Sheet]:
-    """Return the columns of one site's list, by the usual names for their roles, and its rows."""
+def _word_list(
+    sheet: Sheet, options: Options, some: list[Sheet], start_alike: bool
+) -> tuple[dict[str, int], Sheet]:
+    """Return the columns of one of some lists, by the usual names for their roles, and its rows."""
     named = {role: name for role, name in options.columns.items() if role != "site"}
     table = Table.of(sheet, Options(assigned=tuple(named.items())))
     header, topics = list(table.header), list(map(topic_of, table.header))
@@ -94,7 +109,15 @@ def _word_list(sheet: Sheet, options: Options) -> tuple[dict[str, int], Sheet]:
                 f"{sheet.name} is no word list: it needs a column of items and one of forms. "
                 "Move it out of the folder, or name the one table that has all the forms."
             )
-        return {"item": first, "form": first + 1}, table.without_header().body
+        # The items are what the lists share, and so is a header, which sounds like no form.
+        form, item = sorted([first + 1, first], key=partial(_shared, some))
+        if start_alike and not (options.layout or is_phonetic(header) or table.starts_with_data()):
+            names = {"item": header[item], "form": header[form]}
+            raise Question(
+                f"{sheet.name}: the first row, {listed(header)}, is the same in the other lists.",
+                [("it is the header", {"columns": names}), ("it is an item", {"layout": LONG})],
+            )
+        return {"item": item, "form": form}, table.without_header().body
     if len(table.body):
         table.check_rows(roles["item"] + 1)
     for role, column in roles.items():

@@ -238,9 +238,10 @@ def label_column(
             return best, numbers
     elif may_name:
         return first, numbers
-    names += [column for column in others if shows("code", cells[column]) and column not in names]
+    names += [column for column in others if shows("code", cells[column])]
+    names = list(dict.fromkeys(names + others[:2]))
     doubt = f"{table.name}: it is not clear which column names the sites."
-    raise table.which_columns(doubt, [{"site": column} for column in names or others[:1]])
+    raise table.which_columns(doubt, [{"site": column} for column in names])
 
 
 def _is_declared(table: Table, column: int, cells: list[str], is_first: bool) -> bool:

@@ -28,7 +28,7 @@ _BRACKETED = re.compile(r" \([^()\0]*\)|(?<![,;/~]) \[[^\[\]\0]*\]|[（【][^）
 _NO_FORMS = NO_VALUES | {"Ø", "∅"}
 _FEW = 0.05
 _CATEGORIES = "all are categories", {"notation": "categorical"}
-_MANY_ITEMS = 3
+_MANY_ITEMS, _SHORT_WORD = 3, 3
 
 
 def notation_of(draft: Draft, is_strict: bool) -> str:
@@ -192,15 +192,16 @@ def _could_be_a_form(draft: Draft, text: str, others: Set[str]) -> bool:
     forms = [form for form in draft.sample(_SAMPLE) if form not in others]
     if sum(map(bool, map(capitals.search, forms))) > 0.05 * len(forms):
         return True
-    form = draft.forms.index(text)
-    return _items_per_form(draft)[form] < _MANY_ITEMS and not _is_a_stranger(draft, form)
+    form, spread = draft.forms.index(text), _items_per_form(draft)
+    return spread[form] < _MANY_ITEMS and not _is_a_stranger(draft, form, spread)
 
 
 def ask_about_fillers(draft: Draft, placeholders: Set[str]) -> None:
     """Ask if a text fills the cells of many items, as a word does not.
 
-    Any text is suspect if it has three times the items of the fourth most widespread. A usual
-    filler is already if it has a tenth of all items, or mostly resembles none of their forms.
+    Any text is suspect if it has three times the items of the fourth most widespread. So is a word
+    scattered over a tenth of all items that mostly resembles none of their forms. Of a usual filler,
+    either is enough.
     """
     spread, n_items = _items_per_form(draft), len(draft.entries.items)
     widest = np.sort(spread)[::-1][:4]
@@ -212,8 +213,15 @@ def ask_about_fillers(draft: Draft, placeholders: Set[str]) -> None:
     is_suspect = spread >= max(3 * widest[-1], _MANY_ITEMS + 1, 0.05 * n_items)
     common = np.flatnonzero(spread >= _MANY_ITEMS).tolist()
     usual = set(FILLERS.findall(END.join(["", *(draft.forms[f] for f in common), ""])))
-    for form in (form for form in common if draft.forms[form] in usual):
-        is_suspect[form] |= spread[form] >= 0.1 * n_items or _is_a_stranger(draft, form)
+    for form in common:
+        is_wide = spread[form] >= 0.1 * n_items
+        if draft.forms[form] in usual:
+            is_suspect[form] |= is_wide or _is_a_stranger(draft, form, spread)
+        elif is_wide and spread[form] > _MANY_ITEMS and draft.lengths[form] > _SHORT_WORD:
+            # A word with several meanings has the same ones at each site that uses it.
+            sites = draft.site[draft.form == form]
+            is_scattered = 2 * len(sites) < len(np.unique(sites)) * spread[form]
+            is_suspect[form] |= is_scattered and _is_a_stranger(draft, form, spread)
     suspects = sorted(np.flatnonzero(is_suspect).tolist(), key=lambda form: -spread[form])
     if not suspects:
         return
@@ -225,8 +233,9 @@ def ask_about_fillers(draft: Draft, placeholders: Set[str]) -> None:
 
     signs = [text for text in texts if not any(c.isalnum() or c == "∅" for c in text)]
     answers = [answer(texts), answer(signs)] if signs != texts else [answer(texts)]
-    is_short = len(texts[0]) <= 2 and texts[0] not in usual
-    if is_short or np.median(draft.lengths.take(draft.form)) <= 2:  # Endings, or single sounds.
+    is_strange = len(texts[0]) > 2 and _is_a_stranger(draft, suspects[0], spread)
+    are_short = np.median(draft.lengths.take(draft.form)) <= 2  # Endings, or single sounds.
+    if are_short or not (is_strange or texts[0] in usual):
         answers.reverse()
     if len(texts) > 1 and texts[:1] != signs:
         answers.append(answer(texts[:1]))
@@ -245,10 +254,11 @@ def _items_per_form(draft: Draft) -> Ints:
     return np.bincount(pairs // count, minlength=len(draft.forms))
 
 
-def _is_a_stranger(draft: Draft, form: int) -> bool:
-    """Tell whether, in most of a form's items, the other forms all begin with other letters."""
+def _is_a_stranger(draft: Draft, form: int, spread: Ints) -> bool:
+    """Tell whether, in most of a form's items, the item's own forms begin with other letters."""
     is_own, initial = draft.form == form, draft.forms[form][0]
+    is_other = ~is_own & (spread <= _MANY_ITEMS).take(draft.form)  # One filler hides no other.
     is_alike = np.isin(draft.initials, list(map(ord, initial.lower() + initial.upper())))
-    items = np.intersect1d(draft.item[is_own], draft.item[~is_own])
-    at_home = np.isin(items, draft.item[is_alike.take(draft.form) & ~is_own])
+    items = np.intersect1d(draft.item[is_own], draft.item[is_other])
+    at_home = np.isin(items, draft.item[is_alike.take(draft.form) & is_other])
     return bool(2 * at_home.sum() < len(items))

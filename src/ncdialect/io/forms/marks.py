@@ -33,6 +33,7 @@ from ncdialect.phonetics.xsampa import xsampa_to_ipa
 
 _Editor = Callable[[Draft], Edit | None]
 _LONG_FORM = 25
+_TONES = "0-9⁰¹²³⁴⁵˥-˩"
 
 _BRACKETS = r"\((?:[^()\0]|\([^()\0]*\))*\)|\[[^\[\]\0]*\]"
 _NOTE = (
@@ -224,9 +225,12 @@ def _parted_at_slashes(draft: Draft) -> Edit:
 def _parted_at_bare_mark(mark: str, draft: Draft) -> Edit | None:
     """Part variants at a mark with no spaces round it, if the parts are forms elsewhere.
 
-    A slash is no sound, so it also parts any that are longer than a letter.
+    A slash is no sound, so it also parts any that are longer than a letter. No variant begins with
+    a tone, as in `jɐn²¹/³⁵`, or repeats the one before, as in `laki~laki`.
     """
-    between = re.compile(rf"({_BRACKETS}|_/)|(?<=[^\0\s]){re.escape(mark)}(?=[^\0\s])")
+    sign = re.escape(mark)
+    whole = rf"{_BRACKETS}|_/|(?<=[^\W\d])[{_TONES}]+{sign}[{_TONES}]|\b(\w+){sign}\2\b"
+    between = re.compile(rf"({whole})|(?<=[^\0\s]){sign}(?=[^\0\s])")
     forms = [between.sub(_parted, form) if mark in form else form for form in draft.forms]
     parts = [part for form in forms if BREAK in form for part in form.split(BREAK)]
     are_words = mark == "/" and sum(len(part) > 1 for part in parts) >= 0.8 * len(parts)

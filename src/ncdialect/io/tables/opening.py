@@ -37,8 +37,8 @@ _FROM_PANDAS = 'In Python, run pandas.{}(FILE).to_csv("x.csv").'
 _FROM_DOCUMENT = "Paste its table into a spreadsheet, or save its text as plain text in UTF-8."
 _SPEECH_ALONE = "Save the speech alone as a .txt file, or in a table with a site column."
 _FROM_CHAT = f"In CLAN, run flo +cr on it. {_SPEECH_ALONE}"
-_FROM_PRAAT = f"In Praat, extract the tier of speech, and choose Down to Table. {_SPEECH_ALONE}"
-_FROM_ELAN = f"In ELAN, export the tiers of speech as tab-delimited text. {_SPEECH_ALONE}"
+_FROM_PRAAT = f"In Praat, take the tier of speech Down to Table, and keep its text. {_SPEECH_ALONE}"
+_FROM_ELAN = f"In ELAN, export a traditional transcript, with no labels or times. {_SPEECH_ALONE}"
 _FROM_TEI = f"Take out the text of its <u> elements, as with Python's xml.etree. {_SPEECH_ALONE}"
 _SHAPEFILE = "part of a shapefile", f"{_FROM_GIS}, where FILE is the .shp file."
 _DOCUMENT = "a word processor's document", _FROM_DOCUMENT
@@ -76,6 +76,7 @@ BINARY_KINDS = (
 _TAGS = rb"\s*(?=<).{0,2000}?<(\w+:)?"
 _TRANSCRIPTS = (
     (rb"\s*@(UTF8|Begin|PID:|Font:|Window:)", "", "a CHAT transcript", _FROM_CHAT),
+    (rb"\s*[@*]", ".cha", "a CHAT transcript", _FROM_CHAT),
     (rb'\s*File type = "ooTextFile', "", "a Praat file", _FROM_PRAAT),
     (_TAGS + rb"ANNOTATION_DOCUMENT", "", "an ELAN file", _FROM_ELAN),
     (_TAGS + rb"(TEI|teiCorpus)\b", "", "a TEI file", _FROM_TEI),

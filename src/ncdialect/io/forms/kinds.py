@@ -200,8 +200,8 @@ def ask_about_fillers(draft: Draft, placeholders: Set[str]) -> None:
     """Ask if a text fills the cells of many items, as a word does not.
 
     Any text is suspect if it has three times the items of the fourth most widespread. So is a word
-    scattered over a tenth of all items that mostly resembles none of their forms. Of a usual filler,
-    either is enough.
+    scattered over a tenth of all items that mostly resembles none of their forms. Of a usual
+    filler, either is enough.
     """
     spread, n_items = _items_per_form(draft), len(draft.entries.items)
     widest = np.sort(spread)[::-1][:4]

@@ -99,6 +99,19 @@ def test_a_wall_is_sharp_in_running_texts(walled):
     assert nd.borders(texts, 2, sites=walled.site_map)[0].sharp
 
 
+def test_isoglosses_that_bunch_by_chance_make_no_sharp_border_in_texts():
+    """Each word has a straight isogloss of its own, and shows it in both halves of a text."""
+    sharp = 0
+    for random in map(np.random.default_rng, range(5)):
+        at, stems = random.uniform(0, 3, (100, 2)), random.choice([*"ptkmnslr"], (200, 4))
+        sides = (at[:, None] - random.uniform(0, 3, (200, 2))) * random.normal(size=(200, 2))
+        forms = np.char.add(list(map("e".join, stems)), np.where(sides.sum(2) > 0, "a", "o"))
+        texts = {f"s{n}": " ".join(random.choice(own, 3000)) for n, own in enumerate(forms)}
+        sites = nd.SiteMap(dict(zip(texts, at + 45, strict=True)))
+        sharp += any(row.sharp for row in nd.borders(texts, 8, sites=sites))
+    assert sharp == 0
+
+
 def test_texts_that_differ_only_by_chance_have_no_sharp_border(walled):
     words = [form for item in walled.items for form in walled.forms(walled.sites[0], item)]
     for random in map(np.random.default_rng, range(3)):

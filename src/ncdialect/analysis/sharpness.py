@@ -278,14 +278,15 @@ class BorderTest:
             variance += np.sum((samples[1::2] - samples[2::2]) ** 2) / (2 * len(trees) or 1)
             step = float(np.mean(held_out.get((first, second), samples[0])))
             low, high = (step + sign * quantile * float(variance) ** 0.5 for sign in (-1, 1))
-            if found_with and (first, second) not in held_out:
-                # No half found this line, or there are no halves to find it.
-                low = min(low, 0.0) if self.measure else low - SHARP_FROM
+            if found_with and shares_chance(self.measure):
+                low -= SHARP_FROM
+            if found_with and self.measure and (first, second) not in held_out:
+                low = min(low, 0.0)  # No half found this line, or there are no halves.
             sharp = step >= SHARP_FROM and low > 0
             rows.append(Border(names[first], names[second], step, low, high, sharp, pairs))
         rows.sort(key=lambda row: -row.step)
-        limit = _NO_HALVES if self.measure else _SAME_DATA
-        return Borders(rows, limit if found_with and not trees else "", groups=given)
+        limit = "" if trees else _NO_HALVES if self.measure else _SAME_DATA
+        return Borders(rows, limit if found_with else "", groups=given)
 
     def _held_out(
         self, model: StepModel, codes: Ints, count: int, min_size: int
@@ -323,3 +324,8 @@ class BorderTest:
                 trees.append(Splits.of(cluster(half, self.method)))
         # A step is a share of what neighbours differ by, and CDM puts even copies 0.5 apart.
         return np.array(distances) - (self.matrix.settings.get("formula") == "cdm") / 2, trees
+
+
+def shares_chance(measure: Measure | None) -> bool:
+    """Tell whether lines are measured on words that drew them, as both halves of a text have."""
+    return not measure or measure.data.nouns.drawn != "items"

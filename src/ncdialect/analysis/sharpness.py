@@ -28,6 +28,8 @@ SHARP_FROM = 0.1
 _MOST_GROUPS, _FEWEST_PLACES, _NEIGHBOURS = 100, 6, 8
 _SHRINKAGE = 2.0
 """A site's own effect is weighed against this many pairs that show none."""
+_FLOOR = 0.1
+"""This share of the usual distance is added to each, so that copies have a logarithm."""
 _SAME_DATA = (
     "The lines were found and measured on the same data, which raises the steps, and much so if "
     "the distances rest on few words."
@@ -173,7 +175,7 @@ class Neighbours:
 
 
 class Step(NamedTuple):
-    """The step at one line: in each sample, and its variance over choices of sites in the first."""
+    """One line's effect on log distance in each sample, and the first's variance over sites."""
 
     samples: Floats
     variance: float
@@ -181,9 +183,10 @@ class Step(NamedTuple):
 
 
 class StepModel:
-    """Regresses neighbours' distances on log km, an effect for each site, and the line crossed.
+    """Regresses neighbours' log distances on log km, an effect for each site, and the line crossed.
 
-    A site's effect, shrunk towards 0, keeps one odd village from passing for a border.
+    A site's effect, shrunk towards 0, keeps one odd village from passing for a border. Without
+    logarithms, any line would show a step where a continuum is steep.
     """
 
     def __init__(self, neighbours: Neighbours, included: Bools) -> None:
@@ -213,6 +216,7 @@ class StepModel:
         # Distances are counted in those between neighbours in one group, which may all be 0.
         usual = np.average(distances[inside], 0, self._weights[inside])
         distances = distances / np.maximum(usual, distances.mean(axis=0) / 100 + 1e-300)
+        distances = np.log(distances.clip(0) + _FLOOR)
         columns = np.c_[np.ones(len(line)), self._logarithms, line[:, None] == lines, distances]
         columns *= np.sqrt(self._weights)[:, None]
         # Taking the sites' effects out leaves a system of a few columns.
@@ -276,8 +280,9 @@ class BorderTest:
         for (first, second), (samples, variance, pairs) in steps.items():
             # Half the gap between two halves varies as the whole does from one list to another.
             variance += np.sum((samples[1::2] - samples[2::2]) ** 2) / (2 * len(trees) or 1)
-            step = float(np.mean(held_out.get((first, second), samples[0])))
-            low, high = (step + sign * quantile * float(variance) ** 0.5 for sign in (-1, 1))
+            effect = np.mean(held_out.get((first, second), samples[0]))
+            ends = effect + np.array([0, -1, 1]) * quantile * variance**0.5
+            step, low, high = ((1 + _FLOOR) * np.expm1(ends)).tolist()
             if found_with and shares_chance(self.measure):
                 low -= SHARP_FROM
             if found_with and self.measure and (first, second) not in held_out:

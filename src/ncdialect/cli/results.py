@@ -13,7 +13,7 @@ from ncdialect.clustering.linkage import method_name
 from ncdialect.errors import listed
 from ncdialect.report.files import FIGURE_FORMATS, FIGURES, TABLES
 from ncdialect.report.sharing import without_folders
-from ncdialect.report.writing import check_reportable
+from ncdialect.report.writing import check_reportable, stability_for_report
 
 _BORDERS_SHOWN = 15
 _STEPS = "Steps: how much more neighbours differ across each border than elsewhere"
@@ -47,7 +47,11 @@ def deliver(
         console.say(f"{analysis.mixtures().summary}\n")
     reports = not arguments.no_report and _can_report(analysis, console)
     stability = None
-    if reports or arguments.tables or arguments.figures or arguments.replicates:
+    if reports:
+        stability = stability_for_report(
+            analysis, arguments.replicates, arguments.seed, arguments.basemap
+        )
+    elif arguments.tables or arguments.figures or arguments.replicates:
         stability = analysis.stability(arguments.replicates)
     if stability is not None:
         console.say(f"{stability.to_text()}\n")

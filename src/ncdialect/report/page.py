@@ -62,17 +62,10 @@ def render(
 ) -> str:
     """Return the page. It numbers the sites in the tree first, and then those beside it."""
     matrix, given, nouns = analysis.distances, analysis.data, analysis.nouns
-    sites = (*matrix.labels, *(analysis.beside.rows if analysis.beside else ()))
-    located = (analysis.site_map or (given.site_map if given else SiteMap())).only(sites)
+    sites, located = _shown_sites(analysis)
     homes = tuple(given.homes[site] for site in sites) if given else sites
     shows_forms = forms and nouns.has_forms
-    areas, groups_and_words = _worked_out(
-        analysis,
-        stability,
-        sites,
-        shows_forms,
-        lambda: areas_of(located, basemap) if len(located.coordinates) > 1 else None,
-    )
+    areas, groups_and_words = _worked_out(analysis, stability, sites, shows_forms, basemap)
     works = tomllib.loads(_asset("references.toml"))
     for cut in groups_and_words["cuts"]:
         text = methods_of(analysis, stability, cut["count"])
@@ -123,12 +116,24 @@ def render(
     )
 
 
+def map_of(analysis: Analysis, basemap: Basemap) -> Areas | None:
+    """Lay out the page's map, if it has one. `areas_of` keeps the result."""
+    located = _shown_sites(analysis)[1]
+    return areas_of(located, basemap) if len(located.coordinates) > 1 else None
+
+
+def _shown_sites(analysis: Analysis) -> tuple[tuple[str, ...], SiteMap]:
+    sites = (*analysis.matrix.labels, *(analysis.beside.rows if analysis.beside else ()))
+    located = analysis.site_map or (analysis.data.site_map if analysis.data else SiteMap())
+    return sites, located.only(sites)
+
+
 def _worked_out(
     analysis: Analysis,
     stability: Stability | None,
     sites: Sequence[str],
     shows_forms: bool,
-    draw_areas: Callable[[], Areas | None],
+    basemap: Basemap,
 ) -> tuple[Areas | None, dict[str, Any]]:
     """Return the areas, and the `cuts`, their `explanations`, and the `forms` or `rates`."""
 
@@ -141,7 +146,7 @@ def _worked_out(
     _, cuts, areas, words, _ = side_by_side(
         lambda: analysis.usual_correlation,
         lambda: [describe_cut(analysis, stability, count) for count in offered_counts(analysis)],
-        draw_areas,
+        lambda: map_of(analysis, basemap),
         lambda: {"forms": forms_of(analysis, given, sites)} if isinstance(given, Atlas) else {},
         lambda: (analysis.geography, analysis.cophenetic),
     )

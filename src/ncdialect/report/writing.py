@@ -79,7 +79,7 @@ def write_report(
     with warnings.catch_warnings(record=True, action="always", category=NcdialectWarning) as caught:
         analysis = data if isinstance(data, Analysis) else analyse(data, seed=seed, **options)
         if stability is None:
-            stability = analysis.stability(replicates, seed)
+            stability = stability_for_report(analysis, replicates, seed, basemap)
     check_stability(analysis, stability)
     raised = {str(warning.message): NcdialectWarning(warning.message) for warning in caught}
     for message in raised:
@@ -94,6 +94,19 @@ def write_report(
         analysis, stability, title=title, notes=shown, command=command, forms=forms, basemap=basemap
     )
     return write_atomically(path, page, analysis.sources)
+
+
+def stability_for_report(
+    analysis: Analysis, replicates: int | None, seed: int, basemap: Basemap
+) -> Stability | None:
+    """Resample, and meanwhile lay out the map on the core that clustering leaves idle."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from ncdialect.report.page import map_of
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(map_of, analysis, basemap)  # Any error comes again when the page asks.
+        return analysis.stability(replicates, seed)
 
 
 def check_reportable(data: Any) -> None:

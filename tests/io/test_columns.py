@@ -436,3 +436,22 @@ def test_forms_that_are_headers_elsewhere_make_no_header(save):
 def test_an_item_may_end_in_one_of_xsampa_s_digits(save):
     rows = wide(lambda form, site, item: in_xsampa(form) if item and site + item > 1 else "Im6")
     assert nd.read_atlas(save(text(rows)), notation="xsampa").items == CLEAN.items
+
+
+def test_a_last_column_in_another_script_is_asked_about(save):
+    path = save(text(with_column(wide(), "省", ["山东", "山西", "山东", "河北"], len(ITEMS) + 1)))
+    with pytest.raises(nd.InputError, match="may or may not be speech") as caught:
+        nd.read_atlas(path)
+    assert nd.read_atlas(path, **caught.value.readings[0]) == CLEAN
+
+
+def test_capitals_on_items_do_not_turn_a_table_against_its_forms(save, shared):
+    atlas = nd.read_atlas(shared / "atlases" / "hindukush" / "forms.tsv")
+    for start in range(8):
+        sites, items = atlas.sites[start::2], [i for i in atlas.items if i[0].isupper()][start::6]
+        rows = [[item, *(" / ".join(atlas.forms(s, item)) for s in sites)] for item in items]
+        try:
+            read = nd.read_atlas(path := save(text([["", *sites], *rows])))
+        except nd.InputError as error:
+            read = nd.read_atlas(path, **error.readings[0])
+        assert read.sites == sites

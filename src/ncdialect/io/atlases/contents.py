@@ -238,15 +238,16 @@ class ItemScores:
         # The forms of one word mostly begin alike, and the names of people do not.
         initial, times = Counter(cell[0].lower() for cell in cells).most_common(1)[0]
         are_labels = len({cell[0] for cell in cells}) == len(set(cells)) > 1  # north, south
-        is_one_word = times >= 0.6 * len(cells) and not (topic and are_labels)
+        foreign = [self.letters[letter] == 1 for letter in set("".join(cells))]
+        is_apart = (topic and are_labels) or all(foreign) or shows("flag", cells)
+        is_one_word = times >= 0.6 * len(cells) and not is_apart
         echoes = is_one_word and initial == header[:1].lower()
         signs = self.signs - _OF_NAMES if echoes else self.signs
         signs = signs if topic or self.phonetic >= 0.3 else signs - {"phrase"}
         found = {sign for sign in signs if shows(sign, cells) and not self.is_usual(sign)}
         points = max(map(_POINTS.__getitem__, found), default=0) + (len(found) > 1)
         if not (is_spoken or echoes) and self.phonetic >= (0.3 if points else 0.8):
-            foreign = sum(self.letters[letter] == 1 for letter in set("".join(cells)))
-            points += 1 + (foreign >= 4 and len(cells) >= 5 and len(self.samples) >= 8)
+            points += 1 + (sum(foreign) >= 4 and len(cells) >= 5 and len(self.samples) >= 8)
         if not topic and max(map(len, cells)) == 1 and "figure" not in found:
             return min(points, DOUBTFUL)  # m and f are sounds too.
         if points and (points + said >= SURE or not is_one_word):

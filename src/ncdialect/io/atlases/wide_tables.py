@@ -43,7 +43,7 @@ _ROW_NUMBER = re.compile(r"(?P<letters>[^\W\d]{1,2})?\d+(?:\.\d*|[a-z)])?")
 _SEARCHED = 20  # So many columns from the left, and as many from the right, may hold names.
 # The odds for items in rows at which the reader asks, decides, and doubts the corner.
 _DOUBTFUL, _CLEAR, _OVERWHELMING = 2, 4, 6
-_HINT = 1.8
+_LEANING, _HINT = 1.35, 1.8
 
 
 def read_wide(table: Table, options: Options, site_files: Sequence[SiteFile]) -> RawCells:
@@ -307,7 +307,7 @@ def layout_of(
     free = table.free({labels, *given})
     # Neighbours in a list may be as alike as the terms for kin, so all parts of it are sampled.
     free, body = free[:: -1 - len(free) // BLOCK], body.take(slice(0, None, len(body) // BLOCK + 1))
-    odds = odds_of_rows(body, free) if free else 1
+    odds = by_forms = odds_of_rows(body, free) if free else 1
     is_tiny = len(body) < 6 and len(np.unique(body.codes[free])) <= 10
     if corner in ("site", "speaker", *OF_ITEMS):
         if is_tiny or (1 / odds if corner in OF_ITEMS else odds) < _OVERWHELMING:
@@ -317,12 +317,13 @@ def layout_of(
         has_names = are_names(sample_of(body, labels))
         heads_names = are_names([header[column] for column in free])
         odds = 1 if is_tiny and heads_names <= has_names else odds
-        odds *= _HINT ** (heads_names - has_names) if odds > 1.3 or len(body) > 5 else 1
+        leans_to_items = odds > _LEANING  # Capitals alone never outweigh the forms.
+        odds *= _HINT ** (heads_names - has_names) if leans_to_items or len(body) > 5 else 1
         if header[0] and not has_names and any(column in given for column in range(labels)):
             odds *= _CLEAR
-        if not _DOUBTFUL <= odds < _CLEAR:
+        if odds >= _CLEAR or not (leans_to_items or odds >= _DOUBTFUL):
             return ITEMS_IN_ROWS if odds >= _CLEAR else SITES_IN_ROWS
-    layouts = [ITEMS_IN_ROWS, SITES_IN_ROWS][:: 1 if odds > 1 else -1]
+    layouts = [ITEMS_IN_ROWS, SITES_IN_ROWS][:: 1 if max(odds, by_forms) > 1 else -1]
     kinds = [layout.partition("-")[0] for layout in layouts]
     raise Question(
         f"{table.name}: by their forms, rows such as {body.row(0)[labels]!r} seem to be "

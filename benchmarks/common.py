@@ -1,5 +1,6 @@
 """What the benchmarks share: the reference data, timing, and Markdown tables."""
 
+import compileall
 import importlib.util
 import sys
 import time
@@ -39,6 +40,14 @@ def shared(*parts):
 def atlas_files(name):
     """Return the paths of a real atlas's forms and sites."""
     return shared("atlases", name, "forms.tsv"), shared("atlases", name, "sites.tsv")
+
+
+def checkouts_named():
+    """Return this checkout and those on the command line, compiled as an installation is."""
+    checkouts = [Path(__file__).resolve().parents[1], *(Path(p).resolve() for p in sys.argv[1:])]
+    for checkout in checkouts:
+        compileall.compile_dir(checkout / "src", quiet=1)
+    return checkouts
 
 
 def load_yardstick():

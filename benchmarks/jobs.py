@@ -3,6 +3,7 @@
 jobs.py [CHECKOUT]    also time another checkout of ncdialect, such as an earlier release
 """
 
+import math
 import os
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import DUTCH_613, atlas_files, print_table, shared
+from common import DUTCH_613, atlas_files, checkouts_named, print_table, shared
 
 HERE = Path(__file__).resolve().parents[1]
 READ = "import sys, ncdialect as nd; atlas = nd.read_atlas(*sys.argv[1:3]); "
@@ -31,7 +32,7 @@ def measured(checkout, words):
         _, status, usage = os.wait4(process.pid, 0)
         seconds, pages = time.perf_counter() - start, Path(folder).rglob("report.html")
         size = next((page.stat().st_size / 1e6 for page in pages), "")
-    return ("failed", "", "") if status else (seconds, usage.ru_maxrss // 1000, size)
+    return (math.nan, "", "") if status else (seconds, usage.ru_maxrss // 1000, size)
 
 
 def command(name, files, *options):
@@ -88,7 +89,8 @@ def features(files, folder):
 
 def job_rows(checkouts):
     for name, words in whole_jobs().items():
-        ours, *others = (measured(checkout, words) for checkout in checkouts)
+        runs = [[measured(checkout, words) for checkout in checkouts] for _ in range(3)]
+        ours, *others = (sorted(own)[1] for own in zip(*runs, strict=True))
         yield name, *ours, *(figure for other in others for figure in other[:2])
 
 
@@ -102,9 +104,9 @@ def feature_rows():
 
 
 if __name__ == "__main__":
-    checkouts = [HERE, *(Path(path).resolve() for path in sys.argv[1:])]
+    checkouts = checkouts_named()
     others = [f"{other.name}, {unit}" for other in checkouts[1:] for unit in ("s", "MB")]
     header = "Job", "Seconds", "Peak MB", "Report, MB", *others
-    print_table("Whole jobs, once each", header, job_rows(checkouts))
+    print_table("Whole jobs, the median of three", header, job_rows(checkouts))
     header = "From the file to", "Bulgarian, s", "MB", "5,892 sites, s", "MB"
     print_table("Single answers, once each", header, feature_rows())

@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import ATLASES, DUTCH_613, atlas_files, best_times, print_table, shared
+from common import ATLASES, DUTCH_613, atlas_files, best_times, checkouts_named, print_table, shared
 
 import ncdialect as nd
 
@@ -77,7 +77,7 @@ def two_jobs(checkout, path):
 
 
 def main():
-    checkouts = [HERE, *(Path(path).resolve() for path in sys.argv[1:])]
+    checkouts = checkouts_named()
     others = [checkout.name for checkout in checkouts[1:]]
     with tempfile.TemporaryDirectory() as folder:
         files = {name: atlas_files(name)[0] for name in ATLASES}
@@ -94,7 +94,7 @@ def main():
         large = {n: shared("special", n, "forms.tsv") for n in ("german-sentences", "german-5892")}
         large["simulated 6,000 × 550"] = simulated(folder, 6000)
         print_table(
-            "File to matrix, once",
+            "File to matrix, best of two",
             [
                 "Atlas",
                 "Seconds",
@@ -102,7 +102,7 @@ def main():
                 *(f"{n}, {unit}" for n in others for unit in ("s", "MB")),
             ],
             (
-                [name, *(figure for c in checkouts for figure in run(OURS, c / "src", path))]
+                [name, *(figure for c in checkouts for figure in run(OURS, c / "src", path, 2))]
                 for name, path in large.items()
             ),
         )

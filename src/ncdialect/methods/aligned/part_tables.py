@@ -91,9 +91,10 @@ class PartTables:
         costs, found = self.store.per_text(self.alone / TICKS_PER_BYTE), {}
 
         def add(batch: Batch) -> None:
+            tables = self._savings(batch, np.float64)
             # Single precision halves the memory, where it is exact.
-            is_small = self.largest[batch.parts].max() < 2**24
-            tables = self._savings(batch, np.float32 if is_small else np.float64)
+            if np.array_equal(narrow := tables.astype(np.float32), tables):
+                tables = narrow
             tables *= 1 / TICKS_PER_BYTE
             for part, saved in zip(batch.parts.tolist(), tables, strict=True):
                 alone = np.zeros(batch.size)

@@ -455,3 +455,11 @@ def test_capitals_on_items_do_not_turn_a_table_against_its_forms(save, shared):
         except nd.InputError as error:
             read = nd.read_atlas(path, **error.readings[0])
         assert read.sites == sites
+
+
+def test_one_plain_word_under_remarks_is_not_measured_unasked(save):
+    rows = wide(lambda form, *_: form.translate(str.maketrans("ɛɔəʃ", "eoyh")))
+    path = save(text(with_column(rows, "Remarks", ["checked"], len(ITEMS) + 1)))
+    with pytest.raises(nd.InputError, match="may or may not be speech") as caught:
+        nd.read_atlas(path)
+    assert nd.read_atlas(path, **caught.value.readings[0]).items == CLEAN.items

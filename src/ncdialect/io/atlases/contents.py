@@ -255,7 +255,8 @@ class ItemScores:
         # The cells show little, but may bear out the header.
         is_varied = len(set(cells)) >= max(0.9 * len(cells), 5) and not (is_one_word or is_spoken)
         may_be_places = not echoes and (are_names(cells) or (points and times == len(cells)))
-        if (said == 2 and is_varied) or (topic in _OF_PLACES and may_be_places):
+        may_be_remarks = topic == "remark" and len(set(cells)) == 1 and not (is_spoken or echoes)
+        if (said == 2 and (is_varied or may_be_remarks)) or (topic in _OF_PLACES and may_be_places):
             return DOUBTFUL
         if self.are_codes and topic in _OF_SITES and header.isalpha():
             return DOUBTFUL

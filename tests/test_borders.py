@@ -45,7 +45,8 @@ def test_the_regression_is_ridge_least_squares():
     logs = np.log(distances / distances[~across].mean() + 0.1)
     fitted = np.linalg.solve(design.T * weights @ design + ridge, design.T * weights @ logs)
     step = StepModel(neighbours, codes >= 0).fit(codes, distances[None])[0, 1]
-    assert step.samples[0] == pytest.approx(fitted[0])
+    excess = np.exp(logs[across]).mean() * (1 - np.exp(-fitted[0]))
+    assert step.samples[0] == pytest.approx(excess)
 
 
 @pytest.mark.parametrize("speakers", [1, 10])

@@ -20,7 +20,7 @@ from ncdialect.clustering.groups import group_codes
 from ncdialect.clustering.linkage import ClusterMethod, cluster
 from ncdialect.data.matrix import DistanceMatrix, triangle_by_name
 from ncdialect.data.site_map import Position, kilometres_between, on_sphere
-from ncdialect.errors import InputError, quietly
+from ncdialect.errors import InputError, listed, quietly
 from ncdialect.measures.protocol import Measure
 
 SHARP_FROM = 0.1
@@ -35,8 +35,8 @@ _SAME_DATA = (
     "the distances rest on few words."
 )
 _NO_HALVES = (
-    "Some sites share too few items to find the lines on one half and test them on the other. "
-    "Leave out the sparsest sites, or give groups of your own."
+    "The sites share too few items to find the lines on one half and test them on the other. "
+    "Leave out any sparse sites, or give groups of your own."
 )
 
 
@@ -175,7 +175,7 @@ class Neighbours:
 
 
 class Step(NamedTuple):
-    """One line's effect on log distance in each sample, and the first's variance over sites."""
+    """The step at one line: in each sample, and its variance over choices of sites in the first."""
 
     samples: Floats
     variance: float
@@ -206,6 +206,8 @@ class StepModel:
 
     def fit(self, codes: Ints, distances: Floats) -> dict[tuple[int, int], Step]:
         """Return the step between each two groups that touch, for distances of samples × pairs."""
+        from scipy.special import exprel
+
         low, high = np.sort(codes[self._ends], axis=0)
         line, inside, distances = low * len(codes) + high, low == high, distances[:, self._kept].T
         lines, counts = np.unique(line[~inside], return_counts=True)
@@ -216,8 +218,8 @@ class StepModel:
         # Distances are counted in those between neighbours in one group, which may all be 0.
         usual = np.average(distances[inside], 0, self._weights[inside])
         distances = distances / np.maximum(usual, distances.mean(axis=0) / 100 + 1e-300)
-        distances = np.log(distances.clip(0) + _FLOOR)
-        columns = np.c_[np.ones(len(line)), self._logarithms, line[:, None] == lines, distances]
+        distances, crosses = distances.clip(0) + _FLOOR, line[:, None] == lines  # pairs × lines
+        columns = np.c_[np.ones(len(line)), self._logarithms, crosses, np.log(distances)]
         columns *= np.sqrt(self._weights)[:, None]
         # Taking the sites' effects out leaves a system of a few columns.
         by_site = self._sites @ columns
@@ -225,9 +227,13 @@ class StepModel:
         inverse = np.linalg.pinv(products[:width, :width], 1e-12, hermitian=True)
         effects = inverse @ products[:width, width:]  # columns × samples
         noise = max(products[width, width] - effects[:, 0] @ products[:width, width], 0) / spare
+        # A line multiplies distances by exp(effect), so its step is that part of their mean.
+        weights, effects = crosses.T * self._weights, effects[2:]
+        slopes = weights @ distances / weights.sum(axis=1, keepdims=True) * exprel(-effects)
+        variances = noise * inverse.diagonal()[2:] * slopes[:, 0] ** 2
         return {
-            divmod(line, len(codes)): Step(effects[n], noise * inverse[n, n], count)
-            for n, (line, count) in enumerate(zip(lines.tolist(), counts.tolist(), strict=True), 2)
+            divmod(line, len(codes)): Step(slopes[n] * effects[n], variances[n], count)
+            for n, (line, count) in enumerate(zip(lines.tolist(), counts.tolist(), strict=True))
         }
 
 
@@ -280,18 +286,20 @@ class BorderTest:
         for (first, second), (samples, variance, pairs) in steps.items():
             # Half the gap between two halves varies as the whole does from one list to another.
             variance += np.sum((samples[1::2] - samples[2::2]) ** 2) / (2 * len(trees) or 1)
-            effect = np.mean(held_out.get((first, second), samples[0]))
-            ends = effect + np.array([0, -1, 1]) * quantile * variance**0.5
-            step, low, high = ((1 + _FLOOR) * np.expm1(ends)).tolist()
-            if found_with and shares_chance(self.measure):
+            step = float(np.mean(held_out.get((first, second), samples[0])))
+            low, high = (step + sign * quantile * float(variance) ** 0.5 for sign in (-1, 1))
+            if found_with and _shares_chance(self.measure):
                 low -= SHARP_FROM
             if found_with and self.measure and (first, second) not in held_out:
                 low = min(low, 0.0)  # No half found this line, or there are no halves.
-            sharp = step >= SHARP_FROM and low > 0
+            sharp, low = step >= SHARP_FROM and low > 0, max(low, min(step, -1.0))
             rows.append(Border(names[first], names[second], step, low, high, sharp, pairs))
         rows.sort(key=lambda row: -row.step)
-        limit = "" if trees else _NO_HALVES if self.measure else _SAME_DATA
-        return Borders(rows, limit if found_with else "", groups=given)
+        limits = [_NO_HALVES if self.measure else _SAME_DATA] if found_with and not trees else []
+        placed = codes[self._neighbours.places >= 0]
+        if off_map := [name for code, name in enumerate(names) if code not in placed]:
+            limits.append(f"Groups with no position have no borders here: {listed(off_map)}.")
+        return Borders(rows, " ".join(limits), groups=given)
 
     def _held_out(
         self, model: StepModel, codes: Ints, count: int, min_size: int
@@ -331,6 +339,18 @@ class BorderTest:
         return np.array(distances) - (self.matrix.settings.get("formula") == "cdm") / 2, trees
 
 
-def shares_chance(measure: Measure | None) -> bool:
+def _shares_chance(measure: Measure | None) -> bool:
     """Tell whether lines are measured on words that drew them, as both halves of a text have."""
     return not measure or measure.data.nouns.drawn != "items"
+
+
+def how_tested(borders: Borders, measure: Measure | None) -> str:
+    """Say for a paper's methods how the lines that clustering drew were kept from passing."""
+    if _NO_HALVES in borders.title:
+        return "The data could not be halved to test the lines, so none was called sharp."
+    halves = "Groups were found on half of the data, and their steps measured on the other."
+    why = "the groups were found and measured on the same data"
+    if measure:
+        why = "both halves of a text have much the same words"
+    lowered = f"As {why}, the intervals were extended downwards by {100 * SHARP_FROM:g} points."
+    return " ".join([halves] * bool(measure) + [lowered] * _shares_chance(measure))

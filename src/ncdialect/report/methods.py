@@ -7,7 +7,7 @@ from typing import Any
 
 from ncdialect._util.version import __version__
 from ncdialect.analysis import Analysis
-from ncdialect.analysis.sharpness import SHARP_FROM, shares_chance
+from ncdialect.analysis.sharpness import SHARP_FROM, how_tested
 from ncdialect.clustering import Stability
 
 _LIBRARIES = ("numpy", "scipy", "rapidfuzz", "shapely")
@@ -179,15 +179,7 @@ def _groups(analysis: Analysis, count: int) -> Iterator[str]:
             f"an effect for each {row}. A border is sharp if its step is at least {SHARP_FROM:.0%} "
             "and its simultaneous 95% interval lies above 0."
         )
-        if not borders.title:
-            yield "Groups were found on half of the data, and their steps measured on the other."
-        if shares_chance(analysis.measure):
-            yield (
-                "As the groups were found and measured on the same words, the intervals were "
-                f"extended downwards by {100 * SHARP_FROM:g} points."
-            )
-        elif borders.title:
-            yield "The data had too many gaps to be halved, so no border was called sharp."
+        yield how_tested(borders, analysis.measure)
     if count > 1:
         yield f"Each {row}'s shares of the groups were fitted by non-negative least squares."
 

@@ -144,7 +144,8 @@ class WordLists(Blends):
             chance = np.zeros(len(nearest))
             chance[suspects] = np.mean([self._distances(one, size).min(1) for one in mixed_up], 0)
             luck = foreign.BY_LUCK / np.sqrt(words) * (chance - np.median(usual))
-            suspects &= chance - nearest < luck
+            is_other_script = foreign.in_other_script(new, self.known.data)
+            suspects &= (chance - nearest < luck) | is_other_script
         return suspects
 
     @cached_property

@@ -10,10 +10,11 @@ from collections.abc import Iterator, Sequence
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats
+from ncdialect._util.arrays import Bools, Floats, owners
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.transcripts import Transcripts
+from ncdialect.phonetics.symbols import base_letters
 
 FEWEST_ITEMS = 3
 """Fewer words cannot be mixed up, and so are never called foreign."""
@@ -27,6 +28,8 @@ BY_LUCK = 0.8
 _OF_TEXTS = 0.6
 # Where the usual text has under this share of its words in another, there is no one language.
 _ONE_LANGUAGE = 0.25
+# Cyrillic passes this share of unknown letters even where its lookalikes were read as Latin.
+_NEW_LETTERS = 0.25
 
 
 def mixed_up(atlas: Atlas, items: Sequence[str]) -> Iterator[Atlas]:
@@ -38,6 +41,21 @@ def mixed_up(atlas: Atlas, items: Sequence[str]) -> Iterator[Atlas]:
         for site, own in enumerate(map(np.flatnonzero, atlas.present)):
             moved[site, own] = np.roll(own, len(own) * thirds // 3)
         yield attrs.evolve(atlas, variants=attrs.evolve(rows, item=moved[rows.site, rows.item]))
+
+
+def in_other_script(new: Atlas, known: Dataset) -> Bools:
+    """Tell which word lists have many letters that no known form has.
+
+    Their words' lengths alone bring them nearer than when they are mixed up.
+    """
+    if not (isinstance(known, Atlas) and known.nouns.has_sounds):
+        return np.zeros(len(new.sites), bool)
+    letters, sounds = set("".join(known.sounds.inventory)), new.sounds
+    votes = np.array([base_letters(s)[0] not in letters for s in sounds.inventory]) - _NEW_LETTERS
+    of_form = np.bincount(owners(sounds.lengths), votes[sounds.codes], len(sounds))
+    return np.asarray(
+        np.bincount(new.variants.site, of_form[new.variants.form], len(new.sites)) > 0
+    )
 
 
 def are_unfamiliar(likeness: Floats, trials: Floats) -> Bools:

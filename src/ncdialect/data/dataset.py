@@ -268,7 +268,8 @@ def rare_items(present: Bools, least: float) -> Bools:
         np.mean(own.sum(axis=1) >= least * max(own.shape[1], 1))
         for own in (present, present[:, ~rare])
     )
-    return rare if before < _USUAL <= after else np.zeros_like(rare)
+    keeps_most = 2 * np.median(present[:, ~rare].sum(axis=1)) >= np.median(present.sum(axis=1))
+    return rare if before < _USUAL <= after and keeps_most else np.zeros_like(rare)
 
 
 def coverage_advice(present: Bools) -> str:
@@ -277,6 +278,11 @@ def coverage_advice(present: Bools) -> str:
         return (
             f"{rare} of the {present.shape[1]} items are rare. Leave them out, and then the sites "
             "with few of the rest: atlas.select(min_item_coverage=0.5, min_site_coverage=0.5)."
+        )
+    if np.median(present.mean(axis=1)) < _USUAL:
+        return (
+            "Most sites have under half of the items. Leave out only those that cannot be "
+            "compared: atlas.without(atlas.sparse_sites())."
         )
     return "Leave out the sites that have few items: atlas.select(min_site_coverage=0.5)."
 

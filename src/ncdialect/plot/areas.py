@@ -138,6 +138,7 @@ def _areas(
     seeds, places, place, spacing = _separated(points)
     reaches, land, real = reaches_of(places)[place], _outlined_land(outline, projection), RealMap()
     diagram = Diagram(seeds, max(_extent(shapely.get_coordinates(land), seeds), _LONE_SPACING_KM))
+    is_outlined = not land.is_empty
     if land.is_empty and basemap != "none":
         real = _real_map_around(seeds, reaches, projection, detail)
         if basemap == "coasts":
@@ -161,7 +162,11 @@ def _areas(
     context = real.land.intersection(shapely.box(*bounds))
     edges = np.concatenate([edges, clipped(diagram.ridges, discs)])
     pairs, edges = _merged(np.concatenate([pairs, diagram.pairs]), edges)
-    across, straits = _straits(shapes, diagram, pairs, [land, context], radius)
+    # An outline does not tell sea from a neighbouring country, so only its islands are parted.
+    dry = (
+        shapely.union_all(shapely.convex_hull(shapely.get_parts(land))) if is_outlined else context
+    )
+    across, straits = _straits(shapes, diagram, pairs, [land, dry], radius)
     if outline.borders:
         lines = [
             shapely.LineString(_flat(line, projection)) for line in outline.borders if line[1:]

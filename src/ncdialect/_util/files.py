@@ -144,6 +144,13 @@ def replacing(
                 path.parent.rmdir()
 
 
+def enter_in_ledger(path: Path) -> Path:
+    """Note a file as a result, if its folder is one of results."""
+    if (path.parent / LEDGER).is_file():
+        _record(path.parent, [path])
+    return path
+
+
 def _is_result(path: Path) -> bool:
     digest = _entries(path.parent).get(path.name)
     return digest is not None and path.is_file() and digest == digest_of(path)

@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from ncdialect._util.arguments import whole_number
-from ncdialect._util.files import PathLike, as_path, refuse_inputs, write_atomically
+from ncdialect._util.files import (
+    PathLike,
+    as_path,
+    enter_in_ledger,
+    refuse_inputs,
+    write_atomically,
+)
 from ncdialect.analysis import Analysis, Data, analyse
 from ncdialect.clustering import Stability
 from ncdialect.data.site_map import Basemap
@@ -93,7 +99,7 @@ def write_report(
     page = render(
         analysis, stability, title=title, notes=shown, command=command, forms=forms, basemap=basemap
     )
-    return write_atomically(path, page, analysis.sources)
+    return enter_in_ledger(write_atomically(path, page, analysis.sources))
 
 
 def stability_for_report(

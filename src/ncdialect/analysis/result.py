@@ -264,7 +264,7 @@ class Analysis(Tabular):
             InputError: There are not so many sites, or no site has a group.
             UnknownNameError: A site of `groups` is not in the data.
         """
-        fit = partial(fit_mixtures, self.distances)
+        fit = partial(fit_mixtures, self.distances, row=self.nouns.row)
         if groups is None or not hasattr(groups, "items"):
             return self._kept("mixtures", groups, lambda count: fit(self.cut(count)))
         return fit(self._own_groups(groups))

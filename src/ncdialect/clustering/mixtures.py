@@ -28,12 +28,14 @@ class Mixtures(Tabular, Mapping[str, dict[Any, float]]):
         names: The groups.
         shares: Sites × groups.
         groups: The group that each site was given, if any.
+        row: What the sentences call a site, such as "speaker".
     """
 
     labels: tuple[str, ...]
     names: tuple[Hashable, ...]
     shares: Floats
     groups: Mapping[str, Hashable]
+    row: str = "site"
 
     @property
     def mixed(self) -> tuple[str, ...]:
@@ -47,16 +49,18 @@ class Mixtures(Tabular, Mapping[str, dict[Any, float]]):
         """A sentence on the mixed sites."""
         if not (mixed := self.mixed):
             aside = ", outliers aside," if getattr(self.groups, "outliers", ()) else ""
-            return f"No site is mixed: each{aside} has at least {MIXED_BELOW:.0%} of one group."
+            return (
+                f"No {self.row} is mixed: each{aside} has at least {MIXED_BELOW:.0%} of one group."
+            )
         return (
-            f"{len(mixed)} of {len(self)} sites {'is' if len(mixed) == 1 else 'are'} mixed, with "
-            f"under {MIXED_BELOW:.0%} of every group: {listed(mixed, 3)}."
+            f"{len(mixed)} of {len(self)} {self.row}s {'is' if len(mixed) == 1 else 'are'} mixed, "
+            f"with under {MIXED_BELOW:.0%} of every group: {listed(mixed, 3)}."
         )
 
     @property
     def caption(self) -> str:
         """The lines above the table."""
-        return f"Each site's share of each group. {self.summary}"
+        return f"Each {self.row}'s share of each group. {self.summary}"
 
     def to_records(self) -> list[dict[str, Any]]:
         """Return a dict for each site, with `site`, `group`, `share_1`, `share_2` and so on."""
@@ -81,7 +85,7 @@ class Mixtures(Tabular, Mapping[str, dict[Any, float]]):
 
 
 @one_blas_thread()
-def fit_mixtures(clean: DistanceMatrix, groups: Groups[Hashable]) -> Mixtures:
+def fit_mixtures(clean: DistanceMatrix, groups: Groups[Hashable], row: str = "site") -> Mixtures:
     """Find the blend of the groups' centres that is nearest to each site of a checked matrix."""
     from scipy.optimize import nnls
 
@@ -105,4 +109,4 @@ def fit_mixtures(clean: DistanceMatrix, groups: Groups[Hashable]) -> Mixtures:
         system[:-1] = centres - point[:, None]
         shares[site] = nnls(system, target, maxiter=100 * len(names))[0]
     shares /= shares.sum(axis=1, keepdims=True)
-    return Mixtures(clean.labels, tuple(names), read_only(shares), given)
+    return Mixtures(clean.labels, tuple(names), read_only(shares), given, row)

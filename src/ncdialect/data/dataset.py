@@ -308,12 +308,11 @@ def comparable_rows(labels: Sequence[str], present: Bools, rows: ArrayLike) -> B
 
 def _complete(drawn: Ints, present: Bools, random: "np.random.Generator") -> bool:
     """Add items to a draw until every pair shares one, and tell whether any was needed."""
-    covered = present[:, drawn > 0]
+    at_risk, strangers = strangers_in(present[:, drawn > 0])
     added = False
-    for site in np.flatnonzero(2 * covered.sum(axis=1) <= covered.shape[1]):
-        for other in np.flatnonzero(~present[:, present[site] & (drawn > 0)].any(axis=1)):
-            shared = np.flatnonzero(present[site] & present[other])
-            if shared.size and not drawn[shared].any():
-                drawn[random.choice(shared)] = 1
-                added = True
+    for row, other in np.argwhere(strangers):
+        shared = np.flatnonzero(present[at_risk[row]] & present[other])
+        if shared.size and not drawn[shared].any():
+            drawn[random.choice(shared)] = 1
+            added = True
     return added

@@ -349,8 +349,9 @@ def how_tested(borders: Borders, measure: Measure | None) -> str:
     if _NO_HALVES in borders.title:
         return "The data could not be halved to test the lines, so none was called sharp."
     halves = "Groups were found on half of the data, and their steps measured on the other."
-    why = "the groups were found and measured on the same data"
-    if measure:
-        why = "both halves of a text have much the same words"
-    lowered = f"As {why}, the intervals were extended downwards by {100 * SHARP_FROM:g} points."
-    return " ".join([halves] * bool(measure) + [lowered] * _shares_chance(measure))
+    lowered = f"the intervals were extended downwards by {100 * SHARP_FROM:g} points."
+    if not measure:
+        return f"As the groups were found and measured on the same data, {lowered}"
+    if _shares_chance(measure):
+        return f"{halves} As both halves of a text have much the same words, {lowered}"
+    return halves

@@ -49,6 +49,8 @@ def with_known_signs(old: Dataset, new: Any) -> Any:
     """
     if not (isinstance(old, Atlas) and old.notation.name == new.notation.name == "ipa"):
         return new
+    if any(new.variants.segments):
+        return new
     known = Counter("".join(old.variants.forms))
     mark = max("ˈʼ", key=known.__getitem__)
 
@@ -57,7 +59,7 @@ def with_known_signs(old: Dataset, new: Any) -> Any:
         return own if own in known and match[0] not in known else match[0]
 
     forms = tuple(re.sub(r"^\w|['’]", meant, form) for form in new.variants.forms)
-    if forms == new.variants.forms or any(new.variants.segments):
+    if forms == new.variants.forms:
         return new
     return attrs.evolve(new, variants=attrs.evolve(new.variants, forms=forms))
 

@@ -105,8 +105,9 @@ def fit_measure(
         model = attrs.evolve(function, formula=formula) if formula else function
         if data is not model.data:
             model = attrs.evolve(model, data=data, texts=model.texts_of(data))
-        engine = function.engine().with_formula(model.formula)
-        if cache is not None or workers is not None:
+        if cache is None and workers is None:
+            engine = function.engine().with_formula(model.formula)
+        else:
             engine = DistanceEngine(model.compressor, cache, workers, formula=model.formula)
         return CompressionMeasure(data, model, engine, options | {"measure": function})
     if isinstance(function, CompressionMeasure) and formula:

@@ -321,8 +321,10 @@ def layout_of(
         odds *= _HINT ** (heads_names - has_names) if leans_to_items or len(body) > 5 else 1
         if header[0] and not has_names and any(column in given for column in range(labels)):
             odds *= _CLEAR
-        if odds >= _CLEAR or not (leans_to_items or odds >= _DOUBTFUL):
-            return ITEMS_IN_ROWS if odds >= _CLEAR else SITES_IN_ROWS
+        if odds >= _CLEAR:
+            return ITEMS_IN_ROWS
+        if odds < _DOUBTFUL and not leans_to_items:
+            return SITES_IN_ROWS
     layouts = [ITEMS_IN_ROWS, SITES_IN_ROWS][:: 1 if max(odds, by_forms) > 1 else -1]
     kinds = [layout.partition("-")[0] for layout in layouts]
     raise Question(

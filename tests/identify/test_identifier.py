@@ -8,7 +8,7 @@ import pytest
 from scipy.optimize import minimize
 
 import ncdialect as nd
-from ncdialect.identify.blends import _QUIRKS, _blend
+from ncdialect.identify.blends import _QUIRKS, _blend, foreign_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*probabilities flatter")
 
@@ -260,6 +260,20 @@ def test_a_foreign_reference_or_sparse_site_joins_no_group(known, new):
         analysis = nd.analyse(nd.Atlas.from_dict(cells), reference="stranger")
     assert analysis.foreign == ("stranger", "few")
     assert [row.site for row in analysis.placements if row.group] == ["native"]
+
+
+def test_what_is_foreign_does_not_go_by_the_order_of_the_rows(known, monkeypatch):
+    monkeypatch.setattr("ncdialect.identify.blends._MOST_TRIALS", 3)  # so the trials are a sample
+    steps = np.linspace(0, 0.3, 31)
+    words = dict.fromkeys(known.items[:10], "жби")
+    new = nd.Atlas.from_dict({f"{far:.2f}": words for far in steps})
+    distances = np.outer(steps, np.ones(len(known.sites)))
+    first, *others = (
+        foreign_rows(nd.fit_measure(known.select(sites), "levenshtein"), new, distances)
+        for sites in (known.sites, known.sites[::-1], np.roll(known.sites, 7))
+    )
+    assert 0 < len(first) < len(steps)
+    assert others == [first, first]
 
 
 def test_a_far_but_related_language_is_not_foreign(shared):

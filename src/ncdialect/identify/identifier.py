@@ -21,7 +21,7 @@ from ncdialect.data.transcripts import Transcripts, as_language
 from ncdialect.errors import InputError, counted, listed, quietly, warn
 from ncdialect.identify.blends import Blends
 from ncdialect.identify.foreign import foreign_texts
-from ncdialect.identify.known import Calibration, Clues, Known, Trials, position_of
+from ncdialect.identify.known import Calibration, Clues, Known, Trials, groups_of, position_of
 from ncdialect.identify.passages import Passages, plain_words
 from ncdialect.measures.compression import Data, Model
 from ncdialect.measures.fitting import MeasureLike, fit_measure
@@ -176,8 +176,8 @@ class Identifier:
         self._measure = known if isinstance(known, Model) else measure
         data = as_language(known.data if isinstance(known, Model) else known).with_site_map(sites)
         # A foreign text without a group could only vouch for other foreign texts.
-        has_group = dict(zip(data.labels, Known.of(data, groups).group >= 0, strict=True))
-        sparse, foreign = data.sparse_sites(), [t for t in foreign_texts(data) if not has_group[t]]
+        grouped = groups_of(data, groups)
+        sparse, foreign = data.sparse_sites(), [t for t in foreign_texts(data) if t not in grouped]
         for names, why in (sparse, "too sparse to measure"), (foreign, "foreign to the others"):
             if names:
                 warn(f"Left out of the known sites, as {why}: {listed(names, 20)}.")

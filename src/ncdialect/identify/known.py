@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints, factorise
-from ncdialect._util.labels import Groups, as_text
+from ncdialect._util.labels import Groups, as_text, name_order
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.site_map import (
     EARTH_RADIUS_KM,
@@ -56,11 +56,22 @@ class Trials(NamedTuple):
     clues: Clues
 
 
+def groups_of(data: Dataset, groups: Groups[Hashable] | None) -> dict[str, Any]:
+    """Return the rows' groups: those that are given, else the data's, else each row as its own."""
+    given = dict(by_site("groups", groups))
+    if groups is None:
+        given = dict(data.site_map.groups) or {row: row for row in data.labels}
+    own = {row: given.get(row, given.get(home)) for row, home in data.homes.items()}
+    if not any(map(as_text, own.values())):
+        raise InputError(f"groups= gives no group to any of {listed(data.labels)}.")
+    return {row: name for row, name in own.items() if as_text(name)}
+
+
 @attrs.frozen(eq=False, slots=False)
 class Known:
     """The known data, its groups' names, and each row's group as a number: −1 where it has none.
 
-    Ties go to the first row, so the rows are in order of their names, and not in that of a file.
+    Ties go to the first row, so an `Identifier` puts the rows in order of their names.
     """
 
     data: Dataset
@@ -69,16 +80,9 @@ class Known:
 
     @classmethod
     def of(cls, data: Dataset, groups: Groups[Hashable] | None = None) -> "Known":
-        """Take the groups that are given, else the data's own, else each row as its own."""
-        given = dict(by_site("groups", groups))
-        if groups is None:
-            given = dict(data.site_map.groups) or {row: row for row in data.labels}
-        own = [given.get(row, given.get(home)) for row, home in data.homes.items()]
-        has_one = np.array([bool(as_text(name)) for name in own])
-        if not has_one.any():
-            raise InputError(f"groups= gives no group to any of {listed(data.labels)}.")
-        group = np.full(len(own), -1)
-        names, group[has_one] = factorise([own[row] for row in np.flatnonzero(has_one)])
+        """Number the groups that `groups_of` gives the rows."""
+        own, group = groups_of(data, groups), np.full(len(data.labels), -1)
+        names, group[[row in own for row in data.labels]] = factorise(list(own.values()))
         return cls(data, names, group)
 
     @cached_property
@@ -130,8 +134,9 @@ class Known:
         return np.asarray(KDTree(distinct).query(self.points, [min(4, len(distinct))])[0])[:, 0]
 
     def spread_over(self, rows: Bools, count: int) -> Ints:
-        """Pick `count` of some rows at even steps, with repeats if they are fewer."""
-        ordered = np.flatnonzero(rows)
+        """Pick `count` of some rows at even steps by name, with repeats if they are fewer."""
+        by_name = name_order(self.data.labels)
+        ordered = by_name[rows[by_name]]
         return ordered[np.arange(count) * len(ordered) // count] if len(ordered) else ordered
 
 

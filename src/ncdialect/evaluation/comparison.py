@@ -13,6 +13,7 @@ import numpy as np
 
 from ncdialect._util.arguments import seeded, whole_number
 from ncdialect._util.arrays import Floats
+from ncdialect._util.labels import as_names
 from ncdialect._util.progress import Progress
 from ncdialect._util.tables import Table, format_cell
 from ncdialect._util.threads import one_blas_thread
@@ -297,19 +298,18 @@ class _Choice(NamedTuple):
     label: str
 
 
-def _named_methods(data: Dataset, baselines: object, measures: object) -> list[_Method]:
+def _named_methods(data: Dataset, baselines: Any, measures: Any) -> list[_Method]:
     """Return the baseline that every other method is set against, the others, and the measures."""
     usual = baselines_for(data)
     chosen: dict[str, MeasureLike] = {}
-    listed = [*_several(usual if baselines is None else baselines)]
-    listed += [] if isinstance(measures, Mapping) else _several(measures)
-    for measure in usual[0], *listed:
+    named, unnamed = (measures, []) if isinstance(measures, Mapping) else ({}, as_names(measures))
+    for measure in usual[0], *as_names(usual if baselines is None else baselines), *unnamed:
         name = name_of(measure)
         is_known = isinstance(measure, str) or measure is MEASURES.get(name)
         if name in chosen and not is_known:
             name = f"{name} ({len(chosen) + 1})"
         chosen.setdefault(name, measure)
-    chosen |= measures if isinstance(measures, Mapping) else {}
+    chosen.update(named)
 
     def method(name: str) -> _Method:
         return _Method(lambda _: name, partial(fit_measure, measure=chosen[name]))
@@ -318,26 +318,20 @@ def _named_methods(data: Dataset, baselines: object, measures: object) -> list[_
 
 
 def _pipeline_methods(
-    generators: object, encodings: object, compressors: object, formulas: object
+    generators: Any, encodings: Any, compressors: Any, formulas: Any
 ) -> list[_Method]:
     """Return every combination. A misspelt name is an error here, before anything has run."""
-    if "corpus" in (makers := _several(generators)):
+    if "corpus" in (makers := as_names(generators)):
         raise InputError("The corpus generator needs its corpus: pass CorpusGenerator(tokens).")
     makers = [as_generator(maker) if isinstance(maker, str) else maker for maker in makers]
-    coded = [None if name is None else get_encoding(name) for name in _several(encodings)]
-    packers = _several(compressors)
+    coded = [None if name is None else get_encoding(name) for name in as_names(encodings)]
+    packers = as_names(compressors)
     for number, packer in enumerate(packers):
         with suppress(CompressorError, MissingExtraError):  # Its rows will give the reason.
             packers[number] = None if packer is None else as_compressor(packer)
-    named = [_Choice(own, formula_name(own) if own else "") for own in _several(formulas)]
+    named = [_Choice(own, formula_name(own) if own else "") for own in as_names(formulas)]
     combinations = product(_labelled(makers), _labelled(coded), _labelled(packers))
     return [method for parts in combinations for method in _pipelines(*parts, named)]
-
-
-def _several(choices: object) -> list[Any]:
-    """Read a lone choice as a list of one. `None` is the choice of the default."""
-    is_list = isinstance(choices, Iterable) and not isinstance(choices, str)
-    return list(choices) if is_list else [choices]  # type: ignore[call-overload]
 
 
 def _pipelines(

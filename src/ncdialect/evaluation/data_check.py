@@ -9,13 +9,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import (
-    Ints,
-    offsets,
-    owners,
-    scrambled,
-    unique_below,
-)
+from ncdialect._util.arrays import Ints, offsets, owners, scrambled, unique_below
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.dataset import Nouns
@@ -218,14 +212,12 @@ def check_data(atlas: Atlas) -> DataCheck:
     """
     nouns = checked_atlas(atlas).nouns
     counts = atlas.counts if nouns.has_forms else atlas.present.astype(int)
-    inventory, uses = _counted(atlas)
+    inventory, uses = _counted(atlas) if nouns.has_forms else ([], {})
     suspects = "Symbols that are rare, not IPA, or confined to a few sites"
     return DataCheck(
         _coverage(atlas.sites, counts, f"Coverage of the {nouns.row}s, sparsest first"),
         _coverage(atlas.items, counts.T, f"Coverage of the {nouns.item}s, sparsest first"),
-        Table(
-            inventory if nouns.has_forms else [], f"{nouns.symbol.capitalize()}s, commonest first"
-        ),
+        Table(inventory, f"{nouns.symbol.capitalize()}s, commonest first"),
         Table(_suspects(atlas, uses), suspects),
         _identical(atlas),
         Table(list(_habits(atlas, uses)), "Marks that are a few sites' habit"),
@@ -259,16 +251,13 @@ def _counted(atlas: Atlas) -> tuple[list[SoundCount], dict[str, Ints]]:
     (sound, site), count = np.divmod(keys, n_sites), np.bincount(place)  # for each sound at a site
     example = np.zeros(len(sounds.inventory), np.intp)
     example[sounds.codes[::-1]] = owners(sounds.lengths)[::-1]
-    totals, spreads = np.bincount(sound, count).astype(int).tolist(), np.bincount(sound).tolist()
-    inventory = []
-    for code, name in enumerate(sounds.inventory):
-        kind = kind_of(name).name.lower() if nouns.has_sounds else nouns.symbol
-        inventory.append(
-            SoundCount(name, kind, totals[code], spreads[code], rows.forms[example[code]])
-        )
+    totals, inventory = np.bincount(sound, count).astype(int).tolist(), []
     uses: dict[str, Ints] = defaultdict(lambda: np.zeros(n_sites, int))
     spans = pairwise(offsets(np.bincount(sound)).tolist())
-    for name, (start, stop) in zip(sounds.inventory, spans, strict=True):
+    for code, (name, (start, stop)) in enumerate(zip(sounds.inventory, spans, strict=True)):
+        kind = kind_of(name).name.lower() if nouns.has_sounds else nouns.symbol
+        form = rows.forms[example[code]]
+        inventory.append(SoundCount(name, kind, totals[code], stop - start, form))
         for symbol in name if nouns.has_sounds else "":
             uses[symbol][site[start:stop]] += count[start:stop]
     return sorted(inventory, key=lambda row: -row.count), uses

@@ -7,8 +7,9 @@ the speed of the compressor.
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
 import numpy as np
@@ -59,7 +60,7 @@ class Tile:
 
 
 def size_tile(compressor: Compressor, tile: Tile) -> tuple[Floats, float]:
-    """Return the size for each request, and the seconds that they took."""
+    """Return the size for each request, and the seconds that they took for each byte of load."""
     start = time.perf_counter()
     entries, firsts, seconds = tile.entries, tile.first.tolist(), tile.second.tolist()
     by_prefix = defaultdict(list)
@@ -77,26 +78,31 @@ def size_tile(compressor: Compressor, tile: Tile) -> tuple[Floats, float]:
                 found = map(compressor.compressed_size, map(prefix.__add__, suffixes))
             sizes.update(zip(requests, found, strict=True))
     in_order = [sizes[k] for k in range(len(joined))]
-    return as_sizes(compressor.name, in_order), time.perf_counter() - start
+    return as_sizes(compressor.name, in_order), (time.perf_counter() - start) / tile.load
 
 
 class Workers:
     """Sizes tiles for one call of the engine. Leaving the `with` block drops unfinished ones."""
 
     def __init__(self, compressor: Compressor, count: int | None, executor: "Executor | None"):
-        self._compressor, self._executor = compressor, executor
+        from concurrent.futures import ThreadPoolExecutor
+
         serial = executor is None and getattr(compressor, "holds_gil", False)
-        self._count = count or (1 if serial else usable_cores())
+        self._compressor, self._count = compressor, count or (1 if serial else usable_cores())
         self._most_busy = self._count if count or executor is None else _EXECUTOR_WORKERS
-        self._threads: Executor | None = None
-        self._running: deque[Future[tuple[Floats, float]]] = deque()
+        self._shortest = _SHORTEST if executor is None else _SHORTEST_SENT
+        self._threads = None
+        if executor is None and self._count > 1:
+            executor = self._threads = ThreadPoolExecutor(self._count, "ncdialect")
+        self._executor = executor
+        self._running: deque[tuple[Future[tuple[Floats, float]], Any]] = deque()
         self._seconds_per_byte: float | None = None
 
     def __enter__(self) -> "Workers":
         return self
 
     def __exit__(self, *_: object) -> None:
-        for future in self._running:
+        for future, _note in self._running:
             future.cancel()
         if self._threads:
             self._threads.shutdown(wait=not self._running)
@@ -107,54 +113,42 @@ class Workers:
         Tiles shrink towards the end, so that all workers finish together.
         """
         seconds = load * (self._seconds_per_byte or _SLOW_SECONDS_PER_BYTE)
-        shortest = _SHORTEST if self._executor is None else _SHORTEST_SENT
-        even = max(remaining / (2 * self._count), shortest / seconds)
+        even = max(remaining / (2 * self._count), self._shortest / seconds)
         return max(1, int(min(even, _LONGEST / seconds, _MOST_BYTES / load)))
 
     def run(self, jobs: Iterable[tuple[Tile, _Note]]) -> Iterator[tuple[Floats, _Note]]:
         """Yield each tile's sizes with its note, in order. Jobs are drawn only as needed."""
-        waiting: deque[tuple[Tile, _Note]] = deque()
         for tile, note in jobs:
-            if self._executor is None and self._count == 1:
-                yield self._timed(tile, *size_tile(self._compressor, tile)), note
+            if self._executor is None:
+                sizes, self._seconds_per_byte = size_tile(self._compressor, tile)
+                yield sizes, note
                 continue
-            self._submit(tile)
-            waiting.append((tile, note))
+            with self._explaining_failure():
+                future = self._executor.submit(size_tile, self._compressor, tile)
+            self._running.append((future, note))
             # Until one tile is timed, the next ones would be cut at a guess.
             ahead = _TILES_PER_WORKER * self._most_busy if self._seconds_per_byte else self._count
-            if len(waiting) >= ahead:
-                yield self._collect(*waiting.popleft())
-        while waiting:
-            yield self._collect(*waiting.popleft())
+            if len(self._running) >= ahead:
+                yield self._collect()
+        while self._running:
+            yield self._collect()
 
-    def _submit(self, tile: Tile) -> None:
-        from concurrent.futures import ThreadPoolExecutor
+    def _collect(self) -> tuple[Floats, Any]:
+        future, note = self._running[0]
+        with self._explaining_failure():
+            sizes, self._seconds_per_byte = future.result()
+        self._running.popleft()
+        return sizes, note
 
-        executor = self._threads if self._executor is None else self._executor
-        if executor is None:
-            executor = self._threads = ThreadPoolExecutor(self._count, "ncdialect")
+    @contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
         try:
-            self._running.append(executor.submit(size_tile, self._compressor, tile))
-        except Exception as error:
-            raise self._failure(error) from error
-
-    def _collect(self, tile: Tile, note: _Note) -> tuple[Floats, _Note]:
-        try:
-            result = self._running[0].result()
+            yield
         except NcdialectError:
             raise
         except Exception as error:
-            raise self._failure(error) from error
-        self._running.popleft()
-        return self._timed(tile, *result), note
-
-    def _timed(self, tile: Tile, sizes: Floats, seconds: float) -> Floats:
-        self._seconds_per_byte = seconds / tile.load
-        return sizes
-
-    def _failure(self, error: Exception) -> CompressorError:
-        return CompressorError(
-            f"The workers could not run {self._compressor.name!r}: {type(error).__name__}: "
-            f"{error}. An executor must be open, and able to pickle and import the compressor. "
-            "With cache=PATH, another run resumes where this one stopped."
-        )
+            raise CompressorError(
+                f"The workers could not run {self._compressor.name!r}: {type(error).__name__}: "
+                f"{error}. An executor must be open, and able to pickle and import the compressor. "
+                "With cache=PATH, another run resumes where this one stopped."
+            ) from error

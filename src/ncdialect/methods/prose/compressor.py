@@ -6,10 +6,10 @@ before it in about d²/2 bits. Equal profiles are then 0 apart, unrelated ones 0
 """
 
 import struct
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -17,6 +17,7 @@ import numpy as np
 from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.version import SIZES_VERSION
 from ncdialect.compressors.protocols import PairSizes, PartCost
+from ncdialect.compressors.standard import Configured
 from ncdialect.data.texts import Texts
 from ncdialect.errors import CompressorError
 
@@ -43,7 +44,7 @@ _FIRST, _FOLLOWING = BellCode(2), BellCode(1 / 2)
 
 
 @attrs.frozen
-class ProfileCompressor:
+class ProfileCompressor(Configured):
     """Codes the texts of `ProfileGenerator`, each by its differences from the one before."""
 
     name: ClassVar[str] = "profile"
@@ -51,10 +52,6 @@ class ProfileCompressor:
     version: ClassVar[str] = SIZES_VERSION
     accepts_any_bytes: ClassVar[bool] = False
     preferred_generator: ClassVar[str] = "profile"
-
-    @property
-    def settings(self) -> Mapping[str, Any]:
-        return {}
 
     def compressed_size(self, data: bytes) -> float:
         """Return the size in bytes of one profile, or of several in a row."""

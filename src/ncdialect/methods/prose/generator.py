@@ -6,7 +6,7 @@ its rate lies above or below the others'. All profiles have the same size, so le
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 import numpy as np
@@ -34,24 +34,41 @@ _FEWEST_EXPECTED = 2
 FEWEST_WORDS = 250
 
 
-class Norms(NamedTuple):
-    """For each feature, its mean rate, its mean level and its weight."""
+@attrs.frozen(eq=False)
+class Features:
+    """What a fitted generator keeps: for each feature, its mean rate, mean level and weight.
 
+    Those of the words come first, and then those of the letters.
+    """
+
+    unit: int
+    words: Sequence[str]
+    letters: Sequence[str]
     rate: Floats
     level: Floats
     weight: Floats
 
     @classmethod
-    def of(cls, counts: Floats, lengths: Ints) -> "Norms":
-        """Learn from counts as texts × features, and each text's number of words."""
+    def of(cls, stream: WordStream, most_words: int) -> "Features":
+        """Learn the commonest words and letters of some texts, and their usual rates."""
+        names, per_word = stream.vocabulary.letters
+        shares = np.asarray(per_word.T @ stream.shares)
+        words, letters = stream.commonest(most_words), leading(names, shares, most_words)
+        counts, lengths = _counts(stream, words, letters), stream.lengths
+        if are_samples_of_one(counts, lengths):
+            warn(
+                "These texts differ no more than samples of one text would, so their distances "
+                "show mostly chance."
+            )
         usual = (counts / lengths[:, None]).mean(axis=0)
         # An empty text joins the mean. Otherwise two texts would always be each other's opposite.
         level = _levels(counts, lengths, usual).sum(axis=0) / (len(counts) + 1)
-        return cls(usual, level, usual**_COMMONNESS * beyond_sampling(counts, lengths))
+        weight = usual**_COMMONNESS * beyond_sampling(counts, lengths)
+        return cls(stream.unit, words, letters, usual, level, weight)
 
-    def profiles(self, counts: Floats, lengths: Ints) -> Ints:
+    def profiles(self, stream: WordStream) -> Ints:
         """Return each text's profile, as texts × features."""
-        profiles = _levels(counts, lengths, self.rate)
+        profiles = _levels(_counts(stream, self.words, self.letters), stream.lengths, self.rate)
         profiles -= self.level
         profiles *= self.weight
         sizes = np.sqrt(np.einsum("ij,ij->i", profiles, profiles))
@@ -112,16 +129,6 @@ def _levels(counts: Floats, lengths: Ints, usual: Floats) -> Floats:
     return levels
 
 
-@attrs.frozen(eq=False)
-class Features:
-    """What a fitted generator keeps. The norms are those of the words, and then of the letters."""
-
-    unit: int
-    words: Sequence[str]
-    letters: Sequence[str]
-    norms: Norms
-
-
 @attrs.frozen
 class ProfileGenerator:
     """Writes, for each running text, how much more or less it uses each word than the others do.
@@ -157,18 +164,7 @@ class ProfileGenerator:
         """
         if self.features:
             return self
-        stream = _running(texts).words
-        names, per_word = stream.vocabulary.letters
-        shares = np.asarray(per_word.T @ stream.shares)
-        words, letters = stream.commonest(self.most_words), leading(names, shares, self.most_words)
-        counts = _counts(stream, words, letters)
-        if are_samples_of_one(counts, stream.lengths):
-            warn(
-                "These texts differ no more than samples of one text would, so their distances "
-                "show mostly chance."
-            )
-        norms = Norms.of(counts, stream.lengths)
-        return attrs.evolve(self, features=Features(stream.unit, words, letters, norms))
+        return attrs.evolve(self, features=Features.of(_running(texts).words, self.most_words))
 
     def generate(self, texts: Mapping[str, bytes | str]) -> Texts:
         """Write the profiles. An unfitted generator is fitted for this call.
@@ -190,8 +186,7 @@ class ProfileGenerator:
                 f"{len(short)} of {len(texts)} texts have under {FEWEST_WORDS} words, which is too "
                 f"few to place them surely: {listed(short)}."
             )
-        counts = _counts(stream, features.words, features.letters)
-        profiles = map(written, features.norms.profiles(counts, stream.lengths))
+        profiles = map(written, features.profiles(stream))
         return Texts.from_parts(
             {label: {"profile": text} for label, text in zip(texts, profiles, strict=True)},
             settings={"name": "profile", "most_words": self.most_words, "drop": texts.drop},
@@ -225,8 +220,7 @@ class ProfileGenerator:
     def saved(self) -> Saved:
         """Return the features and their norms."""
         values = attrs.asdict(self._fitted, recurse=False)
-        norms = values.pop("norms")._asdict()
-        return Saved("profile", {"most_words": self.most_words, **values, **norms})
+        return Saved("profile", {"most_words": self.most_words, **values})
 
     @classmethod
     def restore(cls, values: Mapping[str, Any]) -> "ProfileGenerator":
@@ -238,8 +232,7 @@ class ProfileGenerator:
         Returns:
             The fitted generator.
         """
-        norms = Norms(*(values[name] for name in Norms._fields))
-        features = Features(values["unit"], values["words"], values["letters"], norms)
+        features = Features(*(values[name] for name in attrs.fields_dict(Features)))
         return cls(most_words=values["most_words"], features=features)
 
     @property

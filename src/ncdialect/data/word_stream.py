@@ -186,7 +186,9 @@ class WordStream:
     _word: Ints | None
     bounds: Ints
     unit: int
-    origin: "tuple[Stretches, Ints] | None" = None
+    origin: "tuple[WordStream, Ints] | None" = None
+    _sums: dict[bool, tuple[list[str], Any]] = attrs.field(factory=dict, init=False)
+    """The words, and the letters, last counted, with the sparse map from a draw to their counts."""
 
     @classmethod
     def of(cls, texts: Sequence[bytes], unit: int) -> "WordStream":
@@ -199,7 +201,7 @@ class WordStream:
         """The words of all texts. Most resamples are only counted, and never need them."""
         if self.origin is None:
             return cast(Ints, self._word)
-        stretches, times = self.origin[0].stream, self.origin[1]
+        stretches, times = self.origin
         return stretches.take(owners(times)).word
 
     @property
@@ -245,7 +247,7 @@ class WordStream:
     def drawn(self, times: Ints) -> "WordStream":
         """Repeat each stretch of each text, given how often as texts × `STRETCHES`."""
         stretches, counts = self._stretches, times.ravel()
-        bounds = offsets((stretches.stream.lengths * counts).reshape(times.shape).sum(axis=1))
+        bounds = offsets((stretches.lengths * counts).reshape(times.shape).sum(axis=1))
         return attrs.evolve(self, word=None, bounds=bounds, origin=(stretches, counts))
 
     def join(self, row: int, weights: Ints) -> bytes:
@@ -256,11 +258,12 @@ class WordStream:
         return text.encode() * int(weights[0])
 
     @cached_property
-    def _stretches(self) -> "Stretches":
+    def _stretches(self) -> "WordStream":
+        """Each stretch of each text as a text of its own, counted once for all resamples."""
         edges = self.lengths[:, None] * np.arange(STRETCHES + 1) // STRETCHES
         lengths = np.maximum(np.diff(edges), 1).ravel()  # In a tiny text, stretches share a word.
         word = self.word[ranges((self.bounds[:-1, None] + edges[:, :-1]).ravel(), lengths)]
-        return Stretches(WordStream(self.vocabulary, word, offsets(lengths), self.unit))
+        return WordStream(self.vocabulary, word, offsets(lengths), self.unit)
 
     def _counted(self, names: Sequence[str], letters: bool) -> Floats:
         from scipy.sparse import csc_array
@@ -268,13 +271,13 @@ class WordStream:
         if self.origin is None:
             return self._columns(names, letters).toarray()
         stretches, times = self.origin
-        known, sums = stretches.sums.get(letters, ([], None))
+        known, sums = stretches._sums.get(letters, ([], None))
         if sums is None or known != list(names):
-            counts = stretches.stream._columns(names, letters)  # stretches × names
+            counts = stretches._columns(names, letters)  # stretches × names
             place = owners(np.diff(counts.indptr)) // STRETCHES * len(names) + counts.indices
             shape = len(self.lengths) * len(names), len(times)
             sums = csc_array((counts.data, place, counts.indptr), shape=shape)
-            stretches.sums[letters] = list(names), sums
+            stretches._sums[letters] = list(names), sums
         return np.asarray(sums @ times).reshape(-1, len(names))
 
     def _columns(self, names: Sequence[str], letters: bool) -> "csr_array[np.float64]":
@@ -288,15 +291,6 @@ class WordStream:
         taken = counts[:, places]
         taken.data *= places[taken.indices] >= 0
         return taken
-
-
-@attrs.frozen(eq=False)
-class Stretches:
-    """Each stretch of each text as a text of its own, counted once for all resamples."""
-
-    stream: WordStream
-    sums: dict[bool, tuple[list[str], Any]] = attrs.field(factory=dict)
-    """The words, and the letters, last counted, with the sparse map from a draw to their counts."""
 
 
 def leading(names: Sequence[str], shares: Floats, most: int) -> list[str]:

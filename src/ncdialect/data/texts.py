@@ -42,9 +42,6 @@ class PieceStore:
     order: Ints
 
     def join(self, row: int, weights: Ints) -> bytes:
-        if len(self.order) == 1:  # a plain text
-            piece = int(self.order[0])
-            return self.pieces[row][piece] * int(weights[self.owner[piece]])
         order = self.order.repeat(weights[self.owner[self.order]])
         return b"".join(map(self.pieces[row].__getitem__, order.tolist()))
 

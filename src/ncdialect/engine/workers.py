@@ -85,14 +85,14 @@ class Workers:
     """Sizes tiles for one call of the engine. Leaving the `with` block drops unfinished ones."""
 
     def __init__(self, compressor: Compressor, count: int | None, executor: "Executor | None"):
-        from concurrent.futures import ThreadPoolExecutor
-
         serial = executor is None and getattr(compressor, "holds_gil", False)
         self._compressor, self._count = compressor, count or (1 if serial else usable_cores())
         self._most_busy = self._count if count or executor is None else _EXECUTOR_WORKERS
         self._shortest = _SHORTEST if executor is None else _SHORTEST_SENT
         self._threads = None
         if executor is None and self._count > 1:
+            from concurrent.futures import ThreadPoolExecutor
+
             executor = self._threads = ThreadPoolExecutor(self._count, "ncdialect")
         self._executor = executor
         self._running: deque[tuple[Future[tuple[Floats, float]], Any]] = deque()

@@ -221,14 +221,6 @@ class WordStream:
         shape = len(rows), len(self.vocabulary.words)
         return csr_array((times.astype(float), words, bounds), shape=shape)
 
-    def counts_of(self, words: Sequence[str]) -> Floats:
-        """Count some words, as texts × those."""
-        return self._counted(words, letters=False)
-
-    def letter_counts_of(self, letters: Sequence[str]) -> Floats:
-        """Count some letters and pairs of letters, as texts × those."""
-        return self._counted(letters, letters=True)
-
     @cached_property
     def shares(self) -> Floats:
         """Each word's mean share of a text."""
@@ -257,15 +249,12 @@ class WordStream:
         text = "".join(word[0] for word in words) if self.unit else " ".join(words)
         return text.encode() * int(weights[0])
 
-    @cached_property
-    def _stretches(self) -> "WordStream":
-        """Each stretch of each text as a text of its own, counted once for all resamples."""
-        edges = self.lengths[:, None] * np.arange(STRETCHES + 1) // STRETCHES
-        lengths = np.maximum(np.diff(edges), 1).ravel()  # In a tiny text, stretches share a word.
-        word = self.word[ranges((self.bounds[:-1, None] + edges[:, :-1]).ravel(), lengths)]
-        return WordStream(self.vocabulary, word, offsets(lengths), self.unit)
+    def letter_counts_of(self, letters: Sequence[str]) -> Floats:
+        """Count some letters and pairs of letters, as texts × those."""
+        return self.counts_of(letters, letters=True)
 
-    def _counted(self, names: Sequence[str], letters: bool) -> Floats:
+    def counts_of(self, names: Sequence[str], letters: bool = False) -> Floats:
+        """Count some words, or else letters, as texts × those."""
         from scipy.sparse import csc_array
 
         if self.origin is None:
@@ -279,6 +268,14 @@ class WordStream:
             sums = csc_array((counts.data, place, counts.indptr), shape=shape)
             stretches._sums[letters] = list(names), sums
         return np.asarray(sums @ times).reshape(-1, len(names))
+
+    @cached_property
+    def _stretches(self) -> "WordStream":
+        """Each stretch of each text as a text of its own, counted once for all resamples."""
+        edges = self.lengths[:, None] * np.arange(STRETCHES + 1) // STRETCHES
+        lengths = np.maximum(np.diff(edges), 1).ravel()  # In a tiny text, stretches share a word.
+        word = self.word[ranges((self.bounds[:-1, None] + edges[:, :-1]).ravel(), lengths)]
+        return WordStream(self.vocabulary, word, offsets(lengths), self.unit)
 
     def _columns(self, names: Sequence[str], letters: bool) -> "csr_array[np.float64]":
         """Count some words or letters in each text. One that is unknown gets zeros."""

@@ -247,3 +247,8 @@ def test_profiles_too_large_for_single_precision_are_sized_exactly():
     joint = nd.DistanceEngine(compressor).sizes({"x": x, "y": y}).joint["x", "y"]
     both_orders = compressor.compressed_size(x + y) + compressor.compressed_size(y + x)
     assert joint == pytest.approx(both_orders / 2, rel=1e-12)
+
+
+def test_marks_are_not_dropped_from_bytes_that_are_no_utf8():
+    with pytest.raises(nd.InputError, match="must be UTF-8"):
+        nd.Transcripts.of({"Oslo": "blå [ler]".encode("latin-1")}).without(r"\[ler]")

@@ -26,6 +26,7 @@ TRANSCRIPTION_MARKS = (
 _SAMPLE_BYTES = 1000
 _SAMPLED_TEXTS = 50
 _FEWEST_LETTERS = 10
+_NOT_UTF8 = "Running texts must be UTF-8. Name a compressor for bytes."
 _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1b-\x1f]")
 
 
@@ -93,7 +94,7 @@ class Transcripts(Texts):
         try:
             words = WordStream.of([self.text(row) for row in range(len(self))], unit)
         except UnicodeError:
-            raise InputError("Running texts must be UTF-8. Name a compressor for bytes.") from None
+            raise InputError(_NOT_UTF8) from None
         if empty := [self.labels[row] for row in np.flatnonzero(words.lengths == 0).tolist()]:
             raise InputError(f"The text of {listed(empty)} is empty of words. Leave it out.")
         return words
@@ -136,10 +137,12 @@ class Transcripts(Texts):
             return self
         try:
             marks = re.compile(drop, re.MULTILINE)
+            rest = {site: marks.sub(" ", text.decode()) for site, text in self.items()}
+        except UnicodeError:
+            raise InputError(_NOT_UTF8) from None
         except (re.error, TypeError) as error:
             raise InputError(f"{drop!r} is no regular expression: {error}.") from None
-        rest = self._rewritten({site: marks.sub(" ", text.decode()) for site, text in self.items()})
-        return attrs.evolve(rest, drop=drop)
+        return attrs.evolve(self._rewritten(rest), drop=drop)
 
     def drawn(self, times: Ints) -> "Transcripts":
         """Resample the texts, as the bootstrap does.

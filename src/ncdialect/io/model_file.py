@@ -37,7 +37,8 @@ FORMAT_VERSION = 3
 MAX_UNPACKED_BYTES = 8 << 30
 
 _PIECES = "pieces"
-_VARIANTS = ("site", "item", "form", "derived")
+_ATLAS = ("sites", "items", "coordinates", "groups", "attributes")
+_VARIANTS = ("site", "item", "form", "forms", "segments", "derived")
 _TEXTS = ("labels", "parts", "present", "settings", "weights", "rows")
 
 Fitted = tuple[Dataset, TextGenerator, Compressor, Texts, FormulaLike]
@@ -155,33 +156,17 @@ def _restored_pieces(values: Mapping[str, Any]) -> PieceStore:
 
 
 def _saved_atlas(atlas: Atlas) -> Saved:
-    values = {
-        "sites": atlas.sites,
-        "items": atlas.items,
-        "forms": atlas.variants.forms,
-        "segments": atlas.variants.segments,
-        "coordinates": atlas.coordinates,
-        "groups": atlas.groups,
-        "attributes": atlas.attributes,
-        "outline": atlas.outline and attrs.astuple(atlas.outline),
-        "notation": atlas.notation.settings,
-    }
-    return Saved("atlas", values | {name: getattr(atlas.variants, name) for name in _VARIANTS})
+    values = {name: getattr(atlas, name) for name in _ATLAS}
+    values |= {name: getattr(atlas.variants, name) for name in _VARIANTS}
+    outline = atlas.outline and attrs.astuple(atlas.outline)
+    return Saved("atlas", values | {"outline": outline, "notation": atlas.notation.settings})
 
 
 def _restored_atlas(values: Mapping[str, Any], sources: tuple[Source, ...]) -> Atlas:
-    variants = Variants(
-        forms=tuple(values["forms"]),
-        segments=tuple(values["segments"]),
-        **{name: values[name] for name in _VARIANTS},
-    )
+    values = {"attributes": None, **values}  # The oldest files have none.
     return Atlas(
-        values["sites"],
-        values["items"],
-        variants,
-        coordinates=values["coordinates"],
-        groups=values["groups"],
-        attributes=values.get("attributes"),
+        **{name: values[name] for name in _ATLAS},
+        variants=Variants(**{name: _tuples(values[name]) for name in _VARIANTS}),
         outline=values["outline"] and Outline(*_tuples(values["outline"])),
         notation=Notation(**values["notation"]),
         sources=sources,

@@ -12,13 +12,9 @@ from ncdialect.errors import InputError
 
 def whole_number(name: str, value: object, least: int, most: float = math.inf) -> int:
     """Return an argument that must be a whole number in a range."""
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        raise InputError(f"{name} must be a whole number {_span(least, most)}, not {value!r}.")
-    return int(value)
+    if isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most:
+        return int(value)
+    raise InputError(f"{name} must be a whole number {_span(least, most)}, not {value!r}.")
 
 
 def number(name: str, value: object, least: float, most: float = math.inf) -> float:

@@ -54,6 +54,14 @@ def test_one_speakers_list_may_have_other_columns(atlas, header):
     assert identified("known.tsv anna.csv") == {"anna": identified("known.tsv new.tsv")["site-07"]}
 
 
+def test_one_speakers_list_may_have_variants_on_lines_of_one_cell(atlas):
+    rows = [[item, atlas.forms("site-07", item)[0]] for item in atlas.items]
+    rows[3][1] += "\nkata"
+    nd.write_table("anna.csv", ["item", "form"], rows)
+    nd.write_table("named.csv", ["site", "item", "form"], [["anna", *row] for row in rows])
+    assert identified("known.tsv anna.csv") == identified("known.tsv named.csv")
+
+
 def test_one_text_in_a_file(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     texts, _ = nd.simulate_texts(4, 2000)

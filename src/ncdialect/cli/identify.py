@@ -17,6 +17,7 @@ from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
 from ncdialect.errors import require
 from ncdialect.io.headers import find_roles, topic_of
 from ncdialect.io.tables.files import InputFile
+from ncdialect.io.tables.writing import table_line
 
 _OF_KNOWN = ("sites", "exclude", "min_site_coverage", "min_item_coverage")
 _OF_LAYOUT = ("layout", "column", "by", "sheet")
@@ -97,7 +98,7 @@ def _one_list(file: InputFile, known: nd.Atlas) -> InputFile | None:
     if {"item", "form"} - roles.keys() or others - {"remark", "of forms"}:
         return None
     rows = [["site", *first], *([file.path.stem, *row] for row in rest)]
-    return InputFile.of_text("\n".join(map("\t".join, rows)))
+    return InputFile.of_text("".join(table_line(row, "\t") for row in rows))
 
 
 def _write_table(path: Path, origins: dict[str, nd.Origin]) -> Path:

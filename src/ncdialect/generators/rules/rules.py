@@ -8,6 +8,7 @@ from itertools import accumulate
 import attrs
 import numpy as np
 
+from ncdialect._util.arrays import factorise
 from ncdialect._util.files import PathLike, Source
 from ncdialect._util.tables import Table
 from ncdialect.data.atlas import Atlas, checked_atlas
@@ -160,7 +161,9 @@ class Rules:
             for item in np.flatnonzero(~present[site]).tolist():
                 derived = (_history(own, word)[-1] for word in base.get(items[item], ()))
                 rows += [(site, item, word) for word in derived if word]
-        variants = _with_derived(atlas.variants, rows, atlas.notation)
+        variants = atlas.variants
+        if rows:
+            variants = variants.followed_by(_as_variants(rows, atlas.notation))
         sources = tuple(dict.fromkeys(atlas.sources + self.sources))
         return attrs.evolve(atlas, items=items, variants=variants, sources=sources)
 
@@ -232,35 +235,18 @@ def _base_words(atlas: Atlas, base: Base, only_known: bool = False) -> dict[str,
     return {item: by_item[item] for item in by_item if not only_known or item in atlas.item_index}
 
 
-def _with_derived(
-    old: Variants, rows: Sequence[tuple[int, int, Word]], notation: Notation
-) -> Variants:
-    if not rows:
-        return old
-    sites, items, words = zip(*rows, strict=True)
-    typed = _typed(set(words), notation)
-    forms, segments = zip(*map(typed.__getitem__, words), strict=True)
-    merged = Variants.of(
-        np.append(old.site, sites),
-        np.append(old.item, items),
-        [*map(old.forms.__getitem__, old.form.tolist()), *forms],
-        [*map(old.segments.__getitem__, old.form.tolist()), *segments],
-    )
-    # Rows are only ever dropped from the new ones, where nothing but a space is left of a word.
-    derived = np.append(old.derived, np.ones(len(merged) - len(old), bool))
-    return attrs.evolve(merged, derived=derived)
-
-
-def _typed(words: Iterable[Word], notation: Notation) -> dict[Word, tuple[str, str]]:
+def _as_variants(rows: Sequence[tuple[int, int, Word]], notation: Notation) -> Variants:
     """Spell each word, with its segments where the spelling alone would be split otherwise."""
+    sites, items, words = zip(*rows, strict=True)
+    distinct, form = factorise(words)
     spell = cache(notation.spell)
-    segments = {word: tuple(sound.mark + sound.letters for sound in word) for word in words}
-    forms = ["".join(map(spell, sounds)) for sounds in segments.values()]
+    segments = [tuple(sound.mark + sound.letters for sound in word) for word in distinct]
+    forms = tuple("".join(map(spell, sounds)) for sounds in segments)
     read = notation.sounds(forms, [""] * len(forms))
-    return {
-        word: (
-            forms[at],
-            "" if read[at] == sounds else " ".join(spell(s).strip() or "_" for s in sounds),
-        )
-        for at, (word, sounds) in enumerate(segments.items())
-    }
+    given = tuple(
+        "" if read[at] == sounds else " ".join(spell(s).strip() or "_" for s in sounds)
+        for at, sounds in enumerate(segments)
+    )
+    derived = np.ones(len(rows), bool)
+    # Tidying drops the rows where nothing but a space is left of a word.
+    return Variants(np.array(sites), np.array(items), form, forms, given, derived).tidied()

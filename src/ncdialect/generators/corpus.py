@@ -98,8 +98,7 @@ class CorpusGenerator:
         Raises:
             InputError: No item is in the corpus or the frequency list.
         """
-        checked_atlas(atlas)
-        items = sorted(atlas.items)
+        items = sorted(checked_atlas(atlas).items)
         return ItemCounts.of(items, self._count(items, is_kept=lambda _: False)[0])
 
     def generate(self, atlas: Atlas) -> Texts:
@@ -115,7 +114,7 @@ class CorpusGenerator:
             InputError: No item is in the corpus or the frequency list.
             LimitError: The texts would pass `max_bytes`.
         """
-        words = EncodedAtlas.of(atlas, self.encoding)
+        words = EncodedAtlas(atlas, self.encoding)
         pieces = np.array(words.pieces, object)[words.word]
         # What one token of each item adds to all texts together, on average.
         cells = np.diff(offsets(words.lengths)[words.bounds]).reshape(words.counts.shape)

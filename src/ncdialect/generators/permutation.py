@@ -78,7 +78,7 @@ class PermutationGenerator(SavedBySettings):
         Raises:
             LimitError: The texts would pass `max_bytes`.
         """
-        words = EncodedAtlas.of(atlas, self.encoding, repeats=False)
+        words = EncodedAtlas(atlas, self.encoding, repeats=False)
         counts = words.counts.ravel()
         sharing = np.repeat(counts, counts) if self.equal_room else np.ones_like(words.word)
         kinds, piece, uses = np.unique(

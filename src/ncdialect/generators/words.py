@@ -14,6 +14,7 @@ import numpy as np
 
 from ncdialect._util.arguments import whole_setting
 from ncdialect._util.arrays import Ints, offsets
+from ncdialect._util.labels import places_of
 from ncdialect.compressors.protocols import Saved
 from ncdialect.compressors.standard import LzmaCompressor
 from ncdialect.data.atlas import Atlas, checked_atlas
@@ -54,54 +55,36 @@ _SHORT = [bytes([byte]) for byte in range(240) if bytes([byte]) != END_OF_WORD]
 _LEADS = range(240, 256)
 
 
-@attrs.frozen(eq=False)
 class EncodedAtlas:
     """Cell `c` holds `vocabulary[w]` for each `w` in `word[bounds[c]:bounds[c + 1]]`.
 
     Cells run site by site, and within a site in the order of `items`. Words are sorted, and
     their repeats are in lowest terms: a cell with a, a, b, b is one with a, b.
+
+    Attributes:
+        counts: The number of words in each cell, as sites × items.
+        pieces: Each word of the vocabulary as it is written.
+        lengths: The bytes that each of `word` takes.
     """
 
-    atlas: Atlas
-    encoding: Encoding
-    items: tuple[str, ...]
-    vocabulary: Sequence[Word]
-    word: Ints
-    bounds: Ints
-
-    @classmethod
-    def of(cls, atlas: Atlas, encoding: Encoding, *, repeats: bool = True) -> "EncodedAtlas":
+    def __init__(self, atlas: Atlas, encoding: Encoding, *, repeats: bool = True) -> None:
         """Encode an atlas. Without `repeats`, a cell holds each of its words once."""
-        checked_atlas(atlas)
-        encoded = _encoded_forms(atlas, encoding)
-        vocabulary = sorted(set(encoded))
-        place = {word: number for number, word in enumerate(vocabulary)}
-        items = tuple(sorted(atlas.items))
-        column = np.argsort(atlas.item_index.positions(items))
-        variants = atlas.variants
-        cell = variants.site.astype(np.int64) * len(items) + column[variants.item]
+        self.atlas, self.encoding = checked_atlas(atlas), encoding
+        encoded, variants = _encoded_forms(atlas, encoding), atlas.variants
+        self.items, self.vocabulary = tuple(sorted(atlas.items)), sorted(set(encoded))
+        place = {word: number for number, word in enumerate(self.vocabulary)}
+        column = places_of(atlas.items, self.items)
+        cell = variants.site.astype(np.int64) * len(self.items) + column[variants.item]
         word = np.array([place[form] for form in encoded])[variants.form]
-        keys, times = np.unique(cell * len(vocabulary) + word, return_counts=True)
-        cell, word = np.divmod(keys, len(vocabulary))
+        keys, times = np.unique(cell * len(self.vocabulary) + word, return_counts=True)
+        cell, word = np.divmod(keys, len(self.vocabulary))
         _, starts, sizes = np.unique(cell, return_index=True, return_counts=True)
         times //= np.repeat(np.gcd.reduceat(times, starts), sizes) if repeats else times
-        counts = np.bincount(np.repeat(cell, times), minlength=len(atlas.sites) * len(items))
-        return cls(atlas, encoding, items, vocabulary, np.repeat(word, times), offsets(counts))
-
-    @property
-    def counts(self) -> Ints:
-        """The number of words in each cell, as sites × items."""
-        return np.diff(self.bounds).reshape(-1, len(self.items))
-
-    @property
-    def pieces(self) -> list[bytes]:
-        """Each word of the vocabulary as it is written."""
-        return [b"".join(word) + END_OF_WORD for word in self.vocabulary]
-
-    @property
-    def lengths(self) -> Ints:
-        """The bytes that each of `word` takes."""
-        return np.array(list(map(len, self.pieces)))[self.word]
+        counts = np.bincount(np.repeat(cell, times), minlength=len(atlas.sites) * len(self.items))
+        self.word, self.bounds = np.repeat(word, times), offsets(counts)
+        self.counts = counts.reshape(-1, len(self.items))
+        self.pieces = [b"".join(word) + END_OF_WORD for word in self.vocabulary]
+        self.lengths = np.array(list(map(len, self.pieces)))[self.word]
 
     def in_sequence(self, pieces: Sequence[bytes], piece: Ints) -> Store:
         """Lay cells out item by item, with `pieces[piece[i]]` in the place of `word[i]`."""
@@ -254,6 +237,6 @@ class WordListGenerator(SavedBySettings):
         Raises:
             LimitError: The texts would pass `max_bytes`.
         """
-        words = EncodedAtlas.of(atlas, self.encoding)
+        words = EncodedAtlas(atlas, self.encoding)
         check_size(int(words.lengths.sum()), self.max_bytes, "Select fewer sites or items")
         return words.texts(words.in_sequence(words.pieces, words.word), "word list", {})

@@ -77,12 +77,7 @@ def with_one_equivalent(text: str) -> str:
 
 def with_marks_in_order(text: str) -> str:
     """Put a letter's accents first, then its secondary articulations, and its length last."""
-    return _MARKS.sub(lambda marks: _in_order(marks[0]), text) if len(text) > 1 else text
-
-
-@lru_cache(4096)
-def _in_order(marks: str) -> str:
-    return "".join(sorted(marks, key=_rank))
+    return _MARKS.sub(lambda marks: "".join(sorted(marks[0], key=_rank)), text)
 
 
 def with_latin_letters(text: str) -> str:

@@ -20,7 +20,7 @@ from ncdialect.explain.form_classes import USUAL_CLASSES, form_classes
 from ncdialect.plot import canvas
 from ncdialect.plot.areas import Located
 from ncdialect.plot.geometry import Shape
-from ncdialect.plot.lettering import Labels, display_name, with_site_count
+from ncdialect.plot.lettering import Labels, display_name
 from ncdialect.plot.palette import (
     BORDER_STYLES,
     FORM_COLOURS,
@@ -37,6 +37,7 @@ from ncdialect.plot.palette import (
 )
 from ncdialect.plot.sheet import MapOptions, MapSheet
 
+_BLANK = Look(NO_DATA)
 _OTHER_FORMS = "#bbbbbb"
 _LEAST_SHARE = 0.1
 _STRIPES_PER_AREA = 2.5
@@ -96,19 +97,14 @@ def group_map(
     if not is_greyscale(colours):
         sheet.trace_areas()
     entries = canvas.group_entries(groups, {group: look.swatch() for group, look in looks.items()})
-    entries += _counted(Look("#777777").outlier, "outliers", len(outliers))
-    entries += _counted(Look(NO_DATA), "no group", sheet.by_area(groups).count(None))
+    entries += canvas.counted_entry(Look("#777777").outlier.swatch(), "outliers", len(outliers))
+    entries += canvas.counted_entry(_BLANK.swatch(), "no group", sheet.by_area(groups).count(None))
     if borders is not None:
         entries += _trace_borders(sheet, groups, borders)
     elif not points:
         sheet.trace_border(areas.edges[areas.parting(groups)], min(sheet.fineness, 1) ** 0.5)
     note = "Outliers have the dots of the nearest group, and count towards it." * bool(outliers)
     return sheet.finish(note, legend=(entries, "Group"))
-
-
-def _counted(look: Look, name: str, sites: int) -> canvas.Entries:
-    """Return a legend's entry for something, if any site has it."""
-    return [(look.swatch(), with_site_count(name, sites))] if sites else []
 
 
 def _trace_borders(sheet: MapSheet, groups: Groups, borders: Borders) -> canvas.Entries:
@@ -213,9 +209,9 @@ def item_map(
     entries = []
     for head, forms in found.classes.items():
         alike = f" and {len(forms) - 1} like it" * (len(forms) > 1)
-        entries.append((looks[head].swatch(), with_site_count(head, sites[head], alike)))
-    entries += _counted(other, "other forms", sites[""])
-    entries += _counted(Look(NO_DATA), "no form", sum(not cell for cell in cells.values()))
+        entries += canvas.counted_entry(looks[head].swatch(), head, sites[head], alike)
+    entries += canvas.counted_entry(other.swatch(), "other forms", sites[""])
+    entries += canvas.counted_entry(_BLANK.swatch(), "no form", sum(not c for c in cells.values()))
     return sheet.finish(legend=(entries, display_name(item)))
 
 

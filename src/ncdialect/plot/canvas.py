@@ -3,6 +3,7 @@
 import io
 import math
 import textwrap
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from itertools import combinations
@@ -27,17 +28,15 @@ from ncdialect.data.rectangle import DistanceRectangle
 from ncdialect.errors import InputError, LimitError, unknown_name, warn
 from ncdialect.plot.lettering import (
     PLATE,
+    display_name,
     embeds_as_truetype,
     font,
     lettering,
     small_size,
     width_of,
-    with_site_count,
 )
 from ncdialect.plot.palette import INK, SCALES, Groups, is_greyscale, shades
 
-Size = tuple[float, float]
-"""Width and height in inches."""
 Entries = list[tuple[Any, str]]
 """The samples and texts of a legend."""
 Scale = tuple[Colormap, Normalize]
@@ -84,8 +83,8 @@ class Fitted(Artist):
         fit()
 
 
-def axes(ax: Axes | None, size: Size) -> Axes:
-    """Return the caller's axes, or those of a new figure."""
+def axes(ax: Axes | None, size: tuple[float, float]) -> Axes:
+    """Return the caller's axes, or those of a new figure of this width and height in inches."""
     if ax is None:
         from matplotlib import pyplot
 
@@ -154,12 +153,18 @@ def add_legend(
     Fitted(ax, fit)
 
 
+def counted_entry(sample: Any, name: object, sites: int, remark: str = "") -> Entries:
+    """Return a legend's entry for something, with its number of sites, if any site has it."""
+    text = display_name(name)
+    if any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text):
+        text = f"\u200e{text}\u200e"  # or the count would run from right to left too
+    return [(sample, f"{text}{remark} ({sites} site{'' if sites == 1 else 's'})")] if sites else []
+
+
 def group_entries(groups: Groups, samples: Mapping[Hashable, Any]) -> Entries:
     """Return a legend's entry for each group that has a site."""
     sizes = Counter(groups.values())
-    return [
-        (samples[group], with_site_count(group, sizes[group])) for group in samples if sizes[group]
-    ]
+    return [entry for g in samples for entry in counted_entry(samples[g], g, sizes[g])]
 
 
 def colour_map(colours: Shades, default: str) -> Colormap:

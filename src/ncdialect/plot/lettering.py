@@ -1,6 +1,5 @@
 """Text in figures: its wording, fonts that have its letters, and names that never overlap."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import product
@@ -36,7 +35,6 @@ Labels = bool | Iterable[str] | None
 FEW_SITES = 40
 PLATE = {"boxstyle": "round,pad=0.12", "facecolor": "white", "linewidth": 0}
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
-_GAP = 4.0
 _LEADER_GAPS = (11, 20, 30)
 _DOT_RADIUS = 1.5
 _ACROSS = {1: "left", 0: "center", -1: "right"}
@@ -62,14 +60,6 @@ def display_name(name: object) -> str:
     """Return a name on one line, and cut short if it would crowd out the figure."""
     text = printable(str(name))
     return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
-
-
-def with_site_count(name: object, sites: int, remark: str = "") -> str:
-    """Return a legend's text for something that some sites have."""
-    text = display_name(name)
-    if any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text):
-        text = f"\u200e{text}\u200e"  # or the count would run from right to left too
-    return f"{text}{remark} ({sites} site{'' if sites == 1 else 's'})"
 
 
 def font(text: str = "", size: float | None = None) -> FontProperties:
@@ -147,7 +137,7 @@ def sites_to_name(labels: Labels, sites: Sequence[str], few: int = FEW_SITES) ->
 
 
 def name_points(
-    ax: Axes, sites: Sequence[str], points: Floats, named: Sequence[int], gap: float = _GAP
+    ax: Axes, sites: Sequence[str], points: Floats, named: Sequence[int], gap: float
 ) -> None:
     """Name some points, inside the axes. A crowded name is tied to its point by a line."""
     if len(named) <= 2 * FEW_SITES:
@@ -167,7 +157,7 @@ def name_points(
 
 
 def name_tips(
-    ax: Axes, sites: Sequence[str], points: Floats, angles: Floats | float, gap: float = _GAP
+    ax: Axes, sites: Sequence[str], points: Floats, angles: Floats | float, gap: float
 ) -> None:
     """Write names outwards from points, at angles in degrees, and never upside down."""
     names = _Names(ax)

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import shapely
+from shapely.affinity import translate
 
 from ncdialect._util.arguments import plain
 from ncdialect._util.files import PathLike, write_atomically
@@ -69,9 +69,7 @@ def _geometry(shape: Shape, projection: Projection) -> Any:
     degrees = shapely.transform(stepped, lambda points: projection.inverse(points)[:, ::-1])
     whole = shapely.make_valid(degrees, method="structure")
     # The standard cuts a shape in two where it crosses the 180th meridian.
-    pieces = []
-    for turn in -360, 0, 360:
-        moved = shapely.transform(whole, lambda points: points + np.array([turn, 0]))  # noqa: B023
-        pieces.extend(polygons_of(moved.intersection(shapely.box(-180, -90, 180, 90))))
-    rounded = shapely.set_precision(shapely.MultiPolygon(pieces), _PRECISION_DEGREES)
+    world = shapely.box(-180, -90, 180, 90)
+    pieces = polygons_of([translate(whole, turn).intersection(world) for turn in (-360, 0, 360)])
+    rounded = shapely.set_precision(shapely.MultiPolygon(list(pieces)), _PRECISION_DEGREES)
     return json.loads(shapely.to_geojson(shapely.MultiPolygon(list(polygons_of(rounded)))))

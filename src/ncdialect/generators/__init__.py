@@ -5,7 +5,7 @@ from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.frequencies import ItemCounts
 from ncdialect.generators.permutation import PermutationGenerator
 from ncdialect.generators.protocols import Aligns, Encoding, FittableGenerator, TextGenerator
-from ncdialect.generators.rules.rules import RuleAgreement, Rules, read_rules
+from ncdialect.generators.rules import RuleAgreement, Rules, read_rules
 from ncdialect.generators.words import WordListGenerator
 
 __all__ = [

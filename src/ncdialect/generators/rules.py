@@ -14,9 +14,8 @@ from ncdialect._util.tables import Table
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.variants import Variants
 from ncdialect.errors import InputError, listed
+from ncdialect.generators.changes import Rule, Word, parse, words_of
 from ncdialect.generators.corpora import read_text
-from ncdialect.generators.rules.changes import Word, words_of
-from ncdialect.generators.rules.syntax import Rule, parse
 from ncdialect.phonetics.notation import Notation
 
 Base = str | Mapping[str, str | Iterable[str]]

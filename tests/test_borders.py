@@ -60,6 +60,31 @@ def test_a_planted_step_is_measured(step, verdict, speakers):
     assert row.step == pytest.approx(step / 1.15, abs=0.015)
 
 
+@pytest.mark.parametrize("speakers", [3, 10])
+def test_villages_are_not_parted_by_their_speakers_own_positions(speakers):
+    random = np.random.default_rng(0)
+    villages = np.mgrid[50:52:5j, 4:7:6j].reshape(2, -1).T + random.normal(0, 0.05, (30, 2))
+    home = np.arange(30).repeat(speakers)
+    at = villages[home] + random.uniform(-0.01, 0.01, (len(home), 2))
+    sites = [f"s{n:03}" for n in range(len(at))]
+    site_map = nd.SiteMap(dict(zip(sites, at, strict=True)))
+    assert Neighbours.of(sites, site_map.coordinates).places.max() + 1 == len(villages)
+    # Each village has its quirks, and only the line at 5.5 degrees east is a border.
+    values = 0.2 + pdist(home[:, None], "hamming") * (1 + 0.4 * pdist(at[:, 1:] > 5.5, "hamming"))
+    matrix = nd.DistanceMatrix.from_condensed(values + random.normal(0, 0.02, len(values)), sites)
+    for beyond, verdict in (at[:, 1] > 5.5, "sharp"), (at[:, 0] > 51.25, "gradual"):
+        groups = dict(zip(sites, 2 * (at[:, 1] > 5.5) + beyond, strict=True))
+        borders = nd.borders(matrix, groups, sites=site_map)
+        assert borders[-1].verdict == verdict
+
+
+@pytest.mark.parametrize("degrees", [0.02, 0.2, 2])
+def test_evenly_spread_sites_stay_apart_however_near(degrees):
+    at = np.random.default_rng(1).uniform(50, 50 + degrees, (300, 2))
+    positions = {str(n): tuple(point) for n, point in enumerate(at.tolist())}
+    assert Neighbours.of(positions, positions).places.max() + 1 == len(at)
+
+
 def test_firm_slices_of_a_continuum_have_no_sharp_border():
     analysis = nd.analyse(nd.simulate_atlas(60, 100, seed=1, n_groups=1), groups=4)
     borders = analysis.borders()

@@ -109,6 +109,15 @@ def test_a_text_is_not_sent_once_per_pair(gappy):
     assert 0 < sum(sent) < once_per_pair / 2
 
 
+def test_one_worker_starts_no_threads(monkeypatch):
+    texts = nd.AlignedGenerator().generate(nd.simulate_atlas(520, 12, missing=0.01))
+    engine = nd.DistanceEngine("aligned", workers=1).fit(texts)
+    monkeypatch.setattr("ncdialect._util.threads.usable_cores", lambda: 4)
+    monkeypatch.setattr("concurrent.futures.ThreadPoolExecutor", None)
+    for table in engine.matrix(texts), engine.sizes(texts).joint, engine.between(texts, texts):
+        assert table.values.shape == (520, 520)
+
+
 def test_a_process_pool_with_a_killed_worker_is_resumed(fatal, gappy, tmp_path):
     cache = tmp_path / "sizes.db"
     with (

@@ -266,7 +266,8 @@ class DistanceEngine:
             True
         """
         texts = _as_texts(texts)
-        counts = shared.shared_items(texts.labels, texts.present)
+        with limited_to(self._workers):
+            counts = shared.shared_items(texts.labels, texts.present)
         tables, _ = self.fit(texts)._sizes(texts, texts)
         labelled = partial(DistanceMatrix, texts.labels, shared_items=counts, sources=texts.sources)
         return Sizes(*(labelled(check_sizes(self._compressor.name, table)) for table in tables))
@@ -286,7 +287,8 @@ class DistanceEngine:
             NcdialectError: As for `matrix`.
         """
         rows, columns = _as_texts(rows), _as_texts(columns)
-        counts = shared.shared_items_between(rows, columns)
+        with limited_to(self._workers):
+            counts = shared.shared_items_between(rows, columns)
         engine = self._fit_between(rows, columns)
         values = engine._distances(engine._sizes(rows, columns)[0])
         for row, column in _same_sites(rows, columns):

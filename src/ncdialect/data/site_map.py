@@ -49,6 +49,12 @@ def on_sphere(positions: ArrayLike) -> Floats:
     return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
 
 
+def position_of(point: Floats) -> Position:
+    """Return the latitude and longitude of a point in space."""
+    x, y, z = point
+    return float(np.degrees(np.arctan2(z, np.hypot(x, y)))), float(np.degrees(np.arctan2(y, x)))
+
+
 def kilometres_between(first: Floats, second: Floats) -> Floats:
     """Return the great-circle distances between unit vectors."""
     sine = np.linalg.norm(first - second, axis=-1) / 2

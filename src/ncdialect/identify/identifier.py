@@ -15,13 +15,13 @@ from ncdialect._util.tables import Tabular, for_console, printable, records_of
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.newcomers import alike, with_known_signs
-from ncdialect.data.site_map import Position, SiteMap, kilometres_between
+from ncdialect.data.site_map import Position, SiteMap, kilometres_between, position_of
 from ncdialect.data.texts import AnyTexts
 from ncdialect.data.transcripts import Transcripts, as_language
 from ncdialect.errors import InputError, counted, listed, quietly, warn
 from ncdialect.identify.blends import Blends
 from ncdialect.identify.foreign import foreign_texts
-from ncdialect.identify.known import Calibration, Clues, Known, Trials, groups_of, position_of
+from ncdialect.identify.known import Calibration, Clues, Known, Trials, groups_of
 from ncdialect.identify.passages import Passages, plain_words
 from ncdialect.measures.compression import Data, Model
 from ncdialect.measures.fitting import MeasureLike, fit_measure

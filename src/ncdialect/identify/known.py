@@ -13,7 +13,6 @@ from ncdialect._util.labels import Groups, as_text, name_order
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.site_map import (
     EARTH_RADIUS_KM,
-    Position,
     by_site,
     kilometres_between,
     on_sphere,
@@ -216,12 +215,6 @@ class Calibration(NamedTuple):
         """Return the kilometres from where each trial is placed to where it is, and the places."""
         places = self.places(known, trials.clues)
         return kilometres_between(places.points, known.points[trials.placed]), places
-
-
-def position_of(point: Floats) -> Position:
-    """Return the latitude and longitude of a point in space."""
-    x, y, z = point
-    return float(np.degrees(np.arctan2(z, np.hypot(x, y)))), float(np.degrees(np.arctan2(y, x)))
 
 
 def rounded_length(length: int) -> int:

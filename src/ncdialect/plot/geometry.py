@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial import Voronoi
 
 from ncdialect._util.arrays import Floats, Ints
-from ncdialect.data.site_map import EARTH_RADIUS_KM, on_sphere
+from ncdialect.data.site_map import EARTH_RADIUS_KM, on_sphere, position_of
 
 Shape = Any
 """A shapely geometry, or an array of them."""
@@ -99,11 +99,10 @@ Projection = Stereographic | Equirectangular
 def projection_around(positions: ArrayLike) -> Projection:
     """Centre on some (latitude, longitude) pairs, even across a pole or the 180th meridian."""
     vectors = on_sphere(positions)
-    x, y, z = vectors.mean(axis=0)
-    latitude, longitude = np.degrees([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)])
+    latitude, longitude = position_of(vectors.mean(axis=0))
     axes = on_sphere([(0, longitude + 90), (latitude + 90, longitude), (latitude, longitude)])
     if (vectors @ axes[2]).min() > np.cos(np.radians(_WIDEST_DEGREES)):
-        return Stereographic(float(longitude), axes)
+        return Stereographic(longitude, axes)
     longitudes = np.reshape(positions, (-1, 2))[:, 1]
     seam = min(_SEAMS, key=lambda seam: np.ptp((longitudes - seam) % 360))
     return Equirectangular(seam + 180)

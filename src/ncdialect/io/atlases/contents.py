@@ -8,15 +8,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import compress
 
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats
+from ncdialect._util.arrays import Floats
 from ncdialect._util.numerals import QUANTITY
 from ncdialect.errors import Question, listed
 from ncdialect.io.headers import NEVER_ITEMS, header_key, topic_of
 from ncdialect.io.missing import NO_VALUES
-from ncdialect.io.options import ATTRIBUTE, IGNORE, SPEECH, Column
+from ncdialect.io.options import ATTRIBUTE, IGNORE, SPEECH
 from ncdialect.io.tables.sheet import Sheet
 from ncdialect.io.tables.table import Table
 
@@ -31,7 +32,6 @@ _PHONETIC = re.compile(
 _SAMPLE = 24
 _START = 200  # This much of a cell tells its kind.
 _SOME, _MOST = 0.3, 0.8
-
 
 _FIGURE = (
     rf"{QUANTITY}(?:(?:/ |; ?){QUANTITY})*"
@@ -189,12 +189,12 @@ def odds_of_rows(body: Sheet, columns: list[int]) -> float:
     return (alike[0] / pairs[0] + granted) / (alike[1] / pairs[1] + granted)
 
 
-def strangers(body: Sheet, columns: list[int]) -> Bools:
-    """Return which columns are far less like the rest of their rows than the others are."""
+def _strangers(body: Sheet, columns: list[int]) -> set[int]:
+    """Return the columns that are far less like the rest of their rows than the others are."""
     cells = _profiles(body, columns)
     filled = cells.any(axis=2).sum(axis=0)
     nearest = _likeness(cells).max(axis=2).sum(axis=0) / filled.clip(1)
-    return np.asarray(nearest < _STRANGE * np.sort(nearest)[len(nearest) // 2])
+    return set(compress(columns, nearest < _STRANGE * np.sort(nearest)[len(nearest) // 2]))
 
 
 class ItemScores:
@@ -283,8 +283,7 @@ def site_scores(table: Table, columns: Sequence[int]) -> dict[int, int]:
     edges = list(dict.fromkeys([*columns[: BLOCK // 2], *columns[-BLOCK // 2 :]]))
     topics = {column: topic_of(table.header[column]) for column in columns}
     samples = {column: sample_of(body, column) for column in edges}
-    strange = dict(zip(edges, strangers(body, edges).tolist(), strict=True))
-    forms = list(filter(None, samples.values()))
+    strangers, forms = _strangers(body, edges), list(filter(None, samples.values()))
     spoken = list(filter(is_phonetic, forms))
     usual_share = float(np.sort([0, *map(phonetic_share, spoken)])[(len(spoken) + 3) // 4])
     is_coded = _are_coded(forms)
@@ -293,7 +292,7 @@ def site_scores(table: Table, columns: Sequence[int]) -> dict[int, int]:
     are_languages = 2 * list(topics.values()).count("gloss") >= len(columns)
 
     def score(column: int) -> int:
-        header, topic = table.header[column], topics[column]
+        header, topic, is_strange = table.header[column], topics[column], column in strangers
         cells = samples[column] if column in samples else sample_of(body, column)
         is_gloss = topic == "gloss" and not are_languages
         is_plain = is_gloss or not header or header_key(header) in NEVER_ITEMS
@@ -303,15 +302,15 @@ def site_scores(table: Table, columns: Sequence[int]) -> dict[int, int]:
         if not cells:
             return SURE * is_plain
         if is_phonetic(cells):
-            return min(said + 1, DOUBTFUL) if said and strange.get(column) else 0
+            return min(said + 1, DOUBTFUL) if said and is_strange else 0
         if shows("link", cells) or shows("letter" if is_coded else "figure", cells):
             return SURE
         is_spelled = len(spoken) > (0.3 if said else 0.75) * len(forms)
         is_spelled = is_spelled and lacks_phonetics(cells, usual_share)
         shared = sum(any(cell in others for others in spoken) for cell in cells) * is_spelled
-        points = 2 * (is_spelled and shared < 0.1 * len(cells)) + strange.get(column, False)
+        points = 2 * (is_spelled and shared < 0.1 * len(cells)) + is_strange
         points += _is_repetitive(cells) and not is_repetitive
-        if 4 * len(spoken) > 3 * len(forms) and (topic in ("item", "gloss") or strange.get(column)):
+        if 4 * len(spoken) > 3 * len(forms) and (topic in ("item", "gloss") or is_strange):
             return max(points + said if points and said else 0, DOUBTFUL)
         # Without a header to say so, it may be a site in ordinary spelling.
         return points and (points + said if said else min(points, DOUBTFUL))
@@ -325,11 +324,7 @@ def _is_repetitive(cells: list[str]) -> bool:
 
 
 def roles_by_score(
-    table: Table,
-    scores: Mapping[int, int],
-    other: str,
-    option_for: Callable[[int], Column],
-    labels: int = 0,
+    table: Table, scores: Mapping[int, int], other: str, labels: int = 0
 ) -> dict[int, str]:
     """Give each line the role of speech or the `other` one, or ask.
 
@@ -353,11 +348,13 @@ def roles_by_score(
 
     if not (asked := list(filter(is_doubtful, scores))):
         return {column: other if score >= SURE else SPEECH for column, score in scores.items()}
-    names, cells = list(map(option_for, asked)), sample_of(table.body, asked[0])
-    role = "group" if [topic_of(table.header[c]) for c in asked] == ["group"] else other
+    # In a table that was turned, numbers would be taken for those of the file's columns.
+    names = [table.header[c] if table.body.cell_name else table.option_for(c) for c in asked]
+    cells = sample_of(table.body, asked[0])
+    is_group = other == ATTRIBUTE and [topic_of(table.header[c]) for c in asked] == ["group"]
     first, titles = table.title(asked[0]), ", ".join(map(table.title, asked))
     answers = [
-        (f"{titles} is no speech", {"columns": {role if other == ATTRIBUTE else other: names}}),
+        (f"{titles} is no speech", {"columns": {"group" if is_group else other: names}}),
         (f"{titles} is speech", {"columns": {SPEECH: names}}),
         *[(f"only {first} is no speech", {"columns": {other: names[:1]}})] * (len(asked) > 1),
     ]

@@ -38,6 +38,9 @@ from ncdialect.io.sites.positions import PLACE_ROLES, are_degrees
 from ncdialect.io.sites.tables import SiteFile, count_known
 from ncdialect.io.tables.table import Table
 
+_Roles = Mapping[int, str]
+"""The roles of some columns, or of some rows."""
+
 _EDGE_ROWS = 6
 _ROW_NUMBER = re.compile(r"(?P<letters>[^\W\d]{1,2})?\d+(?:\.\d*|[a-z)])?")
 _SEARCHED = 20  # So many columns from the left, and as many from the right, may hold names.
@@ -65,9 +68,9 @@ def read_wide(table: Table, options: Options, site_files: Sequence[SiteFile]) ->
     ]
     given = dict.fromkeys(table.left_out, IGNORE)
     given |= options.without(of_rows).roles_in(table.name, table.header)
-    labels, numbers = label_column(table, given, site_files)
+    labels, numbers = _label_column(table, given, site_files)
     given = dict.fromkeys(numbers, IGNORE) | given
-    layout = layout_of(table, labels, given, options, site_files)
+    layout = _layout_of(table, labels, given, options, site_files)
     names = ["", *table.body.column(labels)]
     given_rows = Options(assigned=tuple(of_rows)).roles_in(table.name, names)
     if layout == SITES_IN_ROWS:
@@ -81,7 +84,7 @@ def read_wide(table: Table, options: Options, site_files: Sequence[SiteFile]) ->
         )
     free = table.free({labels, *given})
     scores = site_scores(table, free) if free and not options.is_exact else dict.fromkeys(free, 0)
-    roles = roles_by_score(table, scores, IGNORE, table.option_for) | given | {labels: "item"}
+    roles = roles_by_score(table, scores, IGNORE) | given | {labels: "item"}
     sites = _speech(table, roles)
     rows = np.flatnonzero(table.body.codes[[labels, *sites]].any(axis=0))  # No section titles.
     given_rows = {n: given_rows[r] for n, r in enumerate((rows + 1).tolist(), 1) if r in given_rows}
@@ -107,11 +110,7 @@ def _refuse_forms_as_header(table: Table, files: Sequence[SiteFile]) -> None:
 
 
 def _without_descriptive_rows(
-    table: Table,
-    labels: int,
-    given: Mapping[int, str],
-    given_rows: Mapping[int, str],
-    options: Options,
+    table: Table, labels: int, given: _Roles, given_rows: _Roles, options: Options
 ) -> tuple[Table, list[str]]:
     """Leave out the rows of glosses, word classes or totals. Here rows count from 1."""
     if misplaced := set(given_rows.values()) - {SPEECH, IGNORE}:
@@ -122,7 +121,7 @@ def _without_descriptive_rows(
     if len(rows) > 2 and columns and not options.verbatim:
         turned = table.with_rows(np.array(rows) - 1).turned(labels, columns[-BLOCK:])
         scores = site_scores(turned, range(1, len(rows) + 1))
-        found = roles_by_score(turned, scores, IGNORE, turned.header.__getitem__)
+        found = roles_by_score(turned, scores, IGNORE)
         roles |= {rows[place - 1]: role for place, role in found.items()}
     gone = [row - 1 for row, role in roles.items() if role == IGNORE]
     notes = [f"Left out row {table.body.rows[row]}, which holds no speech" for row in gone]
@@ -130,11 +129,7 @@ def _without_descriptive_rows(
 
 
 def _read_sites_in_rows(
-    table: Table,
-    labels: int,
-    given: Mapping[int, str],
-    options: Options,
-    site_files: Sequence[SiteFile],
+    table: Table, labels: int, given: _Roles, options: Options, site_files: Sequence[SiteFile]
 ) -> RawCells:
     body, header = table.body, table.header
     free = table.free({labels, *given})
@@ -145,11 +140,9 @@ def _read_sites_in_rows(
         scores = {column: score(column) for column in free}
         for column in set(free).intersection(find_column(header, name) for name in options.by):
             scores[column] += SURE * (not phonetic_share(sample_of(body, column)))
-    places = {} if options.is_exact else _place_roles(table, scores, given)
+    places = _place_roles(table, scores, given)
     scores |= dict.fromkeys(places, SURE)
-    # In a table that was turned, numbers would be taken for those of the file's columns.
-    option_for = header.__getitem__ if body.cell_name else table.option_for
-    roles = roles_by_score(table, scores, ATTRIBUTE, option_for, labels)
+    roles = roles_by_score(table, scores, ATTRIBUTE, labels)
     roles = dict(sorted({**roles, **places, **given, labels: "site"}.items()))
     described = [c for c, role in roles.items() if role == ATTRIBUTE and c not in given]
     speech = _speech(table, roles)
@@ -164,7 +157,7 @@ def _read_sites_in_rows(
     return in_rows(entries, Lines(table, options, roles, described, sites, site), site_files)
 
 
-def _speech(table: Table, roles: Mapping[int, str]) -> list[int]:
+def _speech(table: Table, roles: _Roles) -> list[int]:
     """Return the columns of speech, each of which needs a name."""
     columns = sorted(column for column, role in roles.items() if role == SPEECH)
     for column in columns:
@@ -177,9 +170,7 @@ def _speech(table: Table, roles: Mapping[int, str]) -> list[int]:
     return columns
 
 
-def _place_roles(
-    table: Table, scores: Mapping[int, int], given: Mapping[int, str]
-) -> dict[int, str]:
+def _place_roles(table: Table, scores: Mapping[int, int], given: _Roles) -> dict[int, str]:
     """Find positions among the attributes, and groups among those or beside positions."""
 
     def among(least: int, wanted: Sequence[str]) -> dict[str, int]:
@@ -196,8 +187,8 @@ def _place_roles(
     return {column: role for role, column in found.items()}
 
 
-def label_column(
-    table: Table, given: Mapping[int, str], site_files: Sequence[SiteFile]
+def _label_column(
+    table: Table, given: _Roles, site_files: Sequence[SiteFile]
 ) -> tuple[int, list[int]]:
     """Return the column that names the rows, and the running numbers before it.
 
@@ -284,12 +275,8 @@ def _numbers_rows(table: Table, used: list[int], may_ask: bool) -> bool:
     raise table.which_columns(f"{table.name}: {doubt}", [{"item": second}, {"item": first}])
 
 
-def layout_of(
-    table: Table,
-    labels: int,
-    given: Mapping[int, str],
-    options: Options,
-    site_files: Sequence[SiteFile],
+def _layout_of(
+    table: Table, labels: int, given: _Roles, options: Options, site_files: Sequence[SiteFile]
 ) -> str:
     """The user decides, then a site file, then the corner and the cells, which must agree."""
     header, body = table.header, table.body

@@ -26,7 +26,7 @@ from ncdialect.io.forms.kinds import (
 )
 from ncdialect.io.forms.respelling import apostrophes_as, in_latin_letters, with_small_initials
 from ncdialect.io.missing import CAPITALS, PLACEHOLDERS
-from ncdialect.io.options import LONG, VARIANT_SEPARATOR, Options, option
+from ncdialect.io.options import LONG, Options, option
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.spellings import LOOKALIKES, as_script
 from ncdialect.phonetics.xsampa import xsampa_to_ipa
@@ -45,7 +45,8 @@ _TRANSCRIBED = r"\[([^\[\]\0]+)\]|/(?=\S)([^/\0]*[^/\s\0])/"
 _ENCLOSED = rf"(?<![^\0\s,;~|/])(?:{_TRANSCRIBED}|[⟨<]([^⟨⟩<>\0]+)[⟩>])(?![^\0\s,;~|/])"
 _WHOLLY_ENCLOSED = re.compile(rf"(?<=\0)(?:{_TRANSCRIBED})(?=\0)")
 _OPTIONAL = r"\(([^()\0,;/]+)\)|\[([^\[\]\0,;/]+)\]"
-_SPACED_SLASH = re.compile(r"/(?<![^\0\s]/)(?![^\0\s])(?!(?<=\0/)\0)")
+# A slash may have a no-break space beside it, or no variant beyond it.
+_SPACED_SLASH = r"/(?<![^\0\s]/)(?![^\0\s])(?!(?<=\0/)\0)"
 _SEPARATORS = rf"({_BRACKETS})|[,;\n，；]"
 _DECIMAL_ZERO, _BETWEEN_CODES = r"(?<=\d)[.,]0(?=\0)", "[,;/~|\n]"
 _TAGGED = re.compile(r"<(?P<name>[a-zA-Z]\w*)(?: [^<>\0]*)?>(?P<text>[^\0]{0,500}?)</(?P=name)>")
@@ -216,12 +217,6 @@ def _where(mask: Bools, new: Iterable[str], old: Iterable[str]) -> list[str]:
     return [n if is_new else o for is_new, n, o in zip(mask.tolist(), new, old, strict=True)]
 
 
-def _parted_at_slashes(draft: Draft) -> Edit:
-    text = draft.joined.replace(VARIANT_SEPARATOR, BREAK)
-    # A slash may have a no-break space beside it, or no variant beyond it.
-    return Edit(_SPACED_SLASH.sub(BREAK, text).split(END)[1:-1])
-
-
 def _parted_at_bare_mark(mark: str, draft: Draft) -> Edit | None:
     """Part variants at a mark with no spaces round it, if the parts are forms elsewhere.
 
@@ -262,7 +257,7 @@ def _as_ipa(form: str) -> str:
 
 _PARTED = "Parted into variants"
 _UNWRAPPED = "Enclosing brackets dropped"
-_SLASHES = MarkRule(_PARTED, "/", _parted_at_slashes, for_sentences=True)
+_SLASHES = MarkRule(_PARTED, "/", _replacing(_SPACED_SLASH, BREAK), for_sentences=True)
 _LOOKALIKES = f"[{''.join(LOOKALIKES)}ёїӑӓӧӱӗӛάέόίύ]"
 _CAPITALS = "[A-ZÀ-ɏΆ-ΫЀ-ЯḀ-ỿⱠ-ⱿꜢ-ꟊ]"
 

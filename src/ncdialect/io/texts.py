@@ -29,7 +29,6 @@ _BESIDE_TEXTS = (
     ".cha .csv .docx .eaf .geojson .json .kml .md .mp3 .pdf .tei .textgrid .tsv .wav .xlsx .xml"
 )
 
-
 _YEAR = re.compile(r"\b(?:1[89]|20)\d\d\b")
 _YEARS_APART = 10
 
@@ -93,15 +92,12 @@ def read_texts(
         texts, attributes = {}, {}
         for label, row in _in_rows(file.path, list(passages), options.by).items():
             text = "\n".join(text for _, text in row).replace("\xa0", " ")
-            texts[label], attributes[label] = unicodedata.normalize("NFC", text), row[0][0]
-            for facts, _ in row:  # A row has the facts on which all its passages agree.
-                attributes[label] = {
-                    k: v for k, v in attributes[label].items() if facts.get(k) == v
-                }
-        read = attrs.evolve(
-            Transcripts.of(texts), sources=sources_of([file]), attributes=attributes
-        )
-        return read.without(pattern)
+            texts[label] = unicodedata.normalize("NFC", text)
+            # A row has the facts on which all its passages agree.
+            first, *rest = (facts for facts, _ in row)
+            attributes[label] = {k: v for k, v in first.items() if all(f.get(k) == v for f in rest)}
+        whole, sources = Transcripts.of(texts), sources_of([file])
+        return attrs.evolve(whole, sources=sources, attributes=attributes).without(pattern)
 
     settings = {"by": by, "drop": patterns or None, "columns": columns or None}
     settings |= {"sheet": sheet, "encoding": encoding}

@@ -181,7 +181,7 @@ def _assembled(
         heard = np.bincount(variants.site, minlength=len(sites)) > 0
         if not heard.all():
             warn(f"{name}: left out {listed(compress(sites, ~heard))}, for which it has no forms.")
-            variants = attrs.evolve(variants, site=offsets(heard.view(np.uint8))[variants.site])
+            variants = attrs.evolve(variants, site=offsets(heard)[variants.site])
         kept = list(compress(sites, heard))
         sites, items = as_shown(kept), as_shown(items, are_sites=False)
         if sites != entries.sites:

@@ -8,7 +8,7 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Ints, factorise
+from ncdialect._util.arrays import Ints, factorise, run_starts
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, clean_name, numbered
 from ncdialect.data.site_map import SiteMap
 from ncdialect.errors import InputError, Question, listed
@@ -149,7 +149,7 @@ def _speakers(
 
 def _refuse_second_lists(lines: Lines, item: Ints, speaker: Ints) -> None:
     """Where a table goes site by site, a name that starts over may be another place."""
-    starts = np.flatnonzero(np.diff(speaker, prepend=-1))
+    starts = run_starts(speaker)
     speakers = int(speaker.max(initial=0)) + 1
     if not speakers < len(starts) <= 1.35 * speakers:
         return
@@ -308,14 +308,13 @@ def _places(
     lines: Lines, labels: list[str], row: Ints, speaker: Ints, homes: list[str] | None
 ) -> Places:
     """A row lies at the mean position of its speakers, and has the group that they share."""
+    body, verbatim = lines.table.body, lines.options.verbatim
     roles = {role: column for column, role in lines.roles.items() if role in PLACE_ROLES}
     if not roles or speaker.max(initial=-1) + 1 == len(labels):
-        return places_in(lines.table.body, roles, labels, row, lines.options.verbatim)
+        return places_in(body, roles, labels, row, verbatim)
     rows = (_agreed(row + 1, speaker) - 1).tolist()
     names = numbered([labels[own] for own in rows])
-    own_position, own_group = places_in(
-        lines.table.body, roles, names, speaker, lines.options.verbatim
-    )
+    own_position, own_group = places_in(body, roles, names, speaker, verbatim)
     positions, groups = defaultdict(set), defaultdict(set)
     for name, own in zip(names, rows, strict=True):
         if name in own_position and (homes is None or homes[own]):

@@ -122,12 +122,11 @@ def _with_note(atlas: Atlas, text: str, is_long: bool) -> str:
 
 def _reads_back(atlas: Atlas, text: str) -> bool:
     """Only reading a table shows whether any rule would change it."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", NcdialectWarning)
-        try:
+    try:
+        with warnings.catch_warnings(action="error", category=NcdialectWarning):
             read = read_atlas(InputFile.of_text(text))
-        except (NcdialectError, NcdialectWarning):
-            return False
+    except (NcdialectError, NcdialectWarning):
+        return False
     return (
         (set(read.sites), set(read.items)) == (set(atlas.sites), set(atlas.items))
         and (len(read.variants), read.notation) == (len(atlas.variants), atlas.notation)

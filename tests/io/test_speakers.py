@@ -150,3 +150,13 @@ def test_rows_of_a_cldf_dataset_may_be_speakers_or_families(save):
     assert speakers.coordinates == {"Ann": (52, 5), "Bo": (52, 5), "Cy": (53, 6)}
     assert speakers.attributes["Cy"]["site"] == "Elm"
     assert nd.read_atlas(folder, by="Family").forms("F", "hand") == ("pa", "ba", "fa")
+
+
+def test_a_village_on_the_date_line_stays_there(read):
+    rows = [
+        ["site", "speaker", "lat", "lon", "hand", "moon"],
+        ["Waiyevo", "1", "-16.79", "179.99E", "liŋa", "vula"],
+        ["Waiyevo", "2", "-16.79", "179.93W", "liŋa", "βula"],
+        ["Suva", "1", "-18.1", "178.4E", "liɡa", "vula"],
+    ]
+    assert read(rows).coordinates["Waiyevo"] == pytest.approx((-16.79, -179.97))

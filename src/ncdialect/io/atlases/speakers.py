@@ -10,7 +10,7 @@ import numpy as np
 
 from ncdialect._util.arrays import Ints, factorise, run_starts
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, clean_name, numbered
-from ncdialect.data.site_map import SiteMap
+from ncdialect.data.site_map import Position, SiteMap
 from ncdialect.errors import InputError, Question, listed
 from ncdialect.io.atlases.contents import YEAR, are_years, sample_of, shows
 from ncdialect.io.forms.draft import RawCells
@@ -322,9 +322,16 @@ def _places(
         if name in own_group:
             groups[labels[own]].add(own_group[name])
     return (
-        {label: np.mean(sorted(own), axis=0).tolist() for label, own in positions.items()},
+        {label: _mean_position(own) for label, own in positions.items()},
         {label: min(own) for label, own in groups.items() if len(own) == 1},
     )
+
+
+def _mean_position(positions: set[Position]) -> Position:
+    degrees = np.array(sorted(positions))
+    if np.ptp(degrees[:, 1]) > 180:  # They lie on both sides of the date line.
+        degrees[:, 1] %= 360
+    return tuple(degrees.mean(axis=0).tolist())
 
 
 def _attributes(

@@ -7,7 +7,8 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import ncdialect as nd
-from ncdialect.analysis.sharpness import Neighbours, StepModel
+from ncdialect.analysis.neighbours import Neighbours
+from ncdialect.analysis.sharpness import StepModel
 from ncdialect.cli import main
 
 

@@ -143,8 +143,98 @@ def test_a_first_site_is_not_taken_for_a_header(save):
 
 
 def test_a_line_amid_the_forms_is_not_left_out_unasked(save):
-    rows = with_column(wide(), "ivan", ["Jan", "Jaan", "Joan"], 6)
+    rows = with_column(wide(), "ivan", ["Jan", "Hans", "Sean"], 6)
     assert [len(atlas.items) for atlas in readings_of(save(text(rows)))[1]] == [12, 13]
+
+
+def test_the_forms_of_a_proper_noun_are_never_left_out_unasked(save):
+    forms = ["Lunedi", "Luneddi", "Lunidi"]
+    assert len(nd.read_atlas(save(text(with_column(wide(), "Monday", forms, 6)))).items) == 13
+    last = with_column(wide(), "Monday", forms, 13)
+    assert [len(atlas.items) for atlas in readings_of(save(text(last)))[1]] == [12, 13]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [("Ort", "Hochdeutsch", "Dialekt"), ("Village", "English", "Word"), ("Region", "Word", "IPA")],
+)
+def test_a_long_table_whose_headers_mean_something_else_offers_its_reading(save, header):
+    assert readings_of(save(text(long(header=header))))[1][0] == CLEAN
+
+
+def test_transcriptions_beside_a_column_of_words_are_asked_about(save):
+    rows = [[site, item, in_spelling(form), form] for site, item, form in long()[1:]]
+    path = save(text([["Site", "Gloss", "Word", "Fonetik"], *rows]))
+    assert readings_of(path)[1][0] == CLEAN
+
+
+@pytest.mark.parametrize("axes", [("GPS_lat", "GPS_long"), ("Enlem", "Boylam")])
+def test_positions_under_unknown_headers_are_not_lost_beside_groups(save, axes):
+    rows = [[site, f"52.1{n}", f"5.2{n}", "AB"[n % 2]] for n, site in enumerate(SITES)]
+    sites = save(text([["Village", *axes, "Group"], *rows]), "sites.tsv")
+    with pytest.raises(nd.InputError) as caught:
+        nd.read_atlas(save(text(long())), sites)
+    placed, *_, grouped = (
+        nd.read_atlas(save(text(long())), sites, **r) for r in caught.value.readings
+    )
+    assert (placed.coordinates["Arvo"], placed.groups["Arvo"]) == ((52.1, 5.2), "A")
+    assert (grouped.coordinates, grouped.groups["Arvo"]) == ({}, "A")
+
+
+def test_shares_beside_groups_are_no_positions(save):
+    rows = [[site, f"0.1{n}", f"3{n}.5", "AB"[n % 2]] for n, site in enumerate(SITES)]
+    sites = save(text([["Village", "urban", "mean age", "Group"], *rows]), "sites.tsv")
+    assert nd.read_atlas(save(text(long())), sites).attributes["Arvo"]["urban"] == "0.10"
+
+
+def test_groups_go_by_number_in_a_site_file_with_no_header(save):
+    sites = save(text([[site, "AB"[n % 2]] for n, site in enumerate(SITES)]), "sites.tsv")
+    assert len(nd.read_atlas(save(text(long())), sites, columns={"group": 2}).groups) == len(SITES)
+
+
+@pytest.mark.parametrize(
+    "header", [("Anlam", "Biçim", "Not"), ("Word", "Dialect"), ("Anlam", None)]
+)
+def test_lists_in_a_folder_may_have_any_headers(save, header):
+    for site in SITES:
+        rows = [[*row[1:], ""][: len(header)] for row in long() if row[0] == site]
+        folder = save(text([[name or site for name in header], *rows]), f"lists/{site}.tsv").parent
+    if header[-1]:
+        assert readings_of(folder)[1][0] == CLEAN
+    assert nd.read_atlas(folder, columns={"item": 1, "form": 2} if header[-1] else {}) == CLEAN
+
+
+@pytest.mark.parametrize("rows", [wide(), turned(wide()), long(header=("Village", "Gloss", "IPA"))])
+def test_a_frame_s_unnamed_index_is_read_as_in_its_file(rows):
+    frame = pd.DataFrame(rows[1:], columns=rows[0])
+    is_long = len(rows[0]) == 3
+    frame.index = [f"id{n}" for n in range(len(frame))] if is_long else list(frame.pop(rows[0][0]))
+    assert nd.Atlas.from_pandas(frame) == CLEAN
+
+
+def test_a_list_holds_variants_under_any_name_for_the_forms():
+    frame = pd.DataFrame({"site": ["A", "B"], "item": "hand", "IPA": [["hɑnt", "hɔnt"], ["hɛnt"]]})
+    assert nd.Atlas.from_pandas(frame).forms("A", "hand") == ("hɑnt", "hɔnt")
+
+
+def test_a_capital_that_only_begins_words_may_be_a_sound(save):
+    rows = wide(lambda form, site, item: ("Tt"[site % 2] if item < 4 else "") + form)
+    assert nd.read_atlas(save(text(rows))).forms(SITES[0], ITEMS[0])[0].startswith("T")
+
+
+@pytest.mark.parametrize("title", ["North Wind", "{}"])
+def test_a_story_s_title_or_number_is_not_its_text(save, title):
+    rows = [[s, title.format(n), f"so sa {s} te oss {n} gonger"] for s in SITES for n in range(9)]
+    texts = nd.read_texts(save(text([["Village", "Story", "Transcription"], *rows])))
+    assert texts["Arvo"].startswith(b"so sa Arvo")
+
+
+def test_tables_of_texts_are_offered_their_speakers(save):
+    rows = [[s, s + "AB"[n % 2], f"so sa {s} te oss {n} gonger"] for s in SITES for n in range(9)]
+    path = save(text([["Falu", "Adatközlő", "Szöveg"], *rows]))
+    assert "Arvo/ArvoA" in readings_of(path, nd.read_texts, by="speaker")[1][0]
+    path = save(text([["Speaker", "Text"], *(row[1:] for row in rows)]))
+    assert "ArvoA" in readings_of(path, nd.read_texts)[1][0]
 
 
 def test_a_few_answers_that_fill_a_table_are_neither_fillers_nor_attributes(save):

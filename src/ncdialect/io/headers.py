@@ -35,6 +35,8 @@ _ROLE_NAMES = {
 }
 SYNONYMS = {role: tuple(names.split()) for role, names in _ROLE_NAMES.items()}
 
+SEX = "sex gender geschlecht geslacht sexe sexo sesso płeć kjønn cinsiyet пол 性别 性別"
+
 # What else a column may be about. A header of several words goes by the first kind that has one.
 _TOPIC_NAMES = {
     "remark": f"{' '.join(REMARKS)} remark comment note bemerkung bemerkungen anmerkung "
@@ -44,10 +46,9 @@ _TOPIC_NAMES = {
     "borrowed borrowing alignment morphemes orthography spelling rank order variantnumber page "
     "pos partofspeech wordclass wortart category semanticfield domain concepticon "
     "concepticongloss translation duration confidence",
-    "trait": "age sex gender born birth birthyear yob dob birthplace generation agegroup cohort "
-    "education occupation profession residence alter geschlecht geburtsjahr jahrgang geboren "
-    "beruf leeftijd geslacht geboortejaar âge sexe naissance edad sexo nacimiento età sesso wiek "
-    "płeć ikä alder kjønn idade возраст пол 性别 年龄 性別 年齢",
+    "trait": f"{SEX} age born birth birthyear yob dob birthplace generation agegroup cohort "
+    "education occupation profession residence alter geburtsjahr jahrgang geboren beruf leeftijd "
+    "geboortejaar âge naissance edad nacimiento età wiek ikä alder idade yaş возраст 年龄 年齢",
     "period": "year period date timestamp zeitstempel horodateur decade era epoch wave survey "
     "time recorded jahr datum jaar année annee año fecha anno data ano rok год дата 年份",
     "code": "code status recorder initials iso iso639 iso6393 iso639p3code isocode glottocode "

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import product
+from itertools import permutations, product
 from pathlib import Path
 
 import attrs
@@ -144,10 +144,15 @@ def _from_table(table: Table, options: Options) -> Iterator[_Passage]:
         cells = {column: sample_of(table.body, column) for column in table.free(roles.values())}
         text = roles.get("text", max(cells, key=lambda c: sum(map(len, cells[c])), default=-1))
         sites = [c for c in cells if c != text and not are_never_sites(table.header[c], cells[c])]
-        sites = [roles["site"]] if "site" in roles else sites
+        sites += [roles["speaker"]] if "speaker" in roles else []
+        readings = [{"site": site, "text": text} for site in sites]
+        if "site" in roles:
+            readings = [{"site": roles["site"], "text": text}]
+        elif "speaker" in options.by and "speaker" not in roles:
+            readings = [{"site": a, "speaker": b, "text": text} for a, b in permutations(sites, 2)]
         raise table.which_columns(
             f"{table.name} is no folder, and its headers do not name a site and a text.",
-            [{"site": site, "text": text} for site in sites if text >= 0],
+            readings if text >= 0 else [],
         )
     table.check_rows(0)
     names = {c: name for c, name in enumerate(table.header) if name and name not in TEXT_ROLES}
@@ -242,6 +247,8 @@ def _declared_roles(table: Table, options: Options) -> dict[str, int]:
     keys, topics = list(map(header_key, free)), list(map(topic_of, free))
     usual = find_roles(free, {}, ["site"])
     usual |= {"speaker": topics.index("speaker")} if "speaker" in topics else {}
-    for key in filter(keys.__contains__, _TEXT_HEADERS.split()):
-        usual.setdefault("text", keys.index(key))
+    # Beside the speech, a "story" may be its title and a "sentence" its number.
+    if texts := [keys.index(key) for key in _TEXT_HEADERS.split() if key in keys]:
+        sizes = [sum(map(len, set(table.body.column(column)))) for column in texts]
+        usual["text"] = next(c for c, n in zip(texts, sizes, strict=True) if 2 * n >= max(sizes))
     return usual | roles

@@ -15,7 +15,7 @@ import numpy as np
 from ncdialect._util.arrays import Floats
 from ncdialect._util.numerals import QUANTITY
 from ncdialect.errors import Question, listed
-from ncdialect.io.headers import NEVER_ITEMS, header_key, topic_of
+from ncdialect.io.headers import NEVER_ITEMS, SEX, header_key, topic_of
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import ATTRIBUTE, IGNORE, SPEECH
 from ncdialect.io.tables.sheet import Sheet
@@ -120,7 +120,7 @@ def are_names(cells: Sequence[str]) -> bool:
 
 def are_never_sites(header: str, cells: Sequence[str]) -> bool:
     """Tell whether a column holds timestamps, paths, degrees, or the sex or age of speakers."""
-    if header_key(header) in ("sex", "gender", "geschlecht", "geslacht", "sexe", "sexo", "sesso"):
+    if header_key(header) in SEX.split():
         return True
     is_number = topic_of(header) in ("trait", "period", "lat", "lon") and shows("figure", cells)
     return is_number or any(shows(sign, cells) for sign in ("time", "link", "flag"))
@@ -248,8 +248,9 @@ class ItemScores:
         points = max(map(_POINTS.__getitem__, found), default=0) + (len(found) > 1)
         if not (is_spoken or echoes) and self.phonetic >= (0.3 if points else 0.8):
             points += 1 + (sum(foreign) >= 4 and len(cells) >= 5 and len(self.samples) >= 8)
-        if not topic and max(map(len, cells)) == 1 and "figure" not in found:
-            return min(points, DOUBTFUL)  # m and f are sounds too.
+        may_be_name = is_one_word and found == {"capital"} and len(set(cells)) > 1
+        if not topic and (may_be_name or (max(map(len, cells)) == 1 and "figure" not in found)):
+            return min(points, DOUBTFUL)  # Monday has a capital, and m and f are sounds too.
         if points and (points + said >= SURE or not is_one_word):
             return points + said
         # The cells show little, but may bear out the header.

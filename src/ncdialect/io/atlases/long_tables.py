@@ -142,11 +142,12 @@ def _form_roles(table: Table, form: int, item: Ints, free: Sequence[int]) -> dic
         is_ipa = header_key(header[column]) in SYNONYMS["form"][: SYNONYMS["form"].index("xsampa")]
         if is_ipa and phonetic_share(sample_of(body, column)) > 0.3:
             return {form: IGNORE, column: "form"}
-    # A header such as "word" or "answer" may stand over prompts, or over yes and no.
+    # A header such as "word" or "answer" may stand over prompts, spellings, or yes and no.
     rivals = [c for c in free if is_phonetic(sample_of(body, c))]
     rivals = [column for column in rivals if not is_constant(body.codes[column], item)]
-    if rivals and (body.n_values(form) < 4 or is_constant(body.codes[form], item)):
-        doubt = f"{table.name}: {table.title(form)} hardly varies, and may not hold the forms."
+    is_vague = header_key(header[form]) in SYNONYMS["item"]
+    if rivals and (is_vague or body.n_values(form) < 4 or is_constant(body.codes[form], item)):
+        doubt = f"{table.name}: {table.title(form)} shows no IPA, and may not hold the forms."
         raise table.which_columns(doubt, [{"form": column} for column in (*rivals[:2], form)])
     return {}
 
@@ -219,6 +220,9 @@ def long_roles(
             readings, lacking = known, [role for role in lacking if role != "site"]
         if len(readings) == 1 and len(lacking) <= 1:  # One column is left for the last role.
             return roles | readings[0]
+        if is_open and not readings:  # A header may mean something else: "Dialect" over the forms.
+            kept = {role: roles[role] for role in roles if role == "site" or role in given}
+            readings = _readings(table, kept, options, is_stated, heeds_headers=False)
         if not readings and is_stated:
             remedy = f"Name the {lacking[0]}'s column with {column_option(lacking[0])}."
             where = f"{table.name}, row {table.header_row}"
@@ -303,7 +307,11 @@ def _village_column(table: Table, roles: Mapping[str, int], options: Options) ->
 
 
 def _readings(
-    table: Table, roles: Mapping[str, int], options: Options, is_stated: bool
+    table: Table,
+    roles: Mapping[str, int],
+    options: Options,
+    is_stated: bool,
+    heeds_headers: bool = True,
 ) -> list[dict[str, int]]:
     """Find two columns that together key the table, and one that they leave free. Best first."""
     body = table.body
@@ -335,7 +343,7 @@ def _readings(
             column
             for column in columns
             if column not in (site, item)
-            and topics[column] in ("", "form")
+            and (topics[column] in ("", "form") or not heeds_headers)
             and n_values[column] > 1
             and all(body.n_values(key, column) > n_values[key] for key in (site, item))
         ]

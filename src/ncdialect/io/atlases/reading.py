@@ -18,12 +18,12 @@ from ncdialect.data.variants import MAX_FORM_LENGTH, Variants
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.atlases.cldf import find_wordlist, read_cldf
 from ncdialect.io.atlases.frequencies import repeats_for, with_equal_speakers
-from ncdialect.io.atlases.long_tables import long_roles, read_long
-from ncdialect.io.atlases.table_folders import folder_table
+from ncdialect.io.atlases.long_tables import NEEDED, long_roles, read_long
+from ncdialect.io.atlases.table_folders import column_numbers, folder_table
 from ncdialect.io.atlases.wide_tables import read_wide
 from ncdialect.io.forms.draft import Draft, RawCells
 from ncdialect.io.forms.marks import interpreted
-from ncdialect.io.headers import header_key
+from ncdialect.io.headers import find_roles, header_key
 from ncdialect.io.inputs import MAP_SUFFIXES, kind_of
 from ncdialect.io.options import (
     LONG,
@@ -134,7 +134,8 @@ def read_atlas(
             places = [*languages, *places]
         elif is_folder(file.path):
             tables.append(folder_table(file, options, [f.path.resolve() for f in site_files]))
-            entries = _read_table(tables[-1], attrs.evolve(options, layout=LONG), places)
+            joined = attrs.evolve(options.without(column_numbers(options)), layout=LONG)
+            entries = _read_table(tables[-1], joined, places)
         else:
             options = options.with_notes(file.sheet.comments())
             tables.append(Table.of(file.sheet, options))
@@ -231,8 +232,9 @@ def _site_map(entries: RawCells, file: SiteFile) -> SiteMap:
 def read_frame(frame: Any, details: Mapping[str, Any]) -> Atlas:
     """Give a frame's columns their roles as in a file, and leave its cells as they are."""
     details, frame = dict(details), _with_index(checked_frame(frame))
-    for name in frame.columns:
-        frame = frame.explode(name) if header_key(name) == "form" else frame
+    roles = find_roles(list(map(clean_name, frame.columns)), {}, NEEDED)
+    if "form" in roles and (len(roles) == len(NEEDED) or "form" in map(header_key, frame.columns)):
+        frame = frame.explode(frame.columns[roles["form"]])
     table = _table(frame, "The data frame")
     if len(table.columns) < 2:
         raise InputError(
@@ -258,7 +260,7 @@ def _with_index(frame: Any) -> Any:
         return frame.reset_index(drop=set(frame.index.names) <= set(frame.columns))
     if frame.index.dtype.kind in "iu" or "site" in map(header_key, frame.columns):
         return frame
-    return frame.reset_index(names="site")
+    return frame.reset_index(names=[""])  # As in the frame's own file.
 
 
 def _table(frame: Any, name: str) -> Table:

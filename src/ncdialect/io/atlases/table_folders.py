@@ -10,12 +10,12 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import offsets
-from ncdialect._util.labels import numbered
+from ncdialect._util.labels import folded_name, numbered
 from ncdialect.data.atlas import MAX_SITES
-from ncdialect.errors import InputError, LimitError, NcdialectError, Question, listed, quietly
+from ncdialect.errors import LimitError, NcdialectError, Question, listed, quietly
 from ncdialect.io.atlases.contents import is_phonetic, phonetic_share, sample_of, shows
 from ncdialect.io.headers import find_roles, header_key, topic_of
-from ncdialect.io.options import LONG, Options
+from ncdialect.io.options import LONG, Column, Options
 from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.sheet import Sheet
 from ncdialect.io.tables.table import Table
@@ -24,7 +24,8 @@ from ncdialect.io.texts import visible_paths
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOK_SUFFIXES)
 _NO_TABLE = re.compile(r"~\$.*|readme|licen[cs]e", re.IGNORECASE)
-_FILES_TRIED = 3
+_FILES_TRIED = _MOST_BESIDE_ITEMS = 3
+_NEEDED = {"item", "form"}
 
 
 def _tables_in(folder: Path) -> list[Path]:
@@ -42,7 +43,7 @@ def holds_word_lists(folder: InputFile) -> bool:
     # Prose has commas too, but not as many in every line.
     sheets = [s for s in sheets if np.bincount(s.lengths)[2:].max(initial=0) > max(0.7 * len(s), 1)]
     headers = (Table.of(sheet, Options()).header for sheet in sheets)
-    if any({"item", "form"} <= find_roles(header, {}).keys() for header in headers):
+    if any(find_roles(header, {}).keys() >= _NEEDED for header in headers):
         return True
     for first, second in list(pairwise(sheets))[:1]:
         for column in range(min(len(first.codes), len(second.codes)) - 1):
@@ -88,26 +89,37 @@ def folder_table(folder: InputFile, options: Options, others: Container[Path]) -
     return Table.under(attrs.evolve(Sheet.of_rows(str(folder.path), rows), cell_name=cell_name), 0)
 
 
+def column_numbers(options: Options) -> list[tuple[str, Column]]:
+    """Return the item's and the form's column where they go by number, which is that in a file."""
+    return [(role, own) for role, own in options.assigned if role in _NEEDED and type(own) is int]
+
+
 def _word_list(
     sheet: Sheet, options: Options, some: list[Sheet], start_alike: bool
 ) -> tuple[dict[str, int], Sheet]:
     """Return the columns of one of some lists, by the usual names for their roles, and its rows."""
     named = {role: name for role, name in options.columns.items() if role != "site"}
-    table = Table.of(sheet, Options(assigned=tuple(named.items())))
+    numbers = tuple(column_numbers(options))
+    table = Table.of(sheet, Options(assigned=(*named.items(), *numbers)))
     header, topics = list(table.header), list(map(topic_of, table.header))
-    roles = find_roles(header, named, ("item", "form", "site"))
+    given = Options(assigned=numbers).roles_in(sheet.name, header)
+    free = ["" if column in given else name for column, name in enumerate(header)]
+    roles = find_roles(free, named, ("item", "form", "site")) | {r: c for c, r in given.items()}
     if "item" not in roles and "gloss" in topics:
         roles["item"] = topics.index("gloss")
     unknown = [column for column, name in enumerate(header) if name and not topics[column]]
-    lacking = {"item", "form"} - roles.keys()
+    lacking = _NEEDED - roles.keys()
     if len(unknown) == len(lacking) == 1 and not phonetic_share([header[unknown[0]]]):
         roles[lacking.pop()] = unknown[0]
     if lacking:
         first = int(shows("figure", sample_of(sheet, 0)))
         if len(header) - first != 2 or {"site", "lat"} & find_roles(header, {}).keys():
-            raise InputError(
-                f"{sheet.name} is no word list: it needs a column of items and one of forms. "
-                "Move it out of the folder, or name the one table that has all the forms."
+            item, *others = sorted(table.columns[first:] or [0], key=lambda c: -_shared(some, c))
+            is_list = start_alike and len(others) <= _MOST_BESIDE_ITEMS
+            raise table.which_columns(
+                f"{sheet.name} is no word list by its headers: it needs items and forms. "
+                "Move it out of the folder, or name the one table that has all the forms.",
+                [{"item": item, "form": form} for form in sorted(others) if is_list],
             )
         # The items are what the lists share, and so is a header, which sounds like no form.
         form, item = sorted([first + 1, first], key=partial(_shared, some))
@@ -117,7 +129,8 @@ def _word_list(
                 f"{sheet.name}: the first row, {listed(header)}, is the same in the other lists.",
                 [("it is the header", {"columns": names}), ("it is an item", {"layout": LONG})],
             )
-        return {"item": item, "form": form}, table.without_header().body
+        is_titled = folded_name(header[form]) == folded_name(Path(sheet.name).stem)
+        return {"item": item, "form": form}, (table if is_titled else table.without_header()).body
     if len(table.body):
         table.check_rows(roles["item"] + 1)
     for role, column in roles.items():

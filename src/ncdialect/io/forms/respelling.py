@@ -41,8 +41,8 @@ def with_small_initials(draft: Draft) -> Edit | None:
     def sites_with(letters: str) -> Ints:
         return np.bincount(site[np.isin(initial, list(map(ord, letters)))], minlength=n_sites)
 
-    n_sites, letters = len(draft.entries.sites), "".join(initials)
-    is_habit = sites_with(letters) > sites_with(letters.lower())
+    n_sites, small = len(draft.entries.sites), (c for c in draft.alphabet if c != c.upper())
+    is_habit = sites_with("".join(initials)) > sites_with("".join(small))
     return _on_evidence(draft, {c: c.lower() for c in initials}, is_habit, sites_with)
 
 

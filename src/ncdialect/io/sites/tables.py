@@ -21,6 +21,7 @@ from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
 from ncdialect.io.tables.table import Table
 
+_FINE = re.compile(r"[1-9]\d*[.,]\d\d|°")
 _WHOLE_FLOAT = re.compile(r"(\d+)[.,]0")
 _FRACTION = re.compile(r"\d+[.,](?!0$)\d+")
 _SHOWN_NAMES = 10
@@ -117,7 +118,7 @@ def read_site_table(
         found = numbers.roles_in(table.name, table.header)
         roles = {r: c for r, c in site_roles(table.header, given.columns).items() if c not in found}
         roles |= {role: column for column, role in found.items()}
-    _refuse_unknown_axes(table, roles)
+    _refuse_unknown_axes(table, roles, "group" in dict(named.assigned))
     is_named = "site" in named.roles_in_reach(table.header).values()
     sites = SiteFile(table, roles, options.with_notes(table.sheet.comments()).verbatim, is_named)
     column, names = next(iter(sites.names.items()))
@@ -127,8 +128,8 @@ def read_site_table(
     return sites, is_numbered
 
 
-def _refuse_unknown_axes(table: Table, roles: Mapping[str, int]) -> None:
-    """Ask about columns of degrees, unless both axes have their role."""
+def _refuse_unknown_axes(table: Table, roles: Mapping[str, int], is_for_groups: bool) -> None:
+    """Ask about columns of degrees, unless both axes have their role or only groups are wanted."""
     lacking = [axis for axis in ("lat", "lon") if axis not in roles]
     shown = table.without_header() if table.starts_with_data() and not roles else table
     head = shown.body.take(slice(HEADER_ROWS))
@@ -137,12 +138,20 @@ def _refuse_unknown_axes(table: Table, roles: Mapping[str, int]) -> None:
         for column in shown.free(roles.values())
         if any(as_angle(cell) and not cell.isdigit() for cell in head.column(column))
     ]
-    if not lacking or (lacking[1:] and roles and ("group" in roles or len(angles) < 2)):
+    if lacking[1:] and "group" in roles:  # Such a file is whole, so a mere fraction is no angle.
+        angles = [c for c in angles if not is_for_groups and any(map(_FINE.search, head.column(c)))]
+    if not lacking or (lacking[1:] and roles and len(angles) < 2):
         return
+    axes = [dict(zip(lacking, own, strict=True)) for own in permutations(angles[:3], len(lacking))]
+    if lacking[1:] and "group" in roles:
+        raise shown.which_columns(
+            f"{table.name} has no columns lat and lon, but some that may hold degrees.",
+            [*axes[:2], {"group": roles["group"]}],
+        )
     raise shown.which_columns(
         f"{table.name} needs a header with a column of site names, and lat and lon or a group. "
         f"It has no column {' or '.join(lacking)}.",
-        [dict(zip(lacking, own, strict=True)) for own in permutations(angles[:3], len(lacking))],
+        axes,
     )
 
 

@@ -13,7 +13,7 @@ from ncdialect._util.labels import numbered
 from ncdialect._util.numerals import as_number
 from ncdialect.errors import InputError, Question, warn
 from ncdialect.io.headers import OF_SITES, SYNONYMS, find_roles, header_key, topic_of
-from ncdialect.io.options import Column, Options, find_column
+from ncdialect.io.options import OF_SITE_FILES, Column, Options, find_column
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
 
 # A row that has `wort` or `mot` again and again holds the forms of that item.
@@ -45,7 +45,7 @@ class Table:
             return cls.under(sheet, int(sheet.commented.argmin()))
         top = _find_header(sheet, [column for _, column in options.assigned])
         table = _with_one_header(_with_corner(cls.under(sheet, top)))
-        keys = [c for role, c in options.assigned if role in ("site", "item", "lat", "lon")]
+        keys = [c for role, c in options.assigned if role in (*OF_SITE_FILES, "item")]
         if keys and all(isinstance(key, int) for key in keys) and table.starts_with_data():
             return table.without_header()
         return table

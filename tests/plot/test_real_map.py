@@ -155,6 +155,22 @@ def test_an_area_does_not_leap_a_strait_to_an_island_with_a_site():
     assert owner(areas, (42.15, 139.47)) == "Hokkaido"  # Okushiri, an island off it
 
 
+def test_a_town_on_a_narrow_strait_leaves_the_other_shore_to_its_own_sites():
+    towns = {"Messina": (38.19, 15.55), "Palermo": (38.12, 13.36), "Cosenza": (39.3, 16.25)}
+    assert owner(areas_of(nd.SiteMap(towns)), (38.6, 16.3)) == "Cosenza"
+
+
+def test_no_two_borders_cross_at_sea(shared):
+    folder = shared / "atlases" / "dutch"
+    areas = areas_of(nd.read_sites(folder / "sites.tsv"))
+    bars = areas.edges[areas.at_sea]
+    shared_sites = (
+        areas.neighbours[areas.at_sea, None, :, None] == areas.neighbours[areas.at_sea, None]
+    ).any(axis=(2, 3))
+    assert len(bars) > 5
+    assert not (shapely.crosses(bars[:, None], bars) & ~shared_sites).any()
+
+
 def test_a_border_at_sea_is_drawn_in_the_water_between_the_groups():
     sites, ends = nd.SiteMap(JAPANESE), (JAPANESE["Kagoshima"], JAPANESE["Naze"])
     groups = {site: "Ryukyuan" if at[0] < 30 else "Japanese" for site, at in JAPANESE.items()}

@@ -100,20 +100,24 @@ def group_map(
     entries += canvas.counted_entry(Look("#777777").outlier.swatch(), "outliers", len(outliers))
     entries += canvas.counted_entry(_BLANK.swatch(), "no group", sheet.by_area(groups).count(None))
     if borders is not None:
-        entries += _trace_borders(sheet, groups, borders)
+        entries += _trace_borders(sheet, groups, borders, outliers)
     elif not points:
         sheet.trace_border(areas.edges[areas.parting(groups)], min(sheet.fineness, 1) ** 0.5)
     note = "Outliers have the dots of the nearest group, and count towards it." * bool(outliers)
     return sheet.finish(note, legend=(entries, "Group"))
 
 
-def _trace_borders(sheet: MapSheet, groups: Groups, borders: Borders) -> canvas.Entries:
+def _trace_borders(
+    sheet: MapSheet, groups: Groups, borders: Borders, outliers: Collection[str]
+) -> canvas.Entries:
     """Draw each line between groups as its verdict asks, and return the legend's entries."""
     areas, entries = sheet.areas, []
     edges: dict[str, list[Shape]] = defaultdict(list)
     for edge in areas.parting(groups):
-        border = borders.between(*(groups[areas.sites[site]] for site in areas.neighbours[edge]))
-        edges[border.verdict if border else "unclear"].append(areas.edges[edge])
+        ends = [areas.sites[site] for site in areas.neighbours[edge]]
+        border = borders.between(*(groups[site] for site in ends))
+        is_measured = not any(site in outliers for site in ends)
+        edges[border.verdict if border and is_measured else "unclear"].append(areas.edges[edge])
     for verdict, (width, dashes) in BORDER_STYLES.items():
         if verdict in edges:
             width *= min(sheet.fineness, 1) ** 0.5

@@ -227,6 +227,13 @@ def _divided(land: Shape, diagram: Diagram, reach: float) -> tuple[Shape, Ints, 
     pieces, seeds = geometry.polygons_of(land), diagram.seeds
     shapely.prepare(pieces)
     piece, site = shapely.STRtree(diagram.dots).query(pieces, "dwithin", FORD_KM)
+    # A site also claims land just across the water, unless both shores have other sites.
+    gap, least = shapely.distance(pieces[piece], diagram.dots[site]), np.full(len(seeds), np.inf)
+    np.minimum.at(least, site, gap)
+    is_home = gap == least[site]
+    residents = np.bincount(piece[is_home], minlength=len(pieces))[piece]
+    claims = is_home | (residents == 0) | np.isin(site, site[is_home & (residents == 1)])
+    piece, site = piece[claims], site[claims]
     settled = np.isin(np.arange(len(pieces)), piece)
     islets = ~settled & (shapely.area(pieces) < reach**2 / 2)
     # The bare sites stand in for areas, should all the land be islets.
@@ -294,6 +301,7 @@ def _straits(
     bars = shapely.linestrings(np.stack([middles - across, middles + across], axis=1))
     longest = np.maximum(2 * shapely.length(links), 3 * radius)
     bars = shapely.intersection(bars, shapely.buffer(shapely.points(middles), longest))
+    bars = shapely.intersection(bars, shapely.union(*diagram.cells[pairs].T))  # clear of others
     wet = shapely.length(links) > 0
     for land in lands:
         wet &= shapely.length(clipped(links, land)) < shapely.length(links) / 10

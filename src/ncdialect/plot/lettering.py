@@ -215,16 +215,22 @@ class _Names(LineCollection):
             frame = shapely.box(*np.array(self._ax.bbox.extents) / pixels)
             dots = shapely.points(to_points.transform(self._dots))
             taken = shapely.buffer(dots, _DOT_RADIUS, quad_segs=1)
+        dots_taken = len(taken)
         for text, places, corners in self._names:
             anchor = to_points.transform(text.xy)
             text.set_visible(False)
             for place, box in zip(places, shapely.polygons(anchor + corners), strict=True):
-                if (frame is None or frame.contains(box)) and not box.intersects(taken).any():
-                    place.put(text)
-                    taken = np.append(taken, box)
-                    if place.leader:
-                        leaders.append(np.array([anchor, anchor + text.xyann]))
-                        taken = np.append(taken, shapely.LineString(leaders[-1]))
-                    break
+                if (frame is not None and not frame.contains(box)) or box.intersects(taken).any():
+                    continue
+                place.put(text)
+                if place.leader:
+                    leader = shapely.LineString([anchor, anchor + text.xyann])
+                    if leader.intersects(taken[dots_taken:]).any():  # It would be lost from sight.
+                        text.set_visible(False)
+                        continue
+                    leaders.append(np.array(leader.coords))
+                    taken = np.append(taken, leader)
+                taken = np.append(taken, box)
+                break
         self.set_segments([pixels * leader for leader in leaders])
         super().draw(renderer)

@@ -161,7 +161,12 @@ def looks_at(
 
 def shades(name: str, count: int = 128) -> list[str]:
     """Return `count` colours at even steps along one of the `SCALES`."""
-    channels = np.frombuffer(bytes.fromhex(SCALES[name]), np.uint8).reshape(-1, 3).T
+    return gradient(SCALES[name], count)
+
+
+def gradient(stops: str, count: int) -> list[str]:
+    """Return `count` colours at even steps through some, written as `rrggbb` one after another."""
+    channels = np.frombuffer(bytes.fromhex(stops), np.uint8).reshape(-1, 3).T
     along = np.linspace(0, channels.shape[1] - 1, count)
     blended = [np.interp(along, np.arange(len(channel)), channel) for channel in channels]
     return [f"#{rgb.tobytes().hex()}" for rgb in np.rint(blended).astype(np.uint8).T]

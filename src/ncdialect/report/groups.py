@@ -105,8 +105,11 @@ def _painted(groups: Mapping[str, Hashable]) -> list[_Record]:
     hatches = list(dict.fromkeys(look.hatch for look in looks.values() if look.hatch))
     for name, look in looks.items():
         paint: str | list[str] = look.colour
+        tint = look.colour  # for a map whose stripes mean shares
         if look.hatch:
             lap = hatches.index(look.hatch)
             paint = [*[look.colour] * (2 + lap // 2), ("#ffffff", palette.INK)[lap % 2]]
-        painted.append({"name": name, "size": sizes[name], "paint": paint, "colour": look.colour})
+            tint = palette.gradient(tint[1:] + ("000000", "ffffff")[lap % 2], 9)[4 + (lap + 1) // 2]
+        own = {"paint": paint, "colour": look.colour, "tint": tint}
+        painted.append({"name": name, "size": sizes[name], **own})
     return painted

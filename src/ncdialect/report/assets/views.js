@@ -91,7 +91,7 @@ function sharesText(site) {
 /** Deal a site's stripes to its groups one by one, each to the group that is furthest short. */
 function mixturePaint(site) {
   if (site >= clustered) return palette.blank;
-  if (isOutlier(site)) return groupPaint(site);
+  if (isOutlier(site)) return { dots: groupOf(site).tint };
   const owed = sharesOf(site);
   const stripes = between(0, MIXTURE_STRIPES).map(() => {
     const next = owed.reduce((most, own) => (own[1] > most[1] ? own : most));
@@ -99,12 +99,12 @@ function mixturePaint(site) {
     return next[0];
   });
   const whole = new Set(stripes).size === 1;
-  return whole ? stripes[0].paint : stripes.map(({ colour }) => colour).sort();
+  return whole ? stripes[0].tint : stripes.map(({ tint }) => tint).sort();
 }
 
 function mixturesLook() {
   const { entries } = clusteredLook().legend;
-  cut().groups.forEach(({ number }, n) => (entries[n][1] = `Group ${number}`));
+  cut().groups.forEach(({ number, tint }, n) => (entries[n] = [tint, `Group ${number}`]));
   const note = `Stripes show a ${nouns.row}'s shares of the groups, to the nearest fifth. A belt of them is a transition zone.`;
   return {
     paint: mixturePaint,

@@ -266,7 +266,7 @@ def test_the_cache_spares_all_but_changed_files_and_tells_functions_apart(atlas,
 
     def encoded(power=1):
         calls.clear()
-        return read(folder, model=counted(power), cache=cache), len(calls) - 1  # the test sound
+        return read(folder, model=counted(power), cache=cache), len(calls) - 2  # the test sounds
 
     assert encoded() == (atlas, 24)
     assert encoded() == (atlas, 0)

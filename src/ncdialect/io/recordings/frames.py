@@ -26,6 +26,7 @@ DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
 DEFAULT_LAYER = 3
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
+_TEST_SECONDS = 0.3, 3.1
 
 
 @attrs.frozen
@@ -64,12 +65,14 @@ class FrameStore:
         return kept
 
     def _identity(self) -> bytes:
-        """Know a function by what it makes of a test sound, and a folder by its files' dates."""
+        """Know a function by what it makes of test sounds, and a folder by its files' dates."""
         if callable(self.model):
             time = np.arange(RATE) / RATE
             sweep = np.sin(np.pi * RATE / 2 * time**2) * np.sin(np.pi * time) / 2
-            frames = _frames_of(self.model, sweep.astype(np.float32), "a test sound")
-            return hashlib.sha256(frames.tobytes()).digest()
+            # Functions may differ only in how they pad a short word, or cut a long one.
+            sounds = (np.resize(sweep, int(RATE * s)).astype(np.float32) for s in _TEST_SECONDS)
+            frames = (_frames_of(self.model, sound, "a test sound").tobytes() for sound in sounds)
+            return hashlib.sha256(b"".join(frames)).digest()
         folder = as_path(self.model)
         files = sorted(filter(Path.is_file, folder.iterdir())) if is_folder(folder) else []
         dates = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]

@@ -86,6 +86,17 @@ def test_evenly_spread_sites_stay_apart_however_near(degrees):
     assert Neighbours.of(positions, positions).places.max() + 1 == len(at)
 
 
+def test_groups_with_a_third_between_them_have_no_border():
+    at = np.mgrid[50:52:9j, 4:7:9j].reshape(2, -1).T
+    sites, column = [f"s{n}" for n in range(len(at))], np.arange(len(at)) % 9
+    # The middle column stands so close to its sides that those are each other's neighbours.
+    at[:, 1] = np.array([4, 4.4, 4.8, 5.2, 5.25, 5.3, 5.7, 6.1, 6.5])[column]
+    site_map, side = nd.SiteMap(dict(zip(sites, at, strict=True))), np.sign(column - 4)
+    matrix = nd.DistanceMatrix.from_condensed(1 + pdist(side[:, None]) + pdist(at) / 10, sites)
+    borders = nd.borders(matrix, dict(zip(sites, side.tolist(), strict=True)), sites=site_map)
+    assert {(row.first, row.second) for row in borders} == {(-1, 0), (0, 1)}
+
+
 def test_firm_slices_of_a_continuum_have_no_sharp_border():
     analysis = nd.analyse(nd.simulate_atlas(60, 100, seed=1, n_groups=1), groups=4)
     borders = analysis.borders()

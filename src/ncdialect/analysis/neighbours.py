@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, offsets, ranges
+from ncdialect._util.arrays import Bools, Floats, Ints, offsets, ranges
 from ncdialect.data.site_map import EARTH_RADIUS_KM, Position, kilometres_between, on_sphere
 
 FEWEST_PLACES, _NEIGHBOURS = 6, 8
@@ -28,6 +28,8 @@ class Neighbours:
     second: Ints
     kilometres: Floats
     weights: Floats
+    face: Bools
+    """Whether no third place is nearer to the point halfway, so that their areas touch."""
     places: Ints
     """Each site's place, or −1."""
 
@@ -42,7 +44,8 @@ class Neighbours:
             return None
         heads, numbers = np.unique(_villages(points := on_sphere(distinct)), return_inverse=True)
         points, place_at = points[heads], dict(zip(distinct, numbers.tolist(), strict=True))
-        nearest = KDTree(points).query(points, min(_NEIGHBOURS + 1, len(points)))[1]
+        tree = KDTree(points)
+        nearest = tree.query(points, min(_NEIGHBOURS + 1, len(points)))[1]
         pairs = np.c_[np.arange(nearest.size) // nearest.shape[1], nearest.ravel()]
         a, b = np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]]), axis=0).T
         places = np.array([place_at[at] if at else -1 for at in own])
@@ -54,7 +57,14 @@ class Neighbours:
         in_a, in_b = np.divmod(ranges(np.zeros_like(counts), counts), sizes[b][pair])
         first, second = sites[starts[a][pair] + in_a], sites[starts[b][pair] + in_b]
         kilometres = kilometres_between(points[a], points[b])
-        return cls(first, second, kilometres[pair], 1 / counts[pair], places)
+        middles = (points[a] + points[b]) / 2
+        face = tree.query(middles)[0] > 0.999 * np.linalg.norm(middles - points[a], axis=1)
+        return cls(first, second, kilometres[pair], 1 / counts[pair], face[pair], places)
+
+    def lines(self, codes: Ints) -> set[tuple[int, int]]:
+        """Return each two groups that touch, the lower first."""
+        ends = np.sort(codes[[self.first[self.face], self.second[self.face]]], axis=0)
+        return set(zip(*ends.tolist(), strict=True))
 
 
 def _villages(points: Floats) -> Ints:

@@ -104,10 +104,10 @@ class Borders(Table[Border]):
         if sharp:
             pair = f"between groups {sharp[0].first} and {sharp[0].second}"
             how_many = f"All {len(self)}" if len(sharp) == len(self) > 2 else len(sharp)
-            which, them = f"{how_many} borders are sharp, the sharpest {pair}", "them"
+            more = f"neighbours differ {steps} more across"
+            lead = f"{how_many} borders are sharp: {more} them than elsewhere, and most {pair}."
             if len(sharp) == 1:
-                which, them = f"The border {pair} is sharp", "it"
-            lead = f"{which}: neighbours differ {steps} more across {them} than elsewhere."
+                lead = f"The border {pair} is sharp: {more} it than elsewhere."
         elif "unclear" in verdicts:
             lead = "No border is clearly sharp."
         else:
@@ -234,7 +234,9 @@ class BorderTest:
         if len(names) > _MOST_GROUPS:
             return Borders((), f"{cannot} for more than {_MOST_GROUPS} groups.", groups=given)
         model, (distances, trees) = StepModel(self._neighbours, codes >= 0), self._samples
-        if not (steps := model.fit(codes, distances)):
+        # Neighbours may also lie on both sides of a third group, where there is no line to judge.
+        steps, lines = model.fit(codes, distances), self._neighbours.lines(codes)
+        if not (steps := {line: step for line, step in steps.items() if line in lines}):
             why = "too few sites have neighbours both in their own group and in another"
             return Borders((), f"{cannot}: {why}.", groups=given)
         held_out: dict[tuple[int, int], list[float]] = {}

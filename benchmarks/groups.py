@@ -4,6 +4,7 @@ groups.py [FIRST_SEED]    the continua take twenty seeds from this one (default:
 """
 
 import sys
+from itertools import product
 
 import numpy as np
 from common import atlas_files, load_yardstick, print_table, shared
@@ -81,6 +82,28 @@ def border_rows(first_seed):
         yield name, *(f"{without} / {with_wall}" for without, with_wall in sharp)
 
 
+def uneven_rows(first_seed):
+    """Survey a continuum of 1,500 sites only round some points, and at a few scattered sites."""
+    designs = {
+        "Six islands of 7 sites": (None, 7, 0),
+        "Two districts of 40, and 15 scattered sites": ([(80, 80), (220, 200)], 40, 15),
+        "A district of 60, and 25 scattered sites": ([(80, 80)], 60, 25),
+    }
+    sharp = {name: [0, 0] for name in designs}
+    for seed, wall in product(range(first_seed, first_seed + SEEDS), (0, 1)):
+        cells, positions = yardstick.simulated_continuum(seed, wall / 10, n_sites=1500)
+        sites = np.array(list(cells))
+        km = (np.array(list(positions.values()))[:, ::-1] - (10, 47)) * (74, 111.2)
+        for name, (centres, size, scattered) in designs.items():
+            centres = centres or np.random.default_rng(seed).uniform(0, 300, (6, 2))
+            near = [np.argsort(np.hypot(*(km - at).T))[:size] for at in centres]
+            kept = sites[np.union1d(near, np.arange(scattered))].tolist()
+            places = {site: positions[site] for site in kept}
+            atlas = nd.Atlas.from_dict({site: cells[site] for site in kept}, coordinates=places)
+            sharp[name][wall] += any(row.sharp for row in nd.borders(atlas))
+    return ((name, "{} / {}".format(*counts)) for name, counts in sharp.items())
+
+
 def mixture_rows(atlas):
     """Add a site with every other word from each of two typical sites."""
     for count in 2, 3, 5:
@@ -102,11 +125,13 @@ def mixture_rows(atlas):
 
 def main():
     counts = ["Suggested count", *(f"{count} groups" for count in COUNTS[1:]), "The wall's sides"]
+    first_seed = int(sys.argv[1]) if sys.argv[1:] else 1000
     print_table(
         f"Of {SEEDS} continua without / with a wall, those that get a sharp border",
         ["", *counts],
-        border_rows(int(sys.argv[1]) if sys.argv[1:] else 1000),
+        border_rows(first_seed),
     )
+    print_table("The same in uneven surveys", ["", counts[0]], uneven_rows(first_seed))
     forms, sites = atlas_files("bulgarian")
     bulgarian = nd.read_atlas(forms, sites=sites)
     print(f"\nBulgarian, in two groups: {nd.borders(bulgarian, 2)}")

@@ -41,8 +41,9 @@ def test_the_regression_is_ridge_least_squares():
     codes = np.array([site_map.groups[site] == "east" for site in matrix.labels], int)
     distances, across = matrix.values[first, second], codes[first] != codes[second]
     sites = np.eye(len(codes))
-    design = np.c_[across, across**0, np.log1p(neighbours.kilometres), sites[first] + sites[second]]
-    ridge = np.diag([0] * 3 + [1] * len(codes))
+    km = neighbours.kilometres
+    design = np.c_[across, across**0, np.log1p(km), km, sites[first] + sites[second]]
+    ridge = np.diag([0] * 4 + [1] * len(codes))
     logs = np.log(distances / distances[~across].mean() + 0.1)
     fitted = np.linalg.solve(design.T * weights @ design + ridge, design.T * weights @ logs)
     step = StepModel(neighbours, codes >= 0).fit(codes, distances[None])[0, 1]
@@ -90,11 +91,25 @@ def test_groups_with_a_third_between_them_have_no_border():
     at = np.mgrid[50:52:9j, 4:7:9j].reshape(2, -1).T
     sites, column = [f"s{n}" for n in range(len(at))], np.arange(len(at)) % 9
     # The middle column stands so close to its sides that those are each other's neighbours.
-    at[:, 1] = np.array([4, 4.4, 4.8, 5.2, 5.25, 5.3, 5.7, 6.1, 6.5])[column]
+    at[:, 1] = np.array([4, 4.4, 4.8, 5.1, 5.25, 5.4, 5.7, 6.1, 6.5])[column]
     site_map, side = nd.SiteMap(dict(zip(sites, at, strict=True))), np.sign(column - 4)
     matrix = nd.DistanceMatrix.from_condensed(1 + pdist(side[:, None]) + pdist(at) / 10, sites)
     borders = nd.borders(matrix, dict(zip(sites, side.tolist(), strict=True)), sites=site_map)
-    assert {(row.first, row.second) for row in borders} == {(-1, 0), (0, 1)}
+    assert sorted(abs(row.first - row.second) for row in borders) == [1, 1]
+
+
+def test_a_gap_in_the_survey_is_no_border():
+    random = np.random.default_rng(0)
+    islands = np.array([(50, 4), (50, 4.25), (52, 4), (51, 8)]).repeat(6, axis=0)
+    sites = [f"s{n}" for n in range(len(islands))]
+    site_map = nd.SiteMap(dict(zip(sites, islands + random.uniform(0, 0.2, (24, 2)), strict=True)))
+    values = 1 + nd.geographic_distances(site_map).to_condensed() / 100
+    matrix = nd.DistanceMatrix.from_condensed(values + random.normal(0, 0.01, len(values)), sites)
+    groups = dict(zip(sites, np.repeat([*"ABCD"], 6).tolist(), strict=True))
+    borders = nd.borders(matrix, groups, sites=site_map)
+    assert [(row.first, row.second, row.verdict) for row in borders] == [("A", "B", "gradual")]
+    assert "the groups that touch shade" in borders.summary
+    assert "too far from all others to have a border: 'C', 'D'" in borders.summary
 
 
 def test_firm_slices_of_a_continuum_have_no_sharp_border():

@@ -164,9 +164,8 @@ def test_no_two_borders_cross_at_sea(shared):
     folder = shared / "atlases" / "dutch"
     areas = areas_of(nd.read_sites(folder / "sites.tsv"))
     bars = areas.edges[areas.at_sea]
-    shared_sites = (
-        areas.neighbours[areas.at_sea, None, :, None] == areas.neighbours[areas.at_sea, None]
-    ).any(axis=(2, 3))
+    ends = areas.neighbours[areas.at_sea]
+    shared_sites = (ends[:, None, :, None] == ends[:, None]).any(axis=(2, 3))
     assert len(bars) > 5
     assert not (shapely.crosses(bars[:, None], bars) & ~shared_sites).any()
 

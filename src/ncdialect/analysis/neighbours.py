@@ -62,9 +62,14 @@ class Neighbours:
         return cls(first, second, kilometres[pair], 1 / counts[pair], face[pair], places)
 
     def lines(self, codes: Ints) -> set[tuple[int, int]]:
-        """Return each two groups that touch, the lower first."""
-        ends = np.sort(codes[[self.first[self.face], self.second[self.face]]], axis=0)
-        return set(zip(*ends.tolist(), strict=True))
+        """Return each two groups that touch, the lower first.
+
+        Across a gap wider than any within a group, there is nothing to compare neighbours with.
+        """
+        low, high = ends = np.sort(codes[[self.first, self.second]], axis=0)
+        widest = self.kilometres[(low == high) & (low >= 0)].max(initial=0)
+        touch = self.face & (self.kilometres <= widest)
+        return set(zip(*ends[:, touch].tolist(), strict=True))
 
 
 def _villages(points: Floats) -> Ints:

@@ -111,7 +111,9 @@ class Borders(Table[Border]):
         elif "unclear" in verdicts:
             lead = "No border is clearly sharp."
         else:
-            lead = "No border is sharp: the groups shade into each other." if verdicts else ""
+            bordered = {group for row in self for group in (row.first, row.second)}
+            which = "the groups" if bordered >= {*self.groups.values()} else "the groups that touch"
+            lead = f"No border is sharp: {which} shade into each other." if verdicts else ""
         others = " and ".join(
             f"{count} {'is' if count == 1 else 'are'} {words}"
             for verdict, words in (("gradual", "gradual"), ("unclear", "too uncertain to call"))
@@ -144,10 +146,11 @@ class Step(NamedTuple):
 
 
 class StepModel:
-    """Regresses neighbours' log distances on log km, an effect for each site, and the line crossed.
+    """Regresses neighbours' log distances on km, an effect for each site, and the line crossed.
 
     A site's effect, shrunk towards 0, keeps one odd village from passing for a border. Without
-    logarithms, any line would show a step where a continuum is steep.
+    logarithms, any line would show a step where a continuum is steep. Both km and log km count, as
+    log km alone flattens too soon, and so would find a step across every wide gap.
     """
 
     def __init__(self, neighbours: Neighbours, included: Bools) -> None:
@@ -157,7 +160,8 @@ class StepModel:
         ends = np.array([neighbours.first, neighbours.second])  # 2 × pairs
         self._kept = kept = included[ends].all(axis=0)
         self._ends, self._weights = ends[:, kept], neighbours.weights[kept]
-        self._logarithms = np.log1p(neighbours.kilometres[kept])
+        km = neighbours.kilometres[kept]
+        self._curve = np.c_[np.ones(len(km)), np.log1p(km), km / km.max(initial=1e-9)]
         cells = self._ends.ravel(), np.tile(np.arange(kept.sum()), 2)
         roots = np.tile(np.sqrt(self._weights), 2)
         self._sites = sparse.csr_array((roots, cells), (len(included), kept.sum()))
@@ -172,7 +176,8 @@ class StepModel:
         low, high = np.sort(codes[self._ends], axis=0)
         line, inside, distances = low * len(codes) + high, low == high, distances[:, self._kept].T
         lines, counts = np.unique(line[~inside], return_counts=True)
-        width = 2 + len(lines)
+        n_terms = self._curve.shape[1]
+        width = n_terms + len(lines)
         spare = self._weights.sum() - width
         if not (len(lines) and inside.any() and spare > 0):
             return {}
@@ -180,7 +185,7 @@ class StepModel:
         usual = np.average(distances[inside], 0, self._weights[inside])
         distances = distances / np.maximum(usual, distances.mean(axis=0) / 100 + 1e-300)
         distances, crosses = distances.clip(0) + _FLOOR, line[:, None] == lines  # pairs × lines
-        columns = np.c_[np.ones(len(line)), self._logarithms, crosses, np.log(distances)]
+        columns = np.c_[self._curve, crosses, np.log(distances)]
         columns *= np.sqrt(self._weights)[:, None]
         # Taking the sites' effects out leaves a system of a few columns.
         by_site = self._sites @ columns
@@ -189,9 +194,9 @@ class StepModel:
         effects = inverse @ products[:width, width:]  # columns × samples
         noise = max(products[width, width] - effects[:, 0] @ products[:width, width], 0) / spare
         # A line multiplies distances by exp(effect), so its step is that part of their mean.
-        weights, effects = crosses.T * self._weights, effects[2:]
+        weights, effects = crosses.T * self._weights, effects[n_terms:]
         slopes = weights @ distances / weights.sum(axis=1, keepdims=True) * exprel(-effects)
-        variances = noise * inverse.diagonal()[2:] * slopes[:, 0] ** 2
+        variances = noise * inverse.diagonal()[n_terms:] * slopes[:, 0] ** 2
         return {
             divmod(line, len(codes)): Step(slopes[n] * effects[n], variances[n], count)
             for n, (line, count) in enumerate(zip(lines.tolist(), counts.tolist(), strict=True))
@@ -237,7 +242,7 @@ class BorderTest:
         # Neighbours may also lie on both sides of a third group, where there is no line to judge.
         steps, lines = model.fit(codes, distances), self._neighbours.lines(codes)
         if not (steps := {line: step for line, step in steps.items() if line in lines}):
-            why = "too few sites have neighbours both in their own group and in another"
+            why = "too few sites have neighbours, about as near, in their own group and in another"
             return Borders((), f"{cannot}: {why}.", groups=given)
         held_out: dict[tuple[int, int], list[float]] = {}
         # A line that the halves draw only later than the whole is looked for in finer cuts.
@@ -262,6 +267,8 @@ class BorderTest:
         placed = codes[self._neighbours.places >= 0]
         if off_map := [name for code, name in enumerate(names) if code not in placed]:
             limits.append(f"Groups with no position have no borders here: {listed(off_map)}.")
+        if apart := [names[code] for code in sorted(set(placed.tolist()).difference([-1], *steps))]:
+            limits.append(f"Groups too far from all others to have a border: {listed(apart)}.")
         return Borders(rows, " ".join(limits), groups=given)
 
     def _held_out(

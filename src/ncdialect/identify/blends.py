@@ -21,18 +21,26 @@ from ncdialect.data.newcomers import present_on
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, listed, quietly
 from ncdialect.identify import foreign
-from ncdialect.identify.known import Clues, Known, Trials, rounded_length, smallest, softmax
+from ncdialect.identify.known import (
+    MOST_TRIALS,
+    Clues,
+    Known,
+    Trials,
+    rounded_length,
+    smallest,
+    softmax,
+)
 from ncdialect.measures.protocol import Measure
 
 # A newcomer with this share of what a usual known row has is calibrated as if it had all.
 _NEARLY_ALL = 0.8
-_MOST_TRIALS = 500
 _ROWS_AT_ONCE = 256
 _BLEND_STEPS, _STEP = 200, 1.0
 # Each row has quirks of its own, as a part of the mean distance, which a wider blend evens out.
 _QUIRKS = 0.2
 # The share that is spread over all groups, so that none is ruled out.
 _LEAST_SHARE = 0.02
+_LEAST_PART = 0.001
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -61,8 +69,7 @@ class Blends(ABC):
         """Return the clues from newcomers of one size, and which of them are foreign."""
         table, known, distances = self._table(size), self.known, self._distances(new, size)
         by_group, by_place = (
-            _blend(np.where(columns, distances, np.inf), table)
-            for columns in (known.group >= 0, known.is_placed)
+            _among(columns, distances, table) for columns in (known.group >= 0, known.is_placed)
         )
         return self._clues(*by_group, *by_place), self.are_foreign(new, size, distances)
 
@@ -76,9 +83,9 @@ class Blends(ABC):
                 (grouped, known.group >= 0, known.party, ~known.is_alone),
                 (placed, known.is_placed, known.home, known.is_placed),
             ):
-                others = np.where(columns & (unit[rows, None] != unit), distances, np.inf)
-                kept = (columns & can_be_tried)[rows] & np.isfinite(others).any(axis=1)
-                found.append((rows[kept], *_blend(others[kept], table)))
+                others = np.where(unit[rows, None] != unit, distances, np.inf)
+                kept = (columns & can_be_tried)[rows] & (np.isfinite(others) & columns).any(axis=1)
+                found.append((rows[kept], *_among(columns, others[kept], table)))
         (first, *by_group), (second, *by_place) = (
             map(np.concatenate, zip(*found, strict=True)) for found in (grouped, placed)
         )
@@ -107,14 +114,15 @@ class Blends(ABC):
             yield lot, np.where(usable, table[lot], np.inf)
 
     def _sample(self, rows: Bools) -> Ints:
-        return self.known.spread_over(rows, min(_MOST_TRIALS, int(rows.sum())))
+        return self.known.spread_over(rows, min(MOST_TRIALS, int(rows.sum())))
 
     def _clues(self, grouped: Ints, shares: Floats, near: Ints, weights: Floats) -> Clues:
         """Add up each group's shares as cubes, or a large group would win by many small ones."""
         cubes = np.zeros((len(grouped), count := len(self.known.names)))
         np.add.at(cubes, (np.arange(len(grouped))[:, None], self.known.group[grouped]), shares**3)
         with np.errstate(divide="ignore"):
-            return Clues(np.log(np.cbrt(cubes) + _LEAST_SHARE / count), near, np.log(weights))
+            scores = np.log(np.cbrt(cubes) + _LEAST_SHARE / count)
+            return Clues(scores, near, np.log(weights), weights.sum(axis=1))
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -159,12 +167,17 @@ class WordLists(Blends):
         return np.concatenate([lot.min(axis=1) for lot in lots])
 
     def _usable(self, size: Any) -> Bools:
-        """A site needs over half of the words, or it would be near by luck."""
+        """A site needs over half of the words, or it would be near by luck.
+
+        But where a whole region was given a shorter list, its speakers need its sites.
+        """
         if size is None:
             return super()._usable(size)
         present = self.measure.present[:, np.isin(self.known.data.item_names, size)]
         counts = present.sum(axis=1)
-        usable = comparable_rows(self.known.data.labels, present, 2 * counts > np.sort(counts)[-2])
+        ranked = np.sort(counts)
+        fewest = min(ranked[-2] // 2 + 1, max(ranked[len(ranked) // 10], foreign.FEWEST_ITEMS))
+        usable = comparable_rows(self.known.data.labels, present, counts >= fewest)
         if usable.sum() < 2:
             raise InputError(f"No two known sites share any of a newcomer's {listed(size)}.")
         return usable
@@ -195,23 +208,12 @@ class LongTexts(Blends):
         return [None if length >= enough else rounded_length(length) for length in lengths]
 
     def are_foreign(self, new: Transcripts, size: Any, distances: Floats) -> Bools:
-        (rows, starts), party = self._starts(size), self.known.party
-        usual = foreign.known_words(starts, self.texts) * (party[rows, None] != party)
-        own = foreign.known_words(new, self.texts)
-        return foreign.are_unfamiliar(own.max(axis=1), usual.max(axis=1))
-
-    def _starts(self, size: int | None) -> tuple[Ints, Transcripts]:
-        texts, rows = self.texts, self._sample(np.ones(len(self.texts), bool))
-        if size is None:
-            return rows, texts.subset([texts.labels[row] for row in rows])
-        # The words alone, as a start might hold nothing but a heading's numbers.
-        starts = (texts.words.join(row, np.ones(1, int)).decode()[:size] for row in rows)
-        return rows, Transcripts.of(dict(zip(map(str, rows), starts, strict=True)))
+        return foreign.lack_known_words(new, self.known, size)
 
     def _tried(self, size: Any) -> Iterator[tuple[Ints, Floats]]:
         if size is None:
             return super()._tried(size)
-        rows, starts = self._starts(size)
+        rows, starts = self.known.starts(size)
         return iter([(rows, self.measure.distances_from(starts).values)])
 
 
@@ -226,6 +228,18 @@ def foreign_rows(measure: Measure, new: Dataset, distances: Floats) -> list[str]
             if blends.are_foreign(one, blends.sizes(one)[0], row[None])[0]:
                 names.append(label)
     return names
+
+
+def _among(columns: Bools, distances: Floats, table: Floats) -> tuple[Ints, Floats]:
+    """Return the `_blend` of some rows, with shares that add up to theirs in a blend of all.
+
+    A speaker who is most like rows that have no group, or no position, so gets a vaguer answer.
+    """
+    near, shares = _blend(np.where(columns, distances, np.inf), table)
+    if columns.any() and not columns.all():
+        nearest, of_all = _blend(distances, table)
+        shares *= (of_all * columns[nearest]).sum(axis=1, keepdims=True).clip(_LEAST_PART)
+    return near, shares
 
 
 def _blend(distances: Floats, table: Floats) -> tuple[Ints, Floats]:

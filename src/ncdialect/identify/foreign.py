@@ -6,6 +6,7 @@ related speech has, which spares a far but true dialect.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import attrs
 import numpy as np
@@ -14,6 +15,7 @@ from ncdialect._util.arrays import Bools, Floats, owners
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.transcripts import Transcripts
+from ncdialect.identify.known import Known
 from ncdialect.phonetics.symbols import base_letters
 
 FEWEST_ITEMS = 3
@@ -63,7 +65,14 @@ def are_unfamiliar(likeness: Floats, trials: Floats) -> Bools:
     return likeness < min(_OF_TEXTS * float(np.median(trials)), float(np.quantile(trials, RARE)))
 
 
-def known_words(new: Transcripts, known: Transcripts) -> Floats:
+def lack_known_words(new: Transcripts, known: Known, length: int | None) -> Bools:
+    """Tell which texts have far fewer of a known text's words than other texts of their length."""
+    (rows, starts), texts = known.starts(length), cast(Transcripts, known.data)
+    usual = _known_words(starts, texts) * (known.party[rows, None] != known.party)
+    return are_unfamiliar(_known_words(new, texts).max(axis=1), usual.max(axis=1))
+
+
+def _known_words(new: Transcripts, known: Transcripts) -> Floats:
     """Return the share of each new text's words that each known text has, as new × known."""
     old = known.words
     words = new.words if new.words.unit == old.unit else new.in_units(old.unit)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import attrs
 import numpy as np
@@ -17,15 +17,18 @@ from ncdialect.data.site_map import (
     kilometres_between,
     on_sphere,
 )
+from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, listed
 
 NEIGHBOURS = 30
 """How many of the most similar known rows have a say."""
+MOST_TRIALS = 500
 COVERAGE = 0.8
 """The share of speakers that lie within their radius."""
 _GROUP_SHARPNESSES = 2 ** np.arange(-4, 4.1, 0.25)
 _PLACE_SHARPNESSES = 2 ** np.arange(0, 2.1, 0.5)
 _MEDIAN_STEPS = 25
+_LEAST_PLACED = 0.1
 
 
 class Clues(NamedTuple):
@@ -35,11 +38,13 @@ class Clues(NamedTuple):
         scores: For each group, as speakers × groups.
         near: The most similar rows that have a position, as speakers × `NEIGHBOURS` or fewer.
         weights: For each of `near`.
+        placed_share: How much of each speaker's speech the rows with a position account for.
     """
 
     scores: Floats
     near: Ints
     weights: Floats
+    placed_share: Floats | float = 1
 
 
 class Trials(NamedTuple):
@@ -138,6 +143,16 @@ class Known:
         ordered = by_name[rows[by_name]]
         return ordered[np.arange(count) * len(ordered) // count] if len(ordered) else ordered
 
+    def starts(self, length: int | None) -> tuple[Ints, Transcripts]:
+        """Return a sample of the rows of running texts, and so many characters of each, or all."""
+        texts, count = cast(Transcripts, self.data), min(MOST_TRIALS, len(self.group))
+        rows = self.spread_over(np.ones(len(texts), bool), count)
+        if length is None:
+            return rows, texts.subset([texts.labels[row] for row in rows])
+        # The words alone, as a start might hold nothing but a heading's numbers.
+        starts = (texts.words.join(row, np.ones(1, int)).decode()[:length] for row in rows)
+        return rows, Transcripts.of(dict(zip(map(str, rows), starts, strict=True)))
+
 
 class Places(NamedTuple):
     """For each speaker: a point in space, kilometres of doubt, and the shares of the near rows."""
@@ -209,6 +224,7 @@ class Calibration(NamedTuple):
         points /= np.linalg.norm(points, axis=1, keepdims=True)
         # How far the rows lie apart is partly luck, so it is averaged with their spacing.
         radii = self.reach * EARTH_RADIUS_KM * np.sqrt((shares * apart).sum(axis=1) * width[:, 0])
+        radii /= np.maximum(clues.placed_share, _LEAST_PLACED)
         return Places(points, np.minimum(radii, np.pi * EARTH_RADIUS_KM), shares)
 
     def errors(self, known: Known, trials: Trials) -> tuple[Floats, Places]:

@@ -277,6 +277,14 @@ def test_the_cache_spares_all_but_changed_files_and_tells_functions_apart(atlas,
     assert encoded(power=0.5)[1] == 24
 
 
+def test_the_cache_tells_apart_functions_that_differ_only_in_padding(folder, tmp_path):
+    def padded(samples):
+        return spectrum(np.pad(samples, (0, max(16_000 - len(samples), 0))))
+
+    read(folder, model=spectrum, cache=tmp_path / "frames")
+    assert read(folder, model=padded, cache=tmp_path / "frames") == read(folder, model=padded)
+
+
 def test_only_recordings_of_one_call_are_compared(atlas, folder, tmp_path):
     nd.fit(atlas.without("Fenn")).save(tmp_path / "known.model")
     model = nd.load_model(tmp_path / "known.model")

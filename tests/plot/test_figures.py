@@ -419,6 +419,21 @@ def test_an_outlier_is_dotted_in_the_colour_of_its_group(atlas, matrix):
     assert "outliers (1 site)" in legend_texts(ax)
 
 
+def test_an_outlier_s_edge_is_no_measured_border():
+    atlas = nd.simulate_atlas(60, 60, seed=2, n_groups=2)
+    analysis, areas = nd.analyse(atlas, groups=2), areas_of(atlas)
+    outlier = areas.sites[areas.neighbours[areas.parting(analysis.groups)[0], 0]]
+    values, row = analysis.matrix.values.copy(), analysis.matrix.index[outlier]
+    values[row] += 1
+    values[:, row] += 1
+    np.fill_diagonal(values, 0)
+    odd = nd.DistanceMatrix(analysis.matrix.labels, values)
+    odd = nd.analyse(odd, sites=atlas.site_map, groups=2, min_group_share=0.1)
+    assert odd.outliers == (outlier,)
+    texts = legend_texts(plot.group_map(atlas, odd.groups, borders=odd.borders()))
+    assert {"sharp border", "unclear border"} <= set(texts)
+
+
 def test_sharp_and_gradual_borders_are_drawn_apart():
     sites = nd.SiteMap({"a": (47, 2), "b": (47, 2.5), "c": (47, 3), "d": (47, 3.5)})
     groups = {"a": 1, "b": 2, "c": 3, "d": 4}

@@ -157,7 +157,7 @@ def test_an_area_does_not_leap_a_strait_to_an_island_with_a_site():
 
 def test_a_town_on_a_narrow_strait_leaves_the_other_shore_to_its_own_sites():
     towns = {"Messina": (38.19, 15.55), "Palermo": (38.12, 13.36), "Cosenza": (39.3, 16.25)}
-    assert owner(areas_of(nd.SiteMap(towns)), (38.6, 16.3)) == "Cosenza"
+    assert owner(areas_of(nd.SiteMap(towns)), (38.2, 15.95)) == "Cosenza"
 
 
 def test_no_two_borders_cross_at_sea(shared):

@@ -206,6 +206,22 @@ def test_outliers_are_listed_and_dotted_and_mixtures_are_the_analysis_s(page, od
     assert f"{max(mixtures[site].values()):.0%} group" in page.text(".chosen")
 
 
+def test_past_ten_groups_each_has_its_own_colour_among_the_mixtures(page, tmp_path):
+    analysis = nd.analyse(nd.simulate_atlas(70, 40, n_groups=13), groups=13)
+    page.open(nd.write_report(analysis, tmp_path / "report.html", replicates=0))
+    page.click("#views [data-value=mixtures]")
+    fills = {page.fills()[site] for site in analysis.typical().values()}
+    assert len(fills) == 13
+    assert not any(fill.startswith("url") for fill in fills)
+
+
+def test_the_comparison_says_that_its_baseline_hears_all_sounds(page, tmp_path):
+    vowels = nd.AlignedGenerator(nd.get_encoding("segment", keep="vowels"))
+    path = nd.write_report(nd.simulate_atlas(12, 20), tmp_path / "report.html", generator=vowels)
+    page.open(path)
+    assert "same data, with all sounds as they are," in page.text("#comparison")
+
+
 def test_sharp_and_gradual_borders_are_drawn_differently(page, report):
     page.open(report.path)
     styles = page.browser.execute_script(

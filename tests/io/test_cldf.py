@@ -49,6 +49,16 @@ def test_a_site_file_may_use_the_ids(dataset, save):
     assert (atlas.groups, atlas.coordinates["1"]) == ({"1": "a", "2": "b"}, (3, 4))
 
 
+def test_two_tables_of_forms_are_refused(save):
+    kind = "http://cldf.clld.org/v1.0/terms.rdf#"
+    for name in "ab":
+        save(f"ID,Language_ID,Parameter_ID,Form\n1,{name},hand,kətu\n", f"two/{name}.csv")
+    tables = [{"url": f"{name}.csv", "dc:conformsTo": f"{kind}FormTable"} for name in "ab"]
+    metadata = json.dumps({"dc:conformsTo": f"{kind}Wordlist", "tables": tables})
+    with pytest.raises(nd.InputError, match="two tables as the FormTable"):
+        nd.read_atlas(save(metadata, "two/cldf-metadata.json"))
+
+
 def test_a_dataset_needs_no_metadata(save):
     folder = save("ID,Language_ID,Parameter_ID,Form\n1,a,x,pa\n", "d/forms.csv").parent
     assert nd.read_atlas(folder).forms("a", "x") == ("pa",)

@@ -162,6 +162,22 @@ def test_a_long_table_whose_headers_mean_something_else_offers_its_reading(save,
     assert readings_of(save(text(long(header=header))))[1][0] == CLEAN
 
 
+def test_a_few_items_from_several_speakers_are_offered_as_a_wide_table(save):
+    rows = [["site", "lupo", "kulo", "zopo"]]
+    rows += [
+        [
+            site,
+            ("lupo", "lupɔ", "lupu")[n],
+            f"k{'uo'[s % 2]}l{'oɔu'[n]}",
+            "zop" + "oɔu"[(n + s) % 3],
+        ]
+        for s, site in enumerate(SITES)
+        for n in range(3)
+    ]
+    atlas = readings_of(save(text(rows)))[1][0]
+    assert (len(atlas.sites), len(atlas.items)) == (8, 3)
+
+
 def test_transcriptions_beside_a_column_of_words_are_asked_about(save):
     rows = [[site, item, in_spelling(form), form] for site, item, form in long()[1:]]
     path = save(text([["Site", "Gloss", "Word", "Fonetik"], *rows]))
@@ -170,7 +186,7 @@ def test_transcriptions_beside_a_column_of_words_are_asked_about(save):
 
 @pytest.mark.parametrize("axes", [("GPS_lat", "GPS_long"), ("Enlem", "Boylam")])
 def test_positions_under_unknown_headers_are_not_lost_beside_groups(save, axes):
-    rows = [[site, f"52.1{n}", f"5.2{n}", "AB"[n % 2]] for n, site in enumerate(SITES)]
+    rows = [[site, f"52.10{n}", f"5.20{n}", "AB"[n % 2]] for n, site in enumerate(SITES)]
     sites = save(text([["Village", *axes, "Group"], *rows]), "sites.tsv")
     with pytest.raises(nd.InputError) as caught:
         nd.read_atlas(save(text(long())), sites)
@@ -182,8 +198,8 @@ def test_positions_under_unknown_headers_are_not_lost_beside_groups(save, axes):
 
 
 def test_shares_beside_groups_are_no_positions(save):
-    rows = [[site, f"0.1{n}", f"3{n}.5", "AB"[n % 2]] for n, site in enumerate(SITES)]
-    sites = save(text([["Village", "urban", "mean age", "Group"], *rows]), "sites.tsv")
+    rows = [[site, f"0.1{n}", f"3{n}.25", f"1{n}.75", "AB"[n % 2]] for n, site in enumerate(SITES)]
+    sites = save(text([["Village", "urban", "income", "schooling", "Group"], *rows]), "sites.tsv")
     assert nd.read_atlas(save(text(long())), sites).attributes["Arvo"]["urban"] == "0.10"
 
 
@@ -212,6 +228,19 @@ def test_a_frame_s_unnamed_index_is_read_as_in_its_file(rows):
     assert nd.Atlas.from_pandas(frame) == CLEAN
 
 
+def test_a_frame_s_index_may_number_its_sites_or_repeat_them():
+    (_, *items), *rows = wide()
+    frame = pd.DataFrame([row[1:] for row in rows], columns=items, index=range(101, 157, 7))
+    assert nd.Atlas.from_pandas(frame).forms("108", "hand") == CLEAN.forms(SITES[1], "hand")
+    frame = pd.DataFrame(long()[1:], columns=long()[0]).set_index("site").rename_axis(None)
+    assert nd.Atlas.from_pandas(frame.assign(language="Dutch")).sites == CLEAN.sites
+
+
+def test_a_triangle_of_similarities_has_no_distance_from_a_site_to_itself(save):
+    matrix = nd.read_matrix(save(",A,B,C\nA,,,\nB,80,,\nC,60,70,\n"), values="similarities")
+    assert matrix.values.tolist() == [[0, 20, 40], [20, 0, 30], [40, 30, 0]]
+
+
 def test_a_list_holds_variants_under_any_name_for_the_forms():
     frame = pd.DataFrame({"site": ["A", "B"], "item": "hand", "IPA": [["hɑnt", "hɔnt"], ["hɛnt"]]})
     assert nd.Atlas.from_pandas(frame).forms("A", "hand") == ("hɑnt", "hɔnt")
@@ -222,7 +251,9 @@ def test_a_capital_that_only_begins_words_may_be_a_sound(save):
     assert nd.read_atlas(save(text(rows))).forms(SITES[0], ITEMS[0])[0].startswith("T")
 
 
-@pytest.mark.parametrize("title", ["North Wind", "{}"])
+@pytest.mark.parametrize(
+    "title", ["North Wind", "{}", "Im Winter fliegen die trockenen Blätter {}"]
+)
 def test_a_story_s_title_or_number_is_not_its_text(save, title):
     rows = [[s, title.format(n), f"so sa {s} te oss {n} gonger"] for s in SITES for n in range(9)]
     texts = nd.read_texts(save(text([["Village", "Story", "Transcription"], *rows])))

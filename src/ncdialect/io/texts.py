@@ -247,8 +247,10 @@ def _declared_roles(table: Table, options: Options) -> dict[str, int]:
     keys, topics = list(map(header_key, free)), list(map(topic_of, free))
     usual = find_roles(free, {}, ["site"])
     usual |= {"speaker": topics.index("speaker")} if "speaker" in topics else {}
-    # Beside the speech, a "story" may be its title and a "sentence" its number.
+    # Beside the speech, a "story" may be its title, and a "sentence" its number or prompt.
     if texts := [keys.index(key) for key in _TEXT_HEADERS.split() if key in keys]:
-        sizes = [sum(map(len, set(table.body.column(column)))) for column in texts]
-        usual["text"] = next(c for c, n in zip(texts, sizes, strict=True) if 2 * n >= max(sizes))
+        cells = {column: set(table.body.column(column)) for column in texts}
+        texts = [c for c in texts if len(cells[c]) >= 0.75 * max(map(len, cells.values()))]
+        sizes = {column: sum(map(len, cells[column])) for column in texts}
+        usual["text"] = next(column for column in texts if 2 * sizes[column] >= max(sizes.values()))
     return usual | roles

@@ -26,6 +26,7 @@ from ncdialect.io.options import (
     ATTRIBUTE,
     IGNORE,
     LONG,
+    SITES_IN_ROWS,
     SPEECH,
     Options,
     column_option,
@@ -233,10 +234,13 @@ def long_roles(
         return roles | {"site": _village_column(table, roles, options)}
     if not readings:
         return None
-    raise (table.without_header() if table.starts_with_data() else table).which_columns(
+    question = (table.without_header() if table.starts_with_data() else table).which_columns(
         f"{table.name} seems to have a row per form, but it is not clear which column is which.",
         readings,
     )
+    if not is_stated and "item" not in roles and is_phonetic(sample_of(body, readings[0]["item"])):
+        question.answers.insert(0, ("each column is an item", {"layout": SITES_IN_ROWS}))
+    raise question
 
 
 def _with_finer_items(

@@ -17,6 +17,7 @@ from ncdialect.data.site_map import SiteMap, map_of_rows
 from ncdialect.data.variants import MAX_FORM_LENGTH, Variants
 from ncdialect.errors import InputError, listed, warn
 from ncdialect.io.atlases.cldf import find_wordlist, read_cldf
+from ncdialect.io.atlases.contents import phonetic_share
 from ncdialect.io.atlases.frequencies import repeats_for, with_equal_speakers
 from ncdialect.io.atlases.long_tables import NEEDED, long_roles, read_long
 from ncdialect.io.atlases.table_folders import column_numbers, folder_table
@@ -258,9 +259,17 @@ def _with_index(frame: Any) -> Any:
     """Make the index a column, unless it only numbers the rows or repeats a column."""
     if frame.index.names != [None]:
         return frame.reset_index(drop=set(frame.index.names) <= set(frame.columns))
-    if frame.index.dtype.kind in "iu" or "site" in map(header_key, frame.columns):
+    headers = list(map(clean_name, frame.columns))
+    if "site" in map(header_key, headers):
         return frame
-    return frame.reset_index(names=[""])  # As in the frame's own file.
+    if frame.index.dtype.kind in "iu":  # Before forms, numbers other than 0, 1, 2 are the sites'.
+        first = [cell for cell in frame.iloc[:50, :1].to_numpy().flat if isinstance(cell, str)]
+        if phonetic_share(first) < 0.3 or list(frame.index) == list(range(len(frame))):
+            return frame
+    # Names that recur are the sites of a long frame. Others are read as in the frame's own file.
+    lacks_sites = find_roles(headers, {}, NEEDED).keys() == {"item", "form"}
+    is_long = lacks_sites or not frame.index.is_unique
+    return frame.reset_index(names=["site" if is_long else ""])
 
 
 def _table(frame: Any, name: str) -> Table:

@@ -104,7 +104,7 @@ def read_matrix(
 
 def _as_distances(path: Path, cells: Floats, values: str | None) -> Floats:
     """Take similarities from 1, or from 100. Only a diagonal shows which way numbers run."""
-    is_blank = len(cells) > 1 and np.isnan(cells.diagonal()).all()
+    is_blank = len(cells) > 1 and bool(np.isnan(cells.diagonal()).all())
     if values is None and is_blank and path.suffix.lower() != ".npz":
         raise Question(
             f"{path}: it may hold similarities, since no diagonal shows them to be distances.",
@@ -113,6 +113,7 @@ def _as_distances(path: Path, cells: Floats, values: str | None) -> Floats:
     if values == "similarities":
         if (largest := np.nanmax(cells, initial=0)) > 100:
             raise InputError(f"{path}: similarities run to 1 or to 100, and not to {largest:g}.")
+        is_blank = is_blank or not cells.diagonal().any()  # A triangle's was filled with 0.
         cells = (1 if largest <= 1 else 100) - cells
     return np.where(np.eye(len(cells), dtype=bool), 0, cells) if values and is_blank else cells
 

@@ -13,7 +13,7 @@ import numpy as np
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, clean_name, folded_name, numbered, visible
 from ncdialect.data.site_map import Outline, SiteMap
 from ncdialect.errors import InputError, listed, warn
-from ncdialect.io.headers import find_roles, header_key
+from ncdialect.io.headers import find_roles, header_key, topic_of
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import OF_SITE_FILES, Options
 from ncdialect.io.sites.positions import PLACE_ROLES, as_angle, places_in
@@ -21,7 +21,7 @@ from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.sheet import HEADER_ROWS, Sheet
 from ncdialect.io.tables.table import Table
 
-_FINE = re.compile(r"[1-9]\d*[.,]\d\d|°")
+_FINE = re.compile(r"^-?(?:1[0-7]\d|[1-9]\d?)[.,]\d{3}|°")
 _WHOLE_FLOAT = re.compile(r"(\d+)[.,]0")
 _FRACTION = re.compile(r"\d+[.,](?!0$)\d+")
 _SHOWN_NAMES = 10
@@ -139,7 +139,8 @@ def _refuse_unknown_axes(table: Table, roles: Mapping[str, int], is_for_groups: 
         if any(as_angle(cell) and not cell.isdigit() for cell in head.column(column))
     ]
     if lacking[1:] and "group" in roles:  # Such a file is whole, so a mere fraction is no angle.
-        angles = [c for c in angles if not is_for_groups and any(map(_FINE.search, head.column(c)))]
+        unknown = [c for c in angles if not (is_for_groups or topic_of(shown.header[c]))]
+        angles = [column for column in unknown if any(map(_FINE.search, head.column(column)))]
     if not lacking or (lacking[1:] and roles and len(angles) < 2):
         return
     axes = [dict(zip(lacking, own, strict=True)) for own in permutations(angles[:3], len(lacking))]

@@ -77,7 +77,7 @@ _TAGS = rb"\s*(?=<).{0,2000}?<(\w+:)?"
 _TRANSCRIPTS = (
     (rb"\s*@(UTF8|Begin|PID:|Font:|Window:)", "", "a CHAT transcript", _FROM_CHAT),
     (rb"\s*[@*]", ".cha", "a CHAT transcript", _FROM_CHAT),
-    (rb'\s*File type = "ooTextFile', "", "a Praat file", _FROM_PRAAT),
+    (rb'\s*(File type = "ooTextFile|"Praat chronological)', "", "a Praat file", _FROM_PRAAT),
     (_TAGS + rb"ANNOTATION_DOCUMENT", "", "an ELAN file", _FROM_ELAN),
     (_TAGS + rb"(TEI|teiCorpus)\b", "", "a TEI file", _FROM_TEI),
     (rb"\{\\rtf", "", *_DOCUMENT),

@@ -98,6 +98,15 @@ def test_groups_with_a_third_between_them_have_no_border():
     assert sorted(abs(row.first - row.second) for row in borders) == [1, 1]
 
 
+def test_a_village_without_a_group_does_not_hide_a_border():
+    at, side = np.c_[np.full(21, 50), np.arange(21) / 4], np.sign(np.arange(21) - 10)
+    sites = [f"s{n}" for n in range(21)]
+    matrix = nd.DistanceMatrix.from_condensed(1 + pdist(side[:, None]) / 2 + pdist(at) / 10, sites)
+    groups = {site: own for site, own in zip(sites, side.tolist(), strict=True) if own}
+    (row,) = nd.borders(matrix, groups, sites=nd.SiteMap(dict(zip(sites, at, strict=True))))
+    assert row.sharp
+
+
 def test_a_gap_in_the_survey_is_no_border():
     random = np.random.default_rng(0)
     islands = np.array([(50, 4), (50, 4.25), (52, 4), (51, 8)]).repeat(6, axis=0)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats, Ints, offsets, ranges
+from ncdialect._util.arrays import Floats, Ints, offsets, ranges
 from ncdialect.data.site_map import EARTH_RADIUS_KM, Position, kilometres_between, on_sphere
 
 FEWEST_PLACES, _NEIGHBOURS = 6, 8
@@ -14,6 +14,8 @@ _REACHES_KM = 16, 8, 4, 2, 1, 0.5
 _APART = 0.75
 """Clumps stand apart if this share of them is left at twice their reach."""
 _MOST_VILLAGERS = 64
+_WIDEST_GAP = 1.5
+_ALONG_THE_LINE = np.linspace(-0.25, 0.25, 5)
 
 
 @attrs.frozen(eq=False)
@@ -28,10 +30,10 @@ class Neighbours:
     second: Ints
     kilometres: Floats
     weights: Floats
-    face: Bools
-    """Whether no third place is nearer to the point halfway, so that their areas touch."""
     places: Ints
     """Each site's place, or −1."""
+    points: Floats
+    """The places, as unit vectors."""
 
     @classmethod
     def of(cls, labels: Iterable[str], positions: Mapping[str, Position]) -> "Neighbours | None":
@@ -44,8 +46,7 @@ class Neighbours:
             return None
         heads, numbers = np.unique(_villages(points := on_sphere(distinct)), return_inverse=True)
         points, place_at = points[heads], dict(zip(distinct, numbers.tolist(), strict=True))
-        tree = KDTree(points)
-        nearest = tree.query(points, min(_NEIGHBOURS + 1, len(points)))[1]
+        nearest = KDTree(points).query(points, min(_NEIGHBOURS + 1, len(points)))[1]
         pairs = np.c_[np.arange(nearest.size) // nearest.shape[1], nearest.ravel()]
         a, b = np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]]), axis=0).T
         places = np.array([place_at[at] if at else -1 for at in own])
@@ -57,19 +58,24 @@ class Neighbours:
         in_a, in_b = np.divmod(ranges(np.zeros_like(counts), counts), sizes[b][pair])
         first, second = sites[starts[a][pair] + in_a], sites[starts[b][pair] + in_b]
         kilometres = kilometres_between(points[a], points[b])
-        middles = (points[a] + points[b]) / 2
-        face = tree.query(middles)[0] > 0.999 * np.linalg.norm(middles - points[a], axis=1)
-        return cls(first, second, kilometres[pair], 1 / counts[pair], face[pair], places)
+        return cls(first, second, kilometres[pair], 1 / counts[pair], places, points)
 
     def lines(self, codes: Ints) -> set[tuple[int, int]]:
-        """Return each two groups that touch, the lower first.
+        """Return each two groups that touch, the lower first. A code of −1 is no group.
 
-        Across a gap wider than any within a group, there is nothing to compare neighbours with.
+        Across a gap much wider than any within a group, there is nothing to compare a pair with.
         """
+        from scipy.spatial import KDTree
+
         low, high = ends = np.sort(codes[[self.first, self.second]], axis=0)
         widest = self.kilometres[(low == high) & (low >= 0)].max(initial=0)
-        touch = self.face & (self.kilometres <= widest)
-        return set(zip(*ends[:, touch].tolist(), strict=True))
+        across = (low != high) & (low >= 0) & (self.kilometres <= _WIDEST_GAP * widest)
+        a, b = (self.points[self.places[sites[across]]] for sites in (self.first, self.second))
+        # Two areas touch if no third place is nearer to some point that is equally far from both.
+        between = (a + b) / 2 + _ALONG_THE_LINE[:, None, None] * np.cross(a, b)  # tries × pairs × 3
+        others = KDTree(self.points[self.places[(codes >= 0) & (self.places >= 0)]])
+        touch = others.query(between)[0] > 0.999 * np.linalg.norm(between - a, axis=2)
+        return set(zip(*ends[:, across][:, touch.any(axis=0)].tolist(), strict=True))
 
 
 def _villages(points: Floats) -> Ints:

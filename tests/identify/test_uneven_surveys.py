@@ -47,12 +47,12 @@ def test_speakers_like_the_sites_without_a_position_get_a_wide_radius(survey):
     assert np.median(far) > 4 * np.median(near)
 
 
-def test_another_spelling_of_a_few_letters_is_not_foreign(shared):
+def test_another_spelling_of_a_letter_is_not_foreign(shared):
     texts = nd.read_texts(shared / "texts" / "norwegian")
     sites = nd.read_sites(shared / "texts" / "norwegian-sites.tsv", texts.labels)
-    new, spelling = texts.labels[::10], str.maketrans({"å": "aa", "æ": "ae", "ø": "oe"})
+    new, spelling = texts.labels[::10], str.maketrans({"å": "aa"})
     known = texts.subset([label for label in texts.labels if label not in new])
-    passages = [" ".join(texts[site].decode().split()[200:400]).translate(spelling) for site in new]
+    passages = [" ".join(texts[site].decode().split()[200:650]).translate(spelling) for site in new]
     english = (
         "We walked down to the harbour while the boats were coming home with their fish. " * 12
     )

@@ -169,14 +169,16 @@ class WordLists(Blends):
     def _usable(self, size: Any) -> Bools:
         """A site needs over half of the words, or it would be near by luck.
 
-        But where a whole region was given a shorter list, its speakers need its sites.
+        But where a whole region was given a shorter list, its speakers need its sites, and a third
+        will do.
         """
         if size is None:
             return super()._usable(size)
         present = self.measure.present[:, np.isin(self.known.data.item_names, size)]
         counts = present.sum(axis=1)
         ranked = np.sort(counts)
-        fewest = min(ranked[-2] // 2 + 1, max(ranked[len(ranked) // 10], foreign.FEWEST_ITEMS))
+        most, of_a_region = ranked[-2], max(ranked[len(ranked) // 10], foreign.FEWEST_ITEMS)
+        fewest = min(most // 2 + 1, max(of_a_region, most // 3))
         usable = comparable_rows(self.known.data.labels, present, counts >= fewest)
         if usable.sum() < 2:
             raise InputError(f"No two known sites share any of a newcomer's {listed(size)}.")

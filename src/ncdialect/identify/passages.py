@@ -29,6 +29,8 @@ _FOLDS, _FEW_TEXTS = 5, 12
 _TRIED_CHARACTERS, _FEWEST_TRIALS, _MOST_TRIALS = 20_000, 120, 400
 _LONGEST_WORD = 20
 _ENOUGH_WORDS = 256  # characters
+_RESPELLED = 0.3
+"""Speech with one letter respelled keeps this part of the usual saving. Other languages do not."""
 
 Readings = tuple[Memory, Memory]
 """Some speech, read forwards and backwards: a sound depends on what follows it too."""
@@ -78,10 +80,12 @@ class Passages:
         """Return the clues from newcomers of one size, and which of them are foreign."""
         scores, saved = _scores(self._of_groups, passages := plain_words(new))
         clues = Clues(scores, *self._weights(passages, np.full(len(passages), -1)))
-        are_foreign = foreign.are_unfamiliar(saved.max(axis=1), self._tried_at(size)[1])
+        likeness, usual = saved.max(axis=1), self._tried_at(size)[1]
+        are_foreign = foreign.are_unfamiliar(likeness, usual)
         # A few letters of another spelling cost many bits, but leave most words as they are.
         if are_foreign.any() and min(size, self.usual_length / 2) >= _ENOUGH_WORDS:
-            are_foreign &= foreign.lack_known_words(new, self.known, size)
+            is_beyond_spelling = likeness < _RESPELLED * np.median(usual)
+            are_foreign &= is_beyond_spelling | foreign.lack_known_words(new, self.known, size)
         return clues, are_foreign
 
     def trials(self, size: Any) -> Trials:

@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -163,19 +164,12 @@ def test_a_long_table_whose_headers_mean_something_else_offers_its_reading(save,
 
 
 def test_a_few_items_from_several_speakers_are_offered_as_a_wide_table(save):
-    rows = [["site", "lupo", "kulo", "zopo"]]
-    rows += [
-        [
-            site,
-            ("lupo", "lupɔ", "lupu")[n],
-            f"k{'uo'[s % 2]}l{'oɔu'[n]}",
-            "zop" + "oɔu"[(n + s) % 3],
-        ]
-        for s, site in enumerate(SITES)
-        for n in range(3)
-    ]
+    rows = [["site", "lupo", "talpa", "gatto"]]
+    for s, n in product(range(4), range(3)):
+        wolf = "lupɔ" if (s, n) == (0, 0) else ("lupo", "lupu", "luvo")[n]
+        rows.append([SITES[s], wolf, "talp" + "aeə"[(s + n) % 3], "gatt" + "ouɔ"[s * n % 3]])
     atlas = readings_of(save(text(rows)))[1][0]
-    assert (len(atlas.sites), len(atlas.items)) == (8, 3)
+    assert (len(atlas.sites), len(atlas.items)) == (4, 3)
 
 
 def test_transcriptions_beside_a_column_of_words_are_asked_about(save):

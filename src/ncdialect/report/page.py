@@ -143,8 +143,9 @@ def _worked_out(
 
     given = analysis.data if shows_forms else None
     analysis.borders()  # This resamples, which must be over before the baseline frees its tables.
-    _, cuts, areas, _ = side_by_side(
+    _, _, cuts, areas, _ = side_by_side(
         lambda: analysis.usual_correlation,
+        lambda: analysis.scaling,  # early, while the memory still has room for its copies
         lambda: [describe_cut(analysis, stability, count) for count in offered_counts(analysis)],
         lambda: map_of(analysis, basemap),
         lambda: (analysis.geography, analysis.cophenetic),
@@ -152,7 +153,6 @@ def _worked_out(
     explanations, words, *_ = side_by_side(
         lambda: explanations_of(analysis, cuts, shows_forms),
         lambda: {"forms": forms_of(analysis, given, sites)} if isinstance(given, Atlas) else {},
-        lambda: analysis.scaling,
         lambda: analysis.usual and analysis.usual.geography,
     )
     if isinstance(given, Transcripts):

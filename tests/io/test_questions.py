@@ -164,10 +164,11 @@ def test_a_long_table_whose_headers_mean_something_else_offers_its_reading(save,
 
 
 def test_a_few_items_from_several_speakers_are_offered_as_a_wide_table(save):
-    rows = [["site", "coat", "wolf", "mole"]]
+    rows = [["site", "wolf", "coat", "mole"]]
     for s, n in product(range(4), range(3)):
-        coat = "paʃtrano" if (s, n) in ((0, 2), (1, 2)) else "pastrano"
-        rows.append([SITES[s], coat, "lup" + "ouə"[(s + n) % 3], "talp" + "aeə"[s * n % 3]])
+        wolf = ("lupo", "lupu", "luvo", "lupɔ")[(s + n) % 4]
+        coat = ("pastrano", "paʃtrano", "pastranu")[n]
+        rows.append([SITES[s], wolf, coat, "talp" + "aeəi"[(s * s + n) % 4]])
     atlas = readings_of(save(text(rows)))[1][0]
     assert (len(atlas.sites), len(atlas.items)) == (4, 3)
 

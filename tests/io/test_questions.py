@@ -2,7 +2,6 @@
 
 import json
 import warnings
-from itertools import product
 
 import pandas as pd
 import pytest
@@ -163,14 +162,15 @@ def test_a_long_table_whose_headers_mean_something_else_offers_its_reading(save,
     assert readings_of(save(text(long(header=header))))[1][0] == CLEAN
 
 
-def test_a_few_items_from_several_speakers_are_offered_as_a_wide_table(save):
-    rows = [["site", "wolf", "coat", "mole"]]
-    for s, n in product(range(4), range(3)):
-        wolf = ("lupo", "lupu", "luvo", "lupɔ")[(s + n) % 4]
-        coat = ("pastrano", "paʃtrano", "pastranu")[n]
-        rows.append([SITES[s], wolf, coat, "talp" + "aeəi"[(s * s + n) % 4]])
-    atlas = readings_of(save(text(rows)))[1][0]
-    assert (len(atlas.sites), len(atlas.items)) == (4, 3)
+def test_a_few_items_from_several_speakers_are_offered_as_a_wide_table(save, shared):
+    real = nd.read_atlas(shared / "atlases" / "quechua" / "forms.tsv")
+    items = ["1_one", "121_happybe", "144_speakto", "31_tooth", "54_horn", "77_ash"]
+    rows = [
+        [SITES[n // 3], *("".join(real.forms(site, item)[:1]) for item in items)]
+        for n, site in enumerate(real.sites[::3][:12])
+    ]
+    atlas = readings_of(save(text([["site", *items], *rows])))[1][0]
+    assert (len(atlas.sites), len(atlas.items)) == (4, 6)
 
 
 def test_transcriptions_beside_a_column_of_words_are_asked_about(save):

@@ -175,7 +175,7 @@ def _groups(analysis: Analysis, count: int) -> Iterator[str]:
     if borders := analysis.borders(count):
         yield (
             "The step at a border is how much more neighbours differ across it than elsewhere, in "
-            "a regression of the log distances to each site's eight nearest on log kilometres and "
+            "a regression of the log distances to each site's eight nearest on km, log km and "
             f"an effect for each {row}. A border is sharp if its step is at least {SHARP_FROM:.0%} "
             "and its simultaneous 95% interval lies above 0."
         )

@@ -247,10 +247,17 @@ def _declared_roles(table: Table, options: Options) -> dict[str, int]:
     keys, topics = list(map(header_key, free)), list(map(topic_of, free))
     usual = find_roles(free, {}, ["site"])
     usual |= {"speaker": topics.index("speaker")} if "speaker" in topics else {}
-    # Beside the speech, a "story" may be its title, and a "sentence" its number or prompt.
     if texts := [keys.index(key) for key in _TEXT_HEADERS.split() if key in keys]:
-        cells = {column: set(table.body.column(column)) for column in texts}
-        texts = [c for c in texts if len(cells[c]) >= 0.75 * max(map(len, cells.values()))]
-        sizes = {column: sum(map(len, cells[column])) for column in texts}
-        usual["text"] = next(column for column in texts if 2 * sizes[column] >= max(sizes.values()))
+        usual["text"] = _column_of_speech(table, texts) if texts[1:] else texts[0]
     return usual | roles
+
+
+def _column_of_speech(table: Table, columns: list[int]) -> int:
+    """Return the first of some columns whose texts are about as varied and as long as any.
+
+    Beside the speech, a "story" may be its title, and a "sentence" its number or prompt.
+    """
+    cells = {column: set(table.body.column(column)) for column in columns}
+    most = max(map(len, cells.values()))
+    sizes = {c: sum(map(len, own)) for c, own in cells.items() if len(own) >= 0.75 * most}
+    return next(column for column, size in sizes.items() if 2 * size >= max(sizes.values()))

@@ -263,7 +263,7 @@ def test_a_foreign_reference_or_sparse_site_joins_no_group(known, new):
 
 
 def test_what_is_foreign_does_not_go_by_the_order_of_the_rows(known, monkeypatch):
-    monkeypatch.setattr("ncdialect.identify.blends.MOST_TRIALS", 3)  # so the trials are a sample
+    monkeypatch.setattr("ncdialect.identify.known._MOST_TRIALS", 3)  # so the trials are a sample
     steps = np.linspace(0, 0.3, 31)
     words = dict.fromkeys(known.items[:10], "жби")
     new = nd.Atlas.from_dict({f"{far:.2f}": words for far in steps})

@@ -22,7 +22,6 @@ from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import InputError, listed, quietly
 from ncdialect.identify import foreign
 from ncdialect.identify.known import (
-    MOST_TRIALS,
     Clues,
     Known,
     Trials,
@@ -109,12 +108,9 @@ class Blends(ABC):
     def _tried(self, size: Any) -> Iterator[tuple[Ints, Floats]]:
         """Yield lots of known rows, with their distances to all as if they had only this size."""
         table, usable = self._table(size), self._usable(size)
-        rows = np.flatnonzero(usable) if size is None else self._sample(usable)
+        rows = np.flatnonzero(usable) if size is None else self.known.sample(usable)
         for lot in np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE)):
             yield lot, np.where(usable, table[lot], np.inf)
-
-    def _sample(self, rows: Bools) -> Ints:
-        return self.known.spread_over(rows, min(MOST_TRIALS, int(rows.sum())))
 
     def _clues(self, grouped: Ints, shares: Floats, near: Ints, weights: Floats) -> Clues:
         """Add up each group's shares as cubes, or a large group would win by many small ones."""

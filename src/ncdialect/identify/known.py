@@ -22,11 +22,11 @@ from ncdialect.errors import InputError, listed
 
 NEIGHBOURS = 30
 """How many of the most similar known rows have a say."""
-MOST_TRIALS = 500
 COVERAGE = 0.8
 """The share of speakers that lie within their radius."""
 _GROUP_SHARPNESSES = 2 ** np.arange(-4, 4.1, 0.25)
 _PLACE_SHARPNESSES = 2 ** np.arange(0, 2.1, 0.5)
+_MOST_TRIALS = 500
 _MEDIAN_STEPS = 25
 _LEAST_PLACED = 0.1
 
@@ -143,10 +143,14 @@ class Known:
         ordered = by_name[rows[by_name]]
         return ordered[np.arange(count) * len(ordered) // count] if len(ordered) else ordered
 
+    def sample(self, rows: Bools) -> Ints:
+        """Return some rows to try: all of them, unless they are very many."""
+        return self.spread_over(rows, min(_MOST_TRIALS, int(rows.sum())))
+
     def starts(self, length: int | None) -> tuple[Ints, Transcripts]:
         """Return a sample of the rows of running texts, and so many characters of each, or all."""
-        texts, count = cast(Transcripts, self.data), min(MOST_TRIALS, len(self.group))
-        rows = self.spread_over(np.ones(len(texts), bool), count)
+        texts = cast(Transcripts, self.data)
+        rows = self.sample(np.ones(len(texts), bool))
         if length is None:
             return rows, texts.subset([texts.labels[row] for row in rows])
         # The words alone, as a start might hold nothing but a heading's numbers.

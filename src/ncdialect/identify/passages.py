@@ -30,7 +30,7 @@ _TRIED_CHARACTERS, _FEWEST_TRIALS, _MOST_TRIALS = 20_000, 120, 400
 _LONGEST_WORD = 20
 _ENOUGH_WORDS = 256  # characters
 _RESPELLED = 0.3
-"""Speech with one letter respelled keeps this part of the usual saving. Other languages do not."""
+"""Speech with one letter respelled keeps this part of the usual saving, as may a close language."""
 
 Readings = tuple[Memory, Memory]
 """Some speech, read forwards and backwards: a sound depends on what follows it too."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, offsets, ranges
+from ncdialect._util.arrays import Floats, Ints, offsets, owners, ranges
 from ncdialect.data.site_map import EARTH_RADIUS_KM, Position, kilometres_between, on_sphere
 
 FEWEST_PLACES, _NEIGHBOURS = 6, 8
@@ -54,7 +54,7 @@ class Neighbours:
         starts, sizes = offsets(sizes)[1:], sizes[1:]
         # Each pair of places becomes every pair of their sites.
         counts = sizes[a] * sizes[b]
-        pair = np.repeat(np.arange(len(a)), counts)
+        pair = owners(counts)
         in_a, in_b = np.divmod(ranges(np.zeros_like(counts), counts), sizes[b][pair])
         first, second = sites[starts[a][pair] + in_a], sites[starts[b][pair] + in_b]
         kilometres = kilometres_between(points[a], points[b])

@@ -141,7 +141,8 @@ class _Dataset:
             self.folder, self.metadata = cast("_File", found.parent), self._json(found)
             for table in self.metadata.get("tables", [self.metadata]):
                 kind, usual = _term(table, "dc:conformsTo"), _USUAL_FILES.get(table.get("url"), "")
-                if (kind := kind if kind.endswith("Table") else usual) and kind in self.tables:
+                kind = kind if kind.endswith("Table") else usual
+                if kind and kind in self.tables:
                     raise InputError(f"{found} describes two tables as the {kind}. Join them.")
                 self.tables[kind] = table
             is_structure = _term(self.metadata, "dc:conformsTo") == "StructureDataset"

@@ -24,7 +24,8 @@ from ncdialect.io.texts import visible_paths
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOK_SUFFIXES)
 _NO_TABLE = re.compile(r"~\$.*|readme|licen[cs]e", re.IGNORECASE)
-_FILES_TRIED = _MOST_BESIDE_ITEMS = 3
+_FILES_TRIED = 3
+_MOST_BESIDE_ITEMS = 3
 _NEEDED = {"item", "form"}
 
 

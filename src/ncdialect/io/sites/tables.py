@@ -138,13 +138,14 @@ def _refuse_unknown_axes(table: Table, roles: Mapping[str, int], is_for_groups: 
         for column in shown.free(roles.values())
         if any(as_angle(cell) and not cell.isdigit() for cell in head.column(column))
     ]
-    if lacking[1:] and "group" in roles:  # Such a file is whole, so a mere fraction is no angle.
+    has_only_groups = len(lacking) == 2 and "group" in roles
+    if has_only_groups:  # Such a file is whole, so a mere fraction is no angle.
         unknown = [c for c in angles if not (is_for_groups or topic_of(shown.header[c]))]
         angles = [column for column in unknown if any(map(_FINE.search, head.column(column)))]
     if not lacking or (lacking[1:] and roles and len(angles) < 2):
         return
     axes = [dict(zip(lacking, own, strict=True)) for own in permutations(angles[:3], len(lacking))]
-    if lacking[1:] and "group" in roles:
+    if has_only_groups:
         raise shown.which_columns(
             f"{table.name} has no columns lat and lon, but some that may hold degrees.",
             [*axes[:2], {"group": roles["group"]}],

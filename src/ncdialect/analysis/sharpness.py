@@ -167,7 +167,8 @@ class StepModel:
         self._sites = sparse.csr_array((roots, cells), (len(included), kept.sum()))
         speakers = np.bincount(neighbours.places + 1)[neighbours.places + 1]
         ridge = sparse.diags_array(_SHRINKAGE / speakers)
-        self._solver = splu((self._sites @ self._sites.T + ridge).tocsc())
+        system = (self._sites @ self._sites.T + ridge).tocsc()
+        self._solver = splu(system, "MMD_AT_PLUS_A", options={"SymmetricMode": True})
 
     def fit(self, codes: Ints, distances: Floats) -> dict[tuple[int, int], Step]:
         """Return the step between each two groups that touch, for distances of samples × pairs."""

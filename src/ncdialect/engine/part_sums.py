@@ -29,7 +29,7 @@ _Finish = Callable[[Floats, slice, Floats], Iterable[Floats]]
 _VALUES_AT_ONCE = 180_000_000  # in the parts' tables and the sums together
 _DRAWS_AT_ONCE = 100
 _BYTES_PER_PAIR = 20  # of a square, beside the sums: one resample and its clustering
-_BAND = 64
+_BAND = 60  # A tile is read by columns, which is slow at a width of 64.
 _CACHED_VALUES = 200_000
 
 
@@ -111,9 +111,10 @@ def _condensed(
 
     def fill(weights: Floats, results: list[Floats], band: slice) -> None:
         sums = _band_sums(parts, places, weights, band)
-        is_pair = ~np.tri(sums.shape[2], sums.shape[1], dtype=np.bool_)  # band × later sites
+        site, later = np.triu_indices(sums.shape[2], 1, sums.shape[1])
+        pairs, stretch = later * sums.shape[2] + site, slice(starts[band.start], starts[band.stop])
         for result, tile in zip(results, finish(sums, band, weights), strict=True):
-            result[starts[band.start] : starts[band.stop]] = tile.T[is_pair]
+            tile.take(pairs, out=result[stretch], mode="clip")
 
     spare: deque[Floats] = deque()
     for some in even_slices(len(draws), step):

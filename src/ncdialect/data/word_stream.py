@@ -187,8 +187,8 @@ class WordStream:
     bounds: Ints
     unit: int
     origin: "tuple[WordStream, Ints] | None" = None
-    _sums: dict[bool, tuple[list[str], Any]] = attrs.field(factory=dict, init=False)
-    """The words, and the letters, last counted, with the sparse map from a draw to their counts."""
+    _last_sums: list[Any] = attrs.field(factory=lambda: [None, None], init=False)
+    """The words and letters last counted, and the sparse map from a draw to their counts."""
 
     @classmethod
     def of(cls, texts: Sequence[bytes], unit: int) -> "WordStream":
@@ -249,25 +249,21 @@ class WordStream:
         text = "".join(word[0] for word in words) if self.unit else " ".join(words)
         return text.encode() * int(weights[0])
 
-    def letter_counts_of(self, letters: Sequence[str]) -> Floats:
-        """Count some letters and pairs of letters, as texts × those."""
-        return self.counts_of(letters, letters=True)
-
-    def counts_of(self, names: Sequence[str], letters: bool = False) -> Floats:
-        """Count some words, or else letters, as texts × those."""
+    def counts_of(self, words: Sequence[str], letters: Sequence[str] = ()) -> Floats:
+        """Count some words, and then some letters and pairs of letters, as texts × those."""
         from scipy.sparse import csc_array
 
         if self.origin is None:
-            return self._columns(names, letters).toarray()
-        stretches, times = self.origin
-        known, sums = stretches._sums.get(letters, ([], None))
-        if sums is None or known != list(names):
-            counts = stretches._columns(names, letters)  # stretches × names
-            place = owners(np.diff(counts.indptr)) // STRETCHES * len(names) + counts.indices
-            shape = len(self.lengths) * len(names), len(times)
+            return self._columns(words, letters).toarray()
+        (stretches, times), width = self.origin, len(words) + len(letters)
+        counted, sums = stretches._last_sums
+        if counted != (wanted := (list(words), list(letters))):
+            counts = stretches._columns(words, letters)  # stretches × width
+            place = owners(np.diff(counts.indptr)) // STRETCHES * width + counts.indices
+            shape = len(self.lengths) * width, len(times)
             sums = csc_array((counts.data, place, counts.indptr), shape=shape)
-            stretches._sums[letters] = list(names), sums
-        return np.asarray(sums @ times).reshape(-1, len(names))
+            stretches._last_sums[:] = wanted, sums
+        return np.asarray(sums @ times).reshape(-1, width)
 
     @cached_property
     def _stretches(self) -> "WordStream":
@@ -277,14 +273,17 @@ class WordStream:
         word = self.word[ranges((self.bounds[:-1, None] + edges[:, :-1]).ravel(), lengths)]
         return WordStream(self.vocabulary, word, offsets(lengths), self.unit)
 
-    def _columns(self, names: Sequence[str], letters: bool) -> "csr_array[np.float64]":
-        """Count some words or letters in each text. One that is unknown gets zeros."""
+    def _columns(self, words: Sequence[str], letters: Sequence[str]) -> "csr_array[np.float64]":
+        """Count some words and letters in each text. One that is unknown gets zeros."""
+        from scipy.sparse import hstack
+
+        counts, found = self.counts, [self.vocabulary.numbers.get(word, -1) for word in words]
         if letters:
             known, per_word = self.vocabulary.letters
-            counts, numbers = self.counts @ per_word, dict(zip(known, count()))
-        else:
-            counts, numbers = self.counts, self.vocabulary.numbers
-        places = np.array([numbers.get(name, -1) for name in names], np.intp)
+            numbers = dict(zip(known, count(counts.shape[1])))
+            found += [numbers.get(letter, -1) for letter in letters]
+            counts = hstack([counts, counts @ per_word], "csr")
+        places = np.array(found, np.intp)
         taken = counts[:, places]
         taken.data *= places[taken.indices] >= 0
         return taken

@@ -189,7 +189,7 @@ def _of_running_texts(model: Model, first: str, second: str, exact: bool) -> _Pa
     texts, spent = Transcripts.of(cast(Transcripts, model.data)), np.asarray(cost.positions)
     (words, letters), whole = model.generator.positions(), float(spent.sum()) or 1
     stream = texts.words.take(texts.index.positions([first, second]))
-    counts = np.hstack([stream.counts_of(words), stream.letter_counts_of(letters)])
+    counts = stream.counts_of(words, letters)
     ours, theirs = (1000 * counts / stream.lengths[:, None]).tolist()
     columns = [*words, *letters], ours, theirs, (spent / whole).tolist(), spent.tolist()
     rows = [WordBits(*row) for row in zip(*columns, strict=True)]

@@ -54,7 +54,7 @@ class Features:
         names, per_word = stream.vocabulary.letters
         shares = np.asarray(per_word.T @ stream.shares)
         words, letters = stream.commonest(most_words), leading(names, shares, most_words)
-        counts, lengths = _counts(stream, words, letters), stream.lengths
+        counts, lengths = stream.counts_of(words, letters), stream.lengths
         if are_samples_of_one(counts, lengths):
             warn(
                 "These texts differ no more than samples of one text would, so their distances "
@@ -68,7 +68,7 @@ class Features:
 
     def profiles(self, stream: WordStream) -> Ints:
         """Return each text's profile, as texts × features."""
-        profiles = _levels(_counts(stream, self.words, self.letters), stream.lengths, self.rate)
+        profiles = _levels(stream.counts_of(self.words, self.letters), stream.lengths, self.rate)
         profiles -= self.level
         profiles *= self.weight
         sizes = np.sqrt(np.einsum("ij,ij->i", profiles, profiles))
@@ -124,8 +124,8 @@ def _levels(counts: Floats, lengths: Ints, usual: Floats) -> Floats:
     """Return 0 for a feature that is never used, 1 at the usual rate, and 2 at thrice that."""
     levels: Floats = counts / lengths[:, None]
     levels /= usual
-    levels += 1
-    np.log2(levels, out=levels)
+    used = np.flatnonzero(counts > 0)  # Most are not, and logarithms are slow.
+    levels.put(used, np.log2(levels.take(used) + 1))
     return levels
 
 
@@ -248,7 +248,3 @@ def _running(texts: Mapping[str, bytes | str]) -> Transcripts:
             f"ProfileGenerator takes running texts, as from read_texts, not {texts!r:.60}."
         )
     return Transcripts.of(texts)
-
-
-def _counts(stream: WordStream, words: Sequence[str], letters: Sequence[str]) -> Floats:
-    return np.hstack([stream.counts_of(words), stream.letter_counts_of(letters)])

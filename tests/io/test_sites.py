@@ -193,6 +193,31 @@ def test_a_geojson_point_with_no_group_keeps_that_of_an_earlier_file(save):
     assert (sites.groups, sites.attributes) == ({"Bex": "a"}, {"Bex": {"year": "1904"}})
 
 
+def points_with(*properties):
+    shapes = [{"type": "Point", "coordinates": at[::-1]} for at in AT.values()]
+    features = [{"properties": p, "geometry": s} for p, s in zip(properties, shapes, strict=True)]
+    outline = {"geometry": {"type": "Polygon", "coordinates": [[[0, 0], [9, 0], [9, 8]]]}}
+    return json.dumps({"features": [*features, outline]})
+
+
+def test_the_names_of_a_geojson_file_are_in_whichever_property_matches(read, save):
+    text = points_with(
+        {"fid": 1, "BEZ": "Hérens", "GMDNAME": "Évolène"},
+        {"fid": 2, "BEZ": "Aigle", "GMDNAME": "Bex"},
+    )
+    atlas = read(text, "m.geojson")
+    assert atlas.coordinates == AT
+    assert atlas.attributes["Bex"] == {"fid": "2", "BEZ": "Aigle"}
+    text = points_with({"fid": 1, "GMDNAME": "Évolène"}, {"fid": 2, "GMDNAME": "Bex"})
+    assert nd.read_sites(save(text, "m.geojson")).coordinates == AT
+
+
+def test_mere_markers_beside_an_outline_are_no_sites(read):
+    atlas = read(points_with({"marker-color": "red"}, {"marker-color": "red"}), "m.geojson")
+    assert atlas.outline
+    assert not atlas.coordinates
+
+
 def survey(centre, count, **others):
     draw = random.Random(count).uniform
     places = {f"s{n}": (centre[0] + draw(-1, 1), centre[1] + draw(-1, 1)) for n in range(count)}

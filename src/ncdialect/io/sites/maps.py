@@ -60,8 +60,9 @@ def read_map(file: InputFile, options: Options) -> SiteFile:
     found = site_roles(keys, options.columns)
     roles = {"lat": 0, "lon": 1} | {r: 3 + found[r] for r in found.keys() & {"site", "group"}}
     is_named = find_column(keys, options.columns.get("site", "\0")) is not None
-    if "site" not in roles or (is_kml and not is_named and any(row[2] for row in rows)):
+    if any(row[2] for row in rows) and ("site" not in roles or (is_kml and not is_named)):
         roles["site"], keys = 2, ["" if header_key(key) == "name" else key for key in keys]
+    roles.setdefault("site", _likeliest_names(rows))
     for row in rows:
         row[roles["site"]] = row[roles["site"]] or row[2]
     # A point that is drawn twice is one site.
@@ -74,6 +75,13 @@ def read_map(file: InputFile, options: Options) -> SiteFile:
         cell_name=lambda row, column: f"{name}, point {row - 1}" + f" ({_ORDER})" * (column < 2),
     )
     return SiteFile(Table.under(sheet, 0), roles, options.verbatim, is_named, outline)
+
+
+def _likeliest_names(rows: list[list[str]]) -> int:
+    """Return the property with the most different words, or the labels if no property varies."""
+    values = [set(column) - {""} for column in zip(*rows, strict=True)]
+    words = {c: sum(any(map(str.isalpha, v)) for v in own) for c, own in enumerate(values)}
+    return max((c for c in words if c > 2 and len(values[c]) > 1), key=words.__getitem__, default=2)
 
 
 def _in_kml(file: InputFile) -> Iterator[_Feature]:

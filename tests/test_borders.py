@@ -121,6 +121,22 @@ def test_a_gap_in_the_survey_is_no_border():
     assert "too far from all others to have a border: 'C', 'D'" in borders.summary
 
 
+def test_the_edge_of_a_dense_district_is_not_called_sharp():
+    """Pairs across it are far longer than the rest, and lie a little above the curve."""
+    random = np.random.default_rng(0)
+    turns = np.linspace(0, 2 * np.pi, 20, endpoint=False)
+    ring = np.c_[np.cos(turns), np.sin(turns)] * np.tile([0.7, 1.2], 10)[:, None]
+    at = np.r_[random.uniform(-0.2, 0.2, (60, 2)), ring] + (5, 20)
+    sites = [f"s{n:02}" for n in range(len(at))]
+    site_map = nd.SiteMap(dict(zip(sites, at, strict=True)))
+    groups = dict(zip(sites, ["district"] * 60 + ["rest"] * 20, strict=True))
+    values = (1 + nd.geographic_distances(site_map).to_condensed()) ** 0.5
+    values *= 1 + 0.08 * pdist(np.arange(80)[:, None] < 60, "hamming")
+    (row,) = nd.borders(nd.DistanceMatrix.from_condensed(values, sites), groups, sites=site_map)
+    assert row.step > 0.1
+    assert row.verdict == "unclear"
+
+
 def test_firm_slices_of_a_continuum_have_no_sharp_border():
     analysis = nd.analyse(nd.simulate_atlas(60, 100, seed=1, n_groups=1), groups=4)
     borders = analysis.borders()

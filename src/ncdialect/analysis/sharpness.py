@@ -1,8 +1,7 @@
 """Whether a real border parts two groups, or only a line drawn through a continuum."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
-from contextlib import suppress
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 from statistics import NormalDist
 from typing import Literal, NamedTuple
@@ -21,7 +20,7 @@ from ncdialect.clustering.groups import group_codes
 from ncdialect.clustering.linkage import ClusterMethod, cluster
 from ncdialect.data.matrix import DistanceMatrix, triangle_by_name
 from ncdialect.data.site_map import Position
-from ncdialect.errors import InputError, listed, quietly
+from ncdialect.errors import InputError, LimitError, listed, quietly
 from ncdialect.measures.protocol import Measure
 
 SHARP_FROM = 0.1
@@ -36,8 +35,9 @@ _SAME_DATA = (
     "the distances rest on few words."
 )
 _NO_HALVES = (
-    "The sites share too few items to find the lines on one half and test them on the other. "
-    "Leave out any sparse sites, or give groups of your own."
+    "The lines could not be found on one half of the items and tested on the other: the sites "
+    "share too few items, or the measure needs them all. Leave out any sparse sites, or give "
+    "groups of your own."
 )
 
 
@@ -195,9 +195,15 @@ class StepModel:
         effects = inverse @ products[:width, width:]  # columns × samples
         noise = max(products[width, width] - effects[:, 0] @ products[:width, width], 0) / spare
         # A line multiplies distances by exp(effect), so its step is that part of their mean.
-        weights, effects = crosses.T * self._weights, effects[n_terms:]
-        slopes = weights @ distances / weights.sum(axis=1, keepdims=True) * exprel(-effects)
-        variances = noise * inverse.diagonal()[n_terms:] * slopes[:, 0] ** 2
+        curve, effects = self._curve @ effects[:n_terms, 0], effects[n_terms:]
+        shares = crosses.T * self._weights  # lines × pairs
+        shares /= shares.sum(axis=1, keepdims=True)
+        slopes = shares @ distances * exprel(-effects)
+        # Where a line's pairs are longer than the rest, its step rests on the curve, whose error
+        # grows with the square of what it allows for them.
+        allowed = shares @ curve - np.average(curve[inside], 0, self._weights[inside])
+        variances = noise * inverse.diagonal()[n_terms:] + (allowed**2 / 2) ** 2
+        variances *= slopes[:, 0] ** 2
         return {
             divmod(line, len(codes)): Step(slopes[n] * effects[n], variances[n], count)
             for n, (line, count) in enumerate(zip(lines.tolist(), counts.tolist(), strict=True))
@@ -295,19 +301,24 @@ class BorderTest:
         """Return the neighbours' distances on the whole and on each half, and the halves' trees."""
         assert self._neighbours is not None
         pairs, n_sites = [self._neighbours.first, self._neighbours.second], len(self.matrix)
-        distances, trees, draws = [self.matrix.values[*pairs]], [], []
-        if self.measure:
-            with suppress(InputError):  # Very sparse sites cannot be compared on both halves.
-                data, random = self.measure.data, seeded(self.seed)
-                draws = [half for _ in range(self.n_splits) for half in data.halves(random)]
+        distances, trees = [self.matrix.values[*pairs]], []
         low, high = np.sort(np.argsort(name_order(self.matrix.labels))[pairs], axis=0)
         in_triangle = low * n_sites - low * (low + 1) // 2 + high - low - 1
-        with quietly():
-            for half in self.measure.samples(draws) if self.measure and draws else ():
-                distances.append(triangle_by_name(half)[in_triangle])
-                trees.append(Splits.of(cluster(half, self.method)))
+        try:
+            with quietly():
+                for half in self._halves(self.measure) if self.measure else ():
+                    distances.append(triangle_by_name(half)[in_triangle])
+                    trees.append(Splits.of(cluster(half, self.method)))
+        except LimitError:
+            raise
+        except (InputError, LookupError):  # as `_NO_HALVES` explains
+            del distances[1:], trees[:]
         # A step is a share of what neighbours differ by, and CDM puts even copies 0.5 apart.
         return np.array(distances) - (self.matrix.settings.get("formula") == "cdm") / 2, trees
+
+    def _halves(self, measure: Measure) -> Iterator[DistanceMatrix]:
+        halves = map(measure.data.halves, [seeded(self.seed)] * self.n_splits)
+        return measure.samples([half for pair in halves for half in pair])
 
 
 def _shares_chance(measure: Measure | None) -> bool:

@@ -37,7 +37,8 @@ def test_records_and_frames_give_the_same_atlas():
 def test_numbers_and_gaps_from_a_data_frame_are_read_as_typed():
     frame = pd.DataFrame({"id": [1, 2, 3], "x": [1, None, 2], "y": [1, 1, 2]}).set_index("id")
     cells = {"1": {"x": "1", "y": "1"}, "2": {"y": "1"}, "3": {"x": "2", "y": "2"}}
-    assert nd.Atlas.from_pandas(frame) == nd.Atlas.from_dict(cells)
+    assert nd.Atlas.from_pandas(frame) == nd.Atlas.from_dict(cells, notation="categorical")
+    assert nd.Atlas.from_pandas(frame, notation="ipa") == nd.Atlas.from_dict(cells)
     for gap in None, np.nan, pd.NA:
         atlas = nd.Atlas.from_columns(
             "AAB", "xyx", ["nan", gap, 7], [gap] * 3, groups={"A": gap}, coordinates=None

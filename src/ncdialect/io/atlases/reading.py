@@ -244,7 +244,7 @@ def read_frame(frame: Any, details: Mapping[str, Any]) -> Atlas:
         )
 
     def read(settings: Settings) -> Atlas:
-        options = Options.of({"notation": "ipa", **settings, "verbatim": True})
+        options = Options.of({**settings, "verbatim": True})
         return _assembled(_read_table(table, options, []), options, [])
 
     settings = {key: details.pop(key, None) for key in _SETTINGS}

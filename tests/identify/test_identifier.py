@@ -327,3 +327,18 @@ def test_rows_at_one_position_do_not_give_it_away():
     )
     expected = nd.Identifier(atlas).check().median_error
     assert nd.Identifier(twice).check().median_error == pytest.approx(expected, rel=0.3)
+
+
+def test_a_slip_in_a_group_s_site_is_refused_and_a_newcomer_s_group_is_not():
+    atlas = nd.simulate_atlas(12, 30)
+    known, groups = atlas.without(sites=["site-07"]), dict(atlas.groups)
+    slip = {"Site-01": groups.pop("site-01")}
+    assert nd.Identifier(known, groups=groups).identify(atlas.select(["site-07"]))["site-07"].group
+    with pytest.raises(nd.UnknownNameError, match="Did you mean 'site-01'"):
+        nd.Identifier(known, groups=groups | slip)
+
+
+def test_a_byte_compressor_calls_no_bulgarian_village_foreign(shared):
+    atlas = nd.read_atlas(shared / "atlases/bulgarian/forms.tsv")
+    atlas = atlas.select(atlas.sites[::9][:20], atlas.items[:80])
+    assert not nd.analyse(atlas, compressor="zstd", reference="Svirkovo (harm)").foreign

@@ -29,6 +29,7 @@ from ncdialect.identify.known import (
     smallest,
     softmax,
 )
+from ncdialect.measures.fitting import fit_measure
 from ncdialect.measures.protocol import Measure
 
 # A newcomer with this share of what a usual known row has is calibrated as if it had all.
@@ -136,6 +137,8 @@ class WordLists(Blends):
         return [None if sum(has) >= enough else (*compress(items, has),) for has in present]
 
     def are_foreign(self, new: Atlas, size: Any, distances: Floats) -> Bools:
+        if self.measure.needs_halves:  # It may not mind which item a word is under.
+            return self._default.are_foreign(new, size, self._default._distances(new, size))
         nearest = np.fmin.reduce(np.where(self._usable(size), distances, np.inf), axis=1)
         words, usual = present_on(self.known.data, new).sum(axis=1), self._nearest_on_all
         # The cheapest test comes first, and the dearer ones are for those that fail it.
@@ -151,6 +154,10 @@ class WordLists(Blends):
             is_other_script = foreign.in_other_script(new, self.known.data)
             suspects &= (chance - nearest < luck) | is_other_script
         return suspects
+
+    @cached_property
+    def _default(self) -> "WordLists":
+        return WordLists(self.known, fit_measure(self.known.data))
 
     @cached_property
     def _nearest_on_all(self) -> Floats:

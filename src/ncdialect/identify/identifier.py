@@ -145,7 +145,8 @@ class Identifier:
     gave, and identified from the others. The answers are no evidence fit for legal use.
 
     Args:
-        known: An atlas, running texts, or a `Model` of either.
+        known: An atlas, running texts, or a `Model` of either. Short texts still get the
+            adaptive code, unless the model is given as `measure`.
         sites: The positions and groups of running texts, from `read_sites`.
         groups: Each known site's group. By default the data's own, or else each row is its own.
         measure: As for `analyse`. By default the compression distance, and for texts of under

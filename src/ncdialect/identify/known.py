@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arrays import Bools, Floats, Ints, factorise
-from ncdialect._util.labels import Groups, as_text, name_order
+from ncdialect._util.labels import Groups, as_text, folded_name, name_order
 from ncdialect.data.dataset import Dataset
 from ncdialect.data.site_map import (
     EARTH_RADIUS_KM,
@@ -18,7 +18,7 @@ from ncdialect.data.site_map import (
     on_sphere,
 )
 from ncdialect.data.transcripts import Transcripts
-from ncdialect.errors import InputError, listed
+from ncdialect.errors import InputError, listed, unknown_name
 
 NEIGHBOURS = 30
 """How many of the most similar known rows have a say."""
@@ -66,6 +66,11 @@ def groups_of(data: Dataset, groups: Groups[Hashable] | None) -> dict[str, Any]:
     if groups is None:
         given = dict(data.site_map.groups) or {row: row for row in data.labels}
     own = {row: given.get(row, given.get(home)) for row, home in data.homes.items()}
+    # Other sites may have groups too, as newcomers do, but a slip would cost a known one its own.
+    lacking = {folded_name(row): row for row in own if own[row] is None and row not in given}
+    for name in sorted(given.keys() - own.keys()):
+        if meant := lacking.get(folded_name(name)):
+            raise unknown_name("site", name, [meant])
     if not any(map(as_text, own.values())):
         raise InputError(f"groups= gives no group to any of {listed(data.labels)}.")
     return {row: name for row, name in own.items() if as_text(name)}

@@ -216,3 +216,10 @@ def test_sizing_all_pairs_needs_no_bytes_and_no_cache(tmp_path, monkeypatch):
     expected = (abs(parts[:, None] - parts) + 0.5) / np.maximum(parts[:, None], parts)
     assert np.allclose(matrix.values + np.diag(matrix.self_distances), expected)
     assert not list(tmp_path.iterdir())
+
+
+def test_texts_at_the_same_place_in_two_lists_are_not_one_site():
+    texts = list(nd.WordListGenerator().generate(nd.simulate_atlas(4, 60)).values())
+    engine = nd.DistanceEngine()
+    assert engine.nearest(texts[:1], texts, 1)["0"][0][0] == "0"
+    assert engine.nearest(texts, texts, 1)["0"][0][0] != "0"

@@ -21,7 +21,7 @@ from ncdialect.compressors.registry import FunctionCompressor, blaming
 from ncdialect.data.axioms import saturation_note
 from ncdialect.data.matrix import CondensedMatrix, DistanceMatrix, known_symmetric
 from ncdialect.data.rectangle import DistanceRectangle
-from ncdialect.data.texts import PLAIN_PART, AnyTexts, Texts, as_bytes
+from ncdialect.data.texts import PLAIN_PART, AnyTexts, Texts, are_named, as_bytes
 from ncdialect.engine import shared, window_check
 from ncdialect.engine.cache import SizeCache
 from ncdialect.engine.entries import Entry, entries_of
@@ -286,12 +286,14 @@ class DistanceEngine:
         Raises:
             NcdialectError: As for `matrix`.
         """
-        rows, columns = _as_texts(rows), _as_texts(columns)
+        return self._between(_as_texts(rows), _as_texts(columns), _have_names(rows, columns))
+
+    def _between(self, rows: Texts, columns: Texts, have_names: bool) -> DistanceRectangle:
         with limited_to(self._workers):
             counts = shared.shared_items_between(rows, columns)
         engine = self._fit_between(rows, columns)
         values = engine._distances(engine._sizes(rows, columns)[0])
-        for row, column in _same_sites(rows, columns):
+        for row, column in _same_sites(rows, columns) if have_names else ():
             values[row, column] = 0
         _warn_if_saturated(values, settings := engine._settings(columns))
         return DistanceRectangle(
@@ -320,12 +322,13 @@ class DistanceEngine:
             NcdialectError: As for `matrix`.
         """
         whole_number("count", count, 1)
-        rows, columns = _as_texts(rows), _as_texts(columns)
+        have_names, rows, columns = _have_names(rows, columns), _as_texts(rows), _as_texts(columns)
         shared.refuse_no_texts(rows, columns)
         engine = self._fit_between(rows, columns)
         found: dict[str, list[tuple[str, float]]] = {}
         for top in range(0, len(rows), BLOCK_SIDE):
-            band = engine.between(rows.subset(rows.labels[top : top + BLOCK_SIDE]), columns)
+            some = rows.subset(rows.labels[top : top + BLOCK_SIDE])
+            band = engine._between(some, columns, have_names)
             found |= {label: band.nearest(label, count) for label in band.rows}
         return found
 
@@ -450,6 +453,11 @@ def _as_texts(texts: AnyTexts) -> Texts:
     texts = Texts.of(texts)
     texts.index.positions(())  # Refuses duplicate names before any work is done.
     return texts
+
+
+def _have_names(rows: AnyTexts, columns: AnyTexts) -> bool:
+    """Tell whether one name on both sides means one site, as a place in two lists does not."""
+    return rows is columns or (are_named(rows) and are_named(columns))
 
 
 def _same_sites(rows: Texts, columns: Texts) -> Sequence[tuple[int, int]]:

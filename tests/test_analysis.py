@@ -10,7 +10,9 @@ import pytest
 
 import ncdialect as nd
 from ncdialect.cli import main
+from ncdialect.report.methods import methods_of
 
+FIRST = [f"word-{n:02}" for n in range(1, 21)]
 MEASURES = [None, "levenshtein", lambda atlas: nd.relative_identity(atlas)]
 
 
@@ -172,3 +174,43 @@ def test_a_model_that_the_settings_omit_stays_out_of_the_cache(full, tmp_path):
     for atlas in full, full.select(full.sites[:5]):
         cached = nd.analyse(atlas, compressor=Secretive(), cache=tmp_path / "sizes.db").matrix
         assert cached == nd.distances(atlas, compressor=Secretive())
+
+
+class WholeTexts:
+    def generate(self, atlas):
+        words = {s: [f for item in atlas.items for f in atlas.forms(s, item)] for s in atlas.sites}
+        return nd.Texts.of({site: " ".join(own) for site, own in words.items()})
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"generator": WholeTexts()}, {"measure": lambda a: nd.levenshtein(a.select(items=FIRST))}],
+)
+def test_a_measure_that_cannot_be_halved_is_still_written(options, tmp_path):
+    analysis = nd.analyse(nd.simulate_atlas(24, 40, n_groups=3), **options)
+    assert tmp_path / "borders.tsv" in analysis.write(tmp_path)
+    assert "the measure needs them all" in analysis.borders().summary
+    assert not any(row.sharp for row in analysis.borders())
+
+
+def test_the_firmness_of_another_tree_is_not_written(full, tmp_path):
+    with pytest.raises(nd.InputError, match="this analysis's tree"):
+        nd.analyse(full).write(tmp_path, nd.bootstrap(full.select(full.sites[:6]), 3))
+    assert not list(tmp_path.iterdir())
+
+
+def test_explanations_count_separators_if_the_measure_did():
+    cells = {
+        f"s{n}": {"a": "ta.ka" if n < 3 else "taka", "b": "pa" + "tkp"[n % 3]} for n in range(6)
+    }
+    atlas, inside = nd.Atlas.from_dict(cells), ["s0", "s1", "s2"]
+    model = nd.fit(atlas, nd.AlignedGenerator(separators=True))
+    for own in nd.explain_group(model, inside), *nd.analyse(atlas, measure=model).explain([inside]):
+        assert (own.words[0].item, own.sounds[0].inside) == ("a", ".")
+    assert not nd.explain_group(atlas, inside).sounds
+    assert "." in nd.explain_item(model, "a")[0].columns
+
+
+def test_the_methods_count_only_the_words_that_a_model_measures(full):
+    analysis = nd.analyse(full, measure=nd.fit(full.select(items=FIRST)))
+    assert "We compared 12 sites on 20 words." in methods_of(analysis, None, 2)

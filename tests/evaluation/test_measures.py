@@ -1,6 +1,7 @@
 """The abilities that every dataset and every measure has."""
 
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import attrs
@@ -263,3 +264,37 @@ def test_another_formula_for_a_model_compresses_nothing_anew():
 def test_a_setting_given_twice_is_refused():
     with pytest.raises(nd.InputError, match="'level' is set twice"):
         nd.get_compressor("zstd:level=9", level=3)
+
+
+def test_a_measure_whose_matrix_is_in_another_order_is_refused():
+    class Backwards(nd.Measure):
+        name = "backwards"
+
+        def __init__(self, data):
+            self.data, self.matrix = data, nd.levenshtein(data).select(data.labels[::-1])
+
+        def fit(self, data):
+            return Backwards(data)
+
+    atlas = nd.simulate_atlas(6, 20)
+    with pytest.raises(nd.InputError, match="in their order"):
+        nd.analyse(atlas, measure=Backwards(atlas))
+
+
+def test_an_analysis_s_model_knows_the_sizes_that_were_found():
+    atlas = nd.simulate_atlas(6, 40)
+    model = nd.analyse(atlas, compressor="zlib").model
+    before = model.engine().stats
+    matrix = nd.analyse(atlas, measure=model, formula="cdm").matrix
+    assert matrix == nd.distances(atlas, compressor="zlib", formula="cdm")
+    assert model.engine().stats.compressions == before.compressions > 0
+
+
+def test_a_partial_of_distances_is_named_by_its_formula_and_refitted_with_its_executor():
+    atlas = nd.simulate_atlas(6, 40)
+    with ThreadPoolExecutor(1) as pool:
+        measure = partial(nd.distances, compressor="zlib", formula="clm", executor=pool)
+        fewer = atlas.select(atlas.sites[1:])
+        assert nd.fit_measure(atlas, measure).fit(fewer).matrix == measure(fewer)
+        rows = nd.compare(atlas, measures=[measure], replicates=0).to_records()
+    assert "clm" in [row["method"] for row in rows]

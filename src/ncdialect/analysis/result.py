@@ -21,7 +21,7 @@ from ncdialect.clustering.cuts import MIN_GROUP_SHARE, cut_areas, min_group_size
 from ncdialect.clustering.groups import correlation, given_groups, group_codes, typical_sites
 from ncdialect.clustering.linkage import ClusterMethod, cluster, condensed, method_name
 from ncdialect.clustering.mixtures import Mixtures, fit_mixtures
-from ncdialect.clustering.stability import noisy_clustering
+from ncdialect.clustering.stability import check_stability, noisy_clustering
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset, Nouns
 from ncdialect.data.matrix import DistanceMatrix
@@ -32,7 +32,7 @@ from ncdialect.errors import InputError, listed, quietly
 from ncdialect.evaluation.experts import Agreement, adjusted_rand, expert_agreement
 from ncdialect.evaluation.geography import Beams, GeographyFit, beams, fit_geography
 from ncdialect.evaluation.resampling import resampled_stability
-from ncdialect.explain.groups import GroupExplanation, aligner, explain_clusters
+from ncdialect.explain.groups import GroupExplanation, Heard, explain_clusters
 from ncdialect.generators.protocols import Encoding
 from ncdialect.io import write_matrix, write_table
 from ncdialect.measures.compression import Model
@@ -335,7 +335,7 @@ class Analysis(Tabular):
         """Every form of the atlas in columns, as `{item: {form: sounds}}`, under the encoding."""
         if not isinstance(self.data, Atlas):
             return {}
-        return aligner(self.encoding).alignments(self.data)
+        return Heard.by(self.matrix).aligner.alignments(self.data)
 
     def explain(
         self, clusters: Sequence[Sequence[str]] | None = None, most: int | None = None
@@ -354,9 +354,10 @@ class Analysis(Tabular):
         if clusters is None:
             groups = range(1, self.group_count + 1) if self.group_count > 1 else ()
             clusters = list(map(self.members, groups))
-        if self.atlas and clusters:
-            return explain_clusters(self.atlas, clusters, self.encoding, most, self._usual_measure)
-        return explain_clusters(self.texts, clusters, most=most) if self.texts and clusters else []
+        if not (clusters and (data := self.atlas or self.texts)):
+            return []
+        baseline = self._usual_measure if self.atlas else None
+        return explain_clusters(data, clusters, Heard.by(self.matrix), most, baseline)
 
     def stability(self, replicates: int | None = None, seed: int | None = None) -> Stability | None:
         """Judge whether another word list would give the same tree and groups.
@@ -400,9 +401,11 @@ class Analysis(Tabular):
             The files.
 
         Raises:
-            InputError: One of the files is an input or the user's own, or cannot be written.
+            InputError: One of the files is an input or the user's own, or cannot be written; or
+                `stability` is that of another tree.
         """
         folder = as_path(folder)
+        check_stability(self.tree, stability)
         tables = {folder / f"{name}.tsv": rows for name, rows in self._tables().items()}
         matrices = [folder / "distances.tsv", folder / "distances.npz"]
         first, *others = filter(tables.get, tables)

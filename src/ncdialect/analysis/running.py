@@ -103,7 +103,9 @@ def analyse(
     elif reference is not None:
         own = own.pooled(reference)
     labels = own.labels if given is None else given.labels
-    site_map = sites and (own.site_map if own else given_map(sites, {row: row for row in labels}))
+    site_map = None
+    if sites is not None:
+        site_map = own.site_map if own else given_map(sites, {row: row for row in labels})
     if reference is not None:
         reference = labels[NameIndex(labels, "site")[reference]]
     kept = [site for site in labels if site != reference]

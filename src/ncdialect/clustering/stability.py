@@ -293,6 +293,18 @@ class Stability(Tabular):
         return stays, rows
 
 
+def check_stability(tree: Tree, stability: Stability | None) -> None:
+    """Refuse firmness that was worked out for another tree."""
+    if stability is not None and (
+        not isinstance(stability, Stability)
+        or set(stability.labels) != set(tree.labels)
+        or stability.tree.reordered(tree.labels).children != tree.children
+    ):
+        raise InputError(
+            "stability must be that of this analysis's tree, from analysis.stability()."
+        )
+
+
 def _match(groups: Ints, starts: Ints) -> tuple[float, Floats]:
     """Find in each replicate the group that is most like some sites.
 

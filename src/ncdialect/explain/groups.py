@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import compress
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import attrs
 import numpy as np
@@ -13,6 +13,8 @@ from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.groups import given_groups, in_order
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.dataset import Dataset
+from ncdialect.data.matrix import DistanceMatrix
+from ncdialect.data.texts import Texts
 from ncdialect.data.transcripts import Transcripts, as_language
 from ncdialect.errors import InputError, quietly, unknown_name
 from ncdialect.explain.contrasts import (
@@ -34,6 +36,27 @@ from ncdialect.phonetics.symbols import SEPARATORS
 _Group = TypeVar("_Group", bound=Hashable)
 _ROWS_SHOWN = 10
 _SENTENCE = 25  # sounds
+
+
+class Heard(NamedTuple):
+    """What counts of the forms: what an encoding leaves, and dots and hyphens or not."""
+
+    encoding: Encoding | None = None
+    separators: bool = False
+
+    @classmethod
+    def by(cls, result: DistanceMatrix | Texts) -> "Heard":
+        """Read it from a result's settings."""
+        return cls(
+            encoding_in(result), "separators" in result.settings.get("generator", result.settings)
+        )
+
+    @property
+    def aligner(self) -> AlignedGenerator:
+        """The default generator, which lines up just that."""
+        return AlignedGenerator(
+            _in_segments(self.encoding) or "segment", separators=self.separators
+        )
 
 
 @attrs.frozen(repr=False)
@@ -109,7 +132,7 @@ def explain_group(
         >>> best.between > best.within
         True
     """
-    data, encoding = explained_data(atlas, encoding)
+    data = explained_data(atlas)[0]
     sites, known = data.labels, data.site_map.groups
     if not isinstance(group, Iterable) or isinstance(group, Mapping):
         raise InputError(
@@ -124,7 +147,7 @@ def explain_group(
     else:
         inside = set(index.positions(as_names(group)).tolist())
         sides = {site: position in inside for position, site in enumerate(sites)}
-    return explain_groups(data, sides, encoding=encoding)[True]
+    return explain_groups(atlas, sides, encoding=encoding)[True]
 
 
 def explain_groups(
@@ -154,10 +177,10 @@ def explain_groups(
     names = in_order(list(dict.fromkeys(given.values())))
     if len(names) < 2:
         raise InputError("A group needs at least one site inside it and one outside.")
-    data, encoding = explained_data(atlas, encoding)
+    data, heard = explained_data(atlas, encoding)
     data = data if set(given) == set(data.labels) else data.subset(given)
     clusters = [[site for site, own in given.items() if own == name] for name in names]
-    explained = explain_clusters(data, clusters, encoding)
+    explained = explain_clusters(data, clusters, heard)
     return Explanations(zip(names, explained, strict=True))
 
 
@@ -165,7 +188,7 @@ def explain_groups(
 def explain_clusters(
     data: Dataset,
     clusters: Sequence[Sequence[str]],
-    encoding: Encoding | None = None,
+    heard: Heard,
     most: int | None = None,
     baseline: Measure | None = None,
 ) -> list[GroupExplanation]:
@@ -181,7 +204,8 @@ def explain_clusters(
         raise InputError("A group needs at least one site inside it and one outside.")
     sounds: Iterable[list[SoundContrast]] = ([] for _ in clusters)
     if isinstance(data, Atlas):
-        encoding, plain = _in_segments(encoding), _without_separators(data)
+        encoding = _in_segments(heard.encoding)
+        plain = data if heard.separators else _without_separators(data)
         if encoding or plain is not data or not isinstance(baseline, ItemMean):
             hides = encoding and data.nouns.has_sounds  # which plain Levenshtein cannot
             name = "tokenised_levenshtein" if hides else baselines_for(data)[0]
@@ -189,8 +213,8 @@ def explain_clusters(
                 baseline = ItemMean.of(plain, name, encoding)
         words = contrast_words(data, inside, baseline.layers[0], most)
         if data.nouns.has_sounds:
-            sounds = contrast_sounds(data, inside, aligner(encoding), most)
-    elif encoding is None:
+            sounds = contrast_sounds(data, inside, heard.aligner, most)
+    elif heard.encoding is None:
         words = contrast_rates(Transcripts.of(cast(Transcripts, data)), inside, most)
     else:
         raise InputError("Running texts take no encoding.")
@@ -214,11 +238,6 @@ def _without_separators(atlas: Atlas) -> Atlas:
     return attrs.evolve(atlas, variants=plain)
 
 
-def aligner(encoding: Encoding | None) -> AlignedGenerator:
-    """Return the default generator, which lines up what an encoding leaves of the sounds."""
-    return AlignedGenerator(_in_segments(encoding) or "segment")
-
-
 def _in_segments(encoding: Encoding | None) -> Encoding | None:
     """A reader needs whole segments, also where the measure took them apart into features."""
     if encoding is None or encoding.settings.get("name") != "features":
@@ -229,8 +248,8 @@ def _in_segments(encoding: Encoding | None) -> Encoding | None:
 
 def explained_data(
     source: Data | Model, encoding: str | Encoding | None = None
-) -> tuple[Dataset, Encoding | None]:
-    """Return the atlas or running texts to explain, and the encoding: a model's, by default."""
-    if isinstance(source, Model):
-        return explained_data(source.data, encoding or encoding_in(source.texts))
-    return as_language(source), get_encoding(encoding) if encoding else None
+) -> tuple[Dataset, Heard]:
+    """Return the atlas or running texts to explain, and what counts: by default as in a model."""
+    heard = Heard.by(source.texts) if isinstance(source, Model) else Heard()
+    data = as_language(source.data if isinstance(source, Model) else source)
+    return data, heard._replace(encoding=get_encoding(encoding)) if encoding else heard

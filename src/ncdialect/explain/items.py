@@ -7,7 +7,7 @@ import attrs
 from ncdialect._util.tables import Table
 from ncdialect.data.atlas import Atlas, with_forms
 from ncdialect.errors import InputError
-from ncdialect.explain.groups import aligner, explained_data
+from ncdialect.explain.groups import explained_data
 from ncdialect.measures.compression import Model
 
 _SITES_NAMED = 2
@@ -64,13 +64,13 @@ def explain_item(atlas: Atlas | Model, item: str) -> ItemAlignment:
         >>> nd.explain_item(atlas, "milk")[0].columns
         ('m', '', 'e', 'k', 'o')
     """
-    data, encoding = explained_data(atlas)
+    data, heard = explained_data(atlas)
     atlas = with_forms(data)
     position, variants = atlas.item_index[item], atlas.variants
     name, rows = atlas.items[position], variants.item == position
     if not rows.any():
         raise InputError(f"No site has a form for {name!r}.")
-    columns = aligner(encoding).alignments(atlas.select(items=[name])).get(name, {})
+    columns = heard.aligner.alignments(atlas.select(items=[name])).get(name, {})
     sites: dict[str, set[str]] = {form: set() for form in columns}
     for site, form in zip(variants.site[rows].tolist(), variants.form[rows].tolist(), strict=True):
         sites.get(variants.forms[form], set()).add(atlas.sites[site])

@@ -147,7 +147,8 @@ def explain_pair(
         >>> round(sum(word.share for word in pair.words), 6)
         1.0
     """
-    model = cast(Model, fit_measure(atlas, None, generator, compressor, formula=formula).model)
+    if not (model := fit_measure(atlas, None, generator, compressor, formula=formula).model):
+        raise InputError("Only a compression distance has bits to share out among the words.")
     if model.texts.index[first] == model.texts.index[second]:
         raise InputError(f"A pair needs two different sites, but both are {first!r}.")
     pair, exact = model.texts.subset([first, second]), hasattr(model.compressor, "costs_after")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import attrs
 
@@ -235,7 +235,10 @@ def fit_with_engine(
     """Also return the engine that did the fitting, which knows if its cache is safe to use."""
     data, generator, texts, chosen = _written(atlas, generator, compressor, options.get("workers"))
     engine = DistanceEngine(chosen, **options).fit(texts)
-    return Model(data, generator, engine.compressor, texts, options.get("formula", "ncd")), engine
+    model = Model(data, generator, engine.compressor, texts, options.get("formula", "ncd"))
+    if not options.get("executor"):  # which the model might outlive
+        object.__setattr__(model, "_engine", engine)  # so that it knows the sizes that are found
+    return model, engine
 
 
 def load_model(path: PathLike) -> Model:
@@ -272,6 +275,9 @@ class _AsGiven:
 
     def generate(self, texts: Texts) -> Texts:
         return texts
+
+    def saved(self) -> NoReturn:
+        raise InputError("A model of texts that are compressed as they are cannot be saved.")
 
 
 def _written(

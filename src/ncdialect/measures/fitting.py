@@ -116,7 +116,10 @@ def fit_measure(
     is_baseline = name in BASELINES and not isinstance(function, Measure)
     refuse_unused(f"The measure {name}", options | ({"workers": None} if is_baseline else {}))
     if isinstance(function, Measure):
-        return function if function.data is data else function.fit(data)
+        fitted = function if function.data is data else function.fit(data)
+        if not isinstance(fitted, CompressionMeasure) and fitted.matrix.labels != data.labels:
+            raise InputError(f"The matrix of {name} must have the data's sites, in their order.")
+        return fitted
     if is_baseline:
         if not isinstance(data, Atlas):
             raise InputError(f"{name} needs an atlas. For texts, use cosine_delta.")
@@ -167,7 +170,9 @@ def function_of(measure: MeasureLike | None) -> Any:
 
 def name_of(measure: MeasureLike | None) -> str:
     """Name a measure for a table or a message. Only the library's own get a name in `MEASURES`."""
-    function = _unwrapped(measure)[0]
+    function, settings = _unwrapped(measure)
+    if function is distances:
+        return formula_name(settings.get("formula", "ncd"))
     if isinstance(function, Model | Measure):
         return getattr(function, "name", "model")
     known = (name for name, builtin in MEASURES.items() if builtin is function)
@@ -220,7 +225,7 @@ class CompressionMeasure(Measure):
     model: Model = attrs.field()
     engine: DistanceEngine
     arguments: dict[str, Any]
-    """Those of `fit_measure`, to fit it again."""
+    """Those of `distances`, or of `fit_measure` if a model was given, to fit it again."""
     name: str = attrs.field(init=False)
 
     @name.default
@@ -255,7 +260,9 @@ class CompressionMeasure(Measure):
         return not hasattr(self.model.compressor, "pair_sizes")
 
     def fit(self, data: Data) -> Measure:
-        return fit_measure(data, **self.arguments)
+        if "measure" in self.arguments:
+            return fit_measure(data, **self.arguments)
+        return fit_measure(data, partial(distances, **self.arguments))
 
     def with_formula(self, formula: FormulaLike) -> "CompressionMeasure":
         """Return the measure under another formula, which compresses nothing anew."""

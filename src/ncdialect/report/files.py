@@ -9,12 +9,11 @@ from ncdialect._util.files import PathLike, as_path, replacing
 from ncdialect._util.progress import Progress
 from ncdialect._util.tables import format_cell
 from ncdialect.analysis import Analysis
-from ncdialect.clustering import Stability
+from ncdialect.clustering.stability import Stability, check_stability
 from ncdialect.data.site_map import Basemap
 from ncdialect.errors import InputError, require, unknown_name
 from ncdialect.evaluation import pair_table
 from ncdialect.io import write_table
-from ncdialect.report.writing import check_stability
 
 TABLES = ("scaling", "support", "site-support", "words", "sounds", "pairs")
 FIGURES = (
@@ -119,7 +118,7 @@ def _paths(
     """Check everything first, so that a refusal leaves nothing half written."""
     if not isinstance(analysis, Analysis):
         raise InputError(f"This needs the result of analyse, not a {type(analysis).__name__}.")
-    check_stability(analysis, stability)
+    check_stability(analysis.tree, stability)
     return {name: as_path(folder) / f"{name}.{suffix}" for name in names}
 
 

@@ -100,7 +100,9 @@ def compared(analysis: Analysis) -> str:
     rows, data, nouns = analysis.matrix.labels, analysis.data, analysis.nouns
     homes = {data.homes[row] for row in rows} if data else set(rows)
     origin = f" from {len(homes):,} site{'s' * (len(homes) > 1)}" * (homes != set(rows))
-    items = f" on {len(analysis.atlas.items):,} {nouns.item}s" if analysis.atlas else ""
+    items = ""
+    if measured := analysis.atlas and (analysis.measure or analysis.atlas):
+        items = f" on {measured.present.any(axis=0).sum():,} {nouns.item}s"
     return f"{len(rows):,} {nouns.row}s{origin}{items}"
 
 
@@ -150,7 +152,7 @@ def _distances(analysis: Analysis) -> Iterator[str]:
     )
     if "model" in compressor:
         earlier = getattr(analysis.measure, "arguments", {}).get("measure")
-        source = "this atlas" if model else "an atlas beforehand"
+        source = "this atlas" if model else "an atlas"
         if earlier:
             source = f"an atlas of {len(earlier.data.labels):,} {nouns.row}s"
         yield f"That code was fitted to {source}, so distances are relative to that atlas."

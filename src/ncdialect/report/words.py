@@ -14,7 +14,7 @@ from ncdialect.data.matrix import DistanceMatrix
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.explain.contrasts import PlacedSounds
 from ncdialect.explain.form_classes import classes_of
-from ncdialect.explain.groups import aligner
+from ncdialect.explain.groups import Heard
 from ncdialect.measures.baselines.cells import ItemCells
 from ncdialect.methods.aligned import AlignedGenerator
 from ncdialect.report.scenes import rounded_distances
@@ -43,7 +43,7 @@ def forms_of(analysis: Analysis, atlas: Atlas, sites: Sequence[str]) -> dict[str
     costs = _costs(analysis, atlas.items)
     # Costs go by the model's own columns, which were fitted without the sites beside the tree.
     priced = costs and analysis.model and cast(AlignedGenerator, analysis.model.generator)
-    placed = PlacedSounds.of(atlas, priced or aligner(analysis.encoding))
+    placed = PlacedSounds.of(atlas, priced or Heard.by(analysis.matrix).aligner)
     return {
         "names": atlas.items,
         "perItem": np.diff(bounds),

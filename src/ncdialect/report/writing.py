@@ -14,7 +14,7 @@ from ncdialect._util.files import (
     write_atomically,
 )
 from ncdialect.analysis import Analysis, Data, analyse
-from ncdialect.clustering import Stability
+from ncdialect.clustering.stability import Stability, check_stability
 from ncdialect.data.site_map import Basemap
 from ncdialect.errors import InputError, LimitError, NcdialectWarning, require, unknown_name, warn
 from ncdialect.report.sharing import without_folders
@@ -86,7 +86,7 @@ def write_report(
         analysis = data if isinstance(data, Analysis) else analyse(data, seed=seed, **options)
         if stability is None:
             stability = stability_for_report(analysis, replicates, seed, basemap)
-    check_stability(analysis, stability)
+    check_stability(analysis.tree, stability)
     raised = {str(warning.message): NcdialectWarning(warning.message) for warning in caught}
     for message in raised:
         warn(message)
@@ -124,18 +124,4 @@ def check_reportable(data: Any) -> None:
         raise LimitError(
             f"A report holds every distance, so its limit is {MAX_REPORT_SITES:,} sites, not "
             f"{len(sites):,}. Select fewer sites, or draw single figures with ncdialect.plot."
-        )
-
-
-def check_stability(analysis: Analysis, stability: Stability | None) -> None:
-    """Refuse firmness that was worked out for another tree."""
-    if stability is None:
-        return
-    ours = analysis.tree
-    if not isinstance(stability, Stability) or (
-        set(stability.labels) != set(ours.labels)
-        or stability.tree.reordered(ours.labels).children != ours.children
-    ):
-        raise InputError(
-            "stability must be that of this analysis's tree, from analysis.stability()."
         )

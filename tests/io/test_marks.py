@@ -339,3 +339,26 @@ def test_xsampa_with_few_of_its_own_symbols_keeps_its_capitals(save):
 def test_a_sentence_among_words_loses_its_brackets_as_they_do(save):
     rows = wide(lambda form, _, item: f"[{form}]" if item else f"[so that he may hear {form}]")
     assert nd.read_atlas(save(text(rows))).forms("Elm", "hand")[0].startswith("so")
+
+
+@pytest.mark.parametrize(
+    ("cell", "forms"),
+    [
+        *((f"kətu{mark}ketu", ("kətu", "ketu")) for mark in ("/ ", " /", "、", "／", "، ")),
+        ("kətu\u3000(old), ketu (new).", ("kətu", "ketu")),
+        *((error, ()) for error in ("#N/B", "#Н/Д", "#WERT!", "#¡VALOR!", "Err:502", "－", "？")),
+        ("#ka", ("#ka",)),
+    ],
+)
+def test_marks_as_other_keyboards_and_programs_write_them(save, cell, forms):
+    rows = wide(lambda form, site, item: cell if site == item == 0 else form)
+    assert nd.read_atlas(save(text(rows))).forms("Arvo", "hand") == forms
+
+
+def test_a_word_with_two_apostrophes_does_not_get_two_stresses(save):
+    def typed(form, site, item):
+        return "ˈ" + form if site else "'" + (form if item else "k'atsi")
+
+    atlas = nd.read_atlas(save(text(wide(typed))))
+    assert atlas.forms("Arvo", "hand") == ("'k'atsi",)
+    assert atlas.forms("Arvo", "moon") == ("ˈ" + CELLS["Arvo"]["moon"],)

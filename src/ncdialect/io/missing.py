@@ -9,12 +9,15 @@ _PUNCTUATION = "- -- --- – — − ? ?? ??? . .. ... … * _ /"
 PLACEHOLDERS = frozenset(f"{_PUNCTUATION} {_PRINTED}".split())
 """Never a form."""
 
+_ERRORS = r"#\w/\w|#[¡¿]?[A-ZА-Я/0]{3,}[!?]|Err:\d{3}"  # a spreadsheet's, in any language
 _REMARKS = (
     r"[(\[]?no (?:answer|data|response|entry|form|word)[)\]]?",
     r"[(\[]?not (?:asked|known|recorded|elicited|available)[)\]]?",
     r"[(\[<](?:missing|none|unknown|blank|empty|n/?a)[)\]>]",
 )
-MARKS = re.compile(rf"\0([-‐-―−_?.…*/\\×=+#!()\[\] ]+|[-−]\d\d+|(?i:{'|'.join(_REMARKS)}))(?=\0)")
+MARKS = re.compile(
+    rf"\0([-‐-―−－_?？.…*/\\×=+#!()\[\] ]+|[-−]\d\d+|{_ERRORS}|(?i:{'|'.join(_REMARKS)}))(?=\0)"
+)
 """Finds more that is never a form, between NULs: runs of dashes or the like, -99, and remarks."""
 
 CAPITALS = frozenset(["NaN", "NAN", "NULL", "NaT"])

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Set
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -23,6 +24,8 @@ IPA, XSAMPA, CODES = "ipa", "xsampa", "codes"
 
 _SAMPLE = 400
 _NUMBERS = re.compile(rf"{QUANTITY}[a-z]?(?: ?[,;/~|+] ?{QUANTITY}[a-z]?)*")
+_PLUS = re.compile(r"\W*\+\W*")
+_IN_CODE_PAGES = re.compile("[¹ɑɡθ˘-˝]")  # These outlast a loss of the other IPA letters.
 _LOST_LETTER = re.compile(r"[?\ufffd]+[^\W\d]")
 _BRACKETED = re.compile(r" \([^()\0]*\)|(?<![,;/~]) \[[^\[\]\0]*\]|[（【][^）】\0]*[）】]")
 _NO_FORMS = NO_VALUES | {"Ø", "∅"}
@@ -34,17 +37,22 @@ _MANY_ITEMS, _SHORT_WORD = 3, 3
 def notation_of(draft: Draft, is_strict: bool) -> str:
     """Name the notation of forms for which none was given. Strictly, refuse what is no speech."""
     forms = _bare_forms(draft.sample(_SAMPLE))
-    if is_strict and not forms and "+" in draft.alphabet:
-        signs = listed(draft.forms, 3)
-        raise Question(f"{draft.name} holds only signs, such as {signs}.", [_CATEGORIES])
+    if is_strict and "+" in draft.alphabet:
+        is_sign = draft.which(_PLUS.fullmatch)
+        if not forms or is_sign.take(draft.form).mean() > _FEW:
+            signs = listed(compress(draft.forms, is_sign) if forms else draft.forms, 3)
+            raise Question(
+                f"{draft.name} holds bare signs, such as {signs}.",
+                [_CATEGORIES, ("signs stand for no form", {"notation": IPA})],
+            )
     numbers = list(filter(_NUMBERS.fullmatch, forms)) if re.search("[0-9]", draft.alphabet) else []
     if len(numbers) >= 0.9 * len(forms) > 0:
         if is_strict:
             _refuse_measurements(draft)
         return "categorical"
     is_xsampa = "".join(forms).isascii() and looks_like_xsampa(_bare_forms(draft.forms))
-    may_be_damaged = {"?", "\ufffd"} & set(draft.alphabet) and not IPA_LETTER.search(draft.alphabet)
-    if is_strict and may_be_damaged:
+    is_intact = IPA_LETTER.search(_IN_CODE_PAGES.sub("", draft.alphabet))
+    if is_strict and {"?", "\ufffd"} & set(draft.alphabet) and not is_intact:
         _refuse_lost_letters(draft, forms, is_xsampa)
     if is_xsampa:
         warn(

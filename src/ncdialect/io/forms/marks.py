@@ -35,10 +35,11 @@ _Editor = Callable[[Draft], Edit | None]
 _LONG_FORM = 25
 _TONES = "0-9⁰¹²³⁴⁵˥-˩"
 
+_COMMAS = ",;\n，；、،؛／"
 _BRACKETS = r"\((?:[^()\0]|\([^()\0]*\))*\)|\[[^\[\]\0]*\]"
 _NOTE = (
-    rf"(?<![\0\s,;~|])(?<!\s/)(?:[ \xa0]++(?:{_BRACKETS}|‘[^‘’\0]*’|“[^“”\0]*”)"
-    r"| *+[（【][^）】\0]*[）】])+(?= *[\0,;，；\n]| +[~/|]|/)"
+    rf"(?<![\0\s,;~|])(?<!\s/)(?:[ \xa0\u3000]++(?:{_BRACKETS}|‘[^‘’\0]*’|“[^“”\0]*”)"
+    rf"| *+[（【][^）】\0]*[）】])+(?:\.(?=\0))?(?= *[\0{_COMMAS}]| +[~/|]|/)"
 )
 _GLOSSED = re.compile(r"(?<=\0)([^\0\[\]/,;]+) (\[[^\[\]\0]+\]|/[^/\s\0][^/\0]*/)(?=\0)")
 _TRANSCRIBED = r"\[([^\[\]\0]+)\]|/(?=\S)([^/\0]*[^/\s\0])/"
@@ -47,7 +48,7 @@ _WHOLLY_ENCLOSED = re.compile(rf"(?<=\0)(?:{_TRANSCRIBED})(?=\0)")
 _OPTIONAL = r"\(([^()\0,;/]+)\)|\[([^\[\]\0,;/]+)\]"
 # A slash may have a no-break space beside it, or no variant beyond it.
 _SPACED_SLASH = r"/(?<![^\0\s]/)(?![^\0\s])(?!(?<=\0/)\0)"
-_SEPARATORS = rf"({_BRACKETS})|[,;\n，；]"
+_SEPARATORS = rf"({_BRACKETS})|[{_COMMAS}]"
 _DECIMAL_ZERO, _BETWEEN_CODES = r"(?<=\d)[.,]0(?=\0)", "[,;/~|\n]"
 _TAGGED = re.compile(r"<(?P<name>[a-zA-Z]\w*)(?: [^<>\0]*)?>(?P<text>[^\0]{0,500}?)</(?P=name)>")
 _DOUBT = r"\s*\(\?+\)|\s\?+(?=\0)|(?<=\0)\?+\s"
@@ -218,14 +219,14 @@ def _where(mask: Bools, new: Iterable[str], old: Iterable[str]) -> list[str]:
 
 
 def _parted_at_bare_mark(mark: str, draft: Draft) -> Edit | None:
-    """Part variants at a mark with no spaces round it, if the parts are forms elsewhere.
+    """Part variants at a mark that lacks a space, if the parts are forms elsewhere.
 
     A slash is no sound, so it also parts any that are longer than a letter. No variant begins with
     a tone, as in `jɐn²¹/³⁵`, or repeats the one before, as in `laki~laki`.
     """
     sign = re.escape(mark)
     whole = rf"{_BRACKETS}|_/|(?<=[^\W\d])[{_TONES}]+{sign}[{_TONES}]|\b(\w+){sign}\2\b"
-    between = re.compile(rf"({whole})|(?<=[^\0\s]){sign}(?=[^\0\s])")
+    between = re.compile(rf"({whole})|(?<=[^\0\s]) ?{sign} ?(?=[^\0\s])")
     forms = [between.sub(_parted, form) if mark in form else form for form in draft.forms]
     parts = [part for form in forms if BREAK in form for part in form.split(BREAK)]
     are_words = mark == "/" and sum(len(part) > 1 for part in parts) >= 0.8 * len(parts)
@@ -273,7 +274,7 @@ RULES = (
     MarkRule(_UNWRAPPED, r"[\[/]", _unwrapped_sentences, for_sentences=True),
     MarkRule(_UNWRAPPED, r"[\[/⟨<]", _replacing(_ENCLOSED, _inside)),
     _SLASHES,
-    MarkRule(_PARTED, "[,;\n，；]", _replacing(_SEPARATORS, _parted)),
+    MarkRule(_PARTED, f"[{_COMMAS}]", _replacing(_SEPARATORS, _parted)),
     MarkRule(_PARTED, "[~|]", _replacing(" [~|] ", BREAK)),
     MarkRule(_PARTED, "/", partial(_parted_at_bare_mark, "/")),
     *(MarkRule(_PARTED, f"[{mark}]", partial(_parted_at_bare_mark, mark), (IPA,)) for mark in "~|"),

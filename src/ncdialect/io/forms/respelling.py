@@ -3,6 +3,7 @@
 Each could be a sound of its own, so it is respelled only where other sites' forms show it.
 """
 
+import re
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -12,6 +13,7 @@ from ncdialect.io.forms.draft import END, Draft, Edit
 from ncdialect.phonetics.spellings import with_latin_letters
 
 _TRIED_ROWS, _COMPARED_FORMS = 300, 2000
+_TWO_STRESSES = re.compile(r"ˈ[^\s\0-]*ˈ")
 _ENOUGH = 1 / 3
 """The share of the marked forms that must come nearer. The others differ by a sound change."""
 
@@ -53,7 +55,12 @@ def apostrophes_as(mark: str, apostrophes: str, draft: Draft) -> Edit | None:
     rows = np.bincount(draft.site, minlength=len(draft.entries.sites))
     typed, proper = (draft.per_site(draft.count(own) > 0) for own in (apostrophes, mark))
     is_habit = typed >= 0.5 * rows * proper.sum() / rows[proper > 0].sum()
-    return _on_evidence(draft, dict.fromkeys(apostrophes, mark), is_habit)
+    edit = _on_evidence(draft, dict.fromkeys(apostrophes, mark), is_habit)
+    if edit is None or mark != "ˈ" or _TWO_STRESSES.search(draft.joined):
+        return edit
+    # A word has one main stress, so a second apostrophe is something else, and either may be it.
+    pairs = zip(edit.forms, draft.forms, strict=True)
+    return Edit([old if _TWO_STRESSES.search(new) else new for new, old in pairs])
 
 
 def _on_evidence(

@@ -328,3 +328,98 @@ def test_a_folder_is_asked_about_as_one_table_is(tmp_path, header, row):
         nd.write_table(tmp_path / f"{site}.tsv", header, rows)
     sizes = [(atlas.sites, len(atlas.items)) for atlas in answers_to(tmp_path)]
     assert (WORDS.sites, len(WORDS.items)) in sizes
+
+
+@pytest.mark.parametrize("third", "±0")
+def test_a_table_of_signs_keeps_every_sign(save, third):
+    def sign(_, site, item):
+        return third if site == 0 and item > 1 else f"+-{third}"[(site * item + item // 2) % 3]
+
+    rows = wide(sign)
+    atlas = readings_of(save(text(rows)))[1][0]
+    assert [[site, *(atlas.forms(site, item)[0] for item in ITEMS)] for site in SITES] == rows[1:]
+
+
+@pytest.mark.parametrize(("encoding", "kept"), [("cp1252", "¹³"), ("gbk", "ɑ")])
+def test_lost_ipa_is_noticed_though_the_code_page_kept_some(save, encoding, kept):
+    content = text(wide(lambda form, *_: form + kept)).encode(encoding, "replace")
+    with pytest.raises(nd.InputError, match="lost its IPA"):
+        nd.read_atlas(save(content), encoding=encoding)
+
+
+@pytest.mark.parametrize("header", ["POS", "Semantic field"])
+def test_classes_before_the_glosses_do_not_name_the_items(save, header):
+    rows = with_column(turned(wide(corner="gloss")), header, ["Noun", "Verb", "Adj"], at=0)
+    assert nd.read_atlas(save(text(rows))) == CLEAN
+
+
+def test_a_column_headed_site_beats_row_names(save):
+    rows = with_column(wide(), "", [f"id{n}" for n in range(len(SITES))], at=0)
+    assert nd.read_atlas(save(text(rows))).sites == CLEAN.sites
+
+
+@pytest.mark.parametrize("date", ["{}-Mar-21", "2021年3月{}日", "0{}.03.21"])
+def test_short_dates_are_no_sites(save, date):
+    dates = list(map(date.format, range(1, 9)))
+    rows = with_column(wide(corner="Where are you from?"), "Zeit", dates, at=0)
+    assert readings_of(save(text(rows)))[1][0].sites == CLEAN.sites
+
+
+@pytest.mark.parametrize("header", ["Speaker count", "Anzahl Sprecher"])
+def test_a_count_of_speakers_is_a_count(save, header):
+    rows = with_column(long(), header, [3, 2, 5, 4, 6], at=3)
+    atlas = nd.read_atlas(save(text([*rows, ["Arvo", "hand", "ʃɛ", 1]])))
+    assert atlas.forms("Arvo", "hand") == CLEAN.forms("Arvo", "hand") * 3 + ("ʃɛ",)
+
+
+def test_a_list_of_concepts_in_a_folder_is_no_site(save):
+    for site, *forms in wide()[1:]:
+        save(text([["gloss", "ipa"], *zip(ITEMS, forms, strict=True)]), f"lists/{site}.tsv")
+    path = save(text([["gloss", "French"], *zip(ITEMS, ITEMS[::-1], strict=True)]), "lists/x.tsv")
+    with pytest.raises(nd.InputError, match=r"x\.tsv is no word list"):
+        nd.read_atlas(path.parent)
+
+
+def test_a_folder_s_question_offers_each_column_of_forms(save):
+    for site, *forms in wide()[1:]:
+        rows = [[item, item + "e", form] for item, form in zip(ITEMS, forms, strict=True)]
+        path = save(text([["gloss", "word", "phon"], *rows]), f"lists/{site}.tsv")
+    phonetic, spelled = readings_of(path.parent)[1]
+    assert phonetic == CLEAN
+    assert spelled.forms("Arvo", "hand") == ("hande",)
+
+
+SAID = [f"ðə nɔθ wɪnd ən ðə sʌn {site}" for site in SITES]
+OF_TEXTS = [["village", "text"], *zip(SITES, SAID, strict=True)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        with_column([["site", "ipa"], *OF_TEXTS[1:]], "text", ["The north wind and the sun"]),
+        with_column(OF_TEXTS, "location", [f"tapes/{n}.wav" for n in range(8)]),
+        with_column(OF_TEXTS, "Übersetzung", [f"Der Nordwind und die Sonne {n}" for n in range(8)]),
+    ],
+)
+def test_a_table_of_texts_is_read_by_its_cells_too(save, rows):
+    texts = nd.read_texts(save(text(rows)))
+    assert {site: own.decode() for site, own in texts.items()} == dict(OF_TEXTS[1:])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        with_column([["site", "Äußerung"], *OF_TEXTS[1:]], "text", [f"T{n}" for n in range(8)]),
+        with_column([["Gemeinde", "text"], *OF_TEXTS[1:]], "language", ["no", "sv"]),
+    ],
+)
+def test_a_table_of_texts_whose_headers_mislead_is_asked_about(save, rows):
+    texts = readings_of(save(text(rows)), nd.read_texts)[1][0]
+    assert {site: own.decode() for site, own in texts.items()} == dict(OF_TEXTS[1:])
+
+
+def test_chat_tiers_are_refused_without_their_header(save):
+    for site in SITES:
+        path = save("*INF:\teg veit .\n%mor:\tpro|eg v|vite\n", f"talk/{site}.txt")
+    with pytest.raises(nd.InputError, match="CHAT"):
+        nd.read_texts(path.parent)

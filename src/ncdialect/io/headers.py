@@ -41,7 +41,7 @@ SEX = "sex gender geschlecht geslacht sexe sexo sesso płeć kjønn cinsiyet п�
 _TOPIC_NAMES = {
     "remark": f"{' '.join(REMARKS)} remark comment note bemerkung bemerkungen anmerkung "
     "anmerkungen kommentar opmerking opmerkingen remarque remarques commentaire notas "
-    "observaciones osservazioni uwagi poznámka примечание примечания",
+    "observaciones osservazioni uwagi poznámka примечание примечания 备注 備考",
     "of forms": "cog cogid cogids cognate cognates cognacy cognateset cogset loan loanword "
     "borrowed borrowing alignment morphemes orthography spelling rank order variantnumber page "
     "pos partofspeech wordclass wortart category semanticfield domain concepticon "
@@ -55,16 +55,16 @@ _TOPIC_NAMES = {
     "glottolog url link website doi source reference file filename audio recording tape "
     "fieldworker interviewer transcriber collector investigator explorator explorateur enquêteur "
     "raccoglitore quelle easting northing utm altitude elevation population postcode zip plz "
-    "coordinates",
+    "coordinates 调查人 记音人",
+    "count": "count counts frequency freq n occurrences ntokens tokencount weight share "
+    "proportion percent percentage pct % anzahl häufigkeit aantal frequentie fréquence effectif "
+    "frecuencia frequenza liczba počet antal responses speakers informants respondents частота",
     "speaker": "speaker informant participant respondent consultant subject interviewee talker "
     "spk sprecher sprecherin gewährsperson spreker zegsman locuteur informateur témoin hablante "
     "informante parlante informatore falante информант 发音人",
     "place": "district county province state country municipality parish canton commune "
     "department prefecture township area valley island family branch kreis landkreis bezirk "
     "gemeinde bundesland provincie gemeente département provincia municipio comune район область",
-    "count": "count counts frequency freq n occurrences ntokens tokencount weight share "
-    "proportion percent percentage pct % anzahl häufigkeit aantal frequentie fréquence effectif "
-    "frecuencia frequenza liczba počet antal responses speakers informants respondents частота",
     "number": "# № id no nr num number index idx row rownumber unnamed0 nummer numéro номер",
     "name": "name label naam nom nombre nome название",
     "gloss": "english eng german deutsch french français spanish español portuguese italian "
@@ -91,7 +91,7 @@ _NEVER_ITEMS = (
     "hablante generation cohort period decade recorder initials explorateur enquêteur birthyear "
     "remarks comments notes bemerkungen anmerkungen opmerkingen remarques notas observaciones "
     "wordclass wortart occupation profession education gender birthplace agegroup cogid cogids "
-    "cognacy cognate pos partofspeech concepticon"
+    "cognacy cognate pos partofspeech concepticon 备注 備考 调查人 记音人"
 )
 NEVER_ITEMS = frozenset(_NEVER_ITEMS.split())
 
@@ -109,15 +109,16 @@ def header_key(header: object) -> str:
 def topic_of(header: str) -> str:
     """Return what a header is about: a role, a kind of description, or nothing that is known.
 
-    >>> [topic_of(h) for h in ("Speaker ID", "year of birth", "Recording date", "hand")]
-    ['speaker', 'trait', 'period', '']
+    >>> [topic_of(h) for h in ("Speaker ID", "year of birth", "Survey point", "hand")]
+    ['speaker', 'trait', 'site', '']
     """
     key = header_key(header)
     if topic := _TOPICS.get(key) or _TOPICS.get(_LABEL_ENDING.sub("", key)):
         return topic
     words = re.findall(r"[^\W\d_]{3,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold())
     topics = {_TOPICS.get(word) for word in words}
-    return next((topic for topic in (*_TOPIC_NAMES, "item") if topic in topics), "")
+    topic = next((topic for topic in (*_TOPIC_NAMES, "item") if topic in topics), "")
+    return "site" if topic == "period" and _TOPICS.get(words[-1]) == "site" else topic
 
 
 def find_roles(

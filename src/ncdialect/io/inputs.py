@@ -46,7 +46,7 @@ def kind_of(file: InputFile, options: Options) -> Kind:
     head = Table.of(head_of(file.delimited), options)
     if options.layout or options.with_notes(head.sheet.comments()).is_exact:
         return "atlas"
-    if {"item", "form"} & given or declared_roles(head.header, options).keys() >= set(NEEDED):
+    if {"item", "form"} & given or declared_roles(head, options).keys() >= set(NEEDED):
         return "atlas"
     if not given - OF_SITE_FILES and _holds_distances(file, head):
         return "distances"

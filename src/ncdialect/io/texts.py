@@ -15,7 +15,7 @@ from ncdialect.data.atlas import MAX_SITES
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.data.variants import MAX_FORM_LENGTH
 from ncdialect.errors import InputError, LimitError, Question, listed, warn
-from ncdialect.io.atlases.contents import are_never_sites, sample_of
+from ncdialect.io.atlases.contents import are_never_sites, sample_of, without_false_sites
 from ncdialect.io.headers import find_roles, header_key, topic_of
 from ncdialect.io.options import Column, Options, Settings, asking
 from ncdialect.io.tables.files import InputFile, sources_of
@@ -31,6 +31,7 @@ _BESIDE_TEXTS = (
 
 _YEAR = re.compile(r"\b(?:1[89]|20)\d\d\b")
 _YEARS_APART = 10
+_POOLED = "they are pooled", {"by": "site"}
 
 _Passage = tuple[dict[str, str], str]
 """What is known of a piece of text, such as its "site" and "speaker", and the text."""
@@ -129,7 +130,14 @@ def _in_rows(
         if years and max(years) - min(years) >= _YEARS_APART:
             raise Question(
                 f"{path}: {label!r} has texts of {min(years)} and of {max(years)}.",
-                [("the periods are kept apart", {"by": name}), ("they are pooled", {"by": "site"})],
+                [("the periods are kept apart", {"by": name}), _POOLED],
+            )
+    places = [name for name in known.values() if topic_of(name) == "place"]
+    for (label, own), name in product(rows.items(), () if by else places):
+        if len(found := {facts[name] for facts, _ in own if name in facts}) > 1:
+            raise Question(
+                f"{path}: {label!r} has texts of {listed(sorted(found), 3)} under {name!r}.",
+                [("those are the sites", {"columns": {"site": name}}), _POOLED],
             )
     return rows
 
@@ -243,12 +251,19 @@ def holds_texts(table: Table, options: Options) -> bool:
 
 def _declared_roles(table: Table, options: Options) -> dict[str, int]:
     roles = {role: column for column, role in options.roles_in_reach(table.header).items()}
-    free = ["" if column in roles.values() else name for column, name in enumerate(table.header)]
+    header = without_false_sites(table)
+    free = ["" if column in roles.values() else name for column, name in enumerate(header)]
     keys, topics = list(map(header_key, free)), list(map(topic_of, free))
     usual = find_roles(free, {}, ["site"])
     usual |= {"speaker": topics.index("speaker")} if "speaker" in topics else {}
     if texts := [keys.index(key) for key in _TEXT_HEADERS.split() if key in keys]:
-        usual["text"] = _column_of_speech(table, texts) if texts[1:] else texts[0]
+        texts += [c for c, topic in enumerate(topics) if topic == "form" and c not in texts]
+        text = _column_of_speech(table, texts) if texts[1:] else texts[0]
+        # Where a column with an unknown header has far more words, the reader asks.
+        unknown = [column for column, name in enumerate(free) if name and not topics[column]]
+        own, *others = (len(" ".join(sample_of(table.body, c)).split()) for c in (text, *unknown))
+        if max(others, default=0) <= 3 * own:
+            usual["text"] = text
     return usual | roles
 
 

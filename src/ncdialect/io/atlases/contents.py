@@ -41,7 +41,8 @@ _BEFORE_NAME = re.compile(r"^(?:\d+\W+|(?:de|van|von|'t) |d')")
 _SIGNS: dict[str, Callable[[str], object]] = {
     "figure": re.compile(_FIGURE).fullmatch,
     "time": re.compile(
-        r"\d{4}[-/.]\d\d?[-/.]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|.*\d:\d\d"
+        r"\d{4}[-/.年]\d\d?[-/.月]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|.*\d:\d\d"
+        r"|[0-3]?\d(?:-[^\W\d]{3}-|\.[01]\d\.|/[0-3]?\d/)\d\d(?:\d\d)?$"
         r"|(?:\d\d?\.? [^\W\d]+\.?|[^\W\d]+\.? \d\d?,) \d{4}"
     ).match,
     "link": re.compile(
@@ -124,6 +125,14 @@ def are_never_sites(header: str, cells: Sequence[str]) -> bool:
         return True
     is_number = topic_of(header) in ("trait", "period", "lat", "lon") and shows("figure", cells)
     return is_number or any(shows(sign, cells) for sign in ("time", "link", "flag"))
+
+
+def without_false_sites(table: Table) -> list[str]:
+    """Return the header without those names for a site that stand over paths or timestamps."""
+    return [
+        "" if topic_of(name) == "site" and are_never_sites(name, sample_of(table.body, c)) else name
+        for c, name in enumerate(table.header)
+    ]
 
 
 def are_years(cells: Sequence[str]) -> bool:
@@ -305,7 +314,8 @@ def site_scores(table: Table, columns: Sequence[int]) -> dict[int, int]:
         if is_phonetic(cells):
             return min(said + 1, DOUBTFUL) if said and is_strange else 0
         if shows("link", cells) or shows("letter" if is_coded else "figure", cells):
-            return SURE
+            # Unless most lines have the same few answers, such as 0 among + and -.
+            return SURE * (2 * sum({*cells} <= {*others} for others in forms) <= max(len(forms), 4))
         is_spelled = len(spoken) > (0.3 if said else 0.75) * len(forms)
         is_spelled = is_spelled and lacks_phonetics(cells, usual_share)
         shared = sum(any(cell in others for others in spoken) for cell in cells) * is_spelled
@@ -347,7 +357,7 @@ def roles_by_score(
             return scores[column] == (DOUBTFUL if other == IGNORE else SURE)
         return other != IGNORE and scores[column] >= SURE
 
-    if not (asked := list(filter(is_doubtful, scores))):
+    if not (asked := sorted(filter(is_doubtful, scores), key=lambda column: -scores[column])):
         return {column: other if score >= SURE else SPEECH for column, score in scores.items()}
     # In a table that was turned, numbers would be taken for those of the file's columns.
     names = [table.header[c] if table.body.cell_name else table.option_for(c) for c in asked]
@@ -357,8 +367,10 @@ def roles_by_score(
     answers = [
         (f"{titles} is no speech", {"columns": {"group" if is_group else other: names}}),
         (f"{titles} is speech", {"columns": {SPEECH: names}}),
-        *[(f"only {first} is no speech", {"columns": {other: names[:1]}})] * (len(asked) > 1),
     ]
+    if names[1:]:
+        only = {other: names[:1], SPEECH: names[1:]}
+        answers.append((f"only {first} is no speech", {"columns": only}))
     n_values = table.body.n_values
     if other == ATTRIBUTE and are_names(cells) and n_values(asked[0]) > n_values(labels):
         answers.insert(0, (f"{first} names the sites", {"columns": {"site": names[:1]}}))

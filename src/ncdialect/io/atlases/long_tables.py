@@ -17,6 +17,7 @@ from ncdialect.io.atlases.contents import (
     phonetic_share,
     sample_of,
     shows,
+    without_false_sites,
 )
 from ncdialect.io.atlases.frequencies import counts_in
 from ncdialect.io.atlases.speakers import Lines, in_rows, is_constant
@@ -157,7 +158,7 @@ def _is_count(body: Sheet, column: int, header: str, site: Ints, item: Ints, for
     """Tell a count from the other numbers that lines may have, or ask."""
     topic, codes, cells = topic_of(header), body.codes[column], sample_of(body, column)
     has_numbers = topic == "count" and any(map(str.isdigit, cells))
-    if topic not in ("count", "name", "") or not (has_numbers or shows("figure", cells)):
+    if topic not in ("count", "number", "name", "") or not (has_numbers or shows("figure", cells)):
         return False
     if body.counts_rows(column) and len(body) > 4:
         return False
@@ -210,7 +211,7 @@ def long_roles(
     """Return the column of each role, or `None` for a wide table. A form of -1 is only segments."""
     if options.layout not in (None, LONG):
         return None
-    given, body, roles = dict(options.assigned), table.body, declared_roles(table.header, options)
+    given, body, roles = dict(options.assigned), table.body, declared_roles(table, options)
     is_stated = options.layout == LONG or bool({"form", "segments", "count"} & given.keys())
     if lacking := [role for role in NEEDED if role not in roles]:
         is_stated |= {"site", "item"} <= given.keys()
@@ -258,10 +259,11 @@ def _with_finer_items(
     return finer and [*finer[:2], {role: roles[role] for role in NEEDED}]
 
 
-def declared_roles(header: list[str], options: Options) -> dict[str, int]:
+def declared_roles(table: Table, options: Options) -> dict[str, int]:
     """Return the roles that the user or a known header gives."""
-    taken = options.roles_in_reach(header)
+    taken = options.roles_in_reach(table.header)
     roles = {role: column for column, role in taken.items() if role in SYNONYMS}
+    header = table.header if options.is_exact else without_false_sites(table)
     free = ["" if column in taken else name for column, name in enumerate(header)]
     # The site may have been named for the site file alone.
     named = dict(options.assigned).keys() - {"site"}

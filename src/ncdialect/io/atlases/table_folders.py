@@ -14,7 +14,7 @@ from ncdialect._util.labels import folded_name, numbered
 from ncdialect.data.atlas import MAX_SITES
 from ncdialect.errors import LimitError, NcdialectError, Question, listed, quietly
 from ncdialect.io.atlases.contents import is_phonetic, phonetic_share, sample_of, shows
-from ncdialect.io.headers import find_roles, header_key, topic_of
+from ncdialect.io.headers import SYNONYMS, find_roles, header_key, topic_of
 from ncdialect.io.options import LONG, Column, Options
 from ncdialect.io.tables.files import InputFile
 from ncdialect.io.tables.sheet import Sheet
@@ -114,7 +114,9 @@ def _word_list(
         roles[lacking.pop()] = unknown[0]
     if lacking:
         first = int(shows("figure", sample_of(sheet, 0)))
-        if len(header) - first != 2 or {"site", "lat"} & find_roles(header, {}).keys():
+        is_titled = folded_name(Path(sheet.name).stem) in map(folded_name, header)
+        is_glossary = "item" in roles and "gloss" in topics and not (start_alike or is_titled)
+        if len(header) - first != 2 or is_glossary or {"site", "lat"} & {*find_roles(header, {})}:
             item, *others = sorted(table.columns[first:] or [0], key=lambda c: -_shared(some, c))
             is_list = start_alike and len(others) <= _MOST_BESIDE_ITEMS
             raise table.which_columns(
@@ -130,10 +132,10 @@ def _word_list(
                 f"{sheet.name}: the first row, {listed(header)}, is the same in the other lists.",
                 [("it is the header", {"columns": names}), ("it is an item", {"layout": LONG})],
             )
-        is_titled = folded_name(header[form]) == folded_name(Path(sheet.name).stem)
         return {"item": item, "form": form}, (table if is_titled else table.without_header()).body
     if len(table.body):
         table.check_rows(roles["item"] + 1)
     for role, column in roles.items():
-        header[column] = named.get(role, role)
+        if not (start_alike and role == "form" and header_key(header[column]) in SYNONYMS[role]):
+            header[column] = named.get(role, role)
     return {name: c for c, name in enumerate(numbered(n or "number" for n in header))}, table.body

@@ -214,11 +214,14 @@ def _label_column(
         numbers.append(used.pop(0))
     first = used[0]
     may_name = not are_never_sites(header[first], sample_of(body, first))
-    if named or (may_name and (not header[first] or topic_of(header[first]) in OF_ITEMS)):
-        return (named or used)[0], numbers
     options = [column for column in declared if column in used]
+    is_corner = not header[first] and not any(header_key(header[c]) == "site" for c in options)
+    if named or (may_name and (is_corner or topic_of(header[first]) in OF_ITEMS)):
+        return (named or used)[0], numbers
     if are_names(sample_of(body, first)) and topic_of(header[first]) not in ("speaker", "trait"):
-        options = [column for column in options if topic_of(header[column]) == "site"] + [first]
+        # A few classes of words may stand before the glosses.
+        finer = [c for c in used[1:2] if body.n_values(c) > 2 * body.n_values(first)]
+        options = [c for c in options if topic_of(header[c]) == "site" or c in finer] + [first]
     others = [c for c in edges if c in used and not are_never_sites(header[c], cells[c])]
     others = [c for c in others if not is_phonetic(cells[c]) and body.n_values(c) > 1]
     names = [column for column in others if are_names(cells[column])]

@@ -119,6 +119,7 @@ def read_site_table(
         roles = {r: c for r, c in site_roles(table.header, given.columns).items() if c not in found}
         roles |= {role: column for column, role in found.items()}
     _refuse_unknown_axes(table, roles, "group" in dict(named.assigned))
+    _refuse_split_angles(table, roles)
     is_named = "site" in named.roles_in_reach(table.header).values()
     sites = SiteFile(table, roles, options.with_notes(table.sheet.comments()).verbatim, is_named)
     column, names = next(iter(sites.names.items()))
@@ -155,6 +156,24 @@ def _refuse_unknown_axes(table: Table, roles: Mapping[str, int], is_for_groups: 
         f"It has no column {' or '.join(lacking)}.",
         axes,
     )
+
+
+def _refuse_split_angles(table: Table, roles: Mapping[str, int]) -> None:
+    """Refuse plain degrees whose hemisphere is in the header, or the rest in the next column."""
+    for axis, sides in ("lat", "NS"), ("lon", "EW"):
+        if (column := roles.get(axis)) is None:
+            continue
+        name, after = table.header[column], [c for c in table.columns if c > column][:1]
+        is_split = re.search(rf"(?i)\(°? ?{sides[1]}(outh|est)?\)", name) or any(
+            {sides[1]} <= {*table.body.column(c)} <= {*sides, ""}
+            or re.fullmatch(rf"({axis}[a-z]*)?min(utes)?", header_key(table.header[c]))
+            for c in after
+        )
+        if is_split and not any(re.search("[-−NSEW]", cell) for cell in table.body.column(column)):
+            raise InputError(
+                f"{table.name}: {name!r} lacks its hemisphere or its minutes, which stand apart. "
+                f"Write each angle whole, as in -12.75 or 12°45'{sides[1]}."
+            )
 
 
 def site_roles(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:

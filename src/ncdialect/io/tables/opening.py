@@ -76,6 +76,7 @@ BINARY_KINDS = (
 _TAGS = rb"\s*(?=<).{0,2000}?<(\w+:)?"
 _TRANSCRIPTS = (
     (rb"\s*@(UTF8|Begin|PID:|Font:|Window:)", "", "a CHAT transcript", _FROM_CHAT),
+    (rb"\s*\*\w+:\t.{0,2000}?\n%\w+:\t", "", "a CHAT transcript", _FROM_CHAT),
     (rb"\s*[@*]", ".cha", "a CHAT transcript", _FROM_CHAT),
     (rb'\s*(File type = "ooTextFile|"Praat chronological)', "", "a Praat file", _FROM_PRAAT),
     (_TAGS + rb"ANNOTATION_DOCUMENT", "", "an ELAN file", _FROM_ELAN),

@@ -94,6 +94,22 @@ def run_starts(values: Ints) -> Ints:
     return np.flatnonzero(starts)
 
 
+def apportioned(run: Ints, weights: Floats | Ints, total: int, lots: Floats | float = 1) -> Ints:
+    """Share out `total` within each run of the sorted `run`, in proportion to the weights.
+
+    Whole shares go by right, and the rest by largest remainders; ties go to the earlier. With
+    random `lots`, each remainder is divided by its lot (Ohlsson's sequential Poisson sampling).
+
+    >>> run, weights = np.zeros(4, int), np.array([5, 1, 1, 1])
+    >>> apportioned(run, weights, 4), apportioned(run, weights, 4, np.array([0.9, 0.2, 0.7, 0.1]))
+    (array([3, 1, 0, 0]), array([2, 1, 0, 1]))
+    """
+    whole, remainder = np.divmod(weights * total, np.bincount(run, weights)[run])
+    spare, order = total - np.bincount(run, whole), np.lexsort((-remainder / lots, run))
+    whole[order[np.arange(len(run)) - np.searchsorted(run, run) < spare[run]]] += 1
+    return np.asarray(whole, np.intp)
+
+
 def even_slices(length: int, most: int) -> list[slice]:
     """Cut a length into slices of like size, each of at most `most`.
 

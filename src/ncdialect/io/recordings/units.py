@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ncdialect._util.arrays import Floats, Ints, owners
+from ncdialect._util.arrays import Ints, apportioned, owners
 from ncdialect._util.threads import thread_map
 from ncdialect.errors import InputError
 from ncdialect.io.atlases.frequencies import with_equal_speakers
@@ -50,7 +50,9 @@ def count_units(
             for _ in range(times)
         ]
         counts = np.zeros((row.max() + 1, times * n_units), np.int16)
-        counts[rows] = _apportioned(np.hstack(shares), times * _VARIANTS)
+        table = np.hstack(shares)  # recordings × units
+        own = apportioned(np.indices(table.shape)[0].ravel(), table.ravel(), times * _VARIANTS)
+        counts[rows] = own.reshape(table.shape)
         return counts
 
     return thread_map(count, zip(of_word, seeds.spawn(len(of_word)), strict=True))
@@ -99,14 +101,3 @@ def _memberships(frames: Frames, n_units: int, random: np.random.Generator) -> F
 
 def _unit_length(vectors: Frames) -> Frames:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-20))
-
-
-def _apportioned(weights: Floats, total: int) -> Ints:
-    """Share out `total` along each row, by largest remainders.
-
-    >>> _apportioned(np.array([[5.0, 3.0, 0.1], [1.0, 1.0, 2.0]]), 4).tolist()
-    [[2, 2, 0], [1, 1, 2]]
-    """
-    counts, remainders = np.divmod(weights * (total / weights.sum(axis=1, keepdims=True)), 1)
-    rank = np.argsort(-remainders, kind="stable").argsort()
-    return np.asarray(counts + (rank < total - counts.sum(axis=1, keepdims=True)), np.intp)

@@ -7,7 +7,7 @@ of an item grow with them. The shares of such cells are rounded to as many slots
 import attrs
 import numpy as np
 
-from ncdialect._util.arrays import Bools, Floats, Ints, scrambled
+from ncdialect._util.arrays import Bools, Floats, Ints, apportioned, scrambled
 from ncdialect.data.atlas import Atlas
 from ncdialect.errors import warn
 from ncdialect.measures.baselines.cell_tables import ASSIGNMENT_WORK, PROGRAMME_WORK
@@ -70,27 +70,9 @@ def _sampled(atlas: Atlas, chosen: Bools, size: int) -> Atlas:
     forms, items = (np.array(list(map(checksum, names))) for names in (rows.forms, atlas.items))
     lots = (scrambled(forms[rows.form[row]] ^ items[rows.item[row]] << 31) + 1.0) / 2**64
     is_sampled = chosen[rows.item[row]] & (different[cell] > ALWAYS_EXACT)
-    kept = np.repeat(row, np.where(is_sampled, slots(cell, count, lots, size), count))
+    kept = np.repeat(row, np.where(is_sampled, apportioned(cell, count, size, lots), count))
     fields = {name: getattr(rows, name)[kept] for name in ("site", "item", "form", "derived")}
     return attrs.evolve(atlas, variants=attrs.evolve(rows, **fields))
-
-
-def slots(cell: Ints, count: Ints, lots: Floats, size: int) -> Ints:
-    """Share `size` slots within each run of `cell`, in proportion to the counts.
-
-    Whole slots go by right. The rest go to the lowest lots, each over its claim to one more
-    (Ohlsson's sequential Poisson sampling). Here the claims are 2.5, 0.5, 0.5 and 0.5:
-
-    >>> slots(np.zeros(4, int), np.array([5, 1, 1, 1]), np.array([0.9, 0.2, 0.7, 0.1]), 4)
-    array([2, 1, 0, 1])
-    """
-    whole, claim = np.divmod(count * size, np.bincount(cell, count).astype(np.intp)[cell])
-    spare = size - np.bincount(cell, whole)
-    order = np.lexsort((-claim / lots, cell))
-    rank = np.arange(len(cell)) - np.searchsorted(cell, cell)
-    whole[order[rank < spare[cell]]] += 1
-    shared_out: Ints = whole
-    return shared_out
 
 
 def _rows(cells: ItemCells) -> Ints:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ncdialect._util.arrays import (
     Floats,
     Ints,
+    apportioned,
     even_runs,
     offsets,
     owners,
@@ -295,10 +296,5 @@ def in_proportion(cells: DistinctCells) -> Mixes:
     >>> in_proportion(DistinctCells.of(Atlas.from_dict({"A": {"x": ["a", "e", "i"]}}))).readings
     array([342, 341, 341])
     """
-    starts, mix = cells.mix_bounds[:-1], owners(np.diff(cells.mix_bounds))
-    variants = np.add.reduceat(cells.member_count, starts)[mix]
-    readings, remainder = np.divmod(cells.member_count * READINGS, variants)
-    left_over = READINGS - np.add.reduceat(readings, starts)
-    by_claim: Ints = np.argsort(mix * READINGS - remainder, kind="stable")
-    readings[by_claim] += np.arange(len(mix)) - starts[mix] < left_over[mix]
+    readings = apportioned(owners(np.diff(cells.mix_bounds)), cells.member_count, READINGS)
     return Mixes(cells.mix_bounds, cells.member_word, readings)

@@ -1,6 +1,7 @@
 """The compression distance in one call, and the fitted model behind it."""
 
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -237,7 +238,8 @@ def fit_with_engine(
     engine = DistanceEngine(chosen, **options).fit(texts)
     model = Model(data, generator, engine.compressor, texts, options.get("formula", "ncd"))
     if not options.get("executor"):  # which the model might outlive
-        object.__setattr__(model, "_engine", engine)  # so that it knows the sizes that are found
+        # A copy shares the sizes that are found, but not the tables for resampling.
+        object.__setattr__(model, "_engine", copy(engine))
     return model, engine
 
 

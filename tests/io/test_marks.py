@@ -344,7 +344,8 @@ def test_a_sentence_among_words_loses_its_brackets_as_they_do(save):
 @pytest.mark.parametrize(
     ("cell", "forms"),
     [
-        *((f"kətu{mark}ketu", ("kətu", "ketu")) for mark in ("/ ", " /", "、", "／", "، ")),
+        *((f"kətu{mark}ketu", ("kətu", "ketu")) for mark in ("/ ", "／", "، ")),
+        *((cell, (cell,)) for cell in ("ti /goab", "fu²¹⁴／³⁵", "寒いけど、がまん")),
         ("kətu\u3000(old), ketu (new).", ("kətu", "ketu")),
         *((error, ()) for error in ("#N/B", "#Н/Д", "#WERT!", "#¡VALOR!", "Err:502", "－", "？")),
         ("#ka", ("#ka",)),
@@ -362,3 +363,8 @@ def test_a_word_with_two_apostrophes_does_not_get_two_stresses(save):
     atlas = nd.read_atlas(save(text(wide(typed))))
     assert atlas.forms("Arvo", "hand") == ("'k'atsi",)
     assert atlas.forms("Arvo", "moon") == ("ˈ" + CELLS["Arvo"]["moon"],)
+
+
+def test_sentences_without_spaces_keep_their_commas(save):
+    rows = wide(lambda form, *_: f"{form}，寒いけど、{form}。")
+    assert nd.read_atlas(save(text(rows))).forms("Arvo", "hand") == (rows[1][1],)

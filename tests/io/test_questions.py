@@ -423,3 +423,33 @@ def test_chat_tiers_are_refused_without_their_header(save):
         path = save("*INF:\teg veit .\n%mor:\tpro|eg v|vite\n", f"talk/{site}.txt")
     with pytest.raises(nd.InputError, match="CHAT"):
         nd.read_texts(path.parent)
+
+
+def test_a_folder_s_column_of_forms_may_be_chosen_by_number(save):
+    for site, *forms in wide()[1:]:
+        rows = [[item, "ʔə" + form, form] for item, form in zip(ITEMS, forms, strict=True)]
+        path = save(text([["item", "IPA", "Response"], *rows]), f"lists/{site}.tsv")
+    assert nd.read_atlas(path.parent, columns={"form": 3}) == CLEAN
+
+
+def test_the_only_column_headed_site_names_them_however_its_codes_look(save):
+    header, *rows = long()
+    coded = [[f"{SITES.index(site) + 1}.01.11", *rest] for site, *rest in rows]
+    assert nd.read_atlas(save(text([header, *coded]))).items == CLEAN.items
+
+
+def test_ids_spaced_sounds_and_gaps_beside_texts_change_nothing(save):
+    rows = [["site", "text", "county"], *[["Voss", "eg veit", c] for c in ("Vestland", "NA")]]
+    rows = with_column(rows, "ResponseId", ["R_0x0Qp7aa", "R_0x1Qp7bb"])
+    rows = with_column(rows, "lyd", ["e ɡ v e i t o ɡ s o"])
+    assert nd.read_texts(save(text(rows)))["Voss"] == b"eg veit\neg veit"
+
+
+def test_groups_named_east_and_west_are_no_hemispheres(save):
+    sites = nd.read_sites(save("site,lat,minutes,lon,group\nBex,46.2,30,7.1,W\n", "s.csv"))
+    assert (sites.coordinates, sites.groups) == ({"Bex": (46.2, 7.1)}, {"Bex": "W"})
+
+
+def test_an_atlas_of_tones_comes_back_from_its_frame():
+    tones = nd.Atlas.from_dict({"A": {"x": "55", "y": "214"}, "B": {"x": "55", "y": "21"}})
+    assert nd.Atlas.from_pandas(tones.to_pandas()) == tones

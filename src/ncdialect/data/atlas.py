@@ -32,6 +32,7 @@ from ncdialect.errors import InputError, LimitError, require, warn
 from ncdialect.phonetics.notation import Notation
 from ncdialect.phonetics.sounds import Sounds
 
+NOTATION_IN_FRAME = "ncdialect notation"
 MAX_SITES = 20_000
 MAX_CELLS = 50_000_000
 _UNIT = re.compile(r"unit-[0-9a-f]{8}-\d+")  # as `read_recordings` names them
@@ -424,7 +425,9 @@ class Atlas(Dataset):
         of_sites = site_columns(self.sites, self.coordinates, self.groups, self.attributes)
         rows = self.variants.site.tolist()
         repeated = {name: [values[row] for row in rows] for name, values in of_sites.items()}
-        return require("pandas").DataFrame(self._columns() | repeated)
+        frame = require("pandas").DataFrame(self._columns() | repeated)
+        frame.attrs[NOTATION_IN_FRAME] = self.notation.name
+        return frame
 
     def _columns(self) -> dict[str, list[Any]]:
         variants = self.variants

@@ -121,7 +121,7 @@ class Options:
 
 def as_columns(given: Column | Iterable[Column]) -> list[Column]:
     """Read one column, or several."""
-    columns = as_names(given)
+    columns = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
     for column in columns:
         if isinstance(column, bool) or not isinstance(column, str | int):
             raise InputError(f"A column is named by its header or number, not by {column!r:.60}.")

@@ -15,8 +15,9 @@ from ncdialect.data.atlas import MAX_SITES
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.data.variants import MAX_FORM_LENGTH
 from ncdialect.errors import InputError, LimitError, Question, listed, warn
-from ncdialect.io.atlases.contents import are_never_sites, sample_of, without_false_sites
+from ncdialect.io.atlases.contents import are_never_sites, sample_of, shows, without_false_sites
 from ncdialect.io.headers import find_roles, header_key, topic_of
+from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import Column, Options, Settings, asking
 from ncdialect.io.tables.files import InputFile, sources_of
 from ncdialect.io.tables.opening import NO_PLAIN_SPEECH, Opener, is_folder, refuse_unread
@@ -38,6 +39,7 @@ _Passage = tuple[dict[str, str], str]
 TEXT_ROLES = ("site", "speaker", "text")
 
 _TEXT_HEADERS = "text transcript utterance speech sentence story transcription tekst texte texto"
+_IPA_HEADERS = "ipa", "phonetic", "pronunciation"
 _LEAST_MEAN_LENGTH = 15
 
 
@@ -134,7 +136,7 @@ def _in_rows(
             )
     places = [name for name in known.values() if topic_of(name) == "place"]
     for (label, own), name in product(rows.items(), () if by else places):
-        if len(found := {facts[name] for facts, _ in own if name in facts}) > 1:
+        if len(found := {facts.get(name, "") for facts, _ in own} - NO_VALUES) > 1:
             raise Question(
                 f"{path}: {label!r} has texts of {listed(sorted(found), 3)} under {name!r}.",
                 [("those are the sites", {"columns": {"site": name}}), _POOLED],
@@ -257,12 +259,11 @@ def _declared_roles(table: Table, options: Options) -> dict[str, int]:
     usual = find_roles(free, {}, ["site"])
     usual |= {"speaker": topics.index("speaker")} if "speaker" in topics else {}
     if texts := [keys.index(key) for key in _TEXT_HEADERS.split() if key in keys]:
-        texts += [c for c, topic in enumerate(topics) if topic == "form" and c not in texts]
+        texts += [c for c, key in enumerate(keys) if key in _IPA_HEADERS]
         text = _column_of_speech(table, texts) if texts[1:] else texts[0]
-        # Where a column with an unknown header has far more words, the reader asks.
-        unknown = [column for column, name in enumerate(free) if name and not topics[column]]
-        own, *others = (len(" ".join(sample_of(table.body, c)).split()) for c in (text, *unknown))
-        if max(others, default=0) <= 3 * own:
+        cells = sample_of(table.body, text)
+        # A column of IDs, such as T1, is none.
+        if not shows("digit", cells) or any(" " in c or len(c) > _LEAST_MEAN_LENGTH for c in cells):
             usual["text"] = text
     return usual | roles
 

@@ -15,7 +15,7 @@ import numpy as np
 from ncdialect._util.arrays import Floats
 from ncdialect._util.numerals import QUANTITY
 from ncdialect.errors import Question, listed
-from ncdialect.io.headers import NEVER_ITEMS, SEX, header_key, topic_of
+from ncdialect.io.headers import NEVER_ITEMS, SEX, SYNONYMS, header_key, topic_of
 from ncdialect.io.missing import NO_VALUES
 from ncdialect.io.options import ATTRIBUTE, IGNORE, SPEECH
 from ncdialect.io.tables.sheet import Sheet
@@ -128,11 +128,10 @@ def are_never_sites(header: str, cells: Sequence[str]) -> bool:
 
 
 def without_false_sites(table: Table) -> list[str]:
-    """Return the header without those names for a site that stand over paths or timestamps."""
-    return [
-        "" if topic_of(name) == "site" and are_never_sites(name, sample_of(table.body, c)) else name
-        for c, name in enumerate(table.header)
-    ]
+    """Blank the headers for a site that stand over paths or timestamps, if another is left."""
+    sites = [c for c, name in enumerate(table.header) if header_key(name) in SYNONYMS["site"]]
+    false = [c for c in sites if are_never_sites(table.header[c], sample_of(table.body, c))]
+    return ["" if c in false and false != sites else name for c, name in enumerate(table.header)]
 
 
 def are_years(cells: Sequence[str]) -> bool:

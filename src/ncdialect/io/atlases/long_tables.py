@@ -158,7 +158,7 @@ def _is_count(body: Sheet, column: int, header: str, site: Ints, item: Ints, for
     """Tell a count from the other numbers that lines may have, or ask."""
     topic, codes, cells = topic_of(header), body.codes[column], sample_of(body, column)
     has_numbers = topic == "count" and any(map(str.isdigit, cells))
-    if topic not in ("count", "number", "name", "") or not (has_numbers or shows("figure", cells)):
+    if topic not in ("count", "name", "") or not (has_numbers or shows("figure", cells)):
         return False
     if body.counts_rows(column) and len(body) > 4:
         return False
@@ -263,7 +263,7 @@ def declared_roles(table: Table, options: Options) -> dict[str, int]:
     """Return the roles that the user or a known header gives."""
     taken = options.roles_in_reach(table.header)
     roles = {role: column for column, role in taken.items() if role in SYNONYMS}
-    header = table.header if options.is_exact else without_false_sites(table)
+    header = without_false_sites(table)
     free = ["" if column in taken else name for column, name in enumerate(header)]
     # The site may have been named for the site file alone.
     named = dict(options.assigned).keys() - {"site"}

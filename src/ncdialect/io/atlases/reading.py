@@ -11,7 +11,7 @@ from ncdialect._util.arguments import checked_frame
 from ncdialect._util.arrays import offsets, reuse_freed_memory
 from ncdialect._util.files import PathLike, Source
 from ncdialect._util.labels import ATTRIBUTE_PREFIX, as_names, as_text, clean_name
-from ncdialect.data.atlas import Atlas
+from ncdialect.data.atlas import NOTATION_IN_FRAME, Atlas
 from ncdialect.data.reading import Reading
 from ncdialect.data.site_map import SiteMap, map_of_rows
 from ncdialect.data.variants import MAX_FORM_LENGTH, Variants
@@ -232,7 +232,8 @@ def _site_map(entries: RawCells, file: SiteFile) -> SiteMap:
 
 def read_frame(frame: Any, details: Mapping[str, Any]) -> Atlas:
     """Give a frame's columns their roles as in a file, and leave its cells as they are."""
-    details, frame = dict(details), _with_index(checked_frame(frame))
+    stated = checked_frame(frame).attrs.get(NOTATION_IN_FRAME)
+    details, frame = dict(details), _with_index(frame)
     roles = find_roles(list(map(clean_name, frame.columns)), {}, NEEDED)
     if "form" in roles and (len(roles) == len(NEEDED) or "form" in map(header_key, frame.columns)):
         frame = frame.explode(frame.columns[roles["form"]])
@@ -244,7 +245,7 @@ def read_frame(frame: Any, details: Mapping[str, Any]) -> Atlas:
         )
 
     def read(settings: Settings) -> Atlas:
-        options = Options.of({**settings, "verbatim": True})
+        options = Options.of({"notation": stated, **settings, "verbatim": True})
         return _assembled(_read_table(table, options, []), options, [])
 
     settings = {key: details.pop(key, None) for key in _SETTINGS}

@@ -136,6 +136,8 @@ def _word_list(
     if len(table.body):
         table.check_rows(roles["item"] + 1)
     for role, column in roles.items():
-        if not (start_alike and role == "form" and header_key(header[column]) in SYNONYMS[role]):
+        # A question about the column of forms must call it what the files do.
+        is_usual = role == "form" and not numbers and header_key(header[column]) in SYNONYMS[role]
+        if not (start_alike and is_usual):
             header[column] = named.get(role, role)
     return {name: c for c, name in enumerate(numbered(n or "number" for n in header))}, table.body

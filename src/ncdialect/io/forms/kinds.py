@@ -25,7 +25,7 @@ IPA, XSAMPA, CODES = "ipa", "xsampa", "codes"
 _SAMPLE = 400
 _NUMBERS = re.compile(rf"{QUANTITY}[a-z]?(?: ?[,;/~|+] ?{QUANTITY}[a-z]?)*")
 _PLUS = re.compile(r"\W*\+\W*")
-_IN_CODE_PAGES = re.compile("[¹ɑɡθ˘-˝]")  # These outlast a loss of the other IPA letters.
+_IN_CODE_PAGES = re.compile("[¹ɑɡ˘-˝]")  # These outlast a loss of the other IPA letters.
 _LOST_LETTER = re.compile(r"[?\ufffd]+[^\W\d]")
 _BRACKETED = re.compile(r" \([^()\0]*\)|(?<![,;/~]) \[[^\[\]\0]*\]|[（【][^）】\0]*[）】]")
 _NO_FORMS = NO_VALUES | {"Ø", "∅"}
@@ -47,8 +47,7 @@ def notation_of(draft: Draft, is_strict: bool) -> str:
             )
     numbers = list(filter(_NUMBERS.fullmatch, forms)) if re.search("[0-9]", draft.alphabet) else []
     if len(numbers) >= 0.9 * len(forms) > 0:
-        if is_strict:
-            _refuse_measurements(draft)
+        _refuse_measurements(draft)
         return "categorical"
     is_xsampa = "".join(forms).isascii() and looks_like_xsampa(_bare_forms(draft.forms))
     is_intact = IPA_LETTER.search(_IN_CODE_PAGES.sub("", draft.alphabet))
@@ -124,7 +123,7 @@ def sentence_items(draft: Draft) -> Bools:
     """Return which items ask for a sentence. A short phrase is one only where most items are."""
     count = len(draft.entries.items)
     are_sentences, are_phrases = np.zeros((2, count), bool)
-    if " " not in draft.alphabet:
+    if " " not in draft.alphabet and "。" not in draft.alphabet:
         return are_sentences
     rows = np.bincount(draft.item, minlength=count)
     spaces = np.bincount(draft.item, draft.count(" ").take(draft.form), count)
@@ -137,6 +136,7 @@ def sentence_items(draft: Draft) -> Bools:
         ends_in_stop = 2 * sum(form.endswith((".", "!", "?")) for form in forms) > len(forms)
         are_sentences[item] = longest >= 2 if ends_in_stop else longest >= 3 and total >= 6
         are_phrases[item] = longest >= 4
+    are_sentences |= 2 * np.bincount(draft.item, draft.count("。").take(draft.form), count) > rows
     is_most = 2 * (are_sentences | are_phrases).sum() > np.count_nonzero(rows)
     return np.ones(count, bool) if is_most else are_sentences
 

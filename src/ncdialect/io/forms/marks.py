@@ -35,7 +35,7 @@ _Editor = Callable[[Draft], Edit | None]
 _LONG_FORM = 25
 _TONES = "0-9⁰¹²³⁴⁵˥-˩"
 
-_COMMAS = ",;\n，；、،؛／"
+_COMMAS = ",;\n，；،؛"
 _BRACKETS = r"\((?:[^()\0]|\([^()\0]*\))*\)|\[[^\[\]\0]*\]"
 _NOTE = (
     rf"(?<![\0\s,;~|])(?<!\s/)(?:[ \xa0\u3000]++(?:{_BRACKETS}|‘[^‘’\0]*’|“[^“”\0]*”)"
@@ -219,17 +219,17 @@ def _where(mask: Bools, new: Iterable[str], old: Iterable[str]) -> list[str]:
 
 
 def _parted_at_bare_mark(mark: str, draft: Draft) -> Edit | None:
-    """Part variants at a mark that lacks a space, if the parts are forms elsewhere.
+    """Part variants at a mark with no space before it, if the parts are forms elsewhere.
 
     A slash is no sound, so it also parts any that are longer than a letter. No variant begins with
     a tone, as in `jɐn²¹/³⁵`, or repeats the one before, as in `laki~laki`.
     """
-    sign = re.escape(mark)
+    sign, space = re.escape(mark), " ?" * (mark != "~")  # A word may end in ~, typed for a nasal.
     whole = rf"{_BRACKETS}|_/|(?<=[^\W\d])[{_TONES}]+{sign}[{_TONES}]|\b(\w+){sign}\2\b"
-    between = re.compile(rf"({whole})|(?<=[^\0\s]) ?{sign} ?(?=[^\0\s])")
+    between = re.compile(rf"({whole})|(?<=[^\0\s]){sign}{space}(?=[^\0\s])")
     forms = [between.sub(_parted, form) if mark in form else form for form in draft.forms]
     parts = [part for form in forms if BREAK in form for part in form.split(BREAK)]
-    are_words = mark == "/" and sum(len(part) > 1 for part in parts) >= 0.8 * len(parts)
+    are_words = mark in "/／" and sum(len(part) > 1 for part in parts) >= 0.8 * len(parts)
     known = [part for part in set(parts).intersection(draft.forms) if len(part) > 1]
     return Edit(forms) if are_words or len(known) >= 0.4 * len(set(parts)) else None
 
@@ -277,7 +277,7 @@ RULES = (
     MarkRule(_PARTED, f"[{_COMMAS}]", _replacing(_SEPARATORS, _parted)),
     MarkRule(_PARTED, "[~|]", _replacing(" [~|] ", BREAK)),
     MarkRule(_PARTED, "/", partial(_parted_at_bare_mark, "/")),
-    *(MarkRule(_PARTED, f"[{mark}]", partial(_parted_at_bare_mark, mark), (IPA,)) for mark in "~|"),
+    *(MarkRule(_PARTED, f"[{c}]", partial(_parted_at_bare_mark, c), (IPA,)) for c in "~|、／"),
     MarkRule("Marks of doubt dropped", r"\?", _replacing(_DOUBT, ""), (IPA,)),
     MarkRule("Brackets dropped, and their sounds kept", r"[(\[]", _replacing(_OPTIONAL, _inside)),
     MarkRule("Lookalike letters made Latin", _LOOKALIKES, in_latin_letters, (IPA,), True, True),

@@ -163,13 +163,14 @@ def _refuse_split_angles(table: Table, roles: Mapping[str, int]) -> None:
     for axis, sides in ("lat", "NS"), ("lon", "EW"):
         if (column := roles.get(axis)) is None:
             continue
-        name, after = table.header[column], [c for c in table.columns if c > column][:1]
-        is_split = re.search(rf"(?i)\(°? ?{sides[1]}(outh|est)?\)", name) or any(
-            {sides[1]} <= {*table.body.column(c)} <= {*sides, ""}
-            or re.fullmatch(rf"({axis}[a-z]*)?min(utes)?", header_key(table.header[c]))
-            for c in after
+        name, after = [*table.header, ""][column : column + 2]
+        cells = " ".join(table.body.column(column))
+        rest = re.sub(rf"^{axis}(g?itude)?", "", header_key(after))
+        is_negative = re.search(rf"(?i)\(°? ?{sides[1]}(outh|est)?\)", name) or (
+            rest in (sides.lower(), "hemisphere") and sides[1] in table.body.column(column + 1)
         )
-        if is_split and not any(re.search("[-−NSEW]", cell) for cell in table.body.column(column)):
+        lacks_minutes = rest in ("min", "minutes") and not re.search("[.,°]", cells)
+        if lacks_minutes or (is_negative and not re.search("[-−NSEW]", cells)):
             raise InputError(
                 f"{table.name}: {name!r} lacks its hemisphere or its minutes, which stand apart. "
                 f"Write each angle whole, as in -12.75 or 12°45'{sides[1]}."

@@ -31,6 +31,7 @@ from ncdialect.identify.foreign import foreign_texts
 from ncdialect.measures.fitting import MeasureLike, fit_measure, refuse_unused
 
 Data = Atlas | Mapping[str, bytes | str] | DistanceMatrix
+_FEWEST_VILLAGES = 6
 
 
 @one_blas_thread()
@@ -72,7 +73,8 @@ def analyse(
             the rows are speakers, those of this site are pooled.
         keep_sparse: Cluster the sparse sites and the foreign texts too.
         method: The linkage, one of `CLUSTER_METHODS`.
-        groups: The number of groups; by default the one that `score_cuts` suggests.
+        groups: The number of groups; by default the one that `score_cuts` suggests. For speakers,
+            it is at most that for their sites.
         min_group_share: A branch with a smaller share of the sites is no group. Its sites go with
             the nearest one, and are the `outliers`. 0 gives the plain cut of `Tree.cut`.
         seed: The seed of the halves behind `borders`, and by default of `stability`.
@@ -126,6 +128,12 @@ def analyse(
     clean = checked(matrix, "Clustering")
     tree = cluster(clean, method)
     cuts = score_cuts(clean, tree, min_group_share=min_group_share)
+    homes = {row: own.homes[row] for row in kept} if own else {}
+    if _FEWEST_VILLAGES <= len({*homes.values()}) < len(homes):
+        # Each village's speakers are a tight group, so their silhouettes find villages, not areas.
+        of_sites = cluster(villages := clean.averaged(homes), method)
+        by_site = score_cuts(villages, of_sites, min_group_share=min_group_share)
+        cuts = min(cuts, by_site, key=lambda scores: scores.suggested)
     cut = cut_areas(clean, tree, groups or cuts.suggested, min_group_share)
     beside = DistanceRectangle(apart, tuple(kept), far, settings=matrix.settings) if apart else None
     found = matrix, tree, cut, groups is None, cuts.doubt, own, site_map, bound

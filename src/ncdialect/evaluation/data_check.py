@@ -13,6 +13,7 @@ from ncdialect._util.arrays import Ints, offsets, owners, scrambled, unique_belo
 from ncdialect._util.tables import Table, Tabular
 from ncdialect.data.atlas import Atlas, checked_atlas
 from ncdialect.data.dataset import Nouns
+from ncdialect.data.texts import Texts
 from ncdialect.errors import listed
 from ncdialect.phonetics.spellings import normalise
 from ncdialect.phonetics.symbols import SEPARATORS, STRESS_MARKS, TONE_DIGITS, is_mark, kind_of
@@ -147,9 +148,7 @@ class DataCheck(Tabular):
     @property
     def findings(self) -> list[str]:
         """A sentence on the identical sites, and one for each habit. None quotes a form."""
-        sets = "; ".join(map(listed, self.identical[:_SHOWN]))
-        rest = f"; and {len(self.identical) - _SHOWN} more sets" * (len(self.identical) > _SHOWN)
-        found = [f"Identical {self.nouns.row}s: {sets}{rest}."] if sets else []
+        found = _of_identical(self.identical, self.nouns.row)
         for own in self.habits:
             where = "Only at" if own.rate > own.usual else "Everywhere but at"
             found.append(
@@ -223,6 +222,19 @@ def check_data(atlas: Atlas) -> DataCheck:
         Table(list(_habits(atlas, uses)), "Marks that are a few sites' habit"),
         nouns,
     )
+
+
+def text_findings(texts: Texts) -> list[str]:
+    """Return a sentence on the texts that are identical, if any are."""
+    by_text = defaultdict(list)
+    for label, text in texts.items():
+        by_text[text].append(label)
+    return _of_identical([labels for labels in by_text.values() if labels[1:]], "text")
+
+
+def _of_identical(sets: Sequence[Sequence[str]], row: str) -> list[str]:
+    rest = f"; and {len(sets) - _SHOWN} more sets" * (len(sets) > _SHOWN)
+    return [f"Identical {row}s: {'; '.join(map(listed, sets[:_SHOWN]))}{rest}."] if sets else []
 
 
 def _coverage(names: Sequence[str], counts: Ints, title: str) -> Table[Coverage]:

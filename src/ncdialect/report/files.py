@@ -10,7 +10,7 @@ from ncdialect._util.progress import Progress
 from ncdialect._util.tables import format_cell
 from ncdialect.analysis import Analysis
 from ncdialect.clustering.stability import Stability, check_stability
-from ncdialect.data.site_map import Basemap
+from ncdialect.data.site_map import Basemap, SiteMap
 from ncdialect.errors import InputError, require, unknown_name
 from ncdialect.evaluation import pair_table
 from ncdialect.io import write_table
@@ -142,6 +142,13 @@ def _cell(value: object) -> object:
     return value if isinstance(value, int | float | str) else format_cell(value)
 
 
+def shown_sites(analysis: Analysis) -> tuple[tuple[str, ...], SiteMap]:
+    """Return the clustered sites and then those beside them, and the map of all."""
+    sites = (*analysis.matrix.labels, *(analysis.beside.rows if analysis.beside else ()))
+    located = analysis.site_map or (analysis.data.site_map if analysis.data else SiteMap())
+    return sites, located.only(sites)
+
+
 def _figures(
     analysis: Analysis, stability: Stability | None, basemap: Basemap
 ) -> dict[str, Callable[[], Any]]:
@@ -149,7 +156,7 @@ def _figures(
     from ncdialect.plot.areas import areas_of
     from ncdialect.plot.canvas import add_caption
 
-    located, matrix, groups = analysis.located, analysis.matrix, analysis.groups
+    located, matrix, groups = shown_sites(analysis)[1], analysis.matrix, analysis.groups
     judged, scaling = stability and stability.at(analysis.group_count), analysis.scaling
     placed = {located.coordinates[site] for site in matrix.labels if site in located.coordinates}
     figures: dict[str, Callable[..., Any]] = {}

@@ -9,6 +9,7 @@ from ncdialect._util.version import __version__
 from ncdialect.analysis import Analysis
 from ncdialect.analysis.sharpness import SHARP_FROM, how_tested
 from ncdialect.clustering import Stability
+from ncdialect.data.transcripts import TRANSCRIPTION_MARKS
 
 _LIBRARIES = ("numpy", "scipy", "rapidfuzz", "shapely")
 _LINKAGES = {
@@ -112,6 +113,9 @@ def _data(analysis: Analysis) -> Iterator[str]:
         why = "foreign to the others" if analysis.texts else "too sparse"
         verb = "was" if count == 1 else "were"
         yield f"Another {count} {verb} {why}, and took no part in the tree."
+    if analysis.texts and (drop := analysis.texts.drop):
+        what = "Marks of transcription" if drop == TRANSCRIPTION_MARKS else "Matches of a pattern"
+        yield f"{what} were left out of the texts."
     if analysis.reference:
         yield f"{analysis.reference} served as a reference: it was measured, but not clustered."
     if analysis.atlas and not analysis.nouns.has_forms:
@@ -131,8 +135,6 @@ def _distances(analysis: Analysis) -> Iterator[str]:
         return
     yield "Distances were measured by compression, following Simov and Osenova (2005)."
     model, compressor = analysis.model, settings["compressor"]
-    if analysis.texts and analysis.texts.drop:
-        yield "Marks of transcription were left out."
     generator = settings.get("generator", {}).get("name")
     if model and hasattr(model.generator, "describe"):
         yield model.generator.describe(model.data)
@@ -170,7 +172,7 @@ def _groups(analysis: Analysis, count: int) -> Iterator[str]:
     )
     if outliers := len(analysis.cut(count).outliers):
         yield (
-            f"Outliers, {outliers} in all, lay on branches with under "
+            f"Outliers, {outliers} in all, lay on branches smaller than any group, with under "
             f"{100 * analysis.min_group_share:g}% of the {row}s; they did not count as groups, and "
             "were given to the nearest."
         )

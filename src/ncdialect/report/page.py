@@ -20,13 +20,15 @@ from ncdialect.analysis import Analysis
 from ncdialect.clustering import Stability
 from ncdialect.data.atlas import Atlas
 from ncdialect.data.axioms import saturation_note
-from ncdialect.data.site_map import Basemap, SiteMap
+from ncdialect.data.site_map import Basemap
 from ncdialect.data.transcripts import Transcripts
 from ncdialect.errors import quietly
 from ncdialect.evaluation import check_data
+from ncdialect.evaluation.data_check import text_findings
 from ncdialect.plot import palette
 from ncdialect.plot.areas import Areas, areas_of
 from ncdialect.report import scenes
+from ncdialect.report.files import shown_sites
 from ncdialect.report.groups import describe_cut, explanations_of, offered_counts, own_groups
 from ncdialect.report.methods import compared, encoding_sentence, methods_of, settings_of
 from ncdialect.report.sharing import settings_without_forms, without_forms
@@ -62,7 +64,7 @@ def render(
 ) -> str:
     """Return the page. It numbers the sites in the tree first, and then those beside it."""
     matrix, given, nouns = analysis.distances, analysis.data, analysis.nouns
-    sites, located = _shown_sites(analysis)
+    sites, located = shown_sites(analysis)
     homes = tuple(given.homes[site] for site in sites) if given else sites
     shows_forms = forms and nouns.has_forms
     areas, groups_and_words = _worked_out(analysis, stability, sites, shows_forms, basemap)
@@ -91,6 +93,7 @@ def render(
     # The page says these in its own words.
     said = [*filter(None, [saturation]), *["Set aside as "] * bool(analysis.set_aside)]
     notes = [note for note in notes if not any(text in str(note) for text in said)]
+    notes += text_findings(analysis.texts) if analysis.texts else []
     if not forms:
         notes, command = without_forms(analysis, notes, command)
         settings = settings_without_forms(settings)
@@ -118,14 +121,8 @@ def render(
 
 def map_of(analysis: Analysis, basemap: Basemap) -> Areas | None:
     """Lay out the page's map, if it has one. `areas_of` keeps the result."""
-    located = _shown_sites(analysis)[1]
+    located = shown_sites(analysis)[1]
     return areas_of(located, basemap) if len(located.coordinates) > 1 else None
-
-
-def _shown_sites(analysis: Analysis) -> tuple[tuple[str, ...], SiteMap]:
-    sites = (*analysis.matrix.labels, *(analysis.beside.rows if analysis.beside else ()))
-    located = analysis.site_map or (analysis.data.site_map if analysis.data else SiteMap())
-    return sites, located.only(sites)
 
 
 def _worked_out(

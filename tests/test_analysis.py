@@ -1,6 +1,7 @@
 """What `analyse` sets aside, and what its explanations look at."""
 
 from functools import partial
+from itertools import product
 from pathlib import Path
 from types import MappingProxyType
 
@@ -214,3 +215,49 @@ def test_explanations_count_separators_if_the_measure_did():
 def test_the_methods_count_only_the_words_that_a_model_measures(full):
     analysis = nd.analyse(full, measure=nd.fit(full.select(items=FIRST)))
     assert "We compared 12 sites on 20 words." in methods_of(analysis, None, 2)
+
+
+def test_speakers_get_as_many_groups_as_their_villages():
+    villages, random = nd.simulate_atlas(18, 40, n_groups=3, missing=0), np.random.default_rng(0)
+    cells, homes = {}, {}
+    for site, speaker in product(villages.sites, "abc"):
+        lenders = np.where(random.random(40) < 0.05, random.choice(villages.sites, 40), site)
+        own = zip(lenders, villages.items, strict=True)
+        cells[site + speaker] = {item: villages.forms(lender, item) for lender, item in own}
+        homes[site + speaker] = {"site": site}
+    assert nd.analyse(nd.Atlas.from_dict(cells)).group_count == 18
+    assert nd.analyse(nd.Atlas.from_dict(cells, attributes=homes)).group_count == 3
+
+
+@pytest.mark.parametrize(
+    ("drop", "said"), [(nd.TRANSCRIPTION_MARKS, "Marks of transcription"), ("ka", "a pattern")]
+)
+def test_the_methods_say_what_was_dropped_under_any_measure(drop, said):
+    texts = nd.simulate_texts(n_sites=5)[0].without(drop)
+    assert f"{said} were left out" in methods_of(nd.analyse(texts, measure="cosine_delta"), None, 2)
+
+
+def test_the_command_excludes_a_sparse_site_and_keeps_its_generator(full, tmp_path, capsys):
+    path = nd.write_atlas(thinned(full, {"site-01": range(5)}), tmp_path / "forms.tsv")
+    start = ["analyse", str(path), "--no-report", "--out", str(tmp_path / "out")]
+    assert main([*start, "--min-site-coverage", "0.5", "--exclude", "site-01"]) == 0
+    assert "Left out 1 site and 0 items" in capsys.readouterr().out
+    assert main([*start, "--compressor", "zstd", "--separators"]) == 1
+    assert "Only the aligned generator" in capsys.readouterr().err
+
+
+def test_the_figures_show_the_sites_beside_the_tree(full, tmp_path):
+    with pytest.warns(nd.NcdialectWarning, match="Set aside"):
+        analysis = nd.analyse(thinned(full, {"site-01": range(5)}), reference="site-02")
+    nd.write_figures(analysis, tmp_path, "svg")
+    assert "no group (2 sites)" in (tmp_path / "groups.svg").read_text()
+    assert "site-02" in (tmp_path / "reference.svg").read_text()
+
+
+def test_the_command_and_the_report_name_identical_texts(tmp_path, capsys):
+    texts = {site: own.decode() for site, own in nd.simulate_texts(n_sites=4)[0].items()}
+    rows = [*texts.items(), ("twin", texts["site-1"])]
+    path = nd.write_table(tmp_path / "talk.tsv", ["site", "text"], rows)
+    assert main(["analyse", str(path), "--replicates", "0", "--out", str(tmp_path / "out")]) == 0
+    assert "Identical texts: 'site-1', 'twin'." in capsys.readouterr().out
+    assert "Identical texts: " in (tmp_path / "out/report.html").read_text("utf-8")

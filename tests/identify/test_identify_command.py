@@ -6,6 +6,8 @@ import pytest
 import ncdialect as nd
 from ncdialect.cli import main
 
+TEXTS = nd.simulate_texts(n_sites=4)[0]
+
 
 @pytest.fixture
 def atlas(tmp_path, monkeypatch):
@@ -23,7 +25,8 @@ def identified(line):
 
 
 def test_it_prints_writes_and_draws_what_the_library_answers(atlas, capsys):
-    row = identified("known.tsv new.tsv --sites sites.tsv --figures png")["site-07"]
+    row = identified("known.tsv new.tsv --sites sites.tsv --figures png --basemap coasts")
+    row = row["site-07"]
     identifier = nd.Identifier(nd.read_atlas("known.tsv", sites="sites.tsv"))
     origin = identifier.identify(atlas.select(["site-07"]))["site-07"]
     assert f"site-07: {origin}" in capsys.readouterr().out
@@ -32,6 +35,25 @@ def test_it_prints_writes_and_draws_what_the_library_answers(atlas, capsys):
     assert Path("out/figures/origin-1-site-07.png").is_file()
     identified("known.tsv new.tsv --sites sites.tsv --keep vowels")
     assert not Path("out/figures").exists()
+
+
+@pytest.mark.parametrize(
+    ("header", "options"), [("q,a", "--column item=q --column form=a"), ("no,item,form", "")]
+)
+def test_one_speakers_list_may_have_its_own_headers_or_row_numbers(atlas, header, options):
+    known = [[row["site"], row["item"], row["form"]] for row in atlas.to_records()]
+    nd.write_table("own.csv", ["site", *header.split(",")[-2:]], known)
+    rows = [[n, *row[1:]] for n, row in enumerate(known) if row[0] == "site-07"]
+    rows.append([9999, rows[0][1], "ʃa"])
+    nd.write_table("anna.csv", header.split(","), [row[bool(options) :] for row in rows])
+    assert identified(f"own.csv anna.csv {options}")["anna"]["group"] == "site-07"
+
+
+def test_a_lone_chat_transcript_is_refused(atlas, capsys):
+    nd.write_table("talk.tsv", ["site", "text"], [[s, t.decode()] for s, t in TEXTS.items()])
+    Path("new.txt").write_text("@Begin\n*INF:\teg veit .\n@End\n")
+    assert main(["identify", "talk.tsv", "new.txt"]) == 1
+    assert "CHAT" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("header", ["", "item,form\n", "gloss,IPA\n", "item,anna\n"])

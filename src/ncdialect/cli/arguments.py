@@ -21,6 +21,7 @@ from ncdialect.report.files import FIGURE_FORMATS
 
 _GENERATORS = "aligned, word-list, permutation, corpus, profile or a plugin"
 _COMPRESSOR = "a compressor or a plugin, with any settings, as in zstd or zstd:level=9"
+_BASEMAP = "what the maps show and stop at: coasts has no borders (default: countries)"
 _NOT_IN_IDENTIFY = "generator compressor corpus frequencies cache formula sound_encoding"
 
 
@@ -145,8 +146,7 @@ def _results(command: ArgumentParser, folder: str) -> None:
     add("--linkage --method", "NAME", f"{methods} (default: average)", default="average")
     add("--no-report", None, "write no report")
     add("--no-forms", None, "leave the forms out of the report, to share it")
-    basemap = "what the maps show and stop at: coasts has no borders (default: countries)"
-    add("--basemap", BASEMAPS, basemap, default=BASEMAPS[0])
+    add("--basemap", BASEMAPS, _BASEMAP, default=BASEMAPS[0])
     add("--compact", None, "write distances.npz in place of distances.tsv")
     add("--figures", FIGURE_FORMATS, "also write the figures, in figures/")
     add("--tables", None, "also write the scaling, support, explanations and pairs, in tables/")
@@ -192,6 +192,7 @@ def _identifying(command: ArgumentParser) -> None:
     add("--measure", "NAME", "a baseline, in place of the compression distance")
     add("--out", "DIR", "where to write", default="ncdialect-origins")
     add("--figures", FIGURE_FORMATS, "also draw each newcomer's map, in figures/")
+    add("--basemap", BASEMAPS, _BASEMAP, default=BASEMAPS[0])
     command.set_defaults(**dict.fromkeys(_NOT_IN_IDENTIFY.split()))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 import ncdialect as nd
+from ncdialect._util.labels import as_names
 from ncdialect.generators.protocols import as_generator, with_encoding
 from ncdialect.measures.compression import default_generator
 from ncdialect.measures.fitting import function_of
@@ -55,7 +56,8 @@ def generators_of(
     generators = [as_generator(name) for name in names or ()]
     if not names and (arguments.corpus or arguments.frequencies or arguments.separators):
         is_corpus = arguments.corpus or (arguments.frequencies and arguments.compressor)
-        generators = [nd.CorpusGenerator() if is_corpus else default_generator(data, None)]
+        first = next(map(nd.get_compressor, as_names(arguments.compressor or ())), None)
+        generators = [nd.CorpusGenerator() if is_corpus else default_generator(data, first)]
     for option, readers in (
         ("corpus", "--generator corpus reads a"),
         ("frequencies", "the corpus and aligned generators read"),

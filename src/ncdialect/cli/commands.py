@@ -84,6 +84,8 @@ def compare(arguments: Namespace, console: Console) -> None:
         seed=arguments.seed,
     )
     console.say(f"\n{comparison.to_text()}")
+    if chosen:
+        console.say("The first row counts all sounds; the others follow --keep and --hide.")
     records = comparison.to_records()
     for path in outputs:
         with replacing(in_folder):

@@ -14,9 +14,12 @@ from ncdialect.cli import inputs
 from ncdialect.cli.choices import pieces_of
 from ncdialect.cli.console import Console
 from ncdialect.cli.outputs import check_apart, check_outputs, named_inputs
+from ncdialect.data.site_map import Basemap
 from ncdialect.errors import require
+from ncdialect.io.atlases.contents import is_phonetic
 from ncdialect.io.headers import find_roles, topic_of
 from ncdialect.io.tables.files import InputFile
+from ncdialect.io.tables.opening import NO_PLAIN_SPEECH, refuse_unread
 from ncdialect.io.tables.writing import table_line
 
 _OF_KNOWN = ("sites", "exclude", "min_site_coverage", "min_item_coverage")
@@ -61,7 +64,8 @@ def identify(arguments: Namespace, console: Console) -> None:
     with replacing([table, *maps], arguments.out.glob("figures/origin-*"), sources):
         console.say(f"\nWrote {_write_table(table, origins)}")
         for path, name in maps.items():
-            console.say(f"Wrote {_draw(path, known.with_site_map(sites), name, origins[name])}")
+            drawn = _draw(path, known.with_site_map(sites), name, origins[name], arguments.basemap)
+            console.say(f"Wrote {drawn}")
 
 
 def _newcomers(known: nd.Atlas | nd.Texts, arguments: Namespace, console: Console) -> Any:
@@ -71,11 +75,12 @@ def _newcomers(known: nd.Atlas | nd.Texts, arguments: Namespace, console: Consol
     plain = Namespace(**vars(given) | dict.fromkeys(_OF_LAYOUT))
     file = InputFile.of(path, None, arguments.encoding)
     if isinstance(known, nd.Atlas):
-        given.notation = plain.notation = known.notation.name
+        given.notation = plain.notation = None if nd.is_text_folder(path) else known.notation.name
         with suppress(nd.InputError):
-            if table := path.is_file() and _one_list(file, known):
+            if table := path.is_file() and _one_list(file, known, arguments):
                 return inputs.read_atlas(table, plain, console)
     elif path.is_file() and path.suffix.lower() in (".txt", ""):
+        refuse_unread(path, file.text, NO_PLAIN_SPEECH)
         with suppress(nd.InputError):
             return nd.read_texts(file, by=inputs.settings_of(given)["by"])
         return nd.Transcripts.of({path.stem: unicodedata.normalize("NFC", file.text.decode())})
@@ -85,16 +90,20 @@ def _newcomers(known: nd.Atlas | nd.Texts, arguments: Namespace, console: Consol
     return inputs.read(plain, console)[0]
 
 
-def _one_list(file: InputFile, known: nd.Atlas) -> InputFile | None:
+def _one_list(file: InputFile, known: nd.Atlas, arguments: Namespace) -> InputFile | None:
     """Turn columns of items and forms, with no speaker's name, into a table of one site."""
     first, *rest = map(file.sheet.row, range(len(file.sheet)))
-    if len(first) == 2 and first[0] in known.items:
+    named = {name: role for role, name in arguments.column or () if role in ("item", "form")}
+    first = [named.get(name, name) for name in first]
+    if len(first) == 2 and (first[0] in known.items or is_phonetic(first[1:])):
         first, rest = ["item", "form"], [first, *rest]
     elif len(first) == 2 and find_roles(first[1:], {}, ["form"]):
         first = ["item", "form"]
     roles = find_roles(first, {}, ["item", "form", "segments"])
-    # Any other column might name the speakers.
+    # Any other column might name the speakers, unless it numbers the rows.
     others = {topic_of(name) for column, name in enumerate(first) if column not in roles.values()}
+    if topic_of(first[0]) == "number" and file.sheet.n_values(0) >= len(rest):
+        others.remove("number")
     if {"item", "form"} - roles.keys() or others - {"remark", "of forms"}:
         return None
     rows = [["site", *first], *([file.path.stem, *row] for row in rest)]
@@ -113,10 +122,12 @@ def _write_table(path: Path, origins: dict[str, nd.Origin]) -> Path:
     return nd.write_table(path, header + [f"p({group})" for group in groups], rows)
 
 
-def _draw(path: Path, known: nd.Atlas | nd.Texts, name: str, origin: nd.Origin) -> Path:
+def _draw(
+    path: Path, known: nd.Atlas | nd.Texts, name: str, origin: nd.Origin, basemap: Basemap
+) -> Path:
     pyplot = require("matplotlib.pyplot", "plot")
     assert origin.position
-    ax = nd.plot.value_map(known.site_map, origin.places, title="Probability")
+    ax = nd.plot.value_map(known.site_map, origin.places, title="Probability", basemap=basemap)
     try:
         nd.plot.mark_position(ax, origin.position, origin.radius, label=name)
         return nd.plot.save(ax, path)

@@ -3,13 +3,14 @@
 import textwrap
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import ncdialect as nd
 from ncdialect._util.files import PathLike
 from ncdialect._util.labels import clean_name
 from ncdialect.cli.console import Console
 from ncdialect.errors import counted, listed, unknown_name
+from ncdialect.evaluation.data_check import text_findings
 from ncdialect.io.inputs import Kind, kind_of
 from ncdialect.io.matrices.files import MATRIX_SUFFIXES, MAX_MATRIX_BYTES
 from ncdialect.io.options import ROLES, Column, Options
@@ -49,7 +50,7 @@ def read(arguments: Namespace, console: Console) -> tuple[Input, nd.SiteMap | No
     kind = kind_of(file, Options.of(settings, [*ROLES, "text"]))
     _refuse_other_options(arguments, kind)
     if kind in ("atlas", "recordings"):
-        return _without(read_atlas(file, arguments, console, kind), arguments, console), None
+        return read_atlas(file, arguments, console, kind), None
     is_table = kind == "texts" and not arguments.forms.is_dir()
     given = settings["columns"]
     of_texts = {role: given[role] for role in given if role in TEXT_ROLES and is_table}
@@ -65,6 +66,8 @@ def read(arguments: Namespace, console: Console) -> tuple[Input, nd.SiteMap | No
         drop = [*(arguments.drop or ()), *[nd.TRANSCRIPTION_MARKS] * bool(arguments.drop_marks)]
         data = nd.read_texts(file, by=settings["by"], drop=drop, columns=of_texts, **opening)
         console.say(f"Read {counted(len(data), 'text')}: {listed(data, _NAMES_SHOWN)}")
+        for finding in text_findings(data):
+            console.say(f"  {finding}")
     else:
         data = nd.read_matrix(file, values=arguments.values, **opening)
         console.say(f"Read the distances of {len(data)} sites: {listed(data.labels, _NAMES_SHOWN)}")
@@ -92,9 +95,8 @@ def _without(data: Input, arguments: Namespace, console: Console) -> Input:
         raise unknown_name("site or item", name, [*homes, *items])
     kept = [row for row, home in homes.items() if names.isdisjoint([row, home])]
     gone = [item for item in items if item in names]
-    console.say(
-        f"Left out {len(homes) - len(kept)} sites" + f" and {len(gone)} items" * bool(items)
-    )
+    rows = counted(len(homes) - len(kept), data.nouns.row if hasattr(data, "nouns") else "site")
+    console.say(f"Left out {rows}" + f" and {counted(len(gone), 'item')}" * bool(items))
     if isinstance(data, nd.Atlas):
         return data.select(kept).without(items=gone)
     return data.subset(kept) if isinstance(data, nd.Texts) else data.select(kept)
@@ -132,7 +134,7 @@ def settings_of(arguments: Namespace) -> dict[str, Any]:
 def read_atlas(
     file: PathLike, arguments: Namespace, console: Console, kind: Kind = "atlas"
 ) -> nd.Atlas:
-    """Read forms or recordings, describe them, and leave out what is too sparse."""
+    """Read forms or recordings, describe them, and leave out what is excluded or too sparse."""
     settings = settings_of(arguments)
     if kind == "atlas":
         atlas = nd.read_atlas(file, arguments.sites, **settings)
@@ -150,6 +152,7 @@ def read_atlas(
     describe(atlas, "Read", console)
     for lines in str(atlas.reading), *nd.check_data(atlas).findings:
         console.say(textwrap.indent(lines, "  "))
+    atlas = cast(nd.Atlas, _without(atlas, arguments, console))
     for_sites, for_items = arguments.min_site_coverage, arguments.min_item_coverage
     if not (for_sites or for_items):
         return atlas

@@ -18,6 +18,7 @@ from ncdialect._util.arrays import Floats, Ints
 from ncdialect._util.version import SIZES_VERSION
 from ncdialect.compressors.protocols import PairSizes, PartCost
 from ncdialect.compressors.standard import Configured
+from ncdialect.data.dataset import once_for
 from ncdialect.data.texts import Texts
 from ncdialect.errors import CompressorError
 
@@ -63,10 +64,10 @@ class ProfileCompressor(Configured):
 
     def pair_sizes(self, rows: Texts, columns: Texts) -> PairSizes:
         """Return C(x), C(y) and the mean of C(xy) and C(yx), for all pairs from one product."""
-        texts = [*rows.values(), *(() if rows is columns else columns.values())]
-        both, squares = _with_squares(texts)
-        x, y, count = both[: len(rows)], both[-len(columns) :], both.shape[1]
-        xx, yy = squares[: len(rows), None], squares[-len(columns) :]
+        (x, xx), (y, yy) = _with_squares(rows), _with_squares(columns)
+        xx, count = xx[:, None], x.shape[1]
+        if count != y.shape[1]:
+            raise _not_profiles()
         row, column = np.broadcast_arrays(_FIRST.bytes_for(xx, count), _FIRST.bytes_for(yy, count))
         # The sum of (x − y)² is xx + yy − 2xy. All are whole numbers, so it is exact.
         following = _FOLLOWING.bytes_for(xx + yy - 2 * (x @ y.T), count)
@@ -74,7 +75,7 @@ class ProfileCompressor(Configured):
 
     def copy_sizes(self, texts: Texts) -> PairSizes:
         """Return C(x), C(x) and C(xx) for each text."""
-        profiles, squares = _with_squares(list(texts.values()))
+        profiles, squares = _with_squares(texts)
         alone = _FIRST.bytes_for(squares, profiles.shape[1])
         return PairSizes(alone, alone, alone + _FOLLOWING.bytes_for(alone * 0, profiles.shape[1]))
 
@@ -94,13 +95,17 @@ def written(profile: Ints) -> bytes:
     return _HEADER.pack(len(profile)) + profile.astype(_NUMBER).tobytes()
 
 
-def _with_squares(texts: list[bytes]) -> tuple[Floats, Floats]:
+def _with_squares(texts: Texts) -> tuple[Floats, Floats]:
     """Return the profiles, in the quicker single precision if it is exact, and their squares."""
-    profiles = _read(texts, np.float32)
-    if (squares := np.einsum("ij,ij->i", profiles, profiles)).max() >= 2**24:
-        profiles = _read(texts)
-        squares = np.einsum("ij,ij->i", profiles, profiles)
-    return profiles, squares.astype(float)
+
+    def read() -> tuple[Floats, Floats]:
+        for kind in np.float32, float:
+            profiles = _read(texts.values(), kind)
+            if (squares := np.einsum("ij,ij->i", profiles, profiles)).max() < 2**24:
+                break
+        return profiles, squares.astype(float)
+
+    return once_for(texts, "profiles", read)
 
 
 def _read(texts: Iterable[bytes], kind: type = float) -> Floats:
@@ -108,10 +113,14 @@ def _read(texts: Iterable[bytes], kind: type = float) -> Floats:
     try:
         return np.stack([profile for text in texts for profile in _split(text)], dtype=kind)
     except (ValueError, struct.error):
-        raise CompressorError(
-            "The profile compressor takes only whole texts of one fitted ProfileGenerator. "
-            "For other texts use a byte compressor, such as 'zstd'."
-        ) from None
+        raise _not_profiles() from None
+
+
+def _not_profiles() -> CompressorError:
+    return CompressorError(
+        "The profile compressor takes only whole texts of one fitted ProfileGenerator. "
+        "For other texts use a byte compressor, such as 'zstd'."
+    )
 
 
 def _split(text: bytes) -> Iterator[Ints]:

@@ -122,10 +122,10 @@ def _chi_squared(counts: Floats, lengths: Ints) -> Floats:
 
 def _levels(counts: Floats, lengths: Ints, usual: Floats) -> Floats:
     """Return 0 for a feature that is never used, 1 at the usual rate, and 2 at thrice that."""
-    levels: Floats = counts / lengths[:, None]
+    levels: Floats = np.divide(counts, lengths[:, None], order="C")
     levels /= usual
     used = np.flatnonzero(counts > 0)  # Most are not, and logarithms are slow.
-    levels.put(used, np.log2(levels.take(used) + 1))
+    levels.ravel()[used] = np.log2(levels.take(used) + 1)
     return levels
 
 

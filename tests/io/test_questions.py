@@ -453,3 +453,9 @@ def test_groups_named_east_and_west_are_no_hemispheres(save):
 def test_an_atlas_of_tones_comes_back_from_its_frame():
     tones = nd.Atlas.from_dict({"A": {"x": "55", "y": "214"}, "B": {"x": "55", "y": "21"}})
     assert nd.Atlas.from_pandas(tones.to_pandas()) == tones
+
+
+def test_a_list_without_a_header_keeps_a_first_item_that_is_named_like_its_site(save):
+    for site, (_, *forms) in zip(["Hand", *SITES[1:]], wide()[1:], strict=True):
+        path = save(text(zip(ITEMS, forms, strict=True)), f"lists/{site}.tsv")
+    assert nd.read_atlas(path.parent).forms("Hand", "hand") == CLEAN.forms("Arvo", "hand")

@@ -114,8 +114,8 @@ def _word_list(
         roles[lacking.pop()] = unknown[0]
     if lacking:
         first = int(shows("figure", sample_of(sheet, 0)))
-        is_titled = folded_name(Path(sheet.name).stem) in map(folded_name, header)
-        is_glossary = "item" in roles and "gloss" in topics and not (start_alike or is_titled)
+        is_title = [folded_name(name) == folded_name(Path(sheet.name).stem) for name in header]
+        is_glossary = "item" in roles and "gloss" in topics and not (start_alike or any(is_title))
         if len(header) - first != 2 or is_glossary or {"site", "lat"} & {*find_roles(header, {})}:
             item, *others = sorted(table.columns[first:] or [0], key=lambda c: -_shared(some, c))
             is_list = start_alike and len(others) <= _MOST_BESIDE_ITEMS
@@ -132,7 +132,8 @@ def _word_list(
                 f"{sheet.name}: the first row, {listed(header)}, is the same in the other lists.",
                 [("it is the header", {"columns": names}), ("it is an item", {"layout": LONG})],
             )
-        return {"item": item, "form": form}, (table if is_titled else table.without_header()).body
+        table = table if is_title[form] else table.without_header()
+        return {"item": item, "form": form}, table.body
     if len(table.body):
         table.check_rows(roles["item"] + 1)
     for role, column in roles.items():

@@ -117,7 +117,8 @@ def fit_measure(
     refuse_unused(f"The measure {name}", options | ({"workers": None} if is_baseline else {}))
     if isinstance(function, Measure):
         fitted = function if function.data is data else function.fit(data)
-        if not isinstance(fitted, CompressionMeasure) and fitted.matrix.labels != data.labels:
+        is_ours = isinstance(fitted, CompressionMeasure | FunctionMeasure | ItemMean)
+        if not is_ours and fitted.matrix.labels != data.labels:
             raise InputError(f"The matrix of {name} must have the data's sites, in their order.")
         return fitted
     if is_baseline:

@@ -62,7 +62,8 @@ def read_map(file: InputFile, options: Options) -> SiteFile:
     is_named = find_column(keys, options.columns.get("site", "\0")) is not None
     if any(row[2] for row in rows) and ("site" not in roles or (is_kml and not is_named)):
         roles["site"], keys = 2, ["" if header_key(key) == "name" else key for key in keys]
-    roles.setdefault("site", _likeliest_names(rows))
+    elif "site" not in roles:
+        roles["site"] = _likeliest_names(rows)
     for row in rows:
         row[roles["site"]] = row[roles["site"]] or row[2]
     # A point that is drawn twice is one site.

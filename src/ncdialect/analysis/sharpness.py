@@ -21,6 +21,7 @@ from ncdialect.clustering.linkage import ClusterMethod, cluster
 from ncdialect.data.matrix import DistanceMatrix, triangle_by_name
 from ncdialect.data.site_map import Position
 from ncdialect.errors import InputError, LimitError, listed, quietly
+from ncdialect.evaluation.resampling import halves_of
 from ncdialect.measures.protocol import Measure
 
 SHARP_FROM = 0.1
@@ -317,8 +318,7 @@ class BorderTest:
         return np.array(distances) - (self.matrix.settings.get("formula") == "cdm") / 2, trees
 
     def _halves(self, measure: Measure) -> Iterator[DistanceMatrix]:
-        halves = map(measure.data.halves, [seeded(self.seed)] * self.n_splits)
-        return measure.samples([half for pair in halves for half in pair])
+        return measure.samples(halves_of(measure.data, self.n_splits, seeded(self.seed)))
 
 
 def _shares_chance(measure: Measure | None) -> bool:

@@ -35,7 +35,7 @@ from ncdialect.errors import (
 from ncdialect.evaluation.experts import GroupScorer
 from ncdialect.evaluation.geography import UNPLACED, GeographyScorer
 from ncdialect.evaluation.matching import left_out_note
-from ncdialect.evaluation.resampling import between_halves, checked_for_sampling
+from ncdialect.evaluation.resampling import between_halves, checked_for_sampling, halves_of
 from ncdialect.generators.encodings import get_encoding
 from ncdialect.generators.protocols import Encoding, GeneratorLike, as_generator, with_encoding
 from ncdialect.measures.compression import Data, default_generator
@@ -240,7 +240,7 @@ class _Contest:
 
         halves, random, splits = measure.needs_halves, seeded(self._seed), []
         try:
-            splits = [half for _ in range(_SPLITS) for half in self._reference.data.halves(random)]
+            splits = halves_of(self._reference.data, _SPLITS, random)
         except InputError as error:
             trial = attrs.evolve(trial, reason=f"No reliability. {error}")
         draws = self._draws(halves=halves) if self._scorers else []

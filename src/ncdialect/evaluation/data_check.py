@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -226,10 +226,15 @@ def check_data(atlas: Atlas) -> DataCheck:
 
 def text_findings(texts: Texts) -> list[str]:
     """Return a sentence on the texts that are identical, if any are."""
-    by_text = defaultdict(list)
-    for label, text in texts.items():
-        by_text[text].append(label)
-    return _of_identical([labels for labels in by_text.values() if labels[1:]], "text")
+    return _of_identical(_alike(texts.items()), "text")
+
+
+def _alike(keys: Iterable[tuple[str, Hashable]]) -> tuple[tuple[str, ...], ...]:
+    """Return each set of two or more names that have the same key."""
+    names = defaultdict(list)
+    for name, key in keys:
+        names[key].append(name)
+    return tuple(tuple(own) for own in names.values() if len(own) > 1)
 
 
 def _of_identical(sets: Sequence[Sequence[str]], row: str) -> list[str]:
@@ -284,10 +289,7 @@ def _identical(atlas: Atlas) -> tuple[tuple[str, ...], ...]:
     cells = sounds.fingerprints().take(variants.form) ^ scrambled(variants.item)
     np.add.at(hashes, variants.site, scrambled(cells))
     is_full = atlas.present.sum(axis=1) >= min(_FEWEST_FORMS, len(atlas.items))
-    alike: dict[int, list[str]] = {}
-    for site in np.flatnonzero(is_full).tolist():
-        alike.setdefault(int(hashes[site]), []).append(atlas.sites[site])
-    return tuple(tuple(sites) for sites in alike.values() if len(sites) > 1)
+    return _alike((atlas.sites[site], int(hashes[site])) for site in np.flatnonzero(is_full))
 
 
 def _habits(atlas: Atlas, uses: dict[str, Ints]) -> Iterator[Habit]:

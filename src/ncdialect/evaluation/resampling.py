@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from ncdialect._util.arguments import seeded, whole_number
-from ncdialect._util.arrays import Bools, Floats
+from ncdialect._util.arrays import Bools, Floats, Ints
 from ncdialect._util.threads import one_blas_thread
 from ncdialect.clustering.checks import checked
 from ncdialect.clustering.groups import correlation
@@ -188,10 +188,15 @@ def split_half(
     """
     splits, random = whole_number("splits", splits, 1), seeded(seed)
     data = checked_for_sampling(atlas, "Reliability")
-    draws = [half for _ in range(splits) for half in data.halves(random)]
+    draws = halves_of(data, splits, random)
     bound = fit_measure(data, measure, generator, compressor, formula=formula)
     with quietly():
         return between_halves(bound.samples(draws))
+
+
+def halves_of(data: Dataset, splits: int, random: "np.random.Generator") -> list[Ints]:
+    """Halve the data so many times. Return the draws of each split's two halves in turn."""
+    return [half for _ in range(splits) for half in data.halves(random)]
 
 
 def checked_for_sampling(data: Data, job: str) -> Dataset:

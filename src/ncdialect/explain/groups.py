@@ -29,7 +29,7 @@ from ncdialect.generators.protocols import Encoding
 from ncdialect.measures.baselines.item_means import ItemMean
 from ncdialect.measures.compression import Data, Model
 from ncdialect.measures.fitting import baselines_for
-from ncdialect.measures.protocol import Measure, encoding_in
+from ncdialect.measures.protocol import Measure, encoding_in, form_settings
 from ncdialect.methods.aligned import AlignedGenerator
 from ncdialect.phonetics.symbols import SEPARATORS
 
@@ -47,9 +47,7 @@ class Heard(NamedTuple):
     @classmethod
     def by(cls, result: DistanceMatrix | Texts) -> "Heard":
         """Read it from a result's settings."""
-        return cls(
-            encoding_in(result), "separators" in result.settings.get("generator", result.settings)
-        )
+        return cls(encoding_in(result), "separators" in form_settings(result))
 
     @property
     def aligner(self) -> AlignedGenerator:

@@ -1,9 +1,9 @@
 """What every way of measuring distances can do, once it is fitted to its data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -188,9 +188,15 @@ class Measure(ABC):
         return both.values[len(sites) :, : len(sites)]
 
 
+def form_settings(result: DistanceMatrix | Texts) -> Mapping[str, Any]:
+    """Return the settings that say how forms were read: a generator's, or else a baseline's own."""
+    settings: Mapping[str, Any] = result.settings.get("generator", result.settings)
+    return settings
+
+
 def encoding_in(result: DistanceMatrix | Texts) -> Encoding | None:
     """Return the encoding that a result's settings record, if it hides, keeps or respells."""
-    settings = result.settings.get("generator", result.settings).get("encoding", {})
+    settings = form_settings(result).get("encoding", {})
     choices = {key: settings[key] for key in ("hide", "keep", "table") if key in settings}
     return get_encoding(settings["name"], **choices) if choices else None
 

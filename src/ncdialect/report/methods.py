@@ -10,6 +10,7 @@ from ncdialect.analysis import Analysis
 from ncdialect.analysis.sharpness import SHARP_FROM, how_tested
 from ncdialect.clustering import Stability
 from ncdialect.data.transcripts import TRANSCRIPTION_MARKS
+from ncdialect.measures.protocol import form_settings
 
 _LIBRARIES = ("numpy", "scipy", "rapidfuzz", "shapely")
 _LINKAGES = {
@@ -83,8 +84,7 @@ def settings_of(analysis: Analysis, stability: Stability | None) -> dict[str, An
 
 def encoding_sentence(analysis: Analysis) -> str:
     """Say which sounds counted, if not all of them did."""
-    settings = analysis.matrix.settings
-    encoding = settings.get("generator", settings).get("encoding") or {}
+    encoding = form_settings(analysis.matrix).get("encoding") or {}
     parts = []
     if encoding.get("name", "segment") != "segment":
         parts.append(f"sounds were written in the {encoding['name']} encoding")
